@@ -1,0 +1,75 @@
+"""Fixtures. Each pytest process has one MariaDB and one Redis, which tests must leave running;
+a test that stops or reconfigures a server starts its own with `with Database() as database`."""
+
+import pytest
+
+from harness import Database, RedisServer, Site
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: runs only with --all")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    """Shows the daemons' logs beside a failure."""
+    report = (yield).get_result()
+    if report.failed:
+        for site in getattr(item, "funcargs", {}).values():
+            for daemon in site.daemons if isinstance(site, Site) else []:
+                report.sections.append((f"log of daemon {daemon.pid}", daemon.log[-8000:]))
+
+
+@pytest.fixture(scope="session")
+def database():
+    with Database() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis_server():
+    with RedisServer() as server:
+        yield server
+
+
+@pytest.fixture
+def empty_site(database, redis_server):
+    """A database and a prefix of the test's own, with no schema."""
+    with Site(database, redis_server) as site:
+        yield site
+
+
+@pytest.fixture
+def site(empty_site):
+    """The same, migrated. No daemon runs until `site.start()`."""
+    empty_site.migrate()
+    return empty_site
+
+
+@pytest.fixture(scope="session")
+def shared_site(database, redis_server):
+    """A site with a running daemon, for tests that keep to events and ids of their own."""
+    with Site(database, redis_server) as site:
+        site.migrate()
+        site.start()
+        yield site
+        site.check()
+
+
+@pytest.fixture
+def producer(shared_site):
+    """The shared daemon's producer."""
+    if not shared_site.daemons[-1].running:
+        # One crash should fail the run, but not stall every test after it.
+        shared_site.start()
+    return shared_site.producer
