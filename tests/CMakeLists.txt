@@ -1,0 +1,26 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# Each unit/test_*.c is a program. The other C files there are shared by them.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+file(GLOB unit_support CONFIGURE_DEPENDS unit/*.c)
+list(FILTER unit_support EXCLUDE REGEX "/test_[^/]*$")
+foreach(source IN LISTS unit_tests)
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source} ${unit_support})
+    target_link_libraries(${name} PRIVATE headcount_cli PkgConfig::CMOCKA)
+    add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+foreach(folder IN ITEMS bench fuzz)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
+
+set(HEADCOUNT_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, redis and pymysql")
+add_test(NAME integration
+         COMMAND ${HEADCOUNT_PYTHON} -m pytest -q --numprocesses=2 -p no:cacheprovider tests
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(integration PROPERTIES
+                     ENVIRONMENT HEADCOUNT_BINARY=$<TARGET_FILE:headcount>
+                     TIMEOUT 3600)
