@@ -1,0 +1,209 @@
+#include "base/config.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <ini.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/settings.h"
+#include "base/text.h"
+
+#define VARIABLE_PREFIX "HEADCOUNT_"
+
+typedef struct {
+    Config *config;
+    FILE *file;
+    int line;
+    int failed_line; /* 0 while all is well. */
+    Problem cause;
+} FileReader;
+
+static bool is_section(const char *section)
+{
+    for (const Setting *setting = SETTINGS; setting->section; setting++)
+        if (strcasecmp(setting->section, section) == 0)
+            return true;
+    return false;
+}
+
+static bool assign(Config *config, const char *section, const char *key, const char *value,
+                   Problem *problem)
+{
+    for (const Setting *setting = SETTINGS; setting->section; setting++) {
+        if (strcasecmp(setting->section, section) != 0 || strcasecmp(setting->key, key) != 0)
+            continue;
+        Problem cause;
+        return setting_assign(setting, config, value, &cause) ||
+               problem_set(problem, "%s.%s %s", setting->section, setting->key, cause.text);
+    }
+    /* A line that lacks its "=" may be split inside a password, so show its first word only. */
+    int shown = (int)strcspn(key, " \t");
+    if (!*section)
+        return problem_set(problem, "\"%.*s\" comes before any [section]", shown, key);
+    if (!is_section(section))
+        return problem_set(problem, "unknown section [%s] for \"%.*s\"", section, shown, key);
+    if (key[shown])
+        return problem_set(problem, "expected \"=\" after \"%.*s\"", shown, key);
+    return problem_set(problem, "unknown setting %s.%s", section, key);
+}
+
+void config_set_defaults(Config *config)
+{
+    *config = (Config){0};
+    Problem problem;
+    for (const Setting *setting = SETTINGS; setting->section; setting++)
+        REQUIRE(setting_assign(setting, config, "", &problem));
+}
+
+static char *stop_reading(FileReader *reader)
+{
+    reader->failed_line = reader->line;
+    return NULL;
+}
+
+/* Left to itself, inih splits a long line in silence and joins an indented one to the last. */
+static char *read_line(char *line, int size, void *context)
+{
+    FileReader *reader = context;
+    int length = 0;
+    int byte = reader->failed_line ? EOF : getc(reader->file);
+    if (byte == EOF)
+        return NULL;
+    reader->line++;
+    for (; byte != EOF && byte != '\n'; byte = getc(reader->file)) {
+        bool in_comment = length && (line[0] == '#' || line[0] == ';');
+        if (in_comment || (!length && isblank(byte)))
+            continue;
+        if (byte == '\0') {
+            problem_set(&reader->cause, "a NUL byte: save the file as UTF-8");
+            return stop_reading(reader);
+        }
+        if (length == size - 1) {
+            problem_set(&reader->cause, "longer than %d bytes: set this one in the environment",
+                        length);
+            return stop_reading(reader);
+        }
+        line[length++] = (char)byte;
+    }
+    line[length] = '\0';
+    return line;
+}
+
+static int on_pair(void *context, const char *section, const char *key, const char *value)
+{
+    FileReader *reader = context;
+    if (!assign(reader->config, section, key, value, &reader->cause))
+        stop_reading(reader);
+    return 1;
+}
+
+bool config_read_file(Config *config, FILE *file, const char *path, Problem *problem)
+{
+    FileReader reader = {.config = config, .file = file};
+    int malformed_line = ini_parse_stream(read_line, &reader, on_pair, &reader);
+    if (ferror(file))
+        return problem_set(problem, "%s: %s", path, strerror(errno));
+    if (malformed_line)
+        return problem_set(problem, "%s:%d: expected [section] or key = value", path,
+                           malformed_line);
+    if (reader.failed_line)
+        return problem_set(problem, "%s:%d: %s", path, reader.failed_line, reader.cause.text);
+    config->path = arena_copy_text(&config->arena, path);
+    return true;
+}
+
+/* Other HEADCOUNT_ variables than those of our sections are somebody else's. */
+static bool read_variable(Config *config, const char *variable, Problem *problem)
+{
+    int name_length = (int)strcspn(variable, "=");
+    if (!text_starts_with(variable, VARIABLE_PREFIX) || !variable[name_length])
+        return true;
+    char *section = arena_copy(&config->arena, variable, (size_t)name_length);
+    section += strlen(VARIABLE_PREFIX);
+    for (char *at = section; *at; at++)
+        *at = (char)tolower((uint8_t)*at);
+    char *key = strchr(section, '_');
+    if (!key)
+        return true;
+    *key++ = '\0';
+
+    Problem cause;
+    return !is_section(section) ||
+           assign(config, section, key, variable + name_length + 1, &cause) ||
+           problem_set(problem, "%.*s: %s", name_length, variable, cause.text);
+}
+
+bool config_read_environment(Config *config, char *const *environment, Problem *problem)
+{
+    for (; *environment; environment++)
+        if (!read_variable(config, *environment, problem))
+            return false;
+    return true;
+}
+
+/* A password file wins over a password. Only its first line counts. */
+static bool read_password(Config *config, const char *setting, const char *path,
+                          const char **password, Problem *problem)
+{
+    if (!path)
+        return true;
+    char line[4096] = "";
+    FILE *file = fopen(path, "r");
+    bool failed = !file || (!fgets(line, sizeof line, file) && ferror(file));
+    if (failed)
+        problem_set(problem, "%s: %s: %s", setting, path, strerror(errno));
+    if (file)
+        fclose(file);
+    size_t length = strcspn(line, "\r\n");
+    *password = length ? arena_copy(&config->arena, line, length) : NULL;
+    return !failed;
+}
+
+bool config_complete(Config *config, Problem *problem)
+{
+    RedisConfig *redis = &config->redis;
+    DatabaseConfig *database = &config->database;
+    if (!redis->sentinels != !redis->master)
+        return problem_set(problem, "redis.sentinels and redis.master must be set together");
+    if (redis->sentinels && redis->socket)
+        return problem_set(problem, "set redis.sentinels or redis.socket, not both");
+    if (!database->tls_cert != !database->tls_key)
+        return problem_set(problem, "database.tls_cert and database.tls_key must be set together");
+    /* Whoever names a certificate expects it to be used. */
+    if (database->tls_ca || database->tls_cert)
+        database->tls = true;
+
+    return read_password(config, "redis.password_file", redis->password_file, &redis->password,
+                         problem) &&
+           read_password(config, "redis.sentinel_password_file", redis->sentinel_password_file,
+                         &redis->sentinel_password, problem) &&
+           read_password(config, "database.password_file", database->password_file,
+                         &database->password, problem);
+}
+
+static bool read_path(Config *config, const char *path, bool must_exist, Problem *problem)
+{
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return (!must_exist && errno == ENOENT) ||
+               problem_set(problem, "%s: %s", path, strerror(errno));
+    bool ok = config_read_file(config, file, path, problem);
+    fclose(file);
+    return ok;
+}
+
+bool config_load(Config *config, const char *path, Problem *problem)
+{
+    config_set_defaults(config);
+    return read_path(config, path ? path : DEFAULT_CONFIG_PATH, path != NULL, problem) &&
+           config_read_environment(config, environ, problem) && config_complete(config, problem);
+}
+
+void config_free(Config *config)
+{
+    arena_free(&config->arena);
+}

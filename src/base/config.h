@@ -1,0 +1,69 @@
+/* The settings: defaults, then an INI file, then the environment. A Config owns its strings until
+ * config_free(), and does not change once loaded. Text that is not set is NULL. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "base/arena.h"
+#include "base/log.h"
+
+#define DEFAULT_CONFIG_PATH "/etc/headcount/headcount.conf"
+#define MAX_PREFIX_BYTES 128
+#define MAX_CONNECTIONS 64
+#define SENTINEL_PORT 26379
+
+typedef struct {
+    const char *host;
+    int64_t port;
+    const char *socket;
+    const char *user;
+    const char *password; /* Also holds what password_file held. */
+    const char *password_file;
+    int64_t db;
+    const char *prefix;
+    const char *sentinels;
+    const char *master;
+    const char *sentinel_user;
+    const char *sentinel_password;
+    const char *sentinel_password_file;
+} RedisConfig;
+
+typedef struct {
+    const char *host;
+    int64_t port;
+    const char *socket;
+    const char *user;
+    const char *password;
+    const char *password_file;
+    const char *name;
+    int64_t connections;
+    bool tls;
+    const char *tls_ca;
+    const char *tls_cert;
+    const char *tls_key;
+} DatabaseConfig;
+
+typedef struct {
+    const char *listen;
+} MetricsConfig;
+
+typedef struct {
+    RedisConfig redis;
+    DatabaseConfig database;
+    MetricsConfig metrics;
+    const char *path; /* The file that was read, if any. */
+    Arena arena;
+} Config;
+
+/* Does all of the steps below, with DEFAULT_CONFIG_PATH if `path` is NULL and that file exists.
+ * Call config_free() even after a failure. No problem ever quotes a password. */
+bool config_load(Config *config, const char *path, Problem *problem);
+void config_free(Config *config);
+
+void config_set_defaults(Config *config);
+bool config_read_file(Config *config, FILE *file, const char *path, Problem *problem);
+bool config_read_environment(Config *config, char *const *environment, Problem *problem);
+/* Checks the settings against each other, and reads the password files. */
+bool config_complete(Config *config, Problem *problem);

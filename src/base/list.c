@@ -1,0 +1,22 @@
+#include "base/list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void list_add(List *list, Arena *arena, const void *item)
+{
+    if (list->count == list->capacity) {
+        list->capacity = list->capacity ? 2 * list->capacity : 2;
+        void **items = ARENA_ARRAY(arena, void *, list->capacity);
+        if (list->count)
+            memcpy(items, list->items, list->count * sizeof *items);
+        list->items = items;
+    }
+    list->items[list->count++] = (void *)item;
+}
+
+void list_sort(List *list, int (*compare)(const void *, const void *))
+{
+    if (list->count > 1)
+        qsort(list->items, list->count, sizeof *list->items, compare);
+}

@@ -1,0 +1,27 @@
+/* An array of pointers that grows in an arena, which owns it. A zeroed List is empty.
+ *
+ * Adding never disturbs what an earlier copy of the List sees, so a copy is a snapshot. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+typedef struct {
+    void **items;
+    uint32_t count;
+    uint32_t capacity;
+} List;
+
+/* EACH (Event, event, book->events) { ... } also visits what the body adds. No item is NULL. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `type` and `item` form a declaration. */
+#define EACH(type, item, list)                                                                   \
+    for (uint32_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)               \
+        for (type * item; item##_index < (list).count && (item = (list).items[item##_index], 1); \
+             item##_index++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+void list_add(List *list, Arena *arena, const void *item);
+
+/* `compare` gets pointers to items, as from qsort(). */
+void list_sort(List *list, int (*compare)(const void *, const void *));

@@ -1,0 +1,35 @@
+#include "base/map.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#define HASH_FUNCTION(key, length, hash) ((hash) = (unsigned)XXH3_64bits(key, length))
+#define uthash_malloc(size) arena_alloc(arena, size)
+#define uthash_free(memory, size) ((void)0)
+#include <uthash.h>
+
+typedef struct MapEntry {
+    void *value;
+    UT_hash_handle hh;
+} MapEntry;
+
+void *map_get(const Map *map, const char *key)
+{
+    MapEntry *entry;
+    HASH_FIND_STR(map->entries, key, entry);
+    return entry ? entry->value : NULL;
+}
+
+void **map_slot(Map *map, Arena *arena, const char *key)
+{
+    unsigned length = (unsigned)strlen(key);
+    unsigned hash;
+    MapEntry *entry;
+    HASH_VALUE(key, length, hash);
+    HASH_FIND_BYHASHVALUE(hh, map->entries, key, length, hash, entry);
+    if (!entry) {
+        entry = ARENA_NEW(arena, MapEntry);
+        HASH_ADD_KEYPTR_BYHASHVALUE(hh, map->entries, key, length, hash, entry);
+    }
+    return &entry->value;
+}

@@ -1,0 +1,15 @@
+/* A hash table from text to pointers, in an arena that owns it. A zeroed Map is empty. It borrows
+ * its keys. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct {
+    struct MapEntry *entries;
+} Map;
+
+/* NULL if there is none. */
+void *map_get(const Map *map, const char *key);
+
+/* Where the key's value is kept. It holds NULL if the key is new. */
+void **map_slot(Map *map, Arena *arena, const char *key);

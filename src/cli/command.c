@@ -1,0 +1,154 @@
+#include "cli/command.h"
+
+#include <getopt.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+static const Command *const COMMANDS[] = {
+    &RUN_COMMAND,
+    &MIGRATE_COMMAND,
+    &CHECK_COMMAND,
+};
+
+enum {
+    FLAG_CONFIG = MAX_FLAGS,
+    FLAG_HELP,
+    FLAG_VERSION,
+    FLAG_COUNT
+};
+
+static const Flag COMMON_FLAGS[FLAG_COUNT] = {
+    [FLAG_CONFIG] = {"config", "FILE", "read settings from FILE, not " DEFAULT_CONFIG_PATH},
+    [FLAG_HELP] = {"help", NULL, "show this help"},
+    [FLAG_VERSION] = {"version", NULL, "show the version"},
+};
+
+int command_fail(const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    Buffer line = {0};
+    text_add_printable(&line, span_of(text));
+    fprintf(stderr, "headcount: %s\n", buffer_text(&line));
+    buffer_free(&line);
+    return EXIT_TROUBLE;
+}
+
+/* NULL where `command`, which may itself be NULL, has no such flag. */
+static const Flag *flag_at(const Command *command, int index)
+{
+    const Flag *flag = command && index < MAX_FLAGS ? &command->flags[index] : &COMMON_FLAGS[index];
+    return flag->name ? flag : NULL;
+}
+
+static void print_help(const Command *command)
+{
+    if (command) {
+        printf("Usage: headcount %s [OPTION]...%s%s\n%s\n", command->name,
+               command->operands ? " " : "", command->operands ? command->operands : "",
+               command->summary);
+        if (command->details)
+            printf("\n%s\n", command->details);
+    } else {
+        puts("Usage: headcount COMMAND [OPTION]...\n"
+             "Hands out limited things, and never one too many.\n\nCommands:");
+        for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+            printf("  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+    }
+    puts("\nOptions:");
+    for (int i = 0; i < FLAG_COUNT; i++) {
+        const Flag *flag = flag_at(command, i);
+        if (!flag)
+            continue;
+        int width = printf("  --%s %s", flag->name, flag->value ? flag->value : "");
+        printf("%*s%s\n", MAX_OF(22 - width, 1), "", flag->help);
+    }
+}
+
+/* Leaves optind at the first operand. Without a command, it stops at the command's name. */
+static bool read_flags(const Command *command, int argc, char **argv, const char **values)
+{
+    const int first_code = 256; /* Past every short option. */
+    struct option options[FLAG_COUNT + 1] = {0};
+    int count = 0;
+    for (int i = 0; i < FLAG_COUNT; i++) {
+        const Flag *flag = flag_at(command, i);
+        if (flag)
+            options[count++] = (struct option){flag->name, flag->value != NULL, 0, first_code + i};
+    }
+
+    optind = 0;
+    for (int code; (code = getopt_long(argc, argv, command ? ":h" : "+:h", options, NULL)) != -1;) {
+        if (code == ':' || code == '?') {
+            command_fail("%s %s; see --help", code == ':' ? "no value for" : "unknown option",
+                         argv[MAX_OF(optind - 1, 1)]);
+            return false;
+        }
+        values[code == 'h' ? FLAG_HELP : code - first_code] = optarg ? optarg : "";
+    }
+    return true;
+}
+
+static const Command *find_command(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (strcmp(COMMANDS[i]->name, name) == 0)
+            return COMMANDS[i];
+    return NULL;
+}
+
+static int invoke(const Command *command, const char **values, int count, char **operands)
+{
+    if (count < command->least_operands || count > command->most_operands)
+        return command_fail("%s takes %s; see headcount %s --help", command->name,
+                            command->operands ? command->operands : "no arguments", command->name);
+    Config config;
+    Problem problem;
+    Invocation invocation = {.config = &config, .operands = operands, .operand_count = count};
+    memcpy(invocation.flags, values, sizeof invocation.flags);
+    int status = config_load(&config, values[FLAG_CONFIG], &problem)
+                     ? command->run(&invocation)
+                     : command_fail("%s", problem.text);
+    config_free(&config);
+    return status;
+}
+
+int command_main(int argc, char **argv)
+{
+    /* hiredis writes to its sockets without asking for an error in place of this signal. */
+    signal(SIGPIPE, SIG_IGN);
+
+    const char *values[FLAG_COUNT] = {0};
+    const Command *command = NULL;
+    if (!read_flags(NULL, argc, argv, values))
+        return EXIT_TROUBLE;
+    if (optind < argc) {
+        argc -= optind;
+        argv += optind;
+        command = find_command(argv[0]);
+        if (!command)
+            return command_fail("unknown command \"%s\"; see headcount --help", argv[0]);
+        if (!read_flags(command, argc, argv, values))
+            return EXIT_TROUBLE;
+    }
+
+    if (values[FLAG_HELP])
+        print_help(command);
+    else if (values[FLAG_VERSION])
+        puts("headcount " HEADCOUNT_VERSION);
+    else if (command)
+        return invoke(command, values, argc - optind, argv + optind);
+    else
+        return command_fail("no command given; see headcount --help");
+    return EXIT_SUCCESS;
+}

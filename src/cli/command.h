@@ -1,0 +1,44 @@
+/* The subcommands. Each declares its name, help and flags as a Command; command_main() reads the
+ * command line and the settings, and calls it. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/config.h"
+
+#define EXIT_TROUBLE 2 /* Bad usage or settings, or no way to do the job. */
+#define MAX_FLAGS 4
+#define ANY_NUMBER 1000
+
+typedef struct {
+    const char *name;  /* Without the dashes. */
+    const char *value; /* What help calls its value, or NULL if it takes none. */
+    const char *help;
+} Flag;
+
+/* All of it is borrowed for the length of the call. */
+typedef struct {
+    const Config *config;
+    char **operands;
+    int operand_count;
+    const char *flags[MAX_FLAGS]; /* As in Command: the value, "" if it has none, or NULL. */
+} Invocation;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* As shown in help. */
+    const char *summary;  /* One line. */
+    const char *details;  /* More lines of help, or NULL. */
+    int least_operands, most_operands;
+    Flag flags[MAX_FLAGS];
+    int (*run)(const Invocation *invocation); /* Returns the exit status. */
+} Command;
+
+extern const Command RUN_COMMAND;
+extern const Command MIGRATE_COMMAND;
+extern const Command CHECK_COMMAND;
+
+int command_main(int argc, char **argv);
+
+/* Prints "headcount: ..." as one printable line on standard error. Returns EXIT_TROUBLE. */
+int command_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,0 +1,13 @@
+/* A queue's Redis keys are the prefix followed by one of these. */
+#pragma once
+
+#define KEY_REQUESTS ":requests"
+#define KEY_REPLY ":reply:" /* And the request's id. */
+#define KEY_REJECTED ":rejected"
+#define KEY_NOTICES ":notices"
+
+/* The daemon's own, and no promise to producers. */
+#define KEY_IN_FLIGHT ":inflight" /* Hash: sequence number to message. */
+#define KEY_LEASE ":lease"        /* "HOST:PID NONCE GENERATION" of the active daemon. */
+#define KEY_STATE ":state"        /* Hash: `id` names this queue; `answered` counts replies. */
+#define KEY_SCRATCH ":scratch"    /* Never exists. */

@@ -1,0 +1,29 @@
+/* Finding the Redis server that holds a queue now: directly, through Sentinel, or by following a
+ * Cluster's redirection. Everything here blocks, so the daemon calls it from a pool thread. */
+#pragma once
+
+#include <hiredis.h>
+#include <stdbool.h>
+
+#include "base/config.h"
+#include "base/endpoint.h"
+
+#define REDIS_DEADLINE_MS 5000
+
+typedef struct {
+    /* Logged in, with the database selected and REDIS_DEADLINE_MS as its timeout. The caller owns
+     * it and ends it with redisFree(). */
+    redisContext *redis;
+    Endpoint peer;     /* Its numeric address, unless it is on a Unix socket. */
+    char address[280]; /* For people. */
+    bool hopeless;     /* It failed in a way that waiting will not mend. */
+} Located;
+
+bool locate_redis(Located *located, const RedisConfig *config, Problem *problem);
+
+/* Runs a command. Returns a reply for the caller to free, or NULL and the problem if the
+ * connection failed or Redis answered with an error. */
+redisReply *redis_ask(redisContext *redis, Problem *problem, const char *format, ...);
+
+/* Calls `warn` for each server setting that weakens a promise. */
+void redis_review_server(redisContext *redis, void (*warn)(const char *format, ...));

@@ -1,0 +1,38 @@
+/* Opening a database session: finding a writable host, TLS, and the session settings that all our
+ * SQL relies on. Everything here blocks, so the daemon calls it from a pool thread. The caller
+ * owns the MYSQL handle and ends it with mysql_close(). */
+#pragma once
+
+#include <mysql.h>
+#include <stdbool.h>
+
+#include "base/config.h"
+
+/* The server ends a daemon's session after this much silence, so that a frozen daemon loses its
+ * locks before a standby takes over. */
+#define SESSION_IDLE_LIMIT_SECONDS 3
+
+typedef enum {
+    SESSION_DAEMON, /* Needs a writable server. Short timeouts, and non-blocking calls allowed. */
+    SESSION_WRITER, /* A command that writes. */
+    SESSION_READER, /* A command that only reads, for which a replica will do. */
+} SessionKind;
+
+#define ANY_HOST (-1)
+
+typedef struct {
+    MYSQL *mysql;
+    int host;          /* Its place in database.host. */
+    char address[280]; /* For people. */
+    bool hopeless;     /* It failed in a way that waiting will not mend. */
+} Session;
+
+/* Opens a session on the given host, or with ANY_HOST on the first that will do. */
+bool session_open(Session *session, const DatabaseConfig *config, SessionKind kind, int host,
+                  Problem *problem);
+
+/* Runs one statement, and gives the first value of its first row as a number, or 0. */
+bool session_ask_number(MYSQL *mysql, const char *sql, int64_t *number, Problem *problem);
+
+/* Calls `warn` for each server setting that weakens a promise. */
+void session_review_server(MYSQL *mysql, void (*warn)(const char *format, ...));

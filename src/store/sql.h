@@ -1,0 +1,17 @@
+/* Writing SQL text. Literals are right only in a session from session_open(), which pins UTF-8 and
+ * NO_BACKSLASH_ESCAPES. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+/* The database's clock, as an expression. */
+#define SQL_NOW_MS "(TIMESTAMPDIFF(MICROSECOND,'1970-01-01',UTC_TIMESTAMP(3)) DIV 1000)"
+
+/* A quoted string, or NULL. */
+void sql_add_text(Buffer *sql, const char *text);
+
+/* Adds `format`, in which ?s stands for a string argument (or NULL), ?n for an int64_t, ?o for an
+ * int64_t that is NULL if it equals NONE, and ?i for an int. */
+void sql_add(Buffer *sql, const char *format, ...);

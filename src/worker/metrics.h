@@ -1,0 +1,55 @@
+/* What the worker counts, and how it is doing. The worker owns the one Metrics and keeps it
+ * current; others only read it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "rules/reply.h"
+#include "rules/request.h"
+
+#define HISTOGRAM_BUCKETS 14
+
+typedef struct {
+    const double *bounds;                   /* HISTOGRAM_BUCKETS rising upper bounds. */
+    uint64_t counts[HISTOGRAM_BUCKETS + 1]; /* Not cumulative. The last is past every bound. */
+    double sum;
+} Histogram;
+
+typedef enum {
+    ROLE_WAITING, /* For a server. */
+    ROLE_STANDBY,
+    ROLE_ACTIVE,
+    ROLE_STOPPING,
+} Role;
+
+typedef enum {
+    RETRY_LOCKED,   /* Something else held a lock. */
+    RETRY_CONFLICT, /* A deadlock, or a second writer. */
+    RETRY_REPEAT,   /* An id that was assumed new was not. */
+    RETRY_DATA,     /* The database refused a row. */
+    RETRY_OUTAGE,
+    RETRY_COUNT
+} RetryCause;
+
+typedef struct {
+    uint64_t requests[OP_COUNT][STATUS_COUNT];
+    uint64_t rejected;
+    uint64_t notices;
+    uint64_t retries[RETRY_COUNT];
+    uint64_t recoveries;        /* Times that work in flight had to be taken up again. */
+    Histogram decision_seconds; /* From a request's claim to its commit. */
+    Histogram batch_requests;
+
+    Role role;
+    bool redis_up;
+    bool database_up;
+    bool stalled;    /* Requests are waiting, and none has been answered for 15 s. */
+    int64_t backlog; /* In the request list. */
+    int64_t in_flight;
+    int connections_open;
+    int connections_busy;
+} Metrics;
+
+void metrics_init(Metrics *metrics);
+void histogram_observe(Histogram *histogram, double value);
