@@ -1,0 +1,1 @@
+"""The benchmark. run.py starts it, and docs/performance.md describes its method."""

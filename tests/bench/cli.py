@@ -1,0 +1,94 @@
+"""Measures headcount beside other ways to do its job, and prints the report as Markdown."""
+
+import argparse
+import math
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+from . import chart, report
+from .figures import Target
+from .generator import Generator
+from .rows import ROWS, Run
+from .rush import WrongResult
+from .stage import Stage, start_servers
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def row_names(text: str) -> list[str]:
+    names = text.split(",")
+    for name in names:
+        if name not in ROWS:
+            raise argparse.ArgumentTypeError(f"no row {name!r}; choose from {', '.join(ROWS)}")
+    return names
+
+
+def program(text: str) -> Path:
+    if not (Path(text).is_file() and os.access(text, os.X_OK)):
+        raise argparse.ArgumentTypeError(f"{text} is not a program; ./dev bench builds it")
+    return Path(text).absolute()
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    add = parser.add_argument
+    add("--only", type=row_names, default=list(ROWS), metavar="NAME[,NAME]",
+        help=f"the rows to run, of: {', '.join(ROWS)}")
+    add("--rounds", type=int, default=3, metavar="N", help="rounds per figure (default: 3)")
+    add("--no-peers", action="store_true", help="measure headcount alone")
+    add("--scale", type=float, default=1.0, help="multiply every size, for a trial run")
+    add("--chart", type=Path, metavar="FILE", help="draw the rates as SVG")
+    add("--data-dir", type=Path, default=ROOT / ".run", metavar="DIR",
+        help="a folder on the disk to measure (default: .run)")
+    add("--headcount", type=program, metavar="FILE",
+        default=os.environ.get("HEADCOUNT_BINARY", str(ROOT / "build/headcount")),
+        help="default: $HEADCOUNT_BINARY, or build/headcount")
+    add("--generator", type=program, metavar="FILE",
+        default=os.environ.get("HEADCOUNT_BENCH_BINARY", str(ROOT / "build/headcount-bench")),
+        help="default: $HEADCOUNT_BENCH_BINARY, or build/headcount-bench")
+    arguments = parser.parse_args()
+    if arguments.rounds < 1 or not 0 < arguments.scale < math.inf:
+        parser.error("--rounds and --scale must be above 0")
+    if arguments.chart and not arguments.chart.parent.is_dir():
+        parser.error(f"--chart: there is no folder {arguments.chart.parent}")
+    return arguments
+
+
+def measure(run: Run, name: str) -> list[Target]:
+    print(f"{name} ...", end=" ", file=sys.stderr, flush=True)
+    started_s = time.monotonic()
+    targets = list(ROWS[name](run))
+    results = "; ".join(map(report.result_cell, targets))
+    print(f"{results} [{time.monotonic() - started_s:.0f} s]", file=sys.stderr)
+    return targets
+
+
+def benchmark(arguments: argparse.Namespace) -> None:
+    with start_servers(arguments.data_dir) as (database, redis):
+        stage = Stage(database, redis, Generator(arguments.generator), arguments.rounds,
+                      arguments.scale)
+        run = Run(stage, with_peers=not arguments.no_peers)
+        targets = [target for name in arguments.only for target in measure(run, name)]
+        print(report.markdown(stage, targets, run.races))
+    if arguments.chart:
+        if not run.races:
+            raise RuntimeError("no chart: none of these rows compares headcount with a peer")
+        arguments.chart.write_text(chart.svg(run.races))
+
+
+def main() -> int:
+    """A missed target is only reported. A wrong result is a failure."""
+    arguments = parse_arguments()
+    os.environ["HEADCOUNT_BINARY"] = str(arguments.headcount)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped.
+    try:
+        benchmark(arguments)
+    except (WrongResult, RuntimeError) as error:
+        print(f"bench: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return 0

@@ -1,0 +1,83 @@
+"""The servers that every contender shares, and the settings of one run."""
+
+import os
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable, Iterator
+
+from harness import Database, RedisServer, Site
+
+from .figures import Figure, Timing
+from .generator import Generator
+
+DATABASE_OPTIONS = [
+    "--innodb-flush-log-at-trx-commit=1",
+    "--innodb-buffer-pool-size=2G",
+    "--innodb-log-file-size=1G",
+]
+
+
+@dataclass(frozen=True)
+class Stage:
+    database: Database
+    redis: RedisServer
+    generator: Generator
+    rounds: int
+    scale: float
+
+    def size(self, full_size: int, at_least: int = 20) -> int:
+        return max(round(full_size * self.scale), at_least)
+
+    def repeat(self, one_round: Callable[[], Timing]) -> Figure:
+        return Figure.of([one_round() for _ in range(self.rounds)])
+
+    @contextmanager
+    def empty_site(self) -> Iterator[Site]:
+        """A new database and an empty Redis, so that no round inherits another's rows."""
+        with self.redis.client() as client:
+            client.flushall()
+        with Site(self.database, self.redis, prefix="headcount") as site:
+            yield site
+
+    @contextmanager
+    def running_site(self) -> Iterator[Site]:
+        """The same, with the schema and a daemon on default settings."""
+        with self.empty_site() as site:
+            site.migrate()
+            site.start()
+            yield site
+
+
+def file_system(path: Path) -> str:
+    command = ["findmnt", "--noheadings", "--output=FSTYPE", "--target", str(path)]
+    return subprocess.check_output(command, text=True).split()[-1]
+
+
+def age_redo_log(database: Database) -> None:
+    """Writes the redo log over itself, as a server that has been up for a while has done.
+
+    Until a block has been written once, syncing it also syncs the file system's journal, and
+    whoever ran first would pay more for each commit.
+    """
+    database.stop()
+    with (database.data_directory / "ib_logfile0").open("r+b", buffering=0) as log:
+        offset = 0
+        while block := os.pread(log.fileno(), 1 << 24, offset):
+            offset += os.pwrite(log.fileno(), block, offset)
+        os.fsync(log.fileno())
+    database.start()
+
+
+@contextmanager
+def start_servers(parent: Path) -> Iterator[tuple[Database, RedisServer]]:
+    """The database lives in a temporary folder under `parent`."""
+    parent.mkdir(parents=True, exist_ok=True)
+    if file_system(parent) in ("tmpfs", "ramfs"):
+        raise RuntimeError(f"{parent} is in memory, where no commit is durable: use --data-dir")
+    with (tempfile.TemporaryDirectory(prefix="bench-", dir=parent) as directory,
+          Database(DATABASE_OPTIONS, Path(directory)) as database, RedisServer() as redis):
+        age_redo_log(database)
+        yield database, redis
