@@ -1,0 +1,40 @@
+#include "cli/codefile/suspect.h"
+
+#include "base/memory.h"
+
+#define MONTH "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+#define EXPONENT "-?[0-9]([.,][0-9]+)?[Ee][+-][0-9]+"
+#define WHOLE_FLOAT "[0-9]+\\.00?"
+#define FORMULA_ERROR "#(NAME\\?|REF!|VALUE!|NUM!|DIV/0!|N/A|##+)"
+#define DATE \
+    "[0-9]{1,2}-" MONTH "(-[0-9]{2,4})?|" MONTH "-[0-9]{2}|[0-9]{1,2}/[0-9]{1,2}/[0-9]{2,4}"
+#define CODE_WORD "(code|key|coupon|voucher|licen[cs]e|serial|token|pin)s?"
+
+static const struct {
+    const char *text;
+    int flags;
+} PATTERNS[SUSPECT_COUNT] = {
+    [SUSPECT_MANGLED] = {"^(" EXPONENT "|" WHOLE_FLOAT "|" FORMULA_ERROR "|" DATE ")$"},
+    [SUSPECT_HEADING] = {"^([^0-9]*[ _|]|promo|coupon|voucher|licen[cs]e)?" CODE_WORD
+                         "([ _|:*(][^0-9]*)?$",
+                         REG_ICASE},
+    [SUSPECT_SUMMARY] = {"^((grand |sub)?totals?|sum)([: ].*)?$", REG_ICASE},
+};
+
+void suspects_init(Suspects *suspects)
+{
+    for (int i = 0; i < SUSPECT_COUNT; i++)
+        REQUIRE(regcomp(&suspects->patterns[i], PATTERNS[i].text,
+                        REG_EXTENDED | REG_NOSUB | PATTERNS[i].flags) == 0);
+}
+
+bool suspects_match(const Suspects *suspects, Suspect suspect, const char *cell)
+{
+    return regexec(&suspects->patterns[suspect], cell, 0, NULL, 0) == 0;
+}
+
+void suspects_free(Suspects *suspects)
+{
+    for (int i = 0; i < SUSPECT_COUNT; i++)
+        regfree(&suspects->patterns[i]);
+}

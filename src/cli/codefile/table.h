@@ -1,0 +1,49 @@
+/* Reading delimited text a row at a time. A Table borrows its text, whose lines end in \n, and owns
+ * its current row until table_close(). */
+#pragma once
+
+#include <csv.h>
+
+#include "base/log.h"
+#include "base/text.h"
+
+/* The text from the start of a line to the end. */
+typedef struct {
+    Span text;
+    size_t line;
+} Place;
+
+typedef struct {
+    size_t line;   /* Where it starts. */
+    Buffer cells;  /* Each trimmed, and ended by a NUL. */
+    size_t count;  /* Of cells. */
+    size_t filled; /* Of cells that are not empty. */
+    size_t width;  /* Up to the last of those. */
+} Row;
+
+typedef struct {
+    Place next;
+    Row row;
+    bool row_ended;
+    bool broken; /* Reading stopped short of the end, because of `problem`. */
+    Problem problem;
+    struct csv_parser parser;
+} Table;
+
+/* Takes one line, with its end. */
+Span place_take_line(Place *place);
+
+void table_open(Table *table, Place start, char delimiter);
+void table_close(Table *table);
+
+/* Reads the next row, empty or not. Returns false at the end, or if the table is broken. */
+bool table_next(Table *table);
+
+/* The cell after this one. Only a row's `count` says whether there is one. */
+static inline const char *cell_after(const char *cell)
+{
+    return cell + strlen(cell) + 1;
+}
+
+/* Counts from 0. Past the end of the row, cells are empty. */
+const char *row_cell(const Row *row, size_t index);

@@ -1,0 +1,40 @@
+#include "cli/stream.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+bool stream_read_all(FILE *stream, size_t most_mib, Buffer *bytes, Problem *problem)
+{
+    const size_t chunk_bytes = 64 * KIB;
+    for (size_t got = chunk_bytes; got == chunk_bytes;) {
+        buffer_reserve(bytes, chunk_bytes);
+        got = fread(bytes->bytes + bytes->length, 1, chunk_bytes, stream);
+        bytes->length += got;
+        if (bytes->length > most_mib * MIB)
+            return problem_set(problem, "longer than %zu MiB", most_mib);
+    }
+    return !ferror(stream) || problem_set(problem, "%s", strerror(errno));
+}
+
+bool stream_print(Buffer *text, Problem *problem)
+{
+    size_t length = text->length;
+    bool ok = fwrite(buffer_text(text), 1, length, stdout) == length && fflush(stdout) == 0;
+    buffer_clear(text);
+    if (!ok && errno == EPIPE) {
+        /* A reader like `head` has had enough. End as quietly as other filters do. */
+        signal(SIGPIPE, SIG_DFL);
+        raise(SIGPIPE);
+    }
+    return ok || problem_set(problem, "cannot write the output: %s", strerror(errno));
+}
+
+bool stream_is_terminal(FILE *stream)
+{
+    const char *kind = getenv("TERM");
+    return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
+}

@@ -1,0 +1,203 @@
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+#include "base/memory.h"
+#include "cli/codefile/codefile.h"
+
+#define FILE_OF(literal)             \
+    {                                \
+        literal, sizeof(literal) - 1 \
+    }
+
+typedef struct {
+    Span bytes;
+    const char *expected; /* The codes joined by |, or the start of the problem. */
+    const char *warning;  /* Part of the warnings, or NULL if there must be none. */
+    const char *column;
+} Case;
+
+static void expect_codes(const Case *cases, size_t count)
+{
+    for (const Case *one = cases; one < cases + count; one++) {
+        CodeFile file;
+        Problem problem;
+        if (!codefile_parse(&file, one->bytes, one->column, &problem))
+            fail_msg("case %td: %s", one - cases, problem.text);
+        char *code = file.codes.bytes;
+        for (size_t i = 1; i < file.count; i++)
+            code[strlen(code)] = '|';
+        assert_string_equal(code, one->expected);
+        const char *warnings = buffer_text(&file.warnings);
+        if (one->warning ? !strstr(warnings, one->warning) : *warnings)
+            fail_msg("case %td warns: %s", one - cases, warnings);
+        codefile_free(&file);
+    }
+}
+
+static void expect_refusals(const Case *cases, size_t count)
+{
+    for (const Case *one = cases; one < cases + count; one++) {
+        CodeFile file;
+        Problem problem = {"it was accepted"};
+        if (codefile_parse(&file, one->bytes, one->column, &problem) ||
+            !text_starts_with(problem.text, one->expected))
+            fail_msg("case %td: %s", one - cases, problem.text);
+        codefile_free(&file);
+    }
+}
+
+static void reads_lists(void **state)
+{
+    (void)state;
+    static const Case CASES[] = {
+        {FILE_OF("007\n7\n1e5\n"), "007|7|1e5"},
+        {FILE_OF("A1"), "A1"},
+        {FILE_OF("A1\r\nB2\rC3\r\r\nD4\u2028E5\x1A"), "A1|B2|C3|D4|E5"},
+        {FILE_OF("\n  A1 \t\n\n\tB2\n\u00A0C3\u200B\n \n"), "A1|B2|C3"},
+        {FILE_OF("\"A,1\"\n \"B\"\"2\" \nC\"3\n"), "A,1|B\"2|C\"3"},
+        {FILE_OF("A1,,\n,,\nB2,,\n"), "A1|B2"},
+        {FILE_OF("AB 12\nCD 34\n"), "AB 12|CD 34"},
+        {FILE_OF("COUPON-A\nB2\n"), "COUPON-A|B2"},
+        {FILE_OF("DONKEY\nZEBRA\n"), "DONKEY|ZEBRA"},
+        {FILE_OF("key_a\nkey_b\n"), "key_a|key_b"},
+        {FILE_OF("{1F-2E}\n#5\n'x\n"), "{1F-2E}|#5|'x"},
+        {FILE_OF("A1\nA1\na1\n"), "A1|A1|a1"},
+    };
+    expect_codes(CASES, COUNT_OF(CASES));
+}
+
+static void reads_tables(void **state)
+{
+    (void)state;
+    static const Case CASES[] = {
+        {FILE_OF("code\nA1\nCODE\n"), "A1|CODE"},
+        {FILE_OF("n,Code,note\n1,A1,x;y;z\n2,B2\n"), "A1|B2"},
+        {FILE_OF("price, net; CODE \n1,5;A,1\n;\n2,5;B2\n"), "A,1|B2"},
+        {FILE_OF("\tn\tcode\n\t1\tA1\n\t\tB2\t\n"), "A1|B2"},
+        {FILE_OF("\"code\";\"valid\nuntil\"\n\"A1\";\"two\nlines\"\nB2;5\" disk\n"), "A1|B2"},
+        {FILE_OF("\"Spring\" coupons, 2030\nby Ann;;\n\ncode;n\nA1;1\n"), "A1"},
+        {FILE_OF("sep=|\nn|code\n1|A,1\n"), "A,1"},
+        {FILE_OF("code,Schl\u00DCssel\nx,A1\n"), "A1", NULL, " schl\u00FCssel"},
+        {FILE_OF("Licence key\nA1\n"), "A1", NULL, "licence key"},
+    };
+    expect_codes(CASES, COUNT_OF(CASES));
+}
+
+static void reads_every_encoding(void **state)
+{
+    (void)state;
+    static const Case CASES[] = {
+        {FILE_OF("\uFEFFcode\n\u00C41\n\uFEFF\u20AC2"), "\u00C41|\u20AC2"},
+        {FILE_OF("\xFF\xFE\xC4\0\r\0\n\0\xAC\x20\x3D\xD8\x00\xDE"), "\u00C4|\u20AC\U0001F600"},
+        {FILE_OF("\xFE\xFF\0\xC4\0\n\x20\xAC"), "\u00C4|\u20AC"},
+        {FILE_OF("\xC4\0\n\0Z\0"), "\u00C4|Z"},
+        {FILE_OF("\0\xC4\0\n\0Z"), "\u00C4|Z"},
+        {FILE_OF("\xFF\xFE\0\0\xC4\0\0\0"), "\u00C4"},
+        {FILE_OF("Z\n\xC4\n\x80"), "Z|\u00C4|\u20AC", "line 2: \"\u00C4\" is not UTF-8"},
+        {FILE_OF("code,name\nA1,J\xFCrgen\n"), "A1"},
+    };
+    expect_codes(CASES, COUNT_OF(CASES));
+}
+
+static void warns_of_what_it_doubts(void **state)
+{
+    (void)state;
+    static const Case CASES[] = {
+        {FILE_OF("A1\n4.2E+13\n"), "A1|4.2E+13", "line 2: \"4.2E+13\" looks like a value"},
+        {FILE_OF("code;n\n4,2E+13;1\n#NAME?;2\n1-Mar;3\n12.0;4\n"), "4,2E+13|#NAME?|1-Mar|12.0",
+         "mangled (and 3 more)"},
+        {FILE_OF("=\"007\"\n'-x7\n"), "007|-x7", "without the marks that made it text (and 1"},
+        {FILE_OF("Coupons\ncode\nA1\n"), "A1", "line 2: taken for the header"},
+        {FILE_OF("B2\ncode\nA1\n"), "A1", "line 2: taken for the header", "code"},
+        {FILE_OF("# spring, 2030\nA1\n"), "A1", "line 1: skipped a comment"},
+        {FILE_OF("code,n\nA1,1\ncode,n\nB2,2\n"), "A1|B2", "line 3: skipped"},
+        {FILE_OF("A1\nB 2\nC3\n"), "A1|B 2|C3", "line 2: \"B 2\" has a space"},
+    };
+    expect_codes(CASES, COUNT_OF(CASES));
+}
+
+static void refuses_what_is_ambiguous(void **state)
+{
+    (void)state;
+    static const Case CASES[] = {
+        {FILE_OF("A1\nB2;x\n"), "line 2: several columns"},
+        {FILE_OF("key,note\nA1,x\n"), "line 1: several columns"},
+        {FILE_OF("\ncode,Code\nA1,B2\n"), "line 2: 2 columns are named"},
+        {FILE_OF("A1\nCODE\nB2\n"), "line 2: \"code\" is either a header"},
+        {FILE_OF("Voucher\nA1\n"), "line 1: \"Voucher\" may be a heading"},
+        {FILE_OF("promo_code\nA1\n"), "line 1: \"promo_code\" may be a heading"},
+        {FILE_OF("code|note\nA1|x\n"), "line 1: \"code|note\" may be a heading"},
+        {FILE_OF("Spring 2030\nA1\nB2\n"), "line 1: \"Spring 2030\" looks like a title"},
+        {FILE_OF("code,n\nA1,1\nB2,2\nMade by Ann\n"), "line 4: \"Made by Ann\" looks like"},
+        {FILE_OF("code,n\nA1,1\nTotal,1\n"), "line 3: \"Total\" looks like"},
+        {FILE_OF("code\nA1\n"), "no column is named \"key\"", NULL, "key"},
+    };
+    expect_refusals(CASES, COUNT_OF(CASES));
+}
+
+static void refuses_bad_rows(void **state)
+{
+    (void)state;
+    static const Case CASES[] = {
+        {FILE_OF("n,code\r\n\"1\r\n\",A1\r\n2,\r\n"), "line 4: the row has no code"},
+        {FILE_OF("n,code\n1,5,A1\n"), "line 2: 3 cells, but the header has 2"},
+        {FILE_OF("code\nA;1\n"), "line 2: 2 cells, but the header has 1"},
+        {FILE_OF("code,n\nA1,\"x\nB2,y\n"), "line 2: a quote is never closed"},
+        {FILE_OF("code,n\nA1,\"x\nB2,\"y\"\n"), "line 2: a quoted cell does not end"},
+        {FILE_OF("A1\n\"B\n2\"\n"), "line 2: the code has a line break"},
+        {FILE_OF("A1\nB\x1B[2J\n"), "line 2: the code has a line break or other control"},
+        {FILE_OF("A1\nB\uFFFD\n"), "line 2: the code has a letter that was lost"},
+    };
+    expect_refusals(CASES, COUNT_OF(CASES));
+}
+
+static void refuses_other_kinds_of_file(void **state)
+{
+    (void)state;
+    static const Case CASES[] = {
+        {FILE_OF(""), "there are no codes"},
+        {FILE_OF("code,n\n,\n"), "there are no codes"},
+        {FILE_OF("PK\3\4\24\0"), "line 1: this is a workbook"},
+        {FILE_OF("\xD0\xCF\x11\xE0\xA1\xB1"), "line 1: this is a workbook"},
+        {FILE_OF("\uFEFF<?xml version=\"1.0\"?>\n"), "line 1: this is a workbook"},
+        {FILE_OF("[\r\n\"A1\",\r\n\"B2\"\r\n]"), "line 1: this is JSON"},
+        {FILE_OF("A1\nB2\nC\0\n"), "line 3: a NUL byte"},
+        {FILE_OF("\u00C41\n\xC4Z\n"), "line 2: not valid UTF-8"},
+        {FILE_OF("A1\nB\x81\n"), "line 2: not valid Windows-1252"},
+        {FILE_OF("\xFF\xFEZ\0\n\0Z"), "line 2: not valid UTF-16LE"},
+    };
+    expect_refusals(CASES, COUNT_OF(CASES));
+}
+
+static void has_limits_on_codes_and_rows(void **state)
+{
+    (void)state;
+    Buffer text = {0};
+    while (text.length < 255)
+        buffer_add_char(&text, 'X');
+    expect_codes(&(Case){{text.bytes, text.length}, buffer_text(&text)}, 1);
+    buffer_add_char(&text, 'X');
+    expect_refusals(&(Case){{text.bytes, text.length}, "line 1: the code"}, 1);
+    while (text.length <= MIB)
+        buffer_add_char(&text, 'X');
+    expect_refusals(&(Case){{text.bytes, text.length}, "line 1: the row is longer"}, 1);
+    buffer_free(&text);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reads_lists),
+        cmocka_unit_test(reads_tables),
+        cmocka_unit_test(reads_every_encoding),
+        cmocka_unit_test(warns_of_what_it_doubts),
+        cmocka_unit_test(refuses_what_is_ambiguous),
+        cmocka_unit_test(refuses_bad_rows),
+        cmocka_unit_test(refuses_other_kinds_of_file),
+        cmocka_unit_test(has_limits_on_codes_and_rows),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
