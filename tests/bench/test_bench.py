@@ -1,0 +1,37 @@
+"""The benchmark still runs, at a size that says nothing about speed."""
+
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from harness import headcount_binary
+
+from bench.rush import Shape, WrongResult, check_grants
+
+
+@pytest.mark.slow
+def test_every_row_gets_a_result_and_the_chart_is_drawn(tmp_path: Path) -> None:
+    chart = tmp_path / "chart.svg"
+    done = subprocess.run(
+        [sys.executable, Path(__file__).with_name("run.py"), "--scale=0.002", "--rounds=1",
+         f"--chart={chart}", f"--headcount={headcount_binary()}",
+         f"--generator={headcount_binary()}-bench"], capture_output=True, text=True)
+
+    assert done.returncode == 0, done.stderr
+    assert "the best SQL peer's rate" in done.stdout
+    assert "needs the peers" not in done.stdout
+    assert {"headcount", "Counter procedure"} <= set(ElementTree.parse(chart).getroot().itertext())
+
+
+@pytest.mark.parametrize("index, status, complaint", [
+    (999, "confirmed", "oversold"), (1, "full", "were granted"), (999, "error", "unexpected")])
+def test_one_wrong_reply_fails_the_round(index: int, status: str, complaint: str) -> None:
+    rush = Shape().draw(1_000)
+    statuses = list(rush.statuses)
+    assert len(check_grants(rush, statuses)) == 990
+
+    statuses[index] = status
+    with pytest.raises(WrongResult, match=complaint):
+        check_grants(rush, statuses)
