@@ -1,0 +1,188 @@
+#include "worker/metrics_http.h"
+
+#include <errno.h>
+#include <microhttpd.h>
+#include <netdb.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/endpoint.h"
+#include "base/memory.h"
+#include "worker/exposition.h"
+
+#define MAX_CLIENTS 64U
+#define CLIENT_IDLE_SECONDS 5U
+#define PLAIN_TEXT "text/plain; charset=utf-8"
+
+/* At its limit of clients, libmicrohttpd stops watching the listener, and does not always ask for
+ * the run in which it would start again. */
+#define LONGEST_PAUSE_MS 1000
+
+struct MetricsServer {
+    const Metrics *metrics;
+    struct MHD_Daemon *http;
+    uv_poll_t poll; /* On libmicrohttpd's epoll descriptor. */
+    uv_timer_t timer;
+    int open_handles;
+};
+
+/* NULL while all is well. */
+static const char *ailment(const Metrics *metrics)
+{
+    if (metrics->role == ROLE_STOPPING)
+        return "stopping";
+    if (!metrics->redis_up)
+        return "Redis is unreachable";
+    if (!metrics->database_up)
+        return "the database is unreachable";
+    if (metrics->role == ROLE_WAITING)
+        return "starting";
+    return metrics->role == ROLE_ACTIVE && metrics->stalled ? "work is not moving" : NULL;
+}
+
+static unsigned write_health(Buffer *body, const Metrics *metrics)
+{
+    const char *cause = ailment(metrics);
+    if (cause)
+        buffer_format(body, "failing: %s\n", cause);
+    else
+        buffer_format(body, "ok: %s\n", metrics->role == ROLE_ACTIVE ? "active" : "standby");
+    return cause ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_OK;
+}
+
+/* Takes the body. */
+static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status, const char *type,
+                               Buffer body)
+{
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(body.length, body.bytes, MHD_RESPMEM_MUST_FREE);
+    REQUIRE(response);
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+    MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
+    enum MHD_Result result = MHD_queue_response(connection, status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *upload, size_t *upload_size, void **request)
+{
+    (void)version, (void)upload, (void)upload_size, (void)request;
+    const MetricsServer *server = context;
+    Buffer body = {0};
+    const char *type = PLAIN_TEXT;
+    unsigned status = MHD_HTTP_OK;
+    if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 && strcmp(method, MHD_HTTP_METHOD_HEAD) != 0) {
+        buffer_add(&body, "use GET\n");
+        status = MHD_HTTP_METHOD_NOT_ALLOWED;
+    } else if (strcmp(path, "/metrics") == 0) {
+        exposition_write(&body, server->metrics);
+        type = EXPOSITION_CONTENT_TYPE;
+    } else if (strcmp(path, "/healthz") == 0) {
+        status = write_health(&body, server->metrics);
+    } else {
+        buffer_add(&body, "try /metrics or /healthz\n");
+        status = MHD_HTTP_NOT_FOUND;
+    }
+    return respond(connection, status, type, body);
+}
+
+static void on_timer(uv_timer_t *timer)
+{
+    MetricsServer *server = timer->data;
+    MHD_run(server->http);
+    MHD_UNSIGNED_LONG_LONG pause_ms = LONGEST_PAUSE_MS;
+    MHD_get_timeout(server->http, &pause_ms);
+    /* A timer restarted at zero would run again before the loop polls. */
+    uv_timer_start(timer, on_timer, MAX_OF(1, MIN_OF(pause_ms, LONGEST_PAUSE_MS)), 0);
+}
+
+static void on_readable(uv_poll_t *poll, int status, int events)
+{
+    (void)status, (void)events;
+    on_timer(&((MetricsServer *)poll->data)->timer);
+}
+
+/* Returns the socket, or -1 and errno. */
+static int listen_at(const struct addrinfo *address)
+{
+    int listener = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (listener < 0)
+        return -1;
+    const int on = 1;
+    setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+    if (bind(listener, address->ai_addr, address->ai_addrlen) == 0 &&
+        listen(listener, SOMAXCONN) == 0)
+        return listener;
+    int cause = errno;
+    close(listener);
+    errno = cause;
+    return -1;
+}
+
+static int open_listener(const char *text, Problem *problem)
+{
+    Endpoint endpoint;
+    REQUIRE(endpoint_parse(span_of(text), 0, &endpoint));
+    char port[12];
+    snprintf(port, sizeof port, "%d", endpoint.port);
+
+    struct addrinfo *addresses = NULL;
+    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    int error = getaddrinfo(endpoint.host, port, &hints, &addresses);
+    int listener = -1;
+    for (struct addrinfo *at = addresses; at && listener < 0; at = at->ai_next)
+        listener = listen_at(at);
+    if (listener < 0)
+        problem_set(problem, "metrics.listen: cannot listen on %s: %s", text,
+                    error ? gai_strerror(error) : strerror(errno));
+    if (addresses)
+        freeaddrinfo(addresses);
+    return listener;
+}
+
+MetricsServer *metrics_server_start(uv_loop_t *loop, const char *listen, const Metrics *metrics,
+                                    Problem *problem)
+{
+    int listener = open_listener(listen, problem);
+    if (listener < 0)
+        return NULL;
+    MetricsServer *server = memory_zeroed(sizeof *server);
+    server->metrics = metrics;
+    server->http =
+        MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET,
+                         listener, MHD_OPTION_CONNECTION_LIMIT, MAX_CLIENTS,
+                         MHD_OPTION_CONNECTION_TIMEOUT, CLIENT_IDLE_SECONDS, MHD_OPTION_END);
+    if (!server->http) {
+        problem_set(problem, "metrics.listen: cannot start the server: %s", strerror(errno));
+        free(server);
+        return NULL;
+    }
+
+    int epoll = MHD_get_daemon_info(server->http, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+    REQUIRE(uv_poll_init(loop, &server->poll, epoll) == 0);
+    uv_timer_init(loop, &server->timer);
+    server->poll.data = server->timer.data = server;
+    server->open_handles = 2;
+    uv_poll_start(&server->poll, UV_READABLE, on_readable);
+    uv_timer_start(&server->timer, on_timer, 0, 0);
+    return server;
+}
+
+static void on_closed(uv_handle_t *handle)
+{
+    MetricsServer *server = handle->data;
+    if (--server->open_handles == 0)
+        free(server);
+}
+
+void metrics_server_stop(MetricsServer *server)
+{
+    if (!server)
+        return;
+    /* libuv must let go of the descriptor before libmicrohttpd closes it. */
+    uv_close((uv_handle_t *)&server->poll, on_closed);
+    uv_close((uv_handle_t *)&server->timer, on_closed);
+    MHD_stop_daemon(server->http);
+}

@@ -1,0 +1,83 @@
+#include "worker/supervisor.h"
+
+#include <stdlib.h>
+#include <systemd/sd-daemon.h>
+
+#include "base/memory.h"
+
+#define LONGEST_TICK_MS 1000
+
+/* Renewed at every tick, so a start may wait for its servers for as long as they take. */
+#define MORE_TIME_TO_START "EXTEND_TIMEOUT_USEC=30000000"
+
+struct Supervisor {
+    const Metrics *metrics;
+    uv_timer_t timer;
+    bool has_watchdog;
+    bool ready;
+    const char *status; /* The last that was sent. */
+};
+
+static const char *status_line(const Metrics *metrics)
+{
+    if (metrics->role == ROLE_STOPPING)
+        return "Stopping";
+    if (!metrics->redis_up)
+        return metrics->database_up ? "Waiting for Redis" : "Waiting for Redis and the database";
+    if (!metrics->database_up)
+        return "Waiting for the database";
+    if (metrics->role == ROLE_WAITING)
+        return "Waiting for the lease";
+    if (metrics->role == ROLE_STANDBY)
+        return "Standing by: another daemon holds the lease";
+    return metrics->stalled ? "Active, but work is not moving" : "Active: deciding requests";
+}
+
+void supervisor_update(Supervisor *supervisor)
+{
+    Role role = supervisor->metrics->role;
+    const char *status = status_line(supervisor->metrics);
+    bool became_ready = !supervisor->ready && (role == ROLE_STANDBY || role == ROLE_ACTIVE);
+    if (status == supervisor->status && !became_ready)
+        return;
+    supervisor->status = status;
+    supervisor->ready |= became_ready;
+    sd_notifyf(0, "%s%sSTATUS=%s", became_ready ? "READY=1\n" : "",
+               role == ROLE_STOPPING ? "STOPPING=1\n" : "", status);
+}
+
+/* The watchdog is fed during an outage too: a restart would not bring a server back. */
+static void on_tick(uv_timer_t *timer)
+{
+    Supervisor *supervisor = timer->data;
+    supervisor_update(supervisor);
+    if (!supervisor->ready && supervisor->metrics->role == ROLE_WAITING)
+        sd_notify(0, MORE_TIME_TO_START);
+    if (supervisor->has_watchdog)
+        sd_notify(0, "WATCHDOG=1");
+}
+
+Supervisor *supervisor_start(uv_loop_t *loop, const Metrics *metrics)
+{
+    Supervisor *supervisor = memory_zeroed(sizeof *supervisor);
+    supervisor->metrics = metrics;
+    uint64_t limit_us = 0;
+    supervisor->has_watchdog = sd_watchdog_enabled(0, &limit_us) > 0;
+    uint64_t tick_ms = supervisor->has_watchdog ? limit_us / 1000 / 3 : LONGEST_TICK_MS;
+
+    uv_timer_init(loop, &supervisor->timer);
+    supervisor->timer.data = supervisor;
+    uv_timer_start(&supervisor->timer, on_tick, 0, MAX_OF(1, MIN_OF(tick_ms, LONGEST_TICK_MS)));
+    return supervisor;
+}
+
+static void on_closed(uv_handle_t *timer)
+{
+    free(timer->data);
+}
+
+void supervisor_stop(Supervisor *supervisor)
+{
+    if (supervisor)
+        uv_close((uv_handle_t *)&supervisor->timer, on_closed);
+}
