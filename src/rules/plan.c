@@ -1,0 +1,108 @@
+#include "rules/plan.h"
+
+#include "rules/expiry.h"
+#include "rules/ids.h"
+#include "rules/lane.h"
+#include "rules/pool.h"
+#include "rules/room.h"
+
+static bool afford(Book *book, int64_t rows)
+{
+    if (book->planned_rows + rows > BATCH_PLANNED_ROWS)
+        return false;
+    book->planned_rows += rows;
+    return true;
+}
+
+static bool is_usable(const Event *event)
+{
+    return event->presence == EVENT_PRESENT && !event->postponed;
+}
+
+/* What the rules take for granted of every event. */
+static void plan_event(Event *event)
+{
+    bool recounts = event->terms.recount || event->expects_recount;
+    if (recounts)
+        event_has(event, &event->recount.fetch, &event->wants.recount);
+    if (recounts || event->counts.option_count)
+        event_has(event, &event->options_fetch, &event->wants.options);
+    if (recounts || event->counts.waiting)
+        event_has(event, &event->waitlist.fetch, &event->wants.lanes);
+    expiry_plan(event);
+}
+
+static void plan_free_codes(Event *event, int64_t count)
+{
+    bool is_first_page = !event->pool.fetch || event->pool.fetch > event->book->round;
+    if (event->terms.codes && is_first_page && afford(event->book, count))
+        pool_want_free(event, count);
+}
+
+static void plan_registration(Registration *registration, const Request *request)
+{
+    Event *event = registration->event;
+    int64_t position;
+    bool ends = request->op == OP_RELEASE || (request->op == OP_CANCEL && !request->keep);
+    if (registration->stored_codes && afford(event->book, registration->quantity))
+        pool_has_codes_of(registration);
+    if (registration->state == STATE_WAITING && !ends)
+        lane_find_position(registration, &position);
+    if (request->op != OP_CONFIRM || registration->state == STATE_CONFIRMED)
+        return;
+    plan_free_codes(event, registration->quantity);
+    if (registration->expires_ms <= event->book->now_ms)
+        room_has_user(event, registration->user);
+}
+
+static void plan_id(Event *event, const char *id)
+{
+    if (!event->book->assumes_new_ids)
+        ids_has_id(event, event_name(event, id));
+}
+
+static void plan_part(Event *event, const Request *request, const Request *part)
+{
+    if (op_changes(part->op))
+        plan_id(event, request->id);
+    if (part != request && op_registers(part->op))
+        plan_id(event, part->id);
+    if (part->change) {
+        event->expects_user_limit |= part->change->terms.max_per_user > 0;
+        event->expects_recount |= part->change->terms.recount == true;
+    }
+    if (part->user.spelling && (event->terms.max_per_user != NONE || event->expects_user_limit))
+        room_has_user(event, event_user(event, event_key(event, part->user)));
+    if (part->op == OP_REGISTER)
+        plan_free_codes(event, part->quantity);
+    if (part->code.spelling)
+        pool_has_key(event, event_code_key(event, event_key(event, part->code)));
+    if (event->terms.codes)
+        pool_has_keys(event, part->codes);
+
+    if (part->registration)
+        ids_has_registration(event, event_name(event, part->registration));
+    const Name *name = map_get(&event->names, part->registration ? part->registration : part->id);
+    if (name && name->registration)
+        plan_registration(name->registration, part);
+}
+
+/* The first request's events come first, and are always loaded, so that it can always go. */
+static void choose_events(Book *book)
+{
+    EACH (Event, event, book->events)
+        event->postponed = !afford(book, event->counts.option_count) && event_index >= MAX_STEPS;
+}
+
+void plan_loads(Book *book)
+{
+    if (book->round == 1)
+        choose_events(book);
+    EACH (const Entry, entry, book->entries)
+        EACH (const Request, part, entry->request->parts)
+            if (is_usable(entry->events[part_index]))
+                plan_part(entry->events[part_index], entry->request, part);
+    EACH (Event, event, book->events)
+        if (is_usable(event))
+            plan_event(event);
+}

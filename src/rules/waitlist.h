@@ -1,0 +1,10 @@
+/* Serving the waitlist: walk the waiters, oldest first, and promote each that fits. In strict
+ * order, the oldest of each set of options that does not fit sets places aside, which nobody
+ * behind it can take, new requests included. */
+#pragma once
+
+#include "rules/book.h"
+
+/* Returns false if it wants rows, or the transaction has no room for more promotions. Starting
+ * over later gives the same result as going on would. */
+bool waitlist_serve(Event *event);
