@@ -1,0 +1,17 @@
+/* From a message to a request, or to the reason that it is none. Any bytes are safe to pass. */
+#pragma once
+
+#include "base/text.h"
+#include "rules/reply.h"
+#include "rules/request.h"
+
+/* It points into the arena, and to itself, so it must not be moved. */
+typedef struct {
+    Request request;       /* With a refusal, only `op` and `id` (which may be NULL) count. */
+    const char *reply_to;  /* The reply list, or NULL for the one named after the id. */
+    const Reply *refusal;  /* Set if it is `invalid`. */
+    const char *rejection; /* Set if it cannot be answered at all: the reason. */
+} Parsed;
+
+/* `reply_prefix` is what every reply list's name starts with. */
+void request_parse(Parsed *parsed, Arena *arena, Span message, const char *reply_prefix);

@@ -1,0 +1,21 @@
+/* Reading a message as a JSON object. cJSON alone accepts some things that are not JSON, cuts
+ * strings short at \u0000, and gives up on the whole message for one bad string or deep value,
+ * which would leave its producer without a reply. So a scan goes first, and hands cJSON a copy
+ * in which such faults are marked where they stand. The marks are not UTF-8, so they cannot be
+ * mistaken for text. */
+#pragma once
+
+#include <cJSON.h>
+
+#include "base/text.h"
+
+#define MARK_NUL "\xC0\x80"     /* Was \u0000. */
+#define MARK_RAW_CONTROL '\xFE' /* Was a control character that JSON wants escaped. */
+#define MARK_NOT_UNICODE '\xFF' /* Was half a surrogate pair, or looked like a mark. */
+
+#define MAX_DATA_DEPTH 512
+
+/* Returns a tree for the caller to cJSON_Delete(), or NULL if the message is no JSON object.
+ * Values far deeper or more numerous than any valid request has are dropped; what is left of
+ * them is still invalid. */
+cJSON *scan_object(Span message);
