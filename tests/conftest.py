@@ -3,7 +3,7 @@ a test that stops or reconfigures a server starts its own with `with Database() 
 
 import pytest
 
-from harness import Database, RedisServer, Site
+from harness import Clock, Database, RedisServer, Site
 
 
 def pytest_addoption(parser):
@@ -25,7 +25,8 @@ def pytest_runtest_makereport(item):
     """Shows the daemons' logs beside a failure."""
     report = (yield).get_result()
     if report.failed:
-        for site in getattr(item, "funcargs", {}).values():
+        for fixture in getattr(item, "funcargs", {}).values():
+            site = fixture.site if isinstance(fixture, Clock) else fixture
             for daemon in site.daemons if isinstance(site, Site) else []:
                 report.sections.append((f"log of daemon {daemon.pid}", daemon.log[-8000:]))
 
@@ -73,3 +74,17 @@ def producer(shared_site):
         # One crash should fail the run, but not stall every test after it.
         shared_site.start()
     return shared_site.producer
+
+
+@pytest.fixture(scope="session")
+def frozen_database():
+    with Database() as server:
+        yield server
+
+
+@pytest.fixture
+def clock(frozen_database, redis_server):
+    """A site with a running daemon, where time moves only by `clock.advance(seconds)`."""
+    with Site(frozen_database, redis_server) as site:
+        site.migrate()
+        yield Clock(site)

@@ -1,5 +1,6 @@
 """Private servers, the daemon and a producer, for the tests, the benchmark and the demo."""
 
+from .clock import Clock, timestamp, utc
 from .daemon import Daemon, headcount_binary, run_headcount
 from .database import Database
 from .producer import Json, Producer, unique
@@ -9,6 +10,7 @@ from .site import Site
 from .waiting import wait_until
 
 __all__ = [
-    "Daemon", "Database", "Json", "Producer", "RedisServer", "Server", "Site", "find_program",
-    "free_port", "headcount_binary", "run_headcount", "unique", "wait_until",
+    "Clock", "Daemon", "Database", "Json", "Producer", "RedisServer", "Server", "Site",
+    "find_program", "free_port", "headcount_binary", "run_headcount", "timestamp", "unique", "utc",
+    "wait_until",
 ]

@@ -14,6 +14,8 @@ from .server import Server, find_program
 class Database(Server):
     """Reads no option file. Its `root` has no password, and connects only through the socket."""
 
+    _set_clock: Optional[str] = None
+
     @cached_property
     def program(self) -> str:
         return find_program("TEST_DATABASE_SERVER", "mariadbd", "mysqld")
@@ -72,7 +74,8 @@ class Database(Server):
 
     def connect(self, name: Optional[str] = None, **arguments: Any) -> "pymysql.Connection[Any]":
         """A new connection, as root and in autocommit unless `arguments` say otherwise."""
-        defaults: dict[str, Any] = {"user": "root", "autocommit": True, "charset": "utf8mb4"}
+        defaults: dict[str, Any] = {"user": "root", "autocommit": True, "charset": "utf8mb4",
+                                    "init_command": self._set_clock}
         return pymysql.connect(unix_socket=self.socket, database=name, **(defaults | arguments))
 
     def query(self, sql: str, *values: object, name: Optional[str] = None) -> list[dict[str, Any]]:
@@ -81,6 +84,12 @@ class Database(Server):
             cursor = connection.cursor(pymysql.cursors.DictCursor)
             cursor.execute(sql, values or None)
             return list(cursor.fetchall())
+
+    def freeze_clock(self, unix_ms: int) -> None:
+        """Stops the clock of every connection that is made from now on."""
+        # The last digit keeps a double that is rounded down inside its millisecond.
+        self._set_clock = f"SET timestamp = {unix_ms // 1000}.{unix_ms % 1000:03}1"
+        self.query("SET GLOBAL init_connect = %s", self._set_clock)
 
     def status(self, pattern: str) -> dict[str, int]:
         """The server's counters whose names are LIKE `pattern`."""

@@ -1,0 +1,96 @@
+"""Two daemons on two queues and one database, where only the event's lock keeps the limits."""
+
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from contract import Event, cart, expect, new_pool, statuses
+from harness import Database, Site, unique
+
+
+@pytest.fixture
+def queues(site):
+    site.start()
+    yield site.producer, site.second_queue()
+    site.check()
+
+
+def race(queues, bursts):
+    """Sends one burst down each queue at the same time, and gives all the replies."""
+    with ThreadPoolExecutor() as pool:
+        return sum(pool.map(lambda queue, burst: queue.ask_many(burst), queues, bursts), [])
+
+
+def test_a_race_for_the_last_places_has_one_winner(queues):
+    for _ in range(20):
+        event = Event(queues[0], capacity=2)
+        replies = race(queues, [[event.request(quantity=2) for _ in range(10)] for _ in queues])
+        assert Counter(statuses(replies)) == {"confirmed": 1, "full": 19}
+
+
+def test_a_long_rush_passes_no_limit(site, queues):
+    event = Event(queues[0], capacity=700, options={"a": 300}, max_per_user=2)
+    replies = []
+    for start in range(0, 2000, 100):
+        replies += race(queues, [[event.request(user=n // 2, options=["a"] * (n % 2))
+                                  for n in range(start, start + 100)] for _ in queues])
+    roster = site.roster(event.name)
+    assert set(roster) == {reply["id"] for reply in replies if reply["status"] == "confirmed"}
+    assert set(statuses(replies)) == {"confirmed", "full", "user_limit"}
+    assert len(roster) == 700
+    assert sum(row["options"] != "[]" for row in roster.values()) == 300
+    assert max(Counter(row["user"] for row in roster.values()).values()) == 2
+
+
+@pytest.mark.parametrize("snapshot_isolation", ["ON", "OFF"])
+def test_a_count_is_not_stale_after_the_lock(redis_server, snapshot_isolation):
+    options = ["--transaction-isolation=REPEATABLE-READ",
+               f"--loose-innodb-snapshot-isolation={snapshot_isolation}"]
+    with Database(options) as database, Site(database, redis_server) as site:
+        site.migrate()
+        site.start()
+        queues = site.producer, site.second_queue()
+        event = Event(site.producer, capacity=99, max_per_user=1)
+        for user in range(30):
+            replies = race(queues, [[event.request(user=user)] for _ in queues])
+            assert sorted(statuses(replies)) == ["confirmed", "user_limit"]
+
+
+def test_one_request_down_both_queues_takes_effect_once(queues):
+    for _ in range(20):
+        restock = {"id": unique(), "op": "restock", "event": unique(), "quantity": 5}
+        replies = race(queues, [[restock]] * 2)
+        assert sorted(reply.get("replayed", False) for reply in replies) == [False, True]
+        assert [reply["capacity"] for reply in replies] == [5, 5]
+
+
+def test_no_code_is_handed_out_twice(queues):
+    pool = new_pool(queues[0], range(500))
+    replies = [reply for _ in range(30)
+               for reply in race(queues, [[pool.request() for _ in range(10)] for _ in queues])]
+    assert sorted(int(code) for reply in replies for code in reply.get("codes", [])) == list(
+        range(500))
+
+
+def test_carts_in_opposite_orders_finish_with_nothing_half_taken(site, queues):
+    events = [Event(queues[0], capacity=capacity) for capacity in (400, 250, 400)]
+    deadlocks = site.database.status("Innodb_deadlocks")
+    replies = []
+    for _ in range(40):
+        replies += race(queues, [[cart(*(event.step() for event in order)) for _ in range(5)]
+                                 for order in (events, events[::-1])])
+    assert Counter(statuses(replies)) == {"ok": 250, "full": 150}
+    winners = {reply["id"] for reply in replies if reply["status"] == "ok"}
+    for event in events:
+        assert {name.split(".")[0] for name in site.roster(event.name)} == winners
+        expect(event.get(), "ok", confirmed=250)
+    assert site.database.status("Innodb_deadlocks") == deadlocks
+
+
+def test_a_notice_goes_to_the_queue_that_last_changed_the_event(queues):
+    event = Event(queues[0], capacity=1, waitlist=True)
+    sold, waiter = event.burst(2)
+    queues[1].ask(event.request("cancel", sold))
+    assert queues[1].wait_for_notices(event.name, 1)[0]["registration"] == waiter["id"]
+    assert queues[0].notices() == []
