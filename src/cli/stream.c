@@ -38,3 +38,15 @@ bool stream_is_terminal(FILE *stream)
     const char *kind = getenv("TERM");
     return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
 }
+
+void stream_add_json(Buffer *out, const char *json)
+{
+    for (const uint8_t *at = (const uint8_t *)json; *at; at++) {
+        bool is_c1 = at[0] == 0xC2 && at[1] >= 0x80 && at[1] <= 0x9F;
+        at += is_c1;
+        if (is_c1 || *at == 0x7F)
+            buffer_format(out, "\\u%04x", *at);
+        else
+            buffer_add_char(out, (char)*at);
+    }
+}

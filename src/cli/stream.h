@@ -6,6 +6,8 @@
 #include "base/buffer.h"
 #include "base/log.h"
 
+#define ERASE_REST_OF_LINE "\033[K"
+
 /* Reads to the end, which must come within `most_mib`. */
 bool stream_read_all(FILE *stream, size_t most_mib, Buffer *bytes, Problem *problem);
 
@@ -14,3 +16,7 @@ bool stream_print(Buffer *text, Problem *problem);
 
 /* Whether it is a terminal that understands escape sequences. */
 bool stream_is_terminal(FILE *stream);
+
+/* Adds JSON text with the same value, but without the control characters that JSON lets stand in a
+ * string and a terminal would obey. */
+void stream_add_json(Buffer *out, const char *json);

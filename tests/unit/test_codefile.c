@@ -147,8 +147,8 @@ static void refuses_bad_rows(void **state)
         {FILE_OF("code\nA;1\n"), "line 2: 2 cells, but the header has 1"},
         {FILE_OF("code,n\nA1,\"x\nB2,y\n"), "line 2: a quote is never closed"},
         {FILE_OF("code,n\nA1,\"x\nB2,\"y\"\n"), "line 2: a quoted cell does not end"},
-        {FILE_OF("A1\n\"B\n2\"\n"), "line 2: the code has a line break"},
-        {FILE_OF("A1\nB\x1B[2J\n"), "line 2: the code has a line break or other control"},
+        {FILE_OF("A1\n\"B\n2\"\n"), "line 2: the code has a control"},
+        {FILE_OF("A1\nB\x1B[2J\n"), "line 2: the code has a control"},
         {FILE_OF("A1\nB\uFFFD\n"), "line 2: the code has a letter that was lost"},
     };
     expect_refusals(CASES, COUNT_OF(CASES));

@@ -6,9 +6,9 @@
 #include "cli/codefile/layout.h"
 #include "cli/codefile/suspect.h"
 #include "cli/stream.h"
+#include "protocol/value.h"
 
 #define MAX_FILE_MIB 1024
-#define MAX_NAME_BYTES 255
 
 /* How often something was seen, and where first. */
 typedef struct {
@@ -62,15 +62,10 @@ static bool pick_cell(const Layout *layout, const Row *row, const char **cell, P
 
 static bool check_code(Span code, size_t line, Problem *problem)
 {
-    if (code.length > MAX_NAME_BYTES)
-        return problem_set(problem, "line %zu: the code is longer than %d bytes", line,
-                           MAX_NAME_BYTES);
-    if (!text_is_utf8(code) || memmem(code.bytes, code.length, "\uFFFD", strlen("\uFFFD")))
-        return problem_set(problem, "line %zu: the code has a letter that was lost in saving it",
-                           line);
-    return !text_has_control(code) ||
-           problem_set(problem, "line %zu: the code has a line break or other control character",
-                       line);
+    const char *fault = value_check_name(code);
+    if (!fault && memmem(code.bytes, code.length, "\uFFFD", strlen("\uFFFD")))
+        fault = "has a letter that was lost in saving it";
+    return !fault || problem_set(problem, "line %zu: the code %s", line, fault);
 }
 
 /* Undoes the two ways of keeping a spreadsheet off a value: ="007" and '-x7. */

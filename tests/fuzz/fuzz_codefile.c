@@ -1,0 +1,55 @@
+/* Any bytes give a cause or a list of valid codes, and that list survives export and import. */
+#include "base/memory.h"
+#include "cli/cell.h"
+#include "cli/codefile/codefile.h"
+#include "target.h"
+
+static void check_code(Span code)
+{
+    REQUIRE(code.length >= 1 && code.length <= 255);
+    REQUIRE(text_is_utf8(code) && !text_has_control(code));
+    REQUIRE(text_trim(code).length == code.length);
+}
+
+/* Codes that start with an escape of their own are left out: reading takes one off each time. */
+static void check_round_trip(const CodeFile *file)
+{
+    Buffer table = {0};
+    Buffer expected = {0};
+    buffer_add(&table, "event,code\n");
+    const char *code = file->codes.bytes;
+    for (size_t i = 0; i < file->count; i++, code += strlen(code) + 1) {
+        check_code(span_of(code));
+        if (code[0] == '\'')
+            continue;
+        buffer_add(&table, "pool,");
+        cell_add(&table, code);
+        buffer_add_char(&table, '\n');
+        buffer_add_bytes(&expected, code, strlen(code) + 1);
+    }
+    REQUIRE(code == file->codes.bytes + file->codes.length);
+    buffer_add(&table, "pool,last\n");
+    buffer_add_bytes(&expected, "last", sizeof "last");
+
+    CodeFile again;
+    Problem problem;
+    REQUIRE(codefile_parse(&again, (Span){table.bytes, table.length}, NULL, &problem));
+    REQUIRE(again.codes.length == expected.length);
+    REQUIRE(memcmp(again.codes.bytes, expected.bytes, expected.length) == 0);
+    codefile_free(&again);
+    buffer_free(&expected);
+    buffer_free(&table);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    CodeFile file;
+    Problem problem = {0};
+    const char *column = size % 8 == 7 ? "Code" : NULL;
+    if (codefile_parse(&file, (Span){(const char *)data, size}, column, &problem))
+        check_round_trip(&file);
+    else
+        REQUIRE(*problem.text);
+    codefile_free(&file);
+    return 0;
+}

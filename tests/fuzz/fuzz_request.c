@@ -1,0 +1,78 @@
+/* Any bytes give a request within the limits, a refusal that has somewhere to go, or a rejection;
+ * and what the daemon would write back is JSON. */
+#include "base/memory.h"
+#include "protocol/parse.h"
+#include "protocol/render.h"
+#include "protocol/scan.h"
+#include "protocol/value.h"
+#include "target.h"
+
+#define REPLY_PREFIX "headcount:reply:"
+
+static void check_object(Span text)
+{
+    cJSON *object = scan_object(text);
+    REQUIRE(object && text_is_utf8(text));
+    cJSON_Delete(object);
+}
+
+static void check_name(const char *name)
+{
+    REQUIRE(!name || !value_check_name(span_of(name)));
+}
+
+/* Data that has been through once must come through again unchanged. */
+static void check_data(Arena *arena, const Request *part)
+{
+    const char *message = arena_format(arena, "{\"id\":1,\"event\":1,\"data\":%s}", part->data);
+    check_object(span_of(message));
+    Parsed again;
+    request_parse(&again, arena, span_of(message), REPLY_PREFIX);
+    REQUIRE(!again.rejection && !again.refusal);
+    REQUIRE(strcmp(again.request.data, part->data) == 0);
+    REQUIRE(again.request.data_hash == part->data_hash);
+}
+
+static void check_part(Arena *arena, const Request *part)
+{
+    REQUIRE(part->id && part->event && part->op < OP_ALL);
+    const char *names[] = {part->id,       part->event,         part->registration,
+                           part->producer, part->user.spelling, part->code.spelling};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        check_name(names[i]);
+    EACH (char, option, part->options)
+        check_name(option);
+    EACH (Spelled, code, part->codes)
+        check_name(code->spelling);
+    REQUIRE(part->quantity >= (part->op == OP_RESTOCK ? -MAX_QUANTITY : 0));
+    REQUIRE(part->quantity <= MAX_QUANTITY);
+    if (part->data)
+        check_data(arena, part);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Span message = {(const char *)data, size};
+    Arena arena = {0};
+    Buffer out = {0};
+    Parsed parsed;
+    request_parse(&parsed, &arena, message, REPLY_PREFIX);
+    if (parsed.rejection) {
+        render_rejection(&out, parsed.rejection, message, 0);
+    } else if (parsed.refusal) {
+        REQUIRE(parsed.request.id || parsed.reply_to);
+        REQUIRE(parsed.refusal->field && parsed.refusal->message);
+        render_reply(&out, parsed.request.id, parsed.refusal);
+    } else {
+        REQUIRE(parsed.request.parts.count > 0);
+        EACH (Request, part, parsed.request.parts)
+            check_part(&arena, part);
+        render_reply(&out, parsed.request.id, &(Reply){.event = parsed.request.event});
+    }
+    REQUIRE(parsed.rejection || !parsed.reply_to ||
+            text_starts_with(parsed.reply_to, REPLY_PREFIX));
+    check_object((Span){out.bytes, out.length});
+    buffer_free(&out);
+    arena_free(&arena);
+    return 0;
+}
