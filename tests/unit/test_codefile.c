@@ -111,9 +111,12 @@ static void warns_of_what_it_doubts(void **state)
          "mangled (and 3 more)"},
         {FILE_OF("=\"007\"\n'-x7\n"), "007|-x7", "without the marks that made it text (and 1"},
         {FILE_OF("Coupons\ncode\nA1\n"), "A1", "line 2: taken for the header"},
+        {FILE_OF("LOT7\n\"\"\ncode\nA1\n"), "A1", "line 3: taken for the header"},
         {FILE_OF("B2\ncode\nA1\n"), "A1", "line 2: taken for the header", "code"},
         {FILE_OF("# spring, 2030\nA1\n"), "A1", "line 1: skipped a comment"},
         {FILE_OF("code,n\nA1,1\ncode,n\nB2,2\n"), "A1|B2", "line 3: skipped"},
+        {FILE_OF("```csv\ncode\nA1\n```\n"), "A1", "line 4: skipped"},
+        {FILE_OF("A1\nB2;\n"), "A1|B2", "line 2: \"B2\" was read without the separator"},
         {FILE_OF("A1\nB 2\nC3\n"), "A1|B 2|C3", "line 2: \"B 2\" has a space"},
     };
     expect_codes(CASES, COUNT_OF(CASES));

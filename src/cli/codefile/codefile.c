@@ -23,7 +23,8 @@ typedef struct {
     Suspects suspects;
     Buffer header; /* Its cells. */
     Sighting first, last;
-    Sighting mangled, unescaped, non_ascii, skipped;
+    Sighting mangled, unescaped, non_ascii, skipped, cut;
+    size_t usual_count;    /* Of cells in a row: the header's, or else the first row's. */
     Sighting spaced;       /* Codes of several words. */
     Sighting spaced_apart; /* Those of them that stand where a title or a remark would. */
     bool after_gap;        /* The last row was empty, or there was none. */
@@ -95,6 +96,10 @@ static void note_oddities(Reader *reader, const Row *row, Sighting here)
         sight(&reader->mangled, here);
     if (!is_ascii(code))
         sight(&reader->non_ascii, here);
+    if (!reader->usual_count)
+        reader->usual_count = row->count;
+    if (row->count > reader->usual_count && row->filled == 1 && reader->layout.delimiter != '\t')
+        sight(&reader->cut, here);
     if (!strchr(code, ' '))
         return;
     sight(&reader->spaced, here);
@@ -103,11 +108,11 @@ static void note_oddities(Reader *reader, const Row *row, Sighting here)
         sight(&reader->spaced_apart, here);
 }
 
-/* A comment, or the header again where files were joined. */
+/* A comment, a Markdown fence, or the header again where files were joined. */
 static bool is_skipped(const Reader *reader, const Row *row)
 {
     const Buffer *header = &reader->header;
-    return text_starts_with(row_cell(row, 0), "# ") ||
+    return text_starts_with(row_cell(row, 0), "# ") || text_starts_with(row_cell(row, 0), "```") ||
            (row->cells.length == header->length &&
             memcmp(row->cells.bytes, header->bytes, header->length) == 0);
 }
@@ -146,6 +151,7 @@ static bool read_rows(Reader *reader, Problem *problem)
         buffer_add_bytes(&reader->header, table.row.cells.bytes, table.row.cells.length);
     else
         reader->after_gap = true;
+    reader->usual_count = reader->layout.column_count;
 
     bool ok = true;
     while (ok && !table.broken && table_next(&table)) {
@@ -214,6 +220,7 @@ static void write_warnings(const Reader *reader, Decoded decoded)
                       reader->skipped.line, reader->skipped.count);
     warn_of_codes(reader, reader->mangled, "looks like a value that a spreadsheet has mangled");
     warn_of_codes(reader, reader->unescaped, "was read without the marks that made it text");
+    warn_of_codes(reader, reader->cut, "was read without the separator beside it");
     if (spaces_are_rare(reader))
         warn_of_codes(reader, reader->spaced, "has a space in it, unlike most of the codes");
     if (decoded == DECODE_GUESSED)

@@ -84,10 +84,10 @@ static char delimiter_in_use(Place start, const char *delimiters)
     return delimiters[0];
 }
 
-/* Several words, a comment, a label, or one word with a capital. */
+/* Several words, a comment or fence, a label, or one word with a capital. */
 static bool looks_like_title(Span line)
 {
-    if (memchr(line.bytes, ' ', line.length) || line.bytes[0] == '#' ||
+    if (memchr(line.bytes, ' ', line.length) || strchr("#`", line.bytes[0]) ||
         line.bytes[line.length - 1] == ':')
         return true;
     for (size_t i = 1; i < line.length; i++)
@@ -96,12 +96,21 @@ static bool looks_like_title(Span line)
     return isupper((uint8_t)line.bytes[0]);
 }
 
+static Span without_punctuation(Span line)
+{
+    while (line.length && strchr("\"" DELIMITERS, line.bytes[0]))
+        line = (Span){line.bytes + 1, line.length - 1};
+    while (line.length && strchr("\"" DELIMITERS, line.bytes[line.length - 1]))
+        line.length--;
+    return line;
+}
+
 /* Counts the lines above the header. Returns whether the last of them could be a code. */
 static bool count_titles(Layout *layout, Place top)
 {
     bool could_be_code = false;
     while (top.line < layout->start.line) {
-        Span line = text_trim(place_take_line(&top));
+        Span line = without_punctuation(text_trim(place_take_line(&top)));
         layout->title_lines += line.length > 0;
         could_be_code = line.length && !looks_like_title(line);
     }
