@@ -65,16 +65,28 @@ static char *stop_reading(FileReader *reader)
     return NULL;
 }
 
+/* Gives \n for a line end of any kind. */
+static int next_byte(FILE *file)
+{
+    int byte = getc(file);
+    if (byte != '\r')
+        return byte;
+    byte = getc(file);
+    if (byte != '\n')
+        ungetc(byte, file);
+    return '\n';
+}
+
 /* Left to itself, inih splits a long line in silence and joins an indented one to the last. */
 static char *read_line(char *line, int size, void *context)
 {
     FileReader *reader = context;
     int length = 0;
-    int byte = reader->failed_line ? EOF : getc(reader->file);
+    int byte = reader->failed_line ? EOF : next_byte(reader->file);
     if (byte == EOF)
         return NULL;
     reader->line++;
-    for (; byte != EOF && byte != '\n'; byte = getc(reader->file)) {
+    for (; byte != EOF && byte != '\n'; byte = next_byte(reader->file)) {
         bool in_comment = length && (line[0] == '#' || line[0] == ';');
         if (in_comment || (!length && isblank(byte)))
             continue;
@@ -93,10 +105,34 @@ static char *read_line(char *line, int size, void *context)
     return line;
 }
 
+static bool starts_comment(Span text, size_t at)
+{
+    return text.bytes[at] == '#' && at > 0 && isblank((uint8_t)text.bytes[at - 1]);
+}
+
+/* Takes off a # comment, which inih leaves on, and quotes. NULL if a quote is not closed. */
+static const char *bare_value(Arena *arena, const char *value)
+{
+    Span text = text_trim(span_of(value));
+    bool is_quoted = text.length && strchr("\"'", text.bytes[0]);
+    const char *closing = is_quoted ? strchr(text.bytes + 1, text.bytes[0]) : NULL;
+    size_t end = closing ? (size_t)(closing - text.bytes) : 0;
+    while (end < text.length && !starts_comment(text, end))
+        end++;
+    text = text_trim((Span){text.bytes, end});
+    if (!is_quoted)
+        return arena_copy(arena, text.bytes, text.length);
+    bool is_closed = closing == text.bytes + text.length - 1;
+    return is_closed ? arena_copy(arena, text.bytes + 1, text.length - 2) : NULL;
+}
+
 static int on_pair(void *context, const char *section, const char *key, const char *value)
 {
     FileReader *reader = context;
-    if (!assign(reader->config, section, key, value, &reader->cause))
+    value = bare_value(&reader->config->arena, value);
+    if (!value)
+        problem_set(&reader->cause, "the value does not end at its closing quote");
+    if (!value || !assign(reader->config, section, key, value, &reader->cause))
         stop_reading(reader);
     return 1;
 }
