@@ -288,7 +288,7 @@ static bool check_whole(const cJSON *const *seen, bool is_step, Request *request
     for (int i = 0; i < FIRST_TERM; i++)
         if ((FIELDS[i].required_by & 1U << request->op) && (!seen[i] || cJSON_IsNull(seen[i])))
             return fail(fault, FIELDS[i].name, "is required");
-    if (request->min_quantity > request->quantity)
+    if (request->min_quantity && request->min_quantity > request->quantity)
         return fail(fault, "min_quantity", "is more than quantity");
     if (request->min_quantity == request->quantity)
         request->min_quantity = 0;

@@ -218,8 +218,8 @@ class Event:
         refuse_if(key is None and self.max_per_user, "invalid", field="user")
         refuse_if(self.opens_at and not self.reached(self.opens_at), "not_open")
         refuse_if(self.reached(self.closes_at) or self.reached(self.codes_expire_at), "closed")
-        refuse_if(self.allowance(key) < least, "user_limit",
-                  registrations=[r.name for r in self.having(*LIVE) if r.key == key][:10])
+        refuse_if(self.allowance(key) < least, "user_limit", **stated(
+            registrations=[r.name for r in self.having(*LIVE) if r.key == key][:10]))
         short = [scope for scope in (WHOLE, *options) if self.room(scope) < least]
         if short and not (self.waitlist and request.get("wait", True) and least == most):
             raise Refusal("full", available=self.available(), **stated(option=short[0]))
@@ -381,11 +381,15 @@ class Model:
         if records:
             refuse_if(any(r.meaning != self.meaning(request) for r in records), "id_conflict")
             return records[0]
-        wanted = [(name, request["id"]) for name in names if name in self.events]
-        wanted += [(step["event"], step["id"]) for step in steps
-                   if step["op"] in ("register", "hold", "redeem")]
-        refuse_if(any((name, id) in self.records or id in self.events[name].registrations
-                      for name, id in wanted), "id_conflict")
+        refuse_if(any(self.is_taken(name, request["id"]) for name in names), "id_conflict")
+        for n, step in enumerate(steps, 1):
+            if step["op"] in ("register", "hold", "redeem"):
+                refuse_if(self.is_taken(step["event"], step["id"]), "id_conflict", step=n,
+                          event=step["event"])
+
+    def is_taken(self, name, id):
+        return name in self.events and ((name, id) in self.records
+                                        or id in self.events[name].registrations)
 
     def remember(self, request, names, **outcome):
         for name in names:
