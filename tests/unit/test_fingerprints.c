@@ -1,0 +1,69 @@
+/* Fingerprints are stored. If one below changes, a retry that crosses an upgrade is answered
+ * id_conflict: mend the code, never the number. */
+#include "desk.h"
+
+#include <inttypes.h>
+
+#include "rules/ids.h"
+
+static const struct {
+    int64_t fingerprint;
+    const char *request;
+    const char *respelled;
+} GOLDEN[] = {
+    {0x2034697c1624d857, "'op':'register'",
+     "'quantity':'1','min_quantity':1,'wait':1,'options':{},'deadline':5"},
+    {0x670731c58c609a6c, "'user':'Zo\\u00eb'", "'user':' ZOE\\u0308 '"},
+    {0xa2a174fde7adb0e,
+     "'op':'hold','quantity':3,'min_quantity':2,'seconds':9,'wait':false,'options':['a','7']",
+     "'options':[7,'a','a'],'wait':'0','seconds':9.0,'min_quantity':2,'quantity':3,'op':'hold'"},
+    {0x714e417c8f0a9375, "'data':{'a':[1,2.5,null,true,false],'b':{'c':'\\u00e9\\u0000'}}",
+     "'data':{'b':{'c':'\xc3\xa9\\u0000'}, 'a':[1.0,25e-1,null,true,false]}"},
+    {0x4b1db72f262995f8, "'op':'confirm','registration':'7'",
+     "'op':'confirm','registration':7,'late':true"},
+    {0x3cd89ee53f825b9e, "'op':'confirm','registration':'r','quantity':1,'late':false"},
+    {0x42a1b8132052a016, "'op':'extend','registration':'r','seconds':600"},
+    {0x43027f4665235530, "'op':'release','registration':'r'"},
+    {0x2a59f5d00e5cae02, "'op':'cancel','registration':'r'",
+     "'op':'cancel','registration':'r','keep':0"},
+    {0x11daac72071f8376, "'op':'cancel','registration':'r','keep':2"},
+    {0x78ed9f6d000be40b, "'op':'restock','quantity':-4,'producer':'p'"},
+    {0x16d6f411f5f2b644, "'op':'add_codes','codes':['a','B']",
+     "'op':'add_codes','codes':['A ','b']"},
+    {0x75573eb1f62f2fdb, "'op':'redeem','code':'a','user':'u'",
+     "'op':'redeem','code':'A','user':'U'"},
+    {0x2a4c5e415d1843e0,
+     "'op':'set_event','capacity':0,'opens_at':1,'options':{'a':1,'b':'unlimited'}",
+     "'op':'set_event','options':{'b':'unlimited','a':'1'},'capacity':0,"
+     "'opens_at':'1970-01-01T00:00:01Z'"},
+    {0x5660957ef0765b75,
+     "'op':'set_event','max_per_user':'unlimited','closes_at':'never','codes_expire_at':9,"
+     "'hold_seconds':1,'offer_seconds':2,'waitlist':true,'waitlist_order':'fill','codes':true,"
+     "'case_sensitive':false,'recount':true"},
+    {0x3a30dcf46628d4c5,
+     "'op':'all','steps':[{'event':'e'},{'op':'cancel','event':'f','registration':'r'}]"},
+};
+
+static void expect_fingerprint(Desk *desk, const char *request, int64_t expected)
+{
+    const Parsed *parsed = desk_parse(desk, request);
+    assert_null(parsed->refusal);
+    int64_t fingerprint = ids_fingerprint(book_add(&desk->book, &parsed->request));
+    if (fingerprint != expected)
+        fail_msg("%s has the fingerprint %#" PRIx64, request, (uint64_t)fingerprint);
+}
+
+static void fingerprints_never_change(void **state)
+{
+    for (size_t i = 0; i < COUNT_OF(GOLDEN); i++) {
+        expect_fingerprint(*state, GOLDEN[i].request, GOLDEN[i].fingerprint);
+        if (GOLDEN[i].respelled)
+            expect_fingerprint(*state, GOLDEN[i].respelled, GOLDEN[i].fingerprint);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {DESK_TEST(fingerprints_never_change)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
