@@ -181,22 +181,45 @@ bool config_read_environment(Config *config, char *const *environment, Problem *
     return true;
 }
 
-/* A password file wins over a password. Only its first line counts. */
+/* Gives NULL for an empty line. Fails with errno set. */
+static bool read_first_line(Config *config, const char *path, const char **text)
+{
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return false;
+    char line[4096] = "";
+    bool ok = fgets(line, sizeof line, file) || !ferror(file);
+    int cause = errno;
+    fclose(file);
+    errno = cause;
+    size_t length = strcspn(line, "\r\n");
+    *text = length ? arena_copy(&config->arena, line, length) : NULL;
+    return ok;
+}
+
+/* systemd's copy of a password file that only root may read. NULL if there is none. */
+static const char *read_credential(Config *config, const char *setting)
+{
+    const char *folder = getenv("CREDENTIALS_DIRECTORY");
+    if (!folder)
+        return NULL;
+    Buffer path = {0};
+    buffer_format(&path, "%s/%s", folder, setting);
+    const char *password = NULL;
+    read_first_line(config, buffer_text(&path), &password);
+    buffer_free(&path);
+    return password;
+}
+
+/* A credential wins over a password file, and that over a password. */
 static bool read_password(Config *config, const char *setting, const char *path,
                           const char **password, Problem *problem)
 {
-    if (!path)
-        return true;
-    char line[4096] = "";
-    FILE *file = fopen(path, "r");
-    bool failed = !file || (!fgets(line, sizeof line, file) && ferror(file));
-    if (failed)
-        problem_set(problem, "%s: %s: %s", setting, path, strerror(errno));
-    if (file)
-        fclose(file);
-    size_t length = strcspn(line, "\r\n");
-    *password = length ? arena_copy(&config->arena, line, length) : NULL;
-    return !failed;
+    const char *credential = read_credential(config, setting);
+    if (credential)
+        *password = credential;
+    return credential || !path || read_first_line(config, path, password) ||
+           problem_set(problem, "%s_file: %s: %s", setting, path, strerror(errno));
 }
 
 bool config_complete(Config *config, Problem *problem)
@@ -213,12 +236,12 @@ bool config_complete(Config *config, Problem *problem)
     if (database->tls_ca || database->tls_cert)
         database->tls = true;
 
-    return read_password(config, "redis.password_file", redis->password_file, &redis->password,
+    return read_password(config, "redis.password", redis->password_file, &redis->password,
                          problem) &&
-           read_password(config, "redis.sentinel_password_file", redis->sentinel_password_file,
+           read_password(config, "redis.sentinel_password", redis->sentinel_password_file,
                          &redis->sentinel_password, problem) &&
-           read_password(config, "database.password_file", database->password_file,
-                         &database->password, problem);
+           read_password(config, "database.password", database->password_file, &database->password,
+                         problem);
 }
 
 static bool read_path(Config *config, const char *path, bool must_exist, Problem *problem)
