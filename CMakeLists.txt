@@ -67,6 +67,7 @@ embed_files(queue LUA_FILES src/queue/lua/*.lua)
 
 add_executable(headcount src/main.c)
 target_link_libraries(headcount PRIVATE headcount_cli)
+include(conf/package/package.cmake)
 
 if(HEADCOUNT_TESTS)
   enable_testing()

@@ -1,0 +1,31 @@
+# What `cmake --install` installs, and the Debian package that `cpack` makes of it.
+set(here ${CMAKE_CURRENT_LIST_DIR})
+set(docs share/doc/headcount)
+
+install(TARGETS headcount DESTINATION bin)
+install(FILES docs/headcount.1 DESTINATION share/man/man1)
+install(FILES conf/completion.bash DESTINATION share/bash-completion/completions RENAME headcount)
+# The layout is the repository's, so that links between the pages work.
+install(FILES README.md DESTINATION ${docs})
+install(DIRECTORY docs DESTINATION ${docs} PATTERN headcount.1 EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(FILES conf/headcount.conf conf/alerts.yml DESTINATION ${docs}/conf)
+install(CODE "set(source \"${PROJECT_SOURCE_DIR}\")\nset(build \"${PROJECT_BINARY_DIR}\")")
+install(SCRIPT ${here}/install_service.cmake)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "headcount maintainers" CACHE STRING "The package's Maintainer field")
+set(CPACK_PACKAGE_DESCRIPTION "\
+A daemon that takes requests for tickets, stock or codes from a Redis list, and
+decides them in batched MariaDB or MySQL transactions.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION database)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Either server may be on another machine.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mariadb-server, redis-server")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
+    ${here}/conffiles ${here}/postinst ${here}/prerm ${here}/postrm)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+include(CPack)
