@@ -9,7 +9,7 @@
 #include "base/memory.h"
 
 /* Blocks grow with the arena, so that one request's arena is small and a batch's is fast. */
-#define SMALLEST_BLOCK_BYTES ((size_t)400)
+#define SMALLEST_BLOCK_BYTES ((size_t)640)
 #define LARGEST_BLOCK_BYTES (64 * KIB)
 #define ALIGNMENT ((size_t)8)
 

@@ -58,3 +58,18 @@ bool endpoints_parse(const char *text, int default_port, Endpoints *endpoints)
     }
     return false;
 }
+
+bool endpoint_equals(const Endpoint *a, const Endpoint *b)
+{
+    return a->port == b->port && strcmp(a->host, b->host) == 0;
+}
+
+void endpoint_describe(const Endpoint *endpoint, const char *socket, char *text, size_t size)
+{
+    if (socket)
+        snprintf(text, size, "%s", socket);
+    else if (strchr(endpoint->host, ':'))
+        snprintf(text, size, "[%s]:%d", endpoint->host, endpoint->port);
+    else
+        snprintf(text, size, "%s:%d", endpoint->host, endpoint->port);
+}

@@ -23,3 +23,8 @@ bool endpoint_parse(Span text, int default_port, Endpoint *endpoint);
 
 /* The same for a comma-separated list. */
 bool endpoints_parse(const char *text, int default_port, Endpoints *endpoints);
+
+bool endpoint_equals(const Endpoint *a, const Endpoint *b);
+
+/* For people: the socket's path if there is one, else host:port. */
+void endpoint_describe(const Endpoint *endpoint, const char *socket, char *text, size_t size);

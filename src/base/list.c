@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void list_add(List *list, Arena *arena, const void *item)
+void list_append(List *list, Arena *arena, const void *item)
 {
     if (list->count == list->capacity) {
         list->capacity = list->capacity ? 2 * list->capacity : 2;

@@ -21,7 +21,7 @@ typedef struct {
              item##_index++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-void list_add(List *list, Arena *arena, const void *item);
+void list_append(List *list, Arena *arena, const void *item);
 
 /* `compare` gets pointers to items, as from qsort(). */
 void list_sort(List *list, int (*compare)(const void *, const void *));

@@ -98,9 +98,15 @@ void outage_report(Outage *outage, const char *cause)
     log_error("%s: %s", outage->subject, cause);
 }
 
-void outage_end(Outage *outage)
+void outage_prolong(Outage *outage, uint64_t now_ms)
 {
-    if (outage_is_on(outage))
-        log_info("%s: working again", outage->subject);
+    outage->lasts_until_ms = now_ms + 2500;
+}
+
+void outage_note_success(Outage *outage, uint64_t now_ms)
+{
+    if (!outage_is_on(outage) || now_ms < outage->lasts_until_ms)
+        return;
+    log_info("%s: working again", outage->subject);
     outage->cause_count = 0;
 }

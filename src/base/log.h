@@ -23,10 +23,15 @@ typedef struct {
     const char *subject;
     uint64_t causes[8]; /* Hashes of those logged. */
     unsigned cause_count;
+    uint64_t lasts_until_ms;
 } Outage;
 
 void outage_report(Outage *outage, const char *cause);
-void outage_end(Outage *outage);
+
+/* For a server that refuses some work and does other work: successes do not end the outage until
+ * the retries, which are never more than a second apart, have stopped failing. */
+void outage_prolong(Outage *outage, uint64_t now_ms);
+void outage_note_success(Outage *outage, uint64_t now_ms);
 
 static inline bool outage_is_on(const Outage *outage)
 {

@@ -11,7 +11,7 @@
 #define AT(group, name) .section = #group, .key = #name, .offset = offsetof(Config, group.name)
 
 const Setting SETTINGS[] = {
-    {AT(redis, host), SETTING_HOST, "127.0.0.1"},
+    {AT(redis, host), SETTING_HOSTS, "127.0.0.1"},
     {AT(redis, port), SETTING_NUMBER, "6379", 1, 65535},
     {AT(redis, socket), SETTING_TEXT},
     {AT(redis, user), SETTING_TEXT},
@@ -66,9 +66,6 @@ static bool check_text(SettingKind kind, const char *value, Problem *problem)
         return is_prefix(span_of(value)) ||
                problem_set(problem, "must be up to %d bytes of UTF-8 with no control character",
                            MAX_PREFIX_BYTES);
-    case SETTING_HOST:
-        return endpoint_parse(span_of(value), any_port, list.items) ||
-               problem_set(problem, "must be a host name or address, with an optional :port");
     case SETTING_HOSTS:
         return endpoints_parse(value, any_port, &list) ||
                problem_set(problem, "must be up to %d host[:port] items, separated by commas",

@@ -10,7 +10,6 @@ typedef enum {
     SETTING_NUMBER,
     SETTING_BOOLEAN,
     SETTING_PREFIX,
-    SETTING_HOST,     /* host[:port] */
     SETTING_HOSTS,    /* host[:port],... */
     SETTING_LISTENER, /* host:port */
 } SettingKind;

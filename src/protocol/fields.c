@@ -116,7 +116,7 @@ static const char *read_options(Arena *arena, const cJSON *json, Request *reques
         cause = value_name(arena, item, &name);
         if (cause)
             return in_item(arena, item_index, cause);
-        list_add(&request->options, arena, name);
+        list_append(&request->options, arena, name);
     }
     sort_without_repeats(&request->options);
     if (request->options.count > MAX_REQUEST_OPTIONS)
@@ -137,7 +137,7 @@ static const char *read_codes(Arena *arena, const cJSON *json, Request *request)
         cause = value_spelled(arena, item, code);
         if (cause)
             return in_item(arena, item_index, cause);
-        list_add(&request->codes, arena, code);
+        list_append(&request->codes, arena, code);
     }
     return NULL;
 }
@@ -154,7 +154,7 @@ static const char *read_option_limit(Arena *arena, const cJSON *member, List *li
         return arena_format(arena, "has a name that %s", cause);
     OptionLimit *limit = ARENA_NEW(arena, OptionLimit);
     limit->name = arena_copy_text(arena, member->string);
-    list_add(limits, arena, limit);
+    list_append(limits, arena, limit);
     cause = value_limit(arena, member, 0, &limit->capacity);
     return cause ? arena_format(arena, "\"%s\" %s", limit->name, cause) : NULL;
 }

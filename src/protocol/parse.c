@@ -57,7 +57,7 @@ static Reply *read_steps(Arena *arena, const cJSON *object, Request *request)
     const cJSON *item;
     cJSON_ArrayForEach (item, steps) {
         Request *step = ARENA_NEW(arena, Request);
-        list_add(&request->parts, arena, step);
+        list_append(&request->parts, arena, step);
         step->id = arena_format(arena, "%s.%u", request->id, request->parts.count);
         Reply *refusal = read_step(arena, item, step);
         if (refusal) {
@@ -75,7 +75,7 @@ static Reply *read_request(Arena *arena, const cJSON *object, Request *request)
         return invalid(arena, object, fault);
     if (request->op == OP_ALL)
         return read_steps(arena, object, request);
-    list_add(&request->parts, arena, request);
+    list_append(&request->parts, arena, request);
     return NULL;
 }
 

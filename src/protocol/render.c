@@ -5,8 +5,6 @@
 
 #include "protocol/json.h"
 
-#define REJECTED_MESSAGE_BYTES KIB
-
 static void add_number_if_set(Buffer *out, const char *key, int64_t number)
 {
     if (number)
@@ -217,7 +215,7 @@ List recall_options(Arena *arena, const char *options_json)
     const cJSON *item;
     cJSON_ArrayForEach (item, array)
         if (cJSON_IsString(item))
-            list_add(&names, arena, arena_copy_text(arena, item->valuestring));
+            list_append(&names, arena, arena_copy_text(arena, item->valuestring));
     cJSON_Delete(array);
     return names;
 }

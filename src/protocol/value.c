@@ -125,14 +125,14 @@ const char *value_items(Arena *arena, const cJSON *json, uint32_t most, List *it
     if (cJSON_IsObject(json))
         return json->child ? "must be an array, not an object" : NULL;
     if (!cJSON_IsArray(json)) {
-        list_add(items, arena, json);
+        list_append(items, arena, json);
         return NULL;
     }
     const cJSON *item;
     cJSON_ArrayForEach (item, json) {
         if (items->count == most)
             return arena_format(arena, "has more than %" PRIu32 " items", most);
-        list_add(items, arena, item);
+        list_append(items, arena, item);
     }
     return NULL;
 }

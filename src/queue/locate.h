@@ -14,12 +14,22 @@ typedef struct {
     /* Logged in, with the database selected and REDIS_DEADLINE_MS as its timeout. The caller owns
      * it and ends it with redisFree(). */
     redisContext *redis;
-    Endpoint peer;     /* Its numeric address, unless it is on a Unix socket. */
+    bool is_on_socket;
+    Endpoint named;    /* As the settings, a Sentinel or the Cluster call it. */
+    Endpoint peer;     /* The same with a numeric address. */
     char address[280]; /* For people. */
     bool hopeless;     /* It failed in a way that waiting will not mend. */
 } Located;
 
 bool locate_redis(Located *located, const RedisConfig *config, Problem *problem);
+
+/* The same, for a Cluster whose configured nodes may be gone. It tries `nodes` too, which starts
+ * out empty, and keeps it current. */
+bool locate_redis_among(Located *located, const RedisConfig *config, Endpoints *nodes,
+                        Problem *problem);
+
+/* Asks the Sentinels, in turn, where the master is. */
+bool locate_master(const RedisConfig *config, Endpoint *master, Problem *problem);
 
 /* Runs a command. Returns a reply for the caller to free, or NULL and the problem if the
  * connection failed or Redis answered with an error. */

@@ -28,7 +28,7 @@ Event *book_event(Book *book, const char *name)
         event->book = book;
         event->name = name;
         event->counts.next_timer_ms = event->counts.due_ms = event->expiry.later_ms = NONE;
-        list_add(&book->events, &book->arena, event);
+        list_append(&book->events, &book->arena, event);
     }
     return *slot;
 }
@@ -40,7 +40,7 @@ Entry *book_add(Book *book, const Request *request)
     entry->events = ARENA_ARRAY(&book->arena, Event *, request->parts.count);
     EACH (const Request, part, request->parts)
         entry->events[part_index] = book_event(book, part->event);
-    list_add(&book->entries, &book->arena, entry);
+    list_append(&book->entries, &book->arena, entry);
     return entry;
 }
 
@@ -57,6 +57,8 @@ static bool catch_up(Event *event)
     if (event->postponed)
         return false;
     recount_apply(event);
+    if (event->book->only_recounts)
+        return false;
     pool_reconcile(event);
     return expiry_run(event) && waitlist_serve(event);
 }

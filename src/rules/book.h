@@ -31,9 +31,13 @@ struct Book {
     bool assumed_wrongly;
     bool met_known_id;
 
+    /* Mends the tallies, and leaves expiry and promotion to a daemon's sweep. */
+    bool only_recounts;
+
     List entries; /* Entry, in the order that they were pushed for each event. */
     List events;
     Map events_by_name;
+    Map events_by_id; /* The store's, by the id as its rows spell it. */
 
     uint32_t round;
     bool wants_rows;
@@ -50,8 +54,9 @@ struct Book {
 #define SET(book, field, value) \
     (journal_save(&(book)->journal, &(field), sizeof(field)), (void)((field) = (value)))
 #define ADD(book, field, amount) SET(book, field, (field) + (amount))
-#define APPEND(book, list, item) \
-    (journal_save(&(book)->journal, &(list), sizeof(List)), list_add(&(list), &(book)->arena, item))
+#define APPEND(book, list, item)                            \
+    (journal_save(&(book)->journal, &(list), sizeof(List)), \
+     list_append(&(list), &(book)->arena, item))
 
 void book_init(Book *book, const char *queue);
 void book_free(Book *book);

@@ -110,7 +110,7 @@ static Reply *run_parts(const Entry *entry, bool only_report)
             return reply;
         if (reply_is_refusal(reply) && !only_report)
             return from_part(entry, part_index, reply);
-        list_add(&whole->steps, &book->arena, reply);
+        list_append(&whole->steps, &book->arena, reply);
     }
     return whole;
 }

@@ -35,7 +35,7 @@ Option *event_option(Event *event, const char *name)
     if (!*slot) {
         *slot = ARENA_NEW(arena_of(event), Option);
         **slot = (Option){.name = name, .capacity = NONE};
-        list_add(&event->options, arena_of(event), *slot);
+        list_append(&event->options, arena_of(event), *slot);
     }
     return *slot;
 }
@@ -53,7 +53,7 @@ OptionSet *event_option_set(Event *event, const char *json, List names)
         *slot = ARENA_NEW(arena_of(event), OptionSet);
         (*slot)->json = json;
         EACH (const char, name, names)
-            list_add(&(*slot)->options, arena_of(event), event_option(event, name));
+            list_append(&(*slot)->options, arena_of(event), event_option(event, name));
     }
     return *slot;
 }
@@ -78,7 +78,7 @@ Lane *event_lane(Event *event, OptionSet *options, int64_t quantity)
                         .stored_head_seq = NONE,
                         .counted_head_seq = NONE,
                         .stored_complete = true};
-        list_add(&event->waitlist.lanes, arena_of(event), *slot);
+        list_append(&event->waitlist.lanes, arena_of(event), *slot);
     }
     return *slot;
 }
@@ -137,7 +137,7 @@ bool event_has_item(Event *event, Fetch *fetch, List *wanted, const void *item)
     if (is_loaded(event, *fetch))
         return true;
     if (event_want_more(event, fetch))
-        list_add(wanted, arena_of(event), item);
+        list_append(wanted, arena_of(event), item);
     return false;
 }
 

@@ -80,7 +80,7 @@ void expiry_set_timers(Event *event)
         }
         timer = ARENA_NEW(&event->book->arena, Timer);
         *timer = (Timer){hold->expires_ms, hold->seq, hold->seq};
-        list_add(&event->new_timers, &event->book->arena, timer);
+        list_append(&event->new_timers, &event->book->arena, timer);
         if (event->counts.next_timer_ms == NONE || timer->due_ms < event->counts.next_timer_ms)
             event->counts.next_timer_ms = timer->due_ms;
     }

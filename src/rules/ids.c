@@ -27,7 +27,7 @@ bool ids_has_id(Event *event, Name *name)
         return true;
     if (book->assumes_new_ids) {
         name->assumed_new = true;
-        list_add(&event->assumed_names, &book->arena, name);
+        list_append(&event->assumed_names, &book->arena, name);
         return true;
     }
     bool knows_registration = ids_has_registration(event, name);
@@ -135,7 +135,7 @@ void ids_remember(const Entry *entry, int64_t fingerprint, const Reply *reply)
         }
         name->record = ARENA_NEW(&book->arena, Record);
         *name->record = (Record){request->id, fingerprint, reply, lasts};
-        list_add(&event->new_records, &book->arena, name->record);
+        list_append(&event->new_records, &book->arena, name->record);
         event->counts.records_made++;
     }
 }

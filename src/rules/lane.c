@@ -27,7 +27,7 @@ static bool find_first(Event *event, Lane *lane, int64_t from_seq, Registration 
 
     if (!*first && !lane->stored_complete) {
         if (event_want_more(event, &lane->fetch))
-            list_add(&event->wants.lane_pages, &event->book->arena, lane);
+            list_append(&event->wants.lane_pages, &event->book->arena, lane);
         return false;
     }
     EACH (Registration, joined, lane->joined)

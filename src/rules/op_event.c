@@ -87,7 +87,7 @@ Reply *op_restock(Event *event, const Request *request)
     event->waitlist.served = false;
     Restock *restock = ARENA_NEW(&event->book->arena, Restock);
     *restock = (Restock){++event->counts.last_seq, request->producer, request->quantity};
-    list_add(&event->restocks, &event->book->arena, restock);
+    list_append(&event->restocks, &event->book->arena, restock);
     return report_event(event);
 }
 

@@ -22,14 +22,16 @@ static bool is_usable(const Event *event)
 /* What the rules take for granted of every event. */
 static void plan_event(Event *event)
 {
-    bool recounts = event->terms.recount || event->expects_recount;
+    bool only_recounts = event->book->only_recounts;
+    bool recounts = only_recounts || event->terms.recount || event->expects_recount;
     if (recounts)
         event_has(event, &event->recount.fetch, &event->wants.recount);
     if (recounts || event->counts.option_count)
         event_has(event, &event->options_fetch, &event->wants.options);
     if (recounts || event->counts.waiting)
         event_has(event, &event->waitlist.fetch, &event->wants.lanes);
-    expiry_plan(event);
+    if (!only_recounts)
+        expiry_plan(event);
 }
 
 static void plan_free_codes(Event *event, int64_t count)
@@ -96,7 +98,7 @@ static void choose_events(Book *book)
 
 void plan_loads(Book *book)
 {
-    if (book->round == 1)
+    if (book->round == 1 && !book->only_recounts)
         choose_events(book);
     EACH (const Entry, entry, book->entries)
         EACH (const Request, part, entry->request->parts)

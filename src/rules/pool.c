@@ -31,7 +31,7 @@ static void unpack_ordinals(Registration *registration)
     for (const char *at = registration->stored_codes; at && *at;) {
         char *end;
         Code *code = event_stored_code(event, strtoll(at, &end, 10));
-        list_add(&registration->codes, &event->book->arena, code);
+        list_append(&registration->codes, &event->book->arena, code);
         at = end + (*end != '\0');
     }
     registration->stored_codes = NULL;

@@ -25,7 +25,7 @@ static bool mend(Event *event, const char *what, const char *of, int64_t *record
         return false;
     Difference *difference = ARENA_NEW(&event->book->arena, Difference);
     *difference = (Difference){what, of, *recorded, counted};
-    list_add(&event->recount.differences, &event->book->arena, difference);
+    list_append(&event->recount.differences, &event->book->arena, difference);
     *recorded = counted;
     return true;
 }

@@ -60,7 +60,7 @@ Reply *report_event(Event *event)
             continue;
         OptionView *option_view = ARENA_NEW(&book->arena, OptionView);
         *option_view = (OptionView){weighed(book, option->name), option->capacity, option->tally};
-        list_add(&view->options, &book->arena, option_view);
+        list_append(&view->options, &book->arena, option_view);
     }
     list_sort(&view->options, compare_option_views);
 
@@ -99,7 +99,7 @@ Reply *report_registration(Registration *registration)
         return NULL;
     EACH (const Code, code, registration->codes)
         if (code->state != CODE_MISSING)
-            list_add(&view->codes, &book->arena, weighed(book, code->spelling));
+            list_append(&view->codes, &book->arena, weighed(book, code->spelling));
     return reply_with(registration, view);
 }
 
@@ -175,6 +175,6 @@ Reply *report_user_limit(Event *event, User *user)
 
     Reply *reply = report_refusal(event, STATUS_USER_LIMIT, "That is more than one user may have.");
     for (size_t i = 0; i < count; i++)
-        list_add(&reply->registrations, &event->book->arena, oldest[i]->name);
+        list_append(&reply->registrations, &event->book->arena, oldest[i]->name);
     return reply;
 }

@@ -22,7 +22,7 @@ static void start_walk(Event *event)
         EACH (Option, option, lane->options->options)
             option->set_aside = 0;
         if (lane->head_seq != NONE)
-            list_add(&waitlist->walk, &event->book->arena, lane);
+            list_append(&waitlist->walk, &event->book->arena, lane);
     }
     list_sort(&waitlist->walk, compare_heads);
 }

@@ -31,7 +31,8 @@ typedef struct {
 bool session_open(Session *session, const DatabaseConfig *config, SessionKind kind, int host,
                   Problem *problem);
 
-/* Runs one statement, and gives the first value of its first row as a number, or 0. */
+/* Run one statement. The second gives the one value that it selects as a number, or 0. */
+bool session_run(MYSQL *mysql, const char *sql, Problem *problem);
 bool session_ask_number(MYSQL *mysql, const char *sql, int64_t *number, Problem *problem);
 
 /* Calls `warn` for each server setting that weakens a promise. */

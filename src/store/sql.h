@@ -9,9 +9,15 @@
 /* The database's clock, as an expression. */
 #define SQL_NOW_MS "(TIMESTAMPDIFF(MICROSECOND,'1970-01-01',UTC_TIMESTAMP(3)) DIV 1000)"
 
+/* Asked outright, because a privileged account may write to a read-only server. */
+#define SQL_IS_READ_ONLY "SELECT CAST(@@read_only AS CHAR) NOT IN ('0','OFF')"
+
 /* A quoted string, or NULL. */
 void sql_add_text(Buffer *sql, const char *text);
 
 /* Adds `format`, in which ?s stands for a string argument (or NULL), ?n for an int64_t, ?o for an
  * int64_t that is NULL if it equals NONE, and ?i for an int. */
 void sql_add(Buffer *sql, const char *format, ...);
+
+/* A value from a result row; NONE for NULL. */
+int64_t sql_number(const char *value);

@@ -1,0 +1,32 @@
+#include "cli/command.h"
+
+#include <stdlib.h>
+
+#include "store/schema.h"
+#include "store/session.h"
+
+static void print_applied(const char *name)
+{
+    printf("Applied %s.\n", name);
+}
+
+static int migrate(const Invocation *invocation)
+{
+    Session session;
+    Problem problem;
+    bool ok =
+        session_open(&session, &invocation->config->database, SESSION_WRITER, ANY_HOST, &problem) &&
+        schema_migrate(session.mysql, print_applied, &problem);
+    mysql_close(session.mysql);
+    if (!ok)
+        return command_fail("database: %s", problem.text);
+    printf("The schema is up to date, at version %d.\n", schema_version());
+    return EXIT_SUCCESS;
+}
+
+const Command MIGRATE_COMMAND = {
+    .name = "migrate",
+    .summary = "Create the tables and views, or bring them up to date",
+    .details = "It is safe to repeat, to interrupt, and to run twice at once.",
+    .run = migrate,
+};

@@ -1,0 +1,27 @@
+#include "cli/command.h"
+
+#include <mysql.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "worker/worker.h"
+
+static int run(const Invocation *invocation)
+{
+    /* Before any thread connects, because this part of Connector/C is not thread-safe. */
+    REQUIRE(mysql_library_init(0, NULL, NULL) == 0);
+    log_info("headcount " HEADCOUNT_VERSION " is starting");
+    bool ok = worker_run(invocation->config);
+    if (ok)
+        log_info("stopped");
+    mysql_library_end();
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const Command RUN_COMMAND = {
+    .name = "run",
+    .summary = "Decide the queue's requests, or stand by while another daemon does",
+    .details = "It waits for servers that are not up yet. SIGTERM or SIGINT makes it finish\n"
+               "what is open, hand the queue over and exit; a second one ends it at once.",
+    .run = run,
+};

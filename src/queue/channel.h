@@ -1,0 +1,33 @@
+/* The daemon's way to its Redis: finds the server, keeps two links to it, and starts over with
+ * back-off when anything fails. One link calls scripts. The other, the doorbell, only waits for the
+ * request list to have something in it, because a blocking command stalls its connection. */
+#pragma once
+
+#include "queue/link.h"
+#include "queue/scripts.h"
+
+typedef struct Channel Channel;
+
+/* Borrows the config until it has stopped. Handlers get `owner`. */
+Channel *channel_start(uv_loop_t *loop, const RedisConfig *config, void *owner);
+void channel_stop(Channel *channel);
+
+/* Connects, writes what was sent, and notices failures. Returns whether it is connected; the step
+ * that loses a connection returns false, and the replies that were awaited never come. */
+bool channel_step(Channel *channel);
+
+/* Returns the buffer for the caller to add the arguments to, before channel_call(). */
+Buffer *channel_prepare(Channel *channel, Lua lua, size_t argument_count);
+void channel_call(Channel *channel, ReplyHandler *handler);
+
+/* For the top of every handler. An error reply fails the connection, and gives false. */
+bool channel_accepts(Channel *channel, const redisReply *reply);
+
+/* Whether there may be requests now, for one who last found none. Otherwise it listens. */
+bool channel_has_rung(Channel *channel);
+
+size_t channel_awaited_count(const Channel *channel);
+bool channel_is_up(const Channel *channel);
+
+/* Why waiting is of no use, or NULL. */
+const char *channel_hopeless(const Channel *channel);

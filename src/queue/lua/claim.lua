@@ -1,0 +1,35 @@
+-- Moves the oldest requests into the in-flight hash, numbered from `first_number`.
+-- Returns {backlog, message, ...}.
+if not holds_lease() then return nil end
+local first_number, most, bytes_left = tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
+local too_long = tonumber(ARGV[5])
+
+local claimed, count = {0}, 0
+-- Small at first, because nothing tells how large the messages are before they are read.
+local chunk = 4
+while count < most and bytes_left > 0 do
+    local wanted = math.min(chunk, most - count)
+    local messages = redis.call('LRANGE', requests, -wanted, -1)
+    local fields, taken = {}, 0
+    for i = #messages, 1, -1 do
+        local message = messages[i]
+        -- What is left is still too long, so it is rejected even if it is put back.
+        if #message > too_long then message = message:sub(1, too_long) end
+        fields[2 * taken + 1] = string.format('%d', first_number + count)
+        fields[2 * taken + 2] = message
+        taken, count = taken + 1, count + 1
+        claimed[count + 1] = message
+        bytes_left = bytes_left - #message
+        if bytes_left <= 0 then break end
+    end
+    if taken == 0 then break end
+
+    -- Scripts do not roll back, so the copy is made before the original goes.
+    allow_writes()
+    redis.call('HSET', in_flight, unpack(fields))
+    redis.call('LTRIM', requests, 0, -taken - 1)
+    if taken < wanted then break end
+    chunk = math.min(chunk * 8, CHUNK)
+end
+claimed[1] = redis.call('LLEN', requests)
+return claimed

@@ -1,0 +1,26 @@
+/* The Lua scripts in lua/, and the commands that call them. */
+#pragma once
+
+#include "base/buffer.h"
+#include "queue/locate.h"
+
+typedef enum {
+    LUA_ACQUIRE,
+    LUA_RENEW,
+    LUA_RELEASE,
+    LUA_CLAIM,
+    LUA_ANSWER,
+    LUA_NOTIFY,
+    LUA_COUNT
+} Lua;
+
+typedef struct {
+    char digests[LUA_COUNT][41];
+} Scripts;
+
+/* Blocks. A server that later forgets them fails a call, and connecting anew loads them again. */
+bool scripts_load(Scripts *scripts, redisContext *redis, Problem *problem);
+
+/* Starts a call with the queue's keys. The caller adds `argument_count` arguments. */
+void scripts_start_call(const Scripts *scripts, Lua lua, const char *prefix, size_t argument_count,
+                        Buffer *command);

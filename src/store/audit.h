@@ -1,0 +1,23 @@
+/* Recounting events from their rows, with the same query and rules as the `recount` setting. It
+ * blocks. Looking takes no lock; only an event that has to be repaired is locked, and then alone.
+ */
+#pragma once
+
+#include <mysql.h>
+
+#include "base/log.h"
+#include "rules/recount.h"
+
+typedef struct {
+    MYSQL *mysql;
+    bool repairs;
+    void (*on_difference)(const char *event, const Difference *difference);
+
+    /* The results. */
+    int64_t event_count;
+    int64_t differing_count;
+    int64_t unrepaired_count;
+} Audit;
+
+/* Of one event, or with NULL of all. */
+bool audit_run(Audit *audit, const char *event, Problem *problem);

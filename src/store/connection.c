@@ -1,0 +1,227 @@
+/* A packet goes QUERY, then STORE for each statement, with NEXT between them. Each call either
+ * finishes at once or says what it waits for, and is then continued from the poll callback.
+ *
+ * Connector/C closes its socket in the middle of a call that fails, which libuv cannot bear of a
+ * descriptor that it watches. So we watch a duplicate, which stays ours. */
+#include "store/connection.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+typedef enum {
+    CALL_NONE,
+    CALL_QUERY,
+    CALL_STORE,
+    CALL_NEXT,
+} Call;
+
+struct Connection {
+    MYSQL *mysql;
+    int socket;
+    uv_poll_t poll;
+    uv_timer_t timer;
+    int open_handles;
+    int watched_events;
+    ConnectionDone *done;
+    void *owner;
+
+    Script *script;
+    uint64_t deadline_ms;
+    bool timed_out;
+    Call call;
+    int awaited; /* MYSQL_WAIT_ flags; 0 once the call has finished. */
+    int call_error;
+    MYSQL_RES *result;
+};
+
+static void start_call(Connection *connection, Call call)
+{
+    MYSQL *mysql = connection->mysql;
+    connection->call = call;
+    if (call == CALL_STORE)
+        connection->awaited = mysql_store_result_start(&connection->result, mysql);
+    else
+        connection->awaited = mysql_next_result_start(&connection->call_error, mysql);
+}
+
+static void continue_call(Connection *connection)
+{
+    MYSQL *mysql = connection->mysql;
+    int ready = connection->awaited & ~MYSQL_WAIT_TIMEOUT;
+    if (connection->call == CALL_QUERY)
+        connection->awaited = mysql_real_query_cont(&connection->call_error, mysql, ready);
+    else if (connection->call == CALL_STORE)
+        connection->awaited = mysql_store_result_cont(&connection->result, mysql, ready);
+    else
+        connection->awaited = mysql_next_result_cont(&connection->call_error, mysql, ready);
+}
+
+static bool start_packet(Connection *connection)
+{
+    Span packet = script_next_packet(connection->script);
+    if (!packet.length)
+        return false;
+    connection->call = CALL_QUERY;
+    connection->awaited = mysql_real_query_start(&connection->call_error, connection->mysql,
+                                                 packet.bytes, packet.length);
+    return true;
+}
+
+static bool call_failed(const Connection *connection)
+{
+    if (connection->call == CALL_STORE)
+        return !connection->result && mysql_errno(connection->mysql);
+    return connection->call_error != 0;
+}
+
+/* Follows a call that succeeded. Returns false at the end of the script. */
+static bool start_next_call(Connection *connection)
+{
+    if (connection->call != CALL_STORE && mysql_field_count(connection->mysql)) {
+        start_call(connection, CALL_STORE);
+        return true;
+    }
+    script_take_result(connection->script, connection->result);
+    connection->result = NULL;
+    if (!mysql_more_results(connection->mysql))
+        return start_packet(connection);
+    start_call(connection, CALL_NEXT);
+    return true;
+}
+
+static void on_ready(uv_poll_t *poll, int status, int events);
+static void on_deadline(uv_timer_t *timer);
+
+static void watch(Connection *connection, int events)
+{
+    if (events != connection->watched_events)
+        uv_poll_start(&connection->poll, events, on_ready);
+    connection->watched_events = events;
+}
+
+static void wait_for_socket(Connection *connection)
+{
+    watch(connection, connection->awaited & MYSQL_WAIT_WRITE ? UV_WRITABLE : UV_READABLE);
+    uv_timer_start(&connection->timer, on_deadline, connection->deadline_ms, 0);
+}
+
+static void end_script(Connection *connection, const Failure *failure)
+{
+    connection->call = CALL_NONE;
+    connection->script = NULL;
+    uv_timer_stop(&connection->timer);
+    watch(connection, UV_READABLE);
+    connection->done(connection->owner, failure);
+}
+
+static void advance(Connection *connection)
+{
+    while (!connection->awaited) {
+        if (call_failed(connection)) {
+            Failure failure;
+            failure_read(&failure, connection->mysql);
+            end_script(connection, &failure);
+            return;
+        }
+        if (!start_next_call(connection)) {
+            end_script(connection, NULL);
+            return;
+        }
+    }
+    wait_for_socket(connection);
+}
+
+static void on_ready(uv_poll_t *poll, int status, int events)
+{
+    (void)events;
+    Connection *connection = poll->data;
+    if (status < 0)
+        connection->watched_events = 0; /* libuv has stopped watching. The call will say why. */
+    if (connection->call == CALL_NONE) {
+        Failure failure = {FAILURE_LOST, {"the server closed the connection"}};
+        connection->done(connection->owner, &failure);
+        return;
+    }
+    continue_call(connection);
+    advance(connection);
+}
+
+/* A call in progress holds a coroutine and its memory. With the socket shut, it soon ends. */
+static void on_deadline(uv_timer_t *timer)
+{
+    Connection *connection = timer->data;
+    shutdown(connection->socket, SHUT_RDWR);
+    while (connection->awaited)
+        continue_call(connection);
+    mysql_free_result(connection->result);
+    connection->result = NULL;
+    connection->timed_out = true;
+
+    Failure failure = {FAILURE_LOST};
+    problem_set(&failure.problem, "no answer in %d s", (int)(connection->deadline_ms / 1000));
+    end_script(connection, &failure);
+}
+
+static void on_ended_at_once(uv_timer_t *timer)
+{
+    advance(timer->data);
+}
+
+void connection_run(Connection *connection, Script *script, uint64_t deadline_ms)
+{
+    REQUIRE(connection->call == CALL_NONE);
+    connection->script = script;
+    connection->deadline_ms = deadline_ms;
+    REQUIRE(start_packet(connection));
+    if (connection->awaited) {
+        wait_for_socket(connection);
+    } else {
+        uv_poll_stop(&connection->poll);
+        connection->watched_events = 0;
+        uv_timer_start(&connection->timer, on_ended_at_once, 0, 0);
+    }
+}
+
+bool connection_timed_out(const Connection *connection)
+{
+    return connection->timed_out;
+}
+
+Connection *connection_adopt(uv_loop_t *loop, MYSQL *mysql, ConnectionDone *done, void *owner)
+{
+    int socket = fcntl(mysql_get_socket(mysql), F_DUPFD_CLOEXEC, 0);
+    if (socket < 0) {
+        mysql_close(mysql);
+        return NULL;
+    }
+    Connection *connection = memory_zeroed(sizeof *connection);
+    *connection = (Connection){
+        .mysql = mysql, .socket = socket, .open_handles = 2, .done = done, .owner = owner};
+    REQUIRE(uv_poll_init(loop, &connection->poll, socket) == 0);
+    uv_timer_init(loop, &connection->timer);
+    connection->poll.data = connection->timer.data = connection;
+    watch(connection, UV_READABLE);
+    return connection;
+}
+
+static void on_handle_closed(uv_handle_t *handle)
+{
+    Connection *connection = handle->data;
+    if (--connection->open_handles == 0)
+        free(connection);
+}
+
+void connection_close(Connection *connection)
+{
+    REQUIRE(connection->call == CALL_NONE);
+    uv_close((uv_handle_t *)&connection->poll, on_handle_closed);
+    uv_close((uv_handle_t *)&connection->timer, on_handle_closed);
+    /* The goodbye must not wait for a server that may be gone. */
+    shutdown(connection->socket, SHUT_RD);
+    mysql_close(connection->mysql);
+    close(connection->socket);
+}

@@ -1,0 +1,14 @@
+/* Raising a queue's epoch. From its commit on, every transaction that an earlier holder of the
+ * lease begins is rolled back, even if that holder was frozen and knows nothing of it. */
+#pragma once
+
+#include "store/script.h"
+
+typedef struct {
+    Task task;
+    const char *queue_id; /* Borrowed. */
+    int scripts_run;
+    int64_t epoch; /* The result. */
+} EpochRaise;
+
+void epoch_raise_init(EpochRaise *raise, const char *queue_id);

@@ -1,0 +1,51 @@
+#include "store/failure.h"
+
+#include <errmsg.h>
+#include <mysqld_error.h>
+
+#include "base/text.h"
+
+#define MYSQL_CHECK_VIOLATED 3819
+
+static bool means_read_only(unsigned code)
+{
+    return code == ER_OPTION_PREVENTS_STATEMENT || code == ER_READ_ONLY_MODE ||
+           code == ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION;
+}
+
+static FailureKind kind_of(unsigned code, const char *state)
+{
+    switch (code) {
+    case ER_LOCK_WAIT_TIMEOUT:
+        return FAILURE_LOCKED;
+    case ER_LOCK_DEADLOCK:
+    case ER_CHECKREAD:
+        return FAILURE_CONFLICT;
+    case ER_DUP_ENTRY:
+        return FAILURE_DUPLICATE;
+    case ER_NET_PACKET_TOO_LARGE:
+    case ER_TRUNCATED_WRONG_VALUE_FOR_FIELD:
+    case ER_SIGNAL_EXCEPTION:
+    case MYSQL_CHECK_VIOLATED:
+        return FAILURE_DATA;
+    default:
+        break;
+    }
+    if (text_starts_with(state, "22") || text_starts_with(state, "23") ||
+        text_starts_with(state, "45"))
+        return FAILURE_DATA;
+    bool is_clients = (code >= CR_MIN_ERROR && code <= CR_MAX_ERROR) || code >= CER_MIN_ERROR;
+    if (is_clients || means_read_only(code) || text_starts_with(state, "08"))
+        return FAILURE_LOST;
+    return FAILURE_REFUSED;
+}
+
+void failure_read(Failure *failure, MYSQL *mysql)
+{
+    unsigned code = mysql_errno(mysql);
+    failure->kind = kind_of(code, mysql_sqlstate(mysql));
+    if (means_read_only(code))
+        problem_set(&failure->problem, READ_ONLY_TEXT);
+    else
+        problem_set(&failure->problem, "%s (error %u)", mysql_error(mysql), code);
+}

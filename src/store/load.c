@@ -1,0 +1,358 @@
+#include "store/load.h"
+
+#include "rules/lane.h"
+#include "store/lookup.h"
+#include "store/rows.h"
+#include "store/sql.h"
+
+#define IS_LIVE " AND state IN ('confirmed','held','waiting')"
+#define REGISTRATIONS_BY(index) " FROM headcount_registrations r FORCE INDEX(" index ") WHERE "
+#define CODES_BY(index)                                                                       \
+    "SELECT c.event_id," CODE_COLUMNS ",r.name FROM headcount_codes c FORCE INDEX(" index ")" \
+    " LEFT JOIN headcount_registrations r FORCE INDEX(PRIMARY)"                               \
+    " ON r.event_id=c.event_id AND r.seq=c.registration_seq WHERE "
+
+/* Enough to name a user's oldest registrations, even if many of them end in this transaction. */
+#define USER_ROWS 64
+
+typedef void RowReader(Event *event, char **row);
+
+/* For statements about several events, whose rows start with the event's id. */
+typedef struct {
+    const Book *book;
+    RowReader *read;
+} SharedRows;
+
+/* For statements about one event. */
+typedef struct {
+    Event *event;
+    RowReader *read;
+} OwnRows;
+
+/* For a page of a lane's waiters or of free codes. One that is not full is the last. */
+typedef struct {
+    Event *event;
+    Lane *lane;
+    int64_t rows_left;
+} Page;
+
+static void on_shared_row(void *context, char **row)
+{
+    const SharedRows *rows = context;
+    rows->read(map_get(&rows->book->events_by_id, row[0]), row + 1);
+}
+
+static SharedRows *shared_rows(Book *book, RowReader *read)
+{
+    SharedRows *rows = ARENA_NEW(&book->arena, SharedRows);
+    *rows = (SharedRows){book, read};
+    return rows;
+}
+
+static void on_own_row(void *context, char **row)
+{
+    const OwnRows *rows = context;
+    rows->read(rows->event, row);
+}
+
+static void end_own_statement(Script *script, Event *event, RowReader *read)
+{
+    OwnRows *rows = ARENA_NEW(&event->book->arena, OwnRows);
+    *rows = (OwnRows){event, read};
+    script_end_statement(script, on_own_row, rows);
+}
+
+static void read_registration(Event *event, char **row)
+{
+    rows_read_registration(event, row);
+}
+
+static void read_code(Event *event, char **row)
+{
+    rows_read_code(event, row);
+}
+
+static const void *wanted(const Event *event, size_t offset)
+{
+    return (const char *)&event->wants + offset;
+}
+
+/* All of an event's rows in a table, for each event that wants them. */
+static void load_whole(Script *script, Book *book)
+{
+    static const struct {
+        size_t want;
+        const char *head;
+        RowReader *read;
+    } TABLES[] = {
+#define WHOLE(columns, table) \
+    "SELECT event_id," columns " FROM " table " FORCE INDEX(PRIMARY) WHERE event_id IN ("
+        {offsetof(Wants, options), WHOLE(OPTION_COLUMNS, "headcount_options"), rows_read_option},
+        {offsetof(Wants, lanes), WHOLE(LANE_COLUMNS, "headcount_lanes"), rows_read_lane},
+        {offsetof(Wants, all_records), WHOLE(RECORD_COLUMNS, "headcount_requests"),
+         rows_read_record},
+    };
+    for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
+        Bulk bulk = {script, TABLES[i].head, ")", on_shared_row, shared_rows(book, TABLES[i].read)};
+        EACH (const Event, event, book->events)
+            if (*(const bool *)wanted(event, TABLES[i].want))
+                buffer_add_number(bulk_next(&bulk), event->id);
+        bulk_end(&bulk);
+    }
+}
+
+static void add_name(Lookup *lookup, const Event *event, const void *name)
+{
+    sql_add_text(lookup_next(lookup, event->id), ((const Name *)name)->text);
+}
+
+static void add_user(Lookup *lookup, const Event *event, const void *user)
+{
+    sql_add_text(lookup_next(lookup, event->id), ((const User *)user)->key);
+}
+
+static void add_user_with_few_rows(Lookup *lookup, const Event *event, const void *user)
+{
+    if (((const User *)user)->stored_rows <= USER_ROWS)
+        add_user(lookup, event, user);
+}
+
+static void add_code_key(Lookup *lookup, const Event *event, const void *key)
+{
+    sql_add_text(lookup_next(lookup, event->id), ((const CodeKey *)key)->key);
+}
+
+static void add_ordinal(Lookup *lookup, const Event *event, const void *code)
+{
+    buffer_add_number(lookup_next(lookup, event->id), ((const Code *)code)->ordinal);
+}
+
+static const struct {
+    size_t want;
+    const char *head;
+    const char *condition;
+    const char *tail;
+    void (*add_key)(Lookup *lookup, const Event *event, const void *item);
+    RowReader *read;
+} LOOKUPS[] = {
+    {offsetof(Wants, registrations),
+     "SELECT event_id," REGISTRATION_COLUMNS REGISTRATIONS_BY("by_name"), "event_id=?n AND name",
+     "", add_name, read_registration},
+    {offsetof(Wants, records),
+     "SELECT event_id," RECORD_COLUMNS " FROM headcount_requests FORCE INDEX(PRIMARY) WHERE ",
+     "event_id=?n AND id", "", add_name, rows_read_record},
+    {offsetof(Wants, user_totals),
+     "SELECT event_id," USER_TOTAL_COLUMNS REGISTRATIONS_BY("by_user"), "event_id=?n AND user_key",
+     IS_LIVE " GROUP BY user_key,event_id", add_user, rows_read_user_total},
+    {offsetof(Wants, user_rows),
+     "SELECT event_id," REGISTRATION_COLUMNS REGISTRATIONS_BY("by_user"),
+     "event_id=?n AND user_key", IS_LIVE, add_user_with_few_rows, read_registration},
+    {offsetof(Wants, code_keys), CODES_BY("by_key"), "c.event_id=?n AND c.code_key", "",
+     add_code_key, read_code},
+    {offsetof(Wants, codes), CODES_BY("PRIMARY"), "c.event_id=?n AND c.ordinal", "", add_ordinal,
+     read_code},
+};
+
+static void load_by_key(Script *script, Book *book)
+{
+    for (size_t i = 0; i < COUNT_OF(LOOKUPS); i++) {
+        Lookup lookup = {script,          LOOKUPS[i].head, LOOKUPS[i].condition,
+                         LOOKUPS[i].tail, on_shared_row,   shared_rows(book, LOOKUPS[i].read)};
+        EACH (const Event, event, book->events)
+            EACH (const void, item, *(const List *)wanted(event, LOOKUPS[i].want))
+                LOOKUPS[i].add_key(&lookup, event, item);
+        lookup_end(&lookup);
+    }
+}
+
+static void load_users_with_many_rows(Script *script, Event *event)
+{
+    EACH (const User, user, event->wants.user_rows) {
+        if (user->stored_rows <= USER_ROWS)
+            continue;
+        sql_add(&script->sql,
+                "SELECT " REGISTRATION_COLUMNS REGISTRATIONS_BY(
+                    "by_user") "user_key=?s AND event_id=?n" IS_LIVE " ORDER BY seq LIMIT ?i",
+                user->key, event->id, USER_ROWS);
+        end_own_statement(script, event, read_registration);
+    }
+}
+
+static void read_waiter_count(Event *event, char **row)
+{
+    event->recount.waiter_rows = sql_number(row[0]);
+}
+
+static void read_code_count(Event *event, char **row)
+{
+    event->recount.free_codes = sql_number(row[0]);
+    event->recount.shown_codes = sql_number(row[1]);
+}
+
+static void load_recount(Script *script, Event *event)
+{
+    sql_add(&script->sql,
+            "SELECT " RECOUNT_COLUMNS REGISTRATIONS_BY(
+                "PRIMARY") "event_id=?n" IS_LIVE " GROUP BY state,quantity,options ORDER BY NULL",
+            event->id);
+    end_own_statement(script, event, rows_read_recount);
+    sql_add(&script->sql, "SELECT COUNT(*) FROM headcount_waiters WHERE event_id=?n", event->id);
+    end_own_statement(script, event, read_waiter_count);
+    if (!event->terms.codes)
+        return;
+    sql_add(&script->sql,
+            "SELECT COALESCE(SUM(state='free'),0),COALESCE(SUM(state IN ('issued','redeemed')),0)"
+            " FROM headcount_codes FORCE INDEX(PRIMARY) WHERE event_id=?n",
+            event->id);
+    end_own_statement(script, event, read_code_count);
+}
+
+static void read_timer(Event *event, char **row)
+{
+    Timer *timer = ARENA_NEW(&event->book->arena, Timer);
+    *timer = (Timer){sql_number(row[0]), sql_number(row[1]), sql_number(row[2])};
+    list_append(&event->expiry.timers, &event->book->arena, timer);
+}
+
+static void read_later_timer(Event *event, char **row)
+{
+    event->expiry.later_ms = sql_number(row[0]);
+}
+
+/* The lower bounds here and below also skip rows that are deleted but not yet purged. */
+static void load_timers(Script *script, Event *event)
+{
+    int64_t now_ms = event->book->now_ms;
+    sql_add(&script->sql,
+            "SELECT due_ms,first_seq,last_seq FROM headcount_timers FORCE INDEX(PRIMARY)"
+            " WHERE event_id=?n AND due_ms BETWEEN ?n AND ?n ORDER BY due_ms,first_seq LIMIT ?n",
+            event->id, event->counts.next_timer_ms, now_ms, event->wants.timers);
+    end_own_statement(script, event, read_timer);
+    sql_add(&script->sql,
+            "SELECT MIN(due_ms) FROM headcount_timers WHERE event_id=?n AND due_ms>?n", event->id,
+            now_ms);
+    end_own_statement(script, event, read_later_timer);
+}
+
+static void read_due_hold(Event *event, char **row)
+{
+    list_append(&event->expiry.holds, &event->book->arena, rows_read_registration(event, row));
+}
+
+static void load_due_holds(Script *script, Book *book)
+{
+    Buffer *tail = &book->scratch;
+    buffer_clear(tail);
+    sql_add(tail, " AND state='held' AND expires_ms<=?n", book->now_ms);
+    Lookup lookup = {script,
+                     "SELECT event_id," REGISTRATION_COLUMNS REGISTRATIONS_BY("PRIMARY"),
+                     "event_id=?n AND seq",
+                     buffer_text(tail),
+                     on_shared_row,
+                     shared_rows(book, read_due_hold)};
+    EACH (const Event, event, book->events)
+        if (event->wants.due_holds)
+            EACH (const Timer, timer, event->expiry.timers)
+                for (int64_t seq = timer->first_seq; seq <= timer->last_seq; seq++)
+                    buffer_add_number(lookup_next(&lookup, event->id), seq);
+    lookup_end(&lookup);
+}
+
+static Page *new_page(Event *event, Lane *lane, int64_t rows)
+{
+    Page *page = ARENA_NEW(&event->book->arena, Page);
+    *page = (Page){event, lane, rows};
+    return page;
+}
+
+static void on_waiter_row(void *context, char **row)
+{
+    Page *page = context;
+    list_append(&page->lane->stored, &page->event->book->arena,
+                rows_read_registration(page->event, row));
+    page->lane->stored_complete = --page->rows_left > 0;
+}
+
+static void load_lane_page(Script *script, Event *event, Lane *lane)
+{
+    const Registration *last =
+        lane->stored.count ? lane->stored.items[lane->stored.count - 1] : NULL;
+    Page *page = new_page(event, lane, lane_page_size(lane));
+    lane->stored_complete = true;
+    sql_add(&script->sql,
+            "SELECT " REGISTRATION_COLUMNS " FROM headcount_waiters w FORCE INDEX(by_lane)"
+            " STRAIGHT_JOIN headcount_registrations r FORCE INDEX(PRIMARY)"
+            " ON r.event_id=w.event_id AND r.seq=w.seq"
+            " WHERE w.event_id=?n AND w.lane=?n AND w.seq>=?n AND r.state='waiting'"
+            " ORDER BY w.seq LIMIT ?n",
+            event->id, lane->number, last ? last->seq + 1 : lane->stored_head_seq, page->rows_left);
+    script_end_statement(script, on_waiter_row, page);
+}
+
+static void read_place_in_line(Event *event, char **row)
+{
+    event->waitlist.line[event->waitlist.line_length++] = sql_number(row[0]);
+}
+
+static void load_line(Script *script, Event *event)
+{
+    Waitlist *waitlist = &event->waitlist;
+    int64_t room = MIN_OF(LINE_ROWS, event->stored_counts.last_seq);
+    if (!waitlist->line)
+        waitlist->line = ARENA_ARRAY(&event->book->arena, int64_t, (size_t)room);
+    sql_add(&script->sql,
+            "SELECT seq FROM headcount_waiters FORCE INDEX(PRIMARY)"
+            " WHERE event_id=?n AND seq>?n AND seq<=?n ORDER BY seq LIMIT ?n",
+            event->id, waitlist->line_to_seq, event->wants.line_to_seq,
+            room - (int64_t)waitlist->line_length);
+    end_own_statement(script, event, read_place_in_line);
+    waitlist->line_to_seq = event->wants.line_to_seq;
+}
+
+static void on_free_code_row(void *context, char **row)
+{
+    Page *page = context;
+    Pool *pool = &page->event->pool;
+    list_append(&pool->stored, &page->event->book->arena, rows_read_code(page->event, row));
+    pool->stored_complete = --page->rows_left > 0;
+}
+
+static void load_free_codes(Script *script, Event *event)
+{
+    Pool *pool = &event->pool;
+    const Code *last = pool->stored.count ? pool->stored.items[pool->stored.count - 1] : NULL;
+    Page *page = new_page(event, NULL, event->wants.free_codes);
+    pool->stored_complete = true;
+    sql_add(&script->sql,
+            "SELECT " CODE_COLUMNS ",NULL FROM headcount_codes c FORCE INDEX(PRIMARY)"
+            " WHERE event_id=?n AND ordinal>?n AND state='free' ORDER BY ordinal LIMIT ?n",
+            event->id, last ? last->ordinal : event->stored_counts.codes_used_to, page->rows_left);
+    script_end_statement(script, on_free_code_row, page);
+}
+
+static void load_for_one(Script *script, Event *event)
+{
+    const Wants *wants = &event->wants;
+    if (wants->recount)
+        load_recount(script, event);
+    if (wants->timers)
+        load_timers(script, event);
+    if (wants->line_to_seq)
+        load_line(script, event);
+    if (wants->free_codes)
+        load_free_codes(script, event);
+    EACH (Lane, lane, wants->lane_pages)
+        load_lane_page(script, event, lane);
+    load_users_with_many_rows(script, event);
+}
+
+void load_wants(Script *script, Book *book)
+{
+    if (!book->wants_rows)
+        return;
+    load_whole(script, book);
+    load_by_key(script, book);
+    load_due_holds(script, book);
+    EACH (Event, event, book->events)
+        load_for_one(script, event);
+}

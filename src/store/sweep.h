@@ -1,0 +1,18 @@
+/* The work that no request asks for: finding the events that are due, and pruning one small step
+ * of old request records. Both go by index, so with nothing to do they read nothing. */
+#pragma once
+
+#include "store/script.h"
+
+typedef struct {
+    Task task;
+    /* Gets each due event's name, valid during the call only. */
+    void (*on_due)(void *owner, const char *event);
+    int scripts_run;
+    int due_count;
+    bool prunes; /* There were records to prune, so there may be more. */
+} Sweep;
+
+#define SWEEP_EVENTS 1000
+
+void sweep_init(Sweep *sweep, void (*on_due)(void *owner, const char *event));

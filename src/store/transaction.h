@@ -1,0 +1,33 @@
+/* The one transaction: lock the events' rows, load what the rules want, let them decide, write in
+ * bulk, commit. It owns its book. Fill the book and the fields below it, and run `task`. */
+#pragma once
+
+#include "rules/book.h"
+#include "store/script.h"
+
+typedef enum {
+    LOCK_OR_SKIP, /* An event that something else has locked is left EVENT_LOCKED. */
+    LOCK_OR_WAIT,
+    LOCK_NOTHING, /* Reads one snapshot, and writes nothing. */
+} Locking;
+
+typedef enum {
+    VERDICT_COMMITTED,
+    VERDICT_ASSUMED_WRONGLY, /* Rolled back: an id was not new. */
+    VERDICT_DEPOSED,         /* Rolled back: a later holder of the lease has raised the epoch. */
+} Verdict;
+
+typedef struct Transaction {
+    Task task;
+    Book book;
+    Locking locking;
+    const char *queue_id; /* NULL to write whatever the epoch. */
+    int64_t epoch;
+
+    Verdict verdict; /* Once the task has ended without a failure. */
+    bool is_creating_events;
+    void (*step)(struct Transaction *transaction, Script *script);
+} Transaction;
+
+void transaction_init(Transaction *transaction, const char *prefix);
+void transaction_free(Transaction *transaction);

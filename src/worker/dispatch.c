@@ -1,0 +1,239 @@
+/* How a batch can end, and what becomes of its jobs:
+ *
+ *   committed        those that were decided are answered; the rest are next again
+ *   locked           the line is parked; it tries again soon, or waits on a spare connection
+ *   conflict         at once again
+ *   a known id       at once again, looking every id up
+ *   refused row      again one at a time, and the one that keeps failing is answered `error`
+ *   server trouble   again after a pause; if the commit did happen, they are now replays
+ *   the term ended   nothing: the worker forgets them, and they are claimed again */
+#include "worker/dispatch.h"
+
+#include <stdlib.h>
+
+#include "store/transaction.h"
+#include "worker/busy.h"
+
+#define CAREFUL_BATCHES 8
+#define MOST_STRIKES 3
+#define LOG_REFUSED_ROWS_EVERY_MS 60000
+
+typedef struct {
+    Transaction transaction;
+    Dispatcher *dispatcher;
+    Pick pick;
+} Batch;
+
+void dispatch_expect_repeats(Dispatcher *dispatcher)
+{
+    dispatcher->careful_batches = CAREFUL_BATCHES;
+}
+
+static void give_back(Shop *shop, Line *line, bool was_locked, bool parks)
+{
+    lines_note_lock(&shop->lines, line, was_locked, uv_now(shop->loop));
+    if (was_locked && shop_is_in_term(shop))
+        busy_after_try(shop, line);
+    lines_give_back(&shop->lines, line, parks);
+}
+
+static void give_all_back(Batch *batch)
+{
+    EACH (Line, line, batch->pick.lines)
+        give_back(batch->dispatcher->shop, line, false, false);
+}
+
+static void answer_decided(Batch *batch)
+{
+    Shop *shop = batch->dispatcher->shop;
+    uint64_t now_ns = uv_hrtime();
+    List decided = {0};
+    EACH (const Entry, entry, batch->transaction.book.entries) {
+        if (!entry->reply)
+            continue;
+        Job *job = batch->pick.jobs.items[entry_index];
+        histogram_observe(&shop->metrics.decision_seconds,
+                          (double)(now_ns - job->claimed_ns) / 1e9);
+        lines_remove(&shop->lines, job);
+        shop_reply(shop, job, entry->reply);
+        list_append(&decided, batch->pick.arena, job);
+    }
+    if (decided.count)
+        histogram_observe(&shop->metrics.batch_requests, decided.count);
+    /* Not before now, because a reply can borrow from an earlier request. */
+    EACH (Job, job, decided)
+        job_free(job);
+}
+
+static void end_committed(Batch *batch)
+{
+    Dispatcher *dispatcher = batch->dispatcher;
+    Shop *shop = dispatcher->shop;
+    Book *book = &batch->transaction.book;
+    if (book->met_known_id)
+        dispatch_expect_repeats(dispatcher);
+    dispatcher->outages = 0;
+
+    answer_decided(batch);
+    EACH (Line, line, batch->pick.lines) {
+        const Event *event = book->events.items[line_index];
+        bool was_locked = event->presence == EVENT_LOCKED;
+        shop->metrics.retries[RETRY_LOCKED] += was_locked;
+        shop->has_new_notices |= event->notices.count > 0;
+        line->is_due = line->goes_alone = event_is_unfinished(event);
+        give_back(shop, line, was_locked, was_locked);
+    }
+}
+
+/* It is not known which event's lock it was. After a wait, the next try will tell, since it skips.
+ * Otherwise the lock was on some other row or table, and only going alone can tell. */
+static void end_locked(Batch *batch)
+{
+    EACH (Line, line, batch->pick.lines) {
+        bool is_suspect = batch->pick.waits ? line->locked_since_ms : true;
+        line->goes_alone = !batch->pick.waits;
+        give_back(batch->dispatcher->shop, line, is_suspect, false);
+    }
+}
+
+static void log_refused_row(Dispatcher *dispatcher, const Failure *failure)
+{
+    uint64_t now_ms = uv_now(dispatcher->shop->loop);
+    if (!dispatcher->refused_rows.subject ||
+        now_ms - dispatcher->refused_rows_logged_ms > LOG_REFUSED_ROWS_EVERY_MS) {
+        dispatcher->refused_rows = (Outage){.subject = "database refuses a row"};
+        dispatcher->refused_rows_logged_ms = now_ms;
+    }
+    outage_report(&dispatcher->refused_rows, failure->problem.text);
+}
+
+static void end_refused_row(Batch *batch, const Failure *failure)
+{
+    Shop *shop = batch->dispatcher->shop;
+    log_refused_row(batch->dispatcher, failure);
+    EACH (Job, job, batch->pick.jobs)
+        if (++job->strikes == MOST_STRIKES)
+            shop_turn_away(shop, job, STATUS_ERROR,
+                           "The database refuses this request. The daemon's log says why.");
+    /* The fault may be in one event's expiries, which must not keep the others' from going on. */
+    EACH (Line, line, batch->pick.lines)
+        line->is_due = line->goes_alone = batch->pick.lines.count > 1;
+    give_all_back(batch);
+}
+
+static RetryCause cause_of(const Transaction *transaction, const Failure *failure)
+{
+    if (!failure)
+        return RETRY_REPEAT;
+    switch (failure->kind) {
+    case FAILURE_LOCKED:
+        return RETRY_LOCKED;
+    case FAILURE_CONFLICT:
+        return RETRY_CONFLICT;
+    case FAILURE_DUPLICATE:
+        if (transaction->is_creating_events)
+            return RETRY_CONFLICT;
+        return transaction->book.assumes_new_ids ? RETRY_REPEAT : RETRY_DATA;
+    case FAILURE_DATA:
+        return RETRY_DATA;
+    default:
+        return RETRY_OUTAGE;
+    }
+}
+
+static void end_failed(Batch *batch, const Failure *failure)
+{
+    Dispatcher *dispatcher = batch->dispatcher;
+    Shop *shop = dispatcher->shop;
+    RetryCause cause = cause_of(&batch->transaction, failure);
+    shop->metrics.retries[cause]++;
+    if (cause == RETRY_REPEAT || cause == RETRY_OUTAGE)
+        dispatch_expect_repeats(dispatcher);
+    if (cause == RETRY_OUTAGE)
+        dispatcher->paused_until_ms = uv_now(shop->loop) + clock_backoff_ms(dispatcher->outages++);
+
+    if (cause == RETRY_LOCKED)
+        end_locked(batch);
+    else if (cause == RETRY_DATA)
+        end_refused_row(batch, failure);
+    else
+        give_all_back(batch);
+}
+
+static void free_batch(Batch *batch)
+{
+    transaction_free(&batch->transaction);
+    free(batch);
+}
+
+static void on_done(Task *task, const Failure *failure)
+{
+    Batch *batch = (Batch *)task;
+    Shop *shop = batch->dispatcher->shop;
+    shop->running_tasks--;
+    batch->dispatcher->waiting_batches -= batch->pick.waits;
+    shop->is_deposed |= batch->transaction.verdict == VERDICT_DEPOSED;
+
+    if (!shop_is_in_term(shop))
+        give_all_back(batch);
+    else if (failure || batch->transaction.verdict != VERDICT_COMMITTED)
+        end_failed(batch, failure);
+    else
+        end_committed(batch);
+    free_batch(batch);
+}
+
+static bool start_batch(Dispatcher *dispatcher, bool waits)
+{
+    Shop *shop = dispatcher->shop;
+    Batch *batch = memory_zeroed(sizeof *batch);
+    Transaction *transaction = &batch->transaction;
+    Book *book = &transaction->book;
+    transaction_init(transaction, shop->config->redis.prefix);
+    batch->dispatcher = dispatcher;
+    batch->pick = (Pick){.arena = &book->arena, .waits = waits};
+    if (!lines_pick(&shop->lines, &batch->pick)) {
+        free_batch(batch);
+        return false;
+    }
+
+    /* So the book's events and entries are in the order of the pick's lines and jobs. */
+    EACH (const Line, line, batch->pick.lines)
+        book_event(book, line->name);
+    EACH (const Job, job, batch->pick.jobs)
+        book_add(book, &job->parsed.request);
+    book->assumes_new_ids = dispatcher->careful_batches == 0;
+    dispatcher->careful_batches -= !book->assumes_new_ids;
+    dispatcher->waiting_batches += waits;
+
+    transaction->locking = waits ? LOCK_OR_WAIT : LOCK_OR_SKIP;
+    transaction->queue_id = shop->queue_id;
+    transaction->epoch = shop->epoch;
+    transaction->task.done = on_done;
+    shop_run(shop, &transaction->task);
+    return true;
+}
+
+/* Skipping alone would starve a daemon whose rival takes the lock again as soon as it lets go. So a
+ * parked line also queues for the lock, but never on more than a part of the pool. */
+static bool may_wait(const Dispatcher *dispatcher)
+{
+    const Shop *shop = dispatcher->shop;
+    return shop->lines.parked &&
+           dispatcher->waiting_batches < (database_open_count(shop->database) + 2) / 4;
+}
+
+void dispatch_step(Dispatcher *dispatcher)
+{
+    Shop *shop = dispatcher->shop;
+    uint64_t now_ms = uv_now(shop->loop);
+    busy_if_piling_up(shop);
+    if (now_ms < dispatcher->paused_until_ms ||
+        queue_state(shop->queue)->unacknowledged_bytes > WINDOW_BYTES)
+        return;
+    lines_unpark(&shop->lines, now_ms);
+    while (may_wait(dispatcher) && database_idle_count(shop->database))
+        start_batch(dispatcher, true);
+    while (shop->lines.ready && database_idle_count(shop->database))
+        start_batch(dispatcher, false);
+}

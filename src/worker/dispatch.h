@@ -1,0 +1,21 @@
+/* Turns lines into transactions, and their ends into replies or retries. A zeroed Dispatcher with
+ * its `shop` set is ready. Each batch owns itself, and is freed when its transaction ends. */
+#pragma once
+
+#include "worker/shop.h"
+
+typedef struct {
+    Shop *shop;
+    int waiting_batches; /* Those that wait for a lock. */
+    int careful_batches; /* How many more look their ids up, since one met a known id. */
+    unsigned outages;    /* In a row. */
+    uint64_t paused_until_ms;
+    Outage refused_rows;
+    uint64_t refused_rows_logged_ms;
+} Dispatcher;
+
+/* Starts as many transactions as there are idle connections and lines to go. */
+void dispatch_step(Dispatcher *dispatcher);
+
+/* Ids are likely to come again for a while, as after a recovery. */
+void dispatch_expect_repeats(Dispatcher *dispatcher);

@@ -1,0 +1,48 @@
+/* What the worker's parts share: the servers, the lines, and the present term of the lease. The
+ * worker owns it. Only code in this folder includes this. */
+#pragma once
+
+#include "queue/queue.h"
+#include "store/database.h"
+#include "worker/lines.h"
+#include "worker/metrics.h"
+
+/* What may be claimed and not yet acknowledged. The rest of a backlog stays in Redis. */
+#define WINDOW_JOBS ((size_t)8192)
+#define WINDOW_BYTES (8 * MIB)
+
+typedef struct {
+    uv_loop_t *loop;
+    const Config *config;
+    Queue *queue;
+    Database *database;
+    Metrics metrics;
+
+    uint64_t term; /* The one that the lines were claimed in, or 0. */
+    char queue_id[QUEUE_ID_BYTES];
+    int64_t epoch;   /* 0 until it has been raised for this term. */
+    bool is_deposed; /* The database knows of a later holder. */
+    Lines lines;
+    int running_tasks;
+    bool has_new_notices;
+    uint64_t answered_ms;
+    Buffer json;
+} Shop;
+
+/* Whether what was claimed may still be answered. */
+static inline bool shop_is_in_term(const Shop *shop)
+{
+    return shop->term && shop->term == queue_state(shop->queue)->term && !shop->is_deposed;
+}
+
+/* Runs a task of the shop's. Its `done` must lower `running_tasks` again. */
+void shop_run(Shop *shop, Task *task);
+
+/* Sends the reply, and counts it. */
+void shop_reply(Shop *shop, const Job *job, const Reply *reply);
+
+/* Takes a job out of its lines, answers it with a refusal that no rule decided, and frees it. */
+void shop_turn_away(Shop *shop, Job *job, Status status, const char *message);
+
+/* A MessageHandler: lines the message up, or answers it at once if it is malformed. */
+void shop_admit(void *owner, uint64_t number, Span message);
