@@ -7,13 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
 
+#define FIRST_FLAG_CODE 256 /* For getopt: past every short option. */
+
 static const Command *const COMMANDS[] = {
-    &RUN_COMMAND,
-    &MIGRATE_COMMAND,
-    &CHECK_COMMAND,
+    &RUN_COMMAND,  &MIGRATE_COMMAND, &CHECK_COMMAND,  &CONFIG_COMMAND,
+    &SEND_COMMAND, &STATUS_COMMAND,  &IMPORT_COMMAND, &EXPORT_COMMAND,
 };
 
 enum {
@@ -29,19 +31,43 @@ static const Flag COMMON_FLAGS[FLAG_COUNT] = {
     [FLAG_VERSION] = {"version", NULL, "show the version"},
 };
 
-int command_fail(const char *format, ...)
+__attribute__((format(printf, 2, 0))) static void complain(const char *label, const char *format,
+                                                           va_list arguments)
 {
     char text[1024];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-
     Buffer line = {0};
     text_add_printable(&line, span_of(text));
-    fprintf(stderr, "headcount: %s\n", buffer_text(&line));
+    fprintf(stderr, "headcount: %s%s\n", label, buffer_text(&line));
     buffer_free(&line);
+}
+
+int command_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain("", format, arguments);
+    va_end(arguments);
     return EXIT_TROUBLE;
+}
+
+void command_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain("warning: ", format, arguments);
+    va_end(arguments);
+}
+
+bool command_read_timeout(const char *flag, const char *fallback, int64_t *timeout_ms,
+                          Problem *problem)
+{
+    char *end;
+    double seconds = strtod(flag ? flag : fallback, &end);
+    if (*end || !(seconds >= 0.001 && seconds <= DAY_SECONDS))
+        return problem_set(problem, "--timeout must be a number of seconds above 0, up to a day");
+    *timeout_ms = (int64_t)(seconds * SECOND_MS);
+    return true;
 }
 
 /* NULL where `command`, which may itself be NULL, has no such flag. */
@@ -75,26 +101,37 @@ static void print_help(const Command *command)
     }
 }
 
+static void report_bad_flag(int code, const char *word)
+{
+    if (code == ':')
+        command_fail("no value for %s; see --help", word);
+    else if (optopt >= FIRST_FLAG_CODE)
+        command_fail("%s: that option takes no value; see --help", word);
+    else if (optopt)
+        command_fail("unknown option -%c; see --help", optopt);
+    else
+        command_fail("unknown option %s; see --help", word);
+}
+
 /* Leaves optind at the first operand. Without a command, it stops at the command's name. */
 static bool read_flags(const Command *command, int argc, char **argv, const char **values)
 {
-    const int first_code = 256; /* Past every short option. */
     struct option options[FLAG_COUNT + 1] = {0};
     int count = 0;
     for (int i = 0; i < FLAG_COUNT; i++) {
         const Flag *flag = flag_at(command, i);
         if (flag)
-            options[count++] = (struct option){flag->name, flag->value != NULL, 0, first_code + i};
+            options[count++] =
+                (struct option){flag->name, flag->value != NULL, 0, FIRST_FLAG_CODE + i};
     }
 
     optind = 0;
     for (int code; (code = getopt_long(argc, argv, command ? ":h" : "+:h", options, NULL)) != -1;) {
         if (code == ':' || code == '?') {
-            command_fail("%s %s; see --help", code == ':' ? "no value for" : "unknown option",
-                         argv[MAX_OF(optind - 1, 1)]);
+            report_bad_flag(code, argv[MAX_OF(optind - 1, 1)]);
             return false;
         }
-        values[code == 'h' ? FLAG_HELP : code - first_code] = optarg ? optarg : "";
+        values[code == 'h' ? FLAG_HELP : code - FIRST_FLAG_CODE] = optarg ? optarg : "";
     }
     return true;
 }

@@ -37,8 +37,20 @@ typedef struct {
 extern const Command RUN_COMMAND;
 extern const Command MIGRATE_COMMAND;
 extern const Command CHECK_COMMAND;
+extern const Command CONFIG_COMMAND;
+extern const Command SEND_COMMAND;
+extern const Command STATUS_COMMAND;
+extern const Command IMPORT_COMMAND;
+extern const Command EXPORT_COMMAND;
 
 int command_main(int argc, char **argv);
 
 /* Prints "headcount: ..." as one printable line on standard error. Returns EXIT_TROUBLE. */
 int command_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The same for "headcount: warning: ...". */
+void command_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Reads the seconds of a --timeout flag, or `fallback` if it was not given. */
+bool command_read_timeout(const char *flag, const char *fallback, int64_t *timeout_ms,
+                          Problem *problem);

@@ -1,0 +1,25 @@
+/* Showing the state of a queue and its events, to people or as JSON. */
+#pragma once
+
+#include "queue/producer.h"
+#include "store/report.h"
+
+/* One look at both servers. A server's problem is empty if it answered. */
+typedef struct {
+    const char *prefix;
+    QueueReport queue;
+    Problem queue_problem;
+    FillReport fill;
+    Problem fill_problem;
+    double rate; /* Requests answered a second, or negative if that is not known. */
+} Snapshot;
+
+typedef struct {
+    int columns;
+    bool colour;
+    bool unicode;
+} Style;
+
+/* Both leave out what a server did not tell. */
+void dashboard_add_text(Buffer *out, const Snapshot *snapshot, Style style);
+void dashboard_add_json(Buffer *out, const Snapshot *snapshot);
