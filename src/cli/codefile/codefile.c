@@ -74,11 +74,11 @@ static Span unescape(const char *cell)
 {
     Span code = span_of(cell);
     if (cell[0] == '\'' && cell_is_formula(cell + 1))
-        return span_of(cell + 1);
+        return cell_trim(span_of(cell + 1));
     if (code.length <= 3 || !text_starts_with(cell, "=\"") ||
         strchr(cell + 2, '"') != cell + code.length - 1)
         return code;
-    Span inside = text_trim((Span){cell + 2, code.length - 3});
+    Span inside = cell_trim((Span){cell + 2, code.length - 3});
     return inside.length ? inside : code;
 }
 

@@ -30,23 +30,27 @@ void table_close(Table *table)
     buffer_free(&table->row.cells);
 }
 
-/* Also drops the zero-width spaces that come along with text copied from a web page. */
-static Span trim(Span cell)
+Span cell_trim(Span cell)
 {
-    static const char INVISIBLE[] = "\u200B";
-    const size_t size = sizeof INVISIBLE - 1;
-    cell = text_trim(cell);
-    while (cell.length >= size && memcmp(cell.bytes, INVISIBLE, size) == 0)
-        cell = (Span){cell.bytes + size, cell.length - size};
-    while (cell.length >= size && memcmp(cell.bytes + cell.length - size, INVISIBLE, size) == 0)
-        cell.length -= size;
-    return text_trim(cell);
+    const int32_t zero_width_space = 0x200B;
+    Span kept = {cell.bytes, 0};
+    for (size_t at = 0, length; at < cell.length; at += length) {
+        int32_t character = 0;
+        length = text_decode((Span){cell.bytes + at, cell.length - at}, &character);
+        length += !length;
+        if (character == zero_width_space || !text_trim((Span){cell.bytes + at, length}).length)
+            continue;
+        if (!kept.length)
+            kept.bytes = cell.bytes + at;
+        kept.length = (size_t)(cell.bytes + at + length - kept.bytes);
+    }
+    return kept;
 }
 
 static void on_cell(void *bytes, size_t length, void *context)
 {
     Row *row = &((Table *)context)->row;
-    Span cell = trim((Span){length ? bytes : "", length});
+    Span cell = cell_trim((Span){length ? bytes : "", length});
     buffer_add_bytes(&row->cells, cell.bytes, cell.length);
     buffer_add_char(&row->cells, '\0');
     row->count++;

@@ -39,6 +39,9 @@ void table_close(Table *table);
 /* Reads the next row, empty or not. Returns false at the end, or if the table is broken. */
 bool table_next(Table *table);
 
+/* Without white space, or the zero-width spaces that come with text copied from a web page. */
+Span cell_trim(Span cell);
+
 /* The cell after this one. Only a row's `count` says whether there is one. */
 static inline const char *cell_after(const char *cell)
 {
