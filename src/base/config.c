@@ -13,6 +13,7 @@
 #include "base/text.h"
 
 #define VARIABLE_PREFIX "HEADCOUNT_"
+#define BYTE_ORDER_MARK "\uFEFF"
 
 typedef struct {
     Config *config;
@@ -100,6 +101,8 @@ static char *read_line(char *line, int size, void *context)
             return stop_reading(reader);
         }
         line[length++] = (char)byte;
+        if (length == 3 && memcmp(line, BYTE_ORDER_MARK, 3) == 0)
+            length = 0;
     }
     line[length] = '\0';
     return line;
