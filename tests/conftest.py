@@ -77,6 +77,13 @@ def producer(shared_site):
 
 
 @pytest.fixture(scope="session")
+def spare_database():
+    """For tests that stop or reconfigure it, and leave it as they found it."""
+    with Database() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
 def frozen_database():
     with Database() as server:
         yield server

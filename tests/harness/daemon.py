@@ -110,8 +110,9 @@ class Daemon:
         assert self.wait() == -SIGKILL, f"the daemon had already ended:\n{self.log}"
 
     def stop(self, number: int = SIGTERM) -> None:
-        self.signal(number)
+        # In this order: a SIGCONT during LeakSanitizer's last check would hang the exit.
         self.signal(SIGCONT)
+        self.signal(number)
         status = self.wait()
         assert status == 0, f"the daemon ended with status {status}:\n{self.log}"
 
