@@ -50,15 +50,17 @@ def test_several_migrations_at_once_all_succeed(empty_site, whole_schema):
 
 def test_a_migration_killed_half_way_can_be_run_again(empty_site, whole_schema):
     site = empty_site
-    # A reader of a view of that name holds the migration up once it has made the tables.
-    site.query("CREATE VIEW headcount_roster AS SELECT 1 AS placeholder")
-    with site.database.connect(site.name, autocommit=False) as reader:
-        reader.cursor().execute("SELECT * FROM headcount_roster")
+    # A lock on a view of that name holds the migration up once it has made the tables.
+    site.query("CREATE TABLE placeholder (n INT)")
+    site.query("CREATE VIEW headcount_roster AS SELECT n FROM placeholder")
+    with site.database.connect(site.name) as reader:
+        reader.cursor().execute("LOCK TABLES headcount_roster READ")
         settings = environment(site.settings | {"database_user": site.owner})
         with subprocess.Popen(command_line(["migrate"]), env=settings) as migration:
             wait_until(lambda: site.query(HELD_UP, site.owner), "the migration to be held up")
             migration.kill()
         assert site.start(wait=False).wait() == 1
+    site.query("DROP TABLE placeholder")
     site.migrate()
     assert schema(site) == whole_schema
 

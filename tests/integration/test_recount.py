@@ -66,8 +66,8 @@ def test_check_reports_and_repairs_each_tally(site, producer):
             ("UPDATE headcount_events SET held = 77 WHERE name = %s", "held"),
             ("UPDATE headcount_events SET waiting = 77 WHERE name = %s", "waiting"),
             ("UPDATE headcount_events SET capacity = 77 WHERE name = %s", "capacity"),
-            (f"UPDATE headcount_options SET confirmed = 77 WHERE {OF_EVENT}", "option"),
-            (f"UPDATE headcount_options SET held = 77 WHERE {OF_EVENT}", "option")]:
+            (f"UPDATE headcount_options SET confirmed = 77 WHERE {OF_EVENT}", "confirmed of a"),
+            (f"UPDATE headcount_options SET held = 77 WHERE {OF_EVENT}", "held of a")]:
         site.query(damage, pool.name)
         done = site.run("check")
         assert done.returncode == 1, damage
@@ -75,7 +75,7 @@ def test_check_reports_and_repairs_each_tally(site, producer):
                    for line in done.stdout.splitlines()), done.stdout
         assert sound.name not in done.stdout
         assert site.run("check", sound.name).returncode == 0
-        assert site.run("check", "--repair").returncode in (0, 1)
+        assert site.run("check", "--repair").returncode == 0
         site.check()
         assert pool.get(id="look") == right
 
@@ -91,14 +91,19 @@ def test_places_freed_by_a_repair_go_to_the_waitlist(site, producer):
     site.check()
 
 
-def test_a_repair_puts_a_lost_waiter_back_in_line(site, producer):
-    event = Event(producer, capacity=1, waitlist=True)
-    inside, first, second = event.burst(3)
+def test_a_repair_admits_to_what_it_cannot_mend(site, producer):
+    Event(producer, capacity=0, waitlist=True).burst(2)
     site.query("DELETE FROM headcount_waiters ORDER BY seq LIMIT 1")
-    assert site.run("check").returncode == 1
-    site.run("check", "--repair")
-    event.cancel(inside)
-    assert event.states(first, second) == ["confirmed", "waiting"]
+    done = site.run("check", "--repair")
+    assert (done.returncode, "0 repaired" in done.stdout) == (1, True), done.stdout
+
+
+def test_a_repair_voids_the_codes_of_a_deleted_registration(site, producer):
+    pool = new_pool(producer, "AB")
+    delete_by_hand(site, pool.register())
+    assert site.run("check", "--repair").returncode == 0
+    expect(pool.get_code(code="A"), "void")
+    expect(pool.register(), "confirmed", codes=["B"], available=0)
 
 
 def test_check_finds_a_code_that_lost_its_registration(site, producer):
