@@ -71,7 +71,7 @@ CREATE TABLE IF NOT EXISTS headcount_registrations (
     options        TEXT COMMENT 'A sorted JSON array',
     data           TEXT,
     is_hold        BOOLEAN NOT NULL DEFAULT FALSE,
-    expires_ms     BIGINT,
+    expires_ms     BIGINT COMMENT 'Stays once set: a row that keeps its size is updated in place',
     codes          TEXT COMMENT 'The ordinals of its codes, separated by commas',
     PRIMARY KEY (event_id, seq),
     UNIQUE KEY by_name (event_id, name),
@@ -176,7 +176,8 @@ SELECT e.name AS event,
           'expired', r.state) AS status,
        CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL r.created_ms * 1000 MICROSECOND
             AS DATETIME(3)) AS created_at,
-       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL r.expires_ms * 1000 MICROSECOND
+       CAST(TIMESTAMP '1970-01-01 00:00:00'
+            + INTERVAL IF(r.state IN ('held', 'expired'), r.expires_ms, NULL) * 1000 MICROSECOND
             AS DATETIME(3)) AS expires_at,
        r.data
 FROM headcount_events e

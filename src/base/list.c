@@ -20,3 +20,13 @@ void list_sort(List *list, int (*compare)(const void *, const void *))
     if (list->count > 1)
         qsort(list->items, list->count, sizeof *list->items, compare);
 }
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void list_sort_texts(List *texts)
+{
+    list_sort(texts, compare_texts);
+}

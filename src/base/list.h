@@ -25,3 +25,6 @@ void list_append(List *list, Arena *arena, const void *item);
 
 /* `compare` gets pointers to items, as from qsort(). */
 void list_sort(List *list, int (*compare)(const void *, const void *));
+
+/* For a list of strings: in byte order. */
+void list_sort_texts(List *texts);

@@ -81,14 +81,9 @@ static const char *in_item(Arena *arena, uint32_t index, const char *cause)
     return arena_format(arena, "item %u %s", index + 1, cause);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void sort_without_repeats(List *names)
 {
-    list_sort(names, compare_names);
+    list_sort_texts(names);
     uint32_t kept = 0;
     EACH (char, name, *names)
         if (!kept || strcmp(name, names->items[kept - 1]) != 0)

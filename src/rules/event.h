@@ -81,7 +81,7 @@ typedef struct {
 
     State state;
     int64_t quantity;
-    int64_t expires_ms;
+    int64_t expires_ms;       /* NONE until it is held. */
     List codes;               /* Code. Read it after pool_has_codes_of(). */
     const char *stored_codes; /* Their ordinals, until they are turned into `codes`. */
     bool codes_changed;

@@ -47,7 +47,7 @@ static int compare_expiry(const void *a, const void *b)
 {
     int64_t a_ms = (*(const Registration *const *)a)->expires_ms;
     int64_t b_ms = (*(const Registration *const *)b)->expires_ms;
-    return a_ms != b_ms ? (a_ms > b_ms) - (a_ms < b_ms) : registration_compare_age(a, b);
+    return a_ms != b_ms ? COMPARE(a_ms, b_ms) : registration_compare_age(a, b);
 }
 
 bool expiry_run(Event *event)

@@ -95,8 +95,7 @@ bool registration_move(Registration *registration, State state, int64_t quantity
 
     if (state == STATE_WAITING)
         lane_join(registration);
-    if (state == STATE_CONFIRMED || state == STATE_CANCELLED)
-        SET(book, registration->expires_ms, NONE);
+
     if (state_is_live(old_state))
         SET(book, event->waitlist.served, false);
     mark_changed(registration);
@@ -137,7 +136,5 @@ bool registration_notify(Registration *registration, const char *type)
 
 int registration_compare_age(const void *a, const void *b)
 {
-    int64_t a_seq = (*(const Registration *const *)a)->seq;
-    int64_t b_seq = (*(const Registration *const *)b)->seq;
-    return (a_seq > b_seq) - (a_seq < b_seq);
+    return COMPARE((*(const Registration *const *)a)->seq, (*(const Registration *const *)b)->seq);
 }

@@ -7,9 +7,7 @@
 /* Youngest head first, so that the walk takes from the end. */
 static int compare_heads(const void *a, const void *b)
 {
-    int64_t a_seq = (*(const Lane *const *)a)->head_seq;
-    int64_t b_seq = (*(const Lane *const *)b)->head_seq;
-    return (a_seq < b_seq) - (a_seq > b_seq);
+    return COMPARE((*(const Lane *const *)b)->head_seq, (*(const Lane *const *)a)->head_seq);
 }
 
 static void start_walk(Event *event)

@@ -101,30 +101,24 @@ static void load_whole(Script *script, Book *book)
     }
 }
 
-static void add_name(Lookup *lookup, const Event *event, const void *name)
+static const char *text_of_name(const void *name)
 {
-    sql_add_text(lookup_next(lookup, event->id), ((const Name *)name)->text);
+    return ((const Name *)name)->text;
 }
 
-static void add_user(Lookup *lookup, const Event *event, const void *user)
+static const char *text_of_user(const void *user)
 {
-    sql_add_text(lookup_next(lookup, event->id), ((const User *)user)->key);
+    return ((const User *)user)->key;
 }
 
-static void add_user_with_few_rows(Lookup *lookup, const Event *event, const void *user)
+static const char *text_of_user_with_few_rows(const void *user)
 {
-    if (((const User *)user)->stored_rows <= USER_ROWS)
-        add_user(lookup, event, user);
+    return ((const User *)user)->stored_rows <= USER_ROWS ? text_of_user(user) : NULL;
 }
 
-static void add_code_key(Lookup *lookup, const Event *event, const void *key)
+static const char *text_of_code_key(const void *key)
 {
-    sql_add_text(lookup_next(lookup, event->id), ((const CodeKey *)key)->key);
-}
-
-static void add_ordinal(Lookup *lookup, const Event *event, const void *code)
-{
-    buffer_add_number(lookup_next(lookup, event->id), ((const Code *)code)->ordinal);
+    return ((const CodeKey *)key)->key;
 }
 
 static const struct {
@@ -132,37 +126,59 @@ static const struct {
     const char *head;
     const char *condition;
     const char *tail;
-    void (*add_key)(Lookup *lookup, const Event *event, const void *item);
+    const char *(*text_of)(const void *item); /* NULL skips it. */
     RowReader *read;
 } LOOKUPS[] = {
     {offsetof(Wants, registrations),
      "SELECT event_id," REGISTRATION_COLUMNS REGISTRATIONS_BY("by_name"), "event_id=?n AND name",
-     "", add_name, read_registration},
+     "", text_of_name, read_registration},
     {offsetof(Wants, records),
      "SELECT event_id," RECORD_COLUMNS " FROM headcount_requests FORCE INDEX(PRIMARY) WHERE ",
-     "event_id=?n AND id", "", add_name, rows_read_record},
+     "event_id=?n AND id", "", text_of_name, rows_read_record},
     {offsetof(Wants, user_totals),
      "SELECT event_id," USER_TOTAL_COLUMNS REGISTRATIONS_BY("by_user"), "event_id=?n AND user_key",
-     IS_LIVE " GROUP BY user_key,event_id", add_user, rows_read_user_total},
+     IS_LIVE " GROUP BY user_key,event_id", text_of_user, rows_read_user_total},
     {offsetof(Wants, user_rows),
      "SELECT event_id," REGISTRATION_COLUMNS REGISTRATIONS_BY("by_user"),
-     "event_id=?n AND user_key", IS_LIVE, add_user_with_few_rows, read_registration},
+     "event_id=?n AND user_key", IS_LIVE, text_of_user_with_few_rows, read_registration},
     {offsetof(Wants, code_keys), CODES_BY("by_key"), "c.event_id=?n AND c.code_key", "",
-     add_code_key, read_code},
-    {offsetof(Wants, codes), CODES_BY("PRIMARY"), "c.event_id=?n AND c.ordinal", "", add_ordinal,
-     read_code},
+     text_of_code_key, read_code},
 };
 
-static void load_by_key(Script *script, Book *book)
+/* The server sorts and searches the keys, and is a third faster if they come sorted. */
+static List sorted_texts(Arena *arena, List items, const char *(*text_of)(const void *item))
+{
+    List texts = {0};
+    EACH (const void, item, items)
+        if (text_of(item))
+            list_append(&texts, arena, text_of(item));
+    list_sort_texts(&texts);
+    return texts;
+}
+
+static void load_by_text(Script *script, Book *book)
 {
     for (size_t i = 0; i < COUNT_OF(LOOKUPS); i++) {
         Lookup lookup = {script,          LOOKUPS[i].head, LOOKUPS[i].condition,
                          LOOKUPS[i].tail, on_shared_row,   shared_rows(book, LOOKUPS[i].read)};
-        EACH (const Event, event, book->events)
-            EACH (const void, item, *(const List *)wanted(event, LOOKUPS[i].want))
-                LOOKUPS[i].add_key(&lookup, event, item);
+        EACH (const Event, event, book->events) {
+            const List *items = wanted(event, LOOKUPS[i].want);
+            List texts = sorted_texts(&book->arena, *items, LOOKUPS[i].text_of);
+            EACH (const char, text, texts)
+                sql_add_text(lookup_next(&lookup, event->id), text);
+        }
         lookup_end(&lookup);
     }
+}
+
+static void load_codes_by_ordinal(Script *script, Book *book)
+{
+    Lookup lookup = {script, CODES_BY("PRIMARY"), "c.event_id=?n AND c.ordinal",
+                     "",     on_shared_row,       shared_rows(book, read_code)};
+    EACH (const Event, event, book->events)
+        EACH (const Code, code, event->wants.codes)
+            buffer_add_number(lookup_next(&lookup, event->id), code->ordinal);
+    lookup_end(&lookup);
 }
 
 static void load_users_with_many_rows(Script *script, Event *event)
@@ -351,7 +367,8 @@ void load_wants(Script *script, Book *book)
     if (!book->wants_rows)
         return;
     load_whole(script, book);
-    load_by_key(script, book);
+    load_by_text(script, book);
+    load_codes_by_ordinal(script, book);
     load_due_holds(script, book);
     EACH (Event, event, book->events)
         load_for_one(script, event);

@@ -4,14 +4,12 @@
 
 /* The server tests every row that it finds against each event's part of the condition. */
 #define MOST_EVENTS 32
-/* Past a few thousand ranges the optimizer gives up, and scans. */
-#define MOST_KEYS 1000
 
 Buffer *lookup_next(Lookup *lookup, int64_t event_id)
 {
     Buffer *sql = &lookup->script->sql;
     bool is_new_event = event_id != lookup->event_id;
-    if (lookup->key_count == MOST_KEYS || (is_new_event && lookup->event_count == MOST_EVENTS))
+    if (lookup->key_count == LOOKUP_KEYS || (is_new_event && lookup->event_count == MOST_EVENTS))
         lookup_end(lookup);
 
     if (lookup->key_count && !is_new_event) {

@@ -5,6 +5,9 @@
 
 #include "store/script.h"
 
+/* In one statement. Past a few thousand the optimizer gives up, and scans. */
+#define LOOKUP_KEYS 1000
+
 /* Set the first six, and zero the rest. */
 typedef struct {
     Script *script;

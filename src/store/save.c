@@ -4,6 +4,7 @@
 #include "store/lookup.h"
 #include "store/rows.h"
 #include "store/sql.h"
+#include "store/update.h"
 
 #define UPSERT " ON DUPLICATE KEY UPDATE "
 #define DELETE_FROM(table) "DELETE t FROM " table " t FORCE INDEX(PRIMARY) WHERE "
@@ -59,7 +60,7 @@ static void add_new_registrations(Bulk *bulk, const Event *event)
 static void add_changed_registrations(Bulk *bulk, const Event *event)
 {
     EACH (const Registration, r, event->changed_registrations)
-        if (!r->is_new)
+        if (!r->is_new && r->changed)
             sql_add(bulk_next(bulk), "(?n,?n,'',0,?i,?n,?o,?s)", event->id, r->seq, r->state,
                     r->quantity, r->expires_ms, ordinals_of(r));
 }
@@ -117,7 +118,7 @@ static void add_new_codes(Bulk *bulk, const Event *event)
 static void add_changed_codes(Bulk *bulk, const Event *event)
 {
     EACH (const Code, code, event->pool.changed)
-        if (!code->is_new)
+        if (!code->is_new && code->changed)
             sql_add(bulk_next(bulk), "(?n,?n,'','',?i,?n,?n)", event->id, code->ordinal,
                     code->state, code->registration_seq, code->redeemed_ms);
 }
@@ -282,6 +283,8 @@ void save_changes(Script *script, Book *book)
             list_append(&changed, &book->arena, event);
     if (!changed.count)
         return;
+    EACH (Event, event, changed)
+        update_alike_rows(script, event);
     write_rows(script, changed);
     delete_rows(script, changed);
     EACH (const Event, event, changed)

@@ -1,0 +1,105 @@
+#include "store/update.h"
+
+#include "rules/registration.h"
+#include "store/lookup.h"
+#include "store/sql.h"
+
+#define LEAST_RUN 8
+
+typedef bool Continues(const void *previous, const void *row);
+typedef void RunWriter(Script *script, const Event *event, List run);
+
+static void write_runs(Script *script, const Event *event, List rows, Continues *continues,
+                       RunWriter *write)
+{
+    for (uint32_t start = 0, end; start < rows.count; start = end) {
+        for (end = start + 1; end < rows.count && end - start < LOOKUP_KEYS; end++)
+            if (!continues(rows.items[end - 1], rows.items[end]))
+                break;
+        if (end - start >= LEAST_RUN)
+            write(script, event, (List){rows.items + start, end - start});
+    }
+}
+
+/* NONE if it stays as it is. */
+static int64_t new_expiry_ms(const Registration *r)
+{
+    return r->expires_ms == r->stored_expires_ms ? NONE : r->expires_ms;
+}
+
+static int compare_change(const Registration *a, const Registration *b)
+{
+    if (a->state != b->state)
+        return COMPARE(a->state, b->state);
+    if (a->quantity != b->quantity)
+        return COMPARE(a->quantity, b->quantity);
+    return COMPARE(new_expiry_ms(a), new_expiry_ms(b));
+}
+
+static int compare_change_then_age(const void *a, const void *b)
+{
+    int order = compare_change(*(const Registration *const *)a, *(const Registration *const *)b);
+    return order ? order : registration_compare_age(a, b);
+}
+
+static bool changes_alike(const void *previous, const void *row)
+{
+    return compare_change(previous, row) == 0;
+}
+
+static void write_registrations(Script *script, const Event *event, List run)
+{
+    const Registration *first = run.items[0];
+    sql_add(&script->sql,
+            "UPDATE headcount_registrations FORCE INDEX(PRIMARY) SET state=?i,quantity=?n",
+            first->state, first->quantity);
+    if (new_expiry_ms(first) != NONE)
+        sql_add(&script->sql, ",expires_ms=?n", first->expires_ms);
+    sql_add(&script->sql, " WHERE event_id=?n AND seq IN (", event->id);
+    EACH (Registration, registration, run) {
+        sql_add(&script->sql, registration_index ? ",?n" : "?n", registration->seq);
+        registration->changed = false;
+    }
+    script_add(script, ")");
+}
+
+static bool is_next_code_alike(const void *previous, const void *row)
+{
+    const Code *a = previous;
+    const Code *b = row;
+    return a->ordinal + 1 == b->ordinal && a->state == b->state && a->redeemed_ms == b->redeemed_ms;
+}
+
+static void write_codes(Script *script, const Event *event, List run)
+{
+    const Code *first = run.items[0];
+    sql_add(&script->sql,
+            "UPDATE headcount_codes FORCE INDEX(PRIMARY) SET state=?i,redeemed_ms=?n,"
+            "registration_seq=ELT(ordinal-?n",
+            first->state, first->redeemed_ms, first->ordinal - 1);
+    EACH (const Code, code, run)
+        sql_add(&script->sql, ",?n", code->registration_seq);
+    sql_add(&script->sql, ") WHERE event_id=?n AND ordinal IN (", event->id);
+    EACH (Code, code, run) {
+        sql_add(&script->sql, code_index ? ",?n" : "?n", code->ordinal);
+        code->changed = false;
+    }
+    script_add(script, ")");
+}
+
+void update_alike_rows(Script *script, Event *event)
+{
+    Arena *arena = &event->book->arena;
+    List registrations = {0};
+    EACH (const Registration, registration, event->changed_registrations)
+        if (!registration->is_new && !registration->codes_changed)
+            list_append(&registrations, arena, registration);
+    list_sort(&registrations, compare_change_then_age);
+    write_runs(script, event, registrations, changes_alike, write_registrations);
+
+    List codes = {0};
+    EACH (const Code, code, event->pool.changed)
+        if (!code->is_new)
+            list_append(&codes, arena, code);
+    write_runs(script, event, codes, is_next_code_alike, write_codes);
+}
