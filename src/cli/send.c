@@ -31,7 +31,7 @@ static bool read_request(Buffer *given, const Invocation *invocation, Problem *p
     bool is_alone = invocation->operand_count == 1;
     Problem cause;
     if (is_alone && strcmp(first, "-") == 0)
-        return stream_read_all(stdin, MAX_MESSAGE_BYTES / MIB, given, &cause) ||
+        return stream_read_all(stdin, MAX_MESSAGE_BYTES, given, &cause) ||
                problem_set(problem, "standard input: %s", cause.text);
     if (!is_alone || *text_trim(span_of(first)).bytes != '{')
         return words_to_json(given, invocation->operands, invocation->operand_count, problem);

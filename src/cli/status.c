@@ -99,13 +99,14 @@ static bool report_problems(const Snapshot *snapshot)
     return !*snapshot->queue_problem.text && !*snapshot->fill_problem.text;
 }
 
-/* Draws over the last frame, which flickers less than clearing it. */
+/* Draws over the last frame, which flickers less than clearing it. A line that is too long keeps
+ * overwriting its last column, so each ends in a space. */
 static void add_frame(Buffer *out, char *lines, int rows)
 {
     buffer_add(out, CURSOR_HOME WRAP_OFF);
     for (const char *line; (line = strsep(&lines, "\n")) && lines && --rows > 0;) {
         bool is_cut = rows == 1 && *lines;
-        buffer_format(out, ERASE_REST_OF_LINE "%s\n", is_cut ? "and more: name an event" : line);
+        buffer_format(out, ERASE_REST_OF_LINE "%s \n", is_cut ? "and more: name an event" : line);
     }
     buffer_add(out, WRAP_ON ERASE_BELOW);
 }

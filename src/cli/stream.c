@@ -7,15 +7,15 @@
 
 #include "base/memory.h"
 
-bool stream_read_all(FILE *stream, size_t most_mib, Buffer *bytes, Problem *problem)
+bool stream_read_all(FILE *stream, size_t most_bytes, Buffer *bytes, Problem *problem)
 {
     const size_t chunk_bytes = 64 * KIB;
     for (size_t got = chunk_bytes; got == chunk_bytes;) {
         buffer_reserve(bytes, chunk_bytes);
         got = fread(bytes->bytes + bytes->length, 1, chunk_bytes, stream);
         bytes->length += got;
-        if (bytes->length > most_mib * MIB)
-            return problem_set(problem, "longer than %zu MiB", most_mib);
+        if (bytes->length > most_bytes)
+            return problem_set(problem, "longer than %zu MiB", most_bytes / MIB);
     }
     return !ferror(stream) || problem_set(problem, "%s", strerror(errno));
 }

@@ -8,8 +8,8 @@
 
 #define ERASE_REST_OF_LINE "\033[K"
 
-/* Reads to the end, which must come within `most_mib`. */
-bool stream_read_all(FILE *stream, size_t most_mib, Buffer *bytes, Problem *problem);
+/* Reads to the end, which must come within `most_bytes`, a whole number of MiB. */
+bool stream_read_all(FILE *stream, size_t most_bytes, Buffer *bytes, Problem *problem);
 
 /* Writes `text` to standard output at once, and empties it. */
 bool stream_print(Buffer *text, Problem *problem);

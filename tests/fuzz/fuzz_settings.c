@@ -22,7 +22,7 @@ static void check_settings(Config *config)
     buffer_free(&shown);
 
     Endpoints hosts;
-    REQUIRE(endpoint_parse(span_of(config->redis.host), (int)config->redis.port, hosts.items));
+    REQUIRE(endpoints_parse(config->redis.host, (int)config->redis.port, &hosts));
     REQUIRE(endpoints_parse(config->database.host, (int)config->database.port, &hosts));
     REQUIRE(config->database.connections >= 1 && config->database.connections <= MAX_CONNECTIONS);
     REQUIRE(*config->redis.prefix && strlen(config->redis.prefix) <= MAX_PREFIX_BYTES);

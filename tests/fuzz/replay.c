@@ -12,7 +12,7 @@ int main(int argc, char **argv)
         Buffer bytes = {0};
         Problem problem;
         FILE *file = fopen(argv[i], "rb");
-        REQUIRE(file && stream_read_all(file, 1, &bytes, &problem));
+        REQUIRE(file && stream_read_all(file, MIB, &bytes, &problem));
         fclose(file);
         /* At its exact size, so that ASan sees a read past the end. */
         uint8_t *data = memory_resize(bytes.bytes, MAX_OF(bytes.length, 1));

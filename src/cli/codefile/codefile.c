@@ -8,7 +8,7 @@
 #include "cli/stream.h"
 #include "protocol/value.h"
 
-#define MAX_FILE_MIB 1024
+#define MAX_FILE_BYTES (1024 * MIB)
 
 /* How often something was seen, and where first. */
 typedef struct {
@@ -253,7 +253,7 @@ bool codefile_read(CodeFile *file, FILE *stream, const char *column, Problem *pr
 {
     *file = (CodeFile){0};
     Buffer bytes = {0};
-    bool ok = stream_read_all(stream, MAX_FILE_MIB, &bytes, problem) &&
+    bool ok = stream_read_all(stream, MAX_FILE_BYTES, &bytes, problem) &&
               codefile_parse(file, (Span){bytes.bytes, bytes.length}, column, problem);
     buffer_free(&bytes);
     return ok;
