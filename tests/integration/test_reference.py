@@ -1,0 +1,66 @@
+"""Every setting, command, flag, status and metric is in the reference, which names no others."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import run_headcount
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def read(path):
+    return (ROOT / path).read_text()
+
+
+def settings_in(ini):
+    """Also those that are commented out."""
+    sections = re.findall(r"^\[(\w+)\]$([^\0]*?)(?=^\[|\Z)", ini, re.M)
+    return {f"{section}.{key}": value for section, body in sections
+            for key, value in re.findall(r"^#?(\w+) = ?(.*)$", body, re.M)}
+
+
+@pytest.fixture(scope="module")
+def flags():
+    """By command, with the common ones under None."""
+    def flags_in(text):
+        return set(re.findall(r"^  (--[\w-]+)", text, re.M))
+
+    overview = run_headcount("--help").stdout
+    return {None: flags_in(overview)} | {
+        command: flags_in(run_headcount(command, "--help").stdout) - flags_in(overview)
+        for command in re.findall(r"^  (\w+) ", overview, re.M)}
+
+
+def test_settings_and_their_defaults(tmp_path):
+    nowhere = {"redis_socket": tmp_path / "none", "database_socket": tmp_path / "none"}
+    defaults = settings_in(run_headcount("config", settings=nowhere).stdout)
+    defaults |= {"redis.socket": "", "database.socket": ""}
+    assert settings_in(read("conf/headcount.conf")) == defaults
+    rows = re.findall(r"^\| `(\w+\.\w+)` \| (?:`(.*?)` )?\|", read("docs/settings.md"), re.M)
+    assert sorted(rows) == sorted(defaults.items())
+
+
+def test_commands_and_flags_in_the_docs(flags):
+    start, *rest = re.split(r"^## headcount (\w+)$", read("docs/commands.md"), flags=re.M)
+    sections = {None: start} | dict(zip(rest[::2], rest[1::2]))
+    assert {name: set(re.findall(r"--\w[\w-]*", text)) for name, text in sections.items()} == flags
+
+
+def test_commands_and_flags_in_the_manual_page(flags):
+    text = re.sub(r"\\f[BIRP]", "", read("docs/headcount.1")).replace("\\-", "-")
+    words = set(re.findall(r"[\w-]+", text))
+    assert (set(flags) - {None}).union(*flags.values()) - words == set()
+
+
+def test_statuses():
+    names = re.findall(r"^    STATUS_(\w+),$", read("src/rules/reply.h"), re.M)
+    rows = "".join(re.findall(r"^\|.*?\|", read("docs/protocol.md"), re.M))
+    assert names and [name for name in names if f"`{name.lower()}`" not in rows] == []
+
+
+def test_metrics():
+    names = set(re.findall(r'"(headcount_\w+)"', read("src/worker/exposition.c")))
+    rows = "".join(re.findall(r"^\|.*?\|", read("docs/monitoring.md"), re.M))
+    assert names and set(re.findall(r"`(headcount_\w+)", rows)) == names
