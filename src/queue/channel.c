@@ -8,6 +8,7 @@
 
 #define SENTINEL_CHECK_MS 1000
 #define POLL_MS 50
+#define FULL_AGAIN_AFTER_MS 60000
 
 /* BLMOVE answers with the message, however large. Past this, a new doorbell is cheaper. */
 #define DOORBELL_BYTES (2 * MIB)
@@ -36,6 +37,7 @@ struct Channel {
     Scripts scripts;
     Buffer command;
     uint64_t rings_at_ms; /* UINT64_MAX until there is a reason to look. */
+    uint64_t full_until_ms;
 
     Search search;
     bool is_searching;
@@ -57,7 +59,8 @@ static void search_in_thread(uv_work_t *work)
     if (!search->found)
         return;
     Problem cause;
-    search->found = scripts_load(&search->scripts, located->redis, &cause) ||
+    search->found = (redis_check_version(located, &cause) &&
+                     scripts_load(&search->scripts, located->redis, &cause)) ||
                     problem_set(&search->problem, "%s: %s", located->address, cause.text);
     if (search->found && search->reviews_server)
         redis_review_server(located->redis, log_warning);
@@ -187,10 +190,20 @@ bool channel_accepts(Channel *channel, const redisReply *reply)
     return false;
 }
 
+/* A Redis at its limit goes over and under it all the time, which is one piece of news. */
+static void note_full(Channel *channel)
+{
+    if (uv_now(channel->loop) >= channel->full_until_ms)
+        log_warning("redis: at maxmemory: producers are refused until replies are read or expire");
+    channel->full_until_ms = uv_now(channel->loop) + FULL_AGAIN_AFTER_MS;
+}
+
 /* At maxmemory Redis refuses BLMOVE, and polling stands in. Any other error shows in the claim. */
 static void on_doorbell(void *owner, const redisReply *reply)
 {
     Channel *channel = owner;
+    if (reply->type == REDIS_REPLY_ERROR && text_starts_with(reply->str, "OOM"))
+        note_full(channel);
     if (reply->type != REDIS_REPLY_NIL)
         channel->rings_at_ms =
             reply->type == REDIS_REPLY_ERROR ? uv_now(channel->loop) + POLL_MS : 0;

@@ -11,6 +11,7 @@
 
 #define CONNECT_TIMEOUT_MS 2000
 #define MOST_REDIRECTIONS 4
+#define OLDEST_REDIS "6.2" /* For BLMOVE and XTRIM MINID. */
 
 redisReply *redis_ask(redisContext *redis, Problem *problem, const char *format, ...)
 {
@@ -241,16 +242,35 @@ bool locate_redis(Located *located, const RedisConfig *config, Problem *problem)
     return locate_redis_among(located, config, NULL, problem);
 }
 
+/* Gives "" if the account may not ask. */
+static void read_info(redisContext *redis, const char *section, const char *field,
+                      char (*value)[32])
+{
+    Problem ignored;
+    redisReply *info = redis_ask(redis, &ignored, "INFO %s", section);
+    const char *found = info && info->str ? strstr(info->str, field) : NULL;
+    const char *text = found ? found + strlen(field) : "";
+    snprintf(*value, sizeof *value, "%.*s", (int)strcspn(text, "\r\n"), text);
+    succeeded(info);
+}
+
+bool redis_check_version(Located *located, Problem *problem)
+{
+    char version[32];
+    read_info(located->redis, "server", "redis_version:", &version);
+    if (!version[0] || strverscmp(version, OLDEST_REDIS) >= 0)
+        return true;
+    located->hopeless = true;
+    return problem_set(problem, "version %s is too old: headcount needs Redis %s or later", version,
+                       OLDEST_REDIS);
+}
+
 void redis_review_server(redisContext *redis, void (*warn)(const char *format, ...))
 {
-    static const char FIELD[] = "maxmemory_policy:";
-    Problem ignored;
-    redisReply *info = redis_ask(redis, &ignored, "INFO memory");
-    const char *field = info && info->str ? strstr(info->str, FIELD) : NULL;
-    const char *policy = field ? field + strlen(FIELD) : "noeviction";
-    if (!text_starts_with(policy, "noeviction"))
-        warn("redis: maxmemory-policy is %.*s, so a full Redis can evict requests and replies: "
+    char policy[32];
+    read_info(redis, "memory", "maxmemory_policy:", &policy);
+    if (policy[0] && strcmp(policy, "noeviction") != 0)
+        warn("redis: maxmemory-policy is %s, so a full Redis can evict requests and replies: "
              "set it to noeviction",
-             (int)strcspn(policy, "\r\n"), policy);
-    succeeded(info);
+             policy);
 }

@@ -35,5 +35,8 @@ bool locate_master(const RedisConfig *config, Endpoint *master, Problem *problem
  * connection failed or Redis answered with an error. */
 redisReply *redis_ask(redisContext *redis, Problem *problem, const char *format, ...);
 
+/* Fails, as hopeless, if the server is too old for the daemon. */
+bool redis_check_version(Located *located, Problem *problem);
+
 /* Calls `warn` for each server setting that weakens a promise. */
 void redis_review_server(redisContext *redis, void (*warn)(const char *format, ...));
