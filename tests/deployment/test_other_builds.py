@@ -1,0 +1,47 @@
+"""The integration tests again, on other servers and with other client libraries."""
+
+import os
+import sys
+
+import pytest
+
+from downloads import DOWNLOADS, ROOT, conda_forge, run
+
+pytestmark = pytest.mark.slow
+
+INTEGRATION = "tests/integration"
+
+
+def run_tests(*arguments, **variables):
+    environment = {name: value for name, value in os.environ.items()
+                   if not name.startswith("PYTEST_")}
+    print(run(sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments,
+              cwd=ROOT, env=environment | {name: str(path) for name, path in variables.items()}))
+
+
+def mysql(version):
+    return conda_forge(f"mysql-server={version}") / "bin" / "mysqld"
+
+
+def test_mysql_9_and_valkey():
+    run_tests(INTEGRATION, TEST_DATABASE_SERVER=mysql("9.6.0"),
+              TEST_REDIS_SERVER=conda_forge("valkey-server=9.1.0") / "bin" / "valkey-server")
+
+
+@pytest.mark.parametrize("mysql_version, redis_version", [("8.0.19", "6.2.5"), ("8.4.2", "8.8.0")])
+def test_other_versions_match_the_model(mysql_version, redis_version):
+    redis = conda_forge(f"redis-server={redis_version}") / "bin" / "redis-server"
+    run_tests(*(f"{INTEGRATION}/test_{name}.py" for name in ("migrate", "model", "crashes")),
+              TEST_DATABASE_SERVER=mysql(mysql_version), TEST_REDIS_SERVER=redis)
+
+
+def test_hiredis_1_and_connector_c_3_4():
+    libraries = conda_forge("libhiredis=1.3.0", "mariadb-connector-c=3.4.8") / "lib"
+    build = DOWNLOADS.parent / "build-other-libraries"
+    run("cmake", "-S", ROOT, "-B", build, "-DHEADCOUNT_SANITIZE=ON", "-DHEADCOUNT_WERROR=ON",
+        env=os.environ | {"PKG_CONFIG_PATH": str(libraries / "pkgconfig")})
+    run("cmake", "--build", build, "--parallel", "2")
+    linked = run("ldd", build / "headcount")
+    assert f"{libraries}/libhiredis.so.1" in linked and f"{libraries}/mariadb/libmariadb" in linked
+    run_tests(INTEGRATION, HEADCOUNT_BINARY=build / "headcount")
+    run_tests("--all", "tests/deployment/test_tls.py", HEADCOUNT_BINARY=build / "headcount")

@@ -1,0 +1,131 @@
+"""TLS to the database, and to Redis through stunnel."""
+
+import re
+import socket
+from pathlib import Path
+
+import pytest
+
+from downloads import ROOT, debian, run, with_libraries
+from faults.daemons import wait_for_lease_renewal
+from faults.proxy import Fault, Proxy
+from faults.rush import Rush
+from faults.sites import site_on
+from harness import Database, RedisServer, Server, free_port
+
+pytestmark = pytest.mark.slow
+
+HOST = "localhost"
+
+
+@pytest.fixture(scope="module")
+def keys(tmp_path_factory):
+    """A folder with NAME.crt and NAME.key for two authorities, and for three that `ca` signed."""
+    folder = tmp_path_factory.mktemp("keys")
+
+    def make(name, *options):
+        run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", f"/CN={name}",
+            "-keyout", f"{name}.key", "-out", f"{name}.crt", *options, cwd=folder)
+
+    make("ca")
+    make("other-ca")
+    for name in HOST, "elsewhere.invalid", "client":
+        make(name, "-CA", "ca.crt", "-CAkey", "ca.key", "-addext", f"subjectAltName=DNS:{name}",
+             "-addext", "basicConstraints=CA:FALSE")
+    return folder
+
+
+def database_called(name, keys):
+    return Database([f"--ssl-ca={keys}/ca.crt", f"--ssl-cert={keys}/{name}.crt",
+                     f"--ssl-key={keys}/{name}.key"])
+
+
+def tls_settings(site, keys):
+    return {"database_socket": None, "database_host": HOST, "database_port": site.database.port,
+            "database_tls": True, "database_tls_ca": keys / "ca.crt"}
+
+
+def expect_a_rush_to_work(site):
+    rush = Rush(site.producer, site.producer.new_event(capacity=4_000))
+    rush.push(5_000).expect_first(site, 4_000)
+
+
+@pytest.mark.parametrize("requirement", ["SSL", "X509"])
+def test_it_works_with_an_account_that_requires_tls(keys, redis_server, requirement):
+    with site_on(database_called(HOST, keys), redis_server) as site:
+        site.query(f"ALTER USER %s REQUIRE {requirement}", site.user)
+        site.settings |= tls_settings(site, keys)
+        if requirement == "X509":
+            site.settings |= {"database_tls_cert": keys / "client.crt",
+                              "database_tls_key": keys / "client.key"}
+        site.start()
+        expect_a_rush_to_work(site)
+        site.check()
+
+
+@pytest.mark.parametrize("server_name, authority", [
+    pytest.param(HOST, "other-ca.crt", id="wrong authority"),
+    pytest.param(HOST, None, id="not signed by the system's authorities"),
+    pytest.param("elsewhere.invalid", "ca.crt", id="wrong name"),
+    pytest.param(None, "ca.crt", id="server without TLS"),
+])
+def test_a_server_that_is_not_verified_gets_no_login(keys, redis_server, server_name, authority):
+    database = database_called(server_name, keys) if server_name else Database(["--skip-ssl"])
+    with site_on(database, redis_server) as site, Proxy(database) as proxy:
+        settings = tls_settings(site, keys) | {"database_port": proxy.settings["database_port"],
+                                               "database_tls_ca": authority and keys / authority}
+        with site.start(wait=False, **settings) as daemon:
+            daemon.wait_for_log("error: database: .*(TLS|SSL)")
+        assert daemon.log_lines("active: ") == []
+        assert site.run("check", **settings).returncode == 2
+        assert set(proxy.kinds) <= {"start TLS", "encrypted"}
+
+
+def test_a_stalled_handshake_does_not_freeze_the_loop(keys, redis_server):
+    with site_on(database_called(HOST, keys), redis_server) as site, Proxy(site.database) as proxy:
+        daemon = site.start(**tls_settings(site, keys)
+                            | {"database_port": proxy.settings["database_port"]})
+        trap = proxy.spoil(Fault.STALL, lambda message: message.kind == "start TLS")
+        proxy.cut()
+        trap.wait()
+        wait_for_lease_renewal(site)
+        assert trap.link.client_is_there, "the handshake was over before the loop went on"
+        expect_a_rush_to_work(site)
+        daemon.stop()
+
+
+class Stunnel(Server):
+    """Runs the manual's recipe, with only its addresses and its authority changed."""
+
+    def __init__(self, redis_port, authority):
+        super().__init__()
+        manual = (ROOT / "docs" / "deployment.md").read_text()
+        recipe = re.search(r"```ini\n(; /etc/stunnel/.*?)```", manual, re.DOTALL)[1]
+        for name, value in {"accept": f"{self.host}:{self.port}", "checkHost": HOST,
+                            "connect": f"{self.host}:{redis_port}", "CAfile": authority}.items():
+            recipe, count = re.subn(f"(?m)^{name} = .*$", f"{name} = {value}", recipe)
+            assert count == 1, f"the recipe has no {name}"
+        self.file = Path(self.directory, "stunnel.conf")
+        self.file.write_text("foreground = yes\nsyslog = no\npid =\n" + recipe)
+
+    def command(self):
+        return [*with_libraries(debian("stunnel4", "libwrap0")), "stunnel4", str(self.file)]
+
+    def answers(self):
+        with socket.socket() as probe:
+            return probe.connect_ex((self.host, self.port)) == 0
+
+
+def test_the_stunnel_recipe_reaches_a_redis_that_speaks_only_tls(keys, database):
+    port = free_port()
+    redis = RedisServer(["--port", "0", "--tls-port", str(port), "--tls-auth-clients", "no",
+                         "--tls-cert-file", f"{keys}/{HOST}.crt",
+                         "--tls-key-file", f"{keys}/{HOST}.key"])
+    with site_on(database, redis) as site:
+        with (Stunnel(port, keys / "other-ca.crt") as tunnel,
+              site.start(wait=False, redis_socket=None, redis_port=tunnel.port) as daemon):
+            daemon.wait_for_log("error: redis: ")
+            assert "certificate verify failed" in tunnel.log
+        with (Stunnel(port, keys / "ca.crt") as tunnel,
+              site.start(redis_socket=None, redis_port=tunnel.port)):
+            expect_a_rush_to_work(site)

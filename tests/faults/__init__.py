@@ -1,0 +1,5 @@
+"""What the fault and failover tests share: a proxy, a workload, and the audit of the promises."""
+
+import pytest
+
+pytest.register_assert_rewrite("faults.crowd", "faults.promises", "faults.rush")

@@ -1,0 +1,64 @@
+"""Producers that keep a record of every push and reply, for the audit."""
+
+import json
+import time
+from dataclasses import dataclass, field
+
+from harness import unique, wait_until
+from harness.waiting import PATIENCE_S
+
+
+@dataclass
+class Push:
+    request: dict
+    key: str  # Each push has a reply list of its own, so a missing or a second reply shows.
+    replies: list = field(default_factory=list)
+
+
+class Crowd:
+    def __init__(self, producer):
+        self.producer = producer
+        self.name = unique("crowd")
+        self.pushes = []
+
+    def push(self, requests):
+        pushes = [Push(request, self.producer.key(f"reply:{self.name}:{number}"))
+                  for number, request in enumerate(requests, len(self.pushes))]
+        self.pushes += pushes
+        self.producer.push_many(push.request | {"reply_to": push.key} for push in pushes)
+
+    def collect(self):
+        """Reads the reply lists without emptying them."""
+        pipeline = self.producer.redis.pipeline(transaction=False)
+        for push in self.pushes:
+            pipeline.lrange(push.key, 0, -1)
+        for push, texts in zip(self.pushes, pipeline.execute()):
+            if len(texts) > len(push.replies):
+                push.replies = [json.loads(text) for text in texts]
+
+    def settle(self):
+        """Waits for the queue to drain, which is enough while Redis loses nothing."""
+        self.producer.wait_drained()
+        self.collect()
+
+    def decisions(self):
+        """Each request with each reply that reports a decision on it."""
+        return [(push.request, reply) for push in self.pushes for reply in push.replies
+                if reply["status"] != "busy"]
+
+    def unanswered(self):
+        answered = {request["id"] for request, _ in self.decisions()}
+        return list({push.request["id"]: push.request for push in self.pushes
+                     if push.request["id"] not in answered}.values())
+
+    def retry_until_answered(self, silence_s=1):
+        """Does what a producer should: after silence or `busy`, pushes the same request again."""
+        deadline = time.monotonic() + PATIENCE_S
+        while self.collect() or self.unanswered():
+            assert time.monotonic() < deadline, f"{len(self.unanswered())} were never answered"
+            self.push(self.unanswered())
+            try:
+                wait_until(lambda: self.producer.backlog() == 0, timeout_s=silence_s)
+            except TimeoutError:
+                continue
+        self.settle()

@@ -1,0 +1,119 @@
+"""Redis is up but refuses work, or has forgotten things."""
+
+import re
+import socket
+from contextlib import contextmanager
+
+import pytest
+import redis
+
+from contract import Event, expect
+from faults.daemons import start_standby
+from faults.proxy import Fault, Proxy
+from faults.rush import Rush
+from faults.sites import site_on
+from faults.wire import is_commit
+from harness import RedisServer, wait_until
+
+
+@pytest.fixture
+def site(database):
+    with site_on(database, RedisServer()) as site:
+        yield site
+
+
+@contextmanager
+def read_only(site):
+    # Its primary is a port that we hold and that refuses, so it keeps its own data.
+    with socket.socket() as nobody:
+        nobody.bind((site.redis.host, 0))
+        site.producer.redis.replicaof(*nobody.getsockname())
+        yield
+        site.producer.redis.replicaof("NO", "ONE")
+
+
+@contextmanager
+def loading(site):
+    client = site.producer.redis
+    client.config_set("rdbcompression", "no")
+    client.mset({f"ballast:{n}": "x" * 1024 for n in range(3_000)})
+    client.save()
+    site.redis.kill()
+    site.redis.options += ["--key-load-delay", "20000",
+                           "--loading-process-events-interval-bytes", "1024"]
+    site.redis.start(wait=False)
+    yield
+    client.config_set("key-load-delay", 0)
+    site.redis.wait_ready()
+
+
+def refusals(site, code):
+    try:
+        counts = site.producer.redis.info("errorstats")
+    except redis.ConnectionError:
+        return 0
+    return int(re.search(r"\d+", str(counts.get(f"errorstat_{code}", 0)))[0])
+
+
+@pytest.mark.parametrize("trouble, code", [(read_only, "READONLY"), (loading, "LOADING")])
+def test_work_resumes_when_redis_stops_refusing(site, trouble, code):
+    daemon = site.start()
+    rush = Rush(site.producer, site.producer.new_event(capacity=4_000)).push(5_000)
+    with trouble(site):
+        daemon.wait_for_log(f"error: redis: .*{code}")
+        wait_until(lambda: refusals(site, code) >= 4, "the daemon to try again")
+        assert daemon.log_lines("working again") == []
+    rush.expect_first(site, 4_000)
+    daemon.wait_for_log("info: redis: working again")
+    assert len(daemon.log_lines(f"error: .*{code}")) == 1
+
+
+def test_lost_scripts_are_loaded_again(site):
+    daemon = site.start()
+    rush = Rush(site.producer, site.producer.new_event(capacity=4_000)).push(3_000)
+    site.producer.redis.script_flush()
+    rush.push(2_000).expect_first(site, 4_000)
+    assert len(daemon.log_lines("error: ")) <= 1
+
+
+def test_a_flush_loses_requests_but_no_place(site):
+    with Proxy(site.database) as proxy:
+        daemon, standby = site.start(**proxy.settings), start_standby(site)
+        event = Event(site.producer, capacity=15)
+        requests = [event.request() for _ in range(20)]
+        trap = proxy.spoil(Fault.DELAY, is_commit)
+        site.producer.push_many(requests[:10])
+        trap.wait()
+        site.producer.redis.flushall()
+        trap.release()
+        replies = site.producer.ask_many(requests)
+        assert [(reply["status"], "replayed" in reply) for reply in replies] == (
+            [("confirmed", True)] * 10 + [("confirmed", False)] * 5 + [("full", False)] * 5)
+        assert len(daemon.log_lines("(warning|error): .*lease")) == 1
+        daemon.stop()
+    expect(event.get(), "ok", confirmed=15)
+    assert standby.log_lines("active: ")
+
+
+def test_a_redis_at_maxmemory_is_still_drained(site):
+    client = site.producer.redis
+    daemon = site.start()
+    event = Event(site.producer, capacity=3_000, waitlist=True)
+    first = event.register(quantity=3_000)
+    waiter = event.register()
+    rush = Rush(site.producer, site.producer.new_event(capacity=2_000))
+    daemon.stop()
+    site.producer.push(event.request("cancel", first))
+    rush.push(3_000)
+    client.config_set("maxmemory", 1)
+    with pytest.raises(redis.ResponseError, match="maxmemory"):
+        site.producer.push(event.request())
+
+    daemon = site.start()
+    rush.wait_for(3_000)
+    assert event.notices(1) == [("promoted", waiter["registration"])]
+    daemon.wait_for_log("warning: redis: at maxmemory")
+    client.config_set("maxmemory", 0)
+    rush.expect_first(site, 2_000)
+    expect(event.register(), "confirmed")
+    assert len(daemon.log_lines("(warning|error): ")) == 1
