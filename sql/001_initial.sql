@@ -184,13 +184,18 @@ FROM headcount_events e
 JOIN headcount_registrations r ON r.event_id = e.id;
 
 -- Not a promise: headcount_availability needs the places still held in two of its columns.
+-- The odd join on event_id keeps the optimizer from seeing an equality. With one it would read all
+-- of the event's registrations, and without it reads each due timer's range.
 CREATE OR REPLACE VIEW headcount_live_tallies AS
 SELECT e.name, e.capacity, e.confirmed, e.waiting,
        e.held - IF(
            e.next_timer_ms <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000,
            (SELECT CAST(COALESCE(SUM(r.quantity), 0) AS SIGNED)
-            FROM headcount_registrations r
-            WHERE r.event_id = e.id AND r.state = 'held' AND r.expires_ms
+            FROM headcount_timers t FORCE INDEX (PRIMARY)
+            STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY)
+              ON r.event_id >= t.event_id + 0 * t.first_seq AND r.seq >= t.first_seq
+             AND r.event_id <= t.event_id + 0 * t.last_seq AND r.seq <= t.last_seq
+            WHERE t.event_id = e.id AND r.state = 'held' AND r.expires_ms = t.due_ms AND t.due_ms
                   <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000),
            0) AS held
 FROM headcount_events e;

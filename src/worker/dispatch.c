@@ -172,7 +172,10 @@ static void on_done(Task *task, const Failure *failure)
     Shop *shop = batch->dispatcher->shop;
     shop->running_tasks--;
     batch->dispatcher->waiting_batches -= batch->pick.waits;
-    shop->is_deposed |= batch->transaction.verdict == VERDICT_DEPOSED;
+    if (batch->transaction.verdict == VERDICT_DEPOSED && shop_is_in_term(shop)) {
+        log_warning("database: another daemon has taken over this queue");
+        shop->is_deposed = true;
+    }
 
     if (!shop_is_in_term(shop))
         give_all_back(batch);

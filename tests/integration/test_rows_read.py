@@ -70,6 +70,21 @@ def test_requests_and_views_on_a_large_event(quiet_site):
         availability=select("availability", "event = %s", 1, event.name))
 
 
+def test_availability_reads_only_the_holds_that_are_due(quiet_site):
+    event = Event(quiet_site.producer, capacity=2 * MANY)
+    quiet_site.producer.ask_many(event.request("hold") for _ in range(MANY))
+
+    def held():
+        [row] = quiet_site.query("SELECT * FROM headcount_availability WHERE event = %s",
+                                 event.name)
+        return row["held"]
+
+    event.hold(seconds=1)
+    with quiet_site.locked(event.name):  # So no sweep ends the hold.
+        wait_until(lambda: held() == MANY, "the hold to run out")
+        assert_cheap(quiet_site, availability=held)
+
+
 @pytest.mark.parametrize("order", ["strict", "fill"])
 @pytest.mark.parametrize("options", [[], ["player"]], ids=["the event", "an option"])
 def test_a_long_waitlist(quiet_site, order, options):
