@@ -24,9 +24,13 @@ async function exchange(client, request) {
 async function askOnce(url, request) {
   const reconnectStrategy = () => new Error('no connection to Redis'); // ask() retries.
   const client = createClient({ url, socket: { reconnectStrategy } });
+  const hangUp = () => client.isOpen && client.disconnect();
   let timer;
   const failure = new Promise((_, reject) => {
-    client.on('error', reject);
+    client.on('error', (error) => {
+      reject(error);
+      hangUp(); // At once, or the client would reconnect by itself.
+    });
     // Without a timeout, a connection that dies in silence would block for ever.
     timer = setTimeout(() => reject(new Error('Redis is silent')), (REPLY_WAIT_S + 2) * 1000);
   });
@@ -34,7 +38,7 @@ async function askOnce(url, request) {
     return await Promise.race([exchange(client, request), failure]);
   } finally {
     clearTimeout(timer);
-    if (client.isOpen) await client.disconnect();
+    await hangUp();
   }
 }
 

@@ -1,0 +1,26 @@
+"""The commands that the docs tell an operator to type, so that tests run exactly those."""
+
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def section(page: str, heading: str) -> str:
+    text = (ROOT / "docs" / page).read_text()
+    found = re.search(rf"^##? {heading}\n(.*?)(?=^## |\Z)", text, re.M | re.S)
+    assert found, f"{page} has no section {heading}"
+    return found[1]
+
+
+def block(page: str, heading: str, language: str = "sh") -> str:
+    """The first block of code in a section."""
+    found = re.search(rf"^```{language}\n(.*?)^```", section(page, heading), re.M | re.S)
+    assert found, f"{page} has no {language} block under {heading}"
+    return found[1]
+
+
+def server_commands(heading: str) -> list[str]:
+    """What install.md feeds to a server's client. Each password is its file's name."""
+    _, *lines, _ = block("install.md", heading).replace("\\\n", "").splitlines()
+    return [re.sub(r"\$\(sudo cat /etc/headcount/(\S+)\)", r"\1", line) for line in lines]

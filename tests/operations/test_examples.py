@@ -1,0 +1,101 @@
+"""The producers in docs/examples, against the daemon and with only a producer's ACL."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from faults.proxy import Fault, Proxy
+from harness import RedisServer, Site, wait_until
+from harness.waiting import PATIENCE_S
+from manual import ROOT, server_commands
+
+INTERPRETERS = {"producer.py": sys.executable, "producer.js": "node", "producer.php": "php"}
+
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("example", INTERPRETERS)]
+
+
+@pytest.fixture
+def site(database):
+    with RedisServer() as redis, Site(database, redis, prefix="headcount") as site:
+        for command in server_commands("Redis"):
+            if command.startswith("ACL SETUSER producer"):
+                site.producer.redis.execute_command(*command.split())
+        site.migrate()
+        site.start()
+        site.producer.ask(op="set_event", event="conf", capacity=1)
+        yield site
+
+
+@contextmanager
+def launch(example, port, user="Zoë"):
+    env = os.environ | {"REDIS_URL": f"redis://producer:producer-password@127.0.0.1:{port}",
+                        "NODE_PATH": "/usr/share/nodejs"}
+    with subprocess.Popen([INTERPRETERS[example], ROOT / "docs/examples" / example, "conf", user],
+                          env=env, text=True, stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def reply_of(process):
+    output, errors = process.communicate(timeout=PATIENCE_S)
+    assert process.returncode == 0, output + errors
+    return json.loads(output)
+
+
+def assert_registered_once(site, process):
+    reply = reply_of(process)
+    assert (reply["status"], reply["user"]) == ("confirmed", "Zoë")
+    site.producer.wait_drained()
+    assert list(site.roster("conf")) == [reply["id"]]
+    return reply
+
+
+def test_a_grant_and_then_a_refusal(site, example):
+    with launch(example, site.redis.port) as process:
+        assert_registered_once(site, process)
+    with launch(example, site.redis.port, "bob") as process:
+        reply = reply_of(process)
+    assert reply["status"] == "full" and "replayed" not in reply
+
+
+def test_the_same_request_again_after_silence(site, example):
+    site.daemons[0].stop()
+    with launch(example, site.redis.port) as process:
+        wait_until(lambda: site.producer.backlog() >= 2, "a second push")
+        assert len(set(site.producer.redis.lrange("headcount:requests", 0, -1))) == 1
+        site.start()
+        assert_registered_once(site, process)
+
+
+def test_the_same_request_again_after_busy(site, example):
+    def answered_and_pushed():
+        answered, queued, in_flight = (
+            site.producer.redis.pipeline().hget("headcount:state", "answered")
+            .llen("headcount:requests").hlen("headcount:inflight").execute())
+        return int(answered), int(answered) + queued + in_flight
+
+    answered, _ = answered_and_pushed()
+    with ExitStack() as cleanup:
+        with site.locked("conf"):
+            process = cleanup.enter_context(launch(example, site.redis.port))
+            wait_until(lambda: answered_and_pushed()[0] > answered, "busy")
+            _, pushed = answered_and_pushed()
+            wait_until(lambda: answered_and_pushed()[1] > pushed or process.poll() is not None,
+                       "another push")
+        assert_registered_once(site, process)
+
+
+@pytest.mark.parametrize("fault", [Fault.CUT_ANSWER, Fault.SWALLOW], ids=["cut", "silent"])
+def test_the_same_request_again_after_a_lost_reply(site, example, fault):
+    with Proxy(site.redis) as proxy:
+        trap = proxy.spoil(fault, lambda message: message.kind == "BRPOP")
+        with launch(example, proxy.settings["redis_port"]) as process:
+            assert assert_registered_once(site, process)["replayed"]
+        trap.wait()

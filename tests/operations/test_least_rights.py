@@ -1,0 +1,168 @@
+"""The grants and ACLs in install.md are enough, and none of them is spare."""
+
+import json
+import re
+
+import pytest
+from redis.exceptions import NoPermissionError
+
+from harness import Producer, RedisServer, Site, wait_until
+from manual import section, server_commands
+
+MIGRATE = {"database_user": "headcount_migrate", "database_password": "migrate-password"}
+PRODUCER = {"redis_user": "producer", "redis_password": "producer-password"}
+
+
+def rights_in_prose(pattern):
+    return re.search(pattern, " ".join(section("install.md", "Redis").split()))[1].split()
+
+
+def acl(site, user, *rules):
+    site.producer.redis.execute_command("ACL", "SETUSER", user, *rules)
+
+
+@pytest.fixture
+def site(database, tmp_path):
+    """Not migrated. Only the daemon and its commands reach Redis over TCP."""
+    (tmp_path / "redis.conf").touch()
+
+    class RewritableRedis(RedisServer):
+        def command(self):
+            program, *options = super().command()
+            return [program, str(tmp_path / "redis.conf"), *options]
+
+    with RewritableRedis() as redis:
+        site = Site(database, redis, name="headcount")
+        site.settings |= {
+            "database_user": "headcount", "database_password": "database-password",
+            "redis_user": "headcount", "redis_password": "redis-password",
+            "redis_socket": None, "redis_port": redis.port}
+        try:
+            for statement in server_commands("Database"):
+                database.query(statement)
+            for command in server_commands("Redis"):
+                site.producer.redis.execute_command(*command.split())
+            yield site
+        finally:
+            site.close()
+            database.query("DROP USER headcount@localhost, headcount_migrate@localhost")
+
+
+def migrate(site):
+    done = site.run("migrate", **MIGRATE)
+    assert done.returncode == 0, done.stderr
+
+
+def use_every_op(producer):
+    script = [
+        ("ok", dict(op="set_event", capacity=1, options={"a": 5}, waitlist=True, offer_seconds=1)),
+        ("ok", dict(op="restock", quantity=1, producer="mill")),
+        ("confirmed", dict(op="register", id="sold", user="ann", options="a")),
+        ("held", dict(op="hold", id="cart", user="ann")),
+        ("held", dict(op="extend", registration="cart")),
+        ("confirmed", dict(op="confirm", registration="cart")),
+        ("waiting", dict(op="hold", id="quits", user="bob")),
+        ("cancelled", dict(op="release", registration="quits")),
+        ("waiting", dict(op="hold", user="cy")),
+        ("cancelled", dict(op="cancel", registration="sold")),
+        ("cancelled", dict(op="get_registration", registration="sold")),
+        ("ok", dict(op="get_event")),
+        ("ok", dict(op="set_event", event="pool", codes=True, recount=True)),
+        ("ok", dict(op="add_codes", event="pool", codes=["A", "B"])),
+        ("ok", dict(op="all", event=None, steps=[{"event": "pool"}])),
+        ("redeemed", dict(op="redeem", event="pool", code="A")),
+        ("free", dict(op="get_code", event="pool", code="B")),
+    ]
+    replies = [producer.ask({"event": "conf"} | request) for _, request in script]
+    assert [reply["status"] for reply in replies] == [status for status, _ in script]
+
+
+def work(site):
+    """A daemon's whole life: recovery, every op, expiry, notices, rejection, pruning, a stop."""
+    admin = site.producer
+    admin.redis.hset("headcount:inflight", "1", json.dumps({"id": "left", "event": "none"}))
+    admin.redis.xadd("headcount:notices", {"json": "{}"}, id="1-1")
+    daemon = site.start()
+    producer = Producer(site.redis.client(username="producer", password="producer-password"),
+                        "headcount")
+    assert producer.reply("left")["status"] == "unknown_event"
+    wait_until(lambda: admin.redis.xlen("headcount:notices") == 0, "old notices to be trimmed")
+
+    use_every_op(producer)
+    assert [notice["type"] for notice in admin.wait_for_notices("conf", 2)] == [
+        "promoted", "expired"]
+    producer.push("not JSON")
+    wait_until(admin.rejected, "a rejection")
+
+    assert site.value("SELECT COUNT(*) FROM headcount_requests WHERE forget_ms") > 0
+    site.query("UPDATE headcount_requests SET forget_ms = 1")
+    for table in "headcount_requests", "headcount_outbox":
+        wait_until(lambda: site.value(f"SELECT COUNT(*) FROM {table}") == 0, f"{table} to empty")
+
+    daemon.stop()
+    assert not admin.redis.exists("headcount:lease")
+    assert daemon.log_lines("error: ") == []
+
+
+def test_the_daemon_uses_exactly_its_acl(site):
+    migrate(site)
+    spare = rights_in_prose("daemon does without `(.*?)`")
+    acl(site, "headcount", *(right.replace("+", "-") for right in spare))
+    granted = {word[1:] for command in server_commands("Redis") if "SETUSER headcount" in command
+               for word in command.split() if word.startswith("+") and word not in spare}
+
+    used = set()
+    with site.redis.client().monitor() as monitor:
+        work(site)
+        site.producer.redis.echo("the end")
+        while (seen := monitor.next_command())["command"] != "ECHO the end":
+            # redis-py finds no command in some of the lines that load a script.
+            if seen["client_type"] != "unix" and seen["command"]:
+                name, *arguments = seen["command"].lower().split(" ", 2)
+                used.add(f"{name}|{arguments[0]}" if name in ("script", "cluster") else name)
+    assert used - {"auth"} == granted
+    assert site.producer.redis.acl_log() == []
+
+
+def test_every_command_works_with_the_rights_that_are_named_for_it(site):
+    migrate(site)
+    site.start()
+    acl(site, "watcher", "on", ">watcher", *rights_in_prose("runs `status` needs `(.*?)`"))
+    site.producer.push("not JSON")
+
+    def run(*arguments, **settings):
+        done = site.run(*arguments, **settings)
+        assert (done.returncode, done.stderr) == (0, ""), arguments
+        return done.stdout
+
+    for number, account in enumerate([{}, PRODUCER]):
+        assert "1 added" in run("import", "pool", "-", input=f"CODE{number}\n", **account)
+        assert f"CODE{number}" in run("send", "event=pool", **account)
+    for account in {}, {"redis_user": "watcher", "redis_password": "watcher"}:
+        status = json.loads(run("status", "--json", **account))
+        assert status["daemon"] and status["last_rejection"] and status["events"]
+    assert "CODE1" in run("export", "--codes", "pool")
+    run("config")
+    site.query("UPDATE headcount_events SET confirmed = 0")
+    site.run("check", "--repair")
+    run("check")
+
+
+def test_a_producer_can_read_notices_and_not_take_requests(site):
+    acl(site, "producer", *rights_in_prose("To read notices, add `(.*?)`"))
+    client = site.redis.client(username="producer", password="producer-password")
+    client.xgroup_create("headcount:notices", "mailer", mkstream=True)
+    entry = site.producer.redis.xadd("headcount:notices", {"json": "{}"})
+    assert client.xreadgroup("mailer", "worker", {"headcount:notices": ">"})
+    assert client.xack("headcount:notices", "mailer", entry) == 1
+    with pytest.raises(NoPermissionError):
+        client.brpop(["headcount:requests"], 1)
+
+
+def test_migrate_needs_each_of_its_grants(site):
+    [grant] = [line for line in server_commands("Database") if "TO headcount_migrate" in line]
+    for right in re.match("GRANT (.*) ON", grant)[1].split(", "):
+        site.query(f"REVOKE {right} ON headcount.* FROM headcount_migrate@localhost")
+        assert "denied" in site.run("migrate", **MIGRATE).stderr, right
+        site.query(grant)
+    migrate(site)
