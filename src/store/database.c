@@ -253,6 +253,7 @@ static void fill_slot(Database *database, const Session *session)
     Slot *slot = empty_slot(database);
     script_free(&slot->script);
     *slot = (Slot){.database = database,
+                   .script.one_per_packet = session->is_galera,
                    .idle_since_ms = uv_now(database->loop),
                    .ping = {.next = next_of_ping, .owner = slot}};
     slot->connection = connection_adopt(database->loop, session->mysql, on_script_done, slot);

@@ -52,7 +52,7 @@ Span script_next_packet(Script *script)
     size_t start = start_of(script, script->sent);
     do
         script->sent++;
-    while (script->sent < script->count &&
+    while (script->sent < script->count && !script->one_per_packet &&
            script->statements[script->sent].end - start <= PACKET_BYTES);
     return (Span){script->sql.bytes + start, start_of(script, script->sent) - start - 1};
 }
@@ -101,30 +101,25 @@ void bulk_end(Bulk *bulk)
     bulk->items = 0;
 }
 
-static bool run_packet_blocking(Script *script, Span packet, MYSQL *mysql)
+static bool run_statement_blocking(Script *script, Span statement, MYSQL *mysql)
 {
-    if (mysql_real_query(mysql, packet.bytes, packet.length))
+    if (mysql_real_query(mysql, statement.bytes, statement.length))
         return false;
-    for (;;) {
-        MYSQL_RES *result = mysql_store_result(mysql);
-        if (!result && mysql_errno(mysql))
-            return false;
-        script_take_result(script, result);
-        if (!mysql_more_results(mysql))
-            return true;
-        if (mysql_next_result(mysql))
-            return false;
-    }
+    MYSQL_RES *result = mysql_store_result(mysql);
+    if (!result && mysql_errno(mysql))
+        return false;
+    script_take_result(script, result);
+    return true;
 }
 
 bool task_run_blocking(Task *task, MYSQL *mysql, Failure *failure)
 {
-    Script script = {0};
+    Script script = {.one_per_packet = true};
     bool ok = true;
     while (ok) {
         Span packet = script_next_packet(&script);
         if (packet.length) {
-            ok = run_packet_blocking(&script, packet, mysql);
+            ok = run_statement_blocking(&script, packet, mysql);
             continue;
         }
         script_clear(&script);

@@ -20,6 +20,7 @@ typedef struct {
     size_t capacity;
     size_t sent;
     size_t answered;
+    bool one_per_packet; /* Galera needs it: see Session. Clearing the script keeps it. */
 } Script;
 
 /* `on_row` is NULL for a statement that gives no rows. */

@@ -98,12 +98,14 @@ static bool check_version(Session *session, Problem *problem)
 }
 
 /* On Galera, a transaction must see all that any node had committed when it began. */
-static bool join_cluster(MYSQL *mysql, Problem *problem)
+static bool join_cluster(Session *session, Problem *problem)
 {
+    MYSQL *mysql = session->mysql;
     char state[32];
     if (!ask_text(mysql, "SHOW VARIABLES LIKE 'wsrep_on'", &state, problem))
         return false;
-    if (strcmp(state, "ON") != 0)
+    session->is_galera = strcmp(state, "ON") == 0;
+    if (!session->is_galera)
         return true;
     if (!ask_text(mysql, "SHOW STATUS LIKE 'wsrep_ready'", &state, problem))
         return false;
@@ -142,7 +144,7 @@ static bool prepare(Session *session, const DatabaseConfig *config, SessionKind 
         return problem_set(problem, "the server did not agree to TLS");
     return check_version(session, problem) && session_run(mysql, COMMON_SETTINGS, problem) &&
            session_run(mysql, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", problem) &&
-           set_timeouts(mysql, kind, problem) && join_cluster(mysql, problem) &&
+           set_timeouts(mysql, kind, problem) && join_cluster(session, problem) &&
            (kind == SESSION_READER || check_writable(mysql, problem));
 }
 

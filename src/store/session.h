@@ -24,7 +24,10 @@ typedef struct {
     MYSQL *mysql;
     int host;          /* Its place in database.host. */
     char address[280]; /* For people. */
-    bool hopeless;     /* It failed in a way that waiting will not mend. */
+    /* Galera aborts a transaction that another node's commit conflicts with. In the middle of a
+     * packet of several statements it may not say so, and the COMMIT of nothing then succeeds. */
+    bool is_galera;
+    bool hopeless; /* It failed in a way that waiting will not mend. */
 } Session;
 
 /* Opens a session on the given host, or with ANY_HOST on the first that will do. */

@@ -124,9 +124,9 @@ def test_two_daemons_on_different_galera_nodes_pass_no_limit(nodes, redis_server
         producers = site.producer, site.second_queue(**host_list(nodes[1]))
         event = site.producer.new_event(capacity=3_000)
         rushes = [Rush(producer, event) for producer in producers]
-        for _ in range(100):
+        for _ in range(400):
             for rush in rushes:
-                rush.push(20)
+                rush.push(5)
             for rush in rushes:
                 rush.wait_for(len(rush.ids))
         replies = [reply for rush in rushes for reply in rush.replies()]
