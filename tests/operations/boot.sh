@@ -27,5 +27,6 @@ umount --lazy /mnt
 mount --make-rshared /
 hostname localhost
 echo localhost >/etc/hostname
+echo "127.0.0.1 localhost" >/etc/hosts
 exec setpriv --bounding-set -sys_module,-sys_time,-sys_rawio,-syslog,-audit_control,-audit_read \
     env -i container=headcount-test /lib/systemd/systemd
