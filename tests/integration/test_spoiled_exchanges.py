@@ -15,11 +15,11 @@ from faults.proxy import Fault, Proxy
 from faults.sites import site_on
 from faults.wire import is_claim, is_commit, is_reply
 from faults.workload import Scene
-from harness import wait_until
 
 FAULTS = [Fault.CUT, Fault.CUT_ANSWER, Fault.SWALLOW, Fault.DELAY]
 # Most of a run is waiting for a hold to expire or a deadline to pass.
 SIDE_BY_SIDE = 12
+MOST_ENCORES = 20
 
 
 def play(crowd):
@@ -38,10 +38,13 @@ def small_run(servers, name, *spoil):
         with site.start(wait=False, database_connections=2, **proxy.settings):
             play(crowd)
             audit(site, crowd)
-            if trap and not trap.sprung.is_set():
-                # This run needed fewer messages of that kind than the rehearsal.
-                wait_until(lambda: play(crowd) or trap.sprung.is_set(), "the trap to spring")
-                audit(site, crowd)
+            # A run can need fewer messages of some kind than the rehearsal did.
+            for _ in range(MOST_ENCORES):
+                if trap and not trap.sprung.is_set():
+                    proxy.cut()
+                    play(crowd)
+                    audit(site, crowd)
+            assert not trap or trap.sprung.is_set()
             return list(proxy.kinds)
 
 
@@ -66,7 +69,7 @@ def test_lost_answers_to_commit_claim_and_reply_change_nothing(database, redis_s
 def test_every_exchange_can_fail(database, redis_server, name):
     servers = database, redis_server
     kinds = Counter(small_run(servers, name))
-    print(dict(kinds))
+    print(f"{kinds.total()} exchanges: {dict(kinds)}")
     side_by_side(servers, {
         f"{fault.name} at {kind} number {nth}": (name, fault, lambda m, k=kind: m.kind == k, nth)
         for kind, count in kinds.items() for nth in range(1, count + 1) for fault in FAULTS})
