@@ -50,6 +50,18 @@ static int compare_expiry(const void *a, const void *b)
     return a_ms != b_ms ? COMPARE(a_ms, b_ms) : registration_compare_age(a, b);
 }
 
+/* A hold that was extended is found early, by its old timer. If its new one is left for the next
+ * transaction, so is the hold, or it would expire out of turn. */
+static bool has_its_turn(const Event *event, const Registration *hold)
+{
+    const Expiry *expiry = &event->expiry;
+    if (expiry->later_ms == NONE || expiry->later_ms > event->book->now_ms)
+        return true;
+    const Timer *last = expiry->timers.items[expiry->timers.count - 1];
+    return hold->expires_ms == last->due_ms ? hold->seq <= last->last_seq
+                                            : hold->expires_ms < last->due_ms;
+}
+
 bool expiry_run(Event *event)
 {
     Book *book = event->book;
@@ -57,7 +69,7 @@ bool expiry_run(Event *event)
     if (expiry->holds_fetch && !expiry->done) {
         list_sort(&expiry->holds, compare_expiry);
         EACH (Registration, hold, expiry->holds)
-            if (hold->state == STATE_HELD)
+            if (hold->state == STATE_HELD && has_its_turn(event, hold))
                 REQUIRE(registration_move(hold, STATE_EXPIRED, hold->quantity) &&
                         registration_notify(hold, "expired"));
         journal_keep(&book->journal);

@@ -94,6 +94,16 @@ def test_extend_moves_the_expiry_but_never_earlier(clock):
     assert event.notices(1) == [("expired", hold["id"])]
 
 
+def test_many_holds_extended_at_once(clock):
+    event = Event(clock.producer, capacity=99)
+    holds = event.burst(50, "hold", seconds=1)
+    clock.producer.ask_many(event.request("extend", hold, seconds=2) for hold in holds[:-1])
+    clock.advance(1)
+    expect(event.get(), "ok", held=49)
+    clock.advance(1)
+    expect(event.get(), "ok", held=0)
+
+
 def test_a_confirmed_hold_does_not_expire(clock):
     event = Event(clock.producer, capacity=2)
     paid, unpaid = event.burst(2, "hold", seconds=1)

@@ -50,6 +50,22 @@ def test_a_hold_deleted_by_hand_does_not_stop_the_sweep(clock):
     assert event.notices(1) == [("expired", kept["id"])]
 
 
+def test_a_waiter_deleted_by_hand_does_not_stop_the_line(site, producer):
+    event = Event(producer, capacity=1, waitlist=True)
+    inside, gone, next_in_line = event.burst(3)
+    delete_by_hand(site, gone)
+    event.cancel(inside)
+    expect(event.look_up(next_in_line), "confirmed")
+
+
+def test_a_hold_is_not_confirmed_without_codes_that_were_deleted_by_hand(site, producer):
+    pool = new_pool(producer, "ABCD")
+    hold = pool.hold(quantity=3)
+    site.query("DELETE FROM headcount_codes WHERE spelling IN ('A', 'C')")
+    expect(pool.confirm(hold), "full")
+    expect(pool.confirm(hold, quantity=2), "confirmed", codes=["B", "D"])
+
+
 def busy_pool(producer):
     pool = new_pool(producer, "ABCDEF", options={"a": 9}, waitlist=True)
     pool.cancel(pool.register(quantity=3, options="a"), keep=2)

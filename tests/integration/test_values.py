@@ -59,7 +59,7 @@ INVALID = {
     ("register", "options"): ['{"a":1}', "[[]]", '[""]', "[null]",
                               json.dumps([f"o{n}" for n in range(17)])],
     ("register", "data"): [f'"{"x" * 4095}"', '{"a":1,"a":2}', "[9007199254740992]", b'"\xff"',
-                           "[" * 513 + "]" * 513],
+                           "[" * 513 + "]" * 513, "[" * 5000 + '"]"' + "]" * 5000, b'"\x01"'],
     ("register", "wait"): ["2", '"yes"', '""'],
     ("register", "Quantity"): ["1"],
     ("register", "seconds"): ["1"],
@@ -72,7 +72,8 @@ INVALID = {
     ("set_event", "capacity"): ["-1", "1000000000001", '"never"'],
     ("set_event", "max_per_user"): ["0"],
     ("set_event", "waitlist_order"): ['"random"', "1"],
-    ("set_event", "options"): ['["a"]', '{"a":-1}', '{"":1}', '{"a":1,"a":2}'],
+    ("set_event", "options"): ['["a"]', '{"a":-1}', '{"":1}', '{"a":1,"a":2}',
+                               json.dumps(dict.fromkeys(range(1001), 1))],
     ("set_event", "closes_at"): ['"2030-06-01T12:00:00"', '"2030-06-01"', '"2030-02-29T12:00:00Z"',
                                  '"2030-06-01T24:00:00Z"', '"2030-06-01T12:00:00Zx"', "true",
                                  "1906545600000", '"9999-12-31T23:59:59-01:00"', '"unlimited"'],
@@ -177,6 +178,7 @@ def test_what_cannot_be_answered_is_rejected_and_harms_no_neighbour(site):
     producer.redis.set(producer.key("reply:taken"), "a string")
     unanswerable = [b"", b"hello", b"[1]", b"null", b'{"id":"a"', b'{"id":"a"} x', b"\xff\x00\xfe",
                     b'{"event":"e"}', b'{"id":"","reply_to":"elsewhere"}', b"[" * 100_000,
+                    b'{"id":01}', b'{"id":1.}', b'{"id":"\\uZZZZ"}', b'{"id":"a",}',
                     json.dumps(event.request()).ljust(MIB + 1).encode(),
                     json.dumps(event.request("get_event", id="taken")).encode()]
     neighbours = [event.request() for _ in unanswerable]

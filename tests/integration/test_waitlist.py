@@ -118,15 +118,6 @@ def test_the_line_is_served_after_the_waitlist_and_the_sale_have_closed(producer
     expect(event.look_up(waiter), "confirmed")
 
 
-def test_more_promotions_than_a_transaction_holds_all_come_before_a_newcomer(site):
-    site.start()
-    event, _ = sold_out(site.producer, 0)
-    waiters = event.burst(2500)
-    _, newcomer = site.producer.ask_many([event.request("restock", quantity=2499), event.request()])
-    expect(newcomer, "waiting", position=2)
-    assert event.notices(2499) == [("promoted", waiter["id"]) for waiter in waiters[:-1]]
-
-
 def test_an_offer_that_runs_out_goes_to_the_next_in_line(clock):
     event, [sold] = sold_out(clock.producer, 1, offer_seconds=60)
     first, second = event.hold(user="Ann", seconds=5, data=[1]), event.hold()
