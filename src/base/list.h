@@ -23,6 +23,12 @@ typedef struct {
 
 void list_append(List *list, Arena *arena, const void *item);
 
+/* NULL if it is empty. */
+static inline void *list_last(List list)
+{
+    return list.count ? list.items[list.count - 1] : NULL;
+}
+
 /* `compare` gets pointers to items, as from qsort(). */
 void list_sort(List *list, int (*compare)(const void *, const void *));
 

@@ -29,8 +29,3 @@ void *memory_resize(void *memory, size_t size)
 {
     return checked(realloc(memory, size));
 }
-
-char *memory_copy_text(const char *text)
-{
-    return checked(strdup(text));
-}

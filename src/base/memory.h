@@ -23,4 +23,3 @@ _Noreturn void invariant_broken(const char *condition, const char *file, int lin
 /* These never return NULL. The caller frees. */
 void *memory_zeroed(size_t size);
 void *memory_resize(void *memory, size_t size);
-char *memory_copy_text(const char *text);

@@ -44,7 +44,7 @@ static bool read_request(Buffer *given, const Invocation *invocation, Problem *p
 static bool complete_request(Sending *sending, Problem *problem)
 {
     Span given = {buffer_text(&sending->given), sending->given.length};
-    cJSON *object = scan_object(given);
+    cJSON *object = scan_object(given, NULL);
     if (!object)
         return problem_set(problem, "the request is not a JSON object");
 

@@ -23,7 +23,7 @@ static bool takes_structure(const char *key)
 
 static bool is_one_json_value(Arena *arena, const char *text)
 {
-    cJSON *object = scan_object(span_of(arena_format(arena, "{\"value\":%s}", text)));
+    cJSON *object = scan_object(span_of(arena_format(arena, "{\"value\":%s}", text)), NULL);
     bool is_one = cJSON_GetArraySize(object) == 1;
     cJSON_Delete(object);
     return is_one;

@@ -119,10 +119,13 @@ void request_parse(Parsed *parsed, Arena *arena, Span message, const char *reply
         parsed->rejection = "larger than 1 MiB";
         return;
     }
-    cJSON *object = scan_object(message);
+    bool is_cut;
+    cJSON *object = scan_object(message, &is_cut);
     if (object)
         read_object(parsed, arena, object, reply_prefix);
     else
         parsed->rejection = "not a JSON object";
+    if (is_cut && !parsed->rejection && !parsed->refusal)
+        parsed->refusal = invalid(arena, object, (Fault){"request", "has too many values"});
     cJSON_Delete(object);
 }

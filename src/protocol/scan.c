@@ -14,6 +14,7 @@ typedef struct {
     char *out; /* The copy is never longer than the original. */
     size_t depth;
     size_t values;
+    bool is_cut;
 } Scan;
 
 static int peek(const Scan *scan)
@@ -123,6 +124,7 @@ static bool scan_number(Scan *scan)
 static bool drop_rest_of_container(Scan *scan)
 {
     char *out = scan->out;
+    scan->is_cut = true;
     for (size_t depth = 1; scan->at < scan->end; scan->out = out) {
         int byte = peek(scan);
         depth += (size_t)(byte == '[' || byte == '{') - (size_t)(byte == ']' || byte == '}');
@@ -174,7 +176,7 @@ static void skip_preamble(Scan *scan)
     }
 }
 
-cJSON *scan_object(Span message)
+cJSON *scan_object(Span message, bool *is_cut)
 {
     char *text = memory_resize(NULL, message.length + 1);
     Scan scan = {.at = message.bytes, .end = message.bytes + message.length, .out = text};
@@ -183,6 +185,8 @@ cJSON *scan_object(Span message)
     while (ok && scan.at < scan.end)
         ok = scan_token(&scan);
     *scan.out++ = '\0';
+    if (is_cut)
+        *is_cut = scan.is_cut;
 
     cJSON *tree =
         ok ? cJSON_ParseWithLengthOpts(text, (size_t)(scan.out - text), NULL, true) : NULL;

@@ -16,6 +16,6 @@
 #define MAX_DATA_DEPTH 512
 
 /* Returns a tree for the caller to cJSON_Delete(), or NULL if the message is no JSON object.
- * Values far deeper or more numerous than any valid request has are dropped; what is left of
- * them is still invalid. */
-cJSON *scan_object(Span message);
+ * Values far deeper or more numerous than any valid request has are dropped; `is_cut`, which may be
+ * NULL, tells. */
+cJSON *scan_object(Span message, bool *is_cut);

@@ -84,6 +84,7 @@ static void connect_links(Channel *channel)
     channel->scripts = search->scripts;
     channel->link = link_open(channel->loop, channel->config, &channel->located, channel->owner);
     open_doorbell(channel);
+    outage_note_success(&channel->outage, uv_now(channel->loop));
 }
 
 static void close_links(Channel *channel)

@@ -16,7 +16,8 @@
 #define KEPT_REJECTIONS 1000
 #define KEPT_NOTICES_MS (7 * DAY_MS)
 
-/* Redis does nothing else while a script runs, so each stays near a millisecond or two. */
+/* Redis does nothing else while a script runs, so each stays near a millisecond or two. Lua's
+ * unpack() also fails at about 8,000 values. */
 #define CLAIM_COUNT ((size_t)1000)
 #define CLAIM_BYTES MIB
 #define ANSWER_COUNT 500

@@ -46,7 +46,8 @@ Entry *book_add(Book *book, const Request *request)
 
 bool book_is_full(const Book *book)
 {
-    return book->made_progress && book->arena.total_bytes + book->reply_bytes > BATCH_MEMORY_BYTES;
+    return book->made_progress &&
+           (book->reply_bytes > BATCH_REPLY_BYTES || book->lanes_walked > BATCH_LANES_WALKED);
 }
 
 /* The order is always: expire all that is due, promote, and only then decide. */

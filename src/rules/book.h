@@ -46,6 +46,7 @@ struct Book {
     int64_t chores_left;
     int64_t planned_rows;
     size_t reply_bytes;
+    size_t lanes_walked;
     Journal journal;
     Buffer scratch;
 };

@@ -58,18 +58,25 @@ OptionSet *event_option_set(Event *event, const char *json, List names)
     return *slot;
 }
 
-static void **number_slot(Event *event, Map *map, int64_t number)
+/* For a key that was just written to the book's scratch buffer. */
+static void **scratch_slot(Event *event, Map *map)
 {
-    Buffer *digits = &event->book->scratch;
-    buffer_clear(digits);
-    buffer_add_number(digits, number);
-    return map_slot(map, arena_of(event),
-                    arena_copy(arena_of(event), digits->bytes, digits->length));
+    Buffer *key = &event->book->scratch;
+    return map_slot(map, arena_of(event), arena_copy(arena_of(event), key->bytes, key->length));
+}
+
+static void start_key(Event *event, int64_t number)
+{
+    buffer_clear(&event->book->scratch);
+    buffer_add_number(&event->book->scratch, number);
 }
 
 Lane *event_lane(Event *event, OptionSet *options, int64_t quantity)
 {
-    Lane **slot = (Lane **)number_slot(event, &options->lanes, quantity);
+    start_key(event, quantity);
+    buffer_add_char(&event->book->scratch, ' ');
+    buffer_add_number(&event->book->scratch, (intptr_t)options);
+    Lane **slot = (Lane **)scratch_slot(event, &event->waitlist.lanes_by_ask);
     if (!*slot) {
         *slot = ARENA_NEW(arena_of(event), Lane);
         **slot = (Lane){.options = options,
@@ -95,7 +102,8 @@ CodeKey *event_code_key(Event *event, const char *key)
 
 Code *event_stored_code(Event *event, int64_t ordinal)
 {
-    Code **slot = (Code **)number_slot(event, &event->pool.by_ordinal, ordinal);
+    start_key(event, ordinal);
+    Code **slot = (Code **)scratch_slot(event, &event->pool.by_ordinal);
     if (!*slot) {
         *slot = ARENA_NEW(arena_of(event), Code);
         (*slot)->ordinal = ordinal;

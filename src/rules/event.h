@@ -53,17 +53,26 @@ typedef struct {
 typedef struct {
     const char *json; /* NULL for no options. */
     List options;     /* Option, sorted by name. */
-    Map lanes;        /* By quantity. */
-    bool held_up;     /* One of its waiters has set places aside. */
+
+    bool held_up; /* One of its waiters has set places aside. */
 } OptionSet;
+
+/* All that a user_limit reply needs of a registration. */
+typedef struct {
+    int64_t seq;
+    const char *name;
+} Listed;
 
 typedef struct {
     const char *key;
     Fetch total_fetch;
-    Fetch rows_fetch;
     int64_t stored_places; /* Live, before the transaction. */
     int64_t stored_rows;
     int64_t gained_places;
+
+    Fetch oldest_fetch;
+    List oldest; /* Listed: the first of those stored rows. */
+    bool oldest_complete;
     List registrations; /* Those that are here. */
 } User;
 
@@ -172,7 +181,7 @@ typedef struct {
     List registrations; /* Name. */
     List records;       /* Name. */
     List user_totals;   /* User. */
-    List user_rows;     /* User. */
+    List user_oldest;   /* User. */
     List lane_pages;    /* Lane. */
     List code_keys;     /* CodeKey. */
     List codes;         /* Code. */
@@ -193,6 +202,7 @@ typedef struct {
 
 typedef struct {
     Fetch fetch;
+    Map lanes_by_ask;
     List lanes;
     List walk;   /* Lane: scratch space. */
     bool served; /* Nobody who fits is waiting, and `set_aside` is current everywhere. */

@@ -46,10 +46,8 @@ void lane_join(Registration *registration)
         SET(book, lane->number, event->counts.last_seq);
     }
     APPEND(book, lane->joined, registration);
-    if (lane->head_seq == NONE || registration->seq < lane->head_seq) {
+    if (lane->head_seq == NONE || registration->seq < lane->head_seq)
         SET(book, lane->head_seq, registration->seq);
-        SET(book, event->waitlist.served, false);
-    }
 }
 
 bool lane_leave(Registration *registration)

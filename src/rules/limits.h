@@ -32,7 +32,9 @@
 #define BATCH_CHORES 2000
 /* Rows of options and codes that one transaction loads ahead of need. */
 #define BATCH_PLANNED_ROWS 20000
-/* A transaction stops deciding once its rows and replies take this much. */
-#define BATCH_MEMORY_BYTES (16 * MIB)
+/* A transaction stops deciding once its replies take this much, or it has walked this many lanes of
+ * waitlists: the loop does nothing else while it decides. */
+#define BATCH_REPLY_BYTES (8 * MIB)
+#define BATCH_LANES_WALKED 200000
 
 _Static_assert(MAX_STEPS <= BATCH_WEIGHT, "an all must fit into a transaction");

@@ -5,6 +5,7 @@
 #include "rules/registration.h"
 #include "rules/report.h"
 #include "rules/room.h"
+#include "rules/waitlist.h"
 
 static Reply *check_request(Event *event, const Request *request, const OptionSet *options)
 {
@@ -35,6 +36,7 @@ static Reply *check_window(Event *event)
 static Reply *join_waitlist(Registration *registration, int64_t quantity)
 {
     REQUIRE(registration_move(registration, STATE_WAITING, quantity));
+    waitlist_note_newcomer(registration);
     return report_joined(registration);
 }
 

@@ -75,7 +75,7 @@ static void plan_part(Event *event, const Request *request, const Request *part)
     }
     if (part->user.spelling && (event->terms.max_per_user != NONE || event->expects_user_limit))
         room_has_user(event, event_user(event, event_key(event, part->user)));
-    if (part->op == OP_REGISTER)
+    if (part->op == OP_REGISTER && room_in_event(event) > 0)
         plan_free_codes(event, part->quantity);
     if (part->code.spelling)
         pool_has_key(event, event_code_key(event, event_key(event, part->code)));

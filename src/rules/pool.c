@@ -70,9 +70,21 @@ static int64_t count_free(List codes)
     return count;
 }
 
+/* So that codes which were redeemed from a flyer are read past only once. */
+static void skip_used_codes(Event *event)
+{
+    const Pool *pool = &event->pool;
+    if (!pool->fetch)
+        return;
+    const Code *first = pool->stored.count ? pool->stored.items[0] : NULL;
+    int64_t used_to = first ? first->ordinal - 1 : event->stored_counts.last_code;
+    event->counts.codes_used_to = MAX_OF(event->counts.codes_used_to, used_to);
+}
+
 void pool_reconcile(Event *event)
 {
     Pool *pool = &event->pool;
+    skip_used_codes(event);
     if (!event->terms.codes || pool->reconciled || !has_every_free_code(event))
         return;
     pool->reconciled = true;

@@ -14,8 +14,8 @@ bool pool_has_codes_of(Registration *registration);
 /* Wants `count` more free codes, unless there are no more. */
 void pool_want_free(Event *event, int64_t count);
 
-/* Once every free code is loaded, takes those that were deleted by hand out of the capacity, so
- * that a place that fits always finds its code. */
+/* Brings the event's row in line with the free codes that were just loaded. Once all are, those
+ * that were deleted by hand leave the capacity, so that a place that fits always finds its code. */
 void pool_reconcile(Event *event);
 
 /* Gives the registration the next codes, or voids its last ones, until it has `count`. */

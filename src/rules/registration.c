@@ -80,7 +80,8 @@ bool registration_move(Registration *registration, State state, int64_t quantity
     Event *event = registration->event;
     Book *book = event->book;
     State old_state = registration->state;
-    if (state == old_state && quantity == registration->quantity)
+    bool keeps_quantity = quantity == registration->quantity;
+    if (state == old_state && keeps_quantity)
         return true;
     if (old_state == STATE_WAITING && !lane_leave(registration))
         return false;
@@ -96,7 +97,8 @@ bool registration_move(Registration *registration, State state, int64_t quantity
     if (state == STATE_WAITING)
         lane_join(registration);
 
-    if (state_is_live(old_state))
+    bool keeps_places = old_state == STATE_HELD && state == STATE_CONFIRMED && keeps_quantity;
+    if (state_is_live(old_state) && !keeps_places)
         SET(book, event->waitlist.served, false);
     mark_changed(registration);
     return true;

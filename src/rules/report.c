@@ -15,10 +15,13 @@ static Status status_of(State state)
     return STATUSES[state];
 }
 
-/* A reply only points at its long texts, but they will take room when it is written out. */
+#define ITEM_OVERHEAD_BYTES 128
+
+/* Counts what can make a reply large: its options, codes and data, each with the room that it takes
+ * in memory and in JSON. */
 static const char *weighed(Book *book, const char *text)
 {
-    book->reply_bytes += text ? strlen(text) : 0;
+    book->reply_bytes += text ? strlen(text) + ITEM_OVERHEAD_BYTES : 0;
     return text;
 }
 
@@ -135,46 +138,64 @@ Reply *report_full(Event *event, const OptionSet *options, int64_t quantity)
     return with_available(event, reply);
 }
 
-static bool has_rows_of(Event *event, User *user)
+static void want_more_of(Event *event, User *user)
 {
-    return !user->stored_rows ||
-           event_has_item(event, &user->rows_fetch, &event->wants.user_rows, user);
+    if (event_want_more(event, &user->oldest_fetch))
+        list_append(&event->wants.user_oldest, &event->book->arena, user);
 }
 
 /* Where one user is at the limit others will be, so they all share the round trip. */
-static void want_rows_of_every_user(Event *event)
+static void want_oldest(Event *event, User *user)
 {
-    EACH (User, user, event->limited_users)
-        has_rows_of(event, user);
+    want_more_of(event, user);
+    EACH (User, other, event->limited_users)
+        if (other->stored_rows && !other->oldest_fetch)
+            want_more_of(event, other);
 }
 
-/* Keeps `oldest` sorted, and drops what falls off its end. */
-static size_t keep_if_among_oldest(const Registration **oldest, size_t count,
-                                   const Registration *registration)
+typedef struct {
+    Listed items[MAX_LISTED_REGISTRATIONS];
+    size_t count;
+} Oldest;
+
+/* Keeps them sorted, and drops what falls off the end. */
+static void keep_if_among(Oldest *oldest, Listed listed)
 {
-    size_t place = count;
-    for (; place > 0 && oldest[place - 1]->seq > registration->seq; place--)
+    size_t place = oldest->count;
+    for (; place > 0 && oldest->items[place - 1].seq > listed.seq; place--)
         if (place < MAX_LISTED_REGISTRATIONS)
-            oldest[place] = oldest[place - 1];
+            oldest->items[place] = oldest->items[place - 1];
     if (place < MAX_LISTED_REGISTRATIONS)
-        oldest[place] = registration;
-    return MIN_OF(count + 1, (size_t)MAX_LISTED_REGISTRATIONS);
+        oldest->items[place] = listed;
+    oldest->count += oldest->count < MAX_LISTED_REGISTRATIONS;
+}
+
+/* A stored row counts unless its registration is here, and may have ended since. */
+static bool find_oldest(Event *event, const User *user, Oldest *oldest)
+{
+    size_t live_stored = 0;
+    EACH (const Listed, listed, user->oldest) {
+        const Name *name = map_get(&event->names, listed->name);
+        const Registration *here = name ? name->registration : NULL;
+        live_stored += !here || state_is_live(here->state);
+        if (!here)
+            keep_if_among(oldest, *listed);
+    }
+    EACH (const Registration, here, user->registrations)
+        if (state_is_live(here->state))
+            keep_if_among(oldest, (Listed){here->seq, here->name});
+    return !user->stored_rows || user->oldest_complete || live_stored >= MAX_LISTED_REGISTRATIONS;
 }
 
 Reply *report_user_limit(Event *event, User *user)
 {
-    if (!has_rows_of(event, user)) {
-        want_rows_of_every_user(event);
+    Oldest oldest = {0};
+    if (!find_oldest(event, user, &oldest)) {
+        want_oldest(event, user);
         return NULL;
     }
-    const Registration *oldest[MAX_LISTED_REGISTRATIONS];
-    size_t count = 0;
-    EACH (const Registration, registration, user->registrations)
-        if (state_is_live(registration->state))
-            count = keep_if_among_oldest(oldest, count, registration);
-
     Reply *reply = report_refusal(event, STATUS_USER_LIMIT, "That is more than one user may have.");
-    for (size_t i = 0; i < count; i++)
-        list_append(&reply->registrations, &event->book->arena, oldest[i]->name);
+    for (size_t i = 0; i < oldest.count; i++)
+        list_append(&reply->registrations, &event->book->arena, oldest.items[i].name);
     return reply;
 }

@@ -15,6 +15,7 @@ static void start_walk(Event *event)
     Waitlist *waitlist = &event->waitlist;
     waitlist->set_aside = 0;
     waitlist->walk.count = 0;
+    event->book->lanes_walked += waitlist->lanes.count;
     EACH (Lane, lane, waitlist->lanes) {
         lane->options->held_up = false;
         EACH (Option, option, lane->options->options)
@@ -58,6 +59,11 @@ static void set_aside(Event *event, const Lane *lane)
         event->waitlist.set_aside += room_in_event(event);
     EACH (Option, option, options->options)
         option->set_aside += MIN_OF(lane->quantity, room_in_option(option));
+}
+
+void waitlist_note_newcomer(const Registration *registration)
+{
+    set_aside(registration->event, lane_of(registration));
 }
 
 static bool promote_head(Event *event, Lane *lane)

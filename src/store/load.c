@@ -12,8 +12,8 @@
     " LEFT JOIN headcount_registrations r FORCE INDEX(PRIMARY)"                               \
     " ON r.event_id=c.event_id AND r.seq=c.registration_seq WHERE "
 
-/* Enough to name a user's oldest registrations, even if many of them end in this transaction. */
-#define USER_ROWS 64
+/* A user with up to this many live registrations gets them all at once; others by the page. */
+#define USER_ROWS 32
 
 typedef void RowReader(Event *event, char **row);
 
@@ -29,7 +29,7 @@ typedef struct {
     RowReader *read;
 } OwnRows;
 
-/* For a page of a lane's waiters or of free codes. One that is not full is the last. */
+/* For a page of waiters, free codes or a user's registrations. One that is not full is the last. */
 typedef struct {
     Event *event;
     Lane *lane;
@@ -65,6 +65,11 @@ static void end_own_statement(Script *script, Event *event, RowReader *read)
 static void read_registration(Event *event, char **row)
 {
     rows_read_registration(event, row);
+}
+
+static void read_user_oldest(Event *event, char **row)
+{
+    rows_read_user_oldest(event, row);
 }
 
 static void read_code(Event *event, char **row)
@@ -138,9 +143,9 @@ static const struct {
     {offsetof(Wants, user_totals),
      "SELECT event_id," USER_TOTAL_COLUMNS REGISTRATIONS_BY("by_user"), "event_id=?n AND user_key",
      IS_LIVE " GROUP BY user_key,event_id", text_of_user, rows_read_user_total},
-    {offsetof(Wants, user_rows),
-     "SELECT event_id," REGISTRATION_COLUMNS REGISTRATIONS_BY("by_user"),
-     "event_id=?n AND user_key", IS_LIVE, text_of_user_with_few_rows, read_registration},
+    {offsetof(Wants, user_oldest),
+     "SELECT event_id," USER_OLDEST_COLUMNS REGISTRATIONS_BY("by_user"), "event_id=?n AND user_key",
+     IS_LIVE, text_of_user_with_few_rows, read_user_oldest},
     {offsetof(Wants, code_keys), CODES_BY("by_key"), "c.event_id=?n AND c.code_key", "",
      text_of_code_key, read_code},
 };
@@ -179,19 +184,6 @@ static void load_codes_by_ordinal(Script *script, Book *book)
         EACH (const Code, code, event->wants.codes)
             buffer_add_number(lookup_next(&lookup, event->id), code->ordinal);
     lookup_end(&lookup);
-}
-
-static void load_users_with_many_rows(Script *script, Event *event)
-{
-    EACH (const User, user, event->wants.user_rows) {
-        if (user->stored_rows <= USER_ROWS)
-            continue;
-        sql_add(&script->sql,
-                "SELECT " REGISTRATION_COLUMNS REGISTRATIONS_BY(
-                    "by_user") "user_key=?s AND event_id=?n" IS_LIVE " ORDER BY seq LIMIT ?i",
-                user->key, event->id, USER_ROWS);
-        end_own_statement(script, event, read_registration);
-    }
 }
 
 static void read_waiter_count(Event *event, char **row)
@@ -281,6 +273,26 @@ static Page *new_page(Event *event, Lane *lane, int64_t rows)
     return page;
 }
 
+static void on_user_row(void *context, char **row)
+{
+    Page *page = context;
+    rows_read_user_oldest(page->event, row)->oldest_complete = --page->rows_left > 0;
+}
+
+static void load_user_page(Script *script, Event *event, User *user)
+{
+    user->oldest_complete = true;
+    if (text_of_user_with_few_rows(user))
+        return;
+    const Listed *last = list_last(user->oldest);
+    sql_add(&script->sql,
+            "SELECT " USER_OLDEST_COLUMNS REGISTRATIONS_BY(
+                "by_user") "user_key=?s AND event_id=?n AND seq>?n" IS_LIVE
+                           " ORDER BY seq LIMIT ?i",
+            user->key, event->id, last ? last->seq : 0, USER_ROWS);
+    script_end_statement(script, on_user_row, new_page(event, NULL, USER_ROWS));
+}
+
 static void on_waiter_row(void *context, char **row)
 {
     Page *page = context;
@@ -291,8 +303,7 @@ static void on_waiter_row(void *context, char **row)
 
 static void load_lane_page(Script *script, Event *event, Lane *lane)
 {
-    const Registration *last =
-        lane->stored.count ? lane->stored.items[lane->stored.count - 1] : NULL;
+    const Registration *last = list_last(lane->stored);
     Page *page = new_page(event, lane, lane_page_size(lane));
     lane->stored_complete = true;
     sql_add(&script->sql,
@@ -336,7 +347,7 @@ static void on_free_code_row(void *context, char **row)
 static void load_free_codes(Script *script, Event *event)
 {
     Pool *pool = &event->pool;
-    const Code *last = pool->stored.count ? pool->stored.items[pool->stored.count - 1] : NULL;
+    const Code *last = list_last(pool->stored);
     Page *page = new_page(event, NULL, event->wants.free_codes);
     pool->stored_complete = true;
     sql_add(&script->sql,
@@ -359,7 +370,8 @@ static void load_for_one(Script *script, Event *event)
         load_free_codes(script, event);
     EACH (Lane, lane, wants->lane_pages)
         load_lane_page(script, event, lane);
-    load_users_with_many_rows(script, event);
+    EACH (User, user, wants->user_oldest)
+        load_user_page(script, event, user);
 }
 
 void load_wants(Script *script, Book *book)

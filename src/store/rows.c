@@ -174,6 +174,15 @@ void rows_read_user_total(Event *event, char **row)
     user->stored_rows = sql_number(row[2]);
 }
 
+User *rows_read_user_oldest(Event *event, char **row)
+{
+    User *user = event_user(event, keep(event, row[0]));
+    Listed *listed = ARENA_NEW(&event->book->arena, Listed);
+    *listed = (Listed){sql_number(row[1]), keep(event, row[2])};
+    list_append(&user->oldest, &event->book->arena, listed);
+    return user;
+}
+
 void rows_read_recount(Event *event, char **row)
 {
     recount_add(event, (State)sql_number(row[0]), read_option_set(event, row[1]),

@@ -36,5 +36,8 @@ void rows_read_lane(Event *event, char **row);
 #define USER_TOTAL_COLUMNS "user_key,SUM(quantity),COUNT(*)"
 void rows_read_user_total(Event *event, char **row);
 
+#define USER_OLDEST_COLUMNS "user_key,seq,name"
+User *rows_read_user_oldest(Event *event, char **row);
+
 #define RECOUNT_COLUMNS "state+0,options,quantity,COUNT(*),MIN(seq)"
 void rows_read_recount(Event *event, char **row);

@@ -39,7 +39,7 @@ void script_add(Script *script, const char *statement)
     script_end_statement(script, NULL, NULL);
 }
 
-size_t script_open_bytes(const Script *script)
+static size_t open_statement_bytes(const Script *script)
 {
     return script->sql.length - start_of(script, script->count);
 }
@@ -85,7 +85,7 @@ void script_free(Script *script)
 
 Buffer *bulk_next(Bulk *bulk)
 {
-    if (bulk->items && script_open_bytes(bulk->script) > STATEMENT_BYTES)
+    if (bulk->items && open_statement_bytes(bulk->script) > STATEMENT_BYTES)
         bulk_end(bulk);
     buffer_add(&bulk->script->sql, bulk->items++ ? "," : bulk->head);
     return &bulk->script->sql;

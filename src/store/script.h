@@ -27,9 +27,6 @@ typedef struct {
 void script_end_statement(Script *script, RowHandler *on_row, void *context);
 void script_add(Script *script, const char *statement);
 
-/* The bytes written since the last statement ended. */
-size_t script_open_bytes(const Script *script);
-
 /* The next statements, as many as go into one packet. Empty once all are sent. */
 Span script_next_packet(Script *script);
 

@@ -81,6 +81,8 @@ static void end_committed(Batch *batch)
         shop->metrics.retries[RETRY_LOCKED] += was_locked;
         shop->has_new_notices |= event->notices.count > 0;
         line->is_due = line->goes_alone = event_is_unfinished(event);
+        line->has_repeat = false;
+        line->lost_batches = 0;
         give_back(shop, line, was_locked, was_locked);
     }
 }
@@ -152,6 +154,11 @@ static void end_failed(Batch *batch, const Failure *failure)
     if (cause == RETRY_OUTAGE)
         dispatcher->paused_until_ms = uv_now(shop->loop) + clock_backoff_ms(dispatcher->outages++);
 
+    EACH (Line, line, batch->pick.lines) {
+        line->has_repeat |= cause == RETRY_REPEAT;
+        line->lost_batches += cause == RETRY_OUTAGE;
+    }
+
     if (cause == RETRY_LOCKED)
         end_locked(batch);
     else if (cause == RETRY_DATA)
@@ -205,8 +212,8 @@ static bool start_batch(Dispatcher *dispatcher, bool waits)
         book_event(book, line->name);
     EACH (const Job, job, batch->pick.jobs)
         book_add(book, &job->parsed.request);
-    book->assumes_new_ids = dispatcher->careful_batches == 0;
-    dispatcher->careful_batches -= !book->assumes_new_ids;
+    book->assumes_new_ids = !dispatcher->careful_batches && !batch->pick.has_repeat;
+    dispatcher->careful_batches -= dispatcher->careful_batches > 0;
     dispatcher->waiting_batches += waits;
 
     transaction->locking = waits ? LOCK_OR_WAIT : LOCK_OR_SKIP;

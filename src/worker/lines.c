@@ -4,6 +4,7 @@
 #include <utlist.h>
 
 #define PARKED_MS 50
+#define MOST_HALVINGS 8U
 #define BATCH_BYTES (2 * MIB)
 
 /* From this many jobs, a commit of its own costs a line little, and spares the others its wait. */
@@ -117,6 +118,11 @@ void lines_remove(Lines *lines, Job *job)
     lines->job_bytes -= job->arena.total_bytes;
 }
 
+static size_t most_weight(const Pick *pick)
+{
+    return BATCH_WEIGHT >> pick->halvings;
+}
+
 static void take_line(Lines *lines, Line *line, Pick *pick)
 {
     if (line->state == LINE_TAKEN)
@@ -125,7 +131,9 @@ static void take_line(Lines *lines, Line *line, Pick *pick)
     line->pick = pick;
     line->is_due = line->goes_alone = false;
     list_append(&pick->lines, pick->arena, line);
-    pick->is_full |= pick->lines.count >= BATCH_WEIGHT;
+    pick->has_repeat |= line->has_repeat;
+    pick->halvings = MAX_OF(pick->halvings, MIN_OF(line->lost_batches, MOST_HALVINGS));
+    pick->is_full |= pick->lines.count >= most_weight(pick);
 }
 
 static bool is_next_everywhere(const Job *job, const Pick *pick)
@@ -145,7 +153,7 @@ static bool has_room_for(const Pick *pick, const Job *job)
     if (!pick->jobs.count)
         return true;
     return !job->strikes && pick->bytes + job->arena.total_bytes <= BATCH_BYTES &&
-           pick->weight + request_weight(&job->parsed.request) <= BATCH_WEIGHT;
+           pick->weight + request_weight(&job->parsed.request) <= most_weight(pick);
 }
 
 /* Adds the other lines that it moves up to `moved`. */

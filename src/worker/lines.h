@@ -33,6 +33,9 @@ typedef struct Line {
     bool is_due;     /* It has expiries or promotions to work off, with or without jobs. */
     bool goes_alone; /* For its next batch. */
 
+    bool has_repeat;       /* Its last batch wrongly assumed that every id was new. */
+    unsigned lost_batches; /* In a row. Each halves the next, in case its size was the cause. */
+
     uint64_t locked_since_ms; /* 0 if its last try got the lock. */
     uint64_t last_locked_ms;
 
@@ -58,6 +61,8 @@ typedef struct Pick {
     bool waits; /* It starts from a parked line, and will wait for the lock. */
     List jobs;
     List lines;
+    unsigned halvings;
+    bool has_repeat;
     size_t weight;
     size_t bytes;
     bool is_full;

@@ -11,7 +11,7 @@
 
 static void check_object(Span text)
 {
-    cJSON *object = scan_object(text);
+    cJSON *object = scan_object(text, NULL);
     REQUIRE(object && text_is_utf8(text));
     cJSON_Delete(object);
 }

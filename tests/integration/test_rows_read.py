@@ -19,8 +19,11 @@ def quiet_site(redis_server):
 
 
 def rows_read(site, action):
+    # MySQL counts the status table's own rows as handler reads. MariaDB has no count for InnoDB.
+    counters = "Handler_read%" if site.database.is_mariadb else "Innodb_rows_read"
+
     def total():
-        return sum(site.database.status("Handler_read%").values())
+        return sum(site.database.status(counters).values())
 
     before = total()
     action()
@@ -42,6 +45,14 @@ def test_the_next_code_of_a_nearly_used_up_pool(quiet_site):
                  redeem=lambda: expect(pool.redeem(code=7), "redeemed"),
                  add=lambda: expect(pool.add_codes(codes=["new", 7]), "ok", added=1),
                  cancel=lambda: expect(pool.cancel(hold), "cancelled"))
+
+
+def test_a_pool_that_was_used_up_from_flyers(quiet_site):
+    pool = new_pool(quiet_site.producer, range(MANY))
+    quiet_site.producer.ask_many(pool.request("redeem", code=code) for code in range(MANY - 1))
+    expect(pool.register(quantity=2), "full")
+    assert_cheap(quiet_site, refuse=lambda: expect(pool.register(quantity=2), "full"),
+                 register=lambda: expect(pool.register(), "confirmed", codes=[str(MANY - 1)]))
 
 
 def test_requests_and_views_on_a_large_event(quiet_site):

@@ -1,5 +1,5 @@
 -- Pushes replies, and acknowledges exactly those that it pushed. After the first four, the
--- arguments come in threes, CHUNK at most: number, list ('' for the rejected list) and JSON.
+-- arguments come in threes: number, list ('' for the rejected list) and JSON.
 -- Returns {number, start of its message, ...} for those whose reply key is not a list, and
 -- {number, '', ...} for those that the rejected list would not take.
 if not holds_lease() then return nil end

@@ -5,7 +5,7 @@ local first_number, most, bytes_left = tonumber(ARGV[2]), tonumber(ARGV[3]), ton
 local too_long = tonumber(ARGV[5])
 
 local claimed, count = {0}, 0
--- Small at first, because nothing tells how large the messages are before they are read.
+-- A few at a time, because nothing tells how large the messages are before they are read.
 local chunk = 4
 while count < most and bytes_left > 0 do
     local wanted = math.min(chunk, most - count)
@@ -29,7 +29,7 @@ while count < most and bytes_left > 0 do
     redis.call('HSET', in_flight, unpack(fields))
     redis.call('LTRIM', requests, 0, -taken - 1)
     if taken < wanted then break end
-    chunk = math.min(chunk * 8, CHUNK)
+    chunk = math.min(chunk * 4, 64)
 end
 claimed[1] = redis.call('LLEN', requests)
 return claimed

@@ -3,9 +3,6 @@
 local lease, requests, in_flight, state, scratch, rejected, notices = unpack(KEYS)
 local token = ARGV[1]
 
--- unpack() fails at about 8,000 values.
-local CHUNK = 1000
-
 -- Only the holder of the lease changes anything. The others get nil.
 local function holds_lease()
     return redis.call('GET', lease) == token
