@@ -81,6 +81,6 @@ void desk_pass_time(Desk *desk, int64_t elapsed_ms)
         event->expiry = (Expiry){.holds_fetch = book->round, .later_ms = NONE};
         EACH (Registration, hold, event->changed_registrations)
             if (hold->state == STATE_HELD && hold->expires_ms <= book->now_ms)
-                list_add(&event->expiry.holds, &book->arena, hold);
+                list_append(&event->expiry.holds, &book->arena, hold);
     }
 }
