@@ -53,7 +53,7 @@ struct Book {
 
 /* Every change that a move makes goes through these, so that it can be taken back. */
 #define SET(book, field, value) \
-    (journal_save(&(book)->journal, &(field), sizeof(field)), (void)((field) = (value)))
+    (journal_save(&(book)->journal, &(field), sizeof(__typeof__(field))), (void)((field) = (value)))
 #define ADD(book, field, amount) SET(book, field, (field) + (amount))
 #define APPEND(book, list, item)                            \
     (journal_save(&(book)->journal, &(list), sizeof(List)), \

@@ -65,9 +65,11 @@ struct Database {
     bool is_stopping;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `slot` is being declared. */
 #define EACH_SLOT(slot, database)                \
     for (Slot *slot = (Slot *)(database)->slots; \
          slot < (database)->slots + (database)->config->connections; slot++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static void free_if_stopped(Database *database)
 {

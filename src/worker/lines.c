@@ -237,6 +237,7 @@ void lines_clear(Lines *lines)
 {
     while (lines->by_name) {
         Line *line = lines->by_name;
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): uthash moves the head off a freed line. */
         REQUIRE(line->state != LINE_TAKEN);
         line->is_due = false;
         Job *job = line->tickets ? line->tickets->job : NULL;
