@@ -63,8 +63,9 @@ CREATE TABLE IF NOT EXISTS headcount_registrations (
     seq            BIGINT NOT NULL,
     name           VARCHAR(255) NOT NULL,
     fingerprint    BIGINT COMMENT 'Of its request; NULL for a step of an all',
-    state          ENUM('confirmed', 'held', 'waiting', 'cancelled', 'expired') NOT NULL,
-    quantity       INT NOT NULL,
+    state          ENUM('confirmed', 'held', 'waiting', 'cancelled', 'expired') NOT NULL
+                   DEFAULT 'confirmed',
+    quantity       INT NOT NULL DEFAULT 1,
     created_ms     BIGINT NOT NULL,
     user_key       VARCHAR(400) COMMENT 'Case folding can lengthen a name',
     user_spelling  VARCHAR(255) COMMENT 'NULL where it equals user_key',

@@ -4,79 +4,9 @@
 #include "rules/recount.h"
 #include "store/sql.h"
 
-static const struct {
-    const char *column;
-    size_t offset;
-} COUNTS[] = {
-    {"confirmed", offsetof(Counts, tally.confirmed)},
-    {"held", offsetof(Counts, tally.held)},
-    {"waiting", offsetof(Counts, waiting)},
-    {"option_count", offsetof(Counts, option_count)},
-    {"version", offsetof(Counts, version)},
-    {"last_seq", offsetof(Counts, last_seq)},
-    {"last_notice", offsetof(Counts, last_notice)},
-    {"last_code", offsetof(Counts, last_code)},
-    {"codes_used_to", offsetof(Counts, codes_used_to)},
-    {"records_made", offsetof(Counts, records_made)},
-    {"next_timer_ms", offsetof(Counts, next_timer_ms)},
-    {"due_ms", offsetof(Counts, due_ms)},
-};
-
-_Static_assert(sizeof(Counts) == COUNT_OF(COUNTS) * sizeof(int64_t), "every count is in the table");
-
-/* After name, id and queue, an event's row is numbers: its terms, then its counts. */
-#define NUMBER_COUNT (TERM_COUNT + COUNT_OF(COUNTS))
-
-static const char *number_column(size_t index)
-{
-    return index < TERM_COUNT ? TERMS[index].column : COUNTS[index - TERM_COUNT].column;
-}
-
-static size_t number_offset(size_t index)
-{
-    return index < TERM_COUNT ? offsetof(Event, terms) + index * sizeof(int64_t)
-                              : offsetof(Event, counts) + COUNTS[index - TERM_COUNT].offset;
-}
-
-void rows_add_event_columns(Buffer *sql)
-{
-    buffer_add(sql, "name,id,queue");
-    for (size_t i = 0; i < NUMBER_COUNT; i++) {
-        buffer_add_char(sql, ',');
-        buffer_add(sql, number_column(i));
-    }
-}
-
-void rows_add_event_values(Buffer *sql, const Event *event)
-{
-    sql_add(sql, "?s,?n,?s", event->name, event->id, event->queue);
-    for (size_t i = 0; i < NUMBER_COUNT; i++)
-        sql_add(sql, ",?o", *(const int64_t *)((const char *)event + number_offset(i)));
-}
-
-void rows_add_event_updates(Buffer *sql)
-{
-    buffer_add(sql, "queue=VALUES(queue)");
-    for (size_t i = 0; i < NUMBER_COUNT; i++)
-        buffer_format(sql, ",%s=VALUES(%s)", number_column(i), number_column(i));
-}
-
 static const char *keep(Event *event, const char *text)
 {
     return arena_copy_text(&event->book->arena, text);
-}
-
-void rows_read_event(Book *book, char **row)
-{
-    Event *event = book_event(book, arena_copy_text(&book->arena, row[0]));
-    event->presence = EVENT_PRESENT;
-    event->id = sql_number(row[1]);
-    *map_slot(&book->events_by_id, &book->arena, keep(event, row[1])) = event;
-    event->queue = keep(event, row[2]);
-    for (size_t i = 0; i < NUMBER_COUNT; i++)
-        *(int64_t *)((char *)event + number_offset(i)) = sql_number(row[3 + i]);
-    event->stored_terms = event->terms;
-    event->stored_counts = event->counts;
 }
 
 static OptionSet *read_option_set(Event *event, const char *json)

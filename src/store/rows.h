@@ -2,18 +2,7 @@
  * have been changed. Each macro lists the columns that the reader below it expects. */
 #pragma once
 
-#include "base/buffer.h"
 #include "rules/book.h"
-
-/* The columns of an event's row that the daemon reads and writes, and an event's values for them.
- */
-void rows_add_event_columns(Buffer *sql);
-void rows_add_event_values(Buffer *sql, const Event *event);
-
-/* "column=VALUES(column)" for each of them that can change. */
-void rows_add_event_updates(Buffer *sql);
-
-void rows_read_event(Book *book, char **row);
 
 #define REGISTRATION_COLUMNS                                                                   \
     "r.seq,r.name,r.fingerprint,r.state+0,r.quantity,r.created_ms,r.user_key,r.user_spelling," \

@@ -1,12 +1,12 @@
 #include "store/save.h"
 
 #include "protocol/render.h"
+#include "store/event_row.h"
+#include "store/insert.h"
 #include "store/lookup.h"
-#include "store/rows.h"
 #include "store/sql.h"
 #include "store/update.h"
 
-#define UPSERT " ON DUPLICATE KEY UPDATE "
 #define DELETE_FROM(table) "DELETE t FROM " table " t FORCE INDEX(PRIMARY) WHERE "
 
 static void on_new_event_row(void *context, char **row)
@@ -43,18 +43,40 @@ static const char *ordinals_of(const Registration *registration)
     return buffer_text(text);
 }
 
-static void add_new_registrations(Bulk *bulk, const Event *event)
+static size_t fill_registration(const void *row, Cell cells[MOST_CELLS])
 {
-    EACH (const Registration, r, event->changed_registrations) {
-        if (!r->is_new)
-            continue;
-        const char *user_key = r->user ? r->user->key : NULL;
-        bool is_spelled_as_key = !user_key || strcmp(user_key, r->user_spelling) == 0;
-        sql_add(bulk_next(bulk), "(?n,?n,?s,?o,?i,?n,?n,?s,?s,?s,?s,?i,?o,?s)", event->id, r->seq,
-                r->name, r->fingerprint, r->state, r->quantity, r->created_ms, user_key,
-                is_spelled_as_key ? NULL : r->user_spelling, r->options->json, r->data, r->is_hold,
-                r->expires_ms, ordinals_of(r));
-    }
+    const Registration *r = row;
+    const char *user_key = r->user ? r->user->key : NULL;
+    const char *spelling = user_key && strcmp(user_key, r->user_spelling) ? r->user_spelling : NULL;
+    const Cell filled[] = {
+        {"event_id", true, r->event->id},
+        {"seq", true, r->seq},
+        {"name", true, NONE, r->name},
+        {"fingerprint", true, r->fingerprint},
+        {"created_ms", true, r->created_ms},
+        {"state", r->state != STATE_CONFIRMED, r->state},
+        {"quantity", r->quantity != 1, r->quantity},
+        {"user_key", user_key, NONE, user_key},
+        {"user_spelling", spelling, NONE, spelling},
+        {"options", r->options->json, NONE, r->options->json},
+        {"data", r->data, NONE, r->data},
+        {"is_hold", r->is_hold, r->is_hold},
+        {"expires_ms", r->expires_ms != NONE, r->expires_ms},
+        {"codes", r->codes.count, NONE, ordinals_of(r)},
+    };
+    memcpy(cells, filled, sizeof filled);
+    return COUNT_OF(filled);
+}
+
+static void write_new_registrations(Script *script, Arena *arena, List events)
+{
+    static const Table REGISTRATIONS = {"headcount_registrations", fill_registration};
+    List rows = {0};
+    EACH (const Event, event, events)
+        EACH (const Registration, registration, event->changed_registrations)
+            if (registration->is_new)
+                list_append(&rows, arena, registration);
+    insert_rows(script, &REGISTRATIONS, rows);
 }
 
 static void add_changed_registrations(Bulk *bulk, const Event *event)
@@ -152,27 +174,25 @@ static const struct {
     const char *tail;
     void (*add_rows)(Bulk *bulk, const Event *event);
 } WRITES[] = {
-    {"INSERT INTO headcount_registrations (event_id,seq,name,fingerprint,state,quantity,created_ms,"
-     "user_key,user_spelling,options,data,is_hold,expires_ms,codes) VALUES ",
-     NULL, add_new_registrations},
     {"INSERT INTO headcount_registrations (event_id,seq,name,created_ms,state,quantity,expires_ms,"
      "codes) VALUES ",
-     UPSERT "state=VALUES(state),quantity=VALUES(quantity),expires_ms=VALUES(expires_ms),"
-            "codes=VALUES(codes)",
+     SQL_UPSERT "state=VALUES(state),quantity=VALUES(quantity),expires_ms=VALUES(expires_ms),"
+                "codes=VALUES(codes)",
      add_changed_registrations},
     {"INSERT INTO headcount_requests (event_id,id,fingerprint,refused,outcome,forget_ms) VALUES ",
      NULL, add_records},
     {"INSERT INTO headcount_options (event_id,name,capacity,confirmed,held) VALUES ",
-     UPSERT "capacity=VALUES(capacity),confirmed=VALUES(confirmed),held=VALUES(held)", add_options},
+     SQL_UPSERT "capacity=VALUES(capacity),confirmed=VALUES(confirmed),held=VALUES(held)",
+     add_options},
     {"INSERT INTO headcount_timers (event_id,due_ms,first_seq,last_seq) VALUES ", NULL, add_timers},
     {"INSERT INTO headcount_lanes (event_id,lane,options,quantity,head_seq) VALUES ",
-     UPSERT "head_seq=VALUES(head_seq)", add_lanes},
-    {"INSERT INTO headcount_waiters (event_id,seq,lane) VALUES ", UPSERT "lane=VALUES(lane)",
+     SQL_UPSERT "head_seq=VALUES(head_seq)", add_lanes},
+    {"INSERT INTO headcount_waiters (event_id,seq,lane) VALUES ", SQL_UPSERT "lane=VALUES(lane)",
      add_waiters},
     {CODE_ROWS, NULL, add_new_codes},
     {CODE_ROWS,
-     UPSERT "state=VALUES(state),registration_seq=VALUES(registration_seq),"
-            "redeemed_ms=VALUES(redeemed_ms)",
+     SQL_UPSERT "state=VALUES(state),registration_seq=VALUES(registration_seq),"
+                "redeemed_ms=VALUES(redeemed_ms)",
      add_changed_codes},
     {"INSERT INTO headcount_restocks (event_id,seq,producer,quantity,created_ms) VALUES ", NULL,
      add_restocks},
@@ -252,28 +272,6 @@ static void remove_strays(Script *script, const Event *event)
     }
 }
 
-static void write_events(Script *script, List events)
-{
-    Buffer head = {0};
-    Buffer tail = {0};
-    buffer_add(&head, "INSERT INTO headcount_events (");
-    rows_add_event_columns(&head);
-    buffer_add(&head, ") VALUES ");
-    buffer_add(&tail, UPSERT);
-    rows_add_event_updates(&tail);
-
-    Bulk bulk = {script, buffer_text(&head), buffer_text(&tail)};
-    EACH (Event, event, events) {
-        event->counts.version++;
-        buffer_add_char(bulk_next(&bulk), '(');
-        rows_add_event_values(&script->sql, event);
-        buffer_add_char(&script->sql, ')');
-    }
-    bulk_end(&bulk);
-    buffer_free(&head);
-    buffer_free(&tail);
-}
-
 void save_changes(Script *script, Book *book)
 {
     List changed = {0};
@@ -284,9 +282,10 @@ void save_changes(Script *script, Book *book)
         return;
     EACH (Event, event, changed)
         update_alike_rows(script, event);
+    write_new_registrations(script, &book->arena, changed);
     write_rows(script, changed);
     delete_rows(script, changed);
     EACH (const Event, event, changed)
         remove_strays(script, event);
-    write_events(script, changed);
+    event_row_write_all(script, changed);
 }

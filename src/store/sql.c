@@ -20,7 +20,7 @@ void sql_add_text(Buffer *sql, const char *text)
     buffer_add_char(sql, '\'');
 }
 
-static void add_optional(Buffer *sql, int64_t number)
+void sql_add_optional(Buffer *sql, int64_t number)
 {
     if (number == NONE)
         buffer_add(sql, "NULL");
@@ -45,7 +45,7 @@ void sql_add(Buffer *sql, const char *format, ...)
         else if (mark[1] == 'n')
             buffer_add_number(sql, va_arg(arguments, int64_t));
         else
-            add_optional(sql, va_arg(arguments, int64_t));
+            sql_add_optional(sql, va_arg(arguments, int64_t));
         format = mark + 2;
     }
     va_end(arguments);

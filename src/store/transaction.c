@@ -7,8 +7,8 @@
  * because a server runs the rest of a packet even after its client has given up. */
 #include "store/transaction.h"
 
+#include "store/event_row.h"
 #include "store/load.h"
-#include "store/rows.h"
 #include "store/save.h"
 #include "store/sql.h"
 
@@ -71,7 +71,7 @@ static void find_skipped(Transaction *transaction, Script *script)
 
 static void on_event_row(void *context, char **row)
 {
-    rows_read_event(context, row);
+    event_row_read(context, row);
 }
 
 static void on_clock_row(void *context, char **row)
@@ -96,7 +96,7 @@ static void lock_events(Transaction *transaction, Script *script)
     script_add(script, "BEGIN");
 
     buffer_add(sql, "SELECT ");
-    rows_add_event_columns(sql);
+    event_row_add_columns(sql);
     buffer_add(sql, " FROM headcount_events FORCE INDEX(PRIMARY) WHERE name IN (");
     EACH (const Event, event, transaction->book.events)
         sql_add(sql, event_index ? ",?s" : "?s", event->name);

@@ -77,14 +77,15 @@ static void write_codes(Script *script, const Event *event, List run)
             "UPDATE headcount_codes FORCE INDEX(PRIMARY) SET state=?i,redeemed_ms=?n,"
             "registration_seq=ELT(ordinal-?n",
             first->state, first->redeemed_ms, first->ordinal - 1);
-    EACH (const Code, code, run)
-        sql_add(&script->sql, ",?n", code->registration_seq);
-    sql_add(&script->sql, ") WHERE event_id=?n AND ordinal IN (", event->id);
     EACH (Code, code, run) {
-        sql_add(&script->sql, code_index ? ",?n" : "?n", code->ordinal);
+        sql_add(&script->sql, ",?n", code->registration_seq);
         code->changed = false;
     }
-    script_add(script, ")");
+    /* Without the limit it would also lock the row after the range, which may be another event's.
+     */
+    sql_add(&script->sql, ") WHERE event_id=?n AND ordinal BETWEEN ?n AND ?n LIMIT ?i", event->id,
+            first->ordinal, first->ordinal + run.count - 1, (int)run.count);
+    script_end_statement(script, NULL, NULL);
 }
 
 void update_alike_rows(Script *script, Event *event)

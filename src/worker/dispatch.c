@@ -16,6 +16,8 @@
 
 #define CAREFUL_BATCHES 8
 #define MOST_STRIKES 3
+#define EAGER_SHARED_BATCHES 2
+#define GATHER_MS 10
 #define LOG_REFUSED_ROWS_EVERY_MS 60000
 
 typedef struct {
@@ -179,6 +181,7 @@ static void on_done(Task *task, const Failure *failure)
     Shop *shop = batch->dispatcher->shop;
     shop->running_tasks--;
     batch->dispatcher->waiting_batches -= batch->pick.waits;
+    batch->dispatcher->shared_batches -= batch->pick.is_shared;
     if (batch->transaction.verdict == VERDICT_DEPOSED && shop_is_in_term(shop)) {
         log_warning("database: another daemon has taken over this queue");
         shop->is_deposed = true;
@@ -193,6 +196,14 @@ static void on_done(Task *task, const Failure *failure)
     free_batch(batch);
 }
 
+/* Quiet events cost least in few, large transactions. So while some of theirs are open, the rest
+ * gather for a moment; but no longer, since those may be slow. */
+static bool is_gathering(const Dispatcher *dispatcher)
+{
+    return dispatcher->shared_batches >= EAGER_SHARED_BATCHES &&
+           uv_now(dispatcher->shop->loop) - dispatcher->last_shared_ms < GATHER_MS;
+}
+
 static bool start_batch(Dispatcher *dispatcher, bool waits)
 {
     Shop *shop = dispatcher->shop;
@@ -201,7 +212,8 @@ static bool start_batch(Dispatcher *dispatcher, bool waits)
     Book *book = &transaction->book;
     transaction_init(transaction, shop->config->redis.prefix);
     batch->dispatcher = dispatcher;
-    batch->pick = (Pick){.arena = &book->arena, .waits = waits};
+    batch->pick =
+        (Pick){.arena = &book->arena, .waits = waits, .spares_quiet = is_gathering(dispatcher)};
     if (!lines_pick(&shop->lines, &batch->pick)) {
         free_batch(batch);
         return false;
@@ -215,6 +227,9 @@ static bool start_batch(Dispatcher *dispatcher, bool waits)
     book->assumes_new_ids = !dispatcher->careful_batches && !batch->pick.has_repeat;
     dispatcher->careful_batches -= dispatcher->careful_batches > 0;
     dispatcher->waiting_batches += waits;
+    dispatcher->shared_batches += batch->pick.is_shared;
+    if (batch->pick.is_shared)
+        dispatcher->last_shared_ms = uv_now(shop->loop);
 
     transaction->locking = waits ? LOCK_OR_WAIT : LOCK_OR_SKIP;
     transaction->queue_id = shop->queue_id;
@@ -245,5 +260,6 @@ void dispatch_step(Dispatcher *dispatcher)
     while (may_wait(dispatcher) && database_idle_count(shop->database))
         start_batch(dispatcher, true);
     while (shop->lines.ready && database_idle_count(shop->database))
-        start_batch(dispatcher, false);
+        if (!start_batch(dispatcher, false))
+            break;
 }

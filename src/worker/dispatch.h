@@ -7,6 +7,8 @@
 typedef struct {
     Shop *shop;
     int waiting_batches; /* Those that wait for a lock. */
+    int shared_batches;  /* Those of quiet events. */
+    uint64_t last_shared_ms;
     int careful_batches; /* How many more look their ids up, since one met a known id. */
     unsigned outages;    /* In a row. */
     uint64_t paused_until_ms;

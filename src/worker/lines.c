@@ -210,9 +210,10 @@ bool lines_pick(Lines *lines, Pick *pick)
         list_append(&ready, pick->arena, listed);
     EACH (Line, line, ready) {
         bool is_alone = needs_own_batch(line);
-        if (line->state != LINE_READY || (is_alone && pick->lines.count))
+        if (line->state != LINE_READY || (is_alone ? pick->lines.count : pick->spares_quiet))
             continue;
         take_from(lines, line, pick);
+        pick->is_shared = !is_alone;
         if (pick->is_full || (is_alone && pick->lines.count))
             break;
     }

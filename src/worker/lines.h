@@ -58,7 +58,9 @@ typedef struct {
 /* What one transaction takes. Its lists are in `arena`. Zero all else. */
 typedef struct Pick {
     Arena *arena;
-    bool waits; /* It starts from a parked line, and will wait for the lock. */
+    bool waits;        /* It starts from a parked line, and will wait for the lock. */
+    bool spares_quiet; /* It takes only a line that gets a batch of its own. */
+    bool is_shared;
     List jobs;
     List lines;
     unsigned halvings;
