@@ -36,7 +36,8 @@ struct Channel {
     Located located;
     Scripts scripts;
     Buffer command;
-    uint64_t rings_at_ms; /* UINT64_MAX until there is a reason to look. */
+    uint64_t rings_at_ms;  /* UINT64_MAX until there is a reason to look. */
+    ReplyHandler *at_ring; /* Set while a call waits behind the doorbell. */
     uint64_t full_until_ms;
 
     Search search;
@@ -73,6 +74,7 @@ static void open_doorbell(Channel *channel)
     link_close(channel->doorbell);
     channel->doorbell = link_open(channel->loop, channel->config, &channel->located, channel);
     channel->rings_at_ms = 0;
+    channel->at_ring = NULL;
 }
 
 static void connect_links(Channel *channel)
@@ -92,6 +94,7 @@ static void close_links(Channel *channel)
     link_close(channel->link);
     link_close(channel->doorbell);
     channel->link = channel->doorbell = NULL;
+    channel->at_ring = NULL;
 }
 
 static void back_off(Channel *channel, const char *cause)
@@ -146,13 +149,15 @@ bool channel_step(Channel *channel)
     search_if_due(channel);
     if (!channel->link)
         return false;
-    if (link_unread_bytes(channel->doorbell) > DOORBELL_BYTES)
+    bool is_swamped = link_unread_bytes(channel->doorbell) > DOORBELL_BYTES;
+    bool loses_call = is_swamped && channel->at_ring;
+    if (is_swamped)
         open_doorbell(channel);
     const char *cause = link_step(channel->link);
     if (!cause)
         cause = link_step(channel->doorbell);
     if (!cause)
-        return true;
+        return !loses_call;
 
     Problem problem;
     problem_set(&problem, "%s: %s", channel->located.address, cause);
@@ -234,6 +239,34 @@ bool channel_has_rung(Channel *channel)
     if (channel->rings_at_ms == UINT64_MAX && !link_awaited_count(channel->doorbell))
         listen_at_door(channel);
     return false;
+}
+
+static void on_call_at_ring(void *owner, const redisReply *reply)
+{
+    Channel *channel = owner;
+    ReplyHandler *handler = channel->at_ring;
+    channel->at_ring = NULL;
+    if (channel->rings_at_ms == 0)
+        channel->rings_at_ms = UINT64_MAX; /* The call has answered the ring. */
+    handler(channel->owner, reply);
+}
+
+void channel_call_at_ring(Channel *channel, ReplyHandler *handler)
+{
+    REQUIRE(!channel->at_ring);
+    channel->at_ring = handler;
+    link_send(channel->doorbell, &channel->command, on_call_at_ring);
+}
+
+bool channel_is_listening(const Channel *channel)
+{
+    return link_awaited_count(channel->doorbell);
+}
+
+void channel_abandon_call_at_ring(Channel *channel)
+{
+    if (channel->at_ring)
+        open_doorbell(channel);
 }
 
 size_t channel_awaited_count(const Channel *channel)

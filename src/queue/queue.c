@@ -62,8 +62,12 @@ static Buffer *prepare(Queue *queue, Lua lua, size_t argument_count)
     return command;
 }
 
+/* A claim of this term that is still under way takes nothing that the next term does not put back.
+ */
 static void end_term(Queue *queue)
 {
+    channel_abandon_call_at_ring(queue->channel);
+    queue->awaits_claim = false;
     queue->state.term = 0;
     queue->state.notices = NOTICES_NONE;
     queue->state.unacknowledged_count = queue->state.unacknowledged_bytes = 0;
@@ -155,17 +159,25 @@ static void on_claimed(void *owner, const redisReply *reply)
                           (Span){reply->element[i]->str, reply->element[i]->len});
 }
 
+/* Losing a claim ends the term, so one waits behind the doorbell only while that harms nobody. */
+static bool may_claim_at_ring(const Queue *queue, Wishes wishes)
+{
+    return wishes.is_idle && channel_is_listening(queue->channel);
+}
+
 static void claim(Queue *queue, Wishes wishes)
 {
-    if (queue->awaits_claim || !wishes.claim_count || !wishes.claim_bytes ||
-        !(queue->may_have_work || channel_has_rung(queue->channel)))
+    if (queue->awaits_claim || !wishes.claim_count || !wishes.claim_bytes)
+        return;
+    bool has_work = queue->may_have_work || channel_has_rung(queue->channel);
+    if (!has_work && !may_claim_at_ring(queue, wishes))
         return;
     Buffer *command = prepare(queue, LUA_CLAIM, 4);
     link_add_number(command, (int64_t)queue->next_number);
     link_add_number(command, (int64_t)MIN_OF(wishes.claim_count, CLAIM_COUNT));
     link_add_number(command, (int64_t)MIN_OF(wishes.claim_bytes, CLAIM_BYTES));
     link_add_number(command, MAX_MESSAGE_BYTES + 1);
-    channel_call(queue->channel, on_claimed);
+    (has_work ? channel_call : channel_call_at_ring)(queue->channel, on_claimed);
     queue->awaits_claim = true;
 }
 
@@ -286,7 +298,6 @@ void queue_step(Queue *queue, Wishes wishes)
     if (queue->is_connected)
         return;
     end_term(queue);
-    queue->awaits_claim = false;
     queue->state.holder[0] = '\0';
 }
 
@@ -316,8 +327,8 @@ Queue *queue_start(uv_loop_t *loop, const RedisConfig *config, MessageHandler *o
 
 void queue_stop(Queue *queue)
 {
-    channel_stop(queue->channel);
     end_term(queue);
+    channel_stop(queue->channel);
     buffer_free(&queue->answers);
     free(queue);
 }

@@ -19,7 +19,8 @@ typedef struct Queue Queue;
 typedef void MessageHandler(void *owner, uint64_t number, Span message);
 
 typedef struct {
-    bool lease; /* If it is held and no longer wanted, it is handed over. */
+    bool lease;   /* If it is held and no longer wanted, it is handed over. */
+    bool is_idle; /* Every claimed message has been given its answer. */
     size_t claim_count;
     size_t claim_bytes;
 } Wishes;

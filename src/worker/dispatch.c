@@ -17,7 +17,7 @@
 #define CAREFUL_BATCHES 8
 #define MOST_STRIKES 3
 #define EAGER_SHARED_BATCHES 2
-#define GATHER_MS 10
+#define GATHER_MS 20
 #define LOG_REFUSED_ROWS_EVERY_MS 60000
 
 typedef struct {

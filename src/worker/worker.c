@@ -120,6 +120,7 @@ static Wishes wishes_of(const Worker *worker)
     Wishes wishes = {.lease = wants_lease(worker)};
     if (worker->is_stopping || !shop->epoch)
         return wishes;
+    wishes.is_idle = !shop->lines.job_count;
     wishes.claim_count =
         room_left(WINDOW_JOBS, shop->lines.job_count + queue->unacknowledged_count);
     wishes.claim_bytes =

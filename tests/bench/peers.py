@@ -150,11 +150,11 @@ class Ceiling(Peer):
 
     def inserts(self, asks: Sequence[Ask]) -> Iterator[list[str]]:
         now_ms = time.time_ns() // 1_000_000
-        rows = [f"({ask.event},{seq},'{ask.id}',{random.getrandbits(63)},1,1,{now_ms},'{ask.user}')"
+        rows = [f"({ask.event},{seq},'{ask.id}',{random.getrandbits(63)},{now_ms},'{ask.user}')"
                 for seq, ask in enumerate(asks, 1)]
         for first in range(0, len(rows), self.ROWS_PER_TRANSACTION):
-            yield ["INSERT INTO headcount_registrations (event_id, seq, name, fingerprint, state, "
-                   "quantity, created_ms, user_key) VALUES "
+            yield ["INSERT INTO headcount_registrations (event_id, seq, name, fingerprint, "
+                   "created_ms, user_key) VALUES "
                    + ",".join(rows[first:first + self.ROWS_PER_TRANSACTION]), "COMMIT"]
 
     def play(self, stage: Stage, site: Site, rush: Rush, clients: int) -> Timing:

@@ -4,6 +4,8 @@ import itertools
 import json
 
 from contract import Event, expect, statuses
+from faults.proxy import Fault, Proxy
+from faults.wire import mentions
 from harness import unique
 
 
@@ -76,3 +78,20 @@ def test_padding_cannot_push_a_field_out_of_a_request(producer):
     producer.redis.lpush(producer.key("requests"), padded)
     reply = producer.reply(request["id"])
     expect(reply, "invalid")
+
+
+def test_stalled_transactions_of_quiet_events_do_not_hold_up_the_next(site):
+    with Proxy(site.database) as proxy:
+        site.start(**proxy.settings)
+        *stalled, last = [Event(site.producer, capacity=1) for _ in range(4)]
+        requests, traps = [event.request() for event in stalled], []
+        for request in requests:
+            traps.append(proxy.spoil(Fault.DELAY, mentions(request["event"])))
+            site.producer.push(request)
+            traps[-1].wait()
+        expect(last.register(), "confirmed")
+        assert not any(site.roster(event.name) for event in stalled)
+        for trap in traps:
+            trap.release()
+        for request in requests:
+            expect(site.producer.reply(request["id"]), "confirmed")

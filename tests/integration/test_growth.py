@@ -115,3 +115,17 @@ def test_input_past_every_limit_is_refused_in_little_memory(site):
         producer.push(message)
         expect(producer.reply("big"), "invalid", field=field)
     assert peak_memory_mib(daemon) < MEMORY_CAP_MIB
+
+
+def test_a_huge_message_that_wakes_the_daemon_does_no_harm_to_those_behind_it(site):
+    producer = site.producer
+    start_capped(site, MEMORY_CAP_MIB)
+    event = Event(producer, capacity=2)
+    requests = [event.request() for _ in range(3)]
+    producer.wait_drained()
+    producer.push("x" * 20 * MIB, *requests)
+    replies = producer.replies([request["id"] for request in requests])
+    assert [(reply["status"], reply.get("replayed")) for reply in replies] == [
+        ("confirmed", None), ("confirmed", None), ("full", None)]
+    producer.wait_drained()
+    assert len(producer.rejected()) == 1
