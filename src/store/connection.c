@@ -1,4 +1,5 @@
-/* A packet goes QUERY, then STORE for each statement, with NEXT between them. Each call either
+/* A packet goes QUERY, then STORE for each statement, with NEXT between them; one with arrays goes
+ * PREPARE, unless it was the last to be prepared, then EXECUTE. Each call either
  * finishes at once or says what it waits for, and is then continued from the poll callback.
  *
  * Connector/C closes its socket in the middle of a call that fails, which libuv cannot bear of a
@@ -17,6 +18,8 @@ typedef enum {
     CALL_QUERY,
     CALL_STORE,
     CALL_NEXT,
+    CALL_PREPARE,
+    CALL_EXECUTE,
 } Call;
 
 struct Connection {
@@ -36,60 +39,127 @@ struct Connection {
     int awaited; /* MYSQL_WAIT_ flags; 0 once the call has finished. */
     int call_error;
     MYSQL_RES *result;
+    MYSQL_STMT *prepared;
+    Buffer prepared_sql; /* Empty if it is not prepared. */
 };
 
-static void start_call(Connection *connection, Call call)
+/* `sql` is for QUERY and PREPARE. */
+static int start_of(Connection *connection, Span sql)
 {
-    MYSQL *mysql = connection->mysql;
+    int *error = &connection->call_error;
+    switch (connection->call) {
+    case CALL_QUERY:
+        return mysql_real_query_start(error, connection->mysql, sql.bytes, sql.length);
+    case CALL_STORE:
+        return mysql_store_result_start(&connection->result, connection->mysql);
+    case CALL_NEXT:
+        return mysql_next_result_start(error, connection->mysql);
+    case CALL_PREPARE:
+        return mysql_stmt_prepare_start(error, connection->prepared, sql.bytes, sql.length);
+    default:
+        arrays_bind(script_sent_arrays(connection->script), connection->prepared);
+        return mysql_stmt_execute_start(error, connection->prepared);
+    }
+}
+
+static int rest_of(Connection *connection)
+{
+    int *error = &connection->call_error;
+    int ready = connection->awaited & ~MYSQL_WAIT_TIMEOUT;
+    switch (connection->call) {
+    case CALL_QUERY:
+        return mysql_real_query_cont(error, connection->mysql, ready);
+    case CALL_STORE:
+        return mysql_store_result_cont(&connection->result, connection->mysql, ready);
+    case CALL_NEXT:
+        return mysql_next_result_cont(error, connection->mysql, ready);
+    case CALL_PREPARE:
+        return mysql_stmt_prepare_cont(error, connection->prepared, ready);
+    default:
+        return mysql_stmt_execute_cont(error, connection->prepared, ready);
+    }
+}
+
+static void start_call(Connection *connection, Call call, Span sql)
+{
     connection->call = call;
-    if (call == CALL_STORE)
-        connection->awaited = mysql_store_result_start(&connection->result, mysql);
-    else
-        connection->awaited = mysql_next_result_start(&connection->call_error, mysql);
+    connection->awaited = start_of(connection, sql);
 }
 
 static void continue_call(Connection *connection)
 {
-    MYSQL *mysql = connection->mysql;
-    int ready = connection->awaited & ~MYSQL_WAIT_TIMEOUT;
-    if (connection->call == CALL_QUERY)
-        connection->awaited = mysql_real_query_cont(&connection->call_error, mysql, ready);
-    else if (connection->call == CALL_STORE)
-        connection->awaited = mysql_store_result_cont(&connection->result, mysql, ready);
-    else
-        connection->awaited = mysql_next_result_cont(&connection->call_error, mysql, ready);
+    connection->awaited = rest_of(connection);
 }
 
 static bool start_packet(Connection *connection)
 {
+    Buffer *prepared = &connection->prepared_sql;
     Span packet = script_next_packet(connection->script);
     if (!packet.length)
         return false;
-    connection->call = CALL_QUERY;
-    connection->awaited = mysql_real_query_start(&connection->call_error, connection->mysql,
-                                                 packet.bytes, packet.length);
+    if (!script_sent_arrays(connection->script)) {
+        start_call(connection, CALL_QUERY, packet);
+    } else if (packet.length == prepared->length &&
+               memcmp(packet.bytes, prepared->bytes, packet.length) == 0) {
+        start_call(connection, CALL_EXECUTE, packet);
+    } else {
+        buffer_clear(prepared);
+        buffer_add_bytes(prepared, packet.bytes, packet.length);
+        start_call(connection, CALL_PREPARE, packet);
+    }
     return true;
 }
 
-static bool call_failed(const Connection *connection)
+/* Arrays are only a shortcut. If the server will not prepare a statement, or does not insert every
+ * row, the work is tried again as text. */
+static bool arrays_failed(Connection *connection, Failure *failure)
 {
-    if (connection->call == CALL_STORE)
-        return !connection->result && mysql_errno(connection->mysql);
-    return connection->call_error != 0;
+    bool is_spoiled;
+    if (connection->call_error) {
+        failure_read_prepared(failure, connection->prepared);
+        is_spoiled = connection->call == CALL_PREPARE && failure->kind == FAILURE_REFUSED;
+        buffer_clear(&connection->prepared_sql);
+    } else {
+        is_spoiled = connection->call == CALL_EXECUTE &&
+                     mysql_stmt_affected_rows(connection->prepared) !=
+                         script_sent_arrays(connection->script)->row_count;
+    }
+    if (is_spoiled) {
+        connection->script->takes_arrays = false;
+        *failure = (Failure){FAILURE_CONFLICT, {"the server does not take arrays"}};
+    }
+    return connection->call_error || is_spoiled;
+}
+
+static bool call_failed(Connection *connection, Failure *failure)
+{
+    if (connection->call == CALL_PREPARE || connection->call == CALL_EXECUTE)
+        return arrays_failed(connection, failure);
+    bool failed = connection->call == CALL_STORE
+                      ? !connection->result && mysql_errno(connection->mysql)
+                      : connection->call_error != 0;
+    if (failed)
+        failure_read(failure, connection->mysql);
+    return failed;
 }
 
 /* Follows a call that succeeded. Returns false at the end of the script. */
 static bool start_next_call(Connection *connection)
 {
-    if (connection->call != CALL_STORE && mysql_field_count(connection->mysql)) {
-        start_call(connection, CALL_STORE);
+    Call call = connection->call;
+    if (call == CALL_PREPARE) {
+        start_call(connection, CALL_EXECUTE, (Span){0});
+        return true;
+    }
+    if ((call == CALL_QUERY || call == CALL_NEXT) && mysql_field_count(connection->mysql)) {
+        start_call(connection, CALL_STORE, (Span){0});
         return true;
     }
     script_take_result(connection->script, connection->result);
     connection->result = NULL;
     if (!mysql_more_results(connection->mysql))
         return start_packet(connection);
-    start_call(connection, CALL_NEXT);
+    start_call(connection, CALL_NEXT, (Span){0});
     return true;
 }
 
@@ -121,9 +191,8 @@ static void end_script(Connection *connection, const Failure *failure)
 static void advance(Connection *connection)
 {
     while (!connection->awaited) {
-        if (call_failed(connection)) {
-            Failure failure;
-            failure_read(&failure, connection->mysql);
+        Failure failure;
+        if (call_failed(connection, &failure)) {
             end_script(connection, &failure);
             return;
         }
@@ -201,6 +270,8 @@ Connection *connection_adopt(uv_loop_t *loop, MYSQL *mysql, ConnectionDone *done
     Connection *connection = memory_zeroed(sizeof *connection);
     *connection = (Connection){
         .mysql = mysql, .socket = socket, .open_handles = 2, .done = done, .owner = owner};
+    connection->prepared = mysql_stmt_init(mysql);
+    REQUIRE(connection->prepared);
     REQUIRE(uv_poll_init(loop, &connection->poll, socket) == 0);
     uv_timer_init(loop, &connection->timer);
     connection->poll.data = connection->timer.data = connection;
@@ -223,5 +294,7 @@ void connection_close(Connection *connection)
     /* The goodbye must not wait for a server that may be gone. */
     shutdown(connection->socket, SHUT_RD);
     mysql_close(connection->mysql);
+    mysql_stmt_close(connection->prepared); /* Without its session, this only frees it. */
+    buffer_free(&connection->prepared_sql);
     close(connection->socket);
 }

@@ -153,11 +153,14 @@ static void run_next_script(Slot *slot)
     else
         slot->task->next(slot->task, &slot->script);
 
-    if (!slot->script.count)
+    if (!slot->script.count) {
         end_task(slot, NULL);
-    else
-        connection_run(slot->connection, &slot->script,
-                       slot->task == &slot->ping ? DEADLINE_MS : deadline_ms(slot->database));
+        return;
+    }
+    connection_run(slot->connection, &slot->script,
+                   slot->task == &slot->ping ? DEADLINE_MS : deadline_ms(slot->database));
+    if (slot->task->meanwhile && !slot->is_rolling_back)
+        slot->task->meanwhile(slot->task);
 }
 
 /* A failed statement leaves its transaction open, and the next BEGIN would commit it. So a failure
@@ -256,6 +259,7 @@ static void fill_slot(Database *database, const Session *session)
     script_free(&slot->script);
     *slot = (Slot){.database = database,
                    .script.one_per_packet = session->is_galera,
+                   .script.takes_arrays = !session->is_galera && arrays_are_offered(session->mysql),
                    .idle_since_ms = uv_now(database->loop),
                    .ping = {.next = next_of_ping, .owner = slot}};
     slot->connection = connection_adopt(database->loop, session->mysql, on_script_done, slot);

@@ -64,25 +64,25 @@ void event_row_read(Book *book, char **row)
     event->stored_counts = event->counts;
 }
 
-static size_t fill_cells(const void *row, Cell cells[MOST_CELLS])
+static void add_row(Insert *insert, const Event *event)
 {
-    const Event *event = row;
-    cells[0] = (Cell){"name", true, NONE, event->name};
-    cells[1] = (Cell){"id", true, event->id};
-    cells[2] = (Cell){"queue", true, NONE, event->queue};
+    Cell cells[MOST_CELLS] = {TEXT("name", event->name), NUMBER("id", event->id),
+                              TEXT("queue", event->queue)};
     for (size_t i = 0; i < NUMBER_COUNT; i++) {
         int64_t number = *number_in(&event->terms, &event->counts, i);
         int64_t stored = *number_in(&event->stored_terms, &event->stored_counts, i);
-        cells[FIRST_NUMBER + i] =
-            (Cell){number_column(i), event->is_new || number != stored, number};
+        cells[FIRST_NUMBER + i] = event->is_new ? NUMBER(number_column(i), number)
+                                                : NUMBER_UNLESS(number_column(i), number, stored);
     }
-    return FIRST_NUMBER + NUMBER_COUNT;
+    insert_cells(insert, cells, FIRST_NUMBER + NUMBER_COUNT);
 }
 
-void event_row_write_all(Script *script, List events)
+void event_row_write_all(Script *script, Arena *arena, List events)
 {
-    static const Table EVENTS = {"headcount_events", fill_cells, .key_cells = 2};
-    EACH (Event, event, events)
+    Insert insert = {script, arena, "headcount_events", .kept_cells = 2};
+    EACH (Event, event, events) {
         event->counts.version++;
-    insert_rows(script, &EVENTS, events);
+        add_row(&insert, event);
+    }
+    insert_end(&insert);
 }

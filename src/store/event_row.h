@@ -11,4 +11,4 @@ void event_row_add_columns(Buffer *sql);
 void event_row_read(Book *book, char **row);
 
 /* Raises each event's version, and writes what has changed in its row. */
-void event_row_write_all(Script *script, List events);
+void event_row_write_all(Script *script, Arena *arena, List events);

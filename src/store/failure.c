@@ -40,12 +40,22 @@ static FailureKind kind_of(unsigned code, const char *state)
     return FAILURE_REFUSED;
 }
 
-void failure_read(Failure *failure, MYSQL *mysql)
+static void describe(Failure *failure, unsigned code, const char *state, const char *message)
 {
-    unsigned code = mysql_errno(mysql);
-    failure->kind = kind_of(code, mysql_sqlstate(mysql));
+    failure->kind = kind_of(code, state);
     if (means_read_only(code))
         problem_set(&failure->problem, READ_ONLY_TEXT);
     else
-        problem_set(&failure->problem, "%s (error %u)", mysql_error(mysql), code);
+        problem_set(&failure->problem, "%s (error %u)", message, code);
+}
+
+void failure_read(Failure *failure, MYSQL *mysql)
+{
+    describe(failure, mysql_errno(mysql), mysql_sqlstate(mysql), mysql_error(mysql));
+}
+
+void failure_read_prepared(Failure *failure, MYSQL_STMT *statement)
+{
+    describe(failure, mysql_stmt_errno(statement), mysql_stmt_sqlstate(statement),
+             mysql_stmt_error(statement));
 }

@@ -24,3 +24,4 @@ typedef struct {
 
 /* Describes the handle's last error. */
 void failure_read(Failure *failure, MYSQL *mysql);
+void failure_read_prepared(Failure *failure, MYSQL_STMT *statement);

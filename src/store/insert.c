@@ -2,77 +2,110 @@
 
 #include "store/sql.h"
 
-typedef struct {
-    const char *names[MOST_CELLS];
-    size_t cells[MOST_CELLS];
-    size_t count;
-} Columns;
+/* Arrays cost two more round trips, which fewer rows do not earn back. */
+#define LEAST_ARRAY_ROWS 200
 
-static Columns needed_columns(const Table *table, List rows)
+/* A number, or the quotes around a text, with its comma. */
+#define CELL_BYTES 8
+
+void insert_cells(Insert *insert, const Cell *cells, size_t count)
 {
-    Cell cells[MOST_CELLS];
-    bool is_needed[MOST_CELLS] = {0};
-    size_t cell_count = 0;
-    EACH (const void, row, rows) {
-        cell_count = table->fill(row, cells);
-        for (size_t i = 0; i < cell_count; i++)
-            is_needed[i] |= cells[i].is_needed;
+    REQUIRE(count <= MOST_CELLS);
+    if (!insert->rows.count) {
+        memcpy(insert->columns, cells, count * sizeof(Cell));
+        insert->column_count = count;
     }
-    Columns columns = {0};
-    for (size_t i = 0; i < cell_count; i++) {
-        if (is_needed[i]) {
-            columns.names[columns.count] = cells[i].column;
-            columns.cells[columns.count++] = i;
-        }
+    Value *row = ARENA_ARRAY(insert->arena, Value, count);
+    for (size_t i = 0; i < count; i++) {
+        row[i] = cells[i].value;
+        insert->columns[i].is_needed |= cells[i].is_needed;
+        insert->bytes += CELL_BYTES + (cells[i].is_text && row[i].text ? strlen(row[i].text) : 0);
     }
-    return columns;
+    list_append(&insert->rows, insert->arena, row);
+    if (insert->bytes > STATEMENT_BYTES)
+        insert_end(insert);
 }
 
-static void add_head(Buffer *sql, const Table *table, const Columns *columns)
+static void drop_needless_columns(Insert *insert)
 {
-    buffer_format(sql, "INSERT INTO %s ", table->name);
-    for (size_t i = 0; i < columns->count; i++)
-        buffer_format(sql, i ? ",%s" : "(%s", columns->names[i]);
+    size_t count = 0;
+    for (size_t i = 0; i < insert->column_count; i++) {
+        if (!insert->columns[i].is_needed)
+            continue;
+        if (count < i)
+            EACH (Value, row, insert->rows)
+                row[count] = row[i];
+        insert->columns[count++] = insert->columns[i];
+    }
+    insert->column_count = count;
+}
+
+static void add_head(Buffer *sql, const Insert *insert)
+{
+    buffer_format(sql, "INSERT INTO %s ", insert->table);
+    for (size_t i = 0; i < insert->column_count; i++) {
+        buffer_add_char(sql, i ? ',' : '(');
+        buffer_add(sql, insert->columns[i].column);
+    }
     buffer_add(sql, ") VALUES ");
 }
 
-static void add_tail(Buffer *sql, const Table *table, const Columns *columns)
+static void add_row(Buffer *sql, const Insert *insert, const Value *row)
 {
-    for (size_t i = table->key_cells; table->key_cells && i < columns->count; i++)
-        buffer_format(sql, "%s%s=VALUES(%s)", i == table->key_cells ? SQL_UPSERT : ",",
-                      columns->names[i], columns->names[i]);
-}
-
-static void add_row(Buffer *sql, const Cell *cells, const Columns *columns)
-{
-    for (size_t i = 0; i < columns->count; i++) {
-        const Cell *cell = &cells[columns->cells[i]];
+    for (size_t i = 0; i < insert->column_count; i++) {
         buffer_add_char(sql, i ? ',' : '(');
-        if (cell->text)
-            sql_add_text(sql, cell->text);
+        if (insert->columns[i].is_text)
+            sql_add_text(sql, row[i].text);
         else
-            sql_add_optional(sql, cell->number);
+            sql_add_optional(sql, row[i].number);
     }
     buffer_add_char(sql, ')');
 }
 
-void insert_rows(Script *script, const Table *table, List rows)
+static void add_updates(Buffer *sql, const Insert *insert)
 {
-    if (!rows.count)
-        return;
-    Columns columns = needed_columns(table, rows);
-    Buffer head = {0};
-    Buffer tail = {0};
-    add_head(&head, table, &columns);
-    add_tail(&tail, table, &columns);
-
-    Bulk bulk = {script, buffer_text(&head), buffer_text(&tail)};
-    EACH (const void, row, rows) {
-        Cell cells[MOST_CELLS];
-        table->fill(row, cells);
-        add_row(bulk_next(&bulk), cells, &columns);
+    for (size_t i = insert->kept_cells; i < insert->column_count; i++) {
+        const char *column = insert->columns[i].column;
+        buffer_add(sql, i == insert->kept_cells ? " ON DUPLICATE KEY UPDATE " : ",");
+        buffer_format(sql, "%s=VALUES(%s)", column, column);
     }
-    bulk_end(&bulk);
-    buffer_free(&head);
-    buffer_free(&tail);
+}
+
+static void end_as_text(const Insert *insert)
+{
+    Buffer *sql = &insert->script->sql;
+    EACH (const Value, row, insert->rows) {
+        if (row_index)
+            buffer_add_char(sql, ',');
+        add_row(sql, insert, row);
+    }
+    if (insert->kept_cells)
+        add_updates(sql, insert);
+    script_end_statement(insert->script, NULL, NULL);
+}
+
+static void end_as_arrays(const Insert *insert)
+{
+    Arrays *arrays = arrays_new(insert->arena, insert->column_count, insert->rows.count);
+    for (size_t i = 0; i < insert->column_count; i++) {
+        buffer_add(&insert->script->sql, i ? ",?" : "(?");
+        arrays_fill_column(arrays, insert->arena, insert->rows, i, insert->columns[i].is_text);
+    }
+    buffer_add_char(&insert->script->sql, ')');
+    script_end_with_arrays(insert->script, arrays);
+}
+
+void insert_end(Insert *insert)
+{
+    if (!insert->rows.count)
+        return;
+    drop_needless_columns(insert);
+    add_head(&insert->script->sql, insert);
+    if (insert->script->takes_arrays && !insert->kept_cells &&
+        insert->rows.count >= LEAST_ARRAY_ROWS)
+        end_as_arrays(insert);
+    else
+        end_as_text(insert);
+    insert->rows = (List){0};
+    insert->bytes = 0;
 }

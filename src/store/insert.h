@@ -1,5 +1,6 @@
-/* An INSERT that names only the columns that its rows need. The server parses a NULL about as
- * slowly as any other value, and most columns of the busiest tables mostly have nothing to say. */
+/* Rows for one table, in as few statements as will do. Parsing is a third of what an INSERT costs
+ * the server, so a statement names only the columns that its rows need, and many rows go as arrays
+ * where the server takes those. */
 #pragma once
 
 #include "base/list.h"
@@ -9,18 +10,37 @@
 
 typedef struct {
     const char *column;
-    bool is_needed;   /* Otherwise leaving it out would give the same value. */
-    int64_t number;   /* NONE for NULL. */
-    const char *text; /* In place of the number, if set. */
+    bool is_text;
+    bool is_needed; /* Otherwise leaving its column out comes to the same. */
+    Value value;
 } Cell;
 
-typedef struct {
-    const char *name;
-    /* Gives the same columns for every row, and returns how many. Its texts need last only until
-     * it is called again. */
-    size_t (*fill)(const void *row, Cell cells[MOST_CELLS]);
-    /* If above 0, the rows exist, and the cells after this many overwrite what they have. */
-    size_t key_cells;
-} Table;
+#define NUMBER(column, n) ((Cell){column, false, true, {.number = (n)}})
+#define TEXT(column, t) ((Cell){column, true, true, {.text = (t)}})
+#define NUMBER_UNLESS(column, n, usual) ((Cell){column, false, (n) != (usual), {.number = (n)}})
+#define TEXT_IF_ANY(column, t) ((Cell){column, true, (t) != NULL, {.text = (t)}})
 
-void insert_rows(Script *script, const Table *table, List rows);
+/* Set the first four, and zero the rest. The arena, and the rows' texts, must outlast the script.
+ */
+typedef struct {
+    Script *script;
+    Arena *arena;
+    const char *table;
+    /* Above 0, a row that exists is updated: it keeps this many cells, and takes the others. */
+    size_t kept_cells;
+
+    Cell columns[MOST_CELLS];
+    size_t column_count;
+    List rows; /* Each is an array of Value. */
+    size_t bytes;
+} Insert;
+
+/* Every row must have the same columns. */
+void insert_cells(Insert *insert, const Cell *cells, size_t count);
+#define INSERT_ROW(insert, ...)                       \
+    do {                                              \
+        const Cell cells[] = {__VA_ARGS__};           \
+        insert_cells(insert, cells, COUNT_OF(cells)); \
+    } while (0)
+
+void insert_end(Insert *insert);

@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/memory.h"
-
-/* Well under the smallest max_allowed_packet in common use, 4 MiB. */
-#define STATEMENT_BYTES (256 * KIB)
 #define PACKET_BYTES (512 * KIB)
 
 /* From here a script gives its memory back when cleared: every connection keeps one. */
@@ -15,6 +11,7 @@ typedef struct Statement {
     size_t end;
     RowHandler *on_row;
     void *context;
+    const Arrays *arrays;
 } Statement;
 
 static size_t start_of(const Script *script, size_t index)
@@ -39,6 +36,26 @@ void script_add(Script *script, const char *statement)
     script_end_statement(script, NULL, NULL);
 }
 
+void script_end_with_arrays(Script *script, const Arrays *arrays)
+{
+    REQUIRE(script->takes_arrays);
+    script_end_statement(script, NULL, NULL);
+    script->statements[script->count - 1].arrays = arrays;
+}
+
+const Arrays *script_sent_arrays(const Script *script)
+{
+    return script->statements[script->sent - 1].arrays;
+}
+
+static bool next_fits_packet(const Script *script, size_t packet_start)
+{
+    if (script->sent == script->count || script->one_per_packet || script_sent_arrays(script))
+        return false;
+    const Statement *next = &script->statements[script->sent];
+    return !next->arrays && next->end - packet_start <= PACKET_BYTES;
+}
+
 static size_t open_statement_bytes(const Script *script)
 {
     return script->sql.length - start_of(script, script->count);
@@ -52,8 +69,7 @@ Span script_next_packet(Script *script)
     size_t start = start_of(script, script->sent);
     do
         script->sent++;
-    while (script->sent < script->count && !script->one_per_packet &&
-           script->statements[script->sent].end - start <= PACKET_BYTES);
+    while (next_fits_packet(script, start));
     return (Span){script->sql.bytes + start, start_of(script, script->sent) - start - 1};
 }
 

@@ -6,8 +6,14 @@
 #include <mysql.h>
 
 #include "base/buffer.h"
+#include "base/memory.h"
 #include "base/text.h"
+#include "store/arrays.h"
 #include "store/failure.h"
+
+/* Where a statement of many rows ends. Well under the smallest max_allowed_packet in common use,
+ * 4 MiB. */
+#define STATEMENT_BYTES (512 * KIB)
 
 /* The row is valid during the call only. */
 typedef void RowHandler(void *context, char **row);
@@ -20,15 +26,23 @@ typedef struct {
     size_t capacity;
     size_t sent;
     size_t answered;
-    bool one_per_packet; /* Galera needs it: see Session. Clearing the script keeps it. */
+    /* How its server is to be spoken to. Clearing the script keeps these. */
+    bool one_per_packet; /* Galera needs it: see Session. */
+    bool takes_arrays;
 } Script;
 
 /* `on_row` is NULL for a statement that gives no rows. */
 void script_end_statement(Script *script, RowHandler *on_row, void *context);
 void script_add(Script *script, const char *statement);
 
+/* For a statement with placeholders, if the script takes arrays. It borrows them. */
+void script_end_with_arrays(Script *script, const Arrays *arrays);
+
 /* The next statements, as many as go into one packet. Empty once all are sent. */
 Span script_next_packet(Script *script);
+
+/* Those of that packet, which is then one statement to prepare; or NULL. */
+const Arrays *script_sent_arrays(const Script *script);
 
 /* Takes the next statement's result, which is NULL if it has none, and frees it. */
 void script_take_result(Script *script, MYSQL_RES *result);
@@ -58,6 +72,8 @@ struct Task {
      * the answer to its COMMIT was lost. It may free the task. */
     void (*done)(Task *task, const Failure *failure);
     void *owner;
+    /* Only in the daemon, and optional: work to do while the server is busy with each script. */
+    void (*meanwhile)(Task *task);
 };
 
 /* Blocks until the task has ended. Rolls back if it fails. */

@@ -12,8 +12,6 @@
 /* Asked outright, because a privileged account may write to a read-only server. */
 #define SQL_IS_READ_ONLY "SELECT CAST(@@read_only AS CHAR) NOT IN ('0','OFF')"
 
-#define SQL_UPSERT " ON DUPLICATE KEY UPDATE "
-
 /* A number, or NULL for NONE. */
 void sql_add_optional(Buffer *sql, int64_t number);
 

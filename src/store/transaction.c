@@ -128,6 +128,11 @@ void transaction_init(Transaction *transaction, const char *prefix)
     book_init(&transaction->book, prefix);
 }
 
+bool transaction_is_committing(const Transaction *transaction)
+{
+    return !transaction->step && transaction->verdict == VERDICT_COMMITTED;
+}
+
 void transaction_free(Transaction *transaction)
 {
     book_free(&transaction->book);

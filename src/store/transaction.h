@@ -31,3 +31,7 @@ typedef struct Transaction {
 
 void transaction_init(Transaction *transaction, const char *prefix);
 void transaction_free(Transaction *transaction);
+
+/* Whether the script that it gave last is its COMMIT, so that its replies are final if that
+ * succeeds. */
+bool transaction_is_committing(const Transaction *transaction);

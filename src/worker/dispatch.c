@@ -11,6 +11,7 @@
 
 #include <stdlib.h>
 
+#include "protocol/render.h"
 #include "store/transaction.h"
 #include "worker/busy.h"
 
@@ -24,6 +25,7 @@ typedef struct {
     Transaction transaction;
     Dispatcher *dispatcher;
     Pick pick;
+    Span *replies; /* As JSON, by entry. Set once it is committing. */
 } Batch;
 
 void dispatch_expect_repeats(Dispatcher *dispatcher)
@@ -45,11 +47,30 @@ static void give_all_back(Batch *batch)
         give_back(batch->dispatcher->shop, line, false, false);
 }
 
+/* The disk takes about as long over the commit as this does. None is sent before that has ended. */
+static void render_during_commit(Task *task)
+{
+    Batch *batch = (Batch *)task;
+    Book *book = &batch->transaction.book;
+    Buffer *json = &book->scratch;
+    if (!transaction_is_committing(&batch->transaction))
+        return;
+    batch->replies = ARENA_ARRAY(&book->arena, Span, book->entries.count);
+    EACH (const Entry, entry, book->entries) {
+        if (!entry->reply)
+            continue;
+        buffer_clear(json);
+        render_reply(json, entry->request->id, entry->reply);
+        batch->replies[entry_index] =
+            (Span){arena_copy(&book->arena, json->bytes, json->length), json->length};
+    }
+}
+
 static void answer_decided(Batch *batch)
 {
     Shop *shop = batch->dispatcher->shop;
     uint64_t now_ns = uv_hrtime();
-    List decided = {0};
+    size_t count = 0;
     EACH (const Entry, entry, batch->transaction.book.entries) {
         if (!entry->reply)
             continue;
@@ -57,14 +78,12 @@ static void answer_decided(Batch *batch)
         histogram_observe(&shop->metrics.decision_seconds,
                           (double)(now_ns - job->claimed_ns) / 1e9);
         lines_remove(&shop->lines, job);
-        shop_reply(shop, job, entry->reply);
-        list_append(&decided, batch->pick.arena, job);
-    }
-    if (decided.count)
-        histogram_observe(&shop->metrics.batch_requests, decided.count);
-    /* Not before now, because a reply can borrow from an earlier request. */
-    EACH (Job, job, decided)
+        shop_reply(shop, job, entry->reply->status, batch->replies[entry_index]);
         job_free(job);
+        count++;
+    }
+    if (count)
+        histogram_observe(&shop->metrics.batch_requests, (double)count);
 }
 
 static void end_committed(Batch *batch)
@@ -234,6 +253,7 @@ static bool start_batch(Dispatcher *dispatcher, bool waits)
     transaction->locking = waits ? LOCK_OR_WAIT : LOCK_OR_SKIP;
     transaction->queue_id = shop->queue_id;
     transaction->epoch = shop->epoch;
+    transaction->task.meanwhile = render_during_commit;
     transaction->task.done = on_done;
     shop_run(shop, &transaction->task);
     return true;

@@ -8,22 +8,26 @@ void shop_run(Shop *shop, Task *task)
     database_run(shop->database, task);
 }
 
-void shop_reply(Shop *shop, const Job *job, const Reply *reply)
+void shop_reply(Shop *shop, const Job *job, Status status, Span json)
 {
     const Request *request = &job->parsed.request;
-    buffer_clear(&shop->json);
-    render_reply(&shop->json, request->id, reply);
-    queue_reply(shop->queue, job->number, request->id, job->parsed.reply_to,
-                (Span){shop->json.bytes, shop->json.length});
-    shop->metrics.requests[request->op][reply->status]++;
+    queue_reply(shop->queue, job->number, request->id, job->parsed.reply_to, json);
+    shop->metrics.requests[request->op][status]++;
     shop->answered_ms = uv_now(shop->loop);
+}
+
+static void refuse(Shop *shop, const Job *job, const Reply *reply)
+{
+    buffer_clear(&shop->json);
+    render_reply(&shop->json, job->parsed.request.id, reply);
+    shop_reply(shop, job, reply->status, (Span){shop->json.bytes, shop->json.length});
 }
 
 void shop_turn_away(Shop *shop, Job *job, Status status, const char *message)
 {
     Reply reply = {.status = status, .event = job->parsed.request.event, .message = message};
     lines_remove(&shop->lines, job);
-    shop_reply(shop, job, &reply);
+    refuse(shop, job, &reply);
     job_free(job);
 }
 
@@ -38,6 +42,6 @@ void shop_admit(void *owner, uint64_t number, Span message)
     if (job->parsed.rejection)
         queue_reject(shop->queue, number, job->parsed.rejection, message);
     else
-        shop_reply(shop, job, job->parsed.refusal);
+        refuse(shop, job, job->parsed.refusal);
     job_free(job);
 }

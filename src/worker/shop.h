@@ -39,7 +39,7 @@ static inline bool shop_is_in_term(const Shop *shop)
 void shop_run(Shop *shop, Task *task);
 
 /* Sends the reply, and counts it. */
-void shop_reply(Shop *shop, const Job *job, const Reply *reply);
+void shop_reply(Shop *shop, const Job *job, Status status, Span json);
 
 /* Takes a job out of its lines, answers it with a refusal that no rule decided, and frees it. */
 void shop_turn_away(Shop *shop, Job *job, Status status, const char *message);

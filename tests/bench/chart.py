@@ -10,7 +10,7 @@ HEADCOUNT_BAR = "#2f81f7"
 
 WIDTH = 760
 BARS_LEFT = 310
-BARS_WIDTH = 385
+BARS_WIDTH = 310
 LINE = 22
 BAR_HEIGHT = 14
 GAP = 8
@@ -23,12 +23,14 @@ def text(x: float, y: float, words: str, attributes: str = "") -> str:
 def bar(entry: Entry, baseline: int, length: float, is_headcount: bool) -> Iterator[str]:
     emphasis = f'fill="{HEADCOUNT_BAR}" font-weight="bold"' if is_headcount else ""
     paint = f'fill="{HEADCOUNT_BAR}"' if is_headcount else ""
-    if not entry.rival:
+    if not entry.contender.rival:
         paint = f'fill="none" stroke="{INK}"'
-    yield text(BARS_LEFT - GAP, baseline, entry.contender, f'text-anchor="end" {emphasis}')
+    yield text(BARS_LEFT - GAP, baseline, entry.contender.name, f'text-anchor="end" {emphasis}')
     yield (f'<rect x="{BARS_LEFT}" y="{baseline - BAR_HEIGHT + 2}" width="{max(length, 1):.1f}" '
            f'height="{BAR_HEIGHT}" {paint}/>')
-    yield text(BARS_LEFT + length + GAP, baseline, f"{entry.figure.rate:,.0f}", emphasis)
+    clients = entry.contender.clients
+    crowd = f" ({clients} client{'s' * (clients > 1)})" if clients else ""
+    yield text(BARS_LEFT + length + GAP, baseline, f"{entry.figure.rate:,.0f}{crowd}", emphasis)
 
 
 def svg(races: Mapping[str, Sequence[Entry]]) -> str:

@@ -37,7 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--only", type=row_names, default=list(ROWS), metavar="NAME[,NAME]",
         help=f"the rows to run, of: {', '.join(ROWS)}")
-    add("--rounds", type=int, default=3, metavar="N", help="rounds per figure (default: 3)")
+    add("--rounds", type=int, default=5, metavar="N", help="rounds per figure (default: 5)")
     add("--no-peers", action="store_true", help="measure headcount alone")
     add("--scale", type=float, default=1.0, help="multiply every size, for a trial run")
     add("--chart", type=Path, metavar="FILE", help="draw the rates as SVG")

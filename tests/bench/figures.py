@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from statistics import median
-from typing import Optional, Sequence
+from typing import Callable, Optional, Sequence
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,19 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Contender:
+    name: str
+    play: Callable[[], Timing]  # One round.
+    clients: Optional[int] = None
+    rival: bool = True  # False for one that does less than the whole job.
+
+
+@dataclass(frozen=True)
 class Entry:
     """One contender's figure for one kind of work."""
 
-    contender: str
+    contender: Contender
     figure: Figure
-    clients: Optional[int] = None
-    rival: bool = True  # False for one that does less than the whole job.
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ import random
 import time
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Iterator, Sequence
+from typing import Iterator, Optional, Sequence
 
 from harness import Site
 
-from .figures import Entry, Timing
+from .figures import Contender, Timing
 from .generator import commands, transactions
 from .rush import MAX_PER_USER, OPTIONS, Ask, Rush, Shape, check_grants, check_rows, require
 from .stage import Stage
@@ -31,16 +31,17 @@ class Peer(ABC):
         with stage.empty_site() as site:
             return self.play(stage, site, shape.draw(size), clients)
 
-    def at(self, stage: Stage, shape: Shape, clients: int, size: int) -> Entry:
-        figure = stage.repeat(lambda: self.round(stage, shape, clients, size))
-        return Entry(self.name, figure, clients, self.rival)
+    def at(self, stage: Stage, shape: Shape, clients: int, size: Optional[int] = None) -> Contender:
+        requests = size or stage.size(self.requests)
+        return Contender(self.name, lambda: self.round(stage, shape, clients, requests), clients,
+                         self.rival)
 
-    def at_its_best(self, stage: Stage, shape: Shape) -> Entry:
+    def at_its_best(self, stage: Stage, shape: Shape) -> Contender:
         clients = self.client_counts[0]
         if len(self.client_counts) > 1:
             size = stage.size(int(self.requests * SWEEP_SHARE))
             clients = max(self.client_counts, key=lambda n: self.round(stage, shape, n, size).rate)
-        return self.at(stage, shape, clients, stage.size(self.requests))
+        return self.at(stage, shape, clients)
 
 
 class SqlPeer(Peer):

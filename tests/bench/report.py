@@ -70,7 +70,8 @@ def targets_table(targets: Sequence[Target]) -> str:
 
 def races_table(races: Mapping[str, Sequence[Entry]]) -> str:
     return table(("Work", "Contender", "Clients", "Requests", *FIGURE_HEADINGS), "<<>>>>>", (
-        (work if entry is entries[0] else "", entry.contender, str(entry.clients or NOTHING),
+        (work if entry is entries[0] else "", entry.contender.name,
+         str(entry.contender.clients or NOTHING),
          f"{entry.figure.requests:,}", *figure_cells(entry.figure))
         for work, entries in races.items() for entry in entries))
 

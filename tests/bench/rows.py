@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Callable, Iterator, Sequence
 
 from . import scaling, throughput
-from .figures import Entry, Figure, Target, Timing
+from .figures import Contender, Entry, Figure, Target, Timing
 from .peers import RIVALS, Ceiling, Peer, RedisCounter, SerialCeiling, Textbook
 from .rush import Rush, Shape
 from .stage import Stage
@@ -17,7 +17,7 @@ SAME_COST = 1.5
 
 
 class Run:
-    """Measures what several rows share only once, and keeps every race for the report."""
+    """Keeps every race for the report."""
 
     def __init__(self, stage: Stage, with_peers: bool) -> None:
         self.stage = stage
@@ -25,30 +25,40 @@ class Run:
         self.burst_size = stage.size(100_000)
         self.races: dict[str, list[Entry]] = {}
 
-    def rounds(self, play: Callable[[Stage, Rush], Timing], shape: Shape = ONE_EVENT) -> Figure:
-        return self.stage.repeat(lambda: play(self.stage, shape.draw(self.burst_size)))
+    def burst(self, play: Callable[[Stage, Rush], Timing] = throughput.burst_round,
+              shape: Shape = ONE_EVENT) -> Contender:
+        return Contender(HEADCOUNT, lambda: play(self.stage, shape.draw(self.burst_size)))
 
-    def crowd_rounds(self, play: Callable[[Stage, Rush, int], Timing], clients: int,
-                     size: int) -> Figure:
-        return self.stage.repeat(lambda: play(self.stage, ONE_EVENT.draw(size), clients))
+    def crowd(self, play: Callable[[Stage, Rush, int], Timing], clients: int,
+              size: int) -> Contender:
+        return Contender(HEADCOUNT, lambda: play(self.stage, ONE_EVENT.draw(size), clients),
+                         clients)
 
     def if_wanted(self, peers: Sequence[Peer]) -> Sequence[Peer]:
         return peers if self.with_peers else ()
 
-    def at_their_best(self, peers: Sequence[Peer], shape: Shape) -> list[Entry]:
+    def at_their_best(self, peers: Sequence[Peer], shape: Shape) -> list[Contender]:
         return [peer.at_its_best(self.stage, shape) for peer in self.if_wanted(peers)]
 
     @cached_property
-    def plain_burst(self) -> Figure:
-        return self.rounds(throughput.burst_round)
-
-    @cached_property
-    def plain_rivals(self) -> list[Entry]:
+    def plain_rivals(self) -> list[Contender]:
         return self.at_their_best(RIVALS, ONE_EVENT)
 
-    def share_of_plain_burst(self, work: str, figure: Figure, must: int, aim: int) -> Target:
-        return Target(work, figure, "of the plain burst's rate",
-                      100 * figure.rate / self.plain_burst.rate, "%", must, aim)
+    def race(self, work: str, ours: Contender, *peers: Contender) -> tuple[Figure, list[Entry]]:
+        """Returns headcount's figure, and the peers' entries."""
+        contenders = ours, *peers
+        figures = self.stage.take_turns(*(contender.play for contender in contenders))
+        self.races[work] = list(map(Entry, contenders, figures))
+        return figures[0], self.races[work][1:]
+
+    def beside_plain_burst(self, work: str, play: Callable[[], Timing]) -> Target:
+        figure, plain = self.stage.take_turns(play, self.burst().play)
+        return share_of_plain_burst(work, figure, plain, must=50, aim=80)
+
+
+def share_of_plain_burst(work: str, figure: Figure, plain: Figure, must: int, aim: int) -> Target:
+    return Target(work, figure, "of the plain burst's rate", 100 * figure.rate / plain.rate, "%",
+                  must, aim)
 
 
 def fastest(entries: Sequence[Entry]) -> Entry:
@@ -66,18 +76,17 @@ def growth(work: str, measure: str, small: Figure, large: Figure, must: float) -
 
 
 def burst(run: Run) -> Iterator[Target]:
-    work, figure = f"A burst of {run.burst_size:,} on one event", run.plain_burst
-    ceilings = run.at_their_best([Ceiling(), SerialCeiling()], ONE_EVENT)
-    run.races[work] = [Entry(HEADCOUNT, figure), *run.plain_rivals, *ceilings,
-                       *run.at_their_best([RedisCounter()], ONE_EVENT)]
-    yield against_best(work, figure, run.plain_rivals, must=6, aim=10)
+    work = f"A burst of {run.burst_size:,} on one event"
+    others = run.at_their_best([Ceiling(), SerialCeiling(), RedisCounter()], ONE_EVENT)
+    figure, peers = run.race(work, run.burst(), *run.plain_rivals, *others)
+    yield against_best(work, figure, peers[:len(RIVALS)], must=6, aim=10)
+    ceilings = peers[len(RIVALS):-1]
     share = 100 * figure.rate / fastest(ceilings).figure.rate if ceilings else None
     yield Target(work, figure, "of the ceiling", share, "%", aim=90)
 
 
 def burst_race(run: Run, work: str, shape: Shape, must: int, aim: int) -> Target:
-    figure, rivals = run.rounds(throughput.burst_round, shape), run.at_their_best(RIVALS, shape)
-    run.races[work] = [Entry(HEADCOUNT, figure), *rivals]
+    figure, rivals = run.race(work, run.burst(shape=shape), *run.at_their_best(RIVALS, shape))
     return against_best(work, figure, rivals, must, aim)
 
 
@@ -86,18 +95,16 @@ def limits(run: Run) -> Iterator[Target]:
 
 
 def sold_out(run: Run) -> Iterator[Target]:
-    figure = run.stage.repeat(lambda: throughput.sold_out_round(run.stage, run.burst_size))
-    yield run.share_of_plain_burst("A sold-out event refusing", figure, must=50, aim=80)
+    yield run.beside_plain_burst("A sold-out event refusing",
+                                 lambda: throughput.sold_out_round(run.stage, run.burst_size))
 
 
 def holds(run: Run) -> Iterator[Target]:
-    figure = run.rounds(throughput.holds_round)
-    yield run.share_of_plain_burst("Holds, then confirms", figure, must=50, aim=80)
+    yield run.beside_plain_burst("Holds, then confirms", run.burst(throughput.holds_round).play)
 
 
 def codes(run: Run) -> Iterator[Target]:
-    figure = run.rounds(throughput.codes_round)
-    yield run.share_of_plain_burst("Handing out codes", figure, must=50, aim=80)
+    yield run.beside_plain_burst("Handing out codes", run.burst(throughput.codes_round).play)
 
 
 def spread(run: Run) -> Iterator[Target]:
@@ -108,12 +115,12 @@ def spread(run: Run) -> Iterator[Target]:
 def producers(run: Run) -> Iterator[Target]:
     """The rate is held against the best peer at its best, the p99 against that peer crowded."""
     work = f"{CROWD} producers that each wait for their reply"
-    figure = run.crowd_rounds(throughput.producers_round, CROWD, run.burst_size // 2)
-    crowded = {peer.name: peer.at(run.stage, ONE_EVENT, CROWD, run.stage.size(peer.requests))
-               for peer in run.if_wanted(RIVALS)}
-    run.races[work] = [Entry(HEADCOUNT, figure, CROWD), *crowded.values()]
-    yield against_best(work, figure, run.plain_rivals, must=3, aim=5)
-    best = crowded[fastest(run.plain_rivals).contender] if crowded else None
+    ours = run.crowd(throughput.producers_round, CROWD, run.burst_size // 2)
+    figure, peers = run.race(work, ours, *run.plain_rivals, *(
+        peer.at(run.stage, ONE_EVENT, CROWD) for peer in run.if_wanted(RIVALS)))
+    at_best, crowded = peers[:len(RIVALS)], peers[len(RIVALS):]
+    yield against_best(work, figure, at_best, must=3, aim=5)
+    best = crowded[at_best.index(fastest(at_best))] if crowded else None
     yield Target(work, figure, f"that peer's p99 at {CROWD} clients",
                  figure.p99_ms / best.figure.p99_ms if best else None, "×", must=1,
                  lower_is_better=True)
@@ -122,16 +129,16 @@ def producers(run: Run) -> Iterator[Target]:
 def lone(run: Run) -> Iterator[Target]:
     """Few requests, so that the textbook transaction has little to count."""
     work, size = "One lone request", run.stage.size(scaling.PROBES)
-    figure = run.crowd_rounds(throughput.producers_round, 1, size)
-    textbook = [peer.at(run.stage, ONE_EVENT, 1, size) for peer in run.if_wanted([Textbook()])]
-    run.races[work] = [Entry(HEADCOUNT, figure, 1), *textbook]
+    figure, textbook = run.race(work, run.crowd(throughput.producers_round, 1, size), *(
+        peer.at(run.stage, ONE_EVENT, 1, size) for peer in run.if_wanted([Textbook()])))
     yield Target(work, figure, "a lone textbook transaction's p50",
                  figure.p50_ms / textbook[0].figure.p50_ms if textbook else None, "×",
                  must=2, aim=1, lower_is_better=True)
 
 
 def quiet(run: Run) -> Iterator[Target]:
-    figure = run.crowd_rounds(throughput.quiet_round, CROWD, max(run.burst_size, 10 * CROWD))
+    size = max(run.burst_size, 10 * CROWD)
+    figure = run.stage.repeat(run.crowd(throughput.quiet_round, CROWD, size).play)
     yield Target(f"A quiet event, while {CROWD} producers rush another", figure, "at p99",
                  figure.p99_ms, " ms", must=50, aim=10, lower_is_better=True)
 
@@ -139,8 +146,8 @@ def quiet(run: Run) -> Iterator[Target]:
 def million(run: Run) -> Iterator[Target]:
     backlog = run.stage.size(1_000_000)
     figure, memory_mib = throughput.large_event(run.stage, backlog, run.burst_size)
-    yield run.share_of_plain_burst(f"An event that already has {backlog:,} registrations", figure,
-                                   must=70, aim=90)
+    yield share_of_plain_burst(f"An event that already has {backlog:,} registrations", figure,
+                               run.stage.repeat(run.burst().play), must=70, aim=90)
     yield Target(f"The daemon's memory, with a backlog of {backlog:,}", None, "at its peak",
                  memory_mib, " MiB", must=64, aim=24, lower_is_better=True)
 

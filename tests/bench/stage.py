@@ -32,7 +32,12 @@ class Stage:
         return max(round(full_size * self.scale), at_least)
 
     def repeat(self, one_round: Callable[[], Timing]) -> Figure:
-        return Figure.of([one_round() for _ in range(self.rounds)])
+        return self.take_turns(one_round)[0]
+
+    def take_turns(self, *players: Callable[[], Timing]) -> list[Figure]:
+        """Round by round, so that a machine whose speed drifts favours none of them."""
+        rounds = [[play() for play in players] for _ in range(self.rounds)]
+        return [Figure.of(timings) for timings in zip(*rounds)]
 
     @contextmanager
     def empty_site(self) -> Iterator[Site]:

@@ -6,7 +6,7 @@ from hashlib import sha1
 from pathlib import Path
 
 COM_QUERY = 3
-MYSQL_COMMANDS = {1: "quit", 14: "ping"}
+MYSQL_COMMANDS = {1: "quit", 14: "ping", 22: "prepare", 250: "execute arrays"}
 TLS_REQUEST_BYTES = 32
 
 LUA = Path(__file__).resolve().parents[2] / "src" / "queue" / "lua"

@@ -1,0 +1,29 @@
+/* The values of many rows, for one prepared INSERT that MariaDB repeats for each. MySQL has no such
+ * thing. The caller's arena owns them, and they borrow their texts. */
+#pragma once
+
+#include <mysql.h>
+#include <stdbool.h>
+
+#include "base/list.h"
+
+/* NONE and NULL are SQL's NULL. */
+typedef union {
+    int64_t number;
+    const char *text;
+} Value;
+
+typedef struct {
+    MYSQL_BIND *columns;
+    unsigned row_count;
+} Arrays;
+
+bool arrays_are_offered(MYSQL *mysql);
+
+Arrays *arrays_new(Arena *arena, size_t column_count, unsigned row_count);
+
+/* Each of `rows` is an array of Value. */
+void arrays_fill_column(Arrays *arrays, Arena *arena, List rows, size_t index, bool is_text);
+
+/* For a statement that has been prepared. It does no I/O. */
+void arrays_bind(const Arrays *arrays, MYSQL_STMT *statement);
