@@ -20,7 +20,7 @@
  * unpack() also fails at about 8,000 values. */
 #define CLAIM_COUNT ((size_t)1000)
 #define CLAIM_BYTES MIB
-#define ANSWER_COUNT 500
+#define ANSWER_COUNT 100
 #define ANSWER_BYTES (256 * KIB)
 
 /* One call of answer.lua. */

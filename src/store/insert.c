@@ -3,7 +3,7 @@
 #include "store/sql.h"
 
 /* Arrays cost two more round trips, which fewer rows do not earn back. */
-#define LEAST_ARRAY_ROWS 200
+#define LEAST_ARRAY_ROWS 100
 
 /* A number, or the quotes around a text, with its comma. */
 #define CELL_BYTES 8

@@ -145,9 +145,9 @@ def quiet(run: Run) -> Iterator[Target]:
 
 def million(run: Run) -> Iterator[Target]:
     backlog = run.stage.size(1_000_000)
-    figure, memory_mib = throughput.large_event(run.stage, backlog, run.burst_size)
+    figure, plain, memory_mib = throughput.large_event(run.stage, backlog, run.burst_size)
     yield share_of_plain_burst(f"An event that already has {backlog:,} registrations", figure,
-                               run.stage.repeat(run.burst().play), must=70, aim=90)
+                               plain, must=70, aim=90)
     yield Target(f"The daemon's memory, with a backlog of {backlog:,}", None, "at its peak",
                  memory_mib, " MiB", must=64, aim=24, lower_is_better=True)
 

@@ -185,18 +185,24 @@ def work_off_backlog(stage: Stage, site: Site, rush: Rush) -> tuple[Result, floa
         return running.result(), peak_memory_mib(daemon.pid)
 
 
-def large_event(stage: Stage, backlog: int, size: int) -> tuple[Figure, float]:
-    """Fills one event from a backlog, then times bursts on it. Also gives the peak memory."""
+def large_event(stage: Stage, backlog: int, size: int) -> tuple[Figure, Figure, float]:
+    """Fills one event from a backlog. Gives bursts on it, plain bursts, and the peak memory."""
+    def on_large_event() -> Timing:
+        nonlocal confirmed
+        rush = Shape().draw(size)
+        site.producer.redis.flushall()
+        with site.start():
+            open_events(site, rush, already_taken=len(confirmed))
+            result = stage.generator.run(burst(site, requests_of(rush)))
+        confirmed = check_burst(site, rush, result, confirmed)
+        return result.timing
+
     with stage.running_site() as site:
         filling = Shape(late_share=0).draw(backlog)
         open_events(site, filling)
         result, memory_mib = work_off_backlog(stage, site, filling)
+        site.daemons[-1].stop()
         confirmed = check_burst(site, filling, result)
-        rounds = []
-        for _ in range(stage.rounds):
-            rush = Shape().draw(size)
-            open_events(site, rush, already_taken=len(confirmed))
-            result = stage.generator.run(burst(site, requests_of(rush)))
-            confirmed = check_burst(site, rush, result, confirmed)
-            rounds.append(result.timing)
-        return Figure.of(rounds), memory_mib
+        large, plain = stage.take_turns(on_large_event,
+                                        lambda: burst_round(stage, Shape().draw(size)))
+        return large, plain, memory_mib

@@ -29,14 +29,14 @@ static size_t count_expiring_keys(redisContext *redis)
     return count;
 }
 
-static void push_all(redisContext *redis, const char *queue, Script *script)
+static void push_all(redisContext *redis, Script *script)
 {
     for (size_t first = 0; first < script->count; first += PIPELINE_DEPTH) {
         size_t end = pipeline_end(script, first);
         int64_t now_ns = monotonic_ns();
         for (size_t i = first; i < end; i++) {
             script->requests[i].sent_ns = now_ns;
-            redis_append_push(redis, queue, &script->requests[i]);
+            redis_append(redis, &script->requests[i]);
         }
         for (size_t i = first; i < end; i++)
             freeReplyObject(redis_await(redis));
@@ -98,8 +98,10 @@ void burst_run(const Target *target, Script *script)
 {
     redisContext *redis = redis_connect(target->socket);
     size_t keys_before = count_expiring_keys(redis);
+    for (size_t i = 0; i < script->count; i++)
+        redis_prepare_push(&script->requests[i], target->queue);
 
-    push_all(redis, target->queue, script);
+    push_all(redis, script);
     watch_sample(redis, script);
     await_expiring_keys(redis, keys_before + script->count);
     script->requests[script->count - 1].answered_ns = monotonic_ns();

@@ -64,6 +64,8 @@ void crowd_run(const ClientKind *kind, const Target *target, size_t size, Script
     Crowd crowd = {.kind = kind, .script = script, .poller = epoll_create1(EPOLL_CLOEXEC)};
     if (crowd.poller < 0)
         err(EXIT_FAILURE, "cannot create a poller");
+    for (size_t i = 0; kind->prepare && i < script->count; i++)
+        kind->prepare(&script->requests[i], target);
     Client *clients = allocated(calloc(size, sizeof(Client)));
     for (size_t i = 0; i < size; i++) {
         clients[i].target = target;

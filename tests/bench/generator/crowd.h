@@ -26,6 +26,8 @@ typedef struct {
     /* Called when the descriptor is readable. True once the request has its reply. */
     bool (*receive)(Client *client);
     void (*close)(Client *client);
+    /* Optional. Called for every request before any is sent. */
+    void (*prepare)(Request *request, const Target *target);
 } ClientKind;
 
 /* Connects every client first, then works through the script. */

@@ -2,6 +2,8 @@
 
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static void require(const redisContext *redis, int status)
 {
@@ -23,10 +25,10 @@ redisContext *redis_connect(const char *socket)
     return redis;
 }
 
-void redis_flush(redisContext *redis)
+void redis_send(redisContext *redis, const Request *request)
 {
-    for (int done = 0; !done;)
-        require(redis, redisBufferWrite(redis, &done));
+    if (write(redis->fd, request->wire, request->wire_bytes) != (ssize_t)request->wire_bytes)
+        err(EXIT_FAILURE, "redis: cannot send");
 }
 
 redisReply *redis_await(redisContext *redis)
@@ -53,10 +55,26 @@ const char *reply_list_of(const Request *request)
     return request->fields[0];
 }
 
-void redis_append_push(redisContext *redis, const char *queue, const Request *request)
+void redis_prepare(Request *request, int word_count, const char **words)
+{
+    char *command = NULL;
+    size_t bytes = (size_t)redisFormatCommandArgv(&command, word_count, words, NULL);
+    allocated(command);
+    request->wire = allocated(realloc(request->wire, request->wire_bytes + bytes));
+    memcpy(request->wire + request->wire_bytes, command, bytes);
+    request->wire_bytes += bytes;
+    redisFreeCommand(command);
+}
+
+void redis_prepare_push(Request *request, const char *queue)
 {
     if (request->field_count != 2)
         errx(EXIT_FAILURE, "a request needs two fields: its reply list and its JSON");
     const char *push[] = {"LPUSH", queue, request->fields[1]};
-    require(redis, redisAppendCommandArgv(redis, 3, push, NULL));
+    redis_prepare(request, 3, push);
+}
+
+void redis_append(redisContext *redis, const Request *request)
+{
+    require(redis, redisAppendFormattedCommand(redis, request->wire, request->wire_bytes));
 }

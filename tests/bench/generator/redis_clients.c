@@ -23,12 +23,16 @@ static void keep_string(Client *client, const redisReply *reply)
     request_set_reply(client->request, reply->str);
 }
 
-static void send_push(Client *client)
+static void send_request(Client *client)
 {
-    const char *pop[] = {"BRPOP", reply_list_of(client->request), "0"};
-    redis_append_push(client->connection, client->target->queue, client->request);
-    redisAppendCommandArgv(client->connection, 3, pop, NULL);
-    redis_flush(client->connection);
+    redis_send(client->connection, client->request);
+}
+
+static void prepare_push(Request *request, const Target *target)
+{
+    const char *pop[] = {"BRPOP", reply_list_of(request), "0"};
+    redis_prepare_push(request, target->queue);
+    redis_prepare(request, 3, pop);
 }
 
 static bool receive_pop(Client *client)
@@ -43,11 +47,10 @@ static bool receive_pop(Client *client)
     return client->request->reply != NULL;
 }
 
-static void send_command(Client *client)
+static void prepare_command(Request *request, const Target *target)
 {
-    Request *request = client->request;
-    redisAppendCommandArgv(client->connection, request->field_count, request->fields, NULL);
-    redis_flush(client->connection);
+    (void)target;
+    redis_prepare(request, request->field_count, request->fields);
 }
 
 static bool receive_string(Client *client)
@@ -61,5 +64,7 @@ static bool receive_string(Client *client)
     return true;
 }
 
-const ClientKind producer_client = {connect_client, send_push, receive_pop, close_client};
-const ClientKind command_client = {connect_client, send_command, receive_string, close_client};
+const ClientKind producer_client = {connect_client, send_request, receive_pop, close_client,
+                                    prepare_push};
+const ClientKind command_client = {connect_client, send_request, receive_string, close_client,
+                                   prepare_command};

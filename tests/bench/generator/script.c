@@ -57,6 +57,7 @@ void script_free(Script *script)
 {
     for (size_t i = 0; i < script->count; i++) {
         free(script->requests[i].line);
+        free(script->requests[i].wire);
         free(script->requests[i].reply);
     }
     free(script->requests);

@@ -20,6 +20,8 @@ typedef struct {
     char *line;
     const char *fields[MAX_FIELDS]; /* Point into line. */
     int field_count;
+    char *wire; /* For Redis: its commands, as they are sent. */
+    size_t wire_bytes;
     int64_t sent_ns;
     int64_t answered_ns; /* 0 if nobody watched its reply arrive. */
     char *reply;
