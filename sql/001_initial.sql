@@ -83,7 +83,7 @@ CREATE TABLE IF NOT EXISTS headcount_registrations (
 -- Every other remembered request.
 CREATE TABLE IF NOT EXISTS headcount_requests (
     event_id     BIGINT NOT NULL,
-    id           VARBINARY(255) NOT NULL,
+    id           VARCHAR(255) NOT NULL,
     fingerprint  BIGINT NOT NULL,
     refused      BOOLEAN NOT NULL,
     outcome      TEXT COMMENT 'A JSON object: the fields of its reply that a replay repeats',

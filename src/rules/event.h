@@ -189,6 +189,11 @@ typedef struct {
     int64_t timers;     /* At most this many that are due, and the time of the first that is not. */
     bool due_holds;     /* Those of Expiry.timers. */
     int64_t line_to_seq;
+
+    /* Once they are written: that no new registration has a record's name, and the reverse for new
+     * records that do not last. */
+    bool registrations_proved;
+    bool records_proved;
 } Wants;
 
 typedef struct {

@@ -5,6 +5,9 @@
 /* Up to this many records, loading them all is cheaper than asking for a batch's ids. */
 #define FEW_RECORDS 32
 
+/* From this many ids, an event's are proved new all together. */
+#define MANY_IDS 32
+
 bool ids_has_registration(Event *event, Name *name)
 {
     return name->registration ||
@@ -36,9 +39,16 @@ bool ids_has_id(Event *event, Name *name)
 
 void ids_want_proof(Event *event)
 {
+    bool is_many = event->assumed_names.count >= MANY_IDS;
     EACH (Name, name, event->assumed_names) {
-        ids_has_registration(event, name);
-        has_record(event, name);
+        if (is_many && name->registration && event->stored_counts.records_made > FEW_RECORDS) {
+            event->wants.registrations_proved = true;
+        } else if (is_many && name->record && !name->record->lasts) {
+            event->wants.records_proved = true;
+        } else {
+            ids_has_registration(event, name);
+            has_record(event, name);
+        }
     }
 }
 

@@ -9,6 +9,7 @@
 
 #include "store/event_row.h"
 #include "store/load.h"
+#include "store/proof.h"
 #include "store/save.h"
 #include "store/sql.h"
 
@@ -25,13 +26,14 @@ static void commit(Transaction *transaction, Script *script)
     script_add(script, "COMMIT");
 }
 
-/* The book's last wants are the proof that the ids it assumed new were. They are read before the
- * writes, and judged before the commit. */
+/* The book's last wants are the proof that the ids it assumed new were. They go with the
+ * writes, and are judged before the commit. */
 static void write_changes(Transaction *transaction, Script *script)
 {
     transaction->is_creating_events = false;
     load_wants(script, &transaction->book);
     save_changes(script, &transaction->book);
+    proof_add_joins(script, &transaction->book);
     transaction->step = commit;
 }
 

@@ -1,4 +1,4 @@
-"""MariaDB gets the rows of a large batch as arrays, which must come to the same as text."""
+"""A large batch takes shortcuts, such as arrays on MariaDB. They must change no result."""
 
 import json
 
@@ -35,15 +35,22 @@ def test_every_kind_of_row_is_stored_as_it_was_asked_for(site):
     site.check()
 
 
-@pytest.mark.parametrize("capacity, status", [(2 * SIZE, "confirmed"), (0, "full")])
-def test_one_repeat_among_many_is_found(site, capacity, status):
+@pytest.mark.parametrize("records", [0, 100])
+@pytest.mark.parametrize("first", ["confirmed", "full"])
+@pytest.mark.parametrize("others", ["confirmed", "full"])
+def test_one_repeat_among_many_is_found(site, records, first, others):
+    """Its record is in either table, and so would be its row if it were taken for new."""
     site.start()
-    event = Event(site.producer, capacity=capacity)
-    requests = [event.request() for _ in range(SIZE)]
-    expect(site.producer.ask(requests[SIZE // 2]), status)
+    event = Event(site.producer, capacity=0)
+    site.producer.ask_many(event.request() for _ in range(records))
+    requests, repeat = [event.request() for _ in range(SIZE)], SIZE // 2
+    event.set(capacity=int(first == "confirmed"))
+    expect(site.producer.ask(requests[repeat]), first)
+    event.set(capacity=2 * SIZE if others == "confirmed" else 0)
+
     replies = site.producer.ask_many(requests)
-    assert statuses(replies) == [status] * SIZE
-    assert [n for n, reply in enumerate(replies) if "replayed" in reply] == [SIZE // 2]
+    assert [n for n, reply in enumerate(replies) if "replayed" in reply] == [repeat]
+    assert statuses(replies) == [first if n == repeat else others for n in range(SIZE)]
     site.check()
 
 
