@@ -186,10 +186,13 @@ def work_off_backlog(stage: Stage, site: Site, rush: Rush) -> tuple[Result, floa
 
 
 def large_event(stage: Stage, backlog: int, size: int) -> tuple[Figure, Figure, float]:
-    """Fills one event from a backlog. Gives bursts on it, plain bursts, and the peak memory."""
+    """Fills one event from a backlog. Gives bursts on it, plain bursts, and the peak memory.
+
+    Nobody is refused here: remembered refusals would make it differ in more than its size.
+    """
     def on_large_event() -> Timing:
         nonlocal confirmed
-        rush = Shape().draw(size)
+        rush = Shape(late_share=0).draw(size)
         site.producer.redis.flushall()
         with site.start():
             open_events(site, rush, already_taken=len(confirmed))
