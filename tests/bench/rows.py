@@ -53,12 +53,8 @@ class Run:
 
     def beside_plain_burst(self, work: str, play: Callable[[], Timing]) -> Target:
         figure, plain = self.stage.take_turns(play, self.burst().play)
-        return share_of_plain_burst(work, figure, plain, must=50, aim=80)
-
-
-def share_of_plain_burst(work: str, figure: Figure, plain: Figure, must: int, aim: int) -> Target:
-    return Target(work, figure, "of the plain burst's rate", 100 * figure.rate / plain.rate, "%",
-                  must, aim)
+        return Target(work, figure, "of the plain burst's rate", 100 * figure.rate / plain.rate,
+                      "%", must=50, aim=80)
 
 
 def fastest(entries: Sequence[Entry]) -> Entry:
@@ -145,9 +141,10 @@ def quiet(run: Run) -> Iterator[Target]:
 
 def million(run: Run) -> Iterator[Target]:
     backlog = run.stage.size(1_000_000)
-    figure, plain, memory_mib = throughput.large_event(run.stage, backlog, run.burst_size)
-    yield share_of_plain_burst(f"An event that already has {backlog:,} registrations", figure,
-                               plain, must=70, aim=90)
+    figure, small, memory_mib = throughput.large_event(run.stage, backlog, run.burst_size)
+    yield Target(f"An event that already has {backlog:,} registrations", figure,
+                 f"of the rate at {run.burst_size:,}", 100 * figure.rate / small.rate, "%",
+                 must=70, aim=90)
     yield Target(f"The daemon's memory, with a backlog of {backlog:,}", None, "at its peak",
                  memory_mib, " MiB", must=64, aim=24, lower_is_better=True)
 

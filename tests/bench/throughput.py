@@ -185,27 +185,34 @@ def work_off_backlog(stage: Stage, site: Site, rush: Rush) -> tuple[Result, floa
         return running.result(), peak_memory_mib(daemon.pid)
 
 
+def fill_event(stage: Stage, site: Site, size: int) -> tuple[list[Ask], float]:
+    """From a backlog. Gives those confirmed, and the peak memory of the daemon, which it stops."""
+    filling = Shape(late_share=0).draw(size)
+    open_events(site, filling)
+    result, memory_mib = work_off_backlog(stage, site, filling)
+    site.daemons[-1].stop()
+    return check_burst(site, filling, result), memory_mib
+
+
+def add_to_event(stage: Stage, site: Site, confirmed: list[Ask], size: int) -> Timing:
+    """Extends `confirmed`. Nobody is refused, so that a reused event grows only in size."""
+    rush = Shape(late_share=0).draw(size)
+    site.producer.redis.flushall()
+    with site.start():
+        open_events(site, rush, already_taken=len(confirmed))
+        result = stage.generator.run(burst(site, requests_of(rush)))
+    confirmed[:] = check_burst(site, rush, result, confirmed)
+    return result.timing
+
+
 def large_event(stage: Stage, backlog: int, size: int) -> tuple[Figure, Figure, float]:
-    """Fills one event from a backlog. Gives bursts on it, plain bursts, and the peak memory.
+    """Bursts of `size` on an event that has `backlog`, and on one that has `size`; peak memory."""
+    def on_smaller_event() -> Timing:
+        with stage.running_site() as site:
+            return add_to_event(stage, site, fill_event(stage, site, size)[0], size)
 
-    Nobody is refused here: remembered refusals would make it differ in more than its size.
-    """
-    def on_large_event() -> Timing:
-        nonlocal confirmed
-        rush = Shape(late_share=0).draw(size)
-        site.producer.redis.flushall()
-        with site.start():
-            open_events(site, rush, already_taken=len(confirmed))
-            result = stage.generator.run(burst(site, requests_of(rush)))
-        confirmed = check_burst(site, rush, result, confirmed)
-        return result.timing
-
-    with stage.running_site() as site:
-        filling = Shape(late_share=0).draw(backlog)
-        open_events(site, filling)
-        result, memory_mib = work_off_backlog(stage, site, filling)
-        site.daemons[-1].stop()
-        confirmed = check_burst(site, filling, result)
-        large, plain = stage.take_turns(on_large_event,
-                                        lambda: burst_round(stage, Shape().draw(size)))
-        return large, plain, memory_mib
+    with stage.running_site() as large_site:
+        confirmed, memory_mib = fill_event(stage, large_site, backlog)
+        large, small = stage.take_turns(lambda: add_to_event(stage, large_site, confirmed, size),
+                                        on_smaller_event)
+        return large, small, memory_mib
