@@ -58,6 +58,7 @@ CREATE TABLE IF NOT EXISTS headcount_options (
 
 -- A registration's row is also the record of the request that made it. Every index here is paid
 -- for by every grant, so holds and waiters are found through tables of their own.
+-- The daemon leaves out a column where it knows that the default is right.
 CREATE TABLE IF NOT EXISTS headcount_registrations (
     event_id       BIGINT NOT NULL,
     seq            BIGINT NOT NULL,

@@ -1,7 +1,6 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/log.h"
 

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "protocol/json.h"
+#include "rules/reply.h"
 
 /* It doubles each time, so that copies do not pile up in a queue that nobody serves. */
 #define FIRST_SILENCE_MS (2 * SECOND_MS)
@@ -98,7 +99,7 @@ static bool take_reply(Courier *courier, const char *text)
     for (Errand *errand = courier->errands; errand < courier->errands + courier->count; errand++) {
         if (!errand->reply && strcmp(errand->id, text_in(reply, "id")) == 0) {
             errand->is_awaited = false;
-            if (strcmp(text_in(reply, "status"), "busy") == 0)
+            if (strcmp(text_in(reply, "status"), status_name(STATUS_BUSY)) == 0)
                 break;
             errand->reply = reply;
             courier->order_was_lost |= one_before_was_busy;

@@ -1,6 +1,5 @@
 #include <stdlib.h>
 
-#include "base/memory.h"
 #include "cli/command.h"
 #include "cli/stream.h"
 #include "cli/words.h"

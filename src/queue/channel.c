@@ -151,6 +151,8 @@ bool channel_step(Channel *channel)
         return false;
     bool is_swamped = link_unread_bytes(channel->doorbell) > DOORBELL_BYTES;
     bool loses_call = is_swamped && channel->at_ring;
+    if (loses_call)
+        log_warning("redis: a message far over 1 MiB cut a claim short, which is made again");
     if (is_swamped)
         open_doorbell(channel);
     const char *cause = link_step(channel->link);

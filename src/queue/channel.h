@@ -12,8 +12,8 @@ typedef struct Channel Channel;
 Channel *channel_start(uv_loop_t *loop, const RedisConfig *config, void *owner);
 void channel_stop(Channel *channel);
 
-/* Connects, writes what was sent, and notices failures. Returns whether it is connected; the step
- * that loses a connection returns false, and the replies that were awaited may never come. */
+/* Connects, writes what was sent, and notices failures. Returns false while it is not connected,
+ * and from any step that loses awaited replies. */
 bool channel_step(Channel *channel);
 
 /* Returns the buffer for the caller to add the arguments to, before channel_call(). */

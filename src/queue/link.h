@@ -17,7 +17,7 @@ typedef void ReplyHandler(void *owner, const redisReply *reply);
 /* Logs in and selects the database. Commands can be sent at once. */
 Link *link_open(uv_loop_t *loop, const RedisConfig *config, const Located *located, void *owner);
 
-/* Takes NULL too. Not from a handler. */
+/* Takes NULL too. Not from one of its own handlers. */
 void link_close(Link *link);
 
 /* Commands are written in Redis's own format, an argument at a time. */

@@ -1,8 +1,9 @@
 /* The request queue, as one daemon sees it: the lease, claiming, answering, and notices.
  *
  * Each holding of the lease is a term, with a number of its own. It starts with nothing in flight,
- * because taking the lease puts all that was back at the front of the queue. It ends at any failure
- * of Redis, and then whatever was claimed in it must be forgotten: it will be claimed again. */
+ * because taking the lease puts all that was back at the front of the queue. It ends when any
+ * reply from Redis is lost, and then whatever was claimed in it must be forgotten: it will be
+ * claimed again. */
 #pragma once
 
 #include <uv.h>

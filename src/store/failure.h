@@ -7,7 +7,7 @@
 
 typedef enum {
     FAILURE_LOCKED,    /* It waited too long for a lock. */
-    FAILURE_CONFLICT,  /* A deadlock, or a second writer. Trying again is enough. */
+    FAILURE_CONFLICT,  /* Trying again is enough: a deadlock, a second writer, arrays refused. */
     FAILURE_DUPLICATE, /* A unique key met a row that was thought absent. */
     FAILURE_DATA,      /* The server refuses one of the rows, and will again. */
     FAILURE_REFUSED,   /* The server refuses the work for now: a full disk, a revoked grant. */

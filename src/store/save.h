@@ -1,4 +1,4 @@
-/* The statements that write a finished book's changes: one for each kind of row, however many
+/* The statements that write a finished book's changes: in bulk for each kind of row, however many
  * requests and events there were. Only rows under the events' locks are touched. */
 #pragma once
 

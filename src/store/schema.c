@@ -1,7 +1,6 @@
 #include "store/schema.h"
 
 #include <mysqld_error.h>
-#include <stdlib.h>
 
 #include "base/buffer.h"
 #include "base/embedded.h"

@@ -37,15 +37,13 @@ void sql_add(Buffer *sql, const char *format, ...)
         buffer_add_bytes(sql, format, (size_t)(mark - format));
         if (!*mark)
             break;
-        REQUIRE(mark[1] == 's' || mark[1] == 'n' || mark[1] == 'o' || mark[1] == 'i');
+        REQUIRE(mark[1] == 's' || mark[1] == 'n' || mark[1] == 'i');
         if (mark[1] == 's')
             sql_add_text(sql, va_arg(arguments, const char *));
         else if (mark[1] == 'i')
             buffer_add_number(sql, va_arg(arguments, int));
-        else if (mark[1] == 'n')
-            buffer_add_number(sql, va_arg(arguments, int64_t));
         else
-            sql_add_optional(sql, va_arg(arguments, int64_t));
+            buffer_add_number(sql, va_arg(arguments, int64_t));
         format = mark + 2;
     }
     va_end(arguments);

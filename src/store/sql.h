@@ -18,8 +18,8 @@ void sql_add_optional(Buffer *sql, int64_t number);
 /* A quoted string, or NULL. */
 void sql_add_text(Buffer *sql, const char *text);
 
-/* Adds `format`, in which ?s stands for a string argument (or NULL), ?n for an int64_t, ?o for an
- * int64_t that is NULL if it equals NONE, and ?i for an int. */
+/* Adds `format`, in which ?s stands for a string argument (or NULL), ?n for an int64_t, and ?i
+ * for an int. */
 void sql_add(Buffer *sql, const char *format, ...);
 
 /* A value from a result row; NONE for NULL. */

@@ -217,10 +217,11 @@ static void on_done(Task *task, const Failure *failure)
 
 /* Quiet events cost least in few, large transactions. So while some of theirs are open, the rest
  * gather for a moment; but no longer, since those may be slow. */
-static bool is_gathering(const Dispatcher *dispatcher)
+uint64_t dispatch_gathering_ms(const Dispatcher *dispatcher)
 {
-    return dispatcher->shared_batches >= EAGER_SHARED_BATCHES &&
-           uv_now(dispatcher->shop->loop) - dispatcher->last_shared_ms < GATHER_MS;
+    uint64_t since_ms = uv_now(dispatcher->shop->loop) - dispatcher->last_shared_ms;
+    bool gathers = dispatcher->shared_batches >= EAGER_SHARED_BATCHES && since_ms < GATHER_MS;
+    return gathers ? GATHER_MS - since_ms : 0;
 }
 
 static bool start_batch(Dispatcher *dispatcher, bool waits)
@@ -231,8 +232,9 @@ static bool start_batch(Dispatcher *dispatcher, bool waits)
     Book *book = &transaction->book;
     transaction_init(transaction, shop->config->redis.prefix);
     batch->dispatcher = dispatcher;
-    batch->pick =
-        (Pick){.arena = &book->arena, .waits = waits, .spares_quiet = is_gathering(dispatcher)};
+    batch->pick = (Pick){.arena = &book->arena,
+                         .waits = waits,
+                         .spares_quiet = dispatch_gathering_ms(dispatcher) > 0};
     if (!lines_pick(&shop->lines, &batch->pick)) {
         free_batch(batch);
         return false;

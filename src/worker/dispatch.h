@@ -16,8 +16,11 @@ typedef struct {
     uint64_t refused_rows_logged_ms;
 } Dispatcher;
 
-/* Starts as many transactions as there are idle connections and lines to go. */
+/* Starts transactions on idle connections, for the lines that can go. */
 void dispatch_step(Dispatcher *dispatcher);
+
+/* How much longer quiet events are left to gather, or 0. It needs a step then. */
+uint64_t dispatch_gathering_ms(const Dispatcher *dispatcher);
 
 /* Ids are likely to come again for a while, as after a recovery. */
 void dispatch_expect_repeats(Dispatcher *dispatcher);

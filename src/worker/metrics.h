@@ -25,7 +25,7 @@ typedef enum {
 
 typedef enum {
     RETRY_LOCKED,   /* Something else held a lock. */
-    RETRY_CONFLICT, /* A deadlock, or a second writer. */
+    RETRY_CONFLICT, /* A FAILURE_CONFLICT, or two creating one event. */
     RETRY_REPEAT,   /* An id that was assumed new was not. */
     RETRY_DATA,     /* The database refused a row. */
     RETRY_OUTAGE,

@@ -148,6 +148,12 @@ static void close_all(Worker *worker)
     uv_close((uv_handle_t *)&worker->tick, NULL);
 }
 
+/* Only wakes the loop, so that the step sees its deadlines. */
+static void on_tick(uv_timer_t *tick)
+{
+    (void)tick;
+}
+
 static void on_step(uv_prepare_t *step)
 {
     Worker *worker = step->data;
@@ -160,17 +166,14 @@ static void on_step(uv_prepare_t *step)
         work(worker);
     queue_step(shop->queue, wishes_of(worker));
     database_step(shop->database);
+    uint64_t gathering_ms = dispatch_gathering_ms(&worker->dispatcher);
+    if (gathering_ms)
+        uv_timer_start(&worker->tick, on_tick, gathering_ms, TICK_MS);
 
     if (health_update(&worker->health, shop, worker->is_stopping))
         supervisor_update(worker->supervisor);
     if (worker->is_stopping && !shop->term && queue_is_at_rest(shop->queue))
         close_all(worker);
-}
-
-/* Only wakes the loop, so that the step sees its deadlines. */
-static void on_tick(uv_timer_t *tick)
-{
-    (void)tick;
 }
 
 static void on_signal(uv_signal_t *signal, int number)

@@ -99,7 +99,8 @@ class Link:
     def deliver_held(self):
         with self.lock, suppress(OSError):
             self.fault = None
-            self.server.sendall(b"".join(self.held))
+            held, self.held = self.held, []
+            self.server.sendall(b"".join(held))
 
     def carry_answers(self):
         with suppress(OSError):
