@@ -44,10 +44,12 @@ class Run:
     def plain_rivals(self) -> list[Contender]:
         return self.at_their_best(RIVALS, ONE_EVENT)
 
-    def race(self, work: str, ours: Contender, *peers: Contender) -> tuple[Figure, list[Entry]]:
+    def race(self, work: str, ours: Contender, *peers: Contender,
+             is_short: bool = False) -> tuple[Figure, list[Entry]]:
         """Returns headcount's figure, and the peers' entries."""
         contenders = ours, *peers
-        figures = self.stage.take_turns(*(contender.play for contender in contenders))
+        stage = self.stage.with_short_rounds() if is_short else self.stage
+        figures = stage.take_turns(*(contender.play for contender in contenders))
         self.races[work] = list(map(Entry, contenders, figures))
         return figures[0], self.races[work][1:]
 
@@ -126,7 +128,8 @@ def lone(run: Run) -> Iterator[Target]:
     """Few requests, so that the textbook transaction has little to count."""
     work, size = "One lone request", run.stage.size(scaling.PROBES)
     figure, textbook = run.race(work, run.crowd(throughput.producers_round, 1, size), *(
-        peer.at(run.stage, ONE_EVENT, 1, size) for peer in run.if_wanted([Textbook()])))
+        peer.at(run.stage, ONE_EVENT, 1, size) for peer in run.if_wanted([Textbook()])),
+        is_short=True)
     yield Target(work, figure, "a lone textbook transaction's p50",
                  figure.p50_ms / textbook[0].figure.p50_ms if textbook else None, "×",
                  must=2, aim=1, lower_is_better=True)
@@ -152,15 +155,16 @@ def million(run: Run) -> Iterator[Target]:
 def waitlist(run: Run) -> Iterator[Target]:
     short, long = run.stage.size(1_000), run.stage.size(100_000)
     for full_option, waiting in (False, "waiting"), (True, "waiting for a full option"):
-        costs = [scaling.waitlist_costs(run.stage, size, full_option) for size in (short, long)]
-        for action, small, large in zip(("Joining", "A cancel that promotes"), *costs):
+        costs = scaling.waitlist_costs(run.stage.with_short_rounds(), (short, long), full_option)
+        for action, (small, large) in zip(("Joining", "A cancel that promotes"), costs):
             yield growth(f"{action}, with {long:,} {waiting}", f"the p50 with {short:,}",
                          small, large, must=2)
 
 
 def pool(run: Run) -> Iterator[Target]:
     small = run.stage.repeat(lambda: scaling.import_round(run.stage, run.burst_size))
-    large, fresh, used_up = scaling.pool_costs(run.stage, run.stage.size(1_000_000))
+    large, fresh, used_up = scaling.pool_costs(run.stage.with_short_rounds(),
+                                               run.stage.size(1_000_000))
     yield Target(f"Importing {small.requests:,} codes", None, "in all",
                  small.requests / small.rate, " s")
     yield Target(f"Importing {large.requests:,} codes", None,

@@ -39,41 +39,53 @@ def newcomers(count: int, **fields: object) -> list[Json]:
             for _ in range(count)]
 
 
-def check_line(site: Site, seated: Sequence[Json], waiting: int) -> None:
-    check_rows(site, CONFIRMED_ROWS, (Ask(person["id"], 0, person["user"]) for person in seated))
-    require(site.value("SELECT waiting FROM headcount_availability"), waiting, "those waiting")
-
-
-def waitlist_costs(stage: Stage, waiting: int, full_option: bool) -> tuple[Figure, Figure]:
-    """Times joining, and a cancel that promotes. A round does as many of one as of the other.
+class Waitlist:
+    """A full event and its line, which a round of joins and a round of cancels leave as long.
 
     With `full_option` the event has room, and the line waits for an option that never does. The
     timed requests are for another option, so each promotion must reach past the whole line.
     """
-    seats = stage.size(PROBES)
-    limits: Json = {"capacity": seats}
-    if full_option:
-        limits = {"capacity": 10**9, "options": {"player": 1, "crew": seats}}
-    player, crew = (["player"], ["crew"]) if full_option else (None, None)
-    bystanders = newcomers(1 if full_option else 0, options=player)
-    seated, line = newcomers(seats, options=crew), newcomers(waiting, options=player)
-    next_up = deque([] if full_option else line)
-    joins, cancels = [], []
 
-    with stage.running_site() as site:
+    def __init__(self, stage: Stage, site: Site, length: int, full_option: bool) -> None:
+        self.stage, self.site, self.length = stage, site, length
+        seats = stage.size(PROBES)
+        limits: Json = {"capacity": seats}
+        if full_option:
+            limits = {"capacity": 10**9, "options": {"player": 1, "crew": seats}}
+        player, self.options = (["player"], ["crew"]) if full_option else (None, None)
+        self.bystanders = newcomers(1 if full_option else 0, options=player)
+        self.seated = newcomers(seats, options=self.options)
+        line = newcomers(length, options=player)
+        self.next_up = deque([] if full_option else line)
+
         arrange(site, [{"op": "set_event", "event": EVENT, "waitlist": True} | limits])
-        all_at_once(stage, site, bystanders + seated, "confirmed")
+        all_at_once(stage, site, self.bystanders + self.seated, "confirmed")
         all_at_once(stage, site, line, "waiting")
-        for _ in range(stage.rounds):
-            joiners = newcomers(seats, options=crew)
-            joins.append(one_by_one(stage, site, joiners, "waiting").timing)
-            leavers = [{"id": random_name(), "op": "cancel", "event": EVENT,
-                        "registration": person["id"]} for person in seated]
-            cancels.append(one_by_one(stage, site, leavers, "cancelled").timing)
-            next_up.extend(joiners)
-            seated = [next_up.popleft() for _ in range(seats)]
-            check_line(site, bystanders + seated, waiting)
-    return Figure.of(joins), Figure.of(cancels)
+
+    def join(self) -> Timing:
+        joiners = newcomers(len(self.seated), options=self.options)
+        self.next_up.extend(joiners)
+        return one_by_one(self.stage, self.site, joiners, "waiting").timing
+
+    def cancel(self) -> Timing:
+        leavers = [{"id": random_name(), "op": "cancel", "event": EVENT,
+                    "registration": person["id"]} for person in self.seated]
+        result = one_by_one(self.stage, self.site, leavers, "cancelled")
+        self.seated = [self.next_up.popleft() for _ in leavers]
+        check_rows(self.site, CONFIRMED_ROWS, (Ask(person["id"], 0, person["user"])
+                                               for person in self.bystanders + self.seated))
+        require(self.site.value("SELECT waiting FROM headcount_availability"), self.length,
+                "those waiting")
+        return result.timing
+
+
+def waitlist_costs(stage: Stage, lengths: tuple[int, int], full_option: bool) -> list[list[Figure]]:
+    """Times joining, and a cancel that promotes, each in lines of both lengths."""
+    with stage.two_running_sites() as sites:
+        short, long = (Waitlist(stage, site, length, full_option)
+                       for site, length in zip(sites, lengths))
+        figures = stage.take_turns(short.join, long.join, short.cancel, long.cancel)
+    return [figures[:2], figures[2:]]
 
 
 def import_codes(site: Site, codes: Sequence[str]) -> Timing:
@@ -94,24 +106,34 @@ def import_round(stage: Stage, size: int) -> Timing:
         return import_codes(site, [random_name() for _ in range(size)])
 
 
-def pool_costs(stage: Stage, size: int) -> tuple[Figure, Figure, Figure]:
-    """Times one pool's import, and then handing out its first codes and its last."""
-    probes = stage.size(PROBES)
-    codes = [random_name() for _ in range(max(size, 2 * probes * stage.rounds + 1))]
-    between = len(codes) - 2 * probes * stage.rounds
-    handed_out: list[str] = []
+class Pool:
+    """An imported pool, which must hand out its codes in order."""
 
-    def next_codes() -> Timing:
-        result = one_by_one(stage, site, newcomers(probes), "confirmed")
-        handed_out.extend(codes_of(result))
+    def __init__(self, stage: Stage, site: Site, size: int) -> None:
+        self.stage, self.site = stage, site
+        self.free = deque(random_name() for _ in range(size))
+        self.import_timing = import_codes(site, self.free)
+
+    def checked(self, result: Result, count: int) -> Timing:
+        require(codes_of(result), [self.free.popleft() for _ in range(count)], "the codes")
         return result.timing
 
-    with stage.running_site() as site:
-        importing = Figure.of([import_codes(site, codes)])
-        fresh = stage.repeat(next_codes)
-        buyers = [buyer for taken in range(0, between, CODES_PER_REQUEST)
-                  for buyer in newcomers(1, quantity=min(CODES_PER_REQUEST, between - taken))]
-        handed_out.extend(codes_of(all_at_once(stage, site, buyers, "confirmed")))
-        used_up = stage.repeat(next_codes)
-    require(handed_out, codes, "the codes handed out")
-    return importing, fresh, used_up
+    def use_up(self, leaving: int) -> None:
+        count = len(self.free) - leaving
+        buyers = [buyer for taken in range(0, count, CODES_PER_REQUEST)
+                  for buyer in newcomers(1, quantity=min(CODES_PER_REQUEST, count - taken))]
+        self.checked(all_at_once(self.stage, self.site, buyers, "confirmed"), count)
+
+    def next_codes(self) -> Timing:
+        buyers = newcomers(self.stage.size(PROBES))
+        return self.checked(one_by_one(self.stage, self.site, buyers, "confirmed"), len(buyers))
+
+
+def pool_costs(stage: Stage, size: int) -> list[Figure]:
+    """Times importing two pools, then handing out the first codes of one, and the other's last."""
+    probes = stage.size(PROBES) * stage.rounds
+    with stage.two_running_sites() as sites:
+        fresh, used = (Pool(stage, site, max(size, probes + 1)) for site in sites)
+        used.use_up(leaving=probes)
+        return [Figure.of([fresh.import_timing, used.import_timing]),
+                *stage.take_turns(fresh.next_codes, used.next_codes)]

@@ -4,7 +4,7 @@ import os
 import subprocess
 import tempfile
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Callable, Iterator
 
@@ -31,6 +31,10 @@ class Stage:
     def size(self, full_size: int, at_least: int = 20) -> int:
         return max(round(full_size * self.scale), at_least)
 
+    def with_short_rounds(self) -> "Stage":
+        """More of them, since one hiccup of the machine can span several."""
+        return replace(self, rounds=3 * self.rounds)
+
     def repeat(self, one_round: Callable[[], Timing]) -> Figure:
         return self.take_turns(one_round)[0]
 
@@ -54,6 +58,14 @@ class Stage:
             site.migrate()
             site.start()
             yield site
+
+    @contextmanager
+    def two_running_sites(self) -> Iterator[tuple[Site, Site]]:
+        """Each with its own database and daemon, so that they can take turns."""
+        with self.running_site() as first, Site(self.database, self.redis, "neighbour") as second:
+            second.migrate()
+            second.start()
+            yield first, second
 
 
 def file_system(path: Path) -> str:
