@@ -40,7 +40,9 @@ class Peer(ABC):
         clients = self.client_counts[0]
         if len(self.client_counts) > 1:
             size = stage.size(int(self.requests * SWEEP_SHARE))
-            clients = max(self.client_counts, key=lambda n: self.round(stage, shape, n, size).rate)
+            sweep = stage.take_turns(*(self.at(stage, shape, count, size).play
+                                       for count in self.client_counts))
+            _, clients = max(zip((figure.rate for figure in sweep), self.client_counts))
         return self.at(stage, shape, clients)
 
 
