@@ -82,7 +82,7 @@ def test_padding_cannot_push_a_field_out_of_a_request(producer):
 
 def test_stalled_transactions_of_quiet_events_do_not_hold_up_the_next(site):
     with Proxy(site.database) as proxy:
-        site.start(**proxy.settings)
+        daemon = site.start(**proxy.settings)
         *stalled, last = [Event(site.producer, capacity=1) for _ in range(4)]
         requests, traps = [event.request() for event in stalled], []
         for request in requests:
@@ -91,6 +91,7 @@ def test_stalled_transactions_of_quiet_events_do_not_hold_up_the_next(site):
             traps[-1].wait()
         expect(last.register(), "confirmed")
         assert not any(site.roster(event.name) for event in stalled)
+        assert not daemon.log_lines("error: "), "it waited until the stalled ones were given up"
         for trap in traps:
             trap.release()
         for request in requests:

@@ -65,6 +65,23 @@ def test_one_request_down_both_queues_takes_effect_once(queues):
         assert [reply["capacity"] for reply in replies] == [5, 5]
 
 
+# Two new registrations would also collide on their primary key. The next two races make none,
+# so only the lock keeps them right.
+def test_cancelling_down_both_queues_frees_each_place(queues):
+    event = Event(queues[0], capacity=60)
+    made = event.burst(60)
+    for pair in zip(made[:30], made[30:]):
+        race(queues, [[event.request("cancel", reply)] for reply in pair])
+    expect(event.get(), "ok", confirmed=0, available=60)
+
+
+def test_no_code_is_redeemed_twice(queues):
+    pool = new_pool(queues[0], range(30))
+    for sold in pool.burst(30):
+        replies = race(queues, [[pool.request("redeem", code=sold["codes"][0])] for _ in queues])
+        assert sorted(statuses(replies)) == ["already_redeemed", "redeemed"]
+
+
 def test_no_code_is_handed_out_twice(queues):
     pool = new_pool(queues[0], range(500))
     replies = [reply for _ in range(30)
