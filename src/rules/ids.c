@@ -149,3 +149,8 @@ void ids_remember(const Entry *entry, int64_t fingerprint, const Reply *reply)
         event->counts.records_made++;
     }
 }
+
+int64_t ids_forget_ms(const Book *book)
+{
+    return book->now_ms + REMEMBER_MS;
+}

@@ -17,3 +17,6 @@ int64_t ids_fingerprint(const Entry *entry);
 
 /* Records the request with each of its events, unless its registration's row does that. */
 void ids_remember(const Entry *entry, int64_t fingerprint, const Reply *reply);
+
+/* When the book's new records are forgotten, unless they last. The store also finds them by it. */
+int64_t ids_forget_ms(const Book *book);

@@ -1,5 +1,6 @@
 #include "store/proof.h"
 
+#include "rules/ids.h"
 #include "store/sql.h"
 
 #define SAME_NAME " ON q.event_id=r.event_id AND q.id=r.name"
@@ -26,7 +27,7 @@ static void join_new_records(Script *script, const Event *event)
             "SELECT 1 FROM headcount_requests q FORCE INDEX(by_age)"
             " STRAIGHT_JOIN headcount_registrations r FORCE INDEX(by_name)" SAME_NAME
             " WHERE q.forget_ms=?n AND q.event_id=?n LIMIT 1",
-            event->book->now_ms + REMEMBER_MS, event->id);
+            ids_forget_ms(event->book), event->id);
     script_end_statement(script, on_clash, event->book);
 }
 

@@ -1,6 +1,7 @@
 #include "store/write.h"
 
 #include "protocol/render.h"
+#include "rules/ids.h"
 #include "store/insert.h"
 #include "store/sql.h"
 
@@ -63,7 +64,7 @@ static void add_records(Insert *insert, const Event *event)
                    NUMBER("fingerprint", record->fingerprint),
                    NUMBER("refused", reply_is_refusal(record->reply)),
                    TEXT_IF_ANY("outcome", outcome),
-                   NUMBER("forget_ms", record->lasts ? NONE : book->now_ms + REMEMBER_MS));
+                   NUMBER("forget_ms", record->lasts ? NONE : ids_forget_ms(book)));
     }
 }
 
