@@ -49,8 +49,9 @@ class Database(Server):
             base = Path(self.program).resolve().parent.parent
             installer = find_program("TEST_DATABASE_INSTALLER", f"{base}/bin/mariadb-install-db",
                                      f"{base}/scripts/mariadb-install-db")
+            # Without --force it stops on a machine that cannot look up its own name.
             command = [installer, *self._base_options(), f"--basedir={base}", "--skip-test-db",
-                       "--skip-name-resolve", "--auth-root-authentication-method=normal"]
+                       "--force", "--skip-name-resolve", "--auth-root-authentication-method=normal"]
         else:
             command = [self.program, *self._base_options(), "--initialize-insecure"]
         done = subprocess.run(command, capture_output=True, text=True)
