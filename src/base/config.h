@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "base/arena.h"
-#include "base/log.h"
+#include "base/problem.h"
 
 #define DEFAULT_CONFIG_PATH "/etc/headcount/headcount.conf"
 #define MAX_PREFIX_BYTES 128

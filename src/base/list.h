@@ -13,7 +13,7 @@ typedef struct {
     uint32_t capacity;
 } List;
 
-/* EACH (Event, event, book->events) { ... } declares `event` and `event_index`. */
+/* EACH (Event, event, batch->events) { ... } declares `event` and `event_index`. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `type` and `item` form a declaration. */
 #define EACH(type, item, list)                                                                   \
     for (uint32_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)               \

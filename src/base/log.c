@@ -1,6 +1,5 @@
 #include "base/log.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,7 +29,7 @@ __attribute__((format(printf, 3, 0))) static void write_line(int priority, const
     char text[1024];
     vsnprintf(text, sizeof text, format, arguments);
 
-    /* Large enough never to grow, because running out of memory is logged too. */
+    /* Large enough never to grow. */
     char storage[4 * sizeof text + 64];
     Buffer line = {.bytes = storage, .capacity = sizeof storage};
     if (writes_to_journal()) {
@@ -65,48 +64,4 @@ void log_warning(const char *format, ...)
 void log_info(const char *format, ...)
 {
     WRITE_LINE(LOG_INFO, "info", format);
-}
-
-bool problem_set(Problem *problem, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(problem->text, sizeof problem->text, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-/* Servers put row numbers and the like in their messages, which do not make a new cause. */
-static uint64_t hash_without_digits(const char *cause)
-{
-    uint64_t hash = 0;
-    for (; *cause; cause++)
-        if (!isdigit((uint8_t)*cause))
-            hash = hash * 31 + (uint8_t)*cause;
-    return hash;
-}
-
-void outage_report(Outage *outage, const char *cause)
-{
-    uint64_t hash = hash_without_digits(cause);
-    for (unsigned i = 0; i < outage->cause_count; i++)
-        if (outage->causes[i] == hash)
-            return;
-    if (outage->cause_count == COUNT_OF(outage->causes))
-        return;
-    outage->causes[outage->cause_count++] = hash;
-    log_error("%s: %s", outage->subject, cause);
-}
-
-void outage_prolong(Outage *outage, uint64_t now_ms)
-{
-    outage->lasts_until_ms = now_ms + 2500;
-}
-
-void outage_note_success(Outage *outage, uint64_t now_ms)
-{
-    if (!outage_is_on(outage) || now_ms < outage->lasts_until_ms)
-        return;
-    log_info("%s: working again", outage->subject);
-    outage->cause_count = 0;
 }

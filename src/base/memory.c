@@ -1,19 +1,19 @@
 #include "base/memory.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "base/log.h"
-
+/* Not through the log, which itself allocates and checks invariants. */
 void invariant_broken(const char *condition, const char *file, int line)
 {
-    log_error("%s:%d: broken invariant: %s", file, line, condition);
+    fprintf(stderr, "headcount: %s:%d: broken invariant: %s\n", file, line, condition);
     abort();
 }
 
 static void *checked(void *memory)
 {
     if (!memory) {
-        log_error("out of memory");
+        fputs("headcount: out of memory\n", stderr);
         abort();
     }
     return memory;

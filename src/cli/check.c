@@ -5,8 +5,8 @@
 
 #include "base/text.h"
 #include "store/audit.h"
+#include "store/client/session.h"
 #include "store/schema.h"
-#include "store/session.h"
 
 #define EXIT_DIFFERENCES 1
 

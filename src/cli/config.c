@@ -4,8 +4,8 @@
 #include "cli/command.h"
 #include "cli/stream.h"
 #include "queue/producer.h"
+#include "store/client/session.h"
 #include "store/schema.h"
-#include "store/session.h"
 
 static bool print_settings(const Config *config, Problem *problem)
 {

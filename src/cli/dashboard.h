@@ -2,7 +2,7 @@
 #pragma once
 
 #include "queue/producer.h"
-#include "store/report.h"
+#include "store/listing.h"
 
 /* One look at both servers. A server's problem is empty if it answered. */
 typedef struct {

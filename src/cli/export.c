@@ -6,7 +6,7 @@
 #include "cli/command.h"
 #include "cli/stream.h"
 #include "protocol/json.h"
-#include "store/report.h"
+#include "store/listing.h"
 
 #define FLUSH_BYTES (64 * KIB)
 
@@ -76,7 +76,7 @@ static bool write_listing(MYSQL *mysql, const Listing *listing, const char *even
             add_csv_cell(&exporter.out, listing->columns[i].name, i == 0);
         buffer_add_char(&exporter.out, '\n');
     }
-    bool ok = report_list(mysql, listing, event, on_row, &exporter, problem) &&
+    bool ok = listing_stream(mysql, listing, event, on_row, &exporter, problem) &&
               stream_print(&exporter.out, problem);
     buffer_free(&exporter.value);
     buffer_free(&exporter.out);
@@ -89,12 +89,12 @@ static int run_export(const Invocation *invocation)
     bool wants_codes = invocation->flags[FLAG_CODES];
     Session session;
     Problem problem;
-    if (!report_open(&session, &invocation->config->database, &problem))
+    if (!listing_open(&session, &invocation->config->database, &problem))
         return command_fail("%s", problem.text);
 
     bool is_pool;
     bool ok =
-        report_is_pool(session.mysql, event, &is_pool, &problem) &&
+        listing_is_pool(session.mysql, event, &is_pool, &problem) &&
         (is_pool || !wants_codes || problem_set(&problem, "\"%s\" is not a code pool", event)) &&
         write_listing(session.mysql, wants_codes ? &CODE_LISTING : &ROSTER_LISTING, event,
                       invocation->flags[FLAG_JSON], &problem);

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "store/client/session.h"
 #include "store/schema.h"
-#include "store/session.h"
 
 static void print_applied(const char *name)
 {

@@ -3,6 +3,7 @@
 #include <mysql.h>
 #include <stdlib.h>
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "worker/worker.h"
 

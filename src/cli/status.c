@@ -79,9 +79,9 @@ static void look_at_events(Viewer *viewer, int64_t limit)
     Session *session = &viewer->session;
     arena_free(&fill->arena);
     *fill = (FillReport){0};
-    if (!session->mysql && !report_open(session, &viewer->config->database, problem))
+    if (!session->mysql && !listing_open(session, &viewer->config->database, problem))
         return;
-    if (report_fill(session->mysql, viewer->event, limit, fill, problem)) {
+    if (listing_fill(session->mysql, viewer->event, limit, fill, problem)) {
         *problem = (Problem){0};
     } else {
         mysql_close(session->mysql);

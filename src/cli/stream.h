@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
-#include "base/log.h"
+#include "base/problem.h"
 
 #define ERASE_REST_OF_LINE "\033[K"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/log.h"
+#include "base/problem.h"
 
 /* Adds the words as one JSON object. Whether its fields make sense is for the daemon to say. */
 bool words_to_json(Buffer *out, char *const *texts, int count, Problem *problem);

@@ -5,9 +5,11 @@
 #include <unistd.h>
 #include <utlist.h>
 
+#include "base/log.h"
+#include "base/outage.h"
 #include "protocol/render.h"
-#include "queue/channel.h"
 #include "queue/keys.h"
+#include "queue/session.h"
 
 #define LEASE_MS 5000
 #define RENEW_MS 1000
@@ -32,7 +34,7 @@ typedef struct Sending {
 
 struct Queue {
     uv_loop_t *loop;
-    Channel *channel;
+    RedisSession *session;
     MessageHandler *on_message;
     void *owner;
     char reply_prefix[MAX_PREFIX_BYTES + sizeof KEY_REPLY];
@@ -57,8 +59,8 @@ struct Queue {
 
 static Buffer *prepare(Queue *queue, Lua lua, size_t argument_count)
 {
-    Buffer *command = channel_prepare(queue->channel, lua, 1 + argument_count);
-    link_add_argument(command, span_of(queue->token));
+    Buffer *command = redis_session_prepare(queue->session, lua, 1 + argument_count);
+    resp_add_argument(command, span_of(queue->token));
     return command;
 }
 
@@ -66,7 +68,7 @@ static Buffer *prepare(Queue *queue, Lua lua, size_t argument_count)
  */
 static void end_term(Queue *queue)
 {
-    channel_abandon_call_at_ring(queue->channel);
+    redis_session_abandon_call_at_ring(queue->session);
     queue->awaits_claim = false;
     queue->state.term = 0;
     queue->state.notices = NOTICES_NONE;
@@ -83,7 +85,7 @@ static void end_term(Queue *queue)
 /* For the reply to any script that needs the lease. No new term starts while one is awaited. */
 static bool is_in_term(Queue *queue, const redisReply *reply)
 {
-    if (!channel_accepts(queue->channel, reply)) {
+    if (!redis_session_accepts(queue->session, reply)) {
         end_term(queue);
     } else if (reply->type == REDIS_REPLY_NIL && queue->state.term) {
         log_warning("redis: the lease was lost");
@@ -96,7 +98,7 @@ static void on_acquired(void *owner, const redisReply *reply)
 {
     Queue *queue = owner;
     QueueState *state = &queue->state;
-    if (!channel_accepts(queue->channel, reply))
+    if (!redis_session_accepts(queue->session, reply))
         return;
     const char *text = reply->element[1]->str;
     state->backlog = reply->element[0]->integer;
@@ -116,10 +118,10 @@ static void acquire(Queue *queue)
 {
     snprintf(queue->token, sizeof queue->token, "%s%" PRIu64, queue->daemon, ++queue->tries);
     Buffer *command = prepare(queue, LUA_ACQUIRE, 3);
-    link_add_argument(command, span_of(queue->daemon));
-    link_add_number(command, LEASE_MS);
-    link_add_argument(command, span_of(queue->nonce));
-    channel_call(queue->channel, on_acquired);
+    resp_add_argument(command, span_of(queue->daemon));
+    resp_add_number(command, LEASE_MS);
+    resp_add_argument(command, span_of(queue->nonce));
+    redis_session_call(queue->session, on_acquired);
     queue->lease_call_ms = uv_now(queue->loop);
 }
 
@@ -133,16 +135,16 @@ static void on_renewed(void *owner, const redisReply *reply)
 static void renew(Queue *queue)
 {
     Buffer *command = prepare(queue, LUA_RENEW, 2);
-    link_add_number(command, LEASE_MS);
-    link_add_number(command, KEPT_NOTICES_MS);
-    channel_call(queue->channel, on_renewed);
+    resp_add_number(command, LEASE_MS);
+    resp_add_number(command, KEPT_NOTICES_MS);
+    redis_session_call(queue->session, on_renewed);
     queue->lease_call_ms = uv_now(queue->loop);
 }
 
 static void release(Queue *queue)
 {
     prepare(queue, LUA_RELEASE, 0);
-    channel_call(queue->channel, NULL);
+    redis_session_call(queue->session, NULL);
     end_term(queue);
 }
 
@@ -162,22 +164,22 @@ static void on_claimed(void *owner, const redisReply *reply)
 /* Losing a claim ends the term, so one waits behind the doorbell only while that harms nobody. */
 static bool may_claim_at_ring(const Queue *queue, Wishes wishes)
 {
-    return wishes.is_idle && channel_is_listening(queue->channel);
+    return wishes.is_idle && redis_session_is_listening(queue->session);
 }
 
 static void claim(Queue *queue, Wishes wishes)
 {
     if (queue->awaits_claim || !wishes.claim_count || !wishes.claim_bytes)
         return;
-    bool has_work = queue->may_have_work || channel_has_rung(queue->channel);
+    bool has_work = queue->may_have_work || redis_session_has_rung(queue->session);
     if (!has_work && !may_claim_at_ring(queue, wishes))
         return;
     Buffer *command = prepare(queue, LUA_CLAIM, 4);
-    link_add_number(command, (int64_t)queue->next_number);
-    link_add_number(command, (int64_t)MIN_OF(wishes.claim_count, CLAIM_COUNT));
-    link_add_number(command, (int64_t)MIN_OF(wishes.claim_bytes, CLAIM_BYTES));
-    link_add_number(command, MAX_MESSAGE_BYTES + 1);
-    (has_work ? channel_call : channel_call_at_ring)(queue->channel, on_claimed);
+    resp_add_number(command, (int64_t)queue->next_number);
+    resp_add_number(command, (int64_t)MIN_OF(wishes.claim_count, CLAIM_COUNT));
+    resp_add_number(command, (int64_t)MIN_OF(wishes.claim_bytes, CLAIM_BYTES));
+    resp_add_number(command, MAX_MESSAGE_BYTES + 1);
+    (has_work ? redis_session_call : redis_session_call_at_ring)(queue->session, on_claimed);
     queue->awaits_claim = true;
 }
 
@@ -208,11 +210,11 @@ static void send_answers(Queue *queue)
     if (!queue->answer_count)
         return;
     Buffer *command = prepare(queue, LUA_ANSWER, 3 + 3 * queue->answer_count);
-    link_add_number(command, REPLY_SECONDS);
-    link_add_number(command, KEPT_REJECTIONS - 1);
-    link_add_number(command, 2 * REJECTED_MESSAGE_BYTES);
+    resp_add_number(command, REPLY_SECONDS);
+    resp_add_number(command, KEPT_REJECTIONS - 1);
+    resp_add_number(command, 2 * REJECTED_MESSAGE_BYTES);
     buffer_add_bytes(command, queue->answers.bytes, queue->answers.length);
-    channel_call(queue->channel, on_answered);
+    redis_session_call(queue->session, on_answered);
 
     Sending *sending = memory_zeroed(sizeof *sending);
     *sending = (Sending){.count = queue->answer_count, .bytes = queue->answers.length};
@@ -226,9 +228,9 @@ static void add_answer(Queue *queue, uint64_t number, const char *list_start, co
 {
     REQUIRE(queue->state.term);
     size_t length_before = queue->answers.length;
-    link_add_number(&queue->answers, (int64_t)number);
-    link_add_joined(&queue->answers, list_start, list_end);
-    link_add_argument(&queue->answers, json);
+    resp_add_number(&queue->answers, (int64_t)number);
+    resp_add_joined(&queue->answers, list_start, list_end);
+    resp_add_argument(&queue->answers, json);
     queue->state.unacknowledged_count++;
     queue->state.unacknowledged_bytes += queue->answers.length - length_before;
     if (++queue->answer_count == ANSWER_COUNT || queue->answers.length > ANSWER_BYTES)
@@ -267,8 +269,8 @@ void queue_notify(Queue *queue, List notices)
     REQUIRE(queue->state.term && queue->state.notices != NOTICES_SENDING);
     Buffer *command = prepare(queue, LUA_NOTIFY, notices.count);
     EACH (const char, notice, notices)
-        link_add_argument(command, span_of(notice));
-    channel_call(queue->channel, on_notified);
+        resp_add_argument(command, span_of(notice));
+    redis_session_call(queue->session, on_notified);
     queue->state.notices = NOTICES_SENDING;
 }
 
@@ -294,7 +296,7 @@ void queue_step(Queue *queue, Wishes wishes)
 {
     if (queue->is_connected)
         do_what_is_due(queue, wishes);
-    queue->is_connected = channel_step(queue->channel);
+    queue->is_connected = redis_session_step(queue->session);
     if (queue->is_connected)
         return;
     end_term(queue);
@@ -319,7 +321,7 @@ Queue *queue_start(uv_loop_t *loop, const RedisConfig *config, MessageHandler *o
     queue->on_message = on_message;
     queue->owner = owner;
     queue->misfit_key.subject = "redis";
-    queue->channel = channel_start(loop, config, queue);
+    queue->session = redis_session_start(loop, config, queue);
     snprintf(queue->reply_prefix, sizeof queue->reply_prefix, "%s" KEY_REPLY, config->prefix);
     name_daemon(queue);
     return queue;
@@ -328,7 +330,7 @@ Queue *queue_start(uv_loop_t *loop, const RedisConfig *config, MessageHandler *o
 void queue_stop(Queue *queue)
 {
     end_term(queue);
-    channel_stop(queue->channel);
+    redis_session_stop(queue->session);
     buffer_free(&queue->answers);
     free(queue);
 }
@@ -340,17 +342,17 @@ const QueueState *queue_state(const Queue *queue)
 
 bool queue_is_up(const Queue *queue)
 {
-    return channel_is_up(queue->channel);
+    return redis_session_is_up(queue->session);
 }
 
 bool queue_is_at_rest(const Queue *queue)
 {
-    return !queue->state.term && !channel_awaited_count(queue->channel);
+    return !queue->state.term && !redis_session_awaited_count(queue->session);
 }
 
 const char *queue_hopeless(const Queue *queue)
 {
-    return channel_hopeless(queue->channel);
+    return redis_session_hopeless(queue->session);
 }
 
 const char *queue_reply_prefix(const Queue *queue)

@@ -2,8 +2,8 @@
 
 #include "base/embedded.h"
 #include "base/memory.h"
+#include "queue/connection.h"
 #include "queue/keys.h"
-#include "queue/link.h"
 
 extern const EmbeddedFile LUA_FILES[];
 
@@ -40,10 +40,10 @@ void scripts_start_call(const Scripts *scripts, Lua lua, const char *prefix, siz
     /* In the order of prelude.lua. */
     static const char *const KEYS[] = {KEY_LEASE,   KEY_REQUESTS, KEY_IN_FLIGHT, KEY_STATE,
                                        KEY_SCRATCH, KEY_REJECTED, KEY_NOTICES};
-    link_add_count(command, 3 + COUNT_OF(KEYS) + argument_count);
-    link_add_argument(command, span_of("EVALSHA"));
-    link_add_argument(command, span_of(scripts->digests[lua]));
-    link_add_number(command, COUNT_OF(KEYS));
+    resp_add_count(command, 3 + COUNT_OF(KEYS) + argument_count);
+    resp_add_argument(command, span_of("EVALSHA"));
+    resp_add_argument(command, span_of(scripts->digests[lua]));
+    resp_add_number(command, COUNT_OF(KEYS));
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
-        link_add_joined(command, prefix, KEYS[i]);
+        resp_add_joined(command, prefix, KEYS[i]);
 }

@@ -2,8 +2,8 @@
  * op's own rules. */
 #pragma once
 
-#include "rules/book.h"
+#include "rules/batch.h"
 
-/* The entry's events have caught up. A refusal changes nothing but the request's record. Returns
+/* The item's events have caught up. A refusal changes nothing but the request's record. Returns
  * NULL, with nothing changed, if rows are wanted first. */
-const Reply *decide(const Entry *entry);
+const Reply *decide(const BatchItem *item);

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "rules/book.h"
+#include "rules/batch.h"
 
 static Arena *arena_of(Event *event)
 {
-    return &event->book->arena;
+    return &event->batch->arena;
 }
 
 Name *event_name(Event *event, const char *text)
@@ -58,24 +58,24 @@ OptionSet *event_option_set(Event *event, const char *json, List names)
     return *slot;
 }
 
-/* For a key that was just written to the book's scratch buffer. */
+/* For a key that was just written to the batch's scratch buffer. */
 static void **scratch_slot(Event *event, Map *map)
 {
-    Buffer *key = &event->book->scratch;
+    Buffer *key = &event->batch->scratch;
     return map_slot(map, arena_of(event), arena_copy(arena_of(event), key->bytes, key->length));
 }
 
 static void start_key(Event *event, int64_t number)
 {
-    buffer_clear(&event->book->scratch);
-    buffer_add_number(&event->book->scratch, number);
+    buffer_clear(&event->batch->scratch);
+    buffer_add_number(&event->batch->scratch, number);
 }
 
 Lane *event_lane(Event *event, OptionSet *options, int64_t quantity)
 {
     start_key(event, quantity);
-    buffer_add_char(&event->book->scratch, ' ');
-    buffer_add_number(&event->book->scratch, (intptr_t)options);
+    buffer_add_char(&event->batch->scratch, ' ');
+    buffer_add_number(&event->batch->scratch, (intptr_t)options);
     Lane **slot = (Lane **)scratch_slot(event, &event->waitlist.lanes_by_ask);
     if (!*slot) {
         *slot = ARENA_NEW(arena_of(event), Lane);
@@ -118,16 +118,16 @@ const char *event_key(const Event *event, Spelled text)
 
 static bool is_loaded(const Event *event, Fetch fetch)
 {
-    return !event->id || (fetch && fetch <= event->book->round);
+    return !event->id || (fetch && fetch <= event->batch->round);
 }
 
 bool event_want_more(Event *event, Fetch *fetch)
 {
-    Book *book = event->book;
-    if (*fetch > book->round)
+    Batch *batch = event->batch;
+    if (*fetch > batch->round)
         return false;
-    *fetch = book->round + 1;
-    book->wants_rows = true;
+    *fetch = batch->round + 1;
+    batch->wants_rows = true;
     return true;
 }
 
@@ -154,7 +154,7 @@ bool event_is_unfinished(const Event *event)
     if (event->presence != EVENT_PRESENT)
         return false;
     int64_t next_timer_ms = event->counts.next_timer_ms;
-    return (next_timer_ms != NONE && next_timer_ms <= event->book->now_ms) ||
+    return (next_timer_ms != NONE && next_timer_ms <= event->batch->now_ms) ||
            (event->counts.waiting > 0 && !event->waitlist.served);
 }
 

@@ -5,7 +5,7 @@
  * before the end, so what the store loads is always from before the transaction's own changes,
  * and never replaces what is already here.
  *
- * The book's arena owns everything in this file. */
+ * The batch's arena owns everything in this file. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,7 +16,7 @@
 #include "rules/reply.h"
 #include "rules/request.h"
 
-typedef struct Book Book;
+typedef struct Batch Batch;
 typedef struct Event Event;
 
 /* The round of loading that brings a thing, or 0 if nobody has asked for it. */
@@ -268,7 +268,7 @@ typedef enum {
 } Presence;
 
 struct Event {
-    Book *book;
+    Batch *batch;
     const char *name;
     Presence presence;
     bool is_new;

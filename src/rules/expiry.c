@@ -5,27 +5,27 @@
 static bool is_due(const Event *event)
 {
     int64_t next_ms = event->counts.next_timer_ms;
-    return next_ms != NONE && next_ms <= event->book->now_ms;
+    return next_ms != NONE && next_ms <= event->batch->now_ms;
 }
 
 /* The events of a batch share its chores. */
-static uint32_t timer_limit(const Book *book)
+static uint32_t timer_limit(const Batch *batch)
 {
-    return MAX_OF(BATCH_CHORES / book->events.count, 2U);
+    return MAX_OF(BATCH_CHORES / batch->events.count, 2U);
 }
 
 /* Keeps as many as there is room for, and at least one if any room is left. */
 static void choose_timers(Event *event)
 {
-    Book *book = event->book;
+    Batch *batch = event->batch;
     Expiry *expiry = &event->expiry;
     EACH (const Timer, timer, expiry->timers) {
-        if (timer_index == timer_limit(book) || book->chores_left <= 0) {
+        if (timer_index == timer_limit(batch) || batch->chores_left <= 0) {
             expiry->later_ms = timer->due_ms;
             expiry->timers.count = timer_index;
             return;
         }
-        book->chores_left -= timer->last_seq - timer->first_seq + 1;
+        batch->chores_left -= timer->last_seq - timer->first_seq + 1;
     }
 }
 
@@ -36,7 +36,7 @@ void expiry_plan(Event *event)
         return;
     if (!expiry->timers_fetch) {
         event_want_more(event, &expiry->timers_fetch);
-        event->wants.timers = timer_limit(event->book) + 1; /* One more shows if there are more. */
+        event->wants.timers = timer_limit(event->batch) + 1; /* One more shows if there are more. */
         return;
     }
     choose_timers(event);
@@ -55,7 +55,7 @@ static int compare_expiry(const void *a, const void *b)
 static bool has_its_turn(const Event *event, const Registration *hold)
 {
     const Expiry *expiry = &event->expiry;
-    if (expiry->later_ms == NONE || expiry->later_ms > event->book->now_ms)
+    if (expiry->later_ms == NONE || expiry->later_ms > event->batch->now_ms)
         return true;
     const Timer *last = expiry->timers.items[expiry->timers.count - 1];
     return hold->expires_ms == last->due_ms ? hold->seq <= last->last_seq
@@ -64,7 +64,7 @@ static bool has_its_turn(const Event *event, const Registration *hold)
 
 bool expiry_run(Event *event)
 {
-    Book *book = event->book;
+    Batch *batch = event->batch;
     Expiry *expiry = &event->expiry;
     if (expiry->holds_fetch && !expiry->done) {
         list_sort(&expiry->holds, compare_expiry);
@@ -72,10 +72,10 @@ bool expiry_run(Event *event)
             if (hold->state == STATE_HELD && has_its_turn(event, hold))
                 REQUIRE(registration_move(hold, STATE_EXPIRED, hold->quantity) &&
                         registration_notify(hold, "expired"));
-        journal_keep(&book->journal);
+        journal_keep(&batch->journal);
         event->counts.next_timer_ms = expiry->later_ms;
         expiry->done = true;
-        book->made_progress |= expiry->timers.count > 0;
+        batch->made_progress |= expiry->timers.count > 0;
     }
     return !is_due(event);
 }
@@ -90,9 +90,9 @@ void expiry_set_timers(Event *event)
             timer->last_seq = hold->seq;
             continue;
         }
-        timer = ARENA_NEW(&event->book->arena, Timer);
+        timer = ARENA_NEW(&event->batch->arena, Timer);
         *timer = (Timer){hold->expires_ms, hold->seq, hold->seq};
-        list_append(&event->new_timers, &event->book->arena, timer);
+        list_append(&event->new_timers, &event->batch->arena, timer);
         if (event->counts.next_timer_ms == NONE || timer->due_ms < event->counts.next_timer_ms)
             event->counts.next_timer_ms = timer->due_ms;
     }

@@ -2,7 +2,7 @@
  * holds that a batch made, and is left alone when they are confirmed or extended. */
 #pragma once
 
-#include "rules/book.h"
+#include "rules/batch.h"
 
 /* Wants the timers that are due, and in the next round their holds. */
 void expiry_plan(Event *event);

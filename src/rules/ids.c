@@ -25,12 +25,12 @@ static bool has_record(Event *event, Name *name)
 
 bool ids_has_id(Event *event, Name *name)
 {
-    Book *book = event->book;
+    Batch *batch = event->batch;
     if (name->registration || name->record || name->assumed_new)
         return true;
-    if (book->assumes_new_ids) {
+    if (batch->assumes_new_ids) {
         name->assumed_new = true;
-        list_append(&event->assumed_names, &book->arena, name);
+        list_append(&event->assumed_names, &batch->arena, name);
         return true;
     }
     bool knows_registration = ids_has_registration(event, name);
@@ -107,50 +107,50 @@ static void add_part(Buffer *meaning, const Event *event, const Request *part)
         add_change(meaning, part->change);
 }
 
-int64_t ids_fingerprint(const Entry *entry)
+int64_t ids_fingerprint(const BatchItem *item)
 {
-    Buffer *meaning = &entry->events[0]->book->scratch;
+    Buffer *meaning = &item->events[0]->batch->scratch;
     buffer_clear(meaning);
-    add_number(meaning, 'a', entry->request->op == OP_ALL);
-    EACH (const Request, part, entry->request->parts)
-        add_part(meaning, entry->events[part_index], part);
+    add_number(meaning, 'a', item->request->op == OP_ALL);
+    EACH (const Request, part, item->request->parts)
+        add_part(meaning, item->events[part_index], part);
     /* Dropping a bit keeps it clear of NONE. */
     return (int64_t)(XXH3_64bits(meaning->bytes, meaning->length) >> 1);
 }
 
-static bool made_registrations(const Entry *entry, const Reply *reply)
+static bool made_registrations(const BatchItem *item, const Reply *reply)
 {
-    if (entry->request->op != OP_ALL || reply_is_refusal(reply))
+    if (item->request->op != OP_ALL || reply_is_refusal(reply))
         return false;
-    EACH (const Request, step, entry->request->parts)
-        if (op_registers(step->op) && event_name(entry->events[step_index], step->id)->registration)
+    EACH (const Request, step, item->request->parts)
+        if (op_registers(step->op) && event_name(item->events[step_index], step->id)->registration)
             return true;
     return false;
 }
 
-void ids_remember(const Entry *entry, int64_t fingerprint, const Reply *reply)
+void ids_remember(const BatchItem *item, int64_t fingerprint, const Reply *reply)
 {
-    const Request *request = entry->request;
-    bool lasts = made_registrations(entry, reply);
+    const Request *request = item->request;
+    bool lasts = made_registrations(item, reply);
     for (uint32_t i = 0; i < request->parts.count; i++) {
-        Event *event = entry->events[i];
-        Book *book = event->book;
+        Event *event = item->events[i];
+        Batch *batch = event->batch;
         Name *name = event_name(event, request->id);
-        event->queue = book->queue;
+        event->queue = batch->queue;
         if (event->presence != EVENT_PRESENT || name->record)
             continue;
         if (name->registration) {
             name->registration->fingerprint = fingerprint;
             continue;
         }
-        name->record = ARENA_NEW(&book->arena, Record);
+        name->record = ARENA_NEW(&batch->arena, Record);
         *name->record = (Record){request->id, fingerprint, reply, lasts};
-        list_append(&event->new_records, &book->arena, name->record);
+        list_append(&event->new_records, &batch->arena, name->record);
         event->counts.records_made++;
     }
 }
 
-int64_t ids_forget_ms(const Book *book)
+int64_t ids_forget_ms(const Batch *batch)
 {
-    return book->now_ms + REMEMBER_MS;
+    return batch->now_ms + REMEMBER_MS;
 }

@@ -22,12 +22,12 @@ static bool find_first(Event *event, Lane *lane, int64_t from_seq, Registration 
     uint32_t gone = lane->stored_gone;
     while (gone < lane->stored.count && !stands_in(lane->stored.items[gone], lane, from_seq))
         gone++;
-    SET(event->book, lane->stored_gone, gone);
+    SET(event->batch, lane->stored_gone, gone);
     *first = gone < lane->stored.count ? lane->stored.items[gone] : NULL;
 
     if (!*first && !lane->stored_complete) {
         if (event_want_more(event, &lane->fetch))
-            list_append(&event->wants.lane_pages, &event->book->arena, lane);
+            list_append(&event->wants.lane_pages, &event->batch->arena, lane);
         return false;
     }
     EACH (Registration, joined, lane->joined)
@@ -39,15 +39,15 @@ static bool find_first(Event *event, Lane *lane, int64_t from_seq, Registration 
 void lane_join(Registration *registration)
 {
     Event *event = registration->event;
-    Book *book = event->book;
+    Batch *batch = event->batch;
     Lane *lane = lane_of(registration);
     if (!lane->number) {
-        ADD(book, event->counts.last_seq, 1);
-        SET(book, lane->number, event->counts.last_seq);
+        ADD(batch, event->counts.last_seq, 1);
+        SET(batch, lane->number, event->counts.last_seq);
     }
-    APPEND(book, lane->joined, registration);
+    APPEND(batch, lane->joined, registration);
     if (lane->head_seq == NONE || registration->seq < lane->head_seq)
-        SET(book, lane->head_seq, registration->seq);
+        SET(batch, lane->head_seq, registration->seq);
 }
 
 bool lane_leave(Registration *registration)
@@ -59,7 +59,7 @@ bool lane_leave(Registration *registration)
         return true;
     if (!find_first(event, lane, registration->seq + 1, &next))
         return false;
-    SET(event->book, lane->head_seq, next ? next->seq : NONE);
+    SET(event->batch, lane->head_seq, next ? next->seq : NONE);
     return true;
 }
 
@@ -68,7 +68,7 @@ bool lane_find_head(Event *event, Lane *lane, Registration **head)
     if (!find_first(event, lane, lane->head_seq, head))
         return false;
     if (!*head || (*head)->seq != lane->head_seq) {
-        SET(event->book, lane->head_seq, *head ? (*head)->seq : NONE);
+        SET(event->batch, lane->head_seq, *head ? (*head)->seq : NONE);
         *head = NULL;
     }
     return true;

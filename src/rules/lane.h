@@ -3,7 +3,7 @@
  * however long the line. A call that returns false wants rows first. */
 #pragma once
 
-#include "rules/book.h"
+#include "rules/batch.h"
 
 /* The registration is waiting, and stands in the lane of its present quantity. */
 void lane_join(Registration *registration);

@@ -76,7 +76,7 @@ Reply *op_add_codes(Event *event, const Request *request)
     if (!pool_has_keys(event, request->codes))
         return NULL;
 
-    CodesAdded *counts = ARENA_NEW(&event->book->arena, CodesAdded);
+    CodesAdded *counts = ARENA_NEW(&event->batch->arena, CodesAdded);
     EACH (const Spelled, code, request->codes) {
         CodeKey *key = event_code_key(event, event_key(event, *code));
         if (key->code) {

@@ -85,9 +85,9 @@ Reply *op_restock(Event *event, const Request *request)
     create_if_absent(event);
     event->terms.capacity = capacity;
     event->waitlist.served = false;
-    Restock *restock = ARENA_NEW(&event->book->arena, Restock);
+    Restock *restock = ARENA_NEW(&event->batch->arena, Restock);
     *restock = (Restock){++event->counts.last_seq, request->producer, request->quantity};
-    list_append(&event->restocks, &event->book->arena, restock);
+    list_append(&event->restocks, &event->batch->arena, restock);
     return report_event(event);
 }
 

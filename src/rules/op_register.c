@@ -12,7 +12,7 @@ static Reply *check_request(Event *event, const Request *request, const OptionSe
     EACH (const Option, option, options->options)
         if (!option->exists)
             return report_invalid(event, "options",
-                                  arena_format(&event->book->arena,
+                                  arena_format(&event->batch->arena,
                                                "This event has no option \"%s\".", option->name));
     if (event->terms.max_per_user != NONE && !request->user.spelling)
         return report_invalid(event, "user", "This event has max_per_user, so user is required.");
@@ -23,7 +23,7 @@ static Reply *check_request(Event *event, const Request *request, const OptionSe
 
 static Reply *check_window(Event *event)
 {
-    int64_t now_ms = event->book->now_ms;
+    int64_t now_ms = event->batch->now_ms;
     if (event->terms.opens_ms != NONE && now_ms < event->terms.opens_ms)
         return report_refusal(event, STATUS_NOT_OPEN, "This event is not open yet.");
     if (event->terms.closes_ms != NONE && now_ms >= event->terms.closes_ms)

@@ -2,7 +2,7 @@
  * refusal the caller undoes the journal. */
 #pragma once
 
-#include "rules/book.h"
+#include "rules/batch.h"
 
 /* op_event.c */
 Reply *op_set_event(Event *event, const Request *request);

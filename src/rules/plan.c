@@ -6,11 +6,11 @@
 #include "rules/pool.h"
 #include "rules/room.h"
 
-static bool afford(Book *book, int64_t rows)
+static bool afford(Batch *batch, int64_t rows)
 {
-    if (book->planned_rows + rows > BATCH_PLANNED_ROWS)
+    if (batch->planned_rows + rows > BATCH_PLANNED_ROWS)
         return false;
-    book->planned_rows += rows;
+    batch->planned_rows += rows;
     return true;
 }
 
@@ -22,7 +22,7 @@ static bool is_usable(const Event *event)
 /* What the rules take for granted of every event. */
 static void plan_event(Event *event)
 {
-    bool only_recounts = event->book->only_recounts;
+    bool only_recounts = event->batch->only_recounts;
     bool recounts = only_recounts || event->terms.recount || event->expects_recount;
     if (recounts)
         event_has(event, &event->recount.fetch, &event->wants.recount);
@@ -36,8 +36,8 @@ static void plan_event(Event *event)
 
 static void plan_free_codes(Event *event, int64_t count)
 {
-    bool is_first_page = !event->pool.fetch || event->pool.fetch > event->book->round;
-    if (event->terms.codes && is_first_page && afford(event->book, count))
+    bool is_first_page = !event->pool.fetch || event->pool.fetch > event->batch->round;
+    if (event->terms.codes && is_first_page && afford(event->batch, count))
         pool_want_free(event, count);
 }
 
@@ -46,20 +46,20 @@ static void plan_registration(Registration *registration, const Request *request
     Event *event = registration->event;
     int64_t position;
     bool ends = request->op == OP_RELEASE || (request->op == OP_CANCEL && !request->keep);
-    if (registration->stored_codes && afford(event->book, registration->quantity))
+    if (registration->stored_codes && afford(event->batch, registration->quantity))
         pool_has_codes_of(registration);
     if (registration->state == STATE_WAITING && !ends)
         lane_find_position(registration, &position);
     if (request->op != OP_CONFIRM || registration->state == STATE_CONFIRMED)
         return;
     plan_free_codes(event, registration->quantity);
-    if (registration->expires_ms <= event->book->now_ms)
+    if (registration->expires_ms <= event->batch->now_ms)
         room_has_user(event, registration->user);
 }
 
 static void plan_id(Event *event, const char *id)
 {
-    if (!event->book->assumes_new_ids)
+    if (!event->batch->assumes_new_ids)
         ids_has_id(event, event_name(event, id));
 }
 
@@ -90,21 +90,21 @@ static void plan_part(Event *event, const Request *request, const Request *part)
 }
 
 /* The first request's events come first, and are always loaded, so that it can always go. */
-static void choose_events(Book *book)
+static void choose_events(Batch *batch)
 {
-    EACH (Event, event, book->events)
-        event->postponed = !afford(book, event->counts.option_count) && event_index >= MAX_STEPS;
+    EACH (Event, event, batch->events)
+        event->postponed = !afford(batch, event->counts.option_count) && event_index >= MAX_STEPS;
 }
 
-void plan_loads(Book *book)
+void plan_loads(Batch *batch)
 {
-    if (book->round == 1 && !book->only_recounts)
-        choose_events(book);
-    EACH (const Entry, entry, book->entries)
-        EACH (const Request, part, entry->request->parts)
-            if (is_usable(entry->events[part_index]))
-                plan_part(entry->events[part_index], entry->request, part);
-    EACH (Event, event, book->events)
+    if (batch->round == 1 && !batch->only_recounts)
+        choose_events(batch);
+    EACH (const BatchItem, item, batch->items)
+        EACH (const Request, part, item->request->parts)
+            if (is_usable(item->events[part_index]))
+                plan_part(item->events[part_index], item->request, part);
+    EACH (Event, event, batch->events)
         if (is_usable(event))
             plan_event(event);
 }

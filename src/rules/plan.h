@@ -3,6 +3,6 @@
  * so it runs until it wants nothing more. */
 #pragma once
 
-#include "rules/book.h"
+#include "rules/batch.h"
 
-void plan_loads(Book *book);
+void plan_loads(Batch *batch);

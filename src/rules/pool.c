@@ -7,7 +7,7 @@
 bool pool_has_expired(const Event *event)
 {
     int64_t expire_ms = event->terms.codes_expire_ms;
-    return expire_ms != NONE && event->book->now_ms >= expire_ms;
+    return expire_ms != NONE && event->batch->now_ms >= expire_ms;
 }
 
 bool pool_has_key(Event *event, CodeKey *key)
@@ -31,7 +31,7 @@ static void unpack_ordinals(Registration *registration)
     for (const char *at = registration->stored_codes; at && *at;) {
         char *end;
         Code *code = event_stored_code(event, strtoll(at, &end, 10));
-        list_append(&registration->codes, &event->book->arena, code);
+        list_append(&registration->codes, &event->batch->arena, code);
         at = end + (*end != '\0');
     }
     registration->stored_codes = NULL;
@@ -98,23 +98,23 @@ void pool_reconcile(Event *event)
 
 static void change_state(Event *event, Code *code, CodeState state)
 {
-    Book *book = event->book;
-    SET(book, code->state, state);
+    Batch *batch = event->batch;
+    SET(batch, code->state, state);
     if (code->changed)
         return;
-    SET(book, code->changed, true);
-    APPEND(book, event->pool.changed, code);
+    SET(batch, code->changed, true);
+    APPEND(batch, event->pool.changed, code);
 }
 
 void pool_give(Registration *registration, Code *code)
 {
-    Book *book = registration->event->book;
+    Batch *batch = registration->event->batch;
     REQUIRE(code->state == CODE_FREE);
     change_state(registration->event, code, CODE_ISSUED);
-    SET(book, code->registration_seq, registration->seq);
-    SET(book, code->registration, registration->name);
-    APPEND(book, registration->codes, code);
-    SET(book, registration->codes_changed, true);
+    SET(batch, code->registration_seq, registration->seq);
+    SET(batch, code->registration, registration->name);
+    APPEND(batch, registration->codes, code);
+    SET(batch, registration->codes_changed, true);
 }
 
 /* Passes over the codes that were redeemed straight from a flyer. */
@@ -128,8 +128,8 @@ static Code *take_next_free(Event *event)
         REQUIRE(pool->gone < stored_count + pool->added.count);
         Code *code = pool->gone < stored_count ? pool->stored.items[pool->gone]
                                                : pool->added.items[pool->gone - stored_count];
-        ADD(event->book, pool->gone, 1);
-        SET(event->book, event->counts.codes_used_to, code->ordinal);
+        ADD(event->batch, pool->gone, 1);
+        SET(event->batch, event->counts.codes_used_to, code->ordinal);
         if (code->state == CODE_FREE)
             return code;
     }
@@ -138,13 +138,13 @@ static Code *take_next_free(Event *event)
 static void void_last_code(Registration *registration)
 {
     Event *event = registration->event;
-    Book *book = event->book;
-    ADD(book, registration->codes.count, -1);
-    SET(book, registration->codes_changed, true);
+    Batch *batch = event->batch;
+    ADD(batch, registration->codes.count, -1);
+    SET(batch, registration->codes_changed, true);
     Code *code = registration->codes.items[registration->codes.count];
     if (code->state != CODE_MISSING)
         change_state(event, code, CODE_VOID);
-    ADD(book, event->terms.capacity, -1);
+    ADD(batch, event->terms.capacity, -1);
 }
 
 bool pool_fit_codes(Registration *registration, int64_t count)
@@ -168,19 +168,19 @@ bool pool_fit_codes(Registration *registration, int64_t count)
 void pool_redeem(Event *event, Code *code)
 {
     change_state(event, code, CODE_REDEEMED);
-    SET(event->book, code->redeemed_ms, event->book->now_ms);
+    SET(event->batch, code->redeemed_ms, event->batch->now_ms);
 }
 
 void pool_add(Event *event, CodeKey *key, const char *spelling)
 {
-    Book *book = event->book;
-    Code *code = ARENA_NEW(&book->arena, Code);
-    ADD(book, event->counts.last_code, 1);
+    Batch *batch = event->batch;
+    Code *code = ARENA_NEW(&batch->arena, Code);
+    ADD(batch, event->counts.last_code, 1);
     *code = (Code){
         .ordinal = event->counts.last_code, .key = key->key, .spelling = spelling, .is_new = true};
     change_state(event, code, CODE_FREE);
-    SET(book, key->code, code);
-    APPEND(book, event->pool.added, code);
-    ADD(book, event->terms.capacity, 1);
-    SET(book, event->waitlist.served, false);
+    SET(batch, key->code, code);
+    APPEND(batch, event->pool.added, code);
+    ADD(batch, event->terms.capacity, 1);
+    SET(batch, event->waitlist.served, false);
 }

@@ -3,7 +3,7 @@
  * rows first. */
 #pragma once
 
-#include "rules/book.h"
+#include "rules/batch.h"
 
 bool pool_has_expired(const Event *event);
 

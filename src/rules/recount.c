@@ -23,9 +23,9 @@ static bool mend(Event *event, const char *what, const char *of, int64_t *record
 {
     if (*recorded == counted)
         return false;
-    Difference *difference = ARENA_NEW(&event->book->arena, Difference);
+    Difference *difference = ARENA_NEW(&event->batch->arena, Difference);
     *difference = (Difference){what, of, *recorded, counted};
-    list_append(&event->recount.differences, &event->book->arena, difference);
+    list_append(&event->recount.differences, &event->batch->arena, difference);
     *recorded = counted;
     return true;
 }

@@ -1,7 +1,7 @@
 /* Believing the rows rather than the tallies: for events with `recount`, and `headcount check`. */
 #pragma once
 
-#include "rules/book.h"
+#include "rules/batch.h"
 
 /* Adds the registrations that share a state, options and quantity to the event's count. */
 void recount_add(Event *event, State state, OptionSet *options, int64_t quantity, int64_t rows,

@@ -9,25 +9,25 @@ static void mark_changed(Registration *registration)
     Event *event = registration->event;
     if (registration->changed)
         return;
-    SET(event->book, registration->changed, true);
-    APPEND(event->book, event->changed_registrations, registration);
+    SET(event->batch, registration->changed, true);
+    APPEND(event->batch, event->changed_registrations, registration);
 }
 
 Registration *registration_create(Event *event, const Request *request, User *user,
                                   OptionSet *options)
 {
-    Book *book = event->book;
+    Batch *batch = event->batch;
     Name *name = event_name(event, request->id);
     REQUIRE(!name->registration);
-    ADD(book, event->counts.last_seq, 1);
+    ADD(batch, event->counts.last_seq, 1);
 
-    Registration *registration = ARENA_NEW(&book->arena, Registration);
+    Registration *registration = ARENA_NEW(&batch->arena, Registration);
     *registration = (Registration){
         .event = event,
         .name = request->id,
         .seq = event->counts.last_seq,
         .fingerprint = NONE,
-        .created_ms = book->now_ms,
+        .created_ms = batch->now_ms,
         .user = user,
         .user_spelling = request->user.spelling,
         .options = options,
@@ -39,46 +39,46 @@ Registration *registration_create(Event *event, const Request *request, User *us
         .stored_state = STATE_CANCELLED,
         .stored_expires_ms = NONE,
     };
-    SET(book, name->registration, registration);
+    SET(batch, name->registration, registration);
     if (user)
-        APPEND(book, user->registrations, registration);
+        APPEND(batch, user->registrations, registration);
     return registration;
 }
 
-static void add_to_tally(Book *book, Tally *tally, State state, int64_t places)
+static void add_to_tally(Batch *batch, Tally *tally, State state, int64_t places)
 {
     if (state == STATE_CONFIRMED)
-        ADD(book, tally->confirmed, places);
+        ADD(batch, tally->confirmed, places);
     else
-        ADD(book, tally->held, places);
+        ADD(batch, tally->held, places);
 }
 
 /* Counts it in with a `sign` of 1, and out with -1. */
 static void count(Registration *registration, int64_t sign)
 {
     Event *event = registration->event;
-    Book *book = event->book;
+    Batch *batch = event->batch;
     State state = registration->state;
     int64_t places = sign * registration->quantity;
     if (!state_is_live(state))
         return;
     if (registration->user)
-        ADD(book, registration->user->gained_places, places);
+        ADD(batch, registration->user->gained_places, places);
     if (state == STATE_WAITING) {
-        ADD(book, event->counts.waiting, sign);
+        ADD(batch, event->counts.waiting, sign);
         return;
     }
-    add_to_tally(book, &event->counts.tally, state, places);
+    add_to_tally(batch, &event->counts.tally, state, places);
     EACH (Option, option, registration->options->options) {
-        add_to_tally(book, &option->tally, state, places);
-        SET(book, option->changed, true);
+        add_to_tally(batch, &option->tally, state, places);
+        SET(batch, option->changed, true);
     }
 }
 
 bool registration_move(Registration *registration, State state, int64_t quantity)
 {
     Event *event = registration->event;
-    Book *book = event->book;
+    Batch *batch = event->batch;
     State old_state = registration->state;
     bool keeps_quantity = quantity == registration->quantity;
     if (state == old_state && keeps_quantity)
@@ -90,8 +90,8 @@ bool registration_move(Registration *registration, State state, int64_t quantity
         return false;
 
     count(registration, -1);
-    SET(book, registration->state, state);
-    SET(book, registration->quantity, quantity);
+    SET(batch, registration->state, state);
+    SET(batch, registration->quantity, quantity);
     count(registration, 1);
 
     if (state == STATE_WAITING)
@@ -99,7 +99,7 @@ bool registration_move(Registration *registration, State state, int64_t quantity
 
     bool keeps_places = old_state == STATE_HELD && state == STATE_CONFIRMED && keeps_quantity;
     if (state_is_live(old_state) && !keeps_places)
-        SET(book, event->waitlist.served, false);
+        SET(batch, event->waitlist.served, false);
     mark_changed(registration);
     return true;
 }
@@ -114,25 +114,25 @@ bool registration_grant(Registration *registration, int64_t quantity, int64_t se
 
 void registration_hold_for(Registration *registration, int64_t seconds)
 {
-    Book *book = registration->event->book;
-    int64_t expires_ms = book->now_ms + seconds * SECOND_MS;
+    Batch *batch = registration->event->batch;
+    int64_t expires_ms = batch->now_ms + seconds * SECOND_MS;
     if (expires_ms <= registration->expires_ms)
         return;
-    SET(book, registration->expires_ms, expires_ms);
+    SET(batch, registration->expires_ms, expires_ms);
     mark_changed(registration);
 }
 
 bool registration_notify(Registration *registration, const char *type)
 {
     Event *event = registration->event;
-    Book *book = event->book;
+    Batch *batch = event->batch;
     const Reply *reply = report_registration(registration);
     if (!reply)
         return false;
-    ADD(book, event->counts.last_notice, 1);
-    Notice *notice = ARENA_NEW(&book->arena, Notice);
+    ADD(batch, event->counts.last_notice, 1);
+    Notice *notice = ARENA_NEW(&batch->arena, Notice);
     *notice = (Notice){event->counts.last_notice, type, reply};
-    APPEND(book, event->notices, notice);
+    APPEND(batch, event->notices, notice);
     return true;
 }
 

@@ -3,7 +3,7 @@
  * rows first, and its caller undoes the journal. */
 #pragma once
 
-#include "rules/book.h"
+#include "rules/batch.h"
 
 /* Named by the request's id. It counts for nothing until it is moved. */
 Registration *registration_create(Event *event, const Request *request, User *user,

@@ -1,4 +1,4 @@
-/* An answer, as things stood when it was decided. It borrows its text from the book and the
+/* An answer, as things stood when it was decided. It borrows its text from the batch and the
  * request, so it must be written out before either is freed. What is zero or NULL is left out. */
 #pragma once
 

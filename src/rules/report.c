@@ -19,15 +19,15 @@ static Status status_of(State state)
 
 /* Counts what can make a reply large: its options, codes and data, each with the room that it takes
  * in memory and in JSON. */
-static const char *weighed(Book *book, const char *text)
+static const char *weighed(Batch *batch, const char *text)
 {
-    book->reply_bytes += text ? strlen(text) + ITEM_OVERHEAD_BYTES : 0;
+    batch->reply_bytes += text ? strlen(text) + ITEM_OVERHEAD_BYTES : 0;
     return text;
 }
 
 Reply *report_refusal(Event *event, Status status, const char *message)
 {
-    Reply *reply = ARENA_NEW(&event->book->arena, Reply);
+    Reply *reply = ARENA_NEW(&event->batch->arena, Reply);
     reply->status = status;
     reply->event = event->name;
     reply->message = message;
@@ -55,15 +55,15 @@ static int compare_option_views(const void *a, const void *b)
 
 Reply *report_event(Event *event)
 {
-    Book *book = event->book;
-    EventView *view = ARENA_NEW(&book->arena, EventView);
+    Batch *batch = event->batch;
+    EventView *view = ARENA_NEW(&batch->arena, EventView);
     *view = (EventView){event->terms, event->counts.tally, event->counts.waiting};
     EACH (const Option, option, event->options) {
         if (!option->exists)
             continue;
-        OptionView *option_view = ARENA_NEW(&book->arena, OptionView);
-        *option_view = (OptionView){weighed(book, option->name), option->capacity, option->tally};
-        list_append(&view->options, &book->arena, option_view);
+        OptionView *option_view = ARENA_NEW(&batch->arena, OptionView);
+        *option_view = (OptionView){weighed(batch, option->name), option->capacity, option->tally};
+        list_append(&view->options, &batch->arena, option_view);
     }
     list_sort(&view->options, compare_option_views);
 
@@ -74,12 +74,12 @@ Reply *report_event(Event *event)
 
 static RegistrationView *view_of(const Registration *registration)
 {
-    Book *book = registration->event->book;
-    RegistrationView *view = ARENA_NEW(&book->arena, RegistrationView);
+    Batch *batch = registration->event->batch;
+    RegistrationView *view = ARENA_NEW(&batch->arena, RegistrationView);
     view->user = registration->user_spelling;
     view->quantity = registration->quantity;
-    view->options_json = weighed(book, registration->options->json);
-    view->data = weighed(book, registration->data);
+    view->options_json = weighed(batch, registration->options->json);
+    view->data = weighed(batch, registration->data);
     view->expires_ms = registration->state == STATE_HELD ? registration->expires_ms : 0;
     return view;
 }
@@ -94,7 +94,7 @@ static Reply *reply_with(Registration *registration, const RegistrationView *vie
 
 Reply *report_registration(Registration *registration)
 {
-    Book *book = registration->event->book;
+    Batch *batch = registration->event->batch;
     RegistrationView *view = view_of(registration);
     if (registration->state == STATE_WAITING && !lane_find_position(registration, &view->position))
         return NULL;
@@ -102,7 +102,7 @@ Reply *report_registration(Registration *registration)
         return NULL;
     EACH (const Code, code, registration->codes)
         if (code->state != CODE_MISSING)
-            list_append(&view->codes, &book->arena, weighed(book, code->spelling));
+            list_append(&view->codes, &batch->arena, weighed(batch, code->spelling));
     return reply_with(registration, view);
 }
 
@@ -141,7 +141,7 @@ Reply *report_full(Event *event, const OptionSet *options, int64_t quantity)
 static void want_more_of(Event *event, User *user)
 {
     if (event_want_more(event, &user->oldest_fetch))
-        list_append(&event->wants.user_oldest, &event->book->arena, user);
+        list_append(&event->wants.user_oldest, &event->batch->arena, user);
 }
 
 /* Where one user is at the limit others will be, so they all share the round trip. */
@@ -196,6 +196,6 @@ Reply *report_user_limit(Event *event, User *user)
     }
     Reply *reply = report_refusal(event, STATUS_USER_LIMIT, "That is more than one user may have.");
     for (size_t i = 0; i < oldest.count; i++)
-        list_append(&reply->registrations, &event->book->arena, oldest.items[i].name);
+        list_append(&reply->registrations, &event->batch->arena, oldest.items[i].name);
     return reply;
 }

@@ -1,8 +1,8 @@
-/* Making replies out of how things stand. They live in the book's arena. A call that returns NULL
+/* Making replies out of how things stand. They live in the batch's arena. A call that returns NULL
  * wants rows first. */
 #pragma once
 
-#include "rules/book.h"
+#include "rules/batch.h"
 
 Reply *report_event(Event *event);
 Reply *report_registration(Registration *registration);

@@ -35,7 +35,7 @@ bool room_has_user(Event *event, User *user)
     if (!user || (event->terms.max_per_user == NONE && !event->expects_user_limit))
         return true;
     if (!user->total_fetch && event->id)
-        list_append(&event->limited_users, &event->book->arena, user);
+        list_append(&event->limited_users, &event->batch->arena, user);
     return event_has_item(event, &user->total_fetch, &event->wants.user_totals, user);
 }
 

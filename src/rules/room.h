@@ -2,7 +2,7 @@
  * limit it is INT64_MAX. */
 #pragma once
 
-#include "rules/book.h"
+#include "rules/batch.h"
 
 int64_t room_in_event(const Event *event);
 int64_t room_in_option(const Option *option);

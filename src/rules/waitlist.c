@@ -15,13 +15,13 @@ static void start_walk(Event *event)
     Waitlist *waitlist = &event->waitlist;
     waitlist->set_aside = 0;
     waitlist->walk.count = 0;
-    event->book->lanes_walked += waitlist->lanes.count;
+    event->batch->lanes_walked += waitlist->lanes.count;
     EACH (Lane, lane, waitlist->lanes) {
         lane->options->held_up = false;
         EACH (Option, option, lane->options->options)
             option->set_aside = 0;
         if (lane->head_seq != NONE)
-            list_append(&waitlist->walk, &event->book->arena, lane);
+            list_append(&waitlist->walk, &event->batch->arena, lane);
     }
     list_sort(&waitlist->walk, compare_heads);
 }
@@ -68,20 +68,20 @@ void waitlist_note_newcomer(const Registration *registration)
 
 static bool promote_head(Event *event, Lane *lane)
 {
-    Book *book = event->book;
+    Batch *batch = event->batch;
     Registration *head;
-    if (book->chores_left <= 0 || book_is_full(book))
+    if (batch->chores_left <= 0 || batch_is_full(batch))
         return false;
     bool done = lane_find_head(event, lane, &head) &&
                 (!head || (registration_grant(head, head->quantity, event->terms.offer_seconds) &&
                            registration_notify(head, "promoted")));
     if (!done) {
-        journal_undo(&book->journal);
+        journal_undo(&batch->journal);
         return false;
     }
-    journal_keep(&book->journal);
-    book->chores_left--;
-    book->made_progress = true;
+    journal_keep(&batch->journal);
+    batch->chores_left--;
+    batch->made_progress = true;
     return true;
 }
 

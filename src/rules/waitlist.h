@@ -3,7 +3,7 @@
  * behind it can take, new requests included. */
 #pragma once
 
-#include "rules/book.h"
+#include "rules/batch.h"
 
 /* Returns false if it wants rows, or the transaction has no room for more promotions. Starting
  * over later gives the same result as going on would. */

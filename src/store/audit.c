@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "store/sql.h"
+#include "store/sql/text.h"
 #include "store/transaction.h"
 
 #define PAGE_EVENTS 200
@@ -21,15 +21,16 @@ static void on_name_row(void *context, char **row)
     list_append(&page->names, &page->arena, arena_copy_text(&page->arena, row[0]));
 }
 
-static void next_of_page(Task *task, Script *script)
+static void next_of_page(Task *task, Statements *statements)
 {
     NamePage *page = (NamePage *)task;
     if (page->has_asked)
         return;
     page->has_asked = true;
-    sql_add(&script->sql, "SELECT name FROM headcount_events WHERE name>?s ORDER BY name LIMIT ?i",
-            page->after, PAGE_EVENTS);
-    script_end_statement(script, on_name_row, page);
+    sql_add(&statements->sql,
+            "SELECT name FROM headcount_events WHERE name>?s ORDER BY name LIMIT ?i", page->after,
+            PAGE_EVENTS);
+    statements_end(statements, on_name_row, page);
 }
 
 static bool run(const Audit *audit, Task *task, Problem *problem)
@@ -47,9 +48,9 @@ static bool recount(const Audit *audit, Transaction *transaction, List names, Lo
 {
     transaction_init(transaction, NULL);
     transaction->locking = locking;
-    transaction->book.only_recounts = true;
+    transaction->batch.only_recounts = true;
     EACH (const char, name, names)
-        book_event(&transaction->book, name);
+        batch_event(&transaction->batch, name);
     return run(audit, &transaction->task, problem);
 }
 
@@ -63,7 +64,7 @@ static bool repair(Audit *audit, const char *name, Problem *problem)
     if (!ok)
         return false;
     ok = recount(audit, &transaction, names, LOCK_NOTHING, problem);
-    audit->unrepaired_count += book_event(&transaction.book, name)->recount.differences.count > 0;
+    audit->unrepaired_count += batch_event(&transaction.batch, name)->recount.differences.count > 0;
     transaction_free(&transaction);
     return ok;
 }
@@ -72,7 +73,7 @@ static bool audit_events(Audit *audit, List names, Problem *problem)
 {
     Transaction transaction;
     bool ok = recount(audit, &transaction, names, LOCK_NOTHING, problem);
-    EACH (const Event, event, transaction.book.events) {
+    EACH (const Event, event, transaction.batch.events) {
         audit->event_count += event->presence == EVENT_PRESENT;
         if (!ok || !event->recount.differences.count)
             continue;

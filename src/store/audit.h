@@ -5,7 +5,7 @@
 
 #include <mysql.h>
 
-#include "base/log.h"
+#include "base/problem.h"
 #include "rules/recount.h"
 
 typedef struct {

@@ -2,12 +2,12 @@
  * lease begins is rolled back, even if that holder was frozen and knows nothing of it. */
 #pragma once
 
-#include "store/script.h"
+#include "store/client/task.h"
 
 typedef struct {
     Task task;
     const char *queue_id; /* Borrowed. */
-    int scripts_run;
+    int step;
     int64_t epoch; /* The result. */
 } EpochRaise;
 

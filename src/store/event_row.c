@@ -1,7 +1,7 @@
 #include "store/event_row.h"
 
-#include "store/insert.h"
-#include "store/sql.h"
+#include "store/sql/insert.h"
+#include "store/sql/text.h"
 
 static const struct {
     const char *column;
@@ -50,13 +50,13 @@ void event_row_add_columns(Buffer *sql)
     }
 }
 
-void event_row_read(Book *book, char **row)
+void event_row_read(Batch *batch, char **row)
 {
-    Arena *arena = &book->arena;
-    Event *event = book_event(book, arena_copy_text(arena, row[0]));
+    Arena *arena = &batch->arena;
+    Event *event = batch_event(batch, arena_copy_text(arena, row[0]));
     event->presence = EVENT_PRESENT;
     event->id = sql_number(row[1]);
-    *map_slot(&book->events_by_id, arena, arena_copy_text(arena, row[1])) = event;
+    *map_slot(&batch->events_by_id, arena, arena_copy_text(arena, row[1])) = event;
     event->queue = arena_copy_text(arena, row[2]);
     for (size_t i = 0; i < NUMBER_COUNT; i++)
         *number_in(&event->terms, &event->counts, i) = sql_number(row[FIRST_NUMBER + i]);
@@ -77,9 +77,9 @@ static void add_row(Insert *insert, const Event *event)
     insert_cells(insert, cells, FIRST_NUMBER + NUMBER_COUNT);
 }
 
-void event_row_write_all(Script *script, Arena *arena, List events)
+void event_row_write_all(Statements *statements, Arena *arena, List events)
 {
-    Insert insert = {script, arena, "headcount_events", .kept_cells = 2};
+    Insert insert = {statements, arena, "headcount_events", .kept_cells = 2};
     EACH (Event, event, events) {
         event->counts.version++;
         add_row(&insert, event);

@@ -1,9 +1,10 @@
 #include "store/load.h"
 
 #include "rules/lane.h"
-#include "store/lookup.h"
 #include "store/rows.h"
-#include "store/sql.h"
+#include "store/sql/bulk.h"
+#include "store/sql/lookup.h"
+#include "store/sql/text.h"
 
 #define IS_LIVE " AND state IN ('confirmed','held','waiting')"
 #define REGISTRATIONS_BY(index) " FROM headcount_registrations r FORCE INDEX(" index ") WHERE "
@@ -19,7 +20,7 @@ typedef void RowReader(Event *event, char **row);
 
 /* For statements about several events, whose rows start with the event's id. */
 typedef struct {
-    const Book *book;
+    const Batch *batch;
     RowReader *read;
 } SharedRows;
 
@@ -39,13 +40,13 @@ typedef struct {
 static void on_shared_row(void *context, char **row)
 {
     const SharedRows *rows = context;
-    rows->read(map_get(&rows->book->events_by_id, row[0]), row + 1);
+    rows->read(map_get(&rows->batch->events_by_id, row[0]), row + 1);
 }
 
-static SharedRows *shared_rows(Book *book, RowReader *read)
+static SharedRows *shared_rows(Batch *batch, RowReader *read)
 {
-    SharedRows *rows = ARENA_NEW(&book->arena, SharedRows);
-    *rows = (SharedRows){book, read};
+    SharedRows *rows = ARENA_NEW(&batch->arena, SharedRows);
+    *rows = (SharedRows){batch, read};
     return rows;
 }
 
@@ -55,11 +56,11 @@ static void on_own_row(void *context, char **row)
     rows->read(rows->event, row);
 }
 
-static void end_own_statement(Script *script, Event *event, RowReader *read)
+static void end_own_statement(Statements *statements, Event *event, RowReader *read)
 {
-    OwnRows *rows = ARENA_NEW(&event->book->arena, OwnRows);
+    OwnRows *rows = ARENA_NEW(&event->batch->arena, OwnRows);
     *rows = (OwnRows){event, read};
-    script_end_statement(script, on_own_row, rows);
+    statements_end(statements, on_own_row, rows);
 }
 
 static void read_registration(Event *event, char **row)
@@ -83,7 +84,7 @@ static const void *wanted(const Event *event, size_t offset)
 }
 
 /* All of an event's rows in a table, for each event that wants them. */
-static void load_whole(Script *script, Book *book)
+static void load_whole(Statements *statements, Batch *batch)
 {
     static const struct {
         size_t want;
@@ -98,8 +99,9 @@ static void load_whole(Script *script, Book *book)
          rows_read_record},
     };
     for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
-        Bulk bulk = {script, TABLES[i].head, ")", on_shared_row, shared_rows(book, TABLES[i].read)};
-        EACH (const Event, event, book->events)
+        Bulk bulk = {statements, TABLES[i].head, ")", on_shared_row,
+                     shared_rows(batch, TABLES[i].read)};
+        EACH (const Event, event, batch->events)
             if (*(const bool *)wanted(event, TABLES[i].want))
                 buffer_add_number(bulk_next(&bulk), event->id);
         bulk_end(&bulk);
@@ -161,14 +163,14 @@ static List sorted_texts(Arena *arena, List items, const char *(*text_of)(const 
     return texts;
 }
 
-static void load_by_text(Script *script, Book *book)
+static void load_by_text(Statements *statements, Batch *batch)
 {
     for (size_t i = 0; i < COUNT_OF(LOOKUPS); i++) {
-        Lookup lookup = {script,          LOOKUPS[i].head, LOOKUPS[i].condition,
-                         LOOKUPS[i].tail, on_shared_row,   shared_rows(book, LOOKUPS[i].read)};
-        EACH (const Event, event, book->events) {
+        Lookup lookup = {statements,      LOOKUPS[i].head, LOOKUPS[i].condition,
+                         LOOKUPS[i].tail, on_shared_row,   shared_rows(batch, LOOKUPS[i].read)};
+        EACH (const Event, event, batch->events) {
             const List *items = wanted(event, LOOKUPS[i].want);
-            List texts = sorted_texts(&book->arena, *items, LOOKUPS[i].text_of);
+            List texts = sorted_texts(&batch->arena, *items, LOOKUPS[i].text_of);
             EACH (const char, text, texts)
                 sql_add_text(lookup_next(&lookup, event->id), text);
         }
@@ -176,11 +178,11 @@ static void load_by_text(Script *script, Book *book)
     }
 }
 
-static void load_codes_by_ordinal(Script *script, Book *book)
+static void load_codes_by_ordinal(Statements *statements, Batch *batch)
 {
-    Lookup lookup = {script, CODES_BY("PRIMARY"), "c.event_id=?n AND c.ordinal",
-                     "",     on_shared_row,       shared_rows(book, read_code)};
-    EACH (const Event, event, book->events)
+    Lookup lookup = {statements, CODES_BY("PRIMARY"), "c.event_id=?n AND c.ordinal",
+                     "",         on_shared_row,       shared_rows(batch, read_code)};
+    EACH (const Event, event, batch->events)
         EACH (const Code, code, event->wants.codes)
             buffer_add_number(lookup_next(&lookup, event->id), code->ordinal);
     lookup_end(&lookup);
@@ -197,29 +199,30 @@ static void read_code_count(Event *event, char **row)
     event->recount.shown_codes = sql_number(row[1]);
 }
 
-static void load_recount(Script *script, Event *event)
+static void load_recount(Statements *statements, Event *event)
 {
-    sql_add(&script->sql,
+    sql_add(&statements->sql,
             "SELECT " RECOUNT_COLUMNS REGISTRATIONS_BY(
                 "PRIMARY") "event_id=?n" IS_LIVE " GROUP BY state,quantity,options ORDER BY NULL",
             event->id);
-    end_own_statement(script, event, rows_read_recount);
-    sql_add(&script->sql, "SELECT COUNT(*) FROM headcount_waiters WHERE event_id=?n", event->id);
-    end_own_statement(script, event, read_waiter_count);
+    end_own_statement(statements, event, rows_read_recount);
+    sql_add(&statements->sql, "SELECT COUNT(*) FROM headcount_waiters WHERE event_id=?n",
+            event->id);
+    end_own_statement(statements, event, read_waiter_count);
     if (!event->terms.codes)
         return;
-    sql_add(&script->sql,
+    sql_add(&statements->sql,
             "SELECT COALESCE(SUM(state='free'),0),COALESCE(SUM(state IN ('issued','redeemed')),0)"
             " FROM headcount_codes FORCE INDEX(PRIMARY) WHERE event_id=?n",
             event->id);
-    end_own_statement(script, event, read_code_count);
+    end_own_statement(statements, event, read_code_count);
 }
 
 static void read_timer(Event *event, char **row)
 {
-    Timer *timer = ARENA_NEW(&event->book->arena, Timer);
+    Timer *timer = ARENA_NEW(&event->batch->arena, Timer);
     *timer = (Timer){sql_number(row[0]), sql_number(row[1]), sql_number(row[2])};
-    list_append(&event->expiry.timers, &event->book->arena, timer);
+    list_append(&event->expiry.timers, &event->batch->arena, timer);
 }
 
 static void read_later_timer(Event *event, char **row)
@@ -228,37 +231,37 @@ static void read_later_timer(Event *event, char **row)
 }
 
 /* The lower bounds here and below also skip rows that are deleted but not yet purged. */
-static void load_timers(Script *script, Event *event)
+static void load_timers(Statements *statements, Event *event)
 {
-    int64_t now_ms = event->book->now_ms;
-    sql_add(&script->sql,
+    int64_t now_ms = event->batch->now_ms;
+    sql_add(&statements->sql,
             "SELECT due_ms,first_seq,last_seq FROM headcount_timers FORCE INDEX(PRIMARY)"
             " WHERE event_id=?n AND due_ms BETWEEN ?n AND ?n ORDER BY due_ms,first_seq LIMIT ?n",
             event->id, event->counts.next_timer_ms, now_ms, event->wants.timers);
-    end_own_statement(script, event, read_timer);
-    sql_add(&script->sql,
+    end_own_statement(statements, event, read_timer);
+    sql_add(&statements->sql,
             "SELECT MIN(due_ms) FROM headcount_timers WHERE event_id=?n AND due_ms>?n", event->id,
             now_ms);
-    end_own_statement(script, event, read_later_timer);
+    end_own_statement(statements, event, read_later_timer);
 }
 
 static void read_due_hold(Event *event, char **row)
 {
-    list_append(&event->expiry.holds, &event->book->arena, rows_read_registration(event, row));
+    list_append(&event->expiry.holds, &event->batch->arena, rows_read_registration(event, row));
 }
 
-static void load_due_holds(Script *script, Book *book)
+static void load_due_holds(Statements *statements, Batch *batch)
 {
-    Buffer *tail = &book->scratch;
+    Buffer *tail = &batch->scratch;
     buffer_clear(tail);
-    sql_add(tail, " AND state='held' AND expires_ms<=?n", book->now_ms);
-    Lookup lookup = {script,
+    sql_add(tail, " AND state='held' AND expires_ms<=?n", batch->now_ms);
+    Lookup lookup = {statements,
                      "SELECT event_id," REGISTRATION_COLUMNS REGISTRATIONS_BY("PRIMARY"),
                      "event_id=?n AND seq",
                      buffer_text(tail),
                      on_shared_row,
-                     shared_rows(book, read_due_hold)};
-    EACH (const Event, event, book->events)
+                     shared_rows(batch, read_due_hold)};
+    EACH (const Event, event, batch->events)
         if (event->wants.due_holds)
             EACH (const Timer, timer, event->expiry.timers)
                 for (int64_t seq = timer->first_seq; seq <= timer->last_seq; seq++)
@@ -268,7 +271,7 @@ static void load_due_holds(Script *script, Book *book)
 
 static Page *new_page(Event *event, Lane *lane, int64_t rows)
 {
-    Page *page = ARENA_NEW(&event->book->arena, Page);
+    Page *page = ARENA_NEW(&event->batch->arena, Page);
     *page = (Page){event, lane, rows};
     return page;
 }
@@ -279,41 +282,41 @@ static void on_user_row(void *context, char **row)
     rows_read_user_oldest(page->event, row)->oldest_complete = --page->rows_left > 0;
 }
 
-static void load_user_page(Script *script, Event *event, User *user)
+static void load_user_page(Statements *statements, Event *event, User *user)
 {
     user->oldest_complete = true;
     if (text_of_user_with_few_rows(user))
         return;
     const Listed *last = list_last(user->oldest);
-    sql_add(&script->sql,
+    sql_add(&statements->sql,
             "SELECT " USER_OLDEST_COLUMNS REGISTRATIONS_BY(
                 "by_user") "user_key=?s AND event_id=?n AND seq>?n" IS_LIVE
                            " ORDER BY seq LIMIT ?i",
             user->key, event->id, last ? last->seq : 0, USER_ROWS);
-    script_end_statement(script, on_user_row, new_page(event, NULL, USER_ROWS));
+    statements_end(statements, on_user_row, new_page(event, NULL, USER_ROWS));
 }
 
 static void on_waiter_row(void *context, char **row)
 {
     Page *page = context;
-    list_append(&page->lane->stored, &page->event->book->arena,
+    list_append(&page->lane->stored, &page->event->batch->arena,
                 rows_read_registration(page->event, row));
     page->lane->stored_complete = --page->rows_left > 0;
 }
 
-static void load_lane_page(Script *script, Event *event, Lane *lane)
+static void load_lane_page(Statements *statements, Event *event, Lane *lane)
 {
     const Registration *last = list_last(lane->stored);
     Page *page = new_page(event, lane, lane_page_size(lane));
     lane->stored_complete = true;
-    sql_add(&script->sql,
+    sql_add(&statements->sql,
             "SELECT " REGISTRATION_COLUMNS " FROM headcount_waiters w FORCE INDEX(by_lane)"
             " STRAIGHT_JOIN headcount_registrations r FORCE INDEX(PRIMARY)"
             " ON r.event_id=w.event_id AND r.seq=w.seq"
             " WHERE w.event_id=?n AND w.lane=?n AND w.seq>=?n AND r.state='waiting'"
             " ORDER BY w.seq LIMIT ?n",
             event->id, lane->number, last ? last->seq + 1 : lane->stored_head_seq, page->rows_left);
-    script_end_statement(script, on_waiter_row, page);
+    statements_end(statements, on_waiter_row, page);
 }
 
 static void read_place_in_line(Event *event, char **row)
@@ -321,18 +324,18 @@ static void read_place_in_line(Event *event, char **row)
     event->waitlist.line[event->waitlist.line_length++] = sql_number(row[0]);
 }
 
-static void load_line(Script *script, Event *event)
+static void load_line(Statements *statements, Event *event)
 {
     Waitlist *waitlist = &event->waitlist;
     int64_t room = MIN_OF(LINE_ROWS, event->stored_counts.last_seq);
     if (!waitlist->line)
-        waitlist->line = ARENA_ARRAY(&event->book->arena, int64_t, (size_t)room);
-    sql_add(&script->sql,
+        waitlist->line = ARENA_ARRAY(&event->batch->arena, int64_t, (size_t)room);
+    sql_add(&statements->sql,
             "SELECT seq FROM headcount_waiters FORCE INDEX(PRIMARY)"
             " WHERE event_id=?n AND seq>?n AND seq<=?n ORDER BY seq LIMIT ?n",
             event->id, waitlist->line_to_seq, event->wants.line_to_seq,
             room - (int64_t)waitlist->line_length);
-    end_own_statement(script, event, read_place_in_line);
+    end_own_statement(statements, event, read_place_in_line);
     waitlist->line_to_seq = event->wants.line_to_seq;
 }
 
@@ -340,48 +343,48 @@ static void on_free_code_row(void *context, char **row)
 {
     Page *page = context;
     Pool *pool = &page->event->pool;
-    list_append(&pool->stored, &page->event->book->arena, rows_read_code(page->event, row));
+    list_append(&pool->stored, &page->event->batch->arena, rows_read_code(page->event, row));
     pool->stored_complete = --page->rows_left > 0;
 }
 
-static void load_free_codes(Script *script, Event *event)
+static void load_free_codes(Statements *statements, Event *event)
 {
     Pool *pool = &event->pool;
     const Code *last = list_last(pool->stored);
     Page *page = new_page(event, NULL, event->wants.free_codes);
     pool->stored_complete = true;
-    sql_add(&script->sql,
+    sql_add(&statements->sql,
             "SELECT " CODE_COLUMNS ",NULL FROM headcount_codes c FORCE INDEX(PRIMARY)"
             " WHERE event_id=?n AND ordinal>?n AND state='free' ORDER BY ordinal LIMIT ?n",
             event->id, last ? last->ordinal : event->stored_counts.codes_used_to, page->rows_left);
-    script_end_statement(script, on_free_code_row, page);
+    statements_end(statements, on_free_code_row, page);
 }
 
-static void load_for_one(Script *script, Event *event)
+static void load_for_one(Statements *statements, Event *event)
 {
     const Wants *wants = &event->wants;
     if (wants->recount)
-        load_recount(script, event);
+        load_recount(statements, event);
     if (wants->timers)
-        load_timers(script, event);
+        load_timers(statements, event);
     if (wants->line_to_seq)
-        load_line(script, event);
+        load_line(statements, event);
     if (wants->free_codes)
-        load_free_codes(script, event);
+        load_free_codes(statements, event);
     EACH (Lane, lane, wants->lane_pages)
-        load_lane_page(script, event, lane);
+        load_lane_page(statements, event, lane);
     EACH (User, user, wants->user_oldest)
-        load_user_page(script, event, user);
+        load_user_page(statements, event, user);
 }
 
-void load_wants(Script *script, Book *book)
+void load_wants(Statements *statements, Batch *batch)
 {
-    if (!book->wants_rows)
+    if (!batch->wants_rows)
         return;
-    load_whole(script, book);
-    load_by_text(script, book);
-    load_codes_by_ordinal(script, book);
-    load_due_holds(script, book);
-    EACH (Event, event, book->events)
-        load_for_one(script, event);
+    load_whole(statements, batch);
+    load_by_text(statements, batch);
+    load_codes_by_ordinal(statements, batch);
+    load_due_holds(statements, batch);
+    EACH (Event, event, batch->events)
+        load_for_one(statements, event);
 }

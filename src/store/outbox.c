@@ -1,8 +1,8 @@
 #include "store/outbox.h"
 
 #include "base/memory.h"
-#include "store/lookup.h"
-#include "store/sql.h"
+#include "store/sql/lookup.h"
+#include "store/sql/text.h"
 
 #define PAGE_ROWS 1000
 #define PAGE_BYTES MIB
@@ -15,19 +15,19 @@ typedef struct {
 } Key;
 
 /* This COMMIT may share a packet: the notices are delivered, whatever becomes of the connection. */
-static void delete_page(Outbox *outbox, Script *script)
+static void delete_page(Outbox *outbox, Statements *statements)
 {
     if (!outbox->is_delivered)
         return;
     Buffer head = {0};
     sql_add(&head, "DELETE t FROM headcount_outbox t FORCE INDEX(PRIMARY) WHERE queue=?s AND ",
             outbox->prefix);
-    Lookup lookup = {script, buffer_text(&head), "event_id=?n AND number", ""};
-    script_add(script, "BEGIN");
+    Lookup lookup = {statements, buffer_text(&head), "event_id=?n AND number", ""};
+    statements_add(statements, "BEGIN");
     EACH (const Key, key, outbox->keys)
         buffer_add_number(lookup_next(&lookup, key->event_id), key->number);
     lookup_end(&lookup);
-    script_add(script, "COMMIT");
+    statements_add(statements, "COMMIT");
     buffer_free(&head);
 }
 
@@ -47,38 +47,38 @@ static void on_notice_row(void *context, char **row)
     list_append(&outbox->notices, &outbox->arena, arena_copy_text(&outbox->arena, row[2]));
 }
 
-static void read_page(Outbox *outbox, Script *script)
+static void read_page(Outbox *outbox, Statements *statements)
 {
     if (!outbox->page_rows)
         return;
-    sql_add(&script->sql, "SELECT event_id,number,notice" FIRST_NOTICES, outbox->prefix,
+    sql_add(&statements->sql, "SELECT event_id,number,notice" FIRST_NOTICES, outbox->prefix,
             outbox->page_rows);
-    script_end_statement(script, on_notice_row, outbox);
+    statements_end(statements, on_notice_row, outbox);
 }
 
 /* A notice can carry a thousand codes, so a page is measured before it is read. */
-static void next_script(Task *task, Script *script)
+static void next_statements(Task *task, Statements *statements)
 {
     Outbox *outbox = (Outbox *)task;
-    if (outbox->scripts_run == 0) {
-        delete_page(outbox, script);
-        sql_add(&script->sql, "SELECT LENGTH(notice)" FIRST_NOTICES, outbox->prefix, PAGE_ROWS);
-        script_end_statement(script, on_size_row, outbox);
-    } else if (outbox->scripts_run == 1) {
+    if (outbox->step == 0) {
+        delete_page(outbox, statements);
+        sql_add(&statements->sql, "SELECT LENGTH(notice)" FIRST_NOTICES, outbox->prefix, PAGE_ROWS);
+        statements_end(statements, on_size_row, outbox);
+    } else if (outbox->step == 1) {
         outbox_drop_page(outbox);
-        read_page(outbox, script);
+        read_page(outbox, statements);
     }
-    outbox->scripts_run++;
+    outbox->step++;
 }
 
 void outbox_init(Outbox *outbox, const char *prefix)
 {
-    *outbox = (Outbox){.task.next = next_script, .prefix = prefix};
+    *outbox = (Outbox){.task.next = next_statements, .prefix = prefix};
 }
 
 void outbox_rewind(Outbox *outbox)
 {
-    outbox->scripts_run = outbox->page_rows = 0;
+    outbox->step = outbox->page_rows = 0;
     outbox->page_bytes = 0;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "store/script.h"
+#include "store/client/task.h"
 
 typedef struct {
     Task task;
@@ -12,7 +12,7 @@ typedef struct {
     List keys;
     List notices; /* The page, as JSON, in order for each event. */
     bool is_delivered;
-    int scripts_run;
+    int step;
     size_t page_bytes;
     int page_rows;
 } Outbox;

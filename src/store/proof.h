@@ -3,8 +3,8 @@
  * the server half as much as being asked for each id. */
 #pragma once
 
-#include "rules/book.h"
-#include "store/script.h"
+#include "rules/batch.h"
+#include "store/sql/statements.h"
 
-/* After the book's changes. A name that is in both tables sets `assumed_wrongly`. */
-void proof_add_joins(Script *script, Book *book);
+/* After the batch's changes. A name that is in both tables sets `assumed_wrongly`. */
+void proof_add_joins(Statements *statements, Batch *batch);

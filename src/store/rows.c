@@ -2,11 +2,11 @@
 
 #include "protocol/render.h"
 #include "rules/recount.h"
-#include "store/sql.h"
+#include "store/sql/text.h"
 
 static const char *keep(Event *event, const char *text)
 {
-    return arena_copy_text(&event->book->arena, text);
+    return arena_copy_text(&event->batch->arena, text);
 }
 
 static OptionSet *read_option_set(Event *event, const char *json)
@@ -14,19 +14,19 @@ static OptionSet *read_option_set(Event *event, const char *json)
     OptionSet *options = event_known_option_set(event, json);
     if (options)
         return options;
-    return event_option_set(event, keep(event, json), recall_options(&event->book->arena, json));
+    return event_option_set(event, keep(event, json), recall_options(&event->batch->arena, json));
 }
 
 static Name *read_name(Event *event, const char *text)
 {
     Name *name = event_name(event, keep(event, text));
-    event->book->assumed_wrongly |= name->assumed_new;
+    event->batch->assumed_wrongly |= name->assumed_new;
     return name;
 }
 
 Registration *rows_read_registration(Event *event, char **row)
 {
-    Arena *arena = &event->book->arena;
+    Arena *arena = &event->batch->arena;
     Name *name = read_name(event, row[1]);
     if (name->registration)
         return name->registration;
@@ -58,7 +58,7 @@ Registration *rows_read_registration(Event *event, char **row)
 
 void rows_read_record(Event *event, char **row)
 {
-    Arena *arena = &event->book->arena;
+    Arena *arena = &event->batch->arena;
     Name *name = read_name(event, row[0]);
     name->record = ARENA_NEW(arena, Record);
     *name->record = (Record){.id = name->text,
@@ -107,9 +107,9 @@ void rows_read_user_total(Event *event, char **row)
 User *rows_read_user_oldest(Event *event, char **row)
 {
     User *user = event_user(event, keep(event, row[0]));
-    Listed *listed = ARENA_NEW(&event->book->arena, Listed);
+    Listed *listed = ARENA_NEW(&event->batch->arena, Listed);
     *listed = (Listed){sql_number(row[1]), keep(event, row[2])};
-    list_append(&user->oldest, &event->book->arena, listed);
+    list_append(&user->oldest, &event->batch->arena, listed);
     return user;
 }
 

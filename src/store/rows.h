@@ -1,8 +1,8 @@
-/* Turning rows into the rules' objects. What is already in the book stays as it is, because it may
+/* Turning rows into the rules' objects. What is already in the batch stays as it is, because it may
  * have been changed. Each macro lists the columns that the reader below it expects. */
 #pragma once
 
-#include "rules/book.h"
+#include "rules/batch.h"
 
 #define REGISTRATION_COLUMNS                                                                   \
     "r.seq,r.name,r.fingerprint,r.state+0,r.quantity,r.created_ms,r.user_key,r.user_spelling," \

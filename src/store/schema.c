@@ -4,8 +4,8 @@
 
 #include "base/buffer.h"
 #include "base/embedded.h"
-#include "store/session.h"
-#include "store/sql.h"
+#include "store/client/session.h"
+#include "store/sql/text.h"
 
 /* File n, from 1, makes version n. */
 extern const EmbeddedFile MIGRATION_FILES[];

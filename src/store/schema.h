@@ -4,7 +4,7 @@
 #include <mysql.h>
 #include <stdbool.h>
 
-#include "base/log.h"
+#include "base/problem.h"
 
 typedef enum {
     SCHEMA_CURRENT,

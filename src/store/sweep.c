@@ -1,6 +1,6 @@
 #include "store/sweep.h"
 
-#include "store/sql.h"
+#include "store/sql/text.h"
 
 #define PRUNED_RECORDS 1000
 
@@ -17,38 +17,38 @@ static void on_old_record_row(void *context, char **row)
     ((Sweep *)context)->prunes = true;
 }
 
-static void look(Sweep *sweep, Script *script)
+static void look(Sweep *sweep, Statements *statements)
 {
-    sql_add(&script->sql,
+    sql_add(&statements->sql,
             "SELECT name FROM headcount_events FORCE INDEX(by_due) WHERE due_ms<=" SQL_NOW_MS
             " ORDER BY due_ms LIMIT ?i",
             SWEEP_EVENTS);
-    script_end_statement(script, on_due_row, sweep);
-    buffer_add(&script->sql, "SELECT 1 FROM headcount_requests FORCE INDEX(by_age)"
-                             " WHERE forget_ms<=" SQL_NOW_MS " LIMIT 1");
-    script_end_statement(script, on_old_record_row, sweep);
+    statements_end(statements, on_due_row, sweep);
+    buffer_add(&statements->sql, "SELECT 1 FROM headcount_requests FORCE INDEX(by_age)"
+                                 " WHERE forget_ms<=" SQL_NOW_MS " LIMIT 1");
+    statements_end(statements, on_old_record_row, sweep);
 }
 
-static void prune(Script *script)
+static void prune(Statements *statements)
 {
-    sql_add(&script->sql,
+    sql_add(&statements->sql,
             "DELETE FROM headcount_requests WHERE forget_ms<=" SQL_NOW_MS
             " ORDER BY forget_ms LIMIT ?i",
             PRUNED_RECORDS);
-    script_end_statement(script, NULL, NULL);
+    statements_end(statements, NULL, NULL);
 }
 
-static void next_script(Task *task, Script *script)
+static void next_statements(Task *task, Statements *statements)
 {
     Sweep *sweep = (Sweep *)task;
-    if (sweep->scripts_run == 0)
-        look(sweep, script);
-    else if (sweep->scripts_run == 1 && sweep->prunes)
-        prune(script);
-    sweep->scripts_run++;
+    if (sweep->step == 0)
+        look(sweep, statements);
+    else if (sweep->step == 1 && sweep->prunes)
+        prune(statements);
+    sweep->step++;
 }
 
 void sweep_init(Sweep *sweep, void (*on_due)(void *owner, const char *event))
 {
-    *sweep = (Sweep){.task.next = next_script, .on_due = on_due};
+    *sweep = (Sweep){.task.next = next_statements, .on_due = on_due};
 }

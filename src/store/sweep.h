@@ -2,13 +2,13 @@
  * of old request records. Both go by index, so with nothing to do they read nothing. */
 #pragma once
 
-#include "store/script.h"
+#include "store/client/task.h"
 
 typedef struct {
     Task task;
     /* Gets each due event's name, valid during the call only. */
     void (*on_due)(void *owner, const char *event);
-    int scripts_run;
+    int step;
     int due_count;
     bool prunes; /* There were records to prune, so there may be more. */
 } Sweep;

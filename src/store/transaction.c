@@ -11,60 +11,62 @@
 #include "store/load.h"
 #include "store/proof.h"
 #include "store/save.h"
-#include "store/sql.h"
+#include "store/sql/bulk.h"
+#include "store/sql/text.h"
 
-static void roll_back(Transaction *transaction, Script *script, Verdict verdict)
+static void roll_back(Transaction *transaction, Statements *statements, Verdict verdict)
 {
     transaction->verdict = verdict;
     transaction->step = NULL;
-    script_add(script, "ROLLBACK");
+    statements_add(statements, "ROLLBACK");
 }
 
-static void commit(Transaction *transaction, Script *script)
+static void commit(Transaction *transaction, Statements *statements)
 {
     transaction->step = NULL;
-    script_add(script, "COMMIT");
+    statements_add(statements, "COMMIT");
 }
 
-/* The book's last wants are the proof that the ids it assumed new were. They go with the
+/* The batch's last wants are the proof that the ids it assumed new were. They go with the
  * writes, and are judged before the commit. */
-static void write_changes(Transaction *transaction, Script *script)
+static void write_changes(Transaction *transaction, Statements *statements)
 {
     transaction->is_creating_events = false;
-    load_wants(script, &transaction->book);
-    save_changes(script, &transaction->book);
-    proof_add_joins(script, &transaction->book);
+    load_wants(statements, &transaction->batch);
+    save_changes(statements, &transaction->batch);
+    proof_add_joins(statements, &transaction->batch);
     transaction->step = commit;
 }
 
-static void create_events(Transaction *transaction, Script *script)
+static void create_events(Transaction *transaction, Statements *statements)
 {
     transaction->is_creating_events = true;
-    save_new_events(script, &transaction->book);
+    save_new_events(statements, &transaction->batch);
     transaction->step = write_changes;
 }
 
-static void decide_or_load(Transaction *transaction, Script *script)
+static void decide_or_load(Transaction *transaction, Statements *statements)
 {
-    if (!book_advance(&transaction->book))
-        load_wants(script, &transaction->book);
+    if (!batch_advance(&transaction->batch))
+        load_wants(statements, &transaction->batch);
     else
         transaction->step = transaction->locking == LOCK_NOTHING ? commit : create_events;
 }
 
 static void on_skipped_row(void *context, char **row)
 {
-    Event *event = map_get(&((Book *)context)->events_by_name, row[0]);
+    Event *event = map_get(&((Batch *)context)->events_by_name, row[0]);
     event->presence = EVENT_LOCKED;
 }
 
 /* SKIP LOCKED makes a locked row look absent. A plain read tells them apart. */
-static void find_skipped(Transaction *transaction, Script *script)
+static void find_skipped(Transaction *transaction, Statements *statements)
 {
-    Book *book = &transaction->book;
-    Bulk bulk = {script, "SELECT name FROM headcount_events FORCE INDEX(PRIMARY) WHERE name IN (",
-                 ")", on_skipped_row, book};
-    EACH (const Event, event, book->events)
+    Batch *batch = &transaction->batch;
+    Bulk bulk = {statements,
+                 "SELECT name FROM headcount_events FORCE INDEX(PRIMARY) WHERE name IN (", ")",
+                 on_skipped_row, batch};
+    EACH (const Event, event, batch->events)
         if (event->presence == EVENT_ABSENT && transaction->locking == LOCK_OR_SKIP)
             sql_add_text(bulk_next(&bulk), event->name);
     bulk_end(&bulk);
@@ -79,55 +81,55 @@ static void on_event_row(void *context, char **row)
 static void on_clock_row(void *context, char **row)
 {
     Transaction *transaction = context;
-    transaction->book.now_ms = sql_number(row[0]);
+    transaction->batch.now_ms = sql_number(row[0]);
     if (transaction->queue_id && sql_number(row[1]) != transaction->epoch)
         transaction->verdict = VERDICT_DEPOSED;
 }
 
 /* One statement, so that the locks are taken in the order of the primary key. */
-static void lock_events(Transaction *transaction, Script *script)
+static void lock_events(Transaction *transaction, Statements *statements)
 {
     static const char *const ENDINGS[] = {
         [LOCK_OR_SKIP] = ") FOR UPDATE SKIP LOCKED",
         [LOCK_OR_WAIT] = ") ORDER BY name FOR UPDATE",
         [LOCK_NOTHING] = ")",
     };
-    Buffer *sql = &script->sql;
+    Buffer *sql = &statements->sql;
     if (transaction->locking == LOCK_NOTHING)
-        script_add(script, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-    script_add(script, "BEGIN");
+        statements_add(statements, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+    statements_add(statements, "BEGIN");
 
     buffer_add(sql, "SELECT ");
     event_row_add_columns(sql);
     buffer_add(sql, " FROM headcount_events FORCE INDEX(PRIMARY) WHERE name IN (");
-    EACH (const Event, event, transaction->book.events)
+    EACH (const Event, event, transaction->batch.events)
         sql_add(sql, event_index ? ",?s" : "?s", event->name);
     buffer_add(sql, ENDINGS[transaction->locking]);
-    script_end_statement(script, on_event_row, &transaction->book);
+    statements_end(statements, on_event_row, &transaction->batch);
 
     sql_add(sql, "SELECT " SQL_NOW_MS ",(SELECT epoch FROM headcount_queues WHERE id=?s)",
             transaction->queue_id);
-    script_end_statement(script, on_clock_row, transaction);
+    statements_end(statements, on_clock_row, transaction);
     transaction->step = find_skipped;
 }
 
-static void next_script(Task *task, Script *script)
+static void next_statements(Task *task, Statements *statements)
 {
     Transaction *transaction = (Transaction *)task;
-    while (transaction->step && !script->count) {
+    while (transaction->step && !statements->count) {
         if (transaction->verdict == VERDICT_DEPOSED)
-            roll_back(transaction, script, VERDICT_DEPOSED);
-        else if (transaction->book.assumed_wrongly)
-            roll_back(transaction, script, VERDICT_ASSUMED_WRONGLY);
+            roll_back(transaction, statements, VERDICT_DEPOSED);
+        else if (transaction->batch.assumed_wrongly)
+            roll_back(transaction, statements, VERDICT_ASSUMED_WRONGLY);
         else
-            transaction->step(transaction, script);
+            transaction->step(transaction, statements);
     }
 }
 
 void transaction_init(Transaction *transaction, const char *prefix)
 {
-    *transaction = (Transaction){.task.next = next_script, .step = lock_events};
-    book_init(&transaction->book, prefix);
+    *transaction = (Transaction){.task.next = next_statements, .step = lock_events};
+    batch_init(&transaction->batch, prefix);
 }
 
 bool transaction_is_committing(const Transaction *transaction)
@@ -137,5 +139,5 @@ bool transaction_is_committing(const Transaction *transaction)
 
 void transaction_free(Transaction *transaction)
 {
-    book_free(&transaction->book);
+    batch_free(&transaction->batch);
 }

@@ -1,9 +1,9 @@
 /* The one transaction: lock the events' rows, load what the rules want, let them decide, write in
- * bulk, commit. It owns its book. Fill the book and the fields below it, and run `task`. */
+ * bulk, commit. It owns its batch. Fill the batch and the fields below it, and run `task`. */
 #pragma once
 
-#include "rules/book.h"
-#include "store/script.h"
+#include "rules/batch.h"
+#include "store/client/task.h"
 
 typedef enum {
     LOCK_OR_SKIP, /* An event that something else has locked is left EVENT_LOCKED. */
@@ -19,19 +19,19 @@ typedef enum {
 
 typedef struct Transaction {
     Task task;
-    Book book;
+    Batch batch;
     Locking locking;
     const char *queue_id; /* NULL to write whatever the epoch. */
     int64_t epoch;
 
     Verdict verdict; /* Once the task has ended without a failure. */
     bool is_creating_events;
-    void (*step)(struct Transaction *transaction, Script *script);
+    void (*step)(struct Transaction *transaction, Statements *statements);
 } Transaction;
 
 void transaction_init(Transaction *transaction, const char *prefix);
 void transaction_free(Transaction *transaction);
 
-/* Whether the script that it gave last is its COMMIT, so that its replies are final if that
+/* Whether the statements that it gave last is its COMMIT, so that its replies are final if that
  * succeeds. */
 bool transaction_is_committing(const Transaction *transaction);

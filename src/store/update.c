@@ -1,15 +1,15 @@
 #include "store/update.h"
 
 #include "rules/registration.h"
-#include "store/lookup.h"
-#include "store/sql.h"
+#include "store/sql/lookup.h"
+#include "store/sql/text.h"
 
 #define LEAST_RUN 8
 
 typedef bool Continues(const void *previous, const void *row);
-typedef void RunWriter(Script *script, const Event *event, List run);
+typedef void RunWriter(Statements *statements, const Event *event, List run);
 
-static void write_runs(Script *script, const Event *event, List rows, Continues *continues,
+static void write_runs(Statements *statements, const Event *event, List rows, Continues *continues,
                        RunWriter *write)
 {
     for (uint32_t start = 0, end; start < rows.count; start = end) {
@@ -17,7 +17,7 @@ static void write_runs(Script *script, const Event *event, List rows, Continues 
             if (!continues(rows.items[end - 1], rows.items[end]))
                 break;
         if (end - start >= LEAST_RUN)
-            write(script, event, (List){rows.items + start, end - start});
+            write(statements, event, (List){rows.items + start, end - start});
     }
 }
 
@@ -47,20 +47,20 @@ static bool changes_alike(const void *previous, const void *row)
     return compare_change(previous, row) == 0;
 }
 
-static void write_registrations(Script *script, const Event *event, List run)
+static void write_registrations(Statements *statements, const Event *event, List run)
 {
     const Registration *first = run.items[0];
-    sql_add(&script->sql,
+    sql_add(&statements->sql,
             "UPDATE headcount_registrations FORCE INDEX(PRIMARY) SET state=?i,quantity=?n",
             first->state, first->quantity);
     if (new_expiry_ms(first) != NONE)
-        sql_add(&script->sql, ",expires_ms=?n", first->expires_ms);
-    sql_add(&script->sql, " WHERE event_id=?n AND seq IN (", event->id);
+        sql_add(&statements->sql, ",expires_ms=?n", first->expires_ms);
+    sql_add(&statements->sql, " WHERE event_id=?n AND seq IN (", event->id);
     EACH (Registration, registration, run) {
-        sql_add(&script->sql, registration_index ? ",?n" : "?n", registration->seq);
+        sql_add(&statements->sql, registration_index ? ",?n" : "?n", registration->seq);
         registration->changed = false;
     }
-    script_add(script, ")");
+    statements_add(statements, ")");
 }
 
 static bool is_next_code_alike(const void *previous, const void *row)
@@ -70,37 +70,37 @@ static bool is_next_code_alike(const void *previous, const void *row)
     return a->ordinal + 1 == b->ordinal && a->state == b->state && a->redeemed_ms == b->redeemed_ms;
 }
 
-static void write_codes(Script *script, const Event *event, List run)
+static void write_codes(Statements *statements, const Event *event, List run)
 {
     const Code *first = run.items[0];
-    sql_add(&script->sql,
+    sql_add(&statements->sql,
             "UPDATE headcount_codes FORCE INDEX(PRIMARY) SET state=?i,redeemed_ms=?n,"
             "registration_seq=ELT(ordinal-?n",
             first->state, first->redeemed_ms, first->ordinal - 1);
     EACH (Code, code, run) {
-        sql_add(&script->sql, ",?n", code->registration_seq);
+        sql_add(&statements->sql, ",?n", code->registration_seq);
         code->changed = false;
     }
     /* Without the limit it would also lock the row after the range, which may be another event's.
      */
-    sql_add(&script->sql, ") WHERE event_id=?n AND ordinal BETWEEN ?n AND ?n LIMIT ?i", event->id,
-            first->ordinal, first->ordinal + run.count - 1, (int)run.count);
-    script_end_statement(script, NULL, NULL);
+    sql_add(&statements->sql, ") WHERE event_id=?n AND ordinal BETWEEN ?n AND ?n LIMIT ?i",
+            event->id, first->ordinal, first->ordinal + run.count - 1, (int)run.count);
+    statements_end(statements, NULL, NULL);
 }
 
-void update_alike_rows(Script *script, Event *event)
+void update_alike_rows(Statements *statements, Event *event)
 {
-    Arena *arena = &event->book->arena;
+    Arena *arena = &event->batch->arena;
     List registrations = {0};
     EACH (const Registration, registration, event->changed_registrations)
         if (!registration->is_new && !registration->codes_changed)
             list_append(&registrations, arena, registration);
     list_sort(&registrations, compare_change_then_age);
-    write_runs(script, event, registrations, changes_alike, write_registrations);
+    write_runs(statements, event, registrations, changes_alike, write_registrations);
 
     List codes = {0};
     EACH (const Code, code, event->pool.changed)
         if (!code->is_new)
             list_append(&codes, arena, code);
-    write_runs(script, event, codes, is_next_code_alike, write_codes);
+    write_runs(statements, event, codes, is_next_code_alike, write_codes);
 }

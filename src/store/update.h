@@ -3,8 +3,8 @@
  * alike: a burst of confirms, a wave of expiries, the next codes of a pool. */
 #pragma once
 
-#include "rules/book.h"
-#include "store/script.h"
+#include "rules/batch.h"
+#include "store/sql/statements.h"
 
 /* Clears `changed` on the registrations and codes that it writes. The rest are the caller's. */
-void update_alike_rows(Script *script, Event *event);
+void update_alike_rows(Statements *statements, Event *event);

@@ -2,23 +2,23 @@
 
 #include "protocol/render.h"
 #include "rules/ids.h"
-#include "store/insert.h"
-#include "store/sql.h"
+#include "store/sql/insert.h"
+#include "store/sql/text.h"
 
-static const char *keep_scratch(Book *book)
+static const char *keep_scratch(Batch *batch)
 {
-    return arena_copy(&book->arena, book->scratch.bytes, book->scratch.length);
+    return arena_copy(&batch->arena, batch->scratch.bytes, batch->scratch.length);
 }
 
 static const char *ordinals_of(const Registration *registration)
 {
     if (registration->stored_codes || !registration->codes.count)
         return registration->stored_codes;
-    Book *book = registration->event->book;
-    buffer_clear(&book->scratch);
+    Batch *batch = registration->event->batch;
+    buffer_clear(&batch->scratch);
     EACH (const Code, code, registration->codes)
-        sql_add(&book->scratch, code_index ? ",?n" : "?n", code->ordinal);
-    return keep_scratch(book);
+        sql_add(&batch->scratch, code_index ? ",?n" : "?n", code->ordinal);
+    return keep_scratch(batch);
 }
 
 static void add_new_registration(Insert *insert, const Registration *r)
@@ -55,16 +55,16 @@ static void add_changed_registrations(Insert *insert, const Event *event)
 
 static void add_records(Insert *insert, const Event *event)
 {
-    Book *book = event->book;
+    Batch *batch = event->batch;
     EACH (const Record, record, event->new_records) {
-        buffer_clear(&book->scratch);
+        buffer_clear(&batch->scratch);
         const char *outcome =
-            render_outcome(&book->scratch, record->reply) ? keep_scratch(book) : NULL;
+            render_outcome(&batch->scratch, record->reply) ? keep_scratch(batch) : NULL;
         INSERT_ROW(insert, NUMBER("event_id", event->id), TEXT("id", record->id),
                    NUMBER("fingerprint", record->fingerprint),
                    NUMBER("refused", reply_is_refusal(record->reply)),
                    TEXT_IF_ANY("outcome", outcome),
-                   NUMBER("forget_ms", record->lasts ? NONE : ids_forget_ms(book)));
+                   NUMBER("forget_ms", record->lasts ? NONE : ids_forget_ms(batch)));
     }
 }
 
@@ -129,17 +129,17 @@ static void add_restocks(Insert *insert, const Event *event)
     EACH (const Restock, restock, event->restocks)
         INSERT_ROW(insert, NUMBER("event_id", event->id), NUMBER("seq", restock->seq),
                    TEXT("producer", restock->producer), NUMBER("quantity", restock->quantity),
-                   NUMBER("created_ms", event->book->now_ms));
+                   NUMBER("created_ms", event->batch->now_ms));
 }
 
 static void add_notices(Insert *insert, const Event *event)
 {
-    Book *book = event->book;
+    Batch *batch = event->batch;
     EACH (const Notice, notice, event->notices) {
-        buffer_clear(&book->scratch);
-        render_notice(&book->scratch, notice, event->id, book->now_ms);
+        buffer_clear(&batch->scratch);
+        render_notice(&batch->scratch, notice, event->id, batch->now_ms);
         INSERT_ROW(insert, TEXT("queue", event->queue), NUMBER("event_id", event->id),
-                   NUMBER("number", notice->number), TEXT("notice", keep_scratch(book)));
+                   NUMBER("number", notice->number), TEXT("notice", keep_scratch(batch)));
     }
 }
 
@@ -162,10 +162,10 @@ static const struct {
     {"headcount_outbox", add_notices},
 };
 
-void write_rows(Script *script, Arena *arena, List events)
+void write_rows(Statements *statements, Arena *arena, List events)
 {
     for (size_t i = 0; i < COUNT_OF(WRITES); i++) {
-        Insert insert = {script, arena, WRITES[i].table, WRITES[i].kept_cells};
+        Insert insert = {statements, arena, WRITES[i].table, WRITES[i].kept_cells};
         EACH (const Event, event, events)
             WRITES[i].add_rows(&insert, event);
         insert_end(&insert);

@@ -11,6 +11,7 @@
 
 #include <stdlib.h>
 
+#include "base/log.h"
 #include "protocol/render.h"
 #include "store/transaction.h"
 #include "worker/busy.h"
@@ -25,8 +26,8 @@ typedef struct {
     Transaction transaction;
     Dispatcher *dispatcher;
     Pick pick;
-    Span *replies; /* As JSON, by entry. Set once it is committing. */
-} Batch;
+    Span *replies; /* As JSON, by item. Set once it is committing. */
+} RunningBatch;
 
 void dispatch_expect_repeats(Dispatcher *dispatcher)
 {
@@ -41,44 +42,44 @@ static void give_back(Shop *shop, Line *line, bool was_locked, bool parks)
     lines_give_back(&shop->lines, line, parks);
 }
 
-static void give_all_back(Batch *batch)
+static void give_all_back(RunningBatch *running)
 {
-    EACH (Line, line, batch->pick.lines)
-        give_back(batch->dispatcher->shop, line, false, false);
+    EACH (Line, line, running->pick.lines)
+        give_back(running->dispatcher->shop, line, false, false);
 }
 
 /* The disk takes about as long over the commit as this does. None is sent before that has ended. */
 static void render_during_commit(Task *task)
 {
-    Batch *batch = (Batch *)task;
-    Book *book = &batch->transaction.book;
-    Buffer *json = &book->scratch;
-    if (!transaction_is_committing(&batch->transaction))
+    RunningBatch *running = (RunningBatch *)task;
+    Batch *batch = &running->transaction.batch;
+    Buffer *json = &running->dispatcher->shop->json;
+    if (!transaction_is_committing(&running->transaction))
         return;
-    batch->replies = ARENA_ARRAY(&book->arena, Span, book->entries.count);
-    EACH (const Entry, entry, book->entries) {
-        if (!entry->reply)
+    running->replies = ARENA_ARRAY(&batch->arena, Span, batch->items.count);
+    EACH (const BatchItem, item, batch->items) {
+        if (!item->reply)
             continue;
         buffer_clear(json);
-        render_reply(json, entry->request->id, entry->reply);
-        batch->replies[entry_index] =
-            (Span){arena_copy(&book->arena, json->bytes, json->length), json->length};
+        render_reply(json, item->request->id, item->reply);
+        running->replies[item_index] =
+            (Span){arena_copy(&batch->arena, json->bytes, json->length), json->length};
     }
 }
 
-static void answer_decided(Batch *batch)
+static void answer_decided(RunningBatch *running)
 {
-    Shop *shop = batch->dispatcher->shop;
+    Shop *shop = running->dispatcher->shop;
     uint64_t now_ns = uv_hrtime();
     size_t count = 0;
-    EACH (const Entry, entry, batch->transaction.book.entries) {
-        if (!entry->reply)
+    EACH (const BatchItem, item, running->transaction.batch.items) {
+        if (!item->reply)
             continue;
-        Job *job = batch->pick.jobs.items[entry_index];
+        Job *job = running->pick.jobs.items[item_index];
         histogram_observe(&shop->metrics.decision_seconds,
                           (double)(now_ns - job->claimed_ns) / 1e9);
         lines_remove(&shop->lines, job);
-        shop_reply(shop, job, entry->reply->status, batch->replies[entry_index]);
+        shop_reply(shop, job, item->reply->status, running->replies[item_index]);
         job_free(job);
         count++;
     }
@@ -86,22 +87,22 @@ static void answer_decided(Batch *batch)
         histogram_observe(&shop->metrics.batch_requests, (double)count);
 }
 
-static void end_committed(Batch *batch)
+static void end_committed(RunningBatch *running)
 {
-    Dispatcher *dispatcher = batch->dispatcher;
+    Dispatcher *dispatcher = running->dispatcher;
     Shop *shop = dispatcher->shop;
-    Book *book = &batch->transaction.book;
-    if (book->met_known_id)
+    Batch *batch = &running->transaction.batch;
+    if (batch->met_known_id)
         dispatch_expect_repeats(dispatcher);
     dispatcher->outages = 0;
 
-    answer_decided(batch);
-    EACH (Line, line, batch->pick.lines) {
-        const Event *event = book->events.items[line_index];
-        bool was_locked = event->presence == EVENT_LOCKED;
+    answer_decided(running);
+    EACH (Line, line, running->pick.lines) {
+        EventOutcome outcome = batch_outcome(batch, line->name);
+        bool was_locked = outcome.was_locked;
         shop->metrics.retries[RETRY_LOCKED] += was_locked;
-        shop->has_new_notices |= event->notices.count > 0;
-        line->is_due = line->goes_alone = event_is_unfinished(event);
+        shop->has_new_notices |= outcome.has_notices;
+        line->is_due = line->goes_alone = outcome.is_unfinished;
         line->has_repeat = false;
         line->lost_batches = 0;
         give_back(shop, line, was_locked, was_locked);
@@ -110,12 +111,12 @@ static void end_committed(Batch *batch)
 
 /* It is not known which event's lock it was. After a wait, the next try will tell, since it skips.
  * Otherwise the lock was on some other row or table, and only going alone can tell. */
-static void end_locked(Batch *batch)
+static void end_locked(RunningBatch *running)
 {
-    EACH (Line, line, batch->pick.lines) {
-        bool is_suspect = batch->pick.waits ? line->locked_since_ms : true;
-        line->goes_alone = !batch->pick.waits;
-        give_back(batch->dispatcher->shop, line, is_suspect, false);
+    EACH (Line, line, running->pick.lines) {
+        bool is_suspect = running->pick.waits ? line->locked_since_ms : true;
+        line->goes_alone = !running->pick.waits;
+        give_back(running->dispatcher->shop, line, is_suspect, false);
     }
 }
 
@@ -130,18 +131,18 @@ static void log_refused_row(Dispatcher *dispatcher, const Failure *failure)
     outage_report(&dispatcher->refused_rows, failure->problem.text);
 }
 
-static void end_refused_row(Batch *batch, const Failure *failure)
+static void end_refused_row(RunningBatch *running, const Failure *failure)
 {
-    Shop *shop = batch->dispatcher->shop;
-    log_refused_row(batch->dispatcher, failure);
-    EACH (Job, job, batch->pick.jobs)
+    Shop *shop = running->dispatcher->shop;
+    log_refused_row(running->dispatcher, failure);
+    EACH (Job, job, running->pick.jobs)
         if (++job->strikes == MOST_STRIKES)
             shop_turn_away(shop, job, STATUS_ERROR,
                            "The database refuses this request. The daemon's log says why.");
     /* The fault may be in one event's expiries, which must not keep the others' from going on. */
-    EACH (Line, line, batch->pick.lines)
-        line->is_due = line->goes_alone = batch->pick.lines.count > 1;
-    give_all_back(batch);
+    EACH (Line, line, running->pick.lines)
+        line->is_due = line->goes_alone = running->pick.lines.count > 1;
+    give_all_back(running);
 }
 
 static RetryCause cause_of(const Transaction *transaction, const Failure *failure)
@@ -156,7 +157,7 @@ static RetryCause cause_of(const Transaction *transaction, const Failure *failur
     case FAILURE_DUPLICATE:
         if (transaction->is_creating_events)
             return RETRY_CONFLICT;
-        return transaction->book.assumes_new_ids ? RETRY_REPEAT : RETRY_DATA;
+        return transaction->batch.assumes_new_ids ? RETRY_REPEAT : RETRY_DATA;
     case FAILURE_DATA:
         return RETRY_DATA;
     default:
@@ -164,55 +165,55 @@ static RetryCause cause_of(const Transaction *transaction, const Failure *failur
     }
 }
 
-static void end_failed(Batch *batch, const Failure *failure)
+static void end_failed(RunningBatch *running, const Failure *failure)
 {
-    Dispatcher *dispatcher = batch->dispatcher;
+    Dispatcher *dispatcher = running->dispatcher;
     Shop *shop = dispatcher->shop;
-    RetryCause cause = cause_of(&batch->transaction, failure);
+    RetryCause cause = cause_of(&running->transaction, failure);
     shop->metrics.retries[cause]++;
     if (cause == RETRY_REPEAT || cause == RETRY_OUTAGE)
         dispatch_expect_repeats(dispatcher);
     if (cause == RETRY_OUTAGE)
         dispatcher->paused_until_ms = uv_now(shop->loop) + clock_backoff_ms(dispatcher->outages++);
 
-    EACH (Line, line, batch->pick.lines) {
+    EACH (Line, line, running->pick.lines) {
         line->has_repeat |= cause == RETRY_REPEAT;
         line->lost_batches += cause == RETRY_OUTAGE;
     }
 
     if (cause == RETRY_LOCKED)
-        end_locked(batch);
+        end_locked(running);
     else if (cause == RETRY_DATA)
-        end_refused_row(batch, failure);
+        end_refused_row(running, failure);
     else
-        give_all_back(batch);
+        give_all_back(running);
 }
 
-static void free_batch(Batch *batch)
+static void free_batch(RunningBatch *running)
 {
-    transaction_free(&batch->transaction);
-    free(batch);
+    transaction_free(&running->transaction);
+    free(running);
 }
 
 static void on_done(Task *task, const Failure *failure)
 {
-    Batch *batch = (Batch *)task;
-    Shop *shop = batch->dispatcher->shop;
+    RunningBatch *running = (RunningBatch *)task;
+    Shop *shop = running->dispatcher->shop;
     shop->running_tasks--;
-    batch->dispatcher->waiting_batches -= batch->pick.waits;
-    batch->dispatcher->shared_batches -= batch->pick.is_shared;
-    if (batch->transaction.verdict == VERDICT_DEPOSED && shop_is_in_term(shop)) {
+    running->dispatcher->waiting_batches -= running->pick.waits;
+    running->dispatcher->shared_batches -= running->pick.is_shared;
+    if (running->transaction.verdict == VERDICT_DEPOSED && shop_is_in_term(shop)) {
         log_warning("database: another daemon has taken over this queue");
         shop->is_deposed = true;
     }
 
     if (!shop_is_in_term(shop))
-        give_all_back(batch);
-    else if (failure || batch->transaction.verdict != VERDICT_COMMITTED)
-        end_failed(batch, failure);
+        give_all_back(running);
+    else if (failure || running->transaction.verdict != VERDICT_COMMITTED)
+        end_failed(running, failure);
     else
-        end_committed(batch);
-    free_batch(batch);
+        end_committed(running);
+    free_batch(running);
 }
 
 /* Quiet events cost least in few, large transactions. So while some of theirs are open, the rest
@@ -227,29 +228,29 @@ uint64_t dispatch_gathering_ms(const Dispatcher *dispatcher)
 static bool start_batch(Dispatcher *dispatcher, bool waits)
 {
     Shop *shop = dispatcher->shop;
-    Batch *batch = memory_zeroed(sizeof *batch);
-    Transaction *transaction = &batch->transaction;
-    Book *book = &transaction->book;
+    RunningBatch *running = memory_zeroed(sizeof *running);
+    Transaction *transaction = &running->transaction;
+    Batch *batch = &transaction->batch;
     transaction_init(transaction, shop->config->redis.prefix);
-    batch->dispatcher = dispatcher;
-    batch->pick = (Pick){.arena = &book->arena,
-                         .waits = waits,
-                         .spares_quiet = dispatch_gathering_ms(dispatcher) > 0};
-    if (!lines_pick(&shop->lines, &batch->pick)) {
-        free_batch(batch);
+    running->dispatcher = dispatcher;
+    running->pick = (Pick){.arena = &batch->arena,
+                           .waits = waits,
+                           .spares_quiet = dispatch_gathering_ms(dispatcher) > 0};
+    if (!lines_pick(&shop->lines, &running->pick)) {
+        free_batch(running);
         return false;
     }
 
-    /* So the book's events and entries are in the order of the pick's lines and jobs. */
-    EACH (const Line, line, batch->pick.lines)
-        book_event(book, line->name);
-    EACH (const Job, job, batch->pick.jobs)
-        book_add(book, &job->parsed.request);
-    book->assumes_new_ids = !dispatcher->careful_batches && !batch->pick.has_repeat;
+    /* So the batch's events and items are in the order of the pick's lines and jobs. */
+    EACH (const Line, line, running->pick.lines)
+        batch_event(batch, line->name);
+    EACH (const Job, job, running->pick.jobs)
+        batch_add(batch, &job->parsed.request);
+    batch->assumes_new_ids = !dispatcher->careful_batches && !running->pick.has_repeat;
     dispatcher->careful_batches -= dispatcher->careful_batches > 0;
     dispatcher->waiting_batches += waits;
-    dispatcher->shared_batches += batch->pick.is_shared;
-    if (batch->pick.is_shared)
+    dispatcher->shared_batches += running->pick.is_shared;
+    if (running->pick.is_shared)
         dispatcher->last_shared_ms = uv_now(shop->loop);
 
     transaction->locking = waits ? LOCK_OR_WAIT : LOCK_OR_SKIP;

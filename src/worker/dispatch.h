@@ -2,6 +2,7 @@
  * its `shop` set is ready. Each batch owns itself, and is freed when its transaction ends. */
 #pragma once
 
+#include "base/outage.h"
 #include "worker/shop.h"
 
 typedef struct {

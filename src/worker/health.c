@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/log.h"
+
 /* Longer than a request waits behind a lock before it is told `busy`. */
 #define STALLED_MS 15000
 

@@ -4,7 +4,7 @@
 
 #include <uv.h>
 
-#include "base/log.h"
+#include "base/problem.h"
 #include "worker/metrics.h"
 
 typedef struct MetricsServer MetricsServer;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "queue/queue.h"
-#include "store/database.h"
+#include "store/client/database.h"
 #include "worker/lines.h"
 #include "worker/metrics.h"
 

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "store/epoch.h"
 #include "worker/dispatch.h"
 #include "worker/health.h"

@@ -7,22 +7,22 @@
 int desk_open(void **state)
 {
     Desk *desk = *state = test_calloc(1, sizeof(Desk));
-    book_init(&desk->book, "test");
-    desk->book.now_ms = DESK_START_MS;
+    batch_init(&desk->batch, "test");
+    desk->batch.now_ms = DESK_START_MS;
     return 0;
 }
 
 int desk_close(void **state)
 {
     Desk *desk = *state;
-    book_free(&desk->book);
+    batch_free(&desk->batch);
     test_free(desk);
     return 0;
 }
 
 static char *as_json(Desk *desk, const char *fields)
 {
-    char *json = arena_format(&desk->book.arena, "{%s}", fields);
+    char *json = arena_format(&desk->batch.arena, "{%s}", fields);
     for (char *quote = json; (quote = strchr(quote, '\''));)
         *quote = '"';
     return json;
@@ -30,7 +30,7 @@ static char *as_json(Desk *desk, const char *fields)
 
 const Parsed *desk_parse(Desk *desk, const char *request)
 {
-    Arena *arena = &desk->book.arena;
+    Arena *arena = &desk->batch.arena;
     if (!strstr(request, "'event':"))
         request = arena_format(arena, "'event':'e',%s", request);
     if (!strstr(request, "'id':"))
@@ -61,12 +61,12 @@ void desk_expect(Desk *desk, const char *request, const char *expected)
     const Parsed *parsed = desk_parse(desk, request);
     const Reply *reply = parsed->refusal;
     if (!reply) {
-        const Entry *entry = book_add(&desk->book, &parsed->request);
-        assert_true(book_advance(&desk->book));
-        reply = entry->reply;
+        const BatchItem *item = batch_add(&desk->batch, &parsed->request);
+        assert_true(batch_advance(&desk->batch));
+        reply = item->reply;
         assert_non_null(reply);
     }
-    Buffer *json = &desk->book.scratch;
+    Buffer *json = &desk->batch.scratch;
     buffer_clear(json);
     render_reply(json, parsed->request.id, reply);
     if (!has_fields(buffer_text(json), as_json(desk, expected)))
@@ -75,12 +75,12 @@ void desk_expect(Desk *desk, const char *request, const char *expected)
 
 void desk_pass_time(Desk *desk, int64_t elapsed_ms)
 {
-    Book *book = &desk->book;
-    book->now_ms += elapsed_ms;
-    EACH (Event, event, book->events) {
-        event->expiry = (Expiry){.holds_fetch = book->round, .later_ms = NONE};
+    Batch *batch = &desk->batch;
+    batch->now_ms += elapsed_ms;
+    EACH (Event, event, batch->events) {
+        event->expiry = (Expiry){.holds_fetch = batch->round, .later_ms = NONE};
         EACH (Registration, hold, event->changed_registrations)
-            if (hold->state == STATE_HELD && hold->expires_ms <= book->now_ms)
-                list_append(&event->expiry.holds, &book->arena, hold);
+            if (hold->state == STATE_HELD && hold->expires_ms <= batch->now_ms)
+                list_append(&event->expiry.holds, &batch->arena, hold);
     }
 }

@@ -1,5 +1,5 @@
-/* The rules with no server: JSON goes through the parser, one book and the renderer. Its events are
- * all made in that book, so there is never a row to load.
+/* The rules with no server: JSON goes through the parser, one batch and the renderer. Its events
+ * are all made in that batch, so there is never a row to load.
  *
  * JSON is written with ' for ", and without its outer braces. A request gets the event "e" and an
  * id unless it has them. */
@@ -13,13 +13,13 @@
 #include <cmocka.h>
 
 #include "protocol/parse.h"
-#include "rules/book.h"
+#include "rules/batch.h"
 
 /* 2030-06-01T08:00:00Z */
 #define DESK_START_MS INT64_C(1906531200000)
 
 typedef struct {
-    Book book;
+    Batch batch;
     int requests;
 } Desk;
 

@@ -48,7 +48,7 @@ static void expect_fingerprint(Desk *desk, const char *request, int64_t expected
 {
     const Parsed *parsed = desk_parse(desk, request);
     assert_null(parsed->refusal);
-    int64_t fingerprint = ids_fingerprint(book_add(&desk->book, &parsed->request));
+    int64_t fingerprint = ids_fingerprint(batch_add(&desk->batch, &parsed->request));
     if (fingerprint != expected)
         fail_msg("%s has the fingerprint %#" PRIx64, request, (uint64_t)fingerprint);
 }

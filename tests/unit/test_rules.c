@@ -41,7 +41,7 @@ static void follows_the_state_table(void **state)
         desk_close(state);
         desk_open(state);
         Desk *desk = *state;
-        Arena *arena = &desk->book.arena;
+        Arena *arena = &desk->batch.arena;
         make_every_state(desk);
         for (size_t column = 0; column < STATE_COUNT; column++)
             desk_expect(desk,

@@ -39,7 +39,7 @@ static const struct {
 
 static void check_case(Desk *desk, size_t number, const char *order, const char *outcome)
 {
-    Arena *arena = &desk->book.arena;
+    Arena *arena = &desk->batch.arena;
     const char *event = arena_format(arena, "'event':'%s-%zu'", order, number);
 #define ASK(expected, format, ...) \
     desk_expect(desk, arena_format(arena, "%s," format, event, __VA_ARGS__), expected)

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "base/log.h"
+#include "base/problem.h"
 #include "base/text.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Turning a file's bytes into text, whichever program saved it. */
 #pragma once
 
-#include "base/log.h"
+#include "base/problem.h"
 #include "base/text.h"
 
 typedef enum {

@@ -4,7 +4,7 @@
 
 #include <csv.h>
 
-#include "base/log.h"
+#include "base/problem.h"
 #include "base/text.h"
 
 /* The text from the start of a line to the end. */

@@ -1,6 +1,6 @@
-#include "store/insert.h"
+#include "store/sql/insert.h"
 
-#include "store/sql.h"
+#include "store/sql/text.h"
 
 /* Arrays cost two more round trips, which fewer rows do not earn back. */
 #define LEAST_ARRAY_ROWS 100
@@ -73,7 +73,7 @@ static void add_updates(Buffer *sql, const Insert *insert)
 
 static void end_as_text(const Insert *insert)
 {
-    Buffer *sql = &insert->script->sql;
+    Buffer *sql = &insert->statements->sql;
     EACH (const Value, row, insert->rows) {
         if (row_index)
             buffer_add_char(sql, ',');
@@ -81,18 +81,18 @@ static void end_as_text(const Insert *insert)
     }
     if (insert->kept_cells)
         add_updates(sql, insert);
-    script_end_statement(insert->script, NULL, NULL);
+    statements_end(insert->statements, NULL, NULL);
 }
 
 static void end_as_arrays(const Insert *insert)
 {
     Arrays *arrays = arrays_new(insert->arena, insert->column_count, insert->rows.count);
     for (size_t i = 0; i < insert->column_count; i++) {
-        buffer_add(&insert->script->sql, i ? ",?" : "(?");
+        buffer_add(&insert->statements->sql, i ? ",?" : "(?");
         arrays_fill_column(arrays, insert->arena, insert->rows, i, insert->columns[i].is_text);
     }
-    buffer_add_char(&insert->script->sql, ')');
-    script_end_with_arrays(insert->script, arrays);
+    buffer_add_char(&insert->statements->sql, ')');
+    statements_end_with_arrays(insert->statements, arrays);
 }
 
 void insert_end(Insert *insert)
@@ -100,8 +100,8 @@ void insert_end(Insert *insert)
     if (!insert->rows.count)
         return;
     drop_needless_columns(insert);
-    add_head(&insert->script->sql, insert);
-    if (insert->script->takes_arrays && !insert->kept_cells &&
+    add_head(&insert->statements->sql, insert);
+    if (insert->statements->takes_arrays && !insert->kept_cells &&
         insert->rows.count >= LEAST_ARRAY_ROWS)
         end_as_arrays(insert);
     else

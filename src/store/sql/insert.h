@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "store/script.h"
+#include "store/sql/statements.h"
 
 #define MOST_CELLS 32
 
@@ -20,10 +20,11 @@ typedef struct {
 #define NUMBER_UNLESS(column, n, usual) ((Cell){column, false, (n) != (usual), {.number = (n)}})
 #define TEXT_IF_ANY(column, t) ((Cell){column, true, (t) != NULL, {.text = (t)}})
 
-/* Set the first four, and zero the rest. The arena, and the rows' texts, must outlast the script.
+/* Set the first four, and zero the rest. The arena, and the rows' texts, must outlast the
+ * statements.
  */
 typedef struct {
-    Script *script;
+    Statements *statements;
     Arena *arena;
     const char *table;
     /* Above 0, a row that exists is updated: it keeps this many cells, and takes the others. */

@@ -2,12 +2,12 @@
  * This is the rules' front door. It is pure: it does no I/O and reads no clock.
  *
  *     add requests; fill in the events' rows and `now_ms`
- *     while (!book_advance(book))
+ *     while (!batch_advance(batch))
  *         load what the events want
  *     write the events' changes, and commit
- *     send the entries' replies
+ *     send the items' replies
  *
- * The book borrows its requests and owns all else, until book_free(). */
+ * The batch borrows its requests and owns all else, until batch_free(). */
 #pragma once
 
 #include "base/buffer.h"
@@ -18,15 +18,15 @@ typedef struct {
     const Request *request;
     Event **events;     /* One for each of the request's parts. */
     const Reply *reply; /* NULL at the end: it is left for a later transaction. */
-} Entry;
+} BatchItem;
 
-struct Book {
+struct Batch {
     Arena arena;
     int64_t now_ms;
     const char *queue; /* The prefix that the requests came by. */
 
     /* Skips looking up ids, which are nearly always new. Unique keys, and the Wants that are left
-     * when the book is done, catch the rest; then the work must be thrown away. */
+     * when the batch is done, catch the rest; then the work must be thrown away. */
     bool assumes_new_ids;
     bool assumed_wrongly;
     bool met_known_id;
@@ -34,7 +34,7 @@ struct Book {
     /* Mends the tallies, and leaves expiry and promotion to a daemon's sweep. */
     bool only_recounts;
 
-    List entries; /* Entry, in the order that they were pushed for each event. */
+    List items; /* BatchItem, in the order that they were pushed for each event. */
     List events;
     Map events_by_name;
     Map events_by_id; /* The store's, by the id as its rows spell it. */
@@ -52,23 +52,33 @@ struct Book {
 };
 
 /* Every change that a move makes goes through these, so that it can be taken back. */
-#define SET(book, field, value) \
-    (journal_save(&(book)->journal, &(field), sizeof(__typeof__(field))), (void)((field) = (value)))
-#define ADD(book, field, amount) SET(book, field, (field) + (amount))
-#define APPEND(book, list, item)                            \
-    (journal_save(&(book)->journal, &(list), sizeof(List)), \
-     list_append(&(list), &(book)->arena, item))
+#define SET(batch, field, value)                                           \
+    (journal_save(&(batch)->journal, &(field), sizeof(__typeof__(field))), \
+     (void)((field) = (value)))
+#define ADD(batch, field, amount) SET(batch, field, (field) + (amount))
+#define APPEND(batch, list, item)                            \
+    (journal_save(&(batch)->journal, &(list), sizeof(List)), \
+     list_append(&(list), &(batch)->arena, item))
 
-void book_init(Book *book, const char *queue);
-void book_free(Book *book);
+void batch_init(Batch *batch, const char *queue);
+void batch_free(Batch *batch);
 
 /* Finds or adds an event, absent until the store says otherwise. One that no request names gets
  * its expiries and promotions only. */
-Event *book_event(Book *book, const char *name);
-Entry *book_add(Book *book, const Request *request);
+Event *batch_event(Batch *batch, const char *name);
+BatchItem *batch_add(Batch *batch, const Request *request);
 
 /* Decides as far as the loaded rows allow. Returns false if it wants more. */
-bool book_advance(Book *book);
+bool batch_advance(Batch *batch);
+
+typedef struct {
+    bool was_locked;    /* By something else, so nothing of it was decided. */
+    bool is_unfinished; /* It has work of its own left, such as expiries, for another batch. */
+    bool has_notices;
+} EventOutcome;
+
+/* Once the batch has been decided: what became of one of its events. */
+EventOutcome batch_outcome(const Batch *batch, const char *name);
 
 /* Whether the transaction is as large as it may get. It never is before it has done something. */
-bool book_is_full(const Book *book);
+bool batch_is_full(const Batch *batch);

@@ -3,14 +3,14 @@
  *     HEAD((event_id=1 AND KEY IN (...)) OR (event_id=2 AND KEY IN (...)))TAIL */
 #pragma once
 
-#include "store/script.h"
+#include "store/sql/statements.h"
 
 /* In one statement. Past a few thousand the optimizer gives up, and scans. */
 #define LOOKUP_KEYS 1000
 
 /* Set the first six, and zero the rest. */
 typedef struct {
-    Script *script;
+    Statements *statements;
     const char *head;
     const char *condition; /* For sql_add(), with the event's id: "event_id=?n AND name". */
     const char *tail;

@@ -1,4 +1,4 @@
-#include "store/sql.h"
+#include "store/sql/text.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 
 #include "base/list.h"
 #include "rules/reply.h"
-#include "store/session.h"
+#include "store/client/session.h"
 
 /* How full an event or an option is. */
 typedef struct {
@@ -46,15 +46,15 @@ extern const Listing CODE_LISTING;
 typedef bool (*RowVisitor)(char *const *values, void *context, Problem *problem);
 
 /* Opens a session for reading, and checks its schema. After a failure none is open. */
-bool report_open(Session *session, const DatabaseConfig *config, Problem *problem);
+bool listing_open(Session *session, const DatabaseConfig *config, Problem *problem);
 
 /* Fills a zeroed report with the first `limit` events, or with `event` alone, which must exist. */
-bool report_fill(MYSQL *mysql, const char *event, int64_t limit, FillReport *report,
-                 Problem *problem);
+bool listing_fill(MYSQL *mysql, const char *event, int64_t limit, FillReport *report,
+                  Problem *problem);
 
 /* Fails if there is no such event. */
-bool report_is_pool(MYSQL *mysql, const char *event, bool *is_pool, Problem *problem);
+bool listing_is_pool(MYSQL *mysql, const char *event, bool *is_pool, Problem *problem);
 
 /* Streams one snapshot of the rows, holding one at a time. */
-bool report_list(MYSQL *mysql, const Listing *listing, const char *event, RowVisitor visit,
-                 void *context, Problem *problem);
+bool listing_stream(MYSQL *mysql, const Listing *listing, const char *event, RowVisitor visit,
+                    void *context, Problem *problem);

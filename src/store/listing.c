@@ -1,11 +1,11 @@
-#include "store/report.h"
+#include "store/listing.h"
 
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "store/schema.h"
-#include "store/sql.h"
+#include "store/sql/text.h"
 
 /* The views cannot serve here, because they do not show the order of their rows. */
 const Listing ROSTER_LISTING = {
@@ -44,7 +44,7 @@ const Listing CODE_LISTING = {
     " WHERE e.name = ?s ORDER BY c.ordinal",
 };
 
-bool report_open(Session *session, const DatabaseConfig *config, Problem *problem)
+bool listing_open(Session *session, const DatabaseConfig *config, Problem *problem)
 {
     Problem cause;
     if (session_open(session, config, SESSION_READER, ANY_HOST, &cause)) {
@@ -114,8 +114,8 @@ static bool on_fill_row(char *const *values, void *context, Problem *problem)
     return true;
 }
 
-bool report_fill(MYSQL *mysql, const char *event, int64_t limit, FillReport *report,
-                 Problem *problem)
+bool listing_fill(MYSQL *mysql, const char *event, int64_t limit, FillReport *report,
+                  Problem *problem)
 {
     if (event && !text_is_utf8(span_of(event)))
         return no_such_event(event, problem);
@@ -143,7 +143,7 @@ bool report_fill(MYSQL *mysql, const char *event, int64_t limit, FillReport *rep
     return true;
 }
 
-bool report_is_pool(MYSQL *mysql, const char *event, bool *is_pool, Problem *problem)
+bool listing_is_pool(MYSQL *mysql, const char *event, bool *is_pool, Problem *problem)
 {
     if (!text_is_utf8(span_of(event)))
         return no_such_event(event, problem);
@@ -157,8 +157,8 @@ bool report_is_pool(MYSQL *mysql, const char *event, bool *is_pool, Problem *pro
     return ok;
 }
 
-bool report_list(MYSQL *mysql, const Listing *listing, const char *event, RowVisitor visit,
-                 void *context, Problem *problem)
+bool listing_stream(MYSQL *mysql, const Listing *listing, const char *event, RowVisitor visit,
+                    void *context, Problem *problem)
 {
     Buffer sql = {0};
     for (const Column *column = listing->columns; column->name; column++)

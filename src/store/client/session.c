@@ -1,4 +1,4 @@
-#include "store/session.h"
+#include "store/client/session.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,8 +6,8 @@
 #include "base/buffer.h"
 #include "base/endpoint.h"
 #include "base/memory.h"
-#include "store/failure.h"
-#include "store/sql.h"
+#include "store/client/failure.h"
+#include "store/sql/text.h"
 
 #define CONNECT_TIMEOUT_SECONDS 3
 #define COMMAND_TIMEOUT_SECONDS 600

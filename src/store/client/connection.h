@@ -3,24 +3,25 @@
 
 #include <uv.h>
 
-#include "store/script.h"
+#include "store/client/failure.h"
+#include "store/sql/statements.h"
 
 typedef struct Connection Connection;
 
-/* Called when a script has ended, with NULL if all went well; and with FAILURE_LOST if the server
- * ends an idle connection. It may run the next script, or close the connection. */
+/* Called when statements have ended, with NULL if all went well; and with FAILURE_LOST if the
+ * server ends an idle connection. It may run the next statements, or close the connection. */
 typedef void ConnectionDone(void *owner, const Failure *failure);
 
 /* Takes over the handle, which must be of a SESSION_DAEMON. Returns NULL, having closed it, if the
  * process is out of file descriptors. */
 Connection *connection_adopt(uv_loop_t *loop, MYSQL *mysql, ConnectionDone *done, void *owner);
 
-/* Borrows the script until it has ended, which is never before this returns. It fails once the
+/* Borrows the statements until it has ended, which is never before this returns. It fails once the
  * server has been silent for `deadline_ms`. */
-void connection_run(Connection *connection, Script *script, uint64_t deadline_ms);
+void connection_run(Connection *connection, Statements *statements, uint64_t deadline_ms);
 
-/* Whether the last script failed on its deadline. */
+/* Whether the last statements failed on its deadline. */
 bool connection_timed_out(const Connection *connection);
 
-/* Only while no script is running. Frees it once the loop has let go. */
+/* Only while no statements is running. Frees it once the loop has let go. */
 void connection_close(Connection *connection);

@@ -1,4 +1,4 @@
-#include "store/failure.h"
+#include "store/client/failure.h"
 
 #include <errmsg.h>
 #include <mysqld_error.h>

@@ -3,7 +3,7 @@
 
 #include <mysql.h>
 
-#include "base/log.h"
+#include "base/problem.h"
 
 typedef enum {
     FAILURE_LOCKED,    /* It waited too long for a lock. */

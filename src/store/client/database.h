@@ -5,7 +5,7 @@
 #include <uv.h>
 
 #include "base/config.h"
-#include "store/script.h"
+#include "store/client/task.h"
 
 typedef struct Database Database;
 

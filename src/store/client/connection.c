@@ -4,7 +4,7 @@
  *
  * Connector/C closes its socket in the middle of a call that fails, which libuv cannot bear of a
  * descriptor that it watches. So we watch a duplicate, which stays ours. */
-#include "store/connection.h"
+#include "store/client/connection.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -32,7 +32,7 @@ struct Connection {
     ConnectionDone *done;
     void *owner;
 
-    Script *script;
+    Statements *statements;
     uint64_t deadline_ms;
     bool timed_out;
     Call call;
@@ -57,7 +57,7 @@ static int start_of(Connection *connection, Span sql)
     case CALL_PREPARE:
         return mysql_stmt_prepare_start(error, connection->prepared, sql.bytes, sql.length);
     default:
-        arrays_bind(script_sent_arrays(connection->script), connection->prepared);
+        arrays_bind(statements_sent_arrays(connection->statements), connection->prepared);
         return mysql_stmt_execute_start(error, connection->prepared);
     }
 }
@@ -94,10 +94,10 @@ static void continue_call(Connection *connection)
 static bool start_packet(Connection *connection)
 {
     Buffer *prepared = &connection->prepared_sql;
-    Span packet = script_next_packet(connection->script);
+    Span packet = statements_next_packet(connection->statements);
     if (!packet.length)
         return false;
-    if (!script_sent_arrays(connection->script)) {
+    if (!statements_sent_arrays(connection->statements)) {
         start_call(connection, CALL_QUERY, packet);
     } else if (packet.length == prepared->length &&
                memcmp(packet.bytes, prepared->bytes, packet.length) == 0) {
@@ -122,10 +122,10 @@ static bool arrays_failed(Connection *connection, Failure *failure)
     } else {
         is_spoiled = connection->call == CALL_EXECUTE &&
                      mysql_stmt_affected_rows(connection->prepared) !=
-                         script_sent_arrays(connection->script)->row_count;
+                         statements_sent_arrays(connection->statements)->row_count;
     }
     if (is_spoiled) {
-        connection->script->takes_arrays = false;
+        connection->statements->takes_arrays = false;
         *failure = (Failure){FAILURE_CONFLICT, {"the server does not take arrays"}};
     }
     return connection->call_error || is_spoiled;
@@ -143,7 +143,7 @@ static bool call_failed(Connection *connection, Failure *failure)
     return failed;
 }
 
-/* Follows a call that succeeded. Returns false at the end of the script. */
+/* Follows a call that succeeded. Returns false at the end of the statements. */
 static bool start_next_call(Connection *connection)
 {
     Call call = connection->call;
@@ -155,7 +155,7 @@ static bool start_next_call(Connection *connection)
         start_call(connection, CALL_STORE, (Span){0});
         return true;
     }
-    script_take_result(connection->script, connection->result);
+    statements_take_result(connection->statements, connection->result);
     connection->result = NULL;
     if (!mysql_more_results(connection->mysql))
         return start_packet(connection);
@@ -179,10 +179,10 @@ static void wait_for_socket(Connection *connection)
     uv_timer_start(&connection->timer, on_deadline, connection->deadline_ms, 0);
 }
 
-static void end_script(Connection *connection, const Failure *failure)
+static void end_statements(Connection *connection, const Failure *failure)
 {
     connection->call = CALL_NONE;
-    connection->script = NULL;
+    connection->statements = NULL;
     uv_timer_stop(&connection->timer);
     watch(connection, UV_READABLE);
     connection->done(connection->owner, failure);
@@ -193,11 +193,11 @@ static void advance(Connection *connection)
     while (!connection->awaited) {
         Failure failure;
         if (call_failed(connection, &failure)) {
-            end_script(connection, &failure);
+            end_statements(connection, &failure);
             return;
         }
         if (!start_next_call(connection)) {
-            end_script(connection, NULL);
+            end_statements(connection, NULL);
             return;
         }
     }
@@ -232,7 +232,7 @@ static void on_deadline(uv_timer_t *timer)
 
     Failure failure = {FAILURE_LOST};
     problem_set(&failure.problem, "no answer in %d s", (int)(connection->deadline_ms / 1000));
-    end_script(connection, &failure);
+    end_statements(connection, &failure);
 }
 
 static void on_ended_at_once(uv_timer_t *timer)
@@ -240,10 +240,10 @@ static void on_ended_at_once(uv_timer_t *timer)
     advance(timer->data);
 }
 
-void connection_run(Connection *connection, Script *script, uint64_t deadline_ms)
+void connection_run(Connection *connection, Statements *statements, uint64_t deadline_ms)
 {
     REQUIRE(connection->call == CALL_NONE);
-    connection->script = script;
+    connection->statements = statements;
     connection->deadline_ms = deadline_ms;
     REQUIRE(start_packet(connection));
     if (connection->awaited) {

@@ -1,4 +1,4 @@
-#include "store/arrays.h"
+#include "store/sql/arrays.h"
 
 #include <string.h>
 

@@ -4,16 +4,18 @@
  * When the server fails a task, every connection is replaced: the others are likely as dead, on a
  * host that was demoted, or holding the grants of the time they were opened. Idle ones go at once
  * and busy ones after their task. */
-#include "store/database.h"
+#include "store/client/database.h"
 
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/memory.h"
-#include "store/connection.h"
+#include "base/outage.h"
+#include "store/client/connection.h"
+#include "store/client/session.h"
 #include "store/schema.h"
-#include "store/session.h"
-#include "store/sql.h"
+#include "store/sql/text.h"
 
 #define PING_AFTER_MS 1000
 #define DEADLINE_MS 5000
@@ -27,7 +29,7 @@ typedef struct {
     bool is_stale;
     uint64_t idle_since_ms;
     Task *task; /* NULL while it is idle. */
-    Script script;
+    Statements statements;
     bool is_rolling_back;
     Failure failure;
     Task ping;
@@ -76,7 +78,7 @@ static void free_if_stopped(Database *database)
     if (!database->is_stopping || database->is_opening || database_open_count(database))
         return;
     EACH_SLOT (slot, database)
-        script_free(&slot->script);
+        statements_free(&slot->statements);
     free(database);
 }
 
@@ -135,7 +137,7 @@ static void end_task(Slot *slot, const Failure *failure)
     Task *task = slot->task;
     slot->task = NULL;
     slot->idle_since_ms = uv_now(database->loop);
-    script_clear(&slot->script);
+    statements_clear(&slot->statements);
     if (slot->is_stale)
         close_slot(slot);
     else
@@ -145,19 +147,19 @@ static void end_task(Slot *slot, const Failure *failure)
     free_if_stopped(database);
 }
 
-static void run_next_script(Slot *slot)
+static void run_next_statements(Slot *slot)
 {
-    script_clear(&slot->script);
+    statements_clear(&slot->statements);
     if (slot->is_rolling_back)
-        script_add(&slot->script, "ROLLBACK");
+        statements_add(&slot->statements, "ROLLBACK");
     else
-        slot->task->next(slot->task, &slot->script);
+        slot->task->next(slot->task, &slot->statements);
 
-    if (!slot->script.count) {
+    if (!slot->statements.count) {
         end_task(slot, NULL);
         return;
     }
-    connection_run(slot->connection, &slot->script,
+    connection_run(slot->connection, &slot->statements,
                    slot->task == &slot->ping ? DEADLINE_MS : deadline_ms(slot->database));
     if (slot->task->meanwhile && !slot->is_rolling_back)
         slot->task->meanwhile(slot->task);
@@ -165,7 +167,7 @@ static void run_next_script(Slot *slot)
 
 /* A failed statement leaves its transaction open, and the next BEGIN would commit it. So a failure
  * is always followed by ROLLBACK, or by the end of the connection. */
-static void on_script_done(void *owner, const Failure *failure)
+static void on_statements_done(void *owner, const Failure *failure)
 {
     Slot *slot = owner;
     Failure read_only = {FAILURE_LOST, {READ_ONLY_TEXT}};
@@ -185,7 +187,7 @@ static void on_script_done(void *owner, const Failure *failure)
         if (failure)
             slot->failure = *failure;
         slot->is_rolling_back = failure != NULL;
-        run_next_script(slot);
+        run_next_statements(slot);
     }
 }
 
@@ -193,7 +195,7 @@ static void start_task(Slot *slot, Task *task)
 {
     slot->task = task;
     slot->is_rolling_back = false;
-    run_next_script(slot);
+    run_next_statements(slot);
     REQUIRE(slot->task);
 }
 
@@ -218,14 +220,14 @@ static void on_ping_row(void *context, char **row)
     ((Slot *)context)->is_read_only = sql_number(row[0]) == 1;
 }
 
-static void next_of_ping(Task *task, Script *script)
+static void next_of_ping(Task *task, Statements *statements)
 {
     Slot *slot = task->owner;
     slot->has_pinged = !slot->has_pinged;
     if (!slot->has_pinged)
         return;
-    buffer_add(&script->sql, SQL_IS_READ_ONLY);
-    script_end_statement(script, on_ping_row, slot);
+    buffer_add(&statements->sql, SQL_IS_READ_ONLY);
+    statements_end(statements, on_ping_row, slot);
 }
 
 static void open_in_thread(uv_work_t *work)
@@ -256,13 +258,14 @@ static Slot *empty_slot(Database *database)
 static void fill_slot(Database *database, const Session *session)
 {
     Slot *slot = empty_slot(database);
-    script_free(&slot->script);
-    *slot = (Slot){.database = database,
-                   .script.one_per_packet = session->is_galera,
-                   .script.takes_arrays = !session->is_galera && arrays_are_offered(session->mysql),
-                   .idle_since_ms = uv_now(database->loop),
-                   .ping = {.next = next_of_ping, .owner = slot}};
-    slot->connection = connection_adopt(database->loop, session->mysql, on_script_done, slot);
+    statements_free(&slot->statements);
+    *slot =
+        (Slot){.database = database,
+               .statements.one_per_packet = session->is_galera,
+               .statements.takes_arrays = !session->is_galera && arrays_are_offered(session->mysql),
+               .idle_since_ms = uv_now(database->loop),
+               .ping = {.next = next_of_ping, .owner = slot}};
+    slot->connection = connection_adopt(database->loop, session->mysql, on_statements_done, slot);
     if (!slot->connection)
         return;
     if (strcmp(database->address, session->address) != 0)

@@ -1,13 +1,13 @@
-#include "store/lookup.h"
+#include "store/sql/lookup.h"
 
-#include "store/sql.h"
+#include "store/sql/text.h"
 
 /* The server tests every row that it finds against each event's part of the condition. */
 #define MOST_EVENTS 32
 
 Buffer *lookup_next(Lookup *lookup, int64_t event_id)
 {
-    Buffer *sql = &lookup->script->sql;
+    Buffer *sql = &lookup->statements->sql;
     bool is_new_event = event_id != lookup->event_id;
     if (lookup->key_count == LOOKUP_KEYS || (is_new_event && lookup->event_count == MOST_EVENTS))
         lookup_end(lookup);
@@ -30,8 +30,8 @@ void lookup_end(Lookup *lookup)
 {
     if (!lookup->key_count)
         return;
-    buffer_add(&lookup->script->sql, ")))");
-    buffer_add(&lookup->script->sql, lookup->tail);
-    script_end_statement(lookup->script, lookup->on_row, lookup->context);
+    buffer_add(&lookup->statements->sql, ")))");
+    buffer_add(&lookup->statements->sql, lookup->tail);
+    statements_end(lookup->statements, lookup->on_row, lookup->context);
     lookup->event_count = lookup->key_count = 0;
 }

@@ -1,0 +1,25 @@
+/* Keeps a lasting failure of one server from flooding the log: each cause is logged once, and so
+ * is the end. Zero it and set `subject`. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *subject;
+    uint64_t causes[8]; /* Hashes of those logged. */
+    unsigned cause_count;
+    uint64_t lasts_until_ms;
+} Outage;
+
+void outage_report(Outage *outage, const char *cause);
+
+/* For a server that refuses some work and does other work: successes do not end the outage until
+ * the retries, which are never more than a second apart, have stopped failing. */
+void outage_prolong(Outage *outage, uint64_t now_ms);
+void outage_note_success(Outage *outage, uint64_t now_ms);
+
+static inline bool outage_is_on(const Outage *outage)
+{
+    return outage->cause_count > 0;
+}

@@ -1,0 +1,22 @@
+/* Work for the database: one set of statements after another. A task does no I/O, so the same one
+ * runs on the daemon's non-blocking connections and on a command's blocking one. */
+#pragma once
+
+#include "store/client/failure.h"
+#include "store/sql/statements.h"
+
+typedef struct Task Task;
+struct Task {
+    /* Fills the empty statements with the next statements, or leaves it empty to end the task. */
+    void (*next)(Task *task, Statements *statements);
+    /* Only in the daemon. `failure` is NULL on success; otherwise the task was rolled back, unless
+     * the answer to its COMMIT was lost. It may free the task. */
+    void (*done)(Task *task, const Failure *failure);
+    void *owner;
+    /* Only in the daemon, and optional: work to do while the server is busy with each statements.
+     */
+    void (*meanwhile)(Task *task);
+};
+
+/* Blocks until the task has ended. Rolls back if it fails. */
+bool task_run_blocking(Task *task, MYSQL *mysql, Failure *failure);
