@@ -77,13 +77,13 @@ def test_run_refuses_a_missing_schema(empty_site):
 
 @pytest.mark.parametrize("change, advice", [(-1, "headcount migrate"), (1, "upgrade")])
 def test_run_refuses_another_version_and_says_what_to_do(site, change, advice):
-    site.query("UPDATE headcount_schema SET version = version + %s", change)
+    site.query("UPDATE headcount_schema SET version = version + 10 * %s", change)
     daemon = site.start(wait=False)
     assert daemon.wait() == 1 and advice in daemon.log.lower()
 
 
 def test_migrate_leaves_a_newer_schema_alone(site):
-    site.query("UPDATE headcount_schema SET version = version + 1")
+    site.query("UPDATE headcount_schema SET version = version + 10")
     newer = schema(site)
     assert site.run("migrate", database_user=site.owner).returncode != 0
     assert schema(site) == newer
