@@ -1,0 +1,60 @@
+"""Plays the steps of a transcript on a site whose database clock stands still."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from harness import Json, Site, run_headcount, wait_until
+
+FIXTURE = Path(__file__).parent / "format1"
+PREFIX = "shop"
+START_MS = 1_600_000_000_000
+VIEWS = ["headcount_availability", "headcount_roster", "headcount_code_list", "headcount_supply"]
+
+
+class Player:
+    """A step is {method: argument}, and the method returns what a user would have seen."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.producer = site.producer
+
+    def play(self, step: Json) -> Any:
+        [(method, argument)] = step.items()
+        return getattr(self, method)(argument)
+
+    def stop_at(self, seconds: int) -> None:
+        for daemon in self.site.daemons:
+            daemon.close()
+        self.site.database.freeze_clock(START_MS + seconds * 1000)
+
+    def start_at(self, seconds: int) -> None:
+        self.stop_at(seconds)
+        self.site.start()
+
+    def ask(self, request: Json) -> Json:
+        return self.producer.ask(request)
+
+    def reply(self, id: str) -> Json:
+        return self.producer.reply(id)
+
+    def rejected(self, count: int) -> list[str]:
+        wait_until(lambda: len(self.producer.rejected()) == count, f"{count} rejections")
+        return [entry["message"] for entry in self.producer.rejected()]
+
+    def notices(self, counts: dict[str, int]) -> Json:
+        return {event: self.producer.wait_for_notices(event, n) for event, n in counts.items()}
+
+    def view(self, name: str) -> list[str]:
+        return sorted(json.dumps(row, default=str, ensure_ascii=False)
+                      for row in self.site.query(f"SELECT * FROM {name}"))
+
+    def run(self, command: str) -> Json:
+        """What follows " < " is the command's standard input."""
+        line, _, given = command.partition(" < ")
+        done = run_headcount(*line.split(), settings=self.site.settings, input=given,
+                             env={"LC_ALL": "C.UTF-8"})
+        output = re.sub(r'(Daemon +|"daemon":")[^\s"]+:\d+', r"\1HOST:PID", done.stdout)
+        lines = [json.loads(text) if text.startswith("{") else text for text in output.splitlines()]
+        return {"exit_status": done.returncode, "output": lines, "complains": bool(done.stderr)}

@@ -1,0 +1,77 @@
+"""What was written against format 1 keeps working, and what was stored with it opens whole.
+
+The folder format1 holds a snapshot of both servers, taken when the released daemon had just been
+killed, and transcripts of what that daemon did before and after it. record.py made them. They are
+never edited: a difference is a broken promise.
+"""
+
+import json
+
+import pytest
+
+from harness import RedisServer, Site
+from player import FIXTURE, PREFIX, Player
+
+# These must be there, but their wording is no promise.
+FREELY_WORDED = {"message", "notice", "last_rejection"}
+
+
+def known_part(seen, recorded):
+    """What was seen, less the fields that replies have gained. A user's `data` gains nothing."""
+    if isinstance(seen, dict) and isinstance(recorded, dict):
+        assert ("message" in seen) == ("message" in recorded), (seen, recorded)
+        return {key: recorded[key] if key in FREELY_WORDED
+                else seen[key] if key == "data" else known_part(seen[key], recorded[key])
+                for key in recorded if key in seen}
+    if isinstance(seen, list) and isinstance(recorded, list) and len(seen) == len(recorded):
+        return [known_part(*pair) for pair in zip(seen, recorded)]
+    return seen
+
+
+def follow(site, transcript):
+    player = Player(site)
+    for line in (FIXTURE / transcript).read_text("utf-8").splitlines():
+        step, recorded = json.loads(line)
+        assert known_part(player.play(step), recorded) == recorded, step
+
+
+def load_database(site):
+    dump = (FIXTURE / "database.sql").read_text("utf-8")
+    if not site.database.is_mariadb:
+        dump = dump.replace("utf8mb4_nopad_bin", "utf8mb4_0900_bin")
+    with site.database.connect(site.name, user=site.owner, password=site.password) as connection:
+        for statement in dump.split(";\n")[:-1]:
+            connection.cursor().execute(statement)
+
+
+def load_redis(client):
+    for key, typed in json.loads((FIXTURE / "redis.json").read_text()).items():
+        match typed:
+            case {"list": values}:
+                client.rpush(key, *values)
+            case {"hash": fields}:
+                client.hset(key, mapping=fields)
+            case {"string": lease}:
+                client.set(key, lease, px=100)
+            case {"stream": entries}:
+                # With today's ids, or they would be trimmed as old.
+                for fields in entries:
+                    client.xadd(key, fields)
+
+
+@pytest.fixture
+def shop(frozen_database):
+    with RedisServer() as redis, Site(frozen_database, redis, PREFIX) as site:
+        yield site
+
+
+def test_the_released_requests_and_commands_get_the_same_answers(shop):
+    shop.migrate()
+    follow(shop, "before.jsonl")
+
+
+def test_a_released_site_is_migrated_and_carries_on_where_it_crashed(shop):
+    load_database(shop)
+    load_redis(shop.producer.redis)
+    shop.migrate()
+    follow(shop, "after.jsonl")
