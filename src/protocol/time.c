@@ -3,14 +3,31 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+
+#include "base/memory.h"
 
 #define FIRST_SECOND INT64_C(-62135596800) /* 0001-01-01T00:00:00Z */
 #define LAST_SECOND INT64_C(253402300799)  /* 9999-12-31T23:59:59Z */
 
 #define NOT_A_TIME "must be a time like 2030-06-01T10:00:00+02:00, or Unix seconds"
 #define OUT_OF_RANGE "is outside the years 1 to 9999 (Unix time must be in seconds)"
+#define LIKE_A_DATE                                                              \
+    "looks like a date, but would be read as seconds since 1970: write it like " \
+    "2030-06-01T10:00:00+02:00"
+
+typedef struct {
+    char letter;
+    int digits, least, most;
+} DatePart;
+
+/* What a bare number is made of, if it was meant as a date. */
+static const DatePart DATE_PARTS[] = {
+    {'Y', 4, 1970, 2100}, {'M', 2, 1, 12}, {'D', 2, 1, 31},
+    {'h', 2, 0, 23},      {'m', 2, 0, 59}, {'s', 2, 0, 59},
+};
 
 static bool take(const char **at, const char *choices)
 {
@@ -95,8 +112,38 @@ static const char *read_rfc3339(const char *at, int64_t *time_ms)
     return NULL;
 }
 
+/* Whether `digits` can be read by `layout`, in which each letter stands for one part of a date. */
+static bool fits_layout(const char *digits, const char *layout)
+{
+    for (int part; *layout; layout++) {
+        const DatePart *kind = DATE_PARTS;
+        while (kind->letter != *layout)
+            kind++;
+        if (!take_number(&digits, kind->digits, kind->most, &part) || part < kind->least)
+            return false;
+    }
+    return !*digits;
+}
+
+static bool looks_like_date(double number)
+{
+    static const char *const LAYOUTS[] = {"Y", "YM", "YMD", "DMY", "MDY", "YMDhm", "YMDhms"};
+    bool is_likely_time = number >= 1e8 && number < 1e10; /* From 1973 to 2286. */
+    if (is_likely_time || number < 0 || number >= 1e14 || number != floor(number))
+        return false;
+    /* A number has lost the zero that started its day or month. */
+    char digits[16];
+    snprintf(digits, sizeof digits, "%0*.0f", number >= 1e6 ? 8 : 0, number);
+    for (size_t i = 0; i < COUNT_OF(LAYOUTS); i++)
+        if (fits_layout(digits, LAYOUTS[i]))
+            return true;
+    return false;
+}
+
 static const char *read_unix(double seconds, int64_t *time_ms)
 {
+    if (looks_like_date(seconds))
+        return LIKE_A_DATE;
     if (!(fabs(seconds) < 2.0 * LAST_SECOND))
         return OUT_OF_RANGE;
     /* By way of microseconds, because the double nearest to x.123 may lie just below it. */

@@ -18,7 +18,7 @@ const Listing ROSTER_LISTING = {
         {"status", COLUMN_TEXT,
          "IF(r.state = 'held' AND r.expires_ms <= " SQL_NOW_MS ", 'expired', r.state)"},
         {"created_at", COLUMN_TIME, "r.created_ms"},
-        {"expires_at", COLUMN_TIME, "r.expires_ms"},
+        {"expires_at", COLUMN_TIME, "IF(r.state IN ('held', 'expired'), r.expires_ms, NULL)"},
         {"data", COLUMN_JSON, "r.data"},
         {0},
     },

@@ -53,6 +53,16 @@ def test_the_roster_is_the_views_oldest_first(clock):
                                "data": '{"n":[1,"x\\ny\\u009b"]}'}
 
 
+def test_a_hold_that_was_sold_or_released_has_no_expiry(shared_site, producer):
+    event = producer.new_event(capacity=2)
+    producer.ask_many([{"event": event} | request for request in [
+        {"id": "sold", "op": "hold"}, {"op": "confirm", "registration": "sold"},
+        {"id": "left", "op": "hold"}, {"op": "release", "registration": "left"},
+    ]])
+    assert [(row["status"], row["expires_at"]) for row in exported(shared_site, event)] == [
+        ("confirmed", ""), ("cancelled", "")]
+
+
 def test_the_codes_are_the_views_in_the_order_added(shared_site, producer):
     event = producer.new_event(codes=True)
     producer.ask_many([{"event": event} | request for request in [
