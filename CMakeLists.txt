@@ -47,7 +47,7 @@ endfunction()
 function(embed_files layer name pattern)
   file(GLOB files CONFIGURE_DEPENDS ${pattern})
   list(JOIN files "|" joined)
-  set(output ${PROJECT_BINARY_DIR}/embedded_${layer}.c)
+  set(output ${PROJECT_BINARY_DIR}/embedded_${name}.c)
   add_custom_command(OUTPUT ${output} DEPENDS ${files} src/embed.cmake VERBATIM
                      COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DOUTPUT=${output} -DFILES=${joined}
                              -P ${PROJECT_SOURCE_DIR}/src/embed.cmake)
@@ -62,7 +62,8 @@ add_layer(store headcount_protocol PkgConfig::libmariadb PkgConfig::libuv)
 add_layer(queue headcount_protocol PkgConfig::hiredis PkgConfig::libuv)
 add_layer(worker headcount_store headcount_queue PkgConfig::libsystemd PkgConfig::libmicrohttpd)
 add_layer(cli headcount_worker ${CSV_LIBRARY})
-embed_files(store MIGRATION_FILES sql/*.sql)
+embed_files(store MIGRATION_FILES sql/[0-9]*.sql)
+embed_files(store VIEW_FILES sql/views.sql)
 embed_files(queue LUA_FILES src/queue/lua/*.lua)
 
 add_executable(headcount src/main.c)

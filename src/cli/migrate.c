@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "store/client/session.h"
+#include "store/migration.h"
 #include "store/schema.h"
 
 static void print_applied(const char *name)
@@ -12,13 +12,8 @@ static void print_applied(const char *name)
 
 static int migrate(const Invocation *invocation)
 {
-    Session session;
     Problem problem;
-    bool ok =
-        session_open(&session, &invocation->config->database, SESSION_WRITER, ANY_HOST, &problem) &&
-        schema_migrate(session.mysql, print_applied, &problem);
-    mysql_close(session.mysql);
-    if (!ok)
+    if (!migration_run(&invocation->config->database, print_applied, &problem))
         return command_fail("database: %s", problem.text);
     printf("The schema is up to date, at version %d.\n", schema_version());
     return EXIT_SUCCESS;

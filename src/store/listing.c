@@ -56,11 +56,6 @@ bool listing_open(Session *session, const DatabaseConfig *config, Problem *probl
     return problem_set(problem, "database: %s", cause.text);
 }
 
-static bool query_failed(MYSQL *mysql, Problem *problem)
-{
-    return problem_set(problem, "database: %s", mysql_error(mysql));
-}
-
 static bool no_such_event(const char *event, Problem *problem)
 {
     return problem_set(problem, "there is no event \"%s\"", event);
@@ -69,16 +64,12 @@ static bool no_such_event(const char *event, Problem *problem)
 /* Takes `sql`. */
 static bool stream_rows(MYSQL *mysql, Buffer sql, RowVisitor visit, void *context, Problem *problem)
 {
-    MYSQL_RES *result = mysql_query(mysql, buffer_text(&sql)) ? NULL : mysql_use_result(mysql);
+    bool ok = query_rows(mysql, buffer_text(&sql), visit, context, problem);
     buffer_free(&sql);
-    if (!result)
-        return query_failed(mysql, problem);
-    bool ok = true;
-    for (MYSQL_ROW row; ok && (row = mysql_fetch_row(result));)
-        ok = visit(row, context, problem);
-    if (ok && mysql_errno(mysql))
-        ok = query_failed(mysql, problem);
-    mysql_free_result(result);
+    if (!ok && mysql_errno(mysql)) {
+        Problem cause = *problem;
+        problem_set(problem, "database: %s", cause.text);
+    }
     return ok;
 }
 
@@ -137,7 +128,7 @@ bool listing_fill(MYSQL *mysql, const char *event, int64_t limit, FillReport *re
 
     int64_t count = report->events.count;
     if (count == limit &&
-        !session_ask_number(mysql, "SELECT COUNT(*) FROM headcount_events", &count, problem))
+        !query_number(mysql, "SELECT COUNT(*) FROM headcount_events", &count, problem))
         return false;
     report->events_left_out = MAX_OF(count - report->events.count, 0);
     return true;
@@ -150,7 +141,7 @@ bool listing_is_pool(MYSQL *mysql, const char *event, bool *is_pool, Problem *pr
     Buffer sql = {0};
     sql_add(&sql, "SELECT COALESCE(MAX(codes), -1) FROM headcount_events WHERE name = ?s", event);
     int64_t codes = 0;
-    bool ok = session_ask_number(mysql, buffer_text(&sql), &codes, problem) &&
+    bool ok = query_number(mysql, buffer_text(&sql), &codes, problem) &&
               (codes >= 0 || no_such_event(event, problem));
     buffer_free(&sql);
     *is_pool = codes > 0;

@@ -3,6 +3,7 @@
 
 #include "base/list.h"
 #include "rules/reply.h"
+#include "store/client/query.h"
 #include "store/client/session.h"
 
 /* How full an event or an option is. */
@@ -41,9 +42,6 @@ typedef struct {
 
 extern const Listing ROSTER_LISTING;
 extern const Listing CODE_LISTING;
-
-/* Gets one row, whose values may be NULL and last for the call. Returns whether to go on. */
-typedef bool (*RowVisitor)(char *const *values, void *context, Problem *problem);
 
 /* Opens a session for reading, and checks its schema. After a failure none is open. */
 bool listing_open(Session *session, const DatabaseConfig *config, Problem *problem);

@@ -1,16 +1,10 @@
 #include "store/schema.h"
 
 #include <mysqld_error.h>
+#include <stdio.h>
 
-#include "base/buffer.h"
-#include "base/embedded.h"
-#include "store/client/session.h"
-#include "store/sql/text.h"
-
-/* File n, from 1, makes version n. */
-extern const EmbeddedFile MIGRATION_FILES[];
-
-#define LOCK_NAME "LEFT(CONCAT('headcount_migrate.',DATABASE()),64)"
+#include "store/client/query.h"
+#include "store/rights.h"
 
 int schema_version(void)
 {
@@ -20,85 +14,83 @@ int schema_version(void)
     return count;
 }
 
-static bool read_version(MYSQL *mysql, int64_t *version, Problem *problem)
+SchemaState schema_read(MYSQL *mysql, int64_t *version, Problem *problem)
 {
-    return session_ask_number(mysql, "SELECT MAX(version) FROM headcount_schema", version,
-                              problem) ||
-           mysql_errno(mysql) == ER_NO_SUCH_TABLE;
-}
-
-static bool check_not_newer(int64_t version, Problem *problem)
-{
-    return version <= schema_version() ||
-           problem_set(
-               problem,
-               "the schema is version %d, newer than this headcount's %d: upgrade headcount",
-               (int)version, schema_version());
+    if (!query_number(mysql, "SELECT MAX(version) FROM headcount_schema", version, problem) &&
+        mysql_errno(mysql) != ER_NO_SUCH_TABLE)
+        return SCHEMA_UNKNOWN;
+    if (*version == schema_version())
+        return SCHEMA_CURRENT;
+    if (!*version)
+        problem_set(problem, "the schema is missing or incomplete: run \"headcount migrate\"");
+    else if (*version > schema_version())
+        problem_set(problem,
+                    "the schema is version %d, newer than this headcount's %d: upgrade headcount",
+                    (int)*version, schema_version());
+    else
+        problem_set(problem,
+                    "the schema is version %d, older than this headcount's %d: run \"headcount "
+                    "migrate\"",
+                    (int)*version, schema_version());
+    return SCHEMA_WRONG;
 }
 
 SchemaState schema_check(MYSQL *mysql, Problem *problem)
 {
     int64_t version;
-    if (!read_version(mysql, &version, problem))
-        return SCHEMA_UNKNOWN;
-    if (version == schema_version())
-        return SCHEMA_CURRENT;
-    if (!version)
-        problem_set(problem, "the schema is missing or incomplete: run \"headcount migrate\"");
-    else if (check_not_newer(version, problem))
-        problem_set(problem,
-                    "the schema is version %d, older than this headcount's %d: run \"headcount "
-                    "migrate\"",
-                    (int)version, schema_version());
-    return SCHEMA_WRONG;
+    return schema_read(mysql, &version, problem);
 }
 
-/* The version is recorded last, so a file that was cut short runs again from its start. */
-static bool apply(MYSQL *mysql, int version, Problem *problem)
+bool schema_next_name(const char **sql, const char *start, char (*name)[65])
 {
-    Buffer sql = {0};
-    bool ok = true;
-    const char *rest = MIGRATION_FILES[version - 1].text;
-    for (const char *end; ok && (end = strstr(rest, ";\n")); rest = end + 2) {
-        buffer_add_bytes(&sql, rest, (size_t)(end - rest));
-        ok = session_run(mysql, buffer_text(&sql), problem);
-        buffer_clear(&sql);
-    }
-    sql_add(&sql, "INSERT INTO headcount_schema (version) VALUES (?i)", version);
-    ok = ok && session_run(mysql, buffer_text(&sql), problem);
-    buffer_free(&sql);
-    return ok;
-}
-
-static bool apply_missing(MYSQL *mysql, void (*applied)(const char *name), Problem *problem)
-{
-    int64_t version;
-    if (!read_version(mysql, &version, problem) || !check_not_newer(version, problem))
+    const char *found = strstr(*sql, start);
+    if (!found)
         return false;
-    if (!version &&
-        !session_run(
-            mysql,
-            "CREATE TABLE IF NOT EXISTS headcount_schema (version INT NOT NULL PRIMARY KEY)"
-            " ENGINE=InnoDB",
-            problem))
-        return false;
-    for (int next = (int)version + 1; next <= schema_version(); next++) {
-        if (!apply(mysql, next, problem))
-            return false;
-        applied(MIGRATION_FILES[next - 1].name);
-    }
+    found += strlen(start);
+    *sql = found + strcspn(found, " \n;");
+    snprintf(*name, sizeof *name, "%.*s", (int)(*sql - found), found);
     return true;
 }
 
-bool schema_migrate(MYSQL *mysql, void (*applied)(const char *name), Problem *problem)
+static bool is_dropped_later(const char *table, const EmbeddedFile *file)
 {
-    int64_t has_lock;
-    if (!session_ask_number(mysql, "SELECT GET_LOCK(" LOCK_NAME ",300)", &has_lock, problem))
-        return false;
-    if (!has_lock)
-        return problem_set(problem, "another migration is still running after 5 minutes");
-    Problem ignored;
-    bool ok = apply_missing(mysql, applied, problem);
-    session_run(mysql, "DO RELEASE_LOCK(" LOCK_NAME ")", &ignored);
-    return ok;
+    char dropped[65];
+    while ((++file)->name)
+        for (const char *sql = file->text;
+             schema_next_name(&sql, "DROP TABLE IF EXISTS ", &dropped);)
+            if (strcmp(dropped, table) == 0)
+                return true;
+    return false;
+}
+
+/* One table at a time, because that is how some accounts are granted them. */
+bool schema_try_tables(MYSQL *mysql, Problem *problem)
+{
+    const Rights wanted = RIGHT_SELECT | RIGHT_INSERT | RIGHT_UPDATE | RIGHT_DELETE;
+    Rights missing = 0;
+    char table[65];
+    for (const EmbeddedFile *file = MIGRATION_FILES; file->name; file++) {
+        const char *sql = file->text;
+        while (schema_next_name(&sql, "CREATE TABLE IF NOT EXISTS ", &table))
+            if (!is_dropped_later(table, file))
+                rights_try_table(mysql, table, wanted, &missing);
+    }
+    return rights_report(mysql, missing, problem);
+}
+
+/* A view whose maker's account is gone says "Access denied", as if the reader were at fault. */
+bool schema_try_views(MYSQL *mysql, Problem *problem)
+{
+    char view[65];
+    for (const char *sql = VIEW_FILES->text; schema_next_name(&sql, SQL_CREATE_VIEW, &view);) {
+        char select[128];
+        Problem cause;
+        snprintf(select, sizeof select, "SELECT * FROM %s LIMIT 0", view);
+        if (!query_run(mysql, select, &cause))
+            return problem_set(problem,
+                               "cannot read the view %s: %s. If it is missing, or the account that "
+                               "made it is, run \"headcount migrate\"",
+                               view, cause.text);
+    }
+    return true;
 }

@@ -71,10 +71,11 @@ def test_the_readme_has_an_exchange():
 
 def test_the_sql_page_runs_and_names_every_column(site):
     page = ROOT / "docs/sql.md"
-    for statement in blocks(page, "sql").split(";")[:-1]:
-        site.query(statement)
+    with site.database.connect(site.name) as connection:
+        for statement in blocks(page, "sql").split(";")[:-1]:
+            connection.cursor().execute(statement)
     views = re.findall(r"^## `(\w+)`\n(.*?)(?=^## )", page.read_text(), re.M | re.S)
-    assert len(views) == 4
+    assert len(views) == 9
     for view, section in views:
         documented = re.findall(r"`(\w+)`", "".join(re.findall(r"^\| `.*? \|", section, re.M)))
         assert documented == [row["Field"] for row in site.query(f"SHOW COLUMNS FROM {view}")]

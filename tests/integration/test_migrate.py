@@ -1,16 +1,20 @@
 """`headcount migrate`, and the schemas that `run` refuses."""
 
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pytest
 
 from contract import Event, expect
 from harness import Site, wait_until
 from harness.daemon import command_line, environment
+from harness.first_schema import add_registrations, install_first_schema, statements
 
 HELD_UP = """SELECT 1 FROM information_schema.processlist
-             WHERE user = %s AND info LIKE '%%VIEW headcount_roster%%'"""
+             WHERE user = %s AND state LIKE 'Waiting for%%lock'"""
+FIRST_RIGHTS = "SELECT, INSERT, CREATE, CREATE VIEW, DROP"
 
 
 def schema(site):
@@ -19,11 +23,39 @@ def schema(site):
     return sorted(map(str, columns)), site.query("SELECT version FROM headcount_schema")
 
 
+def released_views(site):
+    return {view: site.query(f"SELECT * FROM headcount_{view}")
+            for view in ("roster", "availability", "code_list", "supply")}
+
+
 @pytest.fixture(scope="module")
 def whole_schema(database, redis_server):
     with Site(database, redis_server) as site:
         site.migrate()
         return schema(site)
+
+
+@pytest.fixture
+def old_site(empty_site):
+    """At version 1, with a few registrations."""
+    install_first_schema(empty_site)
+    add_registrations(empty_site, "conf", 3)
+    return empty_site
+
+
+@contextmanager
+def migration_held_up(site, table):
+    """Gives a running `migrate` that waits for `table` until the block ends."""
+    with site.database.connect(site.name, autocommit=False) as reader:
+        reader.cursor().execute(f"SELECT * FROM {table}")
+        settings = environment(site.settings | {"database_user": site.owner})
+        migration = subprocess.Popen(command_line(["migrate"]), env=settings)
+        try:
+            wait_until(lambda: site.query(HELD_UP, site.owner), "the migration to be held up")
+            yield migration
+        except BaseException:
+            migration.kill()
+            raise
 
 
 def test_every_name_starts_with_headcount(site):
@@ -41,33 +73,117 @@ def test_migrating_again_on_a_live_system_keeps_everything(site, whole_schema):
     expect(event.register(), "confirmed", available=0)
 
 
-def test_several_migrations_at_once_all_succeed(empty_site, whole_schema):
+def test_the_released_views_keep_their_columns_and_rows(old_site, whole_schema):
+    def columns():
+        return {view: [(row["Field"], row["Type"]) for row in
+                       old_site.query(f"SHOW COLUMNS FROM headcount_{view}")]
+                for view in ("roster", "code_list", "supply")}
+
+    before = columns(), released_views(old_site)
+    old_site.migrate()
+    assert (columns(), released_views(old_site)) == before
+    assert schema(old_site) == whole_schema
+
+
+def test_several_migrations_at_once_apply_each_file_once(empty_site, whole_schema):
     with ThreadPoolExecutor() as pool:
-        for migration in [pool.submit(empty_site.migrate) for _ in range(4)]:
-            migration.result()
+        runs = list(pool.map(lambda _: empty_site.run("migrate", database_user=empty_site.owner),
+                             range(4)))
+    assert [(done.returncode, done.stderr) for done in runs] == [(0, "")] * 4
+    assert sorted(re.findall(r"Applied (\d+)", "".join(done.stdout for done in runs))) == [
+        "001", "002"]
     assert schema(empty_site) == whole_schema
 
 
-def test_a_migration_killed_half_way_can_be_run_again(empty_site, whole_schema):
-    site = empty_site
-    # A lock on a view of that name holds the migration up once it has made the tables.
-    site.query("CREATE TABLE placeholder (n INT)")
-    site.query("CREATE VIEW headcount_roster AS SELECT n FROM placeholder")
-    with site.database.connect(site.name) as reader:
-        reader.cursor().execute("LOCK TABLES headcount_roster READ")
-        settings = environment(site.settings | {"database_user": site.owner})
-        with subprocess.Popen(command_line(["migrate"]), env=settings) as migration:
-            wait_until(lambda: site.query(HELD_UP, site.owner), "the migration to be held up")
-            migration.kill()
-        assert site.start(wait=False).wait() == 1
-    site.query("DROP TABLE placeholder")
+def test_it_takes_no_named_lock(empty_site):
+    """Percona XtraDB Cluster refuses them."""
+    with empty_site.database.connect(empty_site.name) as other:
+        other.cursor().execute("DO GET_LOCK(CONCAT('headcount_migrate.', DATABASE()), 0)")
+        done = subprocess.run(command_line(["migrate"]), timeout=60, env=environment(
+            empty_site.settings | {"database_user": empty_site.owner}))
+    assert done.returncode == 0
+
+
+@pytest.mark.parametrize("table", ["headcount_lanes", "headcount_roster"])
+def test_a_migration_killed_half_way_can_be_run_again(old_site, whole_schema, table):
+    before = released_views(old_site)
+    with migration_held_up(old_site, table) as migration:
+        migration.kill()
+        migration.wait()
+        assert old_site.start(wait=False).wait() == 1
+    old_site.migrate()
+    assert (schema(old_site), released_views(old_site)) == (whole_schema, before)
+
+
+@pytest.mark.parametrize("cuts", [
+    pytest.param([-1], id="at the end"),
+    pytest.param(range(1, len(statements("002_whole_life.sql"))), id="anywhere",
+                 marks=pytest.mark.slow)])
+def test_a_migration_that_was_cut_short_can_be_repeated(database, redis_server, whole_schema, cuts):
+    for cut in cuts:
+        with Site(database, redis_server) as site:
+            install_first_schema(site)
+            for statement in statements("002_whole_life.sql")[:cut]:
+                site.query(statement)
+            site.migrate()
+            assert schema(site) == whole_schema, cut
+
+
+def test_a_column_of_somebody_elses_is_not_taken_for_a_finished_step(old_site):
+    old_site.query("ALTER TABLE headcount_registrations ADD COLUMN priority TEXT")
+    done = old_site.run("migrate", database_user=old_site.owner)
+    assert done.returncode == 2
+    assert re.search("headcount_registrations.*Duplicate column.*priority", done.stderr)
+    assert old_site.value("SELECT MAX(version) FROM headcount_schema") == 1
+
+
+def test_with_the_first_grants_it_changes_nothing_and_prints_the_one_it_lacks(old_site,
+                                                                              whole_schema):
+    site = old_site
+    site.query(f"REVOKE ALL ON `{site.name}`.* FROM %s", site.owner)
+    site.query(f"GRANT {FIRST_RIGHTS} ON `{site.name}`.* TO %s", site.owner)
+    before = schema(site)
+    done = site.run("migrate", database_user=site.owner)
+    assert done.returncode == 2 and schema(site) == before
+    grant = re.search("GRANT .*;", done.stderr)[0]
+    assert grant == f"GRANT ALTER ON `{site.name}`.* TO `{site.owner}`@`%`;"
+    site.query(grant)
     site.migrate()
     assert schema(site) == whole_schema
 
 
-def test_a_migration_without_the_right_grants_says_so(empty_site):
+def test_the_daemons_account_is_told_all_that_it_lacks(empty_site):
     done = empty_site.run("migrate")
-    assert done.returncode != 0 and "denied" in done.stderr
+    assert done.returncode == 2 and "denied" in done.stderr
+    assert "GRANT CREATE, ALTER, CREATE VIEW, DROP ON" in done.stderr
+    assert empty_site.query("SHOW TABLES") == []
+
+
+def test_views_whose_maker_is_gone_are_rebuilt(site):
+    assert site.run("migrate").returncode == 0, "the daemon's account will do while all is well"
+    site.query("CREATE OR REPLACE DEFINER = gone@localhost VIEW headcount_supply AS "
+               "SELECT name AS event FROM headcount_events")
+    assert "GRANT CREATE VIEW, DROP ON" in site.run("migrate").stderr
+    site.migrate()
+    assert site.query("SELECT producer FROM headcount_supply") == []
+
+
+@pytest.mark.slow
+def test_a_million_registrations_migrate_without_being_copied(empty_site):
+    """So the time does not grow with them. The benchmark measures it."""
+    site = empty_site
+    install_first_schema(site)
+    add_registrations(site, "conf", 1_000_000)
+    ids = ("SELECT name, table_id FROM information_schema."
+           f"{'innodb_sys_tables' if site.database.is_mariadb else 'innodb_tables'} "
+           "WHERE name LIKE %s")
+    before = [row for row in site.query(ids, f"{site.name}/%") if "queues" not in row["name"]]
+    site.migrate()
+    after = site.query(ids, f"{site.name}/%")
+    assert len(before) > 9 and [row for row in before if row not in after] == []
+    site.start()
+    expect(site.producer.ask({"event": "conf"}), "confirmed", available=0)
+    site.check()
 
 
 def test_run_refuses_a_missing_schema(empty_site):

@@ -7,6 +7,7 @@
 #include "base/endpoint.h"
 #include "base/memory.h"
 #include "store/client/failure.h"
+#include "store/client/query.h"
 #include "store/sql/text.h"
 
 #define CONNECT_TIMEOUT_SECONDS 3
@@ -25,41 +26,6 @@
     "sql_select_limit=18446744073709551615, max_sort_length=16384, eq_range_index_dive_limit=8" \
     "/*M! ,max_statement_time=0, in_predicate_conversion_threshold=0 */"                        \
     "/*!80017 ,max_execution_time=0, range_optimizer_max_mem_size=0 */"
-
-static bool fail(MYSQL *mysql, Problem *problem)
-{
-    Failure failure;
-    failure_read(&failure, mysql);
-    *problem = failure.problem;
-    return false;
-}
-
-/* Gives the last value of the first row, or "". */
-static bool ask_text(MYSQL *mysql, const char *sql, char (*text)[32], Problem *problem)
-{
-    MYSQL_RES *result = mysql_query(mysql, sql) ? NULL : mysql_store_result(mysql);
-    if (mysql_errno(mysql))
-        return fail(mysql, problem);
-    char **row = result ? mysql_fetch_row(result) : NULL;
-    const char *value = row ? row[mysql_num_fields(result) - 1] : NULL;
-    snprintf(*text, sizeof *text, "%s", value ? value : "");
-    mysql_free_result(result);
-    return true;
-}
-
-bool session_ask_number(MYSQL *mysql, const char *sql, int64_t *number, Problem *problem)
-{
-    char text[32] = "";
-    bool ok = ask_text(mysql, sql, &text, problem);
-    *number = strtoll(text, NULL, 10);
-    return ok;
-}
-
-bool session_run(MYSQL *mysql, const char *sql, Problem *problem)
-{
-    int64_t ignored;
-    return session_ask_number(mysql, sql, &ignored, problem);
-}
 
 static void set_options(MYSQL *mysql, const DatabaseConfig *config, SessionKind kind)
 {
@@ -97,21 +63,28 @@ static bool check_version(Session *session, Problem *problem)
                        is_mariadb ? "MariaDB 10.6" : "MySQL 8.0.17");
 }
 
+/* For a SHOW of one variable, which gives no row where the server lacks it. */
+static bool shows(MYSQL *mysql, const char *sql, const char *value, bool *matches, Problem *problem)
+{
+    Buffer text = {0};
+    bool ok = query_text(mysql, sql, &text, problem);
+    *matches = strcmp(buffer_text(&text), value) == 0;
+    buffer_free(&text);
+    return ok;
+}
+
 /* On Galera, a transaction must see all that any node had committed when it began. */
 static bool join_cluster(Session *session, Problem *problem)
 {
     MYSQL *mysql = session->mysql;
-    char state[32];
-    if (!ask_text(mysql, "SHOW VARIABLES LIKE 'wsrep_on'", &state, problem))
+    if (!shows(mysql, "SHOW VARIABLES LIKE 'wsrep_on'", "ON", &session->is_galera, problem))
         return false;
-    session->is_galera = strcmp(state, "ON") == 0;
     if (!session->is_galera)
         return true;
-    if (!ask_text(mysql, "SHOW STATUS LIKE 'wsrep_ready'", &state, problem))
-        return false;
-    if (strcmp(state, "ON") != 0)
-        return problem_set(problem, "this Galera node is not ready");
-    return session_run(mysql, "SET wsrep_sync_wait=1", problem);
+    bool is_ready;
+    return shows(mysql, "SHOW STATUS LIKE 'wsrep_ready'", "ON", &is_ready, problem) &&
+           (is_ready || problem_set(problem, "this Galera node is not ready")) &&
+           query_run(mysql, "SET wsrep_sync_wait=1", problem);
 }
 
 static bool set_timeouts(MYSQL *mysql, SessionKind kind, Problem *problem)
@@ -124,7 +97,7 @@ static bool set_timeouts(MYSQL *mysql, SessionKind kind, Problem *problem)
             "SET wait_timeout=?i, net_read_timeout=?i, net_write_timeout=?i,"
             "innodb_lock_wait_timeout=?i, lock_wait_timeout=?i",
             idle_seconds, idle_seconds, idle_seconds, lock_seconds, lock_seconds);
-    bool ok = session_run(mysql, buffer_text(&sql), problem);
+    bool ok = query_run(mysql, buffer_text(&sql), problem);
     buffer_free(&sql);
     return ok;
 }
@@ -132,7 +105,7 @@ static bool set_timeouts(MYSQL *mysql, SessionKind kind, Problem *problem)
 static bool check_writable(MYSQL *mysql, Problem *problem)
 {
     int64_t read_only;
-    return session_ask_number(mysql, SQL_IS_READ_ONLY, &read_only, problem) &&
+    return query_number(mysql, SQL_IS_READ_ONLY, &read_only, problem) &&
            (!read_only || problem_set(problem, READ_ONLY_TEXT));
 }
 
@@ -142,8 +115,8 @@ static bool prepare(Session *session, const DatabaseConfig *config, SessionKind 
     MYSQL *mysql = session->mysql;
     if (config->tls && !mysql_get_ssl_cipher(mysql))
         return problem_set(problem, "the server did not agree to TLS");
-    return check_version(session, problem) && session_run(mysql, COMMON_SETTINGS, problem) &&
-           session_run(mysql, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", problem) &&
+    return check_version(session, problem) && query_run(mysql, COMMON_SETTINGS, problem) &&
+           query_run(mysql, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", problem) &&
            set_timeouts(mysql, kind, problem) && join_cluster(session, problem) &&
            (kind == SESSION_READER || check_writable(mysql, problem));
 }
@@ -158,8 +131,13 @@ static bool open_at(Session *session, const DatabaseConfig *config, SessionKind 
     bool connected = mysql_real_connect(
         mysql, config->socket ? "localhost" : endpoint->host, config->user, config->password,
         config->name, (unsigned)endpoint->port, config->socket, CLIENT_MULTI_STATEMENTS);
-    if (connected ? prepare(session, config, kind, problem) : fail(mysql, problem))
+    if (connected && prepare(session, config, kind, problem))
         return true;
+    if (!connected) {
+        Failure failure;
+        failure_read(&failure, mysql);
+        *problem = failure.problem;
+    }
     mysql_close(mysql);
     session->mysql = NULL;
     return false;
@@ -202,7 +180,7 @@ void session_review_server(MYSQL *mysql, void (*warn)(const char *format, ...))
     for (size_t i = 0; i < COUNT_OF(RISKS); i++) {
         Problem ignored;
         int64_t is_weak;
-        if (session_ask_number(mysql, RISKS[i].is_weak, &is_weak, &ignored) && is_weak)
+        if (query_number(mysql, RISKS[i].is_weak, &is_weak, &ignored) && is_weak)
             warn("database: %s", RISKS[i].warning);
     }
 }

@@ -34,9 +34,5 @@ typedef struct {
 bool session_open(Session *session, const DatabaseConfig *config, SessionKind kind, int host,
                   Problem *problem);
 
-/* Run one statement. The second gives the one value that it selects as a number, or 0. */
-bool session_run(MYSQL *mysql, const char *sql, Problem *problem);
-bool session_ask_number(MYSQL *mysql, const char *sql, int64_t *number, Problem *problem);
-
 /* Calls `warn` for each server setting that weakens a promise. */
 void session_review_server(MYSQL *mysql, void (*warn)(const char *format, ...));

@@ -1,14 +1,10 @@
 #include "store/client/task.h"
 
-static bool run_statement_blocking(Statements *statements, Span statement, MYSQL *mysql)
+#include "store/client/query.h"
+
+static void take_result(void *statements, MYSQL_RES *result)
 {
-    if (mysql_real_query(mysql, statement.bytes, statement.length))
-        return false;
-    MYSQL_RES *result = mysql_store_result(mysql);
-    if (!result && mysql_errno(mysql))
-        return false;
     statements_take_result(statements, result);
-    return true;
 }
 
 bool task_run_blocking(Task *task, MYSQL *mysql, Failure *failure)
@@ -18,7 +14,7 @@ bool task_run_blocking(Task *task, MYSQL *mysql, Failure *failure)
     while (ok) {
         Span packet = statements_next_packet(&statements);
         if (packet.length) {
-            ok = run_statement_blocking(&statements, packet, mysql);
+            ok = query_read(mysql, packet, take_result, &statements, &failure->problem);
             continue;
         }
         statements_clear(&statements);

@@ -7,14 +7,13 @@
 
 typedef struct Task Task;
 struct Task {
-    /* Fills the empty statements with the next statements, or leaves it empty to end the task. */
+    /* Adds the next statements to an empty set, or leaves it empty to end the task. */
     void (*next)(Task *task, Statements *statements);
     /* Only in the daemon. `failure` is NULL on success; otherwise the task was rolled back, unless
      * the answer to its COMMIT was lost. It may free the task. */
     void (*done)(Task *task, const Failure *failure);
     void *owner;
-    /* Only in the daemon, and optional: work to do while the server is busy with each statements.
-     */
+    /* Only in the daemon, and optional: work to do while the server runs the statements. */
     void (*meanwhile)(Task *task);
 };
 

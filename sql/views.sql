@@ -1,0 +1,180 @@
+-- The views, which are the promise to applications. Every `headcount migrate` makes them anew, so
+-- they read with the rights of the account that ran it last.
+--
+-- They read the clock, so that a hold or a code is over at its time even while no daemon runs.
+
+-- Not a promise: the holds that are over, but that no daemon has ended yet.
+-- The odd join on event_id keeps the optimizer from seeing an equality. With one it would read all
+-- of the event's registrations, and without it reads each due timer's range.
+CREATE OR REPLACE VIEW headcount_due_holds AS
+SELECT t.event_id, r.quantity, r.options, r.codes
+FROM headcount_timers t FORCE INDEX (PRIMARY)
+STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY)
+  ON r.event_id >= t.event_id + 0 * t.first_seq AND r.seq >= t.first_seq
+ AND r.event_id <= t.event_id + 0 * t.last_seq AND r.seq <= t.last_seq
+WHERE r.state = 'held' AND r.expires_ms = t.due_ms
+  AND t.due_ms <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000;
+
+-- Not a promise: an event's tallies as they will be once a daemon has caught up with the clock.
+-- An expired code leaves the capacity if it is free, or if the hold that had it is over.
+CREATE OR REPLACE VIEW headcount_live_tallies AS
+SELECT e.name, e.confirmed, e.waiting,
+       e.held - IF(
+           e.next_timer_ms <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000,
+           (SELECT CAST(COALESCE(SUM(h.quantity), 0) AS SIGNED)
+            FROM headcount_due_holds h WHERE h.event_id = e.id),
+           0) AS held,
+       e.capacity - IF(
+           e.next_code_timer_ms
+           <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000,
+           (SELECT COUNT(*)
+            FROM headcount_code_timers t FORCE INDEX (PRIMARY)
+            STRAIGHT_JOIN headcount_codes c FORCE INDEX (PRIMARY)
+              ON c.event_id >= t.event_id + 0 * t.first_seq AND c.ordinal >= t.first_seq
+             AND c.event_id <= t.event_id + 0 * t.last_seq AND c.ordinal <= t.last_seq
+            WHERE t.event_id = e.id AND c.state = 'free' AND c.expires_ms = t.due_ms AND t.due_ms
+                  <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000),
+           0) - IF(
+           e.held_codes > 0,
+           (SELECT COUNT(*)
+            FROM headcount_due_holds h
+            STRAIGHT_JOIN headcount_codes c FORCE INDEX (PRIMARY)
+              ON c.event_id = h.event_id AND c.ordinal = CAST(h.codes AS SIGNED)
+            WHERE h.event_id = e.id AND c.state = 'held' AND c.expires_ms
+                  <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000),
+           0) AS capacity
+FROM headcount_events e;
+
+CREATE OR REPLACE VIEW headcount_availability AS
+SELECT name AS event, capacity, confirmed, held, waiting,
+       GREATEST(capacity - confirmed - held, 0) AS available
+FROM headcount_live_tallies;
+
+CREATE OR REPLACE VIEW headcount_event_list AS
+SELECT e.name AS event, l.capacity, e.max_per_user,
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL e.opens_ms * 1000 MICROSECOND
+            AS DATETIME(3)) AS opens_at,
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL e.closes_ms * 1000 MICROSECOND
+            AS DATETIME(3)) AS closes_at,
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL e.changes_until_ms * 1000 MICROSECOND
+            AS DATETIME(3)) AS changes_until,
+       e.hold_seconds, e.offer_seconds, e.waitlist,
+       IF(e.waitlist_fill, 'fill', 'strict') AS waitlist_order,
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL e.promote_until_ms * 1000 MICROSECOND
+            AS DATETIME(3)) AS promote_until,
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL e.entries_until_ms * 1000 MICROSECOND
+            AS DATETIME(3)) AS entries_until,
+       IF(e.draw_manual, 'manual', 'auto') AS draw,
+       e.codes,
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL e.codes_expire_ms * 1000 MICROSECOND
+            AS DATETIME(3)) AS codes_expire_at,
+       e.seats, e.no_lone_seats, e.case_sensitive, e.recount, e.cancelled, e.last_change
+FROM headcount_events e
+JOIN headcount_live_tallies l ON l.name = e.name;
+
+-- Not a promise: headcount_option_list needs the places still held in two of its columns.
+CREATE OR REPLACE VIEW headcount_live_options AS
+SELECT e.name AS event, o.name, o.capacity, o.reserved, o.reserved_until_ms, o.opens_ms,
+       o.closes_ms, o.max_per_user, o.confirmed,
+       o.held - IF(
+           o.held > 0 AND e.next_timer_ms
+           <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000,
+           (SELECT CAST(COALESCE(SUM(h.quantity), 0) AS SIGNED)
+            FROM headcount_due_holds h
+            WHERE h.event_id = e.id AND JSON_CONTAINS(h.options, JSON_QUOTE(o.name))),
+           0) AS held
+FROM headcount_events e
+JOIN headcount_options o ON o.event_id = e.id;
+
+CREATE OR REPLACE VIEW headcount_option_list AS
+SELECT event, name AS `option`, capacity, reserved,
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL reserved_until_ms * 1000 MICROSECOND
+            AS DATETIME(3)) AS reserved_until,
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL opens_ms * 1000 MICROSECOND
+            AS DATETIME(3)) AS opens_at,
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL closes_ms * 1000 MICROSECOND
+            AS DATETIME(3)) AS closes_at,
+       max_per_user, confirmed, held,
+       GREATEST(capacity - confirmed - held, 0) AS available
+FROM headcount_live_options;
+
+CREATE OR REPLACE VIEW headcount_roster AS
+SELECT e.name AS event,
+       r.name AS registration,
+       COALESCE(r.user_spelling, r.user_key) AS user,
+       r.user_key,
+       r.quantity,
+       COALESCE(r.options, '[]') AS options,
+       IF(r.state = 'held'
+          AND r.expires_ms <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000,
+          'expired', r.state) AS status,
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL r.created_ms * 1000 MICROSECOND
+            AS DATETIME(3)) AS created_at,
+       CAST(TIMESTAMP '1970-01-01 00:00:00'
+            + INTERVAL IF(r.state IN ('held', 'expired'), r.expires_ms, NULL) * 1000 MICROSECOND
+            AS DATETIME(3)) AS expires_at,
+       r.data
+FROM headcount_events e
+JOIN headcount_registrations r ON r.event_id = e.id;
+
+-- The window is by the event's name, so that the server applies a condition on it first.
+CREATE OR REPLACE VIEW headcount_line AS
+SELECT e.name AS event, r.name AS registration,
+       ROW_NUMBER() OVER (PARTITION BY e.name ORDER BY w.seq) AS position
+FROM headcount_events e
+STRAIGHT_JOIN headcount_waiters w ON w.event_id = e.id
+STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY)
+  ON r.event_id = w.event_id AND r.seq = COALESCE(w.registration_seq, w.seq);
+
+CREATE OR REPLACE VIEW headcount_check_ins AS
+SELECT e.name AS event, r.name AS registration, r.redeemed,
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL r.redeemed_ms * 1000 MICROSECOND
+            AS DATETIME(3)) AS redeemed_at
+FROM headcount_events e
+JOIN headcount_registrations r ON r.event_id = e.id
+WHERE r.redeemed > 0;
+
+-- A held code whose hold is over joins no registration.
+CREATE OR REPLACE VIEW headcount_code_list AS
+SELECT e.name AS event,
+       c.spelling AS code,
+       CASE WHEN c.state IN ('free', 'issued', 'held')
+                 AND LEAST(COALESCE(e.codes_expire_ms, c.expires_ms),
+                           COALESCE(c.expires_ms, e.codes_expire_ms))
+                     <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000
+                 THEN 'expired'
+            WHEN c.state = 'held' AND r.seq IS NULL THEN 'free'
+            ELSE c.state END AS status,
+       r.name AS registration,
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL NULLIF(c.redeemed_ms, 0) * 1000 MICROSECOND
+            AS DATETIME(3)) AS redeemed_at
+FROM headcount_events e
+JOIN headcount_codes c ON c.event_id = e.id
+LEFT JOIN headcount_registrations r
+  ON r.event_id = c.event_id AND r.seq = c.registration_seq
+ AND (c.state <> 'held'
+      OR r.expires_ms > TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000);
+
+-- A seat whose hold is over joins no registration.
+CREATE OR REPLACE VIEW headcount_seat_list AS
+SELECT e.name AS event, s.name AS seat, u.row_name AS `row`, u.option_name AS `option`,
+       IF(SUBSTRING(u.states, s.number MOD 1000 + 1, 1) = '#', 'blocked',
+          COALESCE(r.state, 'free')) AS status,
+       r.name AS registration,
+       s.number DIV 1000 + 1 AS run,
+       s.number MOD 1000 + 1 AS position
+FROM headcount_events e
+JOIN headcount_seats s ON s.event_id = e.id
+STRAIGHT_JOIN headcount_runs u ON u.event_id = s.event_id AND u.run = s.number DIV 1000
+LEFT JOIN headcount_taken_seats t ON t.event_id = s.event_id AND t.number = s.number
+LEFT JOIN headcount_registrations r
+  ON r.event_id = t.event_id AND r.seq = t.registration_seq
+ AND (r.state <> 'held'
+      OR r.expires_ms > TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000);
+
+CREATE OR REPLACE VIEW headcount_supply AS
+SELECT e.name AS event, s.producer, s.quantity,
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL s.created_ms * 1000 MICROSECOND
+            AS DATETIME(3)) AS created_at
+FROM headcount_events e
+JOIN headcount_restocks s ON s.event_id = e.id;
