@@ -66,11 +66,11 @@ static Buffer *prepare(Queue *queue, Lua lua, size_t argument_count)
 
 /* A claim of this term that is still under way takes nothing that the next term does not put back.
  */
-static void end_term(Queue *queue)
+static void forget_lease(Queue *queue)
 {
     redis_session_abandon_call_at_ring(queue->session);
     queue->awaits_claim = false;
-    queue->state.term = 0;
+    queue->state.lease_number = 0;
     queue->state.notices = NOTICES_NONE;
     queue->state.unacknowledged_count = queue->state.unacknowledged_bytes = 0;
     queue->answer_count = 0;
@@ -83,15 +83,15 @@ static void end_term(Queue *queue)
 }
 
 /* For the reply to any script that needs the lease. No new term starts while one is awaited. */
-static bool is_in_term(Queue *queue, const redisReply *reply)
+static bool still_holds_lease(Queue *queue, const redisReply *reply)
 {
     if (!redis_session_accepts(queue->session, reply)) {
-        end_term(queue);
-    } else if (reply->type == REDIS_REPLY_NIL && queue->state.term) {
+        forget_lease(queue);
+    } else if (reply->type == REDIS_REPLY_NIL && queue->state.lease_number) {
         log_warning("redis: the lease was lost");
-        end_term(queue);
+        forget_lease(queue);
     }
-    return queue->state.term;
+    return queue->state.lease_number;
 }
 
 static void on_acquired(void *owner, const redisReply *reply)
@@ -109,7 +109,7 @@ static void on_acquired(void *owner, const redisReply *reply)
     snprintf(state->id, sizeof state->id, "%s", text);
     state->holder[0] = '\0';
     state->recovered = reply->element[2]->integer;
-    state->term = queue->tries;
+    state->lease_number = queue->tries;
     queue->next_number = 1;
     queue->may_have_work = true;
 }
@@ -128,7 +128,7 @@ static void acquire(Queue *queue)
 static void on_renewed(void *owner, const redisReply *reply)
 {
     Queue *queue = owner;
-    if (is_in_term(queue, reply))
+    if (still_holds_lease(queue, reply))
         queue->state.backlog = reply->integer;
 }
 
@@ -145,14 +145,14 @@ static void release(Queue *queue)
 {
     prepare(queue, LUA_RELEASE, 0);
     redis_session_call(queue->session, NULL);
-    end_term(queue);
+    forget_lease(queue);
 }
 
 static void on_claimed(void *owner, const redisReply *reply)
 {
     Queue *queue = owner;
     queue->awaits_claim = false;
-    if (!is_in_term(queue, reply))
+    if (!still_holds_lease(queue, reply))
         return;
     queue->state.backlog = reply->element[0]->integer;
     queue->may_have_work = queue->state.backlog > 0;
@@ -162,22 +162,22 @@ static void on_claimed(void *owner, const redisReply *reply)
 }
 
 /* Losing a claim ends the term, so one waits behind the doorbell only while that harms nobody. */
-static bool may_claim_at_ring(const Queue *queue, Wishes wishes)
+static bool may_claim_at_ring(const Queue *queue, QueueDemand demand)
 {
-    return wishes.is_idle && redis_session_is_listening(queue->session);
+    return demand.is_idle && redis_session_is_listening(queue->session);
 }
 
-static void claim(Queue *queue, Wishes wishes)
+static void claim(Queue *queue, QueueDemand demand)
 {
-    if (queue->awaits_claim || !wishes.claim_count || !wishes.claim_bytes)
+    if (queue->awaits_claim || !demand.claim_count || !demand.claim_bytes)
         return;
     bool has_work = queue->may_have_work || redis_session_has_rung(queue->session);
-    if (!has_work && !may_claim_at_ring(queue, wishes))
+    if (!has_work && !may_claim_at_ring(queue, demand))
         return;
     Buffer *command = prepare(queue, LUA_CLAIM, 4);
     resp_add_number(command, (int64_t)queue->next_number);
-    resp_add_number(command, (int64_t)MIN_OF(wishes.claim_count, CLAIM_COUNT));
-    resp_add_number(command, (int64_t)MIN_OF(wishes.claim_bytes, CLAIM_BYTES));
+    resp_add_number(command, (int64_t)MIN_OF(demand.claim_count, CLAIM_COUNT));
+    resp_add_number(command, (int64_t)MIN_OF(demand.claim_bytes, CLAIM_BYTES));
     resp_add_number(command, MAX_MESSAGE_BYTES + 1);
     (has_work ? redis_session_call : redis_session_call_at_ring)(queue->session, on_claimed);
     queue->awaits_claim = true;
@@ -186,7 +186,7 @@ static void claim(Queue *queue, Wishes wishes)
 static void on_answered(void *owner, const redisReply *reply)
 {
     Queue *queue = owner;
-    if (!is_in_term(queue, reply))
+    if (!still_holds_lease(queue, reply))
         return;
     Sending *sending = queue->sendings;
     LL_DELETE(queue->sendings, sending);
@@ -226,7 +226,7 @@ static void send_answers(Queue *queue)
 static void add_answer(Queue *queue, uint64_t number, const char *list_start, const char *list_end,
                        Span json)
 {
-    REQUIRE(queue->state.term);
+    REQUIRE(queue->state.lease_number);
     size_t length_before = queue->answers.length;
     resp_add_number(&queue->answers, (int64_t)number);
     resp_add_joined(&queue->answers, list_start, list_end);
@@ -254,7 +254,7 @@ void queue_reject(Queue *queue, uint64_t number, const char *reason, Span messag
 static void on_notified(void *owner, const redisReply *reply)
 {
     Queue *queue = owner;
-    if (!is_in_term(queue, reply))
+    if (!still_holds_lease(queue, reply))
         return;
     queue->state.notices = reply->str ? NOTICES_FAILED : NOTICES_DELIVERED;
     if (!reply->str)
@@ -266,7 +266,7 @@ static void on_notified(void *owner, const redisReply *reply)
 
 void queue_notify(Queue *queue, List notices)
 {
-    REQUIRE(queue->state.term && queue->state.notices != NOTICES_SENDING);
+    REQUIRE(queue->state.lease_number && queue->state.notices != NOTICES_SENDING);
     Buffer *command = prepare(queue, LUA_NOTIFY, notices.count);
     EACH (const char, notice, notices)
         resp_add_argument(command, span_of(notice));
@@ -274,32 +274,32 @@ void queue_notify(Queue *queue, List notices)
     queue->state.notices = NOTICES_SENDING;
 }
 
-static void do_what_is_due(Queue *queue, Wishes wishes)
+static void do_what_is_due(Queue *queue, QueueDemand demand)
 {
     uint64_t since_lease_call_ms = uv_now(queue->loop) - queue->lease_call_ms;
-    if (!queue->state.term) {
-        if (wishes.lease && since_lease_call_ms >= STANDBY_POLL_MS && queue_is_at_rest(queue))
+    if (!queue->state.lease_number) {
+        if (demand.lease && since_lease_call_ms >= STANDBY_POLL_MS && queue_is_at_rest(queue))
             acquire(queue);
         return;
     }
     send_answers(queue);
-    if (!wishes.lease) {
+    if (!demand.lease) {
         release(queue);
         return;
     }
     if (since_lease_call_ms >= RENEW_MS)
         renew(queue);
-    claim(queue, wishes);
+    claim(queue, demand);
 }
 
-void queue_step(Queue *queue, Wishes wishes)
+void queue_step(Queue *queue, QueueDemand demand)
 {
     if (queue->is_connected)
-        do_what_is_due(queue, wishes);
+        do_what_is_due(queue, demand);
     queue->is_connected = redis_session_step(queue->session);
     if (queue->is_connected)
         return;
-    end_term(queue);
+    forget_lease(queue);
     queue->state.holder[0] = '\0';
 }
 
@@ -329,7 +329,7 @@ Queue *queue_start(uv_loop_t *loop, const RedisConfig *config, MessageHandler *o
 
 void queue_stop(Queue *queue)
 {
-    end_term(queue);
+    forget_lease(queue);
     redis_session_stop(queue->session);
     buffer_free(&queue->answers);
     free(queue);
@@ -347,12 +347,12 @@ bool queue_is_up(const Queue *queue)
 
 bool queue_is_at_rest(const Queue *queue)
 {
-    return !queue->state.term && !redis_session_awaited_count(queue->session);
+    return !queue->state.lease_number && !redis_session_awaited_count(queue->session);
 }
 
-const char *queue_hopeless(const Queue *queue)
+const char *queue_fatal_error(const Queue *queue)
 {
-    return redis_session_hopeless(queue->session);
+    return redis_session_fatal_error(queue->session);
 }
 
 const char *queue_reply_prefix(const Queue *queue)

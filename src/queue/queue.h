@@ -24,7 +24,7 @@ typedef struct {
     bool is_idle; /* Every claimed message has been given its answer. */
     size_t claim_count;
     size_t claim_bytes;
-} Wishes;
+} QueueDemand;
 
 typedef enum {
     NOTICES_NONE,
@@ -34,7 +34,7 @@ typedef enum {
 } NoticesState;
 
 typedef struct {
-    uint64_t term;           /* 0 without the lease. */
+    uint64_t lease_number;   /* 0 without the lease. */
     char id[QUEUE_ID_BYTES]; /* The queue's, during a term. The same for all daemons that share it.
                               */
     char holder[128];  /* Of the lease, if it was last found to be another daemon's; else "". */
@@ -52,7 +52,7 @@ Queue *queue_start(uv_loop_t *loop, const RedisConfig *config, MessageHandler *o
 void queue_stop(Queue *queue);
 
 /* Does what is due. Call it on every turn of the loop, and ten times a second or more. */
-void queue_step(Queue *queue, Wishes wishes);
+void queue_step(Queue *queue, QueueDemand demand);
 
 const QueueState *queue_state(const Queue *queue);
 bool queue_is_up(const Queue *queue);
@@ -61,7 +61,7 @@ bool queue_is_up(const Queue *queue);
 bool queue_is_at_rest(const Queue *queue);
 
 /* Why waiting is of no use, or NULL. */
-const char *queue_hopeless(const Queue *queue);
+const char *queue_fatal_error(const Queue *queue);
 
 /* What every reply list's name starts with. */
 const char *queue_reply_prefix(const Queue *queue);

@@ -139,7 +139,7 @@ static void search_if_due(RedisSession *session)
 {
     uint64_t now_ms = uv_now(session->loop);
     if (session->is_searching || now_ms < session->search_after_ms ||
-        redis_session_hopeless(session) || (session->connection && !session->config->sentinels))
+        redis_session_fatal_error(session) || (session->connection && !session->config->sentinels))
         return;
     session->is_searching = true;
     session->search_after_ms = now_ms + SENTINEL_CHECK_MS;
@@ -285,10 +285,10 @@ bool redis_session_is_up(const RedisSession *session)
     return session->connection && !outage_is_on(&session->outage);
 }
 
-const char *redis_session_hopeless(const RedisSession *session)
+const char *redis_session_fatal_error(const RedisSession *session)
 {
-    bool is_hopeless = !session->is_searching && session->search.located.hopeless;
-    return is_hopeless ? session->search.problem.text : NULL;
+    bool is_fatal = !session->is_searching && session->search.located.hopeless;
+    return is_fatal ? session->search.problem.text : NULL;
 }
 
 RedisSession *redis_session_start(uv_loop_t *loop, const RedisConfig *config, void *owner)

@@ -39,4 +39,4 @@ size_t redis_session_awaited_count(const RedisSession *session);
 bool redis_session_is_up(const RedisSession *session);
 
 /* Why waiting is of no use, or NULL. */
-const char *redis_session_hopeless(const RedisSession *session);
+const char *redis_session_fatal_error(const RedisSession *session);

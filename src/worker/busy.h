@@ -2,10 +2,10 @@
  * crowd the other events out of the claim window. */
 #pragma once
 
-#include "worker/shop.h"
+#include "worker/context.h"
 
 /* For a line whose try has just failed on the lock, and which is about to be given back. */
-void busy_after_try(Shop *shop, Line *line);
+void busy_after_try(WorkerContext *context, EventQueue *line);
 
 /* Call it on every turn of the loop. */
-void busy_if_piling_up(Shop *shop);
+void busy_if_piling_up(WorkerContext *context);

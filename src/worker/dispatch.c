@@ -16,7 +16,7 @@
 #include "store/transaction.h"
 #include "worker/busy.h"
 
-#define CAREFUL_BATCHES 8
+#define BATCHES_CHECKING_IDS 8
 #define MOST_STRIKES 3
 #define EAGER_SHARED_BATCHES 2
 #define GATHER_MS 20
@@ -25,27 +25,27 @@
 typedef struct {
     Transaction transaction;
     Dispatcher *dispatcher;
-    Pick pick;
+    BatchSelection selection;
     Span *replies; /* As JSON, by item. Set once it is committing. */
 } RunningBatch;
 
 void dispatch_expect_repeats(Dispatcher *dispatcher)
 {
-    dispatcher->careful_batches = CAREFUL_BATCHES;
+    dispatcher->batches_checking_ids = BATCHES_CHECKING_IDS;
 }
 
-static void give_back(Shop *shop, Line *line, bool was_locked, bool parks)
+static void give_back(WorkerContext *context, EventQueue *line, bool was_locked, bool parks)
 {
-    lines_note_lock(&shop->lines, line, was_locked, uv_now(shop->loop));
-    if (was_locked && shop_is_in_term(shop))
-        busy_after_try(shop, line);
-    lines_give_back(&shop->lines, line, parks);
+    scheduler_note_lock(&context->scheduler, line, was_locked, uv_now(context->loop));
+    if (was_locked && context_holds_lease(context))
+        busy_after_try(context, line);
+    scheduler_give_back(&context->scheduler, line, parks);
 }
 
 static void give_all_back(RunningBatch *running)
 {
-    EACH (Line, line, running->pick.lines)
-        give_back(running->dispatcher->shop, line, false, false);
+    EACH (EventQueue, line, running->selection.lines)
+        give_back(running->dispatcher->context, line, false, false);
 }
 
 /* The disk takes about as long over the commit as this does. None is sent before that has ended. */
@@ -53,7 +53,7 @@ static void render_during_commit(Task *task)
 {
     RunningBatch *running = (RunningBatch *)task;
     Batch *batch = &running->transaction.batch;
-    Buffer *json = &running->dispatcher->shop->json;
+    Buffer *json = &running->dispatcher->context->json;
     if (!transaction_is_committing(&running->transaction))
         return;
     running->replies = ARENA_ARRAY(&batch->arena, Span, batch->items.count);
@@ -69,43 +69,43 @@ static void render_during_commit(Task *task)
 
 static void answer_decided(RunningBatch *running)
 {
-    Shop *shop = running->dispatcher->shop;
+    WorkerContext *context = running->dispatcher->context;
     uint64_t now_ns = uv_hrtime();
     size_t count = 0;
     EACH (const BatchItem, item, running->transaction.batch.items) {
         if (!item->reply)
             continue;
-        Job *job = running->pick.jobs.items[item_index];
-        histogram_observe(&shop->metrics.decision_seconds,
+        Job *job = running->selection.jobs.items[item_index];
+        histogram_observe(&context->metrics.decision_seconds,
                           (double)(now_ns - job->claimed_ns) / 1e9);
-        lines_remove(&shop->lines, job);
-        shop_reply(shop, job, item->reply->status, running->replies[item_index]);
+        scheduler_remove(&context->scheduler, job);
+        context_reply(context, job, item->reply->status, running->replies[item_index]);
         job_free(job);
         count++;
     }
     if (count)
-        histogram_observe(&shop->metrics.batch_requests, (double)count);
+        histogram_observe(&context->metrics.batch_requests, (double)count);
 }
 
 static void end_committed(RunningBatch *running)
 {
     Dispatcher *dispatcher = running->dispatcher;
-    Shop *shop = dispatcher->shop;
+    WorkerContext *context = dispatcher->context;
     Batch *batch = &running->transaction.batch;
     if (batch->met_known_id)
         dispatch_expect_repeats(dispatcher);
     dispatcher->outages = 0;
 
     answer_decided(running);
-    EACH (Line, line, running->pick.lines) {
+    EACH (EventQueue, line, running->selection.lines) {
         EventOutcome outcome = batch_outcome(batch, line->name);
         bool was_locked = outcome.was_locked;
-        shop->metrics.retries[RETRY_LOCKED] += was_locked;
-        shop->has_new_notices |= outcome.has_notices;
+        context->metrics.retries[RETRY_LOCKED] += was_locked;
+        context->has_new_notices |= outcome.has_notices;
         line->is_due = line->goes_alone = outcome.is_unfinished;
         line->has_repeat = false;
         line->lost_batches = 0;
-        give_back(shop, line, was_locked, was_locked);
+        give_back(context, line, was_locked, was_locked);
     }
 }
 
@@ -113,16 +113,16 @@ static void end_committed(RunningBatch *running)
  * Otherwise the lock was on some other row or table, and only going alone can tell. */
 static void end_locked(RunningBatch *running)
 {
-    EACH (Line, line, running->pick.lines) {
-        bool is_suspect = running->pick.waits ? line->locked_since_ms : true;
-        line->goes_alone = !running->pick.waits;
-        give_back(running->dispatcher->shop, line, is_suspect, false);
+    EACH (EventQueue, line, running->selection.lines) {
+        bool is_suspect = running->selection.waits ? line->locked_since_ms : true;
+        line->goes_alone = !running->selection.waits;
+        give_back(running->dispatcher->context, line, is_suspect, false);
     }
 }
 
 static void log_refused_row(Dispatcher *dispatcher, const Failure *failure)
 {
-    uint64_t now_ms = uv_now(dispatcher->shop->loop);
+    uint64_t now_ms = uv_now(dispatcher->context->loop);
     if (!dispatcher->refused_rows.subject ||
         now_ms - dispatcher->refused_rows_logged_ms > LOG_REFUSED_ROWS_EVERY_MS) {
         dispatcher->refused_rows = (Outage){.subject = "database refuses a row"};
@@ -133,15 +133,15 @@ static void log_refused_row(Dispatcher *dispatcher, const Failure *failure)
 
 static void end_refused_row(RunningBatch *running, const Failure *failure)
 {
-    Shop *shop = running->dispatcher->shop;
+    WorkerContext *context = running->dispatcher->context;
     log_refused_row(running->dispatcher, failure);
-    EACH (Job, job, running->pick.jobs)
+    EACH (Job, job, running->selection.jobs)
         if (++job->strikes == MOST_STRIKES)
-            shop_turn_away(shop, job, STATUS_ERROR,
-                           "The database refuses this request. The daemon's log says why.");
+            context_turn_away(context, job, STATUS_ERROR,
+                              "The database refuses this request. The daemon's log says why.");
     /* The fault may be in one event's expiries, which must not keep the others' from going on. */
-    EACH (Line, line, running->pick.lines)
-        line->is_due = line->goes_alone = running->pick.lines.count > 1;
+    EACH (EventQueue, line, running->selection.lines)
+        line->is_due = line->goes_alone = running->selection.lines.count > 1;
     give_all_back(running);
 }
 
@@ -168,15 +168,16 @@ static RetryCause cause_of(const Transaction *transaction, const Failure *failur
 static void end_failed(RunningBatch *running, const Failure *failure)
 {
     Dispatcher *dispatcher = running->dispatcher;
-    Shop *shop = dispatcher->shop;
+    WorkerContext *context = dispatcher->context;
     RetryCause cause = cause_of(&running->transaction, failure);
-    shop->metrics.retries[cause]++;
+    context->metrics.retries[cause]++;
     if (cause == RETRY_REPEAT || cause == RETRY_OUTAGE)
         dispatch_expect_repeats(dispatcher);
     if (cause == RETRY_OUTAGE)
-        dispatcher->paused_until_ms = uv_now(shop->loop) + clock_backoff_ms(dispatcher->outages++);
+        dispatcher->paused_until_ms =
+            uv_now(context->loop) + clock_backoff_ms(dispatcher->outages++);
 
-    EACH (Line, line, running->pick.lines) {
+    EACH (EventQueue, line, running->selection.lines) {
         line->has_repeat |= cause == RETRY_REPEAT;
         line->lost_batches += cause == RETRY_OUTAGE;
     }
@@ -198,16 +199,16 @@ static void free_batch(RunningBatch *running)
 static void on_done(Task *task, const Failure *failure)
 {
     RunningBatch *running = (RunningBatch *)task;
-    Shop *shop = running->dispatcher->shop;
-    shop->running_tasks--;
-    running->dispatcher->waiting_batches -= running->pick.waits;
-    running->dispatcher->shared_batches -= running->pick.is_shared;
-    if (running->transaction.verdict == VERDICT_DEPOSED && shop_is_in_term(shop)) {
+    WorkerContext *context = running->dispatcher->context;
+    context->running_tasks--;
+    running->dispatcher->waiting_batches -= running->selection.waits;
+    running->dispatcher->shared_batches -= running->selection.is_shared;
+    if (running->transaction.verdict == VERDICT_DEPOSED && context_holds_lease(context)) {
         log_warning("database: another daemon has taken over this queue");
-        shop->is_deposed = true;
+        context->is_deposed = true;
     }
 
-    if (!shop_is_in_term(shop))
+    if (!context_holds_lease(context))
         give_all_back(running);
     else if (failure || running->transaction.verdict != VERDICT_COMMITTED)
         end_failed(running, failure);
@@ -220,45 +221,45 @@ static void on_done(Task *task, const Failure *failure)
  * gather for a moment; but no longer, since those may be slow. */
 uint64_t dispatch_gathering_ms(const Dispatcher *dispatcher)
 {
-    uint64_t since_ms = uv_now(dispatcher->shop->loop) - dispatcher->last_shared_ms;
+    uint64_t since_ms = uv_now(dispatcher->context->loop) - dispatcher->last_shared_ms;
     bool gathers = dispatcher->shared_batches >= EAGER_SHARED_BATCHES && since_ms < GATHER_MS;
     return gathers ? GATHER_MS - since_ms : 0;
 }
 
 static bool start_batch(Dispatcher *dispatcher, bool waits)
 {
-    Shop *shop = dispatcher->shop;
+    WorkerContext *context = dispatcher->context;
     RunningBatch *running = memory_zeroed(sizeof *running);
     Transaction *transaction = &running->transaction;
     Batch *batch = &transaction->batch;
-    transaction_init(transaction, shop->config->redis.prefix);
+    transaction_init(transaction, context->config->redis.prefix);
     running->dispatcher = dispatcher;
-    running->pick = (Pick){.arena = &batch->arena,
-                           .waits = waits,
-                           .spares_quiet = dispatch_gathering_ms(dispatcher) > 0};
-    if (!lines_pick(&shop->lines, &running->pick)) {
+    running->selection = (BatchSelection){.arena = &batch->arena,
+                                          .waits = waits,
+                                          .spares_quiet = dispatch_gathering_ms(dispatcher) > 0};
+    if (!scheduler_select(&context->scheduler, &running->selection)) {
         free_batch(running);
         return false;
     }
 
-    /* So the batch's events and items are in the order of the pick's lines and jobs. */
-    EACH (const Line, line, running->pick.lines)
+    /* So the batch's events and items are in the order of the selection's lines and jobs. */
+    EACH (const EventQueue, line, running->selection.lines)
         batch_event(batch, line->name);
-    EACH (const Job, job, running->pick.jobs)
+    EACH (const Job, job, running->selection.jobs)
         batch_add(batch, &job->parsed.request);
-    batch->assumes_new_ids = !dispatcher->careful_batches && !running->pick.has_repeat;
-    dispatcher->careful_batches -= dispatcher->careful_batches > 0;
+    batch->assumes_new_ids = !dispatcher->batches_checking_ids && !running->selection.has_repeat;
+    dispatcher->batches_checking_ids -= dispatcher->batches_checking_ids > 0;
     dispatcher->waiting_batches += waits;
-    dispatcher->shared_batches += running->pick.is_shared;
-    if (running->pick.is_shared)
-        dispatcher->last_shared_ms = uv_now(shop->loop);
+    dispatcher->shared_batches += running->selection.is_shared;
+    if (running->selection.is_shared)
+        dispatcher->last_shared_ms = uv_now(context->loop);
 
     transaction->locking = waits ? LOCK_OR_WAIT : LOCK_OR_SKIP;
-    transaction->queue_id = shop->queue_id;
-    transaction->epoch = shop->epoch;
+    transaction->queue_id = context->queue_id;
+    transaction->epoch = context->epoch;
     transaction->task.meanwhile = render_during_commit;
     transaction->task.done = on_done;
-    shop_run(shop, &transaction->task);
+    context_run(context, &transaction->task);
     return true;
 }
 
@@ -266,23 +267,23 @@ static bool start_batch(Dispatcher *dispatcher, bool waits)
  * parked line also queues for the lock, but never on more than a part of the pool. */
 static bool may_wait(const Dispatcher *dispatcher)
 {
-    const Shop *shop = dispatcher->shop;
-    return shop->lines.parked &&
-           dispatcher->waiting_batches < (database_open_count(shop->database) + 2) / 4;
+    const WorkerContext *context = dispatcher->context;
+    return context->scheduler.parked &&
+           dispatcher->waiting_batches < (pool_open_count(context->pool) + 2) / 4;
 }
 
 void dispatch_step(Dispatcher *dispatcher)
 {
-    Shop *shop = dispatcher->shop;
-    uint64_t now_ms = uv_now(shop->loop);
-    busy_if_piling_up(shop);
+    WorkerContext *context = dispatcher->context;
+    uint64_t now_ms = uv_now(context->loop);
+    busy_if_piling_up(context);
     if (now_ms < dispatcher->paused_until_ms ||
-        queue_state(shop->queue)->unacknowledged_bytes > WINDOW_BYTES)
+        queue_state(context->queue)->unacknowledged_bytes > WINDOW_BYTES)
         return;
-    lines_unpark(&shop->lines, now_ms);
-    while (may_wait(dispatcher) && database_idle_count(shop->database))
+    scheduler_unpark(&context->scheduler, now_ms);
+    while (may_wait(dispatcher) && pool_idle_count(context->pool))
         start_batch(dispatcher, true);
-    while (shop->lines.ready && database_idle_count(shop->database))
+    while (context->scheduler.ready && pool_idle_count(context->pool))
         if (!start_batch(dispatcher, false))
             break;
 }

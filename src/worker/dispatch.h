@@ -1,17 +1,17 @@
 /* Turns lines into transactions, and their ends into replies or retries. A zeroed Dispatcher with
- * its `shop` set is ready. Each batch owns itself, and is freed when its transaction ends. */
+ * its `context` set is ready. Each batch owns itself, and is freed when its transaction ends. */
 #pragma once
 
 #include "base/outage.h"
-#include "worker/shop.h"
+#include "worker/context.h"
 
 typedef struct {
-    Shop *shop;
+    WorkerContext *context;
     int waiting_batches; /* Those that wait for a lock. */
     int shared_batches;  /* Those of quiet events. */
     uint64_t last_shared_ms;
-    int careful_batches; /* How many more look their ids up, since one met a known id. */
-    unsigned outages;    /* In a row. */
+    int batches_checking_ids; /* How many more look their ids up, since one met a known id. */
+    unsigned outages;         /* In a row. */
     uint64_t paused_until_ms;
     Outage refused_rows;
     uint64_t refused_rows_logged_ms;

@@ -1,8 +1,8 @@
-/* Keeps the gauges in the shop's Metrics current, and logs when the daemon's role changes. A zeroed
- * Health is ready. */
+/* Keeps the gauges in the context's Metrics current, and logs when the daemon's role changes. A
+ * zeroed Health is ready. */
 #pragma once
 
-#include "worker/shop.h"
+#include "worker/context.h"
 
 typedef struct {
     Role logged_role;
@@ -10,4 +10,4 @@ typedef struct {
 } Health;
 
 /* Returns whether the role has changed. */
-bool health_update(Health *health, Shop *shop, bool is_stopping);
+bool health_update(Health *health, WorkerContext *context, bool is_stopping);

@@ -11,8 +11,8 @@ typedef struct Job {
     unsigned strikes; /* Transactions with it that failed on their data. From 1, it goes alone. */
 
     /* Its place in the line of each event that it names. */
-    struct Ticket *tickets;
-    uint32_t ticket_count;
+    struct QueueEntry *entries;
+    uint32_t entry_count;
 } Job;
 
 Job *job_parse(uint64_t number, Span message, const char *reply_prefix, uint64_t now_ns);

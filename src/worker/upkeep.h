@@ -4,7 +4,7 @@
 
 #include "store/outbox.h"
 #include "store/sweep.h"
-#include "worker/shop.h"
+#include "worker/context.h"
 
 typedef enum {
     POST_IDLE,
@@ -13,7 +13,7 @@ typedef enum {
 } PostState;
 
 typedef struct {
-    Shop *shop;
+    WorkerContext *context;
     Sweep sweep;
     uint64_t next_sweep_ms; /* UINT64_MAX while one runs. */
     Outbox outbox;
@@ -22,7 +22,7 @@ typedef struct {
     bool is_finishing;
 } Upkeep;
 
-void upkeep_init(Upkeep *upkeep, Shop *shop);
+void upkeep_init(Upkeep *upkeep, WorkerContext *context);
 
 /* Once `is_finishing`, it only strikes off the notices that it has already sent. */
 void upkeep_step(Upkeep *upkeep, bool is_finishing);

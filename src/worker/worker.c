@@ -25,7 +25,7 @@
 #define RESIGN_AFTER_MS 5000
 
 typedef struct {
-    Shop shop;
+    WorkerContext context;
     Dispatcher dispatcher;
     Upkeep upkeep;
     Health health;
@@ -46,39 +46,39 @@ typedef struct {
 static void on_epoch_raised(Task *task, const Failure *failure)
 {
     Worker *worker = task->owner;
-    Shop *shop = &worker->shop;
-    shop->running_tasks--;
-    shop->epoch = failure ? 0 : worker->raise.epoch;
+    WorkerContext *context = &worker->context;
+    context->running_tasks--;
+    context->epoch = failure ? 0 : worker->raise.epoch;
     worker->failed_raises = failure ? worker->failed_raises + 1 : 0;
-    worker->raise_after_ms = uv_now(shop->loop) + clock_backoff_ms(worker->failed_raises);
+    worker->raise_after_ms = uv_now(context->loop) + clock_backoff_ms(worker->failed_raises);
 }
 
 static void raise_epoch(Worker *worker)
 {
-    Shop *shop = &worker->shop;
-    if (shop->running_tasks || !database_idle_count(shop->database) ||
-        uv_now(shop->loop) < worker->raise_after_ms)
+    WorkerContext *context = &worker->context;
+    if (context->running_tasks || !pool_idle_count(context->pool) ||
+        uv_now(context->loop) < worker->raise_after_ms)
         return;
-    epoch_raise_init(&worker->raise, shop->queue_id);
+    epoch_raise_init(&worker->raise, context->queue_id);
     worker->raise.task.done = on_epoch_raised;
     worker->raise.task.owner = worker;
-    shop_run(shop, &worker->raise.task);
+    context_run(context, &worker->raise.task);
 }
 
 static void follow_lease(Worker *worker)
 {
-    Shop *shop = &worker->shop;
-    const QueueState *queue = queue_state(shop->queue);
-    if (shop->term && !queue->term && !shop->running_tasks) {
-        lines_clear(&shop->lines);
+    WorkerContext *context = &worker->context;
+    const QueueState *queue = queue_state(context->queue);
+    if (context->lease_number && !queue->lease_number && !context->running_tasks) {
+        scheduler_clear(&context->scheduler);
         upkeep_forget(&worker->upkeep);
-        shop->term = 0;
-        shop->epoch = 0;
-        shop->is_deposed = false;
-    } else if (!shop->term && queue->term) {
-        shop->term = queue->term;
-        memcpy(shop->queue_id, queue->id, sizeof shop->queue_id);
-        shop->metrics.recoveries += queue->recovered > 0;
+        context->lease_number = 0;
+        context->epoch = 0;
+        context->is_deposed = false;
+    } else if (!context->lease_number && queue->lease_number) {
+        context->lease_number = queue->lease_number;
+        memcpy(context->queue_id, queue->id, sizeof context->queue_id);
+        context->metrics.recoveries += queue->recovered > 0;
         if (queue->recovered)
             dispatch_expect_repeats(&worker->dispatcher);
     }
@@ -86,12 +86,12 @@ static void follow_lease(Worker *worker)
 
 static void work(Worker *worker)
 {
-    Shop *shop = &worker->shop;
-    if (shop->epoch)
+    WorkerContext *context = &worker->context;
+    if (context->epoch)
         upkeep_step(&worker->upkeep, worker->is_stopping);
     if (worker->is_stopping)
         return;
-    if (shop->epoch)
+    if (context->epoch)
         dispatch_step(&worker->dispatcher);
     else
         raise_epoch(worker);
@@ -99,14 +99,14 @@ static void work(Worker *worker)
 
 static bool wants_lease(const Worker *worker)
 {
-    const Shop *shop = &worker->shop;
-    if (!shop->term)
-        return !worker->is_stopping && database_open_count(shop->database);
-    if (!shop_is_in_term(shop))
+    const WorkerContext *context = &worker->context;
+    if (!context->lease_number)
+        return !worker->is_stopping && pool_open_count(context->pool);
+    if (!context_holds_lease(context))
         return false;
     if (worker->is_stopping)
-        return shop->running_tasks || upkeep_awaits_redis(&worker->upkeep);
-    return uv_now(shop->loop) - worker->had_database_ms < RESIGN_AFTER_MS;
+        return context->running_tasks || upkeep_awaits_redis(&worker->upkeep);
+    return uv_now(context->loop) - worker->had_database_ms < RESIGN_AFTER_MS;
 }
 
 static size_t room_left(size_t window, size_t used)
@@ -114,25 +114,25 @@ static size_t room_left(size_t window, size_t used)
     return used < window ? window - used : 0;
 }
 
-static Wishes wishes_of(const Worker *worker)
+static QueueDemand demand_of(const Worker *worker)
 {
-    const Shop *shop = &worker->shop;
-    const QueueState *queue = queue_state(shop->queue);
-    Wishes wishes = {.lease = wants_lease(worker)};
-    if (worker->is_stopping || !shop->epoch)
-        return wishes;
-    wishes.is_idle = !shop->lines.job_count;
-    wishes.claim_count =
-        room_left(WINDOW_JOBS, shop->lines.job_count + queue->unacknowledged_count);
-    wishes.claim_bytes =
-        room_left(WINDOW_BYTES, shop->lines.job_bytes + queue->unacknowledged_bytes);
-    return wishes;
+    const WorkerContext *context = &worker->context;
+    const QueueState *queue = queue_state(context->queue);
+    QueueDemand demand = {.lease = wants_lease(worker)};
+    if (worker->is_stopping || !context->epoch)
+        return demand;
+    demand.is_idle = !context->scheduler.job_count;
+    demand.claim_count =
+        room_left(WINDOW_JOBS, context->scheduler.job_count + queue->unacknowledged_count);
+    demand.claim_bytes =
+        room_left(WINDOW_BYTES, context->scheduler.job_bytes + queue->unacknowledged_bytes);
+    return demand;
 }
 
-static void give_up_if_hopeless(Worker *worker)
+static void give_up_if_fatal(Worker *worker)
 {
-    const char *database_cause = database_hopeless(worker->shop.database);
-    const char *cause = database_cause ? database_cause : queue_hopeless(worker->shop.queue);
+    const char *database_cause = pool_fatal_error(worker->context.pool);
+    const char *cause = database_cause ? database_cause : queue_fatal_error(worker->context.queue);
     if (!cause || worker->is_stopping)
         return;
     log_error("%s: %s", database_cause ? "database" : "redis", cause);
@@ -141,8 +141,8 @@ static void give_up_if_hopeless(Worker *worker)
 
 static void close_all(Worker *worker)
 {
-    queue_stop(worker->shop.queue);
-    database_stop(worker->shop.database);
+    queue_stop(worker->context.queue);
+    pool_stop(worker->context.pool);
     metrics_server_stop(worker->metrics_server);
     supervisor_stop(worker->supervisor);
     uv_close((uv_handle_t *)&worker->step, NULL);
@@ -158,22 +158,22 @@ static void on_tick(uv_timer_t *tick)
 static void on_step(uv_prepare_t *step)
 {
     Worker *worker = step->data;
-    Shop *shop = &worker->shop;
-    if (database_open_count(shop->database))
-        worker->had_database_ms = uv_now(shop->loop);
-    give_up_if_hopeless(worker);
+    WorkerContext *context = &worker->context;
+    if (pool_open_count(context->pool))
+        worker->had_database_ms = uv_now(context->loop);
+    give_up_if_fatal(worker);
     follow_lease(worker);
-    if (shop_is_in_term(shop))
+    if (context_holds_lease(context))
         work(worker);
-    queue_step(shop->queue, wishes_of(worker));
-    database_step(shop->database);
+    queue_step(context->queue, demand_of(worker));
+    pool_step(context->pool);
     uint64_t gathering_ms = dispatch_gathering_ms(&worker->dispatcher);
     if (gathering_ms)
         uv_timer_start(&worker->tick, on_tick, gathering_ms, TICK_MS);
 
-    if (health_update(&worker->health, shop, worker->is_stopping))
+    if (health_update(&worker->health, context, worker->is_stopping))
         supervisor_update(worker->supervisor);
-    if (worker->is_stopping && !shop->term && queue_is_at_rest(shop->queue))
+    if (worker->is_stopping && !context->lease_number && queue_is_at_rest(context->queue))
         close_all(worker);
 }
 
@@ -191,17 +191,17 @@ static void on_signal(uv_signal_t *signal, int number)
 
 static void start(Worker *worker)
 {
-    Shop *shop = &worker->shop;
-    worker->dispatcher.shop = shop;
-    upkeep_init(&worker->upkeep, shop);
-    shop->queue = queue_start(shop->loop, &shop->config->redis, shop_admit, shop);
-    shop->database = database_start(shop->loop, &shop->config->database);
-    worker->supervisor = supervisor_start(shop->loop, &shop->metrics);
+    WorkerContext *context = &worker->context;
+    worker->dispatcher.context = context;
+    upkeep_init(&worker->upkeep, context);
+    context->queue = queue_start(context->loop, &context->config->redis, context_admit, context);
+    context->pool = pool_start(context->loop, &context->config->database);
+    worker->supervisor = supervisor_start(context->loop, &context->metrics);
 
-    uv_prepare_init(shop->loop, &worker->step);
+    uv_prepare_init(context->loop, &worker->step);
     worker->step.data = worker;
     uv_prepare_start(&worker->step, on_step);
-    uv_timer_init(shop->loop, &worker->tick);
+    uv_timer_init(context->loop, &worker->tick);
     uv_timer_start(&worker->tick, on_tick, TICK_MS, TICK_MS);
 }
 
@@ -211,7 +211,7 @@ static void watch_signals(Worker *worker)
 {
     static const int NUMBERS[COUNT_OF(worker->signals)] = {SIGTERM, SIGINT};
     for (size_t i = 0; i < COUNT_OF(NUMBERS); i++) {
-        uv_signal_init(worker->shop.loop, &worker->signals[i]);
+        uv_signal_init(worker->context.loop, &worker->signals[i]);
         worker->signals[i].data = worker;
         uv_signal_start(&worker->signals[i], on_signal, NUMBERS[i]);
         uv_unref((uv_handle_t *)&worker->signals[i]);
@@ -220,11 +220,12 @@ static void watch_signals(Worker *worker)
 
 static bool start_metrics_server(Worker *worker)
 {
-    Shop *shop = &worker->shop;
-    const char *listen = shop->config->metrics.listen;
+    WorkerContext *context = &worker->context;
+    const char *listen = context->config->metrics.listen;
     Problem problem;
     if (listen)
-        worker->metrics_server = metrics_server_start(shop->loop, listen, &shop->metrics, &problem);
+        worker->metrics_server =
+            metrics_server_start(context->loop, listen, &context->metrics, &problem);
     if (listen && !worker->metrics_server)
         log_error("%s", problem.text);
     return !listen || worker->metrics_server;
@@ -234,8 +235,8 @@ bool worker_run(const Config *config)
 {
     uv_loop_t loop;
     REQUIRE(uv_loop_init(&loop) == 0);
-    Worker worker = {.shop = {.loop = &loop, .config = config}};
-    metrics_init(&worker.shop.metrics);
+    Worker worker = {.context = {.loop = &loop, .config = config}};
+    metrics_init(&worker.context.metrics);
     watch_signals(&worker);
     if (start_metrics_server(&worker))
         start(&worker);
@@ -247,6 +248,6 @@ bool worker_run(const Config *config)
         uv_close((uv_handle_t *)&worker.signals[i], NULL);
     uv_run(&loop, UV_RUN_DEFAULT);
     REQUIRE(uv_loop_close(&loop) == 0);
-    buffer_free(&worker.shop.json);
+    buffer_free(&worker.context.json);
     return !worker.gave_up;
 }

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "queue/queue.h"
-#include "store/client/database.h"
-#include "worker/lines.h"
+#include "store/client/pool.h"
 #include "worker/metrics.h"
+#include "worker/scheduler.h"
 
 /* What may be claimed and not yet acknowledged. The rest of a backlog stays in Redis. */
 #define WINDOW_JOBS ((size_t)8192)
@@ -15,34 +15,36 @@ typedef struct {
     uv_loop_t *loop;
     const Config *config;
     Queue *queue;
-    Database *database;
+    ConnectionPool *pool;
     Metrics metrics;
 
-    uint64_t term; /* The one that the lines were claimed in, or 0. */
+    uint64_t lease_number; /* The one that the lines were claimed in, or 0. */
     char queue_id[QUEUE_ID_BYTES];
     int64_t epoch;   /* 0 until it has been raised for this term. */
     bool is_deposed; /* The database knows of a later holder. */
-    Lines lines;
+    Scheduler scheduler;
     int running_tasks;
     bool has_new_notices;
     uint64_t answered_ms;
     Buffer json;
-} Shop;
+} WorkerContext;
 
 /* Whether what was claimed may still be answered. */
-static inline bool shop_is_in_term(const Shop *shop)
+static inline bool context_holds_lease(const WorkerContext *context)
 {
-    return shop->term && shop->term == queue_state(shop->queue)->term && !shop->is_deposed;
+    return context->lease_number &&
+           context->lease_number == queue_state(context->queue)->lease_number &&
+           !context->is_deposed;
 }
 
-/* Runs a task of the shop's. Its `done` must lower `running_tasks` again. */
-void shop_run(Shop *shop, Task *task);
+/* Runs a task of the context's. Its `done` must lower `running_tasks` again. */
+void context_run(WorkerContext *context, Task *task);
 
 /* Sends the reply, and counts it. */
-void shop_reply(Shop *shop, const Job *job, Status status, Span json);
+void context_reply(WorkerContext *context, const Job *job, Status status, Span json);
 
 /* Takes a job out of its lines, answers it with a refusal that no rule decided, and frees it. */
-void shop_turn_away(Shop *shop, Job *job, Status status, const char *message);
+void context_turn_away(WorkerContext *context, Job *job, Status status, const char *message);
 
 /* A MessageHandler: lines the message up, or answers it at once if it is malformed. */
-void shop_admit(void *owner, uint64_t number, Span message);
+void context_admit(void *owner, uint64_t number, Span message);

@@ -7,25 +7,25 @@
 #include "base/config.h"
 #include "store/client/task.h"
 
-typedef struct Database Database;
+typedef struct ConnectionPool ConnectionPool;
 
 /* Borrows the config until it has stopped. */
-Database *database_start(uv_loop_t *loop, const DatabaseConfig *config);
+ConnectionPool *pool_start(uv_loop_t *loop, const DatabaseConfig *config);
 
 /* Opens and pings what is due. Call it on every turn of the loop, and ten times a second or more.
  */
-void database_step(Database *database);
+void pool_step(ConnectionPool *pool);
 
 /* Why waiting is of no use (a wrong schema, too old a server), or NULL. */
-const char *database_hopeless(const Database *database);
+const char *pool_fatal_error(const ConnectionPool *pool);
 
 /* Only while no task of the owner's is running. Frees it once the loop has let go. */
-void database_stop(Database *database);
+void pool_stop(ConnectionPool *pool);
 
-int database_open_count(const Database *database);
-int database_idle_count(const Database *database);
-bool database_is_up(const Database *database);
+int pool_open_count(const ConnectionPool *pool);
+int pool_idle_count(const ConnectionPool *pool);
+bool pool_is_up(const ConnectionPool *pool);
 
 /* Needs an idle connection. Borrows the task until its `done`, which is never before this returns.
  */
-void database_run(Database *database, Task *task);
+void pool_run(ConnectionPool *pool, Task *task);

@@ -4,7 +4,7 @@
  * When the server fails a task, every connection is replaced: the others are likely as dead, on a
  * host that was demoted, or holding the grants of the time they were opened. Idle ones go at once
  * and busy ones after their task. */
-#include "store/client/database.h"
+#include "store/client/pool.h"
 
 #include <stdlib.h>
 
@@ -24,7 +24,7 @@
 _Static_assert(2 * PING_AFTER_MS < SESSION_IDLE_LIMIT_SECONDS * 1000, "pings must keep sessions");
 
 typedef struct {
-    Database *database;
+    ConnectionPool *pool;
     Connection *connection; /* NULL while the slot is empty. */
     bool is_stale;
     uint64_t idle_since_ms;
@@ -47,7 +47,7 @@ typedef struct {
     Problem problem;
 } Opening;
 
-struct Database {
+struct ConnectionPool {
     uv_loop_t *loop;
     const DatabaseConfig *config;
     Slot slots[MAX_CONNECTIONS];
@@ -68,18 +68,18 @@ struct Database {
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `slot` is being declared. */
-#define EACH_SLOT(slot, database)                \
-    for (Slot *slot = (Slot *)(database)->slots; \
-         slot < (database)->slots + (database)->config->connections; slot++)
+#define EACH_SLOT(slot, pool)                                                                    \
+    for (Slot *slot = (Slot *)(pool)->slots; slot < (pool)->slots + (pool)->config->connections; \
+         slot++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static void free_if_stopped(Database *database)
+static void free_if_stopped(ConnectionPool *pool)
 {
-    if (!database->is_stopping || database->is_opening || database_open_count(database))
+    if (!pool->is_stopping || pool->is_opening || pool_open_count(pool))
         return;
-    EACH_SLOT (slot, database)
+    EACH_SLOT (slot, pool)
         statements_free(&slot->statements);
-    free(database);
+    free(pool);
 }
 
 static void close_slot(Slot *slot)
@@ -88,10 +88,10 @@ static void close_slot(Slot *slot)
     slot->connection = NULL;
 }
 
-static void retire_all(Database *database)
+static void retire_all(ConnectionPool *pool)
 {
-    database->host = ANY_HOST;
-    EACH_SLOT (slot, database) {
+    pool->host = ANY_HOST;
+    EACH_SLOT (slot, pool) {
         slot->is_stale = true;
         if (slot->connection && !slot->task)
             close_slot(slot);
@@ -105,46 +105,46 @@ static bool blames_server(const Failure *failure)
 
 static void note_server_failure(Slot *slot, const Failure *failure)
 {
-    Database *database = slot->database;
+    ConnectionPool *pool = slot->pool;
     if (slot->is_stale)
         return;
     Problem cause;
-    problem_set(&cause, "%s: %s", database->address, failure->problem.text);
-    outage_report(&database->outage, cause.text);
+    problem_set(&cause, "%s: %s", pool->address, failure->problem.text);
+    outage_report(&pool->outage, cause.text);
     if (failure->kind == FAILURE_REFUSED)
-        outage_prolong(&database->outage, uv_now(database->loop));
+        outage_prolong(&pool->outage, uv_now(pool->loop));
     if (connection_timed_out(slot->connection)) {
-        database->missed_deadlines++;
-        database->deadline_missed_ms = uv_now(database->loop);
+        pool->missed_deadlines++;
+        pool->deadline_missed_ms = uv_now(pool->loop);
     }
-    retire_all(database);
+    retire_all(pool);
 }
 
 /* A statement that is merely slow would never finish under a fixed deadline. So the deadline
  * doubles when it is missed, and is back to normal once that has stopped for a while. */
-static uint64_t deadline_ms(Database *database)
+static uint64_t deadline_ms(ConnectionPool *pool)
 {
     uint64_t doubled_ms = (uint64_t)DEADLINE_MS
-                          << MIN_OF(database->missed_deadlines, MOST_DEADLINE_DOUBLINGS);
-    if (uv_now(database->loop) - database->deadline_missed_ms > 2 * doubled_ms)
-        database->missed_deadlines = 0;
-    return database->missed_deadlines ? doubled_ms : DEADLINE_MS;
+                          << MIN_OF(pool->missed_deadlines, MOST_DEADLINE_DOUBLINGS);
+    if (uv_now(pool->loop) - pool->deadline_missed_ms > 2 * doubled_ms)
+        pool->missed_deadlines = 0;
+    return pool->missed_deadlines ? doubled_ms : DEADLINE_MS;
 }
 
 static void end_task(Slot *slot, const Failure *failure)
 {
-    Database *database = slot->database;
+    ConnectionPool *pool = slot->pool;
     Task *task = slot->task;
     slot->task = NULL;
-    slot->idle_since_ms = uv_now(database->loop);
+    slot->idle_since_ms = uv_now(pool->loop);
     statements_clear(&slot->statements);
     if (slot->is_stale)
         close_slot(slot);
     else
-        outage_note_success(&database->outage, uv_now(database->loop));
+        outage_note_success(&pool->outage, uv_now(pool->loop));
     if (task->done)
         task->done(task, failure);
-    free_if_stopped(database);
+    free_if_stopped(pool);
 }
 
 static void run_next_statements(Slot *slot)
@@ -160,7 +160,7 @@ static void run_next_statements(Slot *slot)
         return;
     }
     connection_run(slot->connection, &slot->statements,
-                   slot->task == &slot->ping ? DEADLINE_MS : deadline_ms(slot->database));
+                   slot->task == &slot->ping ? DEADLINE_MS : deadline_ms(slot->pool));
     if (slot->task->meanwhile && !slot->is_rolling_back)
         slot->task->meanwhile(slot->task);
 }
@@ -204,9 +204,9 @@ static bool is_idle(const Slot *slot)
     return slot->connection && !slot->task;
 }
 
-void database_run(Database *database, Task *task)
+void pool_run(ConnectionPool *pool, Task *task)
 {
-    EACH_SLOT (slot, database) {
+    EACH_SLOT (slot, pool) {
         if (is_idle(slot)) {
             start_task(slot, task);
             return;
@@ -247,44 +247,43 @@ static void open_in_thread(uv_work_t *work)
     }
 }
 
-static Slot *empty_slot(Database *database)
+static Slot *empty_slot(ConnectionPool *pool)
 {
-    EACH_SLOT (slot, database)
+    EACH_SLOT (slot, pool)
         if (!slot->connection)
             return slot;
     return NULL;
 }
 
-static void fill_slot(Database *database, const Session *session)
+static void fill_slot(ConnectionPool *pool, const Session *session)
 {
-    Slot *slot = empty_slot(database);
+    Slot *slot = empty_slot(pool);
     statements_free(&slot->statements);
     *slot =
-        (Slot){.database = database,
+        (Slot){.pool = pool,
                .statements.one_per_packet = session->is_galera,
                .statements.takes_arrays = !session->is_galera && arrays_are_offered(session->mysql),
-               .idle_since_ms = uv_now(database->loop),
+               .idle_since_ms = uv_now(pool->loop),
                .ping = {.next = next_of_ping, .owner = slot}};
-    slot->connection = connection_adopt(database->loop, session->mysql, on_statements_done, slot);
+    slot->connection = connection_adopt(pool->loop, session->mysql, on_statements_done, slot);
     if (!slot->connection)
         return;
-    if (strcmp(database->address, session->address) != 0)
+    if (strcmp(pool->address, session->address) != 0)
         log_info("database: using %s", session->address);
-    memcpy(database->address, session->address, sizeof database->address);
-    database->host = session->host;
-    database->has_ever_opened = true;
-    database->failed_openings = 0;
-    outage_note_success(&database->outage, uv_now(database->loop));
+    memcpy(pool->address, session->address, sizeof pool->address);
+    pool->host = session->host;
+    pool->has_ever_opened = true;
+    pool->failed_openings = 0;
+    outage_note_success(&pool->outage, uv_now(pool->loop));
 }
 
-static void note_failed_opening(Database *database, const Opening *opening)
+static void note_failed_opening(ConnectionPool *pool, const Opening *opening)
 {
-    database->open_after_ms =
-        uv_now(database->loop) + clock_backoff_ms(++database->failed_openings);
+    pool->open_after_ms = uv_now(pool->loop) + clock_backoff_ms(++pool->failed_openings);
     if (opening->host == ANY_HOST) {
-        outage_report(&database->outage, opening->problem.text);
-    } else if (!database->warned_of_shortfall) {
-        database->warned_of_shortfall = true;
+        outage_report(&pool->outage, opening->problem.text);
+    } else if (!pool->warned_of_shortfall) {
+        pool->warned_of_shortfall = true;
         log_warning("database: cannot open every connection: %s", opening->problem.text);
     }
 }
@@ -292,79 +291,79 @@ static void note_failed_opening(Database *database, const Opening *opening)
 static void on_opened(uv_work_t *work, int status)
 {
     (void)status;
-    Database *database = work->data;
-    const Opening *opening = &database->opening;
-    database->is_opening = false;
-    if (database->is_stopping || opening->host != database->host)
+    ConnectionPool *pool = work->data;
+    const Opening *opening = &pool->opening;
+    pool->is_opening = false;
+    if (pool->is_stopping || opening->host != pool->host)
         mysql_close(opening->session.mysql);
     else if (opening->session.mysql)
-        fill_slot(database, &opening->session);
+        fill_slot(pool, &opening->session);
     else if (!opening->session.hopeless)
-        note_failed_opening(database, opening);
-    free_if_stopped(database);
+        note_failed_opening(pool, opening);
+    free_if_stopped(pool);
 }
 
-static void open_next(Database *database)
+static void open_next(ConnectionPool *pool)
 {
-    if (database->is_opening || database_hopeless(database) || !empty_slot(database) ||
-        uv_now(database->loop) < database->open_after_ms)
+    if (pool->is_opening || pool_fatal_error(pool) || !empty_slot(pool) ||
+        uv_now(pool->loop) < pool->open_after_ms)
         return;
-    database->is_opening = true;
-    database->opening = (Opening){.work.data = database,
-                                  .config = database->config,
-                                  .host = database->host,
-                                  .reviews_server = !database->has_ever_opened};
-    uv_queue_work(database->loop, &database->opening.work, open_in_thread, on_opened);
+    pool->is_opening = true;
+    pool->opening = (Opening){.work.data = pool,
+                              .config = pool->config,
+                              .host = pool->host,
+                              .reviews_server = !pool->has_ever_opened};
+    uv_queue_work(pool->loop, &pool->opening.work, open_in_thread, on_opened);
 }
 
-void database_step(Database *database)
+void pool_step(ConnectionPool *pool)
 {
-    EACH_SLOT (slot, database)
-        if (is_idle(slot) && uv_now(database->loop) - slot->idle_since_ms >= PING_AFTER_MS)
+    EACH_SLOT (slot, pool)
+        if (is_idle(slot) && uv_now(pool->loop) - slot->idle_since_ms >= PING_AFTER_MS)
             start_task(slot, &slot->ping);
-    open_next(database);
+    open_next(pool);
 }
 
-Database *database_start(uv_loop_t *loop, const DatabaseConfig *config)
+ConnectionPool *pool_start(uv_loop_t *loop, const DatabaseConfig *config)
 {
-    Database *database = memory_zeroed(sizeof *database);
-    database->loop = loop;
-    database->config = config;
-    database->host = ANY_HOST;
-    database->outage.subject = "database";
-    return database;
+    ConnectionPool *pool = memory_zeroed(sizeof *pool);
+    pool->loop = loop;
+    pool->config = config;
+    pool->host = ANY_HOST;
+    pool->outage.subject = "database";
+    return pool;
 }
 
-void database_stop(Database *database)
+void pool_stop(ConnectionPool *pool)
 {
-    database->is_stopping = true;
-    retire_all(database);
-    free_if_stopped(database);
+    pool->is_stopping = true;
+    retire_all(pool);
+    free_if_stopped(pool);
 }
 
-const char *database_hopeless(const Database *database)
+const char *pool_fatal_error(const ConnectionPool *pool)
 {
-    bool is_hopeless = !database->is_opening && database->opening.session.hopeless;
-    return is_hopeless ? database->opening.problem.text : NULL;
+    bool is_hopeless = !pool->is_opening && pool->opening.session.hopeless;
+    return is_hopeless ? pool->opening.problem.text : NULL;
 }
 
-int database_open_count(const Database *database)
+int pool_open_count(const ConnectionPool *pool)
 {
     int count = 0;
-    EACH_SLOT (slot, database)
+    EACH_SLOT (slot, pool)
         count += slot->connection != NULL;
     return count;
 }
 
-int database_idle_count(const Database *database)
+int pool_idle_count(const ConnectionPool *pool)
 {
     int count = 0;
-    EACH_SLOT (slot, database)
+    EACH_SLOT (slot, pool)
         count += is_idle(slot);
     return count;
 }
 
-bool database_is_up(const Database *database)
+bool pool_is_up(const ConnectionPool *pool)
 {
-    return database->host != ANY_HOST && !outage_is_on(&database->outage);
+    return pool->host != ANY_HOST && !outage_is_on(&pool->outage);
 }

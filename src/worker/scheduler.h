@@ -3,7 +3,7 @@
  *
  * A line is in at most one batch at a time, and what arrives meanwhile is its next. A job that
  * names several events stands in each of their lines, and goes when it is next in all of them; so
- * it is neither overtaken nor starved. The Lines own their jobs until lines_remove(). */
+ * it is neither overtaken nor starved. The Scheduler own their jobs until scheduler_remove(). */
 #pragma once
 
 #include <uthash.h>
@@ -17,17 +17,17 @@ typedef enum {
     LINE_PARKED, /* Something else has its event locked. */
 } LineState;
 
-typedef struct Ticket {
+typedef struct QueueEntry {
     Job *job;
-    struct Line *line;
-    struct Ticket *prev, *next;
-} Ticket;
+    struct EventQueue *line;
+    struct QueueEntry *prev, *next;
+} QueueEntry;
 
-typedef struct Line {
+typedef struct EventQueue {
     LineState state;
-    const struct Pick *pick; /* While it is taken. */
-    Ticket *tickets;
-    Ticket *untaken; /* The first that is in no batch. */
+    const struct BatchSelection *selection; /* While it is taken. */
+    QueueEntry *entries;
+    QueueEntry *untaken; /* The first that is in no batch. */
     size_t job_count;
     size_t job_bytes;
     bool is_due;     /* It has expiries or promotions to work off, with or without jobs. */
@@ -39,24 +39,24 @@ typedef struct Line {
     uint64_t locked_since_ms; /* 0 if its last try got the lock. */
     uint64_t last_locked_ms;
 
-    struct Line *prev, *next; /* Among the ready, or the parked. */
-    struct Line *prev_locked, *next_locked;
+    struct EventQueue *prev, *next; /* Among the ready, or the parked. */
+    struct EventQueue *prev_locked, *next_locked;
     UT_hash_handle hh;
     char name[];
-} Line;
+} EventQueue;
 
-/* A zeroed Lines is empty. */
+/* A zeroed Scheduler is empty. */
 typedef struct {
-    Line *by_name;
-    Line *ready;
-    Line *parked;
-    Line *locked; /* All whose last try did not get the lock, whatever their state. */
+    EventQueue *by_name;
+    EventQueue *ready;
+    EventQueue *parked;
+    EventQueue *locked; /* All whose last try did not get the lock, whatever their state. */
     size_t job_count;
     size_t job_bytes;
-} Lines;
+} Scheduler;
 
 /* What one transaction takes. Its lists are in `arena`. Zero all else. */
-typedef struct Pick {
+typedef struct BatchSelection {
     Arena *arena;
     bool waits;        /* It starts from a parked line, and will wait for the lock. */
     bool spares_quiet; /* It takes only a line that gets a batch of its own. */
@@ -68,25 +68,25 @@ typedef struct Pick {
     size_t weight;
     size_t bytes;
     bool is_full;
-} Pick;
+} BatchSelection;
 
-void lines_add(Lines *lines, Job *job);
-void lines_mark_due(Lines *lines, const char *event);
+void scheduler_add(Scheduler *lines, Job *job);
+void scheduler_mark_due(Scheduler *lines, const char *event);
 
 /* Takes the job out of its lines. The caller now owns it. A line that is not taken may be freed. */
-void lines_remove(Lines *lines, Job *job);
+void scheduler_remove(Scheduler *lines, Job *job);
 
 /* Busy lines get a batch of their own, and quiet ones share. Returns false if nothing can go. */
-bool lines_pick(Lines *lines, Pick *pick);
+bool scheduler_select(Scheduler *lines, BatchSelection *selection);
 
 /* Each picked line must be given back. The jobs that are left in it are next again. May free it. */
-void lines_give_back(Lines *lines, Line *line, bool parks);
+void scheduler_give_back(Scheduler *lines, EventQueue *line, bool parks);
 
 /* Records whether a taken line's try got the lock. */
-void lines_note_lock(Lines *lines, Line *line, bool was_locked, uint64_t now_ms);
+void scheduler_note_lock(Scheduler *lines, EventQueue *line, bool was_locked, uint64_t now_ms);
 
 /* Readies the lines that have been parked for long enough to try again. */
-void lines_unpark(Lines *lines, uint64_t now_ms);
+void scheduler_unpark(Scheduler *lines, uint64_t now_ms);
 
 /* Frees every job. No line may be taken. */
-void lines_clear(Lines *lines);
+void scheduler_clear(Scheduler *lines);
