@@ -4,6 +4,8 @@
 #include "protocol/scan.h"
 #include "protocol/value.h"
 
+#define BATCH_OP "batch"
+
 /* NULL if it is absent. */
 static const cJSON *member(const cJSON *object, const char *name)
 {
@@ -34,14 +36,47 @@ static Op read_op(const cJSON *object)
     return op;
 }
 
+static bool is_batch(const cJSON *object)
+{
+    const char *op = cJSON_GetStringValue(member(object, "op"));
+    return op && strcmp(op, BATCH_OP) == 0;
+}
+
+/* Where a request stands. */
+typedef enum {
+    PLACE_ALONE,
+    PLACE_BATCH,
+    PLACE_STEP,
+} Place;
+
+static Fault wrong_op(Arena *arena, Place place)
+{
+    List names = {0};
+    for (Op op = 0; op < OP_UNKNOWN; op++)
+        if (place != PLACE_STEP || op_is_step(op))
+            list_append(&names, arena, op_name(op));
+    if (place == PLACE_ALONE)
+        list_append(&names, arena, BATCH_OP);
+
+    Buffer text = {0};
+    EACH (const char, name, names) {
+        const char *joint = name_index + 1 < names.count ? ", " : " or ";
+        buffer_format(&text, "%s%s", name_index ? joint : "must be ", name);
+    }
+    Fault fault = {"op", arena_copy(arena, text.bytes, text.length)};
+    buffer_free(&text);
+    return fault;
+}
+
 static Reply *read_step(Arena *arena, const cJSON *object, Request *step)
 {
     Fault fault = {"steps", "must hold objects"};
     if (!cJSON_IsObject(object))
         return invalid(arena, NULL, fault);
     step->op = read_op(object);
-    fault = (Fault){"op", "must be register, hold, confirm, extend, release, cancel or redeem"};
-    if (!op_is_step(step->op) || !fields_read(arena, object, true, step, &fault))
+    if (!op_is_step(step->op))
+        return invalid(arena, object, wrong_op(arena, PLACE_STEP));
+    if (!fields_read(arena, object, true, step, &fault))
         return invalid(arena, object, fault);
     return NULL;
 }
@@ -68,15 +103,61 @@ static Reply *read_steps(Arena *arena, const cJSON *object, Request *request)
     return NULL;
 }
 
-static Reply *read_request(Arena *arena, const cJSON *object, Request *request)
+static Reply *read_request(Arena *arena, const Scanned *scanned, Place place, Request *request)
 {
-    Fault fault = {"op", "is not one that headcount knows"};
-    if (request->op == OP_UNKNOWN || !fields_read(arena, object, false, request, &fault))
+    const cJSON *object = scanned->object;
+    Fault fault;
+    if (request->op == OP_UNKNOWN)
+        return invalid(arena, object, wrong_op(arena, place));
+    if (!fields_read(arena, object, false, request, &fault))
         return invalid(arena, object, fault);
+    Reply *refusal = NULL;
     if (request->op == OP_ALL)
-        return read_steps(arena, object, request);
-    list_append(&request->parts, arena, request);
+        refusal = read_steps(arena, object, request);
+    else
+        list_append(&request->parts, arena, request);
+    if (!refusal && scanned->is_cut)
+        return invalid(arena, object, (Fault){"request", "has too many values"});
+    return refusal;
+}
+
+static Reply *check_batch_fields(Arena *arena, const cJSON *object)
+{
+    static const char *const NAMES[] = {"op", "id", "reply_to", "requests"};
+    bool seen[COUNT_OF(NAMES)] = {0};
+    const cJSON *json;
+    cJSON_ArrayForEach (json, object) {
+        size_t field = 0;
+        while (field < COUNT_OF(NAMES) && strcmp(json->string, NAMES[field]) != 0)
+            field++;
+        if (field == COUNT_OF(NAMES) && cJSON_IsNull(json))
+            continue;
+        if (field == COUNT_OF(NAMES))
+            return invalid(arena, NULL, (Fault){json->string, "is not a field of " BATCH_OP});
+        if (seen[field])
+            return invalid(arena, NULL, (Fault){json->string, "is repeated"});
+        seen[field] = true;
+    }
     return NULL;
+}
+
+static Reply *read_batch(Arena *arena, const Scanned *scanned, List *batched)
+{
+    Reply *refusal = check_batch_fields(arena, scanned->object);
+    if (refusal)
+        return refusal;
+    if (!scanned->requests.count || scanned->requests.count > MAX_BATCH_REQUESTS)
+        return invalid(arena, NULL, (Fault){"requests", "must be an array of 1 to 1000 requests"});
+    *batched = scanned->requests;
+    return NULL;
+}
+
+/* Returns what is wrong with the id, or NULL. */
+static const char *read_id_and_op(Arena *arena, const cJSON *object, Request *request)
+{
+    const cJSON *id = member(object, "id");
+    request->op = read_op(object);
+    return id ? value_name(arena, id, &request->id) : "is required";
 }
 
 static const char *read_reply_to(Arena *arena, const cJSON *json, const char *reply_prefix,
@@ -93,14 +174,13 @@ static const char *read_reply_to(Arena *arena, const cJSON *json, const char *re
     return cause;
 }
 
-static void read_object(Parsed *parsed, Arena *arena, const cJSON *object, const char *reply_prefix)
+static void read_message(Parsed *parsed, Arena *arena, const Scanned *scanned,
+                         const char *reply_prefix)
 {
-    Request *request = &parsed->request;
-    const cJSON *id = member(object, "id");
-    const char *id_cause = id ? value_name(arena, id, &request->id) : "is required";
+    const cJSON *object = scanned->object;
+    const char *id_cause = read_id_and_op(arena, object, &parsed->request);
     const char *reply_to_cause =
         read_reply_to(arena, member(object, "reply_to"), reply_prefix, &parsed->reply_to);
-    request->op = read_op(object);
 
     if (id_cause && !parsed->reply_to)
         parsed->rejection = arena_format(arena, "nowhere to reply: id %s", id_cause);
@@ -108,8 +188,10 @@ static void read_object(Parsed *parsed, Arena *arena, const cJSON *object, const
         parsed->refusal = invalid(arena, object, (Fault){"id", id_cause});
     else if (reply_to_cause)
         parsed->refusal = invalid(arena, object, (Fault){"reply_to", reply_to_cause});
+    else if (parsed->request.op == OP_UNKNOWN && is_batch(object))
+        parsed->refusal = read_batch(arena, scanned, &parsed->batched);
     else
-        parsed->refusal = read_request(arena, object, request);
+        parsed->refusal = read_request(arena, scanned, PLACE_ALONE, &parsed->request);
 }
 
 void request_parse(Parsed *parsed, Arena *arena, Span message, const char *reply_prefix)
@@ -119,13 +201,31 @@ void request_parse(Parsed *parsed, Arena *arena, Span message, const char *reply
         parsed->rejection = "larger than 1 MiB";
         return;
     }
-    bool is_cut;
-    cJSON *object = scan_object(message, &is_cut);
-    if (object)
-        read_object(parsed, arena, object, reply_prefix);
+    Scanned scanned = scan_message(message, arena);
+    if (scanned.object)
+        read_message(parsed, arena, &scanned, reply_prefix);
     else
-        parsed->rejection = "not a JSON object";
-    if (is_cut && !parsed->rejection && !parsed->refusal)
-        parsed->refusal = invalid(arena, object, (Fault){"request", "has too many values"});
-    cJSON_Delete(object);
+        parsed->rejection = scan_describe_mistake(arena, message, scanned.read_bytes);
+    cJSON_Delete(scanned.object);
+}
+
+static Reply *read_batched(Arena *arena, const Scanned *scanned, Request *request)
+{
+    const cJSON *object = scanned->object;
+    if (!object)
+        return invalid(arena, NULL, (Fault){"request", "must be an object"});
+    const char *id_cause = read_id_and_op(arena, object, request);
+    if (id_cause)
+        return invalid(arena, object, (Fault){"id", id_cause});
+    if (member(object, "reply_to"))
+        return invalid(arena, object, (Fault){"reply_to", "is not allowed inside a " BATCH_OP});
+    return read_request(arena, scanned, PLACE_BATCH, request);
+}
+
+void request_parse_batched(Parsed *parsed, Arena *arena, Span text)
+{
+    *parsed = (Parsed){.request.op = OP_UNKNOWN};
+    Scanned scanned = scan_message(text, arena);
+    parsed->refusal = read_batched(arena, &scanned, &parsed->request);
+    cJSON_Delete(scanned.object);
 }

@@ -11,7 +11,14 @@ typedef struct {
     const char *reply_to;  /* The reply list, or NULL for the one named after the id. */
     const Reply *refusal;  /* Set if it is `invalid`. */
     const char *rejection; /* Set if it cannot be answered at all: the reason. */
+
+    /* Span, into the message. Not empty if it is a well-formed batch, of whose `request` only the
+     * `id` counts. */
+    List batched;
 } Parsed;
 
 /* `reply_prefix` is what every reply list's name starts with. */
 void request_parse(Parsed *parsed, Arena *arena, Span message, const char *reply_prefix);
+
+/* For one of a batch's requests. It is never rejected, and has no `reply_to`. */
+void request_parse_batched(Parsed *parsed, Arena *arena, Span text);

@@ -15,7 +15,12 @@ typedef struct {
     size_t depth;
     size_t values;
     bool is_cut;
+    Arena *arena;
+    List *requests; /* NULL if a batch's requests are to stay in the copy. */
 } Scan;
+
+/* Each of these returns false at a mistake, and leaves `at` there. */
+typedef bool Scanner(Scan *scan);
 
 static int peek(const Scan *scan)
 {
@@ -52,7 +57,7 @@ static bool scan_escape(Scan *scan)
 {
     if (scan->end - scan->at < 2 || !scan->at[1])
         return false;
-    if (scan->at[1] != 'u') {
+    if (strchr("\"\\/bfnrt", scan->at[1])) {
         copy(scan, 2);
         return true;
     }
@@ -143,24 +148,127 @@ static bool is_space(int byte)
     return byte == ' ' || byte == '\t' || byte == '\n' || byte == '\r';
 }
 
-static bool scan_token(Scan *scan)
+static void skip_spaces(Scan *scan)
 {
+    while (is_space(peek(scan)))
+        scan->at++;
+}
+
+static bool scan_mark(Scan *scan, char mark)
+{
+    skip_spaces(scan);
+    bool found = peek(scan) == mark;
+    copy(scan, found);
+    return found;
+}
+
+static bool scan_word(Scan *scan, const char *word)
+{
+    size_t length = strlen(word);
+    bool found = (size_t)(scan->end - scan->at) >= length && memcmp(scan->at, word, length) == 0;
+    copy(scan, found ? length : 0);
+    return found;
+}
+
+/* Counts one more value. The outermost object is never cut, since its id may come last. */
+static bool is_one_too_many(Scan *scan)
+{
+    return ++scan->values > MOST_VALUES && scan->depth > 1;
+}
+
+static bool scan_items(Scan *scan, Scanner *scan_item, char closer)
+{
+    skip_spaces(scan);
+    if (peek(scan) == closer)
+        return true;
+    while (scan_item(scan)) {
+        skip_spaces(scan);
+        if (peek(scan) != ',')
+            return true;
+        if (is_one_too_many(scan))
+            return drop_rest_of_container(scan);
+        copy(scan, 1);
+    }
+    return false;
+}
+
+static bool scan_container(Scan *scan, Scanner *scan_item, char closer)
+{
+    copy(scan, 1);
+    bool is_too_much = is_one_too_many(scan);
+    bool ok = ++scan->depth >= DEEPEST || is_too_much ? drop_rest_of_container(scan)
+                                                      : scan_items(scan, scan_item, closer);
+    scan->depth--;
+    return ok && scan_mark(scan, closer);
+}
+
+static bool scan_member(Scan *scan);
+
+static bool scan_value(Scan *scan)
+{
+    skip_spaces(scan);
     int byte = peek(scan);
     if (byte == '"')
         return scan_string(scan);
     if (byte == '-' || isdigit(byte))
         return scan_number(scan);
-    if (byte == ',' && ++scan->values > MOST_VALUES && scan->depth > 1)
-        return drop_rest_of_container(scan);
+    if (byte == '{')
+        return scan_container(scan, scan_member, '}');
+    if (byte == '[')
+        return scan_container(scan, scan_value, ']');
+    return scan_word(scan, "true") || scan_word(scan, "false") || scan_word(scan, "null");
+}
 
-    copy(scan, 1);
-    if (byte == '[' || byte == '{') {
-        bool is_too_much = ++scan->values > MOST_VALUES && scan->depth > 1;
-        return (++scan->depth < DEEPEST && !is_too_much) || drop_rest_of_container(scan);
+/* Only finds where it ends. The bounds apply when it is scanned as a message of its own. */
+static bool scan_request(Scan *scan)
+{
+    skip_spaces(scan);
+    Scan own = {.at = scan->at, .end = scan->end, .out = scan->out, .depth = 1};
+    bool ok = scan_value(&own);
+    if (scan->requests->count <= MAX_BATCH_REQUESTS) {
+        Span *request = ARENA_NEW(scan->arena, Span);
+        *request = (Span){scan->at, (size_t)(own.at - scan->at)};
+        list_append(scan->requests, scan->arena, request);
     }
-    if (byte == ']' || byte == '}')
-        return scan->depth-- > 0;
-    return byte > ' ' || is_space(byte);
+    scan->at = own.at;
+    return ok;
+}
+
+static bool scan_requests(Scan *scan)
+{
+    char *inside = scan->out + 1;
+    if (!scan_container(scan, scan_request, ']'))
+        return false;
+    *inside = ']';
+    scan->out = inside + 1;
+    return true;
+}
+
+/* `key` has its quotes. */
+static bool names_requests(Span key)
+{
+    static const char PLAIN[] = "\"requests\"";
+    if (!memchr(key.bytes, '\\', key.length))
+        return key.length == strlen(PLAIN) && memcmp(key.bytes, PLAIN, key.length) == 0;
+    cJSON *name = cJSON_ParseWithLength(key.bytes, key.length);
+    bool matches = name && strcmp(name->valuestring, "requests") == 0;
+    cJSON_Delete(name);
+    return matches;
+}
+
+static bool scan_member(Scan *scan)
+{
+    skip_spaces(scan);
+    Span key = {scan->out};
+    if (peek(scan) != '"' || !scan_string(scan))
+        return false;
+    key.length = (size_t)(scan->out - key.bytes);
+    if (!scan_mark(scan, ':'))
+        return false;
+    skip_spaces(scan);
+    bool are_requests =
+        scan->requests && scan->depth == 1 && peek(scan) == '[' && names_requests(key);
+    return are_requests ? scan_requests(scan) : scan_value(scan);
 }
 
 static void skip_preamble(Scan *scan)
@@ -176,20 +284,51 @@ static void skip_preamble(Scan *scan)
     }
 }
 
+static Scanned scan_text(Span message, Arena *arena, bool splits_requests)
+{
+    Scanned scanned = {0};
+    char *text = memory_resize(NULL, message.length + 1);
+    Scan scan = {.at = message.bytes,
+                 .end = message.bytes + message.length,
+                 .out = text,
+                 .arena = arena,
+                 .requests = splits_requests ? &scanned.requests : NULL};
+    skip_preamble(&scan);
+    if (peek(&scan) == '{' && scan_value(&scan)) {
+        skip_spaces(&scan);
+        *scan.out++ = '\0';
+        if (scan.at == scan.end)
+            scanned.object = cJSON_ParseWithLengthOpts(text, (size_t)(scan.out - text), NULL, true);
+    }
+    free(text);
+    scanned.is_cut = scan.is_cut;
+    scanned.read_bytes = (size_t)(scan.at - message.bytes);
+    return scanned;
+}
+
 cJSON *scan_object(Span message, bool *is_cut)
 {
-    char *text = memory_resize(NULL, message.length + 1);
-    Scan scan = {.at = message.bytes, .end = message.bytes + message.length, .out = text};
-    skip_preamble(&scan);
-    bool ok = peek(&scan) == '{';
-    while (ok && scan.at < scan.end)
-        ok = scan_token(&scan);
-    *scan.out++ = '\0';
+    Scanned scanned = scan_text(message, NULL, false);
     if (is_cut)
-        *is_cut = scan.is_cut;
+        *is_cut = scanned.is_cut;
+    return scanned.object;
+}
 
-    cJSON *tree =
-        ok ? cJSON_ParseWithLengthOpts(text, (size_t)(scan.out - text), NULL, true) : NULL;
-    free(text);
-    return tree;
+Scanned scan_message(Span message, Arena *arena)
+{
+    return scan_text(message, arena, true);
+}
+
+const char *scan_describe_mistake(Arena *arena, Span message, size_t read_bytes)
+{
+    size_t line = 1;
+    size_t column = 1;
+    for (size_t i = 0; i < read_bytes; i++) {
+        bool continues_character = (message.bytes[i] & 0xC0) == 0x80;
+        line += message.bytes[i] == '\n';
+        column = message.bytes[i] == '\n' ? 1 : column + !continues_character;
+    }
+    return arena_format(arena, "not a JSON object: %s at line %zu, column %zu",
+                        read_bytes == message.length ? "it ends too soon," : "the mistake is", line,
+                        column);
 }

@@ -23,6 +23,8 @@ typedef struct {
     int64_t epoch;   /* 0 until it has been raised for this term. */
     bool is_deposed; /* The database knows of a later holder. */
     Scheduler scheduler;
+    BatchMessages batch_messages;
+    size_t requests_per_message; /* In the last that was claimed. */
     int running_tasks;
     bool has_new_notices;
     uint64_t answered_ms;

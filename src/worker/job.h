@@ -1,19 +1,26 @@
-/* A claimed message, from its claim until its answer. A job owns its parsed request. */
+/* One request, from its claim until its answer. A job owns its parsed request. */
 #pragma once
 
 #include "protocol/parse.h"
+#include "worker/batch_message.h"
 
 typedef struct Job {
     Arena arena; /* The job itself is in it. */
     Parsed parsed;
-    uint64_t number; /* In flight. */
+    uint64_t number; /* Of its message, in flight. */
     uint64_t claimed_ns;
+    BatchMessage *batch_message; /* NULL if it came alone. */
+    uint32_t index;              /* In that message. */
     unsigned strikes; /* Transactions with it that failed on their data. From 1, it goes alone. */
 
-    /* Its place in the line of each event that it names. */
+    /* Its place in the queue of each event that it names. */
     struct QueueEntry *entries;
     uint32_t entry_count;
 } Job;
 
 Job *job_parse(uint64_t number, Span message, const char *reply_prefix, uint64_t now_ns);
+
+/* For one of the requests in the message that `whole` was parsed from. */
+Job *job_parse_batched(const Job *whole, BatchMessage *message, uint32_t index);
+
 void job_free(Job *job);

@@ -71,6 +71,7 @@ static void follow_lease(Worker *worker)
     const QueueState *queue = queue_state(context->queue);
     if (context->lease_number && !queue->lease_number && !context->running_tasks) {
         scheduler_clear(&context->scheduler);
+        batch_messages_clear(&context->batch_messages);
         upkeep_forget(&worker->upkeep);
         context->lease_number = 0;
         context->epoch = 0;
@@ -122,10 +123,13 @@ static QueueDemand demand_of(const Worker *worker)
     if (worker->is_stopping || !context->epoch)
         return demand;
     demand.is_idle = !context->scheduler.job_count;
-    demand.claim_count =
+    size_t job_room =
         room_left(WINDOW_JOBS, context->scheduler.job_count + queue->unacknowledged_count);
+    /* A message is counted in jobs only once it is parsed, so this goes by the last one. */
+    demand.claim_count = job_room / MAX_OF(context->requests_per_message, 1);
     demand.claim_bytes =
-        room_left(WINDOW_BYTES, context->scheduler.job_bytes + queue->unacknowledged_bytes);
+        room_left(WINDOW_BYTES, context->scheduler.job_bytes + context->batch_messages.held_bytes +
+                                    queue->unacknowledged_bytes);
     return demand;
 }
 

@@ -50,29 +50,55 @@ static void check_part(Arena *arena, const Request *part)
         check_data(arena, part);
 }
 
+static void check_answer(Arena *arena, const Parsed *parsed)
+{
+    Buffer out = {0};
+    if (parsed->refusal) {
+        REQUIRE(parsed->refusal->field && parsed->refusal->message);
+        render_reply(&out, parsed->request.id, parsed->refusal);
+    } else {
+        REQUIRE(parsed->request.id && (parsed->request.parts.count || parsed->batched.count));
+        EACH (Request, part, parsed->request.parts)
+            check_part(arena, part);
+        render_reply(&out, parsed->request.id, &(Reply){.event = parsed->request.event});
+    }
+    check_object((Span){out.bytes, out.length});
+    buffer_free(&out);
+}
+
+static void check_rejection(const char *reason, Span message)
+{
+    Buffer out = {0};
+    render_rejection(&out, reason, message, 0);
+    check_object((Span){out.bytes, out.length});
+    buffer_free(&out);
+}
+
+static void check_batched(Arena *arena, List texts)
+{
+    REQUIRE(texts.count <= MAX_BATCH_REQUESTS);
+    EACH (const Span, text, texts) {
+        Parsed parsed;
+        request_parse_batched(&parsed, arena, *text);
+        REQUIRE(!parsed.rejection && !parsed.reply_to && !parsed.batched.count);
+        check_answer(arena, &parsed);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     Span message = {(const char *)data, size};
     Arena arena = {0};
-    Buffer out = {0};
     Parsed parsed;
     request_parse(&parsed, &arena, message, REPLY_PREFIX);
     if (parsed.rejection) {
-        render_rejection(&out, parsed.rejection, message, 0);
-    } else if (parsed.refusal) {
-        REQUIRE(parsed.request.id || parsed.reply_to);
-        REQUIRE(parsed.refusal->field && parsed.refusal->message);
-        render_reply(&out, parsed.request.id, parsed.refusal);
+        check_rejection(parsed.rejection, message);
     } else {
-        REQUIRE(parsed.request.parts.count > 0);
-        EACH (Request, part, parsed.request.parts)
-            check_part(&arena, part);
-        render_reply(&out, parsed.request.id, &(Reply){.event = parsed.request.event});
+        REQUIRE(parsed.reply_to ? text_starts_with(parsed.reply_to, REPLY_PREFIX)
+                                : parsed.request.id != NULL);
+        check_answer(&arena, &parsed);
+        check_batched(&arena, parsed.batched);
     }
-    REQUIRE(parsed.rejection || !parsed.reply_to ||
-            text_starts_with(parsed.reply_to, REPLY_PREFIX));
-    check_object((Span){out.bytes, out.length});
-    buffer_free(&out);
     arena_free(&arena);
     return 0;
 }
