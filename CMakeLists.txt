@@ -29,7 +29,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 foreach(package libuv libmariadb hiredis libcjson inih libutf8proc libxxhash libsystemd
-                libmicrohttpd)
+                libmicrohttpd icu-i18n libmagic)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 # These two ship no pkg-config file.
@@ -61,7 +61,7 @@ add_layer(protocol headcount_rules PkgConfig::libcjson)
 add_layer(store headcount_protocol PkgConfig::libmariadb PkgConfig::libuv)
 add_layer(queue headcount_protocol PkgConfig::hiredis PkgConfig::libuv)
 add_layer(worker headcount_store headcount_queue PkgConfig::libsystemd PkgConfig::libmicrohttpd)
-add_layer(cli headcount_worker ${CSV_LIBRARY})
+add_layer(cli headcount_worker ${CSV_LIBRARY} PkgConfig::icu-i18n PkgConfig::libmagic)
 embed_files(store MIGRATION_FILES sql/[0-9]*.sql)
 embed_files(store VIEW_FILES sql/views.sql)
 embed_files(queue LUA_FILES src/queue/lua/*.lua)

@@ -8,7 +8,7 @@ _headcount() {
     local i command='' operands=0
     for ((i = 1; i < cword; i++)); do
         case ${words[i]} in
-        --config | --column | --limit | --timeout) ((++i)) ;;
+        --config | --column | --encoding | --limit | --timeout) ((++i)) ;;
         -*) ;;
         *) if [[ $command ]]; then ((++operands)); else command=${words[i]}; fi ;;
         esac
@@ -19,7 +19,7 @@ _headcount() {
         _filedir
         return
         ;;
-    --column | --limit | --timeout) return ;;
+    --column | --encoding | --limit | --timeout) return ;;
     esac
     [[ $split == true ]] && return
 

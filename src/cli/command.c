@@ -59,6 +59,13 @@ void command_warn(const char *format, ...)
     va_end(arguments);
 }
 
+void command_warn_of_file(const char *name, Buffer *lines)
+{
+    char *rest = buffer_text(lines);
+    for (const char *line; (line = strsep(&rest, "\n")) && *line;)
+        command_warn("%s: %s", name, line);
+}
+
 bool command_read_timeout(const char *flag, const char *fallback, int64_t *timeout_ms,
                           Problem *problem)
 {
@@ -101,7 +108,7 @@ static void print_help(const Command *command)
     }
 }
 
-static void report_bad_flag(int code, const char *word)
+static void complain_of_flag(int code, const char *word)
 {
     if (code == ':')
         command_fail("no value for %s; see --help", word);
@@ -128,7 +135,7 @@ static bool read_flags(const Command *command, int argc, char **argv, const char
     optind = 0;
     for (int code; (code = getopt_long(argc, argv, command ? ":h" : "+:h", options, NULL)) != -1;) {
         if (code == ':' || code == '?') {
-            report_bad_flag(code, argv[MAX_OF(optind - 1, 1)]);
+            complain_of_flag(code, argv[MAX_OF(optind - 1, 1)]);
             return false;
         }
         values[code == 'h' ? FLAG_HELP : code - FIRST_FLAG_CODE] = optarg ? optarg : "";

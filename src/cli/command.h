@@ -4,10 +4,12 @@
 
 #include <stdbool.h>
 
+#include "base/buffer.h"
 #include "base/config.h"
 
+#define EXIT_REFUSED 1
 #define EXIT_TROUBLE 2 /* Bad usage or settings, or no way to do the job. */
-#define MAX_FLAGS 4
+#define MAX_FLAGS 6
 #define ANY_NUMBER 1000
 
 typedef struct {
@@ -50,6 +52,9 @@ int command_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* The same for "headcount: warning: ...". */
 void command_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Warns of each of the `lines`, as something in the file `name`. */
+void command_warn_of_file(const char *name, Buffer *lines);
 
 /* Reads the seconds of a --timeout flag, or `fallback` if it was not given. */
 bool command_read_timeout(const char *flag, const char *fallback, int64_t *timeout_ms,

@@ -42,7 +42,7 @@ static void add_coloured(const Page *page, const char *colour, const char *text,
 
 static void add_queue(const Page *page, const Snapshot *snapshot)
 {
-    const QueueReport *queue = &snapshot->queue;
+    const QueueOverview *queue = &snapshot->queue;
     Buffer *out = page->out;
     buffer_format(out, "Queue     %s\nDaemon    ", snapshot->prefix);
     if (*queue->daemon)
@@ -133,8 +133,8 @@ static void add_fill(const Page *page, const Fill *fill, int indent)
 
 void dashboard_add_text(Buffer *out, const Snapshot *snapshot, Style style)
 {
-    const FillReport *report = &snapshot->fill;
-    Page page = {out, style, widest_name(&report->events)};
+    const EventFills *fills = &snapshot->fill;
+    Page page = {out, style, widest_name(&fills->events)};
     int room = style.columns - page.name_width - ROOM_FOR_COUNTS;
     page.bar_width = MAX_OF(NARROWEST_BAR, MIN_OF(room, WIDEST_BAR));
 
@@ -142,14 +142,14 @@ void dashboard_add_text(Buffer *out, const Snapshot *snapshot, Style style)
         add_queue(&page, snapshot);
     if (*snapshot->fill_problem.text)
         return;
-    EACH (Fill, event, report->events) {
+    EACH (Fill, event, fills->events) {
         add_fill(&page, event, 0);
         EACH (Fill, option, event->options)
             add_fill(&page, option, OPTION_INDENT);
     }
-    if (report->events_left_out)
-        buffer_format(out, "and %" PRId64 " more\n", report->events_left_out);
-    else if (!report->events.count)
+    if (fills->events_left_out)
+        buffer_format(out, "and %" PRId64 " more\n", fills->events_left_out);
+    else if (!fills->events.count)
         buffer_add(out, "No events yet.\n");
 }
 
@@ -159,7 +159,7 @@ static void add_text_or_null(Buffer *out, const char *key, const char *text)
     json_add_string(out, *text ? text : NULL);
 }
 
-static void add_queue_members(Buffer *out, const QueueReport *queue, double rate)
+static void add_queue_members(Buffer *out, const QueueOverview *queue, double rate)
 {
     add_text_or_null(out, "daemon", queue->daemon);
     json_number(out, "backlog", queue->backlog);

@@ -7,9 +7,9 @@
 /* One look at both servers. A server's problem is empty if it answered. */
 typedef struct {
     const char *prefix;
-    QueueReport queue;
+    QueueOverview queue;
     Problem queue_problem;
-    FillReport fill;
+    EventFills fill;
     Problem fill_problem;
     double rate; /* Requests answered a second, or negative if that is not known. */
 } Snapshot;

@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "cli/cell.h"
 #include "cli/command.h"
 #include "cli/stream.h"
+#include "cli/table/cell.h"
 #include "protocol/json.h"
 #include "store/listing.h"
 

@@ -1,11 +1,10 @@
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "cli/codefile/codefile.h"
+#include "cli/client.h"
+#include "cli/codefile.h"
 #include "cli/command.h"
-#include "cli/courier.h"
 #include "cli/stream.h"
 #include "protocol/json.h"
 #include "protocol/value.h"
@@ -13,104 +12,86 @@
 enum {
     FLAG_CASE_SENSITIVE,
     FLAG_COLUMN,
+    FLAG_ENCODING,
     FLAG_TIMEOUT,
 };
+
+/* Of add_codes requests, which are pushed together. */
+#define GROUP_SIZE 8
 
 typedef struct {
     const char *event;
     bool case_sensitive;
     CodeFile file;
-    Courier courier;
+    RetryingClient client;
+    bool pool_exists;
     bool has_begun; /* Codes may have reached the queue. */
     int64_t added;
     int64_t duplicates;
     int64_t case_duplicates;
 } Import;
 
-static bool read_codes(CodeFile *file, const char *path, const char *column, Problem *problem)
+static bool read_codes(CodeFile *file, const Invocation *invocation, Problem *problem)
 {
-    bool is_stdin = strcmp(path, "-") == 0;
-    const char *name = is_stdin ? "standard input" : path;
-    FILE *stream = is_stdin ? stdin : fopen(path, "rb");
-    if (!stream)
-        return problem_set(problem, "%s: %s", name, strerror(errno));
+    const char *path = invocation->operands[1];
+    TextFile source;
     Problem cause;
-    bool ok = codefile_read(file, stream, column, &cause);
-    if (!is_stdin)
-        fclose(stream);
-    if (!ok)
-        return problem_set(problem, "%s: %s", name, cause.text);
-
-    char *lines = buffer_text(&file->warnings);
-    for (const char *line; (line = strsep(&lines, "\n")) && *line;)
-        command_warn("%s: %s", name, line);
-    return true;
+    bool ok = text_file_read(&source, path, invocation->flags[FLAG_ENCODING], &cause) &&
+              codefile_parse(file, &source, invocation->flags[FLAG_COLUMN], &cause);
+    text_file_free(&source);
+    command_warn_of_file(text_file_name(path), &file->warnings);
+    return ok || problem_set(problem, "%s: %s", text_file_name(path), cause.text);
 }
 
-static bool has_status(const Errand *errand, const char *status)
+static bool on_pool(const Answer *answer, void *context, Problem *problem)
 {
-    return strcmp(errand_text(errand, "status"), status) == 0;
-}
-
-static bool check_ok(const Errand *errand, Problem *problem)
-{
-    return has_status(errand, "ok") ||
-           problem_set(problem, "the daemon answered %s: %s", errand_text(errand, "status"),
-                       errand_text(errand, "message"));
-}
-
-static bool is_set(const Errand *errand, const char *setting)
-{
-    return cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(errand->reply, setting));
-}
-
-static bool ensure_pool(Import *import, Problem *problem)
-{
-    Courier *courier = &import->courier;
-    const Errand *pool = &courier->errands[0];
-    courier_add(courier, "get_event", import->event);
-    if (!courier_ask(courier, problem))
+    Import *import = context;
+    import->pool_exists = !answer_has_status(answer, "unknown_event");
+    if (!import->pool_exists)
+        return true;
+    if (!answer_check_ok(answer, problem))
         return false;
-    if (has_status(pool, "unknown_event")) {
-        courier_clear(courier);
-        buffer_format(courier_add(courier, "set_event", import->event), ",\"codes\":true%s",
-                      import->case_sensitive ? ",\"case_sensitive\":true" : "");
-        if (!courier_ask(courier, problem))
-            return false;
-    }
-    if (!check_ok(pool, problem))
-        return false;
-    if (!is_set(pool, "codes"))
+    if (!answer_is_true(answer, "codes"))
         return problem_set(problem, "the event \"%s\" exists, and is not a code pool",
                            import->event);
-    if (import->case_sensitive && !is_set(pool, "case_sensitive"))
+    if (import->case_sensitive && !answer_is_true(answer, "case_sensitive"))
         return problem_set(problem, "the pool \"%s\" ignores letter case, which cannot be changed",
                            import->event);
     return true;
 }
 
+static bool ensure_pool(Import *import, Problem *problem)
+{
+    RetryingClient *client = &import->client;
+    buffer_add_char(client_add(client, "get_event", import->event), '}');
+    if (!client_ask(client, on_pool, import, problem))
+        return false;
+    if (import->pool_exists)
+        return true;
+    buffer_format(client_add(client, "set_event", import->event), ",\"codes\":true%s}",
+                  import->case_sensitive ? ",\"case_sensitive\":true" : "");
+    return client_ask(client, on_pool, import, problem);
+}
+
 /* Makes one request of `count` codes, and moves `code` past them. */
 static void add_request(Import *import, const char **code, size_t count)
 {
-    Buffer *message = courier_add(&import->courier, "add_codes", import->event);
+    Buffer *message = client_add(&import->client, "add_codes", import->event);
+    json_raw(message, "codes", "[");
     for (size_t i = 0; i < count; i++, *code += strlen(*code) + 1) {
-        buffer_add(message, i ? "," : ",\"codes\":[");
+        json_next(message);
         json_add_string(message, *code);
     }
-    buffer_add_char(message, ']');
+    buffer_add(message, "]}");
 }
 
-static bool count_replies(Import *import, Problem *problem)
+static bool on_added(const Answer *answer, void *context, Problem *problem)
 {
-    for (size_t i = 0; i < import->courier.count; i++) {
-        const Errand *errand = &import->courier.errands[i];
-        if (!check_ok(errand, problem))
-            return false;
-        import->added += errand_number(errand, "added");
-        import->duplicates += errand_number(errand, "duplicates");
-        import->case_duplicates += errand_number(errand, "case_duplicates");
-    }
-    return true;
+    Import *import = context;
+    import->added += answer_number(answer, "added");
+    import->duplicates += answer_number(answer, "duplicates");
+    import->case_duplicates += answer_number(answer, "case_duplicates");
+    return answer_check_ok(answer, problem);
 }
 
 /* The next group goes only once the last is decided, so that a retry cannot be overtaken. */
@@ -118,33 +99,45 @@ static bool send_codes(Import *import, Problem *problem)
 {
     const size_t total = import->file.count;
     const char *code = import->file.codes.bytes;
-    bool shows_progress = stream_is_terminal(stderr);
     bool ok = import->has_begun = true;
     for (size_t sent = 0; ok && sent < total;) {
-        if (shows_progress)
-            fprintf(stderr, "\r%zu of %zu codes (%zu%%)", sent, total, 100 * sent / total);
-        courier_clear(&import->courier);
-        while (sent < total && import->courier.count < MAX_ERRANDS) {
+        stream_show_progress(sent, total, "codes");
+        while (sent < total && import->client.count < GROUP_SIZE) {
             size_t count = MIN_OF(total - sent, MAX_ADDED_CODES);
             add_request(import, &code, count);
             sent += count;
         }
-        ok = courier_ask(&import->courier, problem) && count_replies(import, problem);
+        ok = client_ask(&import->client, on_added, import, problem);
     }
-    if (shows_progress)
-        fputs("\r" ERASE_REST_OF_LINE, stderr);
+    stream_erase_progress();
     return ok;
+}
+
+static void add_spent_counts(Buffer *out, const CodeFile *file)
+{
+    if (!codefile_spent_count(file))
+        return;
+    buffer_format(out, ", %zu left out as not free", codefile_spent_count(file));
+    const char *before = " (";
+    for (size_t i = 0; i < SPENT_STATUS_COUNT; i++) {
+        if (file->spent_counts[i]) {
+            buffer_format(out, "%s%zu %s", before, file->spent_counts[i], SPENT_STATUSES[i]);
+            before = ", ";
+        }
+    }
+    buffer_add_char(out, ')');
 }
 
 static bool print_summary(const Import *import, Problem *problem)
 {
-    if (import->courier.order_was_lost)
+    if (import->client.order_was_lost)
         command_warn("the pool was locked for a while, and some codes were added out of order");
     Buffer out = {0};
     buffer_format(&out, "%" PRId64 " added, %" PRId64 " duplicate%s", import->added,
                   import->duplicates, import->duplicates == 1 ? "" : "s");
     if (import->case_duplicates)
         buffer_format(&out, " (%" PRId64 " differed only by letter case)", import->case_duplicates);
+    add_spent_counts(&out, &import->file);
     buffer_add_char(&out, '\n');
     bool ok = stream_print(&out, problem);
     buffer_free(&out);
@@ -160,12 +153,15 @@ static int run_import(const Invocation *invocation)
         return command_fail("the event's name %s", fault);
     Problem problem;
     int64_t timeout_ms;
-    bool ok = command_read_timeout(flags[FLAG_TIMEOUT], "30", &timeout_ms, &problem) &&
-              read_codes(&import.file, invocation->operands[1], flags[FLAG_COLUMN], &problem) &&
-              courier_open(&import.courier, &invocation->config->redis, timeout_ms, &problem) &&
+    if (!command_read_timeout(flags[FLAG_TIMEOUT], "30", &timeout_ms, &problem))
+        return command_fail("%s", problem.text);
+
+    client_init(&import.client, &invocation->config->redis, timeout_ms);
+    bool ok = read_codes(&import.file, invocation, &problem) &&
+              producer_connect(&import.client.producer, &problem) &&
               ensure_pool(&import, &problem) && send_codes(&import, &problem) &&
               print_summary(&import, &problem);
-    courier_close(&import.courier);
+    client_close(&import.client);
     codefile_free(&import.file);
     if (ok)
         return EXIT_SUCCESS;
@@ -184,6 +180,7 @@ const Command IMPORT_COMMAND = {
     .most_operands = 2,
     .flags[FLAG_CASE_SENSITIVE] = {"case-sensitive", NULL, "create a pool in which a and A differ"},
     .flags[FLAG_COLUMN] = {"column", "NAME", "take the codes from the column NAME"},
+    .flags[FLAG_ENCODING] = {"encoding", "NAME", "read the file in this encoding"},
     .flags[FLAG_TIMEOUT] = {"timeout", "SECONDS", "give up after this long without progress (30)"},
     .run = run_import,
 };

@@ -1,26 +1,23 @@
 #include <stdlib.h>
 
+#include "cli/client.h"
 #include "cli/command.h"
 #include "cli/stream.h"
 #include "cli/words.h"
 #include "protocol/json.h"
 #include "protocol/parse.h"
 #include "protocol/scan.h"
-#include "queue/producer.h"
-
-#define EXIT_REFUSED 1
 
 enum {
     FLAG_TIMEOUT,
 };
 
 typedef struct {
-    Producer producer;
-    int64_t timeout_ms;
+    RetryingClient client;
     Buffer given; /* The request as the user wrote it. */
     Buffer message;
     Parsed parsed;
-    Buffer reply;
+    int exit_status;
     Arena arena;
 } Sending;
 
@@ -48,13 +45,11 @@ static bool complete_request(Sending *sending, Problem *problem)
         return problem_set(problem, "the request is not a JSON object");
 
     Buffer *message = &sending->message;
-    const char *fresh = producer_new_id(&sending->arena);
     buffer_add_char(message, '{');
     if (!cJSON_GetObjectItemCaseSensitive(object, "id"))
-        json_text(message, "id", fresh);
+        json_text(message, "id", producer_new_id(&sending->arena));
     if (!cJSON_GetObjectItemCaseSensitive(object, "reply_to"))
-        json_text(message, "reply_to",
-                  producer_reply_key(&sending->producer, &sending->arena, fresh));
+        json_text(message, "reply_to", sending->client.reply_key);
     if (object->child)
         json_next(message);
     const char *members = strchr(given.bytes, '{') + 1;
@@ -63,45 +58,24 @@ static bool complete_request(Sending *sending, Problem *problem)
     return true;
 }
 
-static bool exchange(Sending *sending, Problem *problem)
+/* Reads the message as the daemon will, to learn where the reply comes. */
+static bool add_request(Sending *sending, Problem *problem)
 {
-    Producer *producer = &sending->producer;
+    RetryingClient *client = &sending->client;
     Parsed *parsed = &sending->parsed;
     Span message = {sending->message.bytes, sending->message.length};
     request_parse(parsed, &sending->arena, message,
-                  producer_reply_key(producer, &sending->arena, ""));
+                  producer_reply_key(&client->producer, &sending->arena, ""));
     if (parsed->rejection)
         return problem_set(problem, "the request could get no reply: %s", parsed->rejection);
-    if (!producer_connect(producer, problem))
-        return false;
 
     const char *id = parsed->request.id;
-    const char *key =
-        parsed->reply_to ? parsed->reply_to : producer_reply_key(producer, &sending->arena, id);
-    Problem cause;
-    if (producer_push(producer, &message, 1, &cause) &&
-        producer_pop(producer, key, sending->timeout_ms, &sending->reply, &cause)) {
-        if (sending->reply.length)
-            return true;
-        producer_explain_silence(producer, &cause);
-    }
-    if (parsed->refusal)
-        return problem_set(problem, "no reply: %s", cause.text);
-    return problem_set(problem, "no reply: %s; it may yet take effect, so retry with id=%s",
-                       cause.text, id);
-}
-
-static int exit_status_of(const char *text)
-{
-    cJSON *reply = cJSON_Parse(text);
-    const char *status = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(reply, "status"));
-    bool is_decision = status && strcmp(status, status_name(STATUS_BUSY)) != 0 &&
-                       strcmp(status, status_name(STATUS_ERROR)) != 0;
-    bool is_refusal = cJSON_GetObjectItemCaseSensitive(reply, "message");
-    cJSON_Delete(reply);
-    if (!is_decision)
-        return EXIT_TROUBLE;
-    return is_refusal ? EXIT_REFUSED : EXIT_SUCCESS;
+    const char *key = parsed->reply_to ? parsed->reply_to
+                                       : producer_reply_key(&client->producer, &sending->arena, id);
+    if (strcmp(key, client->reply_key) != 0)
+        client_use_reply_key(client, key);
+    buffer_add_bytes(client_add_message(client, id), message.bytes, message.length);
+    return true;
 }
 
 static bool print_reply(const char *reply, Problem *problem)
@@ -114,23 +88,43 @@ static bool print_reply(const char *reply, Problem *problem)
     return ok;
 }
 
+static bool on_answer(const Answer *answer, void *context, Problem *problem)
+{
+    ((Sending *)context)->exit_status = answer_exit_status(answer);
+    return print_reply(answer->text, problem);
+}
+
+static bool exchange(Sending *sending, Problem *problem)
+{
+    RetryingClient *client = &sending->client;
+    Problem cause;
+    if (client_ask(client, on_answer, sending, &cause))
+        return true;
+    if (client->busy_reply.length && !print_reply(buffer_text(&client->busy_reply), problem))
+        return false;
+    if (sending->parsed.refusal || client->requests[0].is_decided)
+        return problem_set(problem, "%s", cause.text);
+    return problem_set(problem, "%s; it may yet take effect, so retry with id=%s", cause.text,
+                       sending->parsed.request.id);
+}
+
 static int run_send(const Invocation *invocation)
 {
-    Sending sending = {.producer.config = &invocation->config->redis};
     Problem problem;
-    bool ok =
-        command_read_timeout(invocation->flags[FLAG_TIMEOUT], "5", &sending.timeout_ms, &problem) &&
-        read_request(&sending.given, invocation, &problem) &&
-        complete_request(&sending, &problem) && exchange(&sending, &problem) &&
-        print_reply(buffer_text(&sending.reply), &problem);
-    int status =
-        ok ? exit_status_of(buffer_text(&sending.reply)) : command_fail("%s", problem.text);
-    producer_close(&sending.producer);
+    int64_t timeout_ms;
+    if (!command_read_timeout(invocation->flags[FLAG_TIMEOUT], "5", &timeout_ms, &problem))
+        return command_fail("%s", problem.text);
+
+    Sending sending = {0};
+    client_init(&sending.client, &invocation->config->redis, timeout_ms);
+    bool ok = read_request(&sending.given, invocation, &problem) &&
+              complete_request(&sending, &problem) && add_request(&sending, &problem) &&
+              producer_connect(&sending.client.producer, &problem) && exchange(&sending, &problem);
+    client_close(&sending.client);
     buffer_free(&sending.given);
     buffer_free(&sending.message);
-    buffer_free(&sending.reply);
     arena_free(&sending.arena);
-    return status;
+    return ok ? sending.exit_status : command_fail("%s", problem.text);
 }
 
 const Command SEND_COMMAND = {
@@ -142,6 +136,6 @@ const Command SEND_COMMAND = {
                "Exits 0 on success, 1 on a refusal, and 2 if nothing was decided.",
     .least_operands = 1,
     .most_operands = ANY_NUMBER,
-    .flags[FLAG_TIMEOUT] = {"timeout", "SECONDS", "wait this long for the reply (5)"},
+    .flags[FLAG_TIMEOUT] = {"timeout", "SECONDS", "try this long for a decision (5)"},
     .run = run_send,
 };

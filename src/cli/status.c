@@ -74,11 +74,11 @@ static void look_at_queue(Viewer *viewer)
 
 static void look_at_events(Viewer *viewer, int64_t limit)
 {
-    FillReport *fill = &viewer->snapshot.fill;
+    EventFills *fill = &viewer->snapshot.fill;
     Problem *problem = &viewer->snapshot.fill_problem;
     Session *session = &viewer->session;
     arena_free(&fill->arena);
-    *fill = (FillReport){0};
+    *fill = (EventFills){0};
     if (!session->mysql && !listing_open(session, &viewer->config->database, problem))
         return;
     if (listing_fill(session->mysql, viewer->event, limit, fill, problem)) {
@@ -90,7 +90,7 @@ static void look_at_events(Viewer *viewer, int64_t limit)
 }
 
 /* Returns whether both servers answered. */
-static bool report_problems(const Snapshot *snapshot)
+static bool print_problems(const Snapshot *snapshot)
 {
     if (*snapshot->queue_problem.text)
         command_fail("%s", snapshot->queue_problem.text);
@@ -145,7 +145,7 @@ static void watch(Viewer *viewer, Problem *problem)
     signal(SIGTERM, on_interrupt);
     bool redraws = !viewer->as_json && stream_is_terminal(stdout);
     while (show(viewer, redraws, problem)) {
-        report_problems(&viewer->snapshot);
+        print_problems(&viewer->snapshot);
         uv_sleep(WATCH_PAUSE_MS);
         if (!redraws && !viewer->as_json)
             putchar('\n');
@@ -180,7 +180,7 @@ static int run_status(const Invocation *invocation)
     arena_free(&viewer.snapshot.fill.arena);
     if (!shown)
         return command_fail("%s", problem.text);
-    return report_problems(&viewer.snapshot) ? EXIT_SUCCESS : EXIT_TROUBLE;
+    return print_problems(&viewer.snapshot) ? EXIT_SUCCESS : EXIT_TROUBLE;
 }
 
 const Command STATUS_COMMAND = {

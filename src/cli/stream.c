@@ -39,6 +39,18 @@ bool stream_is_terminal(FILE *stream)
     return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
+void stream_show_progress(size_t done, size_t total, const char *things)
+{
+    if (stream_is_terminal(stderr))
+        fprintf(stderr, "\r%zu of %zu %s (%zu%%)", done, total, things, 100 * done / total);
+}
+
+void stream_erase_progress(void)
+{
+    if (stream_is_terminal(stderr))
+        fputs("\r" ERASE_REST_OF_LINE, stderr);
+}
+
 void stream_add_json(Buffer *out, const char *json)
 {
     for (const uint8_t *at = (const uint8_t *)json; *at; at++) {

@@ -17,6 +17,10 @@ bool stream_print(Buffer *text, Problem *problem);
 /* Whether it is a terminal that understands escape sequences. */
 bool stream_is_terminal(FILE *stream);
 
+/* Shows how far a job has got on standard error, if that is a terminal, or erases that. */
+void stream_show_progress(size_t done, size_t total, const char *things);
+void stream_erase_progress(void);
+
 /* Adds JSON text with the same value, but without the control characters that JSON lets stand in a
  * string and a terminal would obey. */
 void stream_add_json(Buffer *out, const char *json);

@@ -132,50 +132,50 @@ static bool read_number(Producer *producer, const char *command, const char *suf
     return ok;
 }
 
-static bool read_holder(Producer *producer, QueueReport *report, Problem *problem)
+static bool read_holder(Producer *producer, QueueOverview *overview, Problem *problem)
 {
     Buffer text = {0};
     bool ok = read_text(producer, "GET", KEY_LEASE, NULL, &text, problem);
     const char *lease = buffer_text(&text);
-    snprintf(report->daemon, sizeof report->daemon, "%.*s", (int)strcspn(lease, " "), lease);
+    snprintf(overview->daemon, sizeof overview->daemon, "%.*s", (int)strcspn(lease, " "), lease);
     buffer_free(&text);
     return ok;
 }
 
-static bool read_last_rejection(Producer *producer, QueueReport *report, Problem *problem)
+static bool read_last_rejection(Producer *producer, QueueOverview *overview, Problem *problem)
 {
     Buffer text = {0};
     bool ok = read_text(producer, "LINDEX", KEY_REJECTED, "0", &text, problem);
     cJSON *entry = cJSON_Parse(buffer_text(&text));
     const char *reason = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, "reason"));
-    snprintf(report->last_rejection, sizeof report->last_rejection, "%s", reason ? reason : "");
+    snprintf(overview->last_rejection, sizeof overview->last_rejection, "%s", reason ? reason : "");
     cJSON_Delete(entry);
     buffer_free(&text);
     return ok;
 }
 
-bool producer_inspect(Producer *producer, QueueReport *report, Problem *problem)
+bool producer_inspect(Producer *producer, QueueOverview *overview, Problem *problem)
 {
-    return read_holder(producer, report, problem) &&
-           read_number(producer, "LLEN", KEY_REQUESTS, NULL, &report->backlog, problem) &&
-           read_number(producer, "HLEN", KEY_IN_FLIGHT, NULL, &report->in_flight, problem) &&
-           read_number(producer, "HGET", KEY_STATE, "answered", &report->answered, problem) &&
-           read_number(producer, "LLEN", KEY_REJECTED, NULL, &report->rejected, problem) &&
-           read_last_rejection(producer, report, problem);
+    return read_holder(producer, overview, problem) &&
+           read_number(producer, "LLEN", KEY_REQUESTS, NULL, &overview->backlog, problem) &&
+           read_number(producer, "HLEN", KEY_IN_FLIGHT, NULL, &overview->in_flight, problem) &&
+           read_number(producer, "HGET", KEY_STATE, "answered", &overview->answered, problem) &&
+           read_number(producer, "LLEN", KEY_REJECTED, NULL, &overview->rejected, problem) &&
+           read_last_rejection(producer, overview, problem);
 }
 
 void producer_explain_silence(Producer *producer, Problem *cause)
 {
-    QueueReport report;
+    QueueOverview overview;
     Problem failure;
-    if (!producer_inspect(producer, &report, &failure))
+    if (!producer_inspect(producer, &overview, &failure))
         problem_set(cause, "cannot tell whether a daemon runs (%s)", failure.text);
-    else if (!*report.daemon)
+    else if (!*overview.daemon)
         problem_set(cause, "no daemon holds the lease of the queue \"%s\"",
                     producer->config->prefix);
     else
         problem_set(cause,
                     "the daemon %s has %" PRId64 " unanswered: it is behind, the event is locked, "
                     "or it cannot use the database",
-                    report.daemon, report.backlog + report.in_flight);
+                    overview.daemon, overview.backlog + overview.in_flight);
 }

@@ -20,7 +20,7 @@ typedef struct {
     int64_t answered; /* A running count. */
     int64_t rejected;
     char last_rejection[256]; /* Its reason, or empty. */
-} QueueReport;
+} QueueOverview;
 
 /* 32 random hexadecimal digits. */
 const char *producer_new_id(Arena *arena);
@@ -37,7 +37,7 @@ bool producer_push(Producer *producer, const Span *messages, size_t count, Probl
 bool producer_pop(Producer *producer, const char *key, int64_t wait_ms, Buffer *reply,
                   Problem *problem);
 
-bool producer_inspect(Producer *producer, QueueReport *report, Problem *problem);
+bool producer_inspect(Producer *producer, QueueOverview *overview, Problem *problem);
 
 /* The likely cause of a missing reply. */
 void producer_explain_silence(Producer *producer, Problem *cause);

@@ -93,19 +93,19 @@ static Fill *add_fill(List *list, Arena *arena, char *const *values)
 static bool on_fill_row(char *const *values, void *context, Problem *problem)
 {
     (void)problem;
-    FillReport *report = context;
+    EventFills *fills = context;
     char *const *option = values + 5;
-    Fill *event = report->events.count ? report->events.items[report->events.count - 1] : NULL;
+    Fill *event = fills->events.count ? fills->events.items[fills->events.count - 1] : NULL;
     if (!event || strcmp(event->name, values[0]) != 0) {
-        event = add_fill(&report->events, &report->arena, values);
+        event = add_fill(&fills->events, &fills->arena, values);
         event->waiting = number_or(values[4], 0);
     }
     if (option[0])
-        add_fill(&event->options, &report->arena, option);
+        add_fill(&event->options, &fills->arena, option);
     return true;
 }
 
-bool listing_fill(MYSQL *mysql, const char *event, int64_t limit, FillReport *report,
+bool listing_fill(MYSQL *mysql, const char *event, int64_t limit, EventFills *fills,
                   Problem *problem)
 {
     if (event && !text_is_utf8(span_of(event)))
@@ -121,16 +121,16 @@ bool listing_fill(MYSQL *mysql, const char *event, int64_t limit, FillReport *re
             " ORDER BY event LIMIT ?n) a JOIN headcount_events e ON e.name = a.event"
             " LEFT JOIN headcount_options o ON o.event_id = e.id ORDER BY a.event, o.name",
             limit);
-    if (!stream_rows(mysql, sql, on_fill_row, report, problem))
+    if (!stream_rows(mysql, sql, on_fill_row, fills, problem))
         return false;
     if (event)
-        return report->events.count || no_such_event(event, problem);
+        return fills->events.count || no_such_event(event, problem);
 
-    int64_t count = report->events.count;
+    int64_t count = fills->events.count;
     if (count == limit &&
         !query_number(mysql, "SELECT COUNT(*) FROM headcount_events", &count, problem))
         return false;
-    report->events_left_out = MAX_OF(count - report->events.count, 0);
+    fills->events_left_out = MAX_OF(count - fills->events.count, 0);
     return true;
 }
 

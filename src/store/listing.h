@@ -20,7 +20,7 @@ typedef struct {
     List events; /* Of Fill, by name. */
     int64_t events_left_out;
     Arena arena;
-} FillReport;
+} EventFills;
 
 typedef enum {
     COLUMN_TEXT,
@@ -46,8 +46,8 @@ extern const Listing CODE_LISTING;
 /* Opens a session for reading, and checks its schema. After a failure none is open. */
 bool listing_open(Session *session, const DatabaseConfig *config, Problem *problem);
 
-/* Fills a zeroed report with the first `limit` events, or with `event` alone, which must exist. */
-bool listing_fill(MYSQL *mysql, const char *event, int64_t limit, FillReport *report,
+/* Fills zeroed `fills` with the first `limit` events, or with `event` alone, which must exist. */
+bool listing_fill(MYSQL *mysql, const char *event, int64_t limit, EventFills *fills,
                   Problem *problem);
 
 /* Fails if there is no such event. */

@@ -1,8 +1,18 @@
 /* Any bytes give a cause or a list of valid codes, and that list survives export and import. */
 #include "base/memory.h"
-#include "cli/cell.h"
-#include "cli/codefile/codefile.h"
+#include "cli/codefile.h"
+#include "cli/table/cell.h"
 #include "target.h"
+
+static bool parse(CodeFile *file, Span bytes, const char *column, Problem *problem)
+{
+    *file = (CodeFile){0};
+    TextFile source;
+    bool ok = text_file_decode(&source, bytes, NULL, problem) &&
+              codefile_parse(file, &source, column, problem);
+    text_file_free(&source);
+    return ok;
+}
 
 static void check_code(Span code)
 {
@@ -33,7 +43,7 @@ static void check_round_trip(const CodeFile *file)
 
     CodeFile again;
     Problem problem;
-    REQUIRE(codefile_parse(&again, (Span){table.bytes, table.length}, NULL, &problem));
+    REQUIRE(parse(&again, (Span){table.bytes, table.length}, NULL, &problem));
     REQUIRE(again.codes.length == expected.length);
     REQUIRE(memcmp(again.codes.bytes, expected.bytes, expected.length) == 0);
     codefile_free(&again);
@@ -46,7 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     CodeFile file;
     Problem problem = {0};
     const char *column = size % 8 == 7 ? "Code" : NULL;
-    if (codefile_parse(&file, (Span){(const char *)data, size}, column, &problem))
+    if (parse(&file, (Span){(const char *)data, size}, column, &problem))
         check_round_trip(&file);
     else
         REQUIRE(*problem.text);

@@ -2,8 +2,10 @@
 
 import json
 import time
+import zipfile
 
 import pytest
+from contract import new_pool
 from terminal import on_terminal, running
 
 from harness import RedisServer, Site, run_headcount, unique, wait_until
@@ -70,6 +72,44 @@ def test_warns_of_mangled_values(shared_site):
     done = shared_site.run("import", unique(), "-", input="A1\n4.2E+13\n")
     assert done.stdout == "2 added, 0 duplicates\n"
     assert 'warning: standard input: line 2: "4.2E+13" looks like' in done.stderr
+
+
+def test_a_comment_is_never_handed_out(shared_site):
+    event = unique()
+    shared_site.run("import", event, "-", input="# batch 1\n#\nAAA-1\nBBB-2\n")
+    assert stored(shared_site, event) == ["AAA-1", "BBB-2"]
+
+
+def test_only_the_free_codes_of_an_export_are_added(shared_site, producer):
+    pool, copy = new_pool(producer, "ABCDEF"), unique()
+    pool.register(quantity=3)
+    pool.redeem(code="A")
+    pool.cancel(pool.register())
+    exported = shared_site.run("export", "--codes", pool.name).stdout
+    done = shared_site.run("import", copy, "-", input=exported)
+    assert stored(shared_site, copy) == ["E", "F"]
+    assert done.stdout == (
+        "2 added, 0 duplicates, 4 left out as not free (2 issued, 1 redeemed, 1 void)\n")
+
+
+def test_names_the_columns_that_it_ignores(shared_site):
+    done = shared_site.run("import", unique(), "-", input="Code,Active\nA1,FALSE\n")
+    assert done.returncode == 0 and 'these columns were ignored: "Active"' in done.stderr
+
+
+def test_reads_the_encoding_that_it_is_told(shared_site, tmp_path):
+    event = unique()
+    (tmp_path / "codes").write_text("ВЕСНА-1\n", "cp1251")
+    done = shared_site.run("import", "--encoding", "windows-1251", event, tmp_path / "codes")
+    assert (done.stderr, stored(shared_site, event)) == ("", ["ВЕСНА-1"])
+
+
+def test_refuses_a_workbook(shared_site, tmp_path):
+    with zipfile.ZipFile(tmp_path / "codes", "w") as workbook:
+        for name in "[Content_Types].xml", "_rels/.rels", "xl/workbook.xml":
+            workbook.writestr(name, "<?xml version='1.0'?>")
+    done = shared_site.run("import", unique(), tmp_path / "codes")
+    assert done.returncode == 2 and "this is a workbook: save it as CSV" in done.stderr
 
 
 def test_a_bad_last_row_adds_nothing(shared_site):

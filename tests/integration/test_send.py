@@ -4,8 +4,9 @@ import json
 import re
 
 import pytest
+from terminal import running
 
-from harness import unique
+from harness import unique, wait_until
 
 
 def send(site, *arguments, status=0, **options):
@@ -84,6 +85,15 @@ def test_silence_names_the_cause_and_the_id_to_retry(site):
     assert done.returncode == 2 and "the event is locked" in done.stderr
 
 
+def test_a_request_that_is_lost_is_pushed_again(site):
+    queue = site.producer.key("requests")
+    with running(site.settings, "send", "--timeout", "60", "op=restock", "event=e",
+                 "quantity=5") as command:
+        wait_until(lambda: site.producer.redis.rpop(queue), "the first push")
+        site.start()
+        assert command.finish() == 0 and json.loads(command.output)["capacity"] == 5
+
+
 def test_no_redis(empty_site, tmp_path):
     done = empty_site.run("send", "event=e", redis_socket=tmp_path / "nothing")
     assert done.returncode == 2 and "redis: " in done.stderr and "nothing" in done.stderr
@@ -93,4 +103,4 @@ def test_no_redis(empty_site, tmp_path):
 def test_busy_is_no_decision(shared_site, producer):
     event = producer.new_event(capacity=1)
     with shared_site.locked(event):
-        assert send(shared_site, "--timeout", "60", f"event={event}", status=2)["status"] == "busy"
+        assert send(shared_site, "--timeout", "20", f"event={event}", status=2)["status"] == "busy"

@@ -57,4 +57,5 @@ class Player:
                              env={"LC_ALL": "C.UTF-8"})
         output = re.sub(r'(Daemon +|"daemon":")[^\s"]+:\d+', r"\1HOST:PID", done.stdout)
         lines = [json.loads(text) if text.startswith("{") else text for text in output.splitlines()]
-        return {"exit_status": done.returncode, "output": lines, "complains": bool(done.stderr)}
+        complains = any("warning: " not in text for text in done.stderr.splitlines())
+        return {"exit_status": done.returncode, "output": lines, "complains": complains}

@@ -5,7 +5,7 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
-#include "cli/codefile/codefile.h"
+#include "cli/codefile.h"
 
 #define FILE_OF(literal)             \
     {                                \
@@ -15,23 +15,35 @@
 typedef struct {
     Span bytes;
     const char *expected; /* The codes joined by |, or the start of the problem. */
-    const char *warning;  /* Part of the warnings, or NULL if there must be none. */
+    const char *warning;  /* Part of the warnings, or NULL for none but of ignored columns. */
     const char *column;
+    const char *encoding;
 } Case;
+
+static bool parse(CodeFile *file, const Case *one, Problem *problem)
+{
+    *file = (CodeFile){0};
+    TextFile source;
+    bool ok = text_file_decode(&source, one->bytes, one->encoding, problem) &&
+              codefile_parse(file, &source, one->column, problem);
+    text_file_free(&source);
+    return ok;
+}
 
 static void expect_codes(const Case *cases, size_t count)
 {
     for (const Case *one = cases; one < cases + count; one++) {
         CodeFile file;
         Problem problem;
-        if (!codefile_parse(&file, one->bytes, one->column, &problem))
+        if (!parse(&file, one, &problem))
             fail_msg("case %td: %s", one - cases, problem.text);
         char *code = file.codes.bytes;
         for (size_t i = 1; i < file.count; i++)
             code[strlen(code)] = '|';
         assert_string_equal(code, one->expected);
         const char *warnings = buffer_text(&file.warnings);
-        if (one->warning ? !strstr(warnings, one->warning) : *warnings)
+        bool warns = *warnings && !text_starts_with(warnings, "these columns were ignored");
+        if (one->warning ? !strstr(warnings, one->warning) : warns)
             fail_msg("case %td warns: %s", one - cases, warnings);
         codefile_free(&file);
     }
@@ -42,8 +54,7 @@ static void expect_refusals(const Case *cases, size_t count)
     for (const Case *one = cases; one < cases + count; one++) {
         CodeFile file;
         Problem problem = {"it was accepted"};
-        if (codefile_parse(&file, one->bytes, one->column, &problem) ||
-            !text_starts_with(problem.text, one->expected))
+        if (parse(&file, one, &problem) || !text_starts_with(problem.text, one->expected))
             fail_msg("case %td: %s", one - cases, problem.text);
         codefile_free(&file);
     }
@@ -81,6 +92,9 @@ static void reads_tables(void **state)
         {FILE_OF("\"Spring\" coupons, 2030\nby Ann;;\n\ncode;n\nA1;1\n"), "A1"},
         {FILE_OF("sep=|\nn|code\n1|A,1\n"), "A,1"},
         {FILE_OF("code,Schl\u00DCssel\nx,A1\n"), "A1", NULL, " schl\u00FCssel"},
+        {FILE_OF("code;note\nA1;<a href=\"x\">terms</a>\n"), "A1"},
+        {FILE_OF("#,code\n#,A1\n---,B2\n"), "A1|B2"},
+        {FILE_OF("code,Status\nA1,Issued\nB2,free\nC3,void\nD4,\n"), "B2|D4"},
         {FILE_OF("Licence key\nA1\n"), "A1", NULL, "licence key"},
     };
     expect_codes(CASES, COUNT_OF(CASES));
@@ -98,6 +112,9 @@ static void reads_every_encoding(void **state)
         {FILE_OF("\xFF\xFE\0\0\xC4\0\0\0"), "\u00C4"},
         {FILE_OF("Z\n\xC4\n\x80"), "Z|\u00C4|\u20AC", "line 2: \"\u00C4\" is not UTF-8"},
         {FILE_OF("code,name\nA1,J\xFCrgen\n"), "A1"},
+        {FILE_OF("CAF\xC9"), "CAF\u00C9", "is not UTF-8"},
+        {FILE_OF("\xC4\xC0\n"), "\u0414\u0410", NULL, NULL, "windows-1251"},
+        {FILE_OF("\xC3\xA9\n"), "\u00C3\u00A9", NULL, NULL, "latin1"},
     };
     expect_codes(CASES, COUNT_OF(CASES));
 }
@@ -114,6 +131,11 @@ static void warns_of_what_it_doubts(void **state)
         {FILE_OF("LOT7\n\"\"\ncode\nA1\n"), "A1", "line 3: taken for the header"},
         {FILE_OF("B2\ncode\nA1\n"), "A1", "line 2: taken for the header", "code"},
         {FILE_OF("# spring, 2030\nA1\n"), "A1", "line 1: skipped a comment"},
+        {FILE_OF("# batch 1\n#\nA1\n## batch 2\n#-----\n=====\n// old\nB2\n"), "A1|B2",
+         "(6 in all)"},
+        {FILE_OF("#spring\nA1\nB2\n"), "#spring|A1|B2", "line 1: \"#spring\" is added as a code"},
+        {FILE_OF("Active,code,,n\nFALSE,A1,,1\n"), "A1", "were ignored: \"Active\", \"n\"\n"},
+        {FILE_OF("code,status\nA1,used\n"), "A1", "were ignored: \"status\""},
         {FILE_OF("code,n\nA1,1\ncode,n\nB2,2\n"), "A1|B2", "line 3: skipped"},
         {FILE_OF("```csv\ncode\nA1\n```\n"), "A1", "line 4: skipped"},
         {FILE_OF("A1\nB2;\n"), "A1|B2", "line 2: \"B2\" was read without the separator"},
@@ -163,10 +185,13 @@ static void refuses_other_kinds_of_file(void **state)
     static const Case CASES[] = {
         {FILE_OF(""), "there are no codes"},
         {FILE_OF("code,n\n,\n"), "there are no codes"},
-        {FILE_OF("PK\3\4\24\0"), "line 1: this is a workbook"},
-        {FILE_OF("\xD0\xCF\x11\xE0\xA1\xB1"), "line 1: this is a workbook"},
-        {FILE_OF("\uFEFF<?xml version=\"1.0\"?>\n"), "line 1: this is a workbook"},
+        {FILE_OF("\x1F\x8B\x08\0\0\0\0\0\0\3\x73\x34\xE4\2\0"), "line 1: this is an archive"},
+        {FILE_OF("\uFEFF<?xml version=\"1.0\"?>\n"), "line 1: this is XML"},
+        {FILE_OF("\n<table><tr><td>A1</td></tr></table>"), "line 1: this is HTML"},
+        {FILE_OF("{\"code\":\"A1\"}\n{\"code\":\"B2\"}\n"), "line 1: this is JSON"},
+        {FILE_OF("A1\n"), "there is no encoding \"morse\"", NULL, NULL, "morse"},
         {FILE_OF("[\r\n\"A1\",\r\n\"B2\"\r\n]"), "line 1: this is JSON"},
+        {FILE_OF("A12\0B34\0C56\0"), "line 1: a NUL byte"},
         {FILE_OF("A1\nB2\nC\0\n"), "line 3: a NUL byte"},
         {FILE_OF("\u00C41\n\xC4Z\n"), "line 2: not valid UTF-8"},
         {FILE_OF("A1\nB\x81\n"), "line 2: not valid Windows-1252"},

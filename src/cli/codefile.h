@@ -5,18 +5,20 @@
  * A CodeFile owns its buffers until codefile_free(), which must follow a failure too. */
 #pragma once
 
-#include <stdio.h>
+#include "cli/table/text_file.h"
 
-#include "base/problem.h"
-#include "base/text.h"
+/* The statuses in an export of codes that must not go out from another pool. */
+#define SPENT_STATUS_COUNT 5
+extern const char *const SPENT_STATUSES[SPENT_STATUS_COUNT];
 
 typedef struct {
     Buffer codes; /* In the file's order, each a valid name and ended by a NUL. */
     size_t count;
-    Buffer warnings; /* Printable lines, for people. */
+    size_t spent_counts[SPENT_STATUS_COUNT]; /* Of the rows that were left out. */
+    Buffer warnings;                         /* Lines for people. */
 } CodeFile;
 
 /* `column` is the heading of the codes, or NULL for "code" or none. */
-bool codefile_parse(CodeFile *file, Span bytes, const char *column, Problem *problem);
-bool codefile_read(CodeFile *file, FILE *stream, const char *column, Problem *problem);
+bool codefile_parse(CodeFile *file, TextFile *source, const char *column, Problem *problem);
+size_t codefile_spent_count(const CodeFile *file);
 void codefile_free(CodeFile *file);

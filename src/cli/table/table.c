@@ -1,4 +1,4 @@
-#include "cli/codefile/table.h"
+#include "cli/table/table.h"
 
 #include "base/memory.h"
 
@@ -28,23 +28,6 @@ void table_close(Table *table)
 {
     csv_free(&table->parser);
     buffer_free(&table->row.cells);
-}
-
-Span cell_trim(Span cell)
-{
-    const int32_t zero_width_space = 0x200B;
-    Span kept = {cell.bytes, 0};
-    for (size_t at = 0, length; at < cell.length; at += length) {
-        int32_t character = 0;
-        length = text_decode((Span){cell.bytes + at, cell.length - at}, &character);
-        length += !length;
-        if (character == zero_width_space || !text_trim((Span){cell.bytes + at, length}).length)
-            continue;
-        if (!kept.length)
-            kept.bytes = cell.bytes + at;
-        kept.length = (size_t)(cell.bytes + at + length - kept.bytes);
-    }
-    return kept;
 }
 
 static void on_cell(void *bytes, size_t length, void *context)

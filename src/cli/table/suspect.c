@@ -1,4 +1,4 @@
-#include "cli/codefile/suspect.h"
+#include "cli/table/suspect.h"
 
 #include "base/memory.h"
 

@@ -5,7 +5,7 @@
 #include <csv.h>
 
 #include "base/problem.h"
-#include "base/text.h"
+#include "cli/table/cell.h"
 
 /* The text from the start of a line to the end. */
 typedef struct {
@@ -38,9 +38,6 @@ void table_close(Table *table);
 
 /* Reads the next row, empty or not. Returns false at the end, or if the table is broken. */
 bool table_next(Table *table);
-
-/* Without white space, or the zero-width spaces that come with text copied from a web page. */
-Span cell_trim(Span cell);
 
 /* The cell after this one. Only a row's `count` says whether there is one. */
 static inline const char *cell_after(const char *cell)

@@ -1,0 +1,242 @@
+#include "cli/client.h"
+
+#include <stdlib.h>
+#include <uv.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "cli/command.h"
+#include "protocol/json.h"
+
+/* It doubles each time, so that copies do not pile up in a queue that nobody serves. */
+#define FIRST_SILENCE_MS (2 * SECOND_MS)
+#define LONGEST_SILENCE_MS (30 * SECOND_MS)
+
+typedef enum {
+    ROUND_DONE,
+    ROUND_BUSY,
+    ROUND_SILENT,
+    ROUND_DISCONNECTED,
+    ROUND_STOPPED, /* By the visitor. */
+} Round;
+
+/* One call of client_ask(). */
+typedef struct {
+    RetryingClient *client;
+    AnswerVisitor visit;
+    void *context;
+    size_t undecided_count;
+    size_t awaited_count;
+    int64_t silence_ms;
+    int64_t deadline_ms;
+} Asking;
+
+static int64_t steady_ms(void)
+{
+    return (int64_t)(uv_hrtime() / 1000000);
+}
+
+static void free_group(RetryingClient *client)
+{
+    while (client->count)
+        buffer_free(&client->requests[--client->count].message);
+    arena_free(&client->arena);
+}
+
+static void start_group(RetryingClient *client)
+{
+    Arena *arena = &client->arena;
+    free_group(client);
+    client->requests = ARENA_ARRAY(arena, PendingRequest, MAX_PENDING_REQUESTS);
+    client->reply_key = producer_reply_key(&client->producer, arena, producer_new_id(arena));
+    client->shares_reply_key = false;
+}
+
+void client_init(RetryingClient *client, const RedisConfig *config, int64_t patience_ms)
+{
+    *client = (RetryingClient){.producer.config = config, .patience_ms = patience_ms};
+    start_group(client);
+}
+
+void client_close(RetryingClient *client)
+{
+    free_group(client);
+    buffer_free(&client->busy_reply);
+    producer_close(&client->producer);
+}
+
+Buffer *client_add_message(RetryingClient *client, const char *id)
+{
+    REQUIRE(client->count < MAX_PENDING_REQUESTS);
+    PendingRequest *request = &client->requests[client->count++];
+    request->id = arena_copy_text(&client->arena, id);
+    return &request->message;
+}
+
+Buffer *client_add(RetryingClient *client, const char *op, const char *event)
+{
+    const char *id = producer_new_id(&client->arena);
+    Buffer *message = client_add_message(client, id);
+    buffer_add_char(message, '{');
+    json_text(message, "id", id);
+    json_text(message, "reply_to", client->reply_key);
+    json_text(message, "op", op);
+    json_text(message, "event", event);
+    return message;
+}
+
+void client_use_reply_key(RetryingClient *client, const char *key)
+{
+    client->reply_key = arena_copy_text(&client->arena, key);
+    client->shares_reply_key = true;
+}
+
+static bool push_undecided(Asking *asking, Problem *problem)
+{
+    RetryingClient *client = asking->client;
+    Span messages[MAX_PENDING_REQUESTS];
+    asking->awaited_count = 0;
+    for (size_t i = 0; i < client->count; i++) {
+        PendingRequest *request = &client->requests[i];
+        request->is_awaited = !request->is_decided;
+        if (request->is_awaited)
+            messages[asking->awaited_count++] =
+                (Span){request->message.bytes, request->message.length};
+    }
+    return producer_push(&client->producer, messages, asking->awaited_count, problem);
+}
+
+/* Sets the answer's index. A reply that matches no request is that of a second push. */
+static bool find_request(const RetryingClient *client, Answer *answer, bool *follows_busy)
+{
+    const char *id = answer_text(answer, "id");
+    for (answer->index = 0; answer->index < client->count; answer->index++) {
+        const PendingRequest *request = &client->requests[answer->index];
+        if (!request->is_decided && (!request->id || strcmp(request->id, id) == 0))
+            return true;
+        *follows_busy |= !request->is_decided && !request->is_awaited;
+    }
+    return false;
+}
+
+/* Returns whether to go on. */
+static bool take_answer(Asking *asking, Answer *answer, Problem *problem)
+{
+    RetryingClient *client = asking->client;
+    bool follows_busy = false;
+    if (!find_request(client, answer, &follows_busy))
+        return true;
+    PendingRequest *request = &client->requests[answer->index];
+    asking->awaited_count -= request->is_awaited;
+    request->is_awaited = false;
+    buffer_clear(&client->busy_reply);
+    if (answer_has_status(answer, "busy")) {
+        buffer_add(&client->busy_reply, answer->text);
+        return true;
+    }
+    request->is_decided = true;
+    client->order_was_lost |= follows_busy;
+    asking->undecided_count--;
+    asking->deadline_ms = steady_ms() + client->patience_ms;
+    return asking->visit(answer, asking->context, problem);
+}
+
+static Round collect_replies(Asking *asking, Buffer *reply, Problem *problem)
+{
+    RetryingClient *client = asking->client;
+    while (asking->awaited_count) {
+        int64_t wait_ms = MIN_OF(asking->silence_ms, asking->deadline_ms - steady_ms());
+        if (!producer_pop(&client->producer, client->reply_key, MAX_OF(wait_ms, 1), reply, problem))
+            return ROUND_DISCONNECTED;
+        if (!reply->length)
+            return ROUND_SILENT;
+        cJSON *json = cJSON_Parse(buffer_text(reply));
+        bool goes_on = take_answer(asking, &(Answer){0, reply->bytes, json}, problem);
+        cJSON_Delete(json);
+        if (!goes_on)
+            return ROUND_STOPPED;
+    }
+    return asking->undecided_count ? ROUND_BUSY : ROUND_DONE;
+}
+
+static Round run_round(Asking *asking, Problem *problem)
+{
+    if (!push_undecided(asking, problem))
+        return ROUND_DISCONNECTED;
+    Buffer reply = {0};
+    Round round = collect_replies(asking, &reply, problem);
+    buffer_free(&reply);
+    return round;
+}
+
+static bool give_up(RetryingClient *client, Round last_round, Problem *problem)
+{
+    Problem cause = *problem;
+    if (last_round == ROUND_BUSY)
+        problem_set(&cause, "something else holds the event's lock");
+    else if (last_round == ROUND_SILENT)
+        producer_explain_silence(&client->producer, &cause);
+    return problem_set(problem, "nothing was decided for %g s: %s",
+                       (double)client->patience_ms / SECOND_MS, cause.text);
+}
+
+bool client_ask(RetryingClient *client, AnswerVisitor visit, void *context, Problem *problem)
+{
+    Asking asking = {client,
+                     visit,
+                     context,
+                     .undecided_count = client->count,
+                     .silence_ms =
+                         client->shares_reply_key ? client->patience_ms : FIRST_SILENCE_MS,
+                     .deadline_ms = steady_ms() + client->patience_ms};
+    for (unsigned failures = 1; asking.undecided_count; failures++) {
+        Round round = run_round(&asking, problem);
+        if (round == ROUND_STOPPED)
+            return false;
+        if (round == ROUND_DONE)
+            break;
+        if (round == ROUND_SILENT)
+            asking.silence_ms = MIN_OF(2 * asking.silence_ms, LONGEST_SILENCE_MS);
+        uv_sleep((unsigned)clock_backoff_ms(failures));
+        if (steady_ms() >= asking.deadline_ms)
+            return give_up(client, round, problem);
+    }
+    start_group(client);
+    return true;
+}
+
+const char *answer_text(const Answer *answer, const char *field)
+{
+    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(answer->json, field));
+    return text ? text : "";
+}
+
+int64_t answer_number(const Answer *answer, const char *field)
+{
+    const cJSON *number = cJSON_GetObjectItemCaseSensitive(answer->json, field);
+    return cJSON_IsNumber(number) ? (int64_t)number->valuedouble : 0;
+}
+
+bool answer_is_true(const Answer *answer, const char *field)
+{
+    return cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(answer->json, field));
+}
+
+bool answer_has_status(const Answer *answer, const char *status)
+{
+    return strcmp(answer_text(answer, "status"), status) == 0;
+}
+
+bool answer_check_ok(const Answer *answer, Problem *problem)
+{
+    return answer_has_status(answer, "ok") ||
+           problem_set(problem, "the daemon answered %s: %s", answer_text(answer, "status"),
+                       answer_text(answer, "message"));
+}
+
+int answer_exit_status(const Answer *answer)
+{
+    if (answer_has_status(answer, "error") || answer_has_status(answer, ""))
+        return EXIT_TROUBLE;
+    return *answer_text(answer, "message") ? EXIT_REFUSED : EXIT_SUCCESS;
+}

@@ -1,0 +1,94 @@
+#include "cli/table/header.h"
+
+#include "base/memory.h"
+
+#define DELIMITERS ",;\t"
+#define MAX_HEADER_BYTES (64 * KIB)
+
+const char *header_fold(Arena *arena, Span heading)
+{
+    heading = cell_trim(heading);
+    const char *copy = arena_copy(arena, heading.bytes, heading.length);
+    return text_is_utf8(heading) ? text_fold(arena, copy) : copy;
+}
+
+/* Takes a first line like "sep=;", by which Excel is told the delimiter. */
+static char take_declared_delimiter(Place *place)
+{
+    Place rest = *place;
+    Span line = place_take_line(&rest);
+    if (line.length != strlen("sep=;\n") || strncasecmp(line.bytes, "sep=", 4) != 0 ||
+        line.bytes[4] == '"')
+        return '\0';
+    *place = rest;
+    return line.bytes[4];
+}
+
+static void count_columns(Header *header, HeadingTest is_known, const void *context)
+{
+    Place line = header->start;
+    line.text.length = MIN_OF(line.text.length, MAX_HEADER_BYTES);
+    Table table;
+    table_open(&table, line, header->delimiter);
+    header->column_count = table_next(&table) ? table.row.count : 0;
+
+    Arena arena = {0};
+    const char *cell = table.row.cells.bytes;
+    for (size_t i = 0; i < header->column_count; i++, cell = cell_after(cell))
+        header->known_count += *cell && is_known(header_fold(&arena, span_of(cell)), context);
+    arena_free(&arena);
+    table_close(&table);
+}
+
+/* On one line, the delimiter that gives the most columns wins. */
+static bool is_better(const Header *trial, const Header *best)
+{
+    if (trial->known_count != best->known_count)
+        return trial->known_count > best->known_count;
+    return trial->known_count && trial->start.line == best->start.line &&
+           trial->column_count > best->column_count;
+}
+
+static bool splits_a_row(Place start, char delimiter)
+{
+    if (!memchr(start.text.bytes, delimiter, start.text.length))
+        return false;
+    Table table;
+    bool splits = false;
+    table_open(&table, start, delimiter);
+    while (!splits && table_next(&table))
+        splits = table.row.count > 1;
+    table_close(&table);
+    return splits;
+}
+
+/* A single column shows no delimiter in its header. But any that a row uses must be noticed, or a
+ * table would be taken for a list of long values. */
+static char delimiter_in_use(Place start, const char *delimiters)
+{
+    for (const char *delimiter = delimiters; *delimiter; delimiter++)
+        if (splits_a_row(start, *delimiter))
+            return *delimiter;
+    return delimiters[0];
+}
+
+Header header_find(Span text, HeadingTest is_known, const void *context)
+{
+    Place top = {text, 1};
+    const char declared[] = {take_declared_delimiter(&top), '\0'};
+    const char *delimiters = *declared ? declared : DELIMITERS;
+
+    Header best = {top, top};
+    for (Place place = top; place.text.length && place.line <= HEADER_SEARCH_LINES;
+         place_take_line(&place)) {
+        for (const char *delimiter = delimiters; *delimiter; delimiter++) {
+            Header trial = {top, place, *delimiter};
+            count_columns(&trial, is_known, context);
+            if (is_better(&trial, &best))
+                best = trial;
+        }
+    }
+    if (best.column_count <= 1)
+        best.delimiter = delimiter_in_use(best.start, delimiters);
+    return best;
+}
