@@ -2,6 +2,7 @@
 -- they read with the rights of the account that ran it last.
 --
 -- They read the clock, so that a hold or a code is over at its time even while no daemon runs.
+-- Without ALGORITHM = MERGE, MySQL would work out a view that has subqueries for every event.
 
 -- Not a promise: the holds that are over, but that no daemon has ended yet.
 -- The odd join on event_id keeps the optimizer from seeing an equality. With one it would read all
@@ -17,7 +18,7 @@ WHERE r.state = 'held' AND r.expires_ms = t.due_ms
 
 -- Not a promise: an event's tallies as they will be once a daemon has caught up with the clock.
 -- An expired code leaves the capacity if it is free, or if the hold that had it is over.
-CREATE OR REPLACE VIEW headcount_live_tallies AS
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_live_tallies AS
 SELECT e.name, e.confirmed, e.waiting,
        e.held - IF(
            e.next_timer_ms <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000,
@@ -73,7 +74,7 @@ FROM headcount_events e
 JOIN headcount_live_tallies l ON l.name = e.name;
 
 -- Not a promise: headcount_option_list needs the places still held in two of its columns.
-CREATE OR REPLACE VIEW headcount_live_options AS
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_live_options AS
 SELECT e.name AS event, o.name, o.capacity, o.reserved, o.reserved_until_ms, o.opens_ms,
        o.closes_ms, o.max_per_user, o.confirmed,
        o.held - IF(

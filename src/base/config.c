@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <ini.h>
 #include <stdlib.h>
 #include <string.h>
@@ -155,6 +156,20 @@ bool config_read_file(Config *config, FILE *file, const char *path, Problem *pro
     return true;
 }
 
+/* For a Service named headcount-redis, Kubernetes sets HEADCOUNT_REDIS_SERVICE_HOST,
+ * HEADCOUNT_REDIS_PORT=tcp://10.0.0.1:6379, HEADCOUNT_REDIS_PORT_6379_TCP_ADDR and the like. */
+static bool describes_service(const char *key, const char *value)
+{
+    static const char *const SHAPES[][2] = {
+        {"*service_host", "*"}, {"*service_port*", "*"}, {"*port_[0-9]*_*", "*"},
+        {"*port", "tcp://*"},   {"*port", "udp://*"},    {"*port", "sctp://*"},
+    };
+    for (size_t i = 0; i < COUNT_OF(SHAPES); i++)
+        if (fnmatch(SHAPES[i][0], key, 0) == 0 && fnmatch(SHAPES[i][1], value, 0) == 0)
+            return true;
+    return false;
+}
+
 /* Other HEADCOUNT_ variables than those of our sections are somebody else's. */
 static bool read_variable(Config *config, const char *variable, Problem *problem)
 {
@@ -171,8 +186,9 @@ static bool read_variable(Config *config, const char *variable, Problem *problem
     *key++ = '\0';
 
     Problem cause;
-    return !is_section(section) ||
-           assign(config, section, key, variable + name_length + 1, &cause) ||
+    const char *value = variable + name_length + 1;
+    return !is_section(section) || describes_service(key, value) ||
+           assign(config, section, key, value, &cause) ||
            problem_set(problem, "%.*s: %s", name_length, variable, cause.text);
 }
 
@@ -225,6 +241,15 @@ static bool read_password(Config *config, const char *setting, const char *path,
            problem_set(problem, "%s_file: %s: %s", setting, path, strerror(errno));
 }
 
+static bool complete_tls(TlsConfig *tls, const char *section, Problem *problem)
+{
+    /* Whoever names a certificate expects it to be used. */
+    tls->is_on |= tls->ca || tls->cert;
+    return !tls->cert == !tls->key ||
+           problem_set(problem, "%s.tls_cert and %s.tls_key must be set together", section,
+                       section);
+}
+
 bool config_complete(Config *config, Problem *problem)
 {
     RedisConfig *redis = &config->redis;
@@ -233,11 +258,15 @@ bool config_complete(Config *config, Problem *problem)
         return problem_set(problem, "redis.sentinels and redis.master must be set together");
     if (redis->sentinels && redis->socket)
         return problem_set(problem, "set redis.sentinels or redis.socket, not both");
-    if (!database->tls_cert != !database->tls_key)
-        return problem_set(problem, "database.tls_cert and database.tls_key must be set together");
-    /* Whoever names a certificate expects it to be used. */
-    if (database->tls_ca || database->tls_cert)
-        database->tls = true;
+    if (!complete_tls(&database->tls, "database", problem) ||
+        !complete_tls(&redis->tls, "redis", problem))
+        return false;
+#ifndef HEADCOUNT_REDIS_TLS
+    if (redis->tls.is_on)
+        return problem_set(problem, "redis.tls needs a headcount that was built with hiredis 1.x "
+                                    "and its SSL library. With this one, reach Redis through a "
+                                    "tunnel such as stunnel: see TLS in deployment.md");
+#endif
 
     return read_password(config, "redis.password", redis->password_file, &redis->password,
                          problem) &&

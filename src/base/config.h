@@ -15,6 +15,13 @@
 #define SENTINEL_PORT 26379
 
 typedef struct {
+    bool is_on;
+    const char *ca;
+    const char *cert;
+    const char *key;
+} TlsConfig;
+
+typedef struct {
     const char *host;
     int64_t port;
     const char *socket;
@@ -28,6 +35,7 @@ typedef struct {
     const char *sentinel_user;
     const char *sentinel_password;
     const char *sentinel_password_file;
+    TlsConfig tls;
 } RedisConfig;
 
 typedef struct {
@@ -39,10 +47,7 @@ typedef struct {
     const char *password_file;
     const char *name;
     int64_t connections;
-    bool tls;
-    const char *tls_ca;
-    const char *tls_cert;
-    const char *tls_key;
+    TlsConfig tls;
 } DatabaseConfig;
 
 typedef struct {

@@ -7,8 +7,11 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a member designator takes none. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member designator takes none. */
 #define AT(group, name) .section = #group, .key = #name, .offset = offsetof(Config, group.name)
+#define AT_TLS(group, name, member) \
+    .section = #group, .key = #name, .offset = offsetof(Config, group.tls.member)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 const Setting SETTINGS[] = {
     {AT(redis, host), SETTING_HOSTS, "127.0.0.1"},
@@ -24,6 +27,10 @@ const Setting SETTINGS[] = {
     {AT(redis, sentinel_user), SETTING_TEXT},
     {AT(redis, sentinel_password), SETTING_SECRET},
     {AT(redis, sentinel_password_file), SETTING_TEXT},
+    {AT_TLS(redis, tls, is_on), SETTING_BOOLEAN, "false"},
+    {AT_TLS(redis, tls_ca, ca), SETTING_TEXT},
+    {AT_TLS(redis, tls_cert, cert), SETTING_TEXT},
+    {AT_TLS(redis, tls_key, key), SETTING_TEXT},
     {AT(database, host), SETTING_HOSTS, "127.0.0.1"},
     {AT(database, port), SETTING_NUMBER, "3306", 1, 65535},
     {AT(database, socket), SETTING_TEXT},
@@ -32,10 +39,10 @@ const Setting SETTINGS[] = {
     {AT(database, password_file), SETTING_TEXT},
     {AT(database, name), SETTING_TEXT, "headcount"},
     {AT(database, connections), SETTING_NUMBER, "8", 1, MAX_CONNECTIONS},
-    {AT(database, tls), SETTING_BOOLEAN, "false"},
-    {AT(database, tls_ca), SETTING_TEXT},
-    {AT(database, tls_cert), SETTING_TEXT},
-    {AT(database, tls_key), SETTING_TEXT},
+    {AT_TLS(database, tls, is_on), SETTING_BOOLEAN, "false"},
+    {AT_TLS(database, tls_ca, ca), SETTING_TEXT},
+    {AT_TLS(database, tls_cert, cert), SETTING_TEXT},
+    {AT_TLS(database, tls_key, key), SETTING_TEXT},
     {AT(metrics, listen), SETTING_LISTENER},
     {0},
 };

@@ -4,6 +4,8 @@
 #include "cli/command.h"
 #include "cli/stream.h"
 #include "queue/producer.h"
+#include "queue/trial.h"
+#include "store/client/review.h"
 #include "store/client/session.h"
 #include "store/schema.h"
 
@@ -48,23 +50,39 @@ static bool try_redis(const RedisConfig *config)
         command_fail("%s", problem.text);
         return false;
     }
-    print_success("redis", producer.located.address);
-    redis_review_server(producer.located.redis, command_warn);
+    Located *located = &producer.located;
+    bool ok = redis_try_out(located, config->prefix, &problem);
+    if (ok)
+        print_success("redis", located->address);
+    else
+        command_fail("redis: %s: %s", located->address, problem.text);
+    redis_review_server(located->redis, command_warn);
     producer_close(&producer);
-    return true;
+    return ok;
 }
 
-/* Asks as much of the database as the daemon will. */
+static void review_database(MYSQL *mysql)
+{
+    review_server(mysql, command_warn);
+    SizeReview sizes;
+    Failure ignored;
+    size_review_init(&sizes, command_warn);
+    task_run_blocking(&sizes.task, mysql, &ignored);
+}
+
+/* Asks as much of the database as the daemon and the other commands will. */
 static bool try_database(const DatabaseConfig *config)
 {
     Session session;
     Problem problem;
     bool ok = session_open(&session, config, SESSION_WRITER, ANY_HOST, &problem);
     if (ok) {
-        ok = schema_check(session.mysql, &problem) == SCHEMA_CURRENT;
+        ok = schema_check(session.mysql, &problem) == SCHEMA_CURRENT &&
+             schema_try_tables(session.mysql, &problem) &&
+             schema_try_views(session.mysql, &problem);
         if (ok)
             print_success("database", session.address);
-        session_review_server(session.mysql, command_warn);
+        review_database(session.mysql);
         mysql_close(session.mysql);
     }
     if (!ok)

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "queue/tls.h"
 
 struct RedisConnection {
     uv_loop_t *loop;
@@ -182,8 +183,12 @@ RedisConnection *redis_connection_open(uv_loop_t *loop, const RedisConfig *confi
                                      ? redisAsyncConnectUnix(config->socket)
                                      : redisAsyncConnect(located->peer.host, located->peer.port);
     REQUIRE(context);
-    if (context->err) {
+    if (context->err)
         redis_connection_fail(connection, context->errstr);
+    else if (config->tls.is_on && !located->is_on_socket)
+        connection->has_failed =
+            !redis_start_tls(&context->c, &config->tls, located->named.host, &connection->problem);
+    if (connection->has_failed) {
         redisAsyncFree(context);
         return connection;
     }

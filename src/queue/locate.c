@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "queue/keys.h"
+#include "queue/tls.h"
 
 #define CONNECT_TIMEOUT_MS 2000
 #define MOST_REDIRECTIONS 4
@@ -47,8 +48,9 @@ static bool log_in(redisContext *redis, const char *user, const char *password, 
     return !password || succeeded(redis_ask(redis, problem, "AUTH %s", password));
 }
 
-static redisContext *connect_to(const Endpoint *endpoint, const char *socket, const char *user,
-                                const char *password, Problem *problem)
+/* `socket` wins over `endpoint`, and never has TLS. */
+static redisContext *connect_to(const Endpoint *endpoint, const char *socket, const TlsConfig *tls,
+                                const char *user, const char *password, Problem *problem)
 {
     struct timeval timeout = as_timeval(CONNECT_TIMEOUT_MS);
     redisContext *redis = socket ? redisConnectUnixWithTimeout(socket, timeout)
@@ -56,7 +58,8 @@ static redisContext *connect_to(const Endpoint *endpoint, const char *socket, co
     REQUIRE(redis);
     if (redis->err || redisSetTimeout(redis, timeout) != REDIS_OK)
         problem_set(problem, "%s", redis->errstr);
-    else if (log_in(redis, user, password, problem))
+    else if ((socket || !tls->is_on || redis_start_tls(redis, tls, endpoint->host, problem)) &&
+             log_in(redis, user, password, problem))
         return redis;
     redisFree(redis);
     return NULL;
@@ -75,8 +78,8 @@ static bool read_endpoint(const redisReply *pair, Endpoint *endpoint)
 static bool ask_sentinel(const RedisConfig *config, const Endpoint *sentinel, Endpoint *master,
                          Problem *problem)
 {
-    redisContext *redis =
-        connect_to(sentinel, NULL, config->sentinel_user, config->sentinel_password, problem);
+    redisContext *redis = connect_to(sentinel, NULL, &config->tls, config->sentinel_user,
+                                     config->sentinel_password, problem);
     if (!redis)
         return false;
     redisReply *reply =
@@ -138,7 +141,7 @@ static bool open_at(Located *located, const RedisConfig *config, const char *soc
 {
     endpoint_describe(&located->peer, socket, located->address, sizeof located->address);
     redisContext *redis =
-        connect_to(&located->peer, socket, config->user, config->password, problem);
+        connect_to(&located->peer, socket, &config->tls, config->user, config->password, problem);
     if (!redis)
         return false;
     if ((!config->db || succeeded(redis_ask(redis, problem, "SELECT %d", (int)config->db))) &&
@@ -147,8 +150,8 @@ static bool open_at(Located *located, const RedisConfig *config, const char *soc
         return true;
     }
     redisFree(redis);
-    located->hopeless = text_starts_with(problem->text, "CROSSSLOT");
-    if (located->hopeless)
+    located->is_fatal = text_starts_with(problem->text, "CROSSSLOT");
+    if (located->is_fatal)
         problem_set(problem, "this is a Redis Cluster, so redis.prefix needs a hash tag, like {%s}",
                     config->prefix);
     return false;
@@ -225,7 +228,7 @@ bool locate_redis_among(Located *located, const RedisConfig *config, Endpoints *
     *located = (Located){0};
     if (!list_starts(config, nodes, &starts, problem))
         return false;
-    for (size_t i = 0; i < starts.count && !located->hopeless; i++) {
+    for (size_t i = 0; i < starts.count && !located->is_fatal; i++) {
         if (!open_from(located, config, starts.items[i], problem))
             continue;
         note_peer(located);
@@ -242,9 +245,7 @@ bool locate_redis(Located *located, const RedisConfig *config, Problem *problem)
     return locate_redis_among(located, config, NULL, problem);
 }
 
-/* Gives "" if the account may not ask. */
-static void read_info(redisContext *redis, const char *section, const char *field,
-                      char (*value)[32])
+void redis_read_info(redisContext *redis, const char *section, const char *field, char (*value)[32])
 {
     Problem ignored;
     redisReply *info = redis_ask(redis, &ignored, "INFO %s", section);
@@ -257,10 +258,10 @@ static void read_info(redisContext *redis, const char *section, const char *fiel
 bool redis_check_version(Located *located, Problem *problem)
 {
     char version[32];
-    read_info(located->redis, "server", "redis_version:", &version);
+    redis_read_info(located->redis, "server", "redis_version:", &version);
     if (!version[0] || strverscmp(version, OLDEST_REDIS) >= 0)
         return true;
-    located->hopeless = true;
+    located->is_fatal = true;
     return problem_set(problem, "version %s is too old: headcount needs Redis %s or later", version,
                        OLDEST_REDIS);
 }
@@ -268,7 +269,7 @@ bool redis_check_version(Located *located, Problem *problem)
 void redis_review_server(redisContext *redis, void (*warn)(const char *format, ...))
 {
     char policy[32];
-    read_info(redis, "memory", "maxmemory_policy:", &policy);
+    redis_read_info(redis, "memory", "maxmemory_policy:", &policy);
     if (policy[0] && strcmp(policy, "noeviction") != 0)
         warn("redis: maxmemory-policy is %s, so a full Redis can evict requests and replies: "
              "set it to noeviction",

@@ -18,7 +18,7 @@ typedef struct {
     Endpoint named;    /* As the settings, a Sentinel or the Cluster call it. */
     Endpoint peer;     /* The same with a numeric address. */
     char address[280]; /* For people. */
-    bool hopeless;     /* It failed in a way that waiting will not mend. */
+    bool is_fatal;     /* It failed in a way that waiting will not mend. */
 } Located;
 
 bool locate_redis(Located *located, const RedisConfig *config, Problem *problem);
@@ -35,7 +35,11 @@ bool locate_master(const RedisConfig *config, Endpoint *master, Problem *problem
  * connection failed or Redis answered with an error. */
 redisReply *redis_ask(redisContext *redis, Problem *problem, const char *format, ...);
 
-/* Fails, as hopeless, if the server is too old for the daemon. */
+/* One field of INFO, named with its colon. Gives "" if the account may not ask. */
+void redis_read_info(redisContext *redis, const char *section, const char *field,
+                     char (*value)[32]);
+
+/* Fails, and sets `is_fatal`, if the server is too old for the daemon. */
 bool redis_check_version(Located *located, Problem *problem);
 
 /* Calls `warn` for each server setting that weakens a promise. */

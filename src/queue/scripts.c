@@ -7,7 +7,7 @@
 
 extern const EmbeddedFile LUA_FILES[];
 
-static const char *source_of(const char *name)
+const char *scripts_source(const char *name)
 {
     const EmbeddedFile *file = LUA_FILES;
     while (file->name && strcmp(file->name, name) != 0)
@@ -23,8 +23,8 @@ bool scripts_load(Scripts *scripts, redisContext *redis, Problem *problem)
         [LUA_CLAIM] = "claim.lua",     [LUA_ANSWER] = "answer.lua", [LUA_NOTIFY] = "notify.lua",
     };
     for (Lua lua = 0; lua < LUA_COUNT; lua++) {
-        redisReply *reply = redis_ask(redis, problem, "SCRIPT LOAD %s%s", source_of("prelude.lua"),
-                                      source_of(NAMES[lua]));
+        redisReply *reply = redis_ask(redis, problem, "SCRIPT LOAD %s%s",
+                                      scripts_source("prelude.lua"), scripts_source(NAMES[lua]));
         if (!reply)
             return false;
         snprintf(scripts->digests[lua], sizeof scripts->digests[lua], "%s",

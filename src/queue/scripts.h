@@ -18,6 +18,9 @@ typedef struct {
     char digests[LUA_COUNT][41];
 } Scripts;
 
+/* The text of a file in lua/. */
+const char *scripts_source(const char *name);
+
 /* Blocks. A server that later forgets them fails a call, and connecting anew loads them again. */
 bool scripts_load(Scripts *scripts, redisContext *redis, Problem *problem);
 

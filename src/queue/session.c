@@ -130,7 +130,7 @@ static void on_searched(uv_work_t *work, int status)
             redis_connection_fail(session->connection, "Sentinel names another master");
     } else if (search->found) {
         connect_connections(session);
-    } else if (!search->located.hopeless) {
+    } else if (!search->located.is_fatal) {
         back_off(session, search->problem.text);
     }
 }
@@ -287,7 +287,7 @@ bool redis_session_is_up(const RedisSession *session)
 
 const char *redis_session_fatal_error(const RedisSession *session)
 {
-    bool is_fatal = !session->is_searching && session->search.located.hopeless;
+    bool is_fatal = !session->is_searching && session->search.located.is_fatal;
     return is_fatal ? session->search.problem.text : NULL;
 }
 

@@ -83,7 +83,8 @@ static bool run_file(MYSQL *mysql, const EmbeddedFile *file, Problem *problem)
     Buffer statement = {0};
     bool ok = true;
     for (const char *rest = file->text; ok && next_statement(&rest, &statement);)
-        if (file == VIEW_FILES || !text_starts_with(buffer_text(&statement), SQL_CREATE_VIEW))
+        if (file == VIEW_FILES ||
+            !text_starts_with(buffer_text(&statement), "CREATE OR REPLACE VIEW"))
             ok = run_statement(mysql, buffer_text(&statement), problem);
     buffer_free(&statement);
     return ok;

@@ -82,7 +82,7 @@ bool schema_try_tables(MYSQL *mysql, Problem *problem)
 bool schema_try_views(MYSQL *mysql, Problem *problem)
 {
     char view[65];
-    for (const char *sql = VIEW_FILES->text; schema_next_name(&sql, SQL_CREATE_VIEW, &view);) {
+    for (const char *sql = VIEW_FILES->text; schema_next_name(&sql, " VIEW ", &view);) {
         char select[128];
         Problem cause;
         snprintf(select, sizeof select, "SELECT * FROM %s LIMIT 0", view);

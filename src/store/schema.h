@@ -12,9 +12,6 @@ extern const EmbeddedFile MIGRATION_FILES[];
 /* One file, with every view as it is today. */
 extern const EmbeddedFile VIEW_FILES[];
 
-/* How the statement of every view starts. */
-#define SQL_CREATE_VIEW "CREATE OR REPLACE VIEW "
-
 typedef enum {
     SCHEMA_CURRENT,
     SCHEMA_WRONG,   /* Missing, older or newer. The problem says what to do. */

@@ -7,14 +7,15 @@
 
 #define LONGEST_TICK_MS 1000
 
-/* Renewed at every tick, so a start may wait for its servers for as long as they take. */
-#define MORE_TIME_TO_START "EXTEND_TIMEOUT_USEC=30000000"
+/* The machine's boot waits for a start, so a start does not wait for its servers for ever. */
+#define LONGEST_START_MS 30000
 
 struct Supervisor {
     const Metrics *metrics;
     uv_timer_t timer;
     bool has_watchdog;
     bool ready;
+    uint64_t start_ends_ms;
     const char *status; /* The last that was sent. */
 };
 
@@ -37,7 +38,9 @@ void supervisor_update(Supervisor *supervisor)
 {
     Role role = supervisor->metrics->role;
     const char *status = status_line(supervisor->metrics);
-    bool became_ready = !supervisor->ready && (role == ROLE_STANDBY || role == ROLE_ACTIVE);
+    bool is_late = uv_now(supervisor->timer.loop) >= supervisor->start_ends_ms;
+    bool became_ready = !supervisor->ready && (role == ROLE_STANDBY || role == ROLE_ACTIVE ||
+                                               (role == ROLE_WAITING && is_late));
     if (status == supervisor->status && !became_ready)
         return;
     supervisor->status = status;
@@ -51,8 +54,6 @@ static void on_tick(uv_timer_t *timer)
 {
     Supervisor *supervisor = timer->data;
     supervisor_update(supervisor);
-    if (!supervisor->ready && supervisor->metrics->role == ROLE_WAITING)
-        sd_notify(0, MORE_TIME_TO_START);
     if (supervisor->has_watchdog)
         sd_notify(0, "WATCHDOG=1");
 }
@@ -61,6 +62,7 @@ Supervisor *supervisor_start(uv_loop_t *loop, const Metrics *metrics)
 {
     Supervisor *supervisor = memory_zeroed(sizeof *supervisor);
     supervisor->metrics = metrics;
+    supervisor->start_ends_ms = uv_now(loop) + LONGEST_START_MS;
     uint64_t limit_us = 0;
     supervisor->has_watchdog = sd_watchdog_enabled(0, &limit_us) > 0;
     uint64_t tick_ms = supervisor->has_watchdog ? limit_us / 1000 / 3 : LONGEST_TICK_MS;

@@ -11,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 DOWNLOADS = ROOT / ".run" / "downloads"
+DEBIAN_KEYS = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 
 def run(*command, **options):
@@ -56,3 +57,25 @@ def with_libraries(folder):
     libraries = ":".join(map(str, folder.glob("usr/lib/*-linux-gnu*")))
     return ["env", f"PATH={folder}/usr/bin:/usr/bin:/bin:/usr/sbin:/sbin",
             f"LD_LIBRARY_PATH={libraries}"]
+
+
+def hiredis_with_tls():
+    """Returns a folder with lib/. Debian 12's hiredis and conda-forge's have no SSL library, so
+    this builds Debian 13's source."""
+    def build(folder):
+        mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian",
+                     "Created-By: Packages").split()[0]
+        with tempfile.TemporaryDirectory() as scratch:
+            Path(scratch, "lists", "partial").mkdir(parents=True)
+            Path(scratch, "sources.list").write_text(
+                f"deb-src [signed-by={DEBIAN_KEYS}] {mirror} trixie main\n")
+            apt = ["apt-get", f"-oDir::Etc::SourceList={scratch}/sources.list",
+                   "-oDir::Etc::SourceParts=-", f"-oDir::State::Lists={scratch}/lists",
+                   f"-oDir::Cache={scratch}"]
+            run(*apt, "update")
+            run(*apt, "source", "hiredis", cwd=scratch)
+            [source] = Path(scratch).glob("hiredis-*/")
+            run("make", "-C", source, "USE_SSL=1", f"PREFIX={folder}", "LIBRARY_PATH=lib",
+                "install")
+
+    return download_once(["hiredis-with-tls"], "apt-get", build)

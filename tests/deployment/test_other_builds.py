@@ -5,11 +5,12 @@ import sys
 
 import pytest
 
-from downloads import DOWNLOADS, ROOT, conda_forge, run
+from downloads import ROOT, conda_forge, run
 
 pytestmark = pytest.mark.slow
 
 INTEGRATION = "tests/integration"
+NAMES = ["migrate", "view_rows", "model", "crashes"]
 
 
 def run_tests(*arguments, **variables):
@@ -31,17 +32,10 @@ def test_mysql_9_and_valkey():
 @pytest.mark.parametrize("mysql_version, redis_version", [("8.0.19", "6.2.5"), ("8.4.2", "8.8.0")])
 def test_other_versions_match_the_model(mysql_version, redis_version):
     redis = conda_forge(f"redis-server={redis_version}") / "bin" / "redis-server"
-    run_tests(*(f"{INTEGRATION}/test_{name}.py" for name in ("migrate", "model", "crashes")),
+    run_tests(*(f"{INTEGRATION}/test_{name}.py" for name in NAMES),
               TEST_DATABASE_SERVER=mysql(mysql_version), TEST_REDIS_SERVER=redis)
 
 
-def test_hiredis_1_and_connector_c_3_4():
-    libraries = conda_forge("libhiredis=1.3.0", "mariadb-connector-c=3.4.8") / "lib"
-    build = DOWNLOADS.parent / "build-other-libraries"
-    run("cmake", "-S", ROOT, "-B", build, "-DHEADCOUNT_SANITIZE=ON", "-DHEADCOUNT_WERROR=ON",
-        env=os.environ | {"PKG_CONFIG_PATH": str(libraries / "pkgconfig")})
-    run("cmake", "--build", build, "--parallel", "2")
-    linked = run("ldd", build / "headcount")
-    assert f"{libraries}/libhiredis.so.1" in linked and f"{libraries}/mariadb/libmariadb" in linked
-    run_tests(INTEGRATION, HEADCOUNT_BINARY=build / "headcount")
-    run_tests("--all", "tests/deployment/test_tls.py", HEADCOUNT_BINARY=build / "headcount")
+def test_hiredis_1_and_connector_c_3_4(newer_libraries):
+    run_tests(INTEGRATION, HEADCOUNT_BINARY=newer_libraries)
+    run_tests("--all", "tests/deployment/test_tls.py", HEADCOUNT_BINARY=newer_libraries)

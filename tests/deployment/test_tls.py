@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from downloads import ROOT, debian, run, with_libraries
+from downloads import ROOT, debian, with_libraries
 from faults.daemons import wait_for_lease_renewal
 from faults.proxy import Fault, Proxy
 from faults.rush import Rush
@@ -16,23 +16,6 @@ from harness import Database, RedisServer, Server, free_port
 pytestmark = pytest.mark.slow
 
 HOST = "localhost"
-
-
-@pytest.fixture(scope="module")
-def keys(tmp_path_factory):
-    """A folder with NAME.crt and NAME.key for two authorities, and for three that `ca` signed."""
-    folder = tmp_path_factory.mktemp("keys")
-
-    def make(name, *options):
-        run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", f"/CN={name}",
-            "-keyout", f"{name}.key", "-out", f"{name}.crt", *options, cwd=folder)
-
-    make("ca")
-    make("other-ca")
-    for name in HOST, "elsewhere.invalid", "client":
-        make(name, "-CA", "ca.crt", "-CAkey", "ca.key", "-addext", f"subjectAltName=DNS:{name}",
-             "-addext", "basicConstraints=CA:FALSE")
-    return folder
 
 
 def database_called(name, keys):
@@ -66,6 +49,7 @@ def test_it_works_with_an_account_that_requires_tls(keys, redis_server, requirem
 @pytest.mark.parametrize("server_name, authority", [
     pytest.param(HOST, "other-ca.crt", id="wrong authority"),
     pytest.param(HOST, None, id="not signed by the system's authorities"),
+    pytest.param("ca", None, id="signed by itself"),
     pytest.param("elsewhere.invalid", "ca.crt", id="wrong name"),
     pytest.param(None, "ca.crt", id="server without TLS"),
 ])
@@ -79,6 +63,12 @@ def test_a_server_that_is_not_verified_gets_no_login(keys, redis_server, server_
         assert daemon.log_lines("active: ") == []
         assert site.run("check", **settings).returncode == 2
         assert set(proxy.kinds) <= {"start TLS", "encrypted"}
+
+
+def test_the_systems_authorities_are_trusted(keys, redis_server):
+    with site_on(database_called(HOST, keys), redis_server) as site:
+        site.start(True, {"SSL_CERT_FILE": str(keys / "ca.crt")},
+                   **tls_settings(site, keys) | {"database_tls_ca": None})
 
 
 def test_a_stalled_handshake_does_not_freeze_the_loop(keys, redis_server):

@@ -125,8 +125,9 @@ class Link:
 class Proxy:
     """`settings` lead a daemon through it. `kinds` lists the messages that it has seen."""
 
-    def __init__(self, server):
+    def __init__(self, server, edit_greeting=None):
         self.server = server
+        self.edit_greeting = edit_greeting
         self.kinds = []
         self.links = []
         self.trap = None
@@ -166,6 +167,8 @@ class Proxy:
             while True:
                 client, _ = self.listener.accept()
                 server = socket.create_connection((self.server.host, self.server.port))
+                if self.edit_greeting:
+                    client.sendall(self.edit_greeting(server.recv(1 << 16)))
                 self.links.append(Link(self, client, server))
 
     def __enter__(self):

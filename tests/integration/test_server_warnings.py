@@ -1,9 +1,10 @@
-"""At start-up the daemon names the server settings that weaken a promise, and runs anyway."""
+"""At start-up the daemon names the server settings that weaken a promise or the speed."""
 
 import pytest
 
 from faults.sites import site_on
-from harness import RedisServer
+from harness import Database, RedisServer
+from harness.first_schema import add_registrations
 
 
 def warnings(database, redis):
@@ -31,3 +32,28 @@ def test_commits_that_are_not_durable_draw_one(spare_database):
     finally:
         spare_database.query("SET GLOBAL innodb_flush_log_at_trx_commit = 1")
     assert "innodb_flush_log_at_trx_commit" in warning
+
+
+def test_replication_that_waits_only_after_the_commit_draws_one(spare_database):
+    query = spare_database.query
+    role = "master" if query("SELECT VERSION() AS v")[0]["v"] < "8.0.26" else "source"
+    if not spare_database.is_mariadb:
+        query(f"INSTALL PLUGIN rpl_semi_sync_{role} SONAME 'semisync_{role}.so'")
+    try:
+        query(f"SET GLOBAL rpl_semi_sync_{role}_enabled = ON")
+        query(f"SET GLOBAL rpl_semi_sync_{role}_wait_point = AFTER_COMMIT")
+        [warning] = warnings(spare_database, RedisServer())
+        query(f"SET GLOBAL rpl_semi_sync_{role}_wait_point = AFTER_SYNC")
+        assert "AFTER_SYNC" in warning and warnings(spare_database, RedisServer()) == []
+    finally:
+        query(f"SET GLOBAL rpl_semi_sync_{role}_enabled = OFF")
+
+
+def test_tables_that_outgrow_the_buffer_pool_draw_one(redis_server):
+    small = ["--innodb-buffer-pool-size=8M", "--loose-innodb-buffer-pool-chunk-size=1M"]
+    with site_on(Database([*small, "--loose-debug-no-sync"]), redis_server) as site:
+        assert site.run("config").stderr == ""
+        add_registrations(site, "conf", 120_000)
+        site.query("ANALYZE TABLE headcount_registrations")
+        done = site.run("config")
+        assert done.returncode == 0 and "raise innodb_buffer_pool_size" in done.stderr

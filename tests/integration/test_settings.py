@@ -2,10 +2,11 @@
 
 import configparser
 import re
+from pathlib import Path
 
 import pytest
 
-from harness import RedisServer, Site, run_headcount
+from harness import RedisServer, Site, headcount_binary, run_headcount
 
 
 @pytest.fixture
@@ -86,6 +87,7 @@ def test_quotes_comments_and_spaces(config, written, value):
     ("[redis]\nuser = " + "x" * 300, "test.conf:2: longer than 199 bytes"),
     ("[redis]\n".encode("utf-16"), "test.conf:1: a NUL byte: save the file as UTF-8"),
     ("[redis]\nmaster = m\n", "redis.sentinels and redis.master must be set together"),
+    ("[redis]\ntls_key = k\n", "redis.tls_cert and redis.tls_key must be set together"),
     ("[redis]\npassword_file = /missing\n", "redis.password_file: /missing: No such file"),
 ], ids=lambda value: value[:30])
 def test_a_mistake_is_named(config, text, cause):
@@ -98,6 +100,17 @@ def test_a_mistake_in_the_environment_is_named(config):
     assert "HEADCOUNT_REDIS_HOTS: unknown setting" in config("", redis_hots="x").stderr
 
 
+def test_the_variables_that_kubernetes_sets_for_a_service_are_skipped(config):
+    address = "tcp://10.0.0.1:6379"
+    shapes = {"service_host": "10.0.0.1", "service_port": 6379, "service_port_tcp_redis": 6379,
+              "port": address, "port_6379_tcp": address, "port_6379_tcp_proto": "tcp",
+              "port_6379_tcp_port": 6379, "port_6379_tcp_addr": "10.0.0.1"}
+    variables = {f"{service}_{shape}": value for shape, value in shapes.items()
+                 for service in ("redis", "redis_master", "database", "metrics")}
+    assert effective(config("[redis]\nport = 7\n", **variables))["redis.port"] == "7"
+    assert "redis.port must be" in config("", redis_port="redis://cache").stderr
+
+
 @pytest.mark.parametrize("line", [
     "password = s3cret", "sentinel_password = s3cret", "password s3cret", "password s3cret=x",
     "pasword = s3cret", "host = user:s3cret@host", "password = " + "s3cret" * 50,
@@ -105,6 +118,14 @@ def test_a_mistake_in_the_environment_is_named(config):
 def test_a_password_is_never_shown(config, line):
     done = config(f"[redis]\n{line}\n")
     assert done.returncode == 2 and "s3cret" not in done.stdout + done.stderr
+
+
+def test_redis_tls_is_used_or_else_refused_with_advice(config):
+    done = config("[redis]\ntls = true\n")
+    if b"libhiredis_ssl" in Path(headcount_binary()).read_bytes():
+        assert effective(done)["redis.tls"] == "true"
+    else:
+        assert (done.returncode, done.stdout) == (2, "") and "stunnel" in done.stderr
 
 
 def test_both_servers_are_tried_and_passwords_stay_out_of_the_log(database, tmp_path):

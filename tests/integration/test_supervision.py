@@ -109,13 +109,12 @@ def test_from_waiting_for_redis_to_stopping(database, systemd):
         redis.stop()
         daemon = site.start(False, systemd.env | {"WATCHDOG_USEC": "600000"},
                             metrics_listen=endpoint.listen)
-        waiting = systemd.lines_until("EXTEND_TIMEOUT_USEC=")
+        waiting = systemd.lines_until("WATCHDOG=1")
         assert "READY=1" not in waiting and waiting[0].startswith("STATUS=Waiting for Redis")
         assert endpoint.get("/healthz") == (503, "failing: Redis is unreachable\n")
         redis.start()
         systemd.lines_until("READY=1")
-        fed = systemd.lines_until("WATCHDOG=1") + systemd.lines_until("WATCHDOG=1")
-        assert not any(line.startswith("EXTEND") for line in fed)
+        systemd.lines_until("WATCHDOG=1")
         endpoint.wait_for_health(200, "ok: active")
 
         redis.stop()
@@ -125,6 +124,15 @@ def test_from_waiting_for_redis_to_stopping(database, systemd):
         systemd.lines_until("STOPPING=1")
         systemd.socket.close()
         assert daemon.wait() == 0
+
+
+@pytest.mark.slow
+def test_a_start_does_not_wait_for_ever_and_hold_up_the_boot(site, systemd, tmp_path):
+    link = tmp_path / "redis"
+    site.start(False, systemd.env, redis_socket=link)
+    assert systemd.lines_until("READY=1")[-1] == "STATUS=Waiting for Redis"
+    link.symlink_to(site.redis.socket)
+    systemd.lines_until("STATUS=Active")
 
 
 def test_health_fails_without_the_database(site, tmp_path):

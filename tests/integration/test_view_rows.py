@@ -1,6 +1,7 @@
 """What the views make of rows that are written by hand, so that no daemon tidies up first."""
 
 import json
+import re
 
 import pytest
 
@@ -116,6 +117,8 @@ def rows_read(site, sql):
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_one_event_reads_no_rows_of_others(site, view):
+    if view == "line" and re.match(r"8\.0\.(1\d|2[01])\b", site.value("SELECT VERSION()")):
+        pytest.xfail("MySQL before 8.0.22 numbers every line, as the docs say")
     assert rows_read(site, f"SELECT * FROM headcount_{view} WHERE event = 'e2'") < 200
 
 

@@ -124,6 +124,19 @@ def test_the_daemon_uses_exactly_its_acl(site):
     assert site.producer.redis.acl_log() == []
 
 
+def test_config_misses_each_right_that_the_daemon_needs(site):
+    migrate(site)
+    optional = ["+exists", "+info", "+cluster|slots", *rights_in_prose("does without `(.*?)`")]
+    for command in server_commands("Redis"):
+        for right in command.split() if "SETUSER headcount" in command else []:
+            if right.startswith("+") and right not in optional:
+                acl(site, "headcount", right.replace("+", "-"))
+                assert site.run("config").returncode == 2, right
+                acl(site, "headcount", right)
+    assert site.run("config").returncode == 0
+    assert site.producer.redis.keys() == []
+
+
 def test_every_command_works_with_the_rights_that_are_named_for_it(site):
     migrate(site)
     site.start()

@@ -60,7 +60,7 @@ def test_from_installing_to_purging(machine):
 
 def test_it_is_restarted_after_a_crash_or_a_freeze_but_not_after_bad_settings(machine):
     follow(machine, *SET_UP)
-    for restarts, signal in enumerate(["KILL", "STOP"], 1):
+    for restarts, signal in enumerate(["KILL", "STOP", "ABRT", "TERM", "INT", "KILL", "KILL"], 1):
         machine.run(f"kill -{signal} {machine.show('MainPID')}")
         machine.wait_for("NRestarts", str(restarts))
         assert_answers(machine)

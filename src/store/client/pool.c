@@ -13,6 +13,7 @@
 #include "base/memory.h"
 #include "base/outage.h"
 #include "store/client/connection.h"
+#include "store/client/review.h"
 #include "store/client/session.h"
 #include "store/schema.h"
 #include "store/sql/text.h"
@@ -239,11 +240,11 @@ static void open_in_thread(uv_work_t *work)
         return;
     SchemaState schema = schema_check(session->mysql, &opening->problem);
     if (schema != SCHEMA_CURRENT) {
-        session->hopeless = schema == SCHEMA_WRONG;
+        session->is_fatal = schema == SCHEMA_WRONG;
         mysql_close(session->mysql);
         session->mysql = NULL;
     } else if (opening->reviews_server) {
-        session_review_server(session->mysql, log_warning);
+        review_server(session->mysql, log_warning);
     }
 }
 
@@ -298,7 +299,7 @@ static void on_opened(uv_work_t *work, int status)
         mysql_close(opening->session.mysql);
     else if (opening->session.mysql)
         fill_slot(pool, &opening->session);
-    else if (!opening->session.hopeless)
+    else if (!opening->session.is_fatal)
         note_failed_opening(pool, opening);
     free_if_stopped(pool);
 }
@@ -343,8 +344,8 @@ void pool_stop(ConnectionPool *pool)
 
 const char *pool_fatal_error(const ConnectionPool *pool)
 {
-    bool is_hopeless = !pool->is_opening && pool->opening.session.hopeless;
-    return is_hopeless ? pool->opening.problem.text : NULL;
+    bool is_fatal = !pool->is_opening && pool->opening.session.is_fatal;
+    return is_fatal ? pool->opening.problem.text : NULL;
 }
 
 int pool_open_count(const ConnectionPool *pool)

@@ -1,7 +1,9 @@
 #include "store/client/session.h"
 
+#include <mysqld_error.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/endpoint.h"
@@ -18,14 +20,16 @@
 /* The default of 60 KiB has no guard page, and TLS comes close to it. */
 #define COROUTINE_STACK_BYTES ((size_t)256 * 1024)
 
-/* Whatever the server's defaults are. The last two lines keep long IN lists plain key look-ups. */
+/* Whatever the server's defaults are. The thresholds keep long IN lists plain key look-ups, and
+ * MySQL would otherwise give the tables' sizes of a day ago. */
 #define COMMON_SETTINGS                                                                         \
     "SET NAMES utf8mb4 COLLATE utf8mb4_bin, autocommit=1, completion_type=0,"                   \
     "sql_mode='STRICT_ALL_TABLES,NO_BACKSLASH_ESCAPES,NO_ENGINE_SUBSTITUTION',"                 \
     "time_zone='+00:00', sql_safe_updates=0, sql_big_selects=1,"                                \
     "sql_select_limit=18446744073709551615, max_sort_length=16384, eq_range_index_dive_limit=8" \
     "/*M! ,max_statement_time=0, in_predicate_conversion_threshold=0 */"                        \
-    "/*!80017 ,max_execution_time=0, range_optimizer_max_mem_size=0 */"
+    "/*!80017 ,max_execution_time=0, range_optimizer_max_mem_size=0,"                           \
+    "information_schema_stats_expiry=0 */"
 
 static void set_options(MYSQL *mysql, const DatabaseConfig *config, SessionKind kind)
 {
@@ -43,24 +47,64 @@ static void set_options(MYSQL *mysql, const DatabaseConfig *config, SessionKind 
         const size_t stack_bytes = COROUTINE_STACK_BYTES;
         mysql_options(mysql, MYSQL_OPT_NONBLOCK, &stack_bytes);
     }
-
-    /* Without verification, even "enforce" falls back to plain text. */
-    const my_bool tls = (my_bool)config->tls;
-    if (tls)
-        mysql_ssl_set(mysql, config->tls_key, config->tls_cert, config->tls_ca, NULL, NULL);
-    mysql_options(mysql, MYSQL_OPT_SSL_ENFORCE, &tls);
-    mysql_options(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &tls);
 }
 
+static const char *system_authorities(void)
+{
+    static const char *const BUNDLES[] = {"/etc/ssl/certs/ca-certificates.crt",
+                                          "/etc/pki/tls/certs/ca-bundle.crt",
+                                          "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
+    const char *chosen = getenv("SSL_CERT_FILE");
+    if (chosen && *chosen)
+        return chosen;
+    for (size_t i = 0; i < COUNT_OF(BUNDLES); i++)
+        if (access(BUNDLES[i], R_OK) == 0)
+            return BUNDLES[i];
+    return NULL;
+}
+
+/* Without verification, even "enforce" falls back to plain text. And unless it is given a file of
+ * authorities, Connector/C 3.4 accepts certificates that none of them signed. */
+static bool set_tls(MYSQL *mysql, const TlsConfig *tls, Problem *problem)
+{
+    const my_bool is_on = (my_bool)tls->is_on;
+    mysql_options(mysql, MYSQL_OPT_SSL_ENFORCE, &is_on);
+    mysql_options(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &is_on);
+    if (!is_on)
+        return true;
+    const char *file = tls->ca ? tls->ca : system_authorities();
+    const char *folder = tls->ca ? NULL : getenv("SSL_CERT_DIR");
+    mysql_ssl_set(mysql, tls->key, tls->cert, file, folder, NULL);
+    return file || folder ||
+           problem_set(problem, "TLS: this system has no file of authorities: set database.tls_ca");
+}
+
+/* As MySQL numbers them: 8.0.17 is 80017. */
+static long version_number(const char *version)
+{
+    long number = 0;
+    for (int part = 0; part < 3; part++) {
+        char *end;
+        number = 100 * number + strtol(version, &end, 10);
+        version = end + (*end == '.');
+    }
+    return number;
+}
+
+/* The greeting may be a proxy's, and so may the answer to VERSION(). */
 static bool check_version(Session *session, Problem *problem)
 {
-    bool is_mariadb = mariadb_connection(session->mysql);
-    if (mysql_get_server_version(session->mysql) >= (is_mariadb ? OLDEST_MARIADB : OLDEST_MYSQL))
-        return true;
-    session->hopeless = true;
-    return problem_set(problem, "version %s is too old: headcount needs %s or later",
-                       mysql_get_server_info(session->mysql),
-                       is_mariadb ? "MariaDB 10.6" : "MySQL 8.0.17");
+    Buffer text = {0};
+    bool ok = query_text(session->mysql, "SHOW VARIABLES LIKE 'version'", &text, problem);
+    const char *version = buffer_text(&text);
+    bool is_mariadb = strcasestr(version, "MariaDB");
+    session->is_fatal =
+        ok && version_number(version) < (is_mariadb ? OLDEST_MARIADB : OLDEST_MYSQL);
+    if (session->is_fatal)
+        ok = problem_set(problem, "version %s is too old: headcount needs %s or later", version,
+                         is_mariadb ? "MariaDB 10.6" : "MySQL 8.0.17");
+    buffer_free(&text);
+    return ok;
 }
 
 /* For a SHOW of one variable, which gives no row where the server lacks it. */
@@ -109,16 +153,45 @@ static bool check_writable(MYSQL *mysql, Problem *problem)
            (!read_only || problem_set(problem, READ_ONLY_TEXT));
 }
 
+/* A binary log of statements takes no writes under READ COMMITTED, unless it leaves this database
+ * out. So a write that changes nothing has the last word. */
+static bool check_binary_log(MYSQL *mysql, Problem *problem)
+{
+    Problem ignored;
+    int64_t logs_statements;
+    if (query_number(mysql, "SELECT @@log_bin AND @@binlog_format='STATEMENT'", &logs_statements,
+                     &ignored) &&
+        logs_statements)
+        query_run(mysql, "DELETE FROM headcount_events WHERE name=''", &ignored);
+    return mysql_errno(mysql) != ER_BINLOG_STMT_MODE_AND_ROW_ENGINE ||
+           problem_set(problem, "binlog_format is STATEMENT, with which the server refuses "
+                                "headcount's writes: set it to ROW or MIXED");
+}
+
 static bool prepare(Session *session, const DatabaseConfig *config, SessionKind kind,
                     Problem *problem)
 {
     MYSQL *mysql = session->mysql;
-    if (config->tls && !mysql_get_ssl_cipher(mysql))
+    if (config->tls.is_on && !mysql_get_ssl_cipher(mysql))
         return problem_set(problem, "the server did not agree to TLS");
     return check_version(session, problem) && query_run(mysql, COMMON_SETTINGS, problem) &&
            query_run(mysql, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", problem) &&
            set_timeouts(mysql, kind, problem) && join_cluster(session, problem) &&
-           (kind == SESSION_READER || check_writable(mysql, problem));
+           (kind == SESSION_READER ||
+            (check_writable(mysql, problem) && check_binary_log(mysql, problem)));
+}
+
+static bool log_in(MYSQL *mysql, const DatabaseConfig *config, const Endpoint *endpoint,
+                   Problem *problem)
+{
+    if (mysql_real_connect(mysql, config->socket ? "localhost" : endpoint->host, config->user,
+                           config->password, config->name, (unsigned)endpoint->port, config->socket,
+                           CLIENT_MULTI_STATEMENTS))
+        return true;
+    Failure failure;
+    failure_read(&failure, mysql);
+    *problem = failure.problem;
+    return false;
 }
 
 static bool open_at(Session *session, const DatabaseConfig *config, SessionKind kind,
@@ -128,16 +201,9 @@ static bool open_at(Session *session, const DatabaseConfig *config, SessionKind 
     MYSQL *mysql = session->mysql = mysql_init(NULL);
     REQUIRE(mysql);
     set_options(mysql, config, kind);
-    bool connected = mysql_real_connect(
-        mysql, config->socket ? "localhost" : endpoint->host, config->user, config->password,
-        config->name, (unsigned)endpoint->port, config->socket, CLIENT_MULTI_STATEMENTS);
-    if (connected && prepare(session, config, kind, problem))
+    if (set_tls(mysql, &config->tls, problem) && log_in(mysql, config, endpoint, problem) &&
+        prepare(session, config, kind, problem))
         return true;
-    if (!connected) {
-        Failure failure;
-        failure_read(&failure, mysql);
-        *problem = failure.problem;
-    }
     mysql_close(mysql);
     session->mysql = NULL;
     return false;
@@ -152,7 +218,7 @@ bool session_open(Session *session, const DatabaseConfig *config, SessionKind ki
 
     *session = (Session){0};
     Buffer causes = {0};
-    for (int i = host == ANY_HOST ? 0 : host; i < end && !session->hopeless; i++) {
+    for (int i = host == ANY_HOST ? 0 : host; i < end && !session->is_fatal; i++) {
         session->host = i;
         if (open_at(session, config, kind, &hosts.items[i], problem))
             break;
@@ -162,25 +228,4 @@ bool session_open(Session *session, const DatabaseConfig *config, SessionKind ki
     problem_set(problem, "%s", buffer_text(&causes));
     buffer_free(&causes);
     return session->mysql;
-}
-
-void session_review_server(MYSQL *mysql, void (*warn)(const char *format, ...))
-{
-    static const struct {
-        const char *is_weak;
-        const char *warning;
-    } RISKS[] = {
-        {"SELECT @@innodb_flush_log_at_trx_commit NOT IN (1,3)",
-         "innodb_flush_log_at_trx_commit is not 1, so commits are not durable: a crash can lose "
-         "places that were granted, and grant them again"},
-        {"SELECT @@log_bin AND @@sync_binlog<>1",
-         "sync_binlog is not 1, so a crash can lose commits from the binary log, and replicas "
-         "with it"},
-    };
-    for (size_t i = 0; i < COUNT_OF(RISKS); i++) {
-        Problem ignored;
-        int64_t is_weak;
-        if (query_number(mysql, RISKS[i].is_weak, &is_weak, &ignored) && is_weak)
-            warn("database: %s", RISKS[i].warning);
-    }
 }

@@ -27,12 +27,9 @@ typedef struct {
     /* Galera aborts a transaction that another node's commit conflicts with. In the middle of a
      * packet of several statements it may not say so, and the COMMIT of nothing then succeeds. */
     bool is_galera;
-    bool hopeless; /* It failed in a way that waiting will not mend. */
+    bool is_fatal; /* It failed in a way that waiting will not mend. */
 } Session;
 
 /* Opens a session on the given host, or with ANY_HOST on the first that will do. */
 bool session_open(Session *session, const DatabaseConfig *config, SessionKind kind, int host,
                   Problem *problem);
-
-/* Calls `warn` for each server setting that weakens a promise. */
-void session_review_server(MYSQL *mysql, void (*warn)(const char *format, ...));

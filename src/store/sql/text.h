@@ -9,8 +9,9 @@
 /* The database's clock, as an expression. */
 #define SQL_NOW_MS "(TIMESTAMPDIFF(MICROSECOND,'1970-01-01',UTC_TIMESTAMP(3)) DIV 1000)"
 
-/* Asked outright, because a privileged account may write to a read-only server. */
-#define SQL_IS_READ_ONLY "SELECT CAST(@@read_only AS CHAR) NOT IN ('0','OFF')"
+/* Asked outright, because a privileged account may write to a read-only server. Aurora's readers
+ * set only the second variable. */
+#define SQL_IS_READ_ONLY "SELECT CAST(@@read_only AS CHAR) NOT IN ('0','OFF') OR @@innodb_read_only"
 
 /* A number, or NULL for NONE. */
 void sql_add_optional(Buffer *sql, int64_t number);

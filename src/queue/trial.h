@@ -1,0 +1,6 @@
+/* Trying out all that the daemon needs of a Redis, without touching the queue. It blocks. */
+#pragma once
+
+#include "queue/locate.h"
+
+bool redis_try_out(Located *located, const char *prefix, Problem *problem);
