@@ -15,7 +15,7 @@ const PAUSE_MS = 500;
 async function exchange(client, request) {
   await client.connect();
   await client.lPush(`${PREFIX}:requests`, JSON.stringify(request));
-  const popped = await client.brPop(`${PREFIX}:reply:${request.id}`, REPLY_WAIT_S);
+  const popped = await client.brPop(request.reply_to, REPLY_WAIT_S);
   return popped ? JSON.parse(popped.element) : { status: 'silence' };
 }
 
@@ -44,11 +44,13 @@ async function askOnce(url, request) {
 
 // Returns the reply. Every attempt has the same id, so the request takes effect once.
 async function ask(url, request) {
+  // The id's own list may hold an unread reply to an earlier call, which is no longer true.
+  const addressed = { ...request, reply_to: `${PREFIX}:reply:${randomUUID()}` };
   let cause;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     if (attempt) await sleep(PAUSE_MS);
     try {
-      const reply = await askOnce(url, request);
+      const reply = await askOnce(url, addressed);
       cause = reply.status;
       if (cause !== 'silence' && cause !== 'busy') return reply;
     } catch (error) {

@@ -12,10 +12,18 @@ const PAUSE_US = 500_000;
 function connect(string $url): Redis
 {
     $parts = parse_url($url);
+    $transport = match (strtolower($parts['scheme'] ?? '')) {
+        'redis' => 'tcp',
+        'rediss' => 'tls',
+        default => throw new ValueError('the URL must start with redis:// or rediss://'),
+    };
+    $host = "$transport://{$parts['host']}";
     $redis = new Redis();
     // Without a timeout, a connection that dies in silence would block for ever.
     $timeout_s = REPLY_WAIT_S + 2;
-    $redis->connect($parts['host'], $parts['port'] ?? 6379, $timeout_s, null, 0, $timeout_s);
+    if (!$redis->connect($host, $parts['port'] ?? 6379, $timeout_s, null, 0, $timeout_s)) {
+        throw new RedisException("no connection to $host");
+    }
     if (isset($parts['pass'])) {
         $redis->auth([rawurldecode($parts['user'] ?: 'default'), rawurldecode($parts['pass'])]);
     }
@@ -28,7 +36,9 @@ function connect(string $url): Redis
 // Returns the reply. Every attempt has the same id, so the request takes effect once.
 function ask(string $url, array $request): array
 {
-    $message = json_encode($request, JSON_THROW_ON_ERROR);
+    // The id's own list may hold an unread reply to an earlier call, which is no longer true.
+    $reply_to = PREFIX . ':reply:' . bin2hex(random_bytes(16));
+    $message = json_encode(['reply_to' => $reply_to] + $request, JSON_THROW_ON_ERROR);
     for ($attempt = 0; $attempt < ATTEMPTS; $attempt++) {
         if ($attempt) {
             usleep(PAUSE_US);
@@ -36,7 +46,7 @@ function ask(string $url, array $request): array
         try {
             $redis = connect($url);
             $redis->lPush(PREFIX . ':requests', $message);
-            $popped = $redis->brPop([PREFIX . ":reply:{$request['id']}"], REPLY_WAIT_S);
+            $popped = $redis->brPop([$reply_to], REPLY_WAIT_S);
         } catch (RedisException $error) {
             $cause = $error->getMessage();
             continue;
@@ -52,7 +62,9 @@ function ask(string $url, array $request): array
     );
 }
 
-[, $event, $user] = $argv;
-// An application stores the id with its order first, to ask again after a crash of its own.
-$request = ['id' => bin2hex(random_bytes(16)), 'event' => $event, 'user' => $user];
-echo json_encode(ask(getenv('REDIS_URL') ?: 'redis://127.0.0.1:6379', $request)), "\n";
+if (realpath($_SERVER['SCRIPT_FILENAME']) === __FILE__) {
+    [, $event, $user] = $argv;
+    // An application stores the id with its order first, to ask again after a crash of its own.
+    $request = ['id' => bin2hex(random_bytes(16)), 'event' => $event, 'user' => $user];
+    echo json_encode(ask(getenv('REDIS_URL') ?: 'redis://127.0.0.1:6379', $request)), "\n";
+}

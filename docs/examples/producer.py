@@ -20,13 +20,16 @@ PAUSE_S = 0.5
 
 def ask(client: "redis.Redis[bytes]", request: dict[str, Any]) -> dict[str, Any]:
     """Returns the reply. Every attempt has the same id, so the request takes effect once."""
+    # The id's own list may hold an unread reply to an earlier call, which is no longer true.
+    reply_to = f"{PREFIX}:reply:{uuid.uuid4()}"
+    message = json.dumps(request | {"reply_to": reply_to})
     cause = ""
     for attempt in range(ATTEMPTS):
         if attempt:
             time.sleep(PAUSE_S)
         try:
-            client.lpush(f"{PREFIX}:requests", json.dumps(request))
-            popped = client.brpop([f"{PREFIX}:reply:{request['id']}"], REPLY_WAIT_S)
+            client.lpush(f"{PREFIX}:requests", message)
+            popped = client.brpop([reply_to], REPLY_WAIT_S)
         except redis.RedisError as error:
             cause = str(error)
             continue

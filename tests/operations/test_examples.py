@@ -8,12 +8,27 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
+from deployment.downloads import run
 from faults.proxy import Fault, Proxy
-from harness import RedisServer, Site, wait_until
+from harness import RedisServer, Site, free_port, wait_until
 from harness.waiting import PATIENCE_S
 from manual import ROOT, server_commands
 
 INTERPRETERS = {"producer.py": sys.executable, "producer.js": "node", "producer.php": "php"}
+
+# Programs that give an example's `ask` the request in $REQUEST.
+CALLERS = {
+    "producer.py": ["-B", "-c", """
+import json, os, producer, redis
+client = redis.Redis.from_url(os.environ["REDIS_URL"])
+print(json.dumps(producer.ask(client, json.loads(os.environ["REQUEST"]))))"""],
+    "producer.js": ["-e", """
+require('./producer.js').ask(process.env.REDIS_URL, JSON.parse(process.env.REQUEST))
+  .then((reply) => console.log(JSON.stringify(reply)))"""],
+    "producer.php": ["-r", """
+require 'producer.php';
+echo json_encode(ask(getenv('REDIS_URL'), json_decode(getenv('REQUEST'), true)));"""],
+}
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("example", INTERPRETERS)]
 
@@ -31,11 +46,13 @@ def site(database):
 
 
 @contextmanager
-def launch(example, port, user="Zoë"):
+def launch(example, port, user="Zoë", request=None, **variables):
+    """Runs the example as a program, or only its `ask` if there is a `request`."""
     env = os.environ | {"REDIS_URL": f"redis://producer:producer-password@127.0.0.1:{port}",
-                        "NODE_PATH": "/usr/share/nodejs"}
-    with subprocess.Popen([INTERPRETERS[example], ROOT / "docs/examples" / example, "conf", user],
-                          env=env, text=True, stdout=subprocess.PIPE,
+                        "NODE_PATH": "/usr/share/nodejs", "REQUEST": json.dumps(request)}
+    arguments = CALLERS[example] if request else [example, "conf", user]
+    with subprocess.Popen([INTERPRETERS[example], *arguments], cwd=ROOT / "docs/examples",
+                          env=env | variables, text=True, stdout=subprocess.PIPE,
                           stderr=subprocess.PIPE) as process:
         try:
             yield process
@@ -99,3 +116,34 @@ def test_the_same_request_again_after_a_lost_reply(site, example, fault):
         with launch(example, proxy.settings["redis_port"]) as process:
             assert assert_registered_once(site, process)["replayed"]
         trap.wait()
+
+
+def test_a_reply_that_was_left_unread_is_not_taken_for_the_answer(site, example):
+    producer = site.producer
+    confirm = {"id": "pay", "op": "confirm", "event": "conf", "registration": "ann"}
+    producer.ask(id="ann", op="hold", event="conf")
+    producer.push(confirm, confirm)
+    assert producer.reply("pay")["status"] == "confirmed"
+    producer.ask(op="cancel", event="conf", registration="ann")
+    assert producer.ask(id="bob", event="conf")["status"] == "confirmed"
+    with launch(example, site.redis.port, request=confirm) as process:
+        assert reply_of(process)["status"] == "cancelled"
+
+
+def test_a_rediss_url_means_tls_to_a_trusted_server(database, example, tmp_path):
+    certificate, key, port = tmp_path / "crt", tmp_path / "key", free_port()
+    run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost",
+        "-addext", "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate)
+    options = ["--tls-port", str(port), "--tls-cert-file", str(certificate),
+               "--tls-key-file", str(key), "--tls-auth-clients", "no"]
+    url = f"rediss://localhost:{port}"
+    with RedisServer(options) as redis, Site(database, redis, prefix="headcount") as site:
+        site.migrate()
+        site.start()
+        site.producer.ask(op="set_event", event="conf", capacity=1)
+        with launch(example, port, "mallory", REDIS_URL=url) as process:
+            process.communicate(timeout=PATIENCE_S)
+            assert process.returncode != 0
+        with launch(example, port, REDIS_URL=url, SSL_CERT_FILE=certificate,
+                    NODE_EXTRA_CA_CERTS=certificate) as process:
+            assert_registered_once(site, process)
