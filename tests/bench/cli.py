@@ -11,7 +11,8 @@ from pathlib import Path
 from . import chart, report
 from .figures import Target
 from .generator import Generator
-from .rows import ROWS, Run
+from .races import Run, Sweeps
+from .rows import ROWS
 from .rush import WrongResult
 from .stage import Stage, start_servers
 
@@ -37,7 +38,9 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--only", type=row_names, default=list(ROWS), metavar="NAME[,NAME]",
         help=f"the rows to run, of: {', '.join(ROWS)}")
-    add("--rounds", type=int, default=5, metavar="N", help="rounds per figure (default: 5)")
+    add("--rounds", type=int, metavar="N", help="rounds per figure (default: 5)")
+    add("--quick", action="store_true",
+        help="one round, and each peer at the client count that its last sweep found")
     add("--no-peers", action="store_true", help="measure headcount alone")
     add("--scale", type=float, default=1.0, help="multiply every size, for a trial run")
     add("--chart", type=Path, metavar="FILE", help="draw the rates as SVG")
@@ -46,10 +49,14 @@ def parse_arguments() -> argparse.Namespace:
     add("--headcount", type=program, metavar="FILE",
         default=os.environ.get("HEADCOUNT_BINARY", str(ROOT / "build/headcount")),
         help="default: $HEADCOUNT_BINARY, or build/headcount")
+    add("--baseline", type=program, metavar="FILE",
+        help="the build to compare with (default: version 1.0.0, built once from git into .run)")
     add("--generator", type=program, metavar="FILE",
         default=os.environ.get("HEADCOUNT_BENCH_BINARY", str(ROOT / "build/headcount-bench")),
         help="default: $HEADCOUNT_BENCH_BINARY, or build/headcount-bench")
     arguments = parser.parse_args()
+    if arguments.rounds is None:
+        arguments.rounds = 1 if arguments.quick else 5
     if arguments.rounds < 1 or not 0 < arguments.scale < math.inf:
         parser.error("--rounds and --scale must be above 0")
     if arguments.chart and not arguments.chart.parent.is_dir():
@@ -70,7 +77,8 @@ def benchmark(arguments: argparse.Namespace) -> None:
     with start_servers(arguments.data_dir) as (database, redis):
         stage = Stage(database, redis, Generator(arguments.generator), arguments.rounds,
                       arguments.scale)
-        run = Run(stage, with_peers=not arguments.no_peers)
+        sweeps = Sweeps(arguments.data_dir / "bench-sweeps.json", reuses=arguments.quick)
+        run = Run(stage, not arguments.no_peers, sweeps, arguments.baseline)
         targets = [target for name in arguments.only for target in measure(run, name)]
         print(report.markdown(stage, targets, run.races))
     if arguments.chart:

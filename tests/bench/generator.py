@@ -32,7 +32,8 @@ def producers(site: Site, requests: Iterable[Json], clients: int) -> Load:
 def _for_headcount(site: Site, requests: Iterable[Json], *mode: object) -> Load:
     key, encode = site.producer.key, json.JSONEncoder(separators=(",", ":")).encode
     return Load([*mode, "--socket", site.redis.socket, "--queue", key("requests")],
-                ((key(f"reply:{request['id']}"), encode(request)) for request in requests))
+                ((request.get("reply_to") or key(f"reply:{request['id']}"), encode(request))
+                 for request in requests))
 
 
 def commands(site: Site, script: Iterable[Sequence[str]], clients: int) -> Load:
@@ -90,6 +91,10 @@ class Running:
 @dataclass(frozen=True)
 class Generator:
     program: Path
+
+    @property
+    def delays_library(self) -> Path:
+        return self.program.with_name(f"{self.program.name}-delays.so")
 
     @contextmanager
     def start(self, load: Load) -> Iterator[Running]:

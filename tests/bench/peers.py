@@ -36,27 +36,18 @@ class Peer(ABC):
         return Contender(self.name, lambda: self.round(stage, shape, clients, requests), clients,
                          self.rival)
 
-    def at_its_best(self, stage: Stage, shape: Shape) -> Contender:
-        clients = self.client_counts[0]
-        if len(self.client_counts) > 1:
-            size = stage.size(int(self.requests * SWEEP_SHARE))
-            sweep = stage.take_turns(*(self.at(stage, shape, count, size).play
-                                       for count in self.client_counts))
-            _, clients = max(zip((figure.rate for figure in sweep), self.client_counts))
-        return self.at(stage, shape, clients)
+    def best_client_count(self, stage: Stage, shape: Shape) -> int:
+        if len(self.client_counts) == 1:
+            return self.client_counts[0]
+        size = stage.size(int(self.requests * SWEEP_SHARE))
+        sweep = stage.take_turns(*(self.at(stage, shape, count, size).play
+                                   for count in self.client_counts))
+        return max(zip((figure.rate for figure in sweep), self.client_counts))[1]
 
 
 class SqlPeer(Peer):
     sources: Sequence[str] = ()
     unsold_share = 0.0
-
-    @abstractmethod
-    def statements(self, rush: Rush, ask: Ask) -> list[str]:
-        """One request's round trips."""
-
-    def warm_up(self, rush: Rush) -> str:
-        """A connection compiles a procedure on its first call: here, for a missing event."""
-        return self.statements(rush, Ask("warm-up", 0, "nobody"))[0]
 
     def initial_rows(self, rush: Rush) -> dict[str, list[tuple[int, ...]]]:
         """By table."""
@@ -74,6 +65,18 @@ class SqlPeer(Peer):
                 if rows:
                     cursor.execute(f"INSERT INTO {table} VALUES {', '.join(map(str, rows))}")
 
+
+class RegisteringPeer(SqlPeer):
+    """One that takes one place for each request."""
+
+    @abstractmethod
+    def statements(self, rush: Rush, ask: Ask) -> list[str]:
+        """One request's round trips."""
+
+    def warm_up(self, rush: Rush) -> str:
+        """A connection compiles a procedure on its first call: here, for a missing event."""
+        return self.statements(rush, Ask("warm-up", 0, "nobody"))[0]
+
     def play(self, stage: Stage, site: Site, rush: Rush, clients: int) -> Timing:
         self.set_up(site, rush)
         script = (self.statements(rush, ask) for ask in rush.asks)
@@ -90,7 +93,7 @@ def call(rush: Rush, ask: Ask, *more: int) -> str:
     return f"CALL {procedure}{(ask.event, ask.id, ask.user, *limits, *more)}"
 
 
-class Textbook(SqlPeer):
+class Textbook(RegisteringPeer):
     """Lock, count, insert and commit, from the client. All the counting is one statement."""
 
     name = "Textbook transaction"
@@ -116,7 +119,7 @@ class Textbook(SqlPeer):
                 "COMMIT"]
 
 
-class CounterProcedure(SqlPeer):
+class CounterProcedure(RegisteringPeer):
     name = "Counter procedure"
     requests = 10_000
     sources = ("counter.sql",)
@@ -125,9 +128,10 @@ class CounterProcedure(SqlPeer):
         return [call(rush, ask)]
 
 
-class SkipLocked(SqlPeer):
+class SkipLocked(RegisteringPeer):
     name = "Row per place, SKIP LOCKED"
     requests = 10_000
+    client_counts = (8, 16, 32, 64, 128)
     sources = ("skip_locked.sql",)
     # A search that runs off the end of one pool briefly locks a row of the next. If that is its
     # last place, a caller skips it and is told "full".

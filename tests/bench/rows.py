@@ -1,76 +1,25 @@
 """The rows of the report: what each measures, what it is compared with, and its targets."""
 
-from functools import cached_property
-from typing import Callable, Iterator, Sequence
+from typing import Callable, Iterator
 
-from . import scaling, throughput
-from .figures import Contender, Entry, Figure, Target, Timing
-from .peers import RIVALS, Ceiling, Peer, RedisCounter, SerialCeiling, Textbook
-from .rush import Rush, Shape
-from .stage import Stage
+from harness import headcount_binary
 
-HEADCOUNT = "headcount"
+from . import batches as batched
+from . import features, scaling, storage, throughput
+from .carts import CART_RIVALS, Carts, HeldCartProcedure, carts_round
+from .figures import Contender, Target
+from .mixed import mixed_round
+from .peers import RIVALS, Ceiling, RedisCounter, SerialCeiling, Textbook
+from .races import HEADCOUNT, ONE_EVENT, Run, against_best, fastest, growth
+from .rush import Shape
+
 CROWD = 512
-ONE_EVENT = Shape()
+PROCESSES = 8
+BATCH = 250
+ITEMS = 2_000
+BASELINE = "version 1.0.0"
 # Two costs that should be the same may differ by this much, since both are noisy.
 SAME_COST = 1.5
-
-
-class Run:
-    """Keeps every race for the report."""
-
-    def __init__(self, stage: Stage, with_peers: bool) -> None:
-        self.stage = stage
-        self.with_peers = with_peers
-        self.burst_size = stage.size(100_000)
-        self.races: dict[str, list[Entry]] = {}
-
-    def burst(self, play: Callable[[Stage, Rush], Timing] = throughput.burst_round,
-              shape: Shape = ONE_EVENT) -> Contender:
-        return Contender(HEADCOUNT, lambda: play(self.stage, shape.draw(self.burst_size)))
-
-    def crowd(self, play: Callable[[Stage, Rush, int], Timing], clients: int,
-              size: int) -> Contender:
-        return Contender(HEADCOUNT, lambda: play(self.stage, ONE_EVENT.draw(size), clients),
-                         clients)
-
-    def if_wanted(self, peers: Sequence[Peer]) -> Sequence[Peer]:
-        return peers if self.with_peers else ()
-
-    def at_their_best(self, peers: Sequence[Peer], shape: Shape) -> list[Contender]:
-        return [peer.at_its_best(self.stage, shape) for peer in self.if_wanted(peers)]
-
-    @cached_property
-    def plain_rivals(self) -> list[Contender]:
-        return self.at_their_best(RIVALS, ONE_EVENT)
-
-    def race(self, work: str, ours: Contender, *peers: Contender,
-             is_short: bool = False) -> tuple[Figure, list[Entry]]:
-        """Returns headcount's figure, and the peers' entries."""
-        contenders = ours, *peers
-        stage = self.stage.with_short_rounds() if is_short else self.stage
-        figures = stage.take_turns(*(contender.play for contender in contenders))
-        self.races[work] = list(map(Entry, contenders, figures))
-        return figures[0], self.races[work][1:]
-
-    def beside_plain_burst(self, work: str, play: Callable[[], Timing]) -> Target:
-        figure, plain = self.stage.take_turns(play, self.burst().play)
-        return Target(work, figure, "of the plain burst's rate", 100 * figure.rate / plain.rate,
-                      "%", must=50, aim=80)
-
-
-def fastest(entries: Sequence[Entry]) -> Entry:
-    return max(entries, key=lambda entry: entry.figure.rate)
-
-
-def against_best(work: str, figure: Figure, rivals: Sequence[Entry], must: int, aim: int) -> Target:
-    ratio = figure.rate / fastest(rivals).figure.rate if rivals else None
-    return Target(work, figure, "the best SQL peer's rate", ratio, "×", must, aim)
-
-
-def growth(work: str, measure: str, small: Figure, large: Figure, must: float) -> Target:
-    return Target(work, large, f"{measure} ({small.p50_ms:.2f} ms)", large.p50_ms / small.p50_ms,
-                  "×", must, lower_is_better=True)
 
 
 def burst(run: Run) -> Iterator[Target]:
@@ -175,8 +124,119 @@ def pool(run: Run) -> Iterator[Target]:
                  "the p50 in the fresh pool", fresh, used_up, SAME_COST)
 
 
+def release(run: Run) -> Iterator[Target]:
+    figure, old = run.stage.take_turns(run.burst().play, run.baseline_burst)
+    yield Target("The plain burst", figure, f"of {BASELINE}'s rate ({old.rate:,.0f})",
+                 100 * figure.rate / old.rate, "%", must=95)
+
+
+def cart_burst(run: Run, shape: Carts, holds: bool = False) -> Contender:
+    size = run.stage.size(25_000)
+    return Contender(HEADCOUNT, lambda: carts_round(run.stage, shape.draw(size), holds))
+
+
+def cart_race(run: Run, work: str, shape: Carts) -> Target:
+    figure, rivals = run.race(work, cart_burst(run, shape), *run.at_their_best(CART_RIVALS, shape))
+    return against_best(work, figure, rivals, must=1.5, aim=3)
+
+
+def carts(run: Run) -> Iterator[Target]:
+    items = run.stage.size(ITEMS)
+    yield cart_race(run, f"Carts of 4 over {items:,} items", Carts(items))
+
+
+def hot_carts(run: Run) -> Iterator[Target]:
+    yield cart_race(run, "Carts of 4, of which 80% name one hot item",
+                    Carts(run.stage.size(ITEMS), hot_share=0.8))
+
+
+def held_carts(run: Run) -> Iterator[Target]:
+    work, shape = "Holding carts of 4, then confirming them", Carts(run.stage.size(ITEMS))
+    figure, rivals = run.race(work, cart_burst(run, shape, holds=True),
+                              *run.at_their_best([HeldCartProcedure()], shape))
+    yield against_best(work, figure, rivals, must=1.2, aim=2.5)
+
+
+def batches(run: Run) -> Iterator[Target]:
+    at_random, in_order, old = run.stage.take_turns(
+        run.burst(lambda stage, rush: batched.batches_round(stage, rush, BATCH)).play,
+        run.burst(lambda stage, rush: batched.batches_round(
+            stage, batched.with_ordered_ids(rush), BATCH)).play,
+        run.baseline_burst)
+    work, measure = f"A burst in batches of {BATCH}", f"{BASELINE}'s plain burst ({old.rate:,.0f})"
+    yield Target(f"{work}, with random ids", at_random, measure, at_random.rate / old.rate, "×",
+                 must=1.5)
+    work += ", with time-ordered ids"
+    yield Target(work, in_order, measure, in_order.rate / old.rate, "×", aim=2.5)
+    yield Target(work, in_order, "requests", in_order.rate, "/s", aim=100_000)
+
+
+def callers(run: Run) -> Iterator[Target]:
+    """A client puts the calls that wait together in one batch, and their answers come together."""
+    work = f"{CROWD} callers, batched by {PROCESSES} clients"
+    ours = Contender(HEADCOUNT, lambda: batched.batches_round(
+        run.stage, ONE_EVENT.draw(run.burst_size), CROWD // PROCESSES, PROCESSES), CROWD)
+    figure, rivals = run.race(work, ours, *run.plain_rivals)
+    yield against_best(work, figure, rivals, must=6, aim=10)
+
+
+def mixed(run: Run) -> Iterator[Target]:
+    yield run.beside_plain_burst("A mixed rush on one event",
+                                 lambda: mixed_round(run.stage, run.burst_size), must=60)
+
+
+def production(run: Run) -> Iterator[Target]:
+    work = "The plain burst with a binary log, 1 ms syncs and 0.5 ms to the database"
+    with run.stage.as_in_production():
+        figure, rivals = run.race(work, run.burst(), *run.at_their_best(RIVALS, ONE_EVENT, 0.3))
+    yield against_best(work, figure, rivals, must=20, aim=50)
+
+
+def small_pool(run: Run) -> Iterator[Target]:
+    rows = run.stage.size(3_000_000)
+    (figure, old, empty), warnings = storage.small_pool(
+        run.stage, (headcount_binary(), run.baseline), rows, run.burst_size // 2)
+    work = f"A burst on {rows:,} rows in a buffer pool of 128 MiB"
+    yield Target(work, figure, f"of {BASELINE}'s rate ({old.rate:,.0f})",
+                 100 * figure.rate / old.rate, "%", must=100)
+    yield Target(work, figure, "of the rate on an empty table", 100 * figure.rate / empty.rate, "%",
+                 aim=50)
+    yield Target(work, None, "warnings from each daemon", warnings, "", must=1)
+
+
+def feed(run: Run) -> Iterator[Target]:
+    yield run.beside_plain_burst("A burst with the feed on", run.burst(features.feed_round).play,
+                                 must=70, aim=90)
+
+
+def lottery(run: Run) -> Iterator[Target]:
+    yield run.beside_plain_burst("Entering a lottery", run.burst(features.lottery_round).play,
+                                 must=70, aim=None)
+
+
+def stadium(run: Run) -> Iterator[Target]:
+    seats = run.stage.size(60_000)
+    venue = features.Stadium(run.stage, seats, run.burst_size)
+    work = f"{run.burst_size:,} requests for 1 to 6 seats together, of {seats:,}"
+    yield run.beside_plain_burst(work, venue.round)
+    yield Target(work, None, "of memory at its peak", venue.memory_mib, " MiB", must=64,
+                 lower_is_better=True)
+
+
+def migration(run: Run) -> Iterator[Target]:
+    rows = run.stage.size(1_000_000)
+    yield Target(f"Migrating {rows:,} registrations from {BASELINE}", None, "in all",
+                 storage.migration_s(run.stage, rows), " s", must=60, lower_is_better=True)
+
+
+def sizes(run: Run) -> Iterator[Target]:
+    for thing, size in storage.sizes(run.stage, run.burst_size).items():
+        yield Target(f"One {thing}", None, "on average", size, " bytes")
+
+
 ROWS: dict[str, Callable[[Run], Iterator[Target]]] = {
     row.__name__.replace("_", "-"): row
-    for row in (burst, limits, sold_out, holds, codes, spread, producers, lone, quiet, million,
-                waitlist, pool)
+    for row in (burst, release, limits, sold_out, holds, codes, mixed, feed, lottery, stadium,
+                spread, carts, hot_carts, held_carts, batches, callers, producers, production, lone,
+                quiet, million, small_pool, waitlist, pool, migration, sizes)
 }

@@ -3,16 +3,18 @@
 import os
 import subprocess
 import tempfile
-from contextlib import contextmanager
+import time
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Callable, Iterator, Optional
 
 from harness import Database, RedisServer, Site
 
 from .figures import Figure, Timing
 from .generator import Generator
 
+PREFIX = "headcount"
 DATABASE_OPTIONS = [
     "--innodb-flush-log-at-trx-commit=1",
     "--innodb-buffer-pool-size=2G",
@@ -48,15 +50,15 @@ class Stage:
         """A new database and an empty Redis, so that no round inherits another's rows."""
         with self.redis.client() as client:
             client.flushall()
-        with Site(self.database, self.redis, prefix="headcount") as site:
+        with Site(self.database, self.redis, PREFIX) as site:
             yield site
 
     @contextmanager
-    def running_site(self) -> Iterator[Site]:
-        """The same, with the schema and a daemon on default settings."""
+    def running_site(self, **settings: object) -> Iterator[Site]:
+        """The same, with the schema and a daemon that has no other settings than these."""
         with self.empty_site() as site:
             site.migrate()
-            site.start()
+            site.start(True, None, **settings)
             yield site
 
     @contextmanager
@@ -66,6 +68,47 @@ class Stage:
             second.migrate()
             second.start()
             yield first, second
+
+    @contextmanager
+    def restarted_with(self, *options: str, library: Optional[Path] = None) -> Iterator[None]:
+        """The database has these options too until the block ends, and `library` preloaded."""
+        usual = self.database.options
+        self.database.options = [*usual, *options]
+        try:
+            with variable("LD_PRELOAD", str(library or "")):
+                self.database.restart()
+            yield
+        finally:
+            self.database.options = usual
+            self.database.restart()
+
+    @contextmanager
+    def as_in_production(self) -> Iterator[None]:
+        """With a binary log, 1 ms for each sync, and 0.5 ms for each round trip."""
+        with self.restarted_with("--log-bin=binlog", "--sync-binlog=1", "--server-id=1",
+                                 library=self.generator.delays_library):
+            with self.database.connect() as connection:
+                started_s = time.monotonic()
+                for _ in range(100):
+                    connection.ping()
+                if time.monotonic() - started_s < 100 * 0.0005:
+                    raise RuntimeError(f"{self.generator.delays_library} delays nothing")
+            yield
+
+
+@contextmanager
+def variable(name: str, value: str) -> Iterator[None]:
+    """Sets one in the environment of the programs that the block starts."""
+    usual = os.environ.get(name, "")
+    os.environ[name] = value
+    try:
+        yield
+    finally:
+        os.environ[name] = usual
+
+
+def running_binary(path: str) -> AbstractContextManager[None]:
+    return variable("HEADCOUNT_BINARY", path)
 
 
 def file_system(path: Path) -> str:

@@ -18,9 +18,8 @@ pytestmark = pytest.mark.slow
 HOST = "localhost"
 
 
-def database_called(name, keys):
-    return Database([f"--ssl-ca={keys}/ca.crt", f"--ssl-cert={keys}/{name}.crt",
-                     f"--ssl-key={keys}/{name}.key"])
+def database_called(name, keys, *options):
+    return Database([f"--ssl-cert={keys}/{name}.crt", f"--ssl-key={keys}/{name}.key", *options])
 
 
 def tls_settings(site, keys):
@@ -35,7 +34,7 @@ def expect_a_rush_to_work(site):
 
 @pytest.mark.parametrize("requirement", ["SSL", "X509"])
 def test_it_works_with_an_account_that_requires_tls(keys, redis_server, requirement):
-    with site_on(database_called(HOST, keys), redis_server) as site:
+    with site_on(database_called(HOST, keys, f"--ssl-ca={keys}/ca.crt"), redis_server) as site:
         site.query(f"ALTER USER %s REQUIRE {requirement}", site.user)
         site.settings |= tls_settings(site, keys)
         if requirement == "X509":
@@ -50,6 +49,7 @@ def test_it_works_with_an_account_that_requires_tls(keys, redis_server, requirem
     pytest.param(HOST, "other-ca.crt", id="wrong authority"),
     pytest.param(HOST, None, id="not signed by the system's authorities"),
     pytest.param("ca", None, id="signed by itself"),
+    pytest.param("elsewhere.invalid", None, id="a stranger's, with another name"),
     pytest.param("elsewhere.invalid", "ca.crt", id="wrong name"),
     pytest.param(None, "ca.crt", id="server without TLS"),
 ])
@@ -58,10 +58,13 @@ def test_a_server_that_is_not_verified_gets_no_login(keys, redis_server, server_
     with site_on(database, redis_server) as site, Proxy(database) as proxy:
         settings = tls_settings(site, keys) | {"database_port": proxy.settings["database_port"],
                                                "database_tls_ca": authority and keys / authority}
+        site.query("SET GLOBAL log_output = 'TABLE', GLOBAL general_log = ON")
+        assert site.run("check", **settings).returncode == 2
         with site.start(wait=False, **settings) as daemon:
             daemon.wait_for_log("error: database: .*(TLS|SSL)")
         assert daemon.log_lines("active: ") == []
-        assert site.run("check", **settings).returncode == 2
+        assert site.query("SELECT 1 FROM mysql.general_log WHERE command_type = 'Connect' "
+                          "AND argument LIKE %s", f"%{site.user}%") == []
         assert set(proxy.kinds) <= {"start TLS", "encrypted"}
 
 

@@ -19,18 +19,22 @@ def install_first_schema(site: Site) -> None:
             connection.cursor().execute(statement)
 
 
-def add_registrations(site: Site, event: str, count: int) -> None:
-    """Makes an event with that many confirmed registrations, and one place left."""
+def add_registrations(site: Site, event: str, count: int, random_names: bool = False) -> None:
+    """Makes an event with that many confirmed registrations, and one place left. Random names are
+    as long as UUIDs, and much slower to insert."""
+    def names(seq: str) -> str:
+        spelling = "LEFT(SHA2({}, 256), 36)" if random_names else "{}"
+        return ", ".join(spelling.format(f"CONCAT('{kind}', {seq})") for kind in "ru")
+
     with site.database.connect(site.name) as connection, connection.cursor() as cursor:
         cursor.execute("INSERT INTO headcount_events (name, capacity, confirmed, last_seq) "
                        "VALUES (%s, %s, %s, %s)", (event, count + 1, count, count))
         event_id = cursor.lastrowid
         insert = ("INSERT INTO headcount_registrations "
-                  "(event_id, seq, name, fingerprint, created_ms, user_key) ")
-        cursor.execute(insert + "VALUES (%s, 1, 'r1', 1, 1600000000000, 'u1')", (event_id,))
-        made = 1
+                  "(event_id, seq, name, user_key, fingerprint, created_ms) ")
+        made = cursor.execute(insert + f"VALUES ({event_id}, 1, {names('1')}, 1, 1600000000000)")
         while made < count:
             made += cursor.execute(
-                insert + f"SELECT event_id, seq + {made}, CONCAT('r', seq + {made}), 1, created_ms,"
-                f" CONCAT('u', seq + {made}) FROM headcount_registrations"
-                f" WHERE event_id = {event_id} AND seq <= {count - made}")
+                insert + f"SELECT event_id, seq + {made}, {names(f'seq + {made}')}, 1, created_ms "
+                f"FROM headcount_registrations WHERE event_id = {event_id} "
+                f"AND seq <= {count - made}")
