@@ -4,24 +4,20 @@ _headcount() {
     local cur prev words cword split
     _init_completion -s || return
 
-    # The command is the first word that is neither a flag nor the value of --config.
+    local valued='^--(config|column|encoding|expires|last|limit|map|run|timeout)$'
+
+    # The command is the first word that is neither a flag nor the value of one.
     local i command='' operands=0
     for ((i = 1; i < cword; i++)); do
-        case ${words[i]} in
-        --config | --column | --encoding | --limit | --timeout) ((++i)) ;;
-        -*) ;;
-        *) if [[ $command ]]; then ((++operands)); else command=${words[i]}; fi ;;
-        esac
+        if [[ ${words[i]} =~ $valued ]]; then
+            ((++i))
+        elif [[ ${words[i]} != -?* ]]; then
+            if [[ $command ]]; then ((++operands)); else command=${words[i]}; fi
+        fi
     done
 
-    case $prev in
-    --config)
-        _filedir
-        return
-        ;;
-    --column | --encoding | --limit | --timeout) return ;;
-    esac
-    [[ $split == true ]] && return
+    [[ $prev == --config ]] && _filedir
+    [[ $prev =~ $valued || $split == true ]] && return
 
     local help choices=''
     help=$("${words[0]/#\~/$HOME}" ${command:+"$command"} --help 2>/dev/null)
@@ -29,7 +25,7 @@ _headcount() {
         choices=$(sed -n '/^Options:/,$s/^  \(--[a-z-]*\).*/\1/p' <<<"$help")
     elif [[ ! $command ]]; then
         choices=$(sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$help")
-    elif [[ $command == import && $operands == 1 ]]; then
+    elif [[ $command/$operands == import/1 || $command/$operands == load/0 ]]; then
         _filedir
         return
     fi

@@ -109,7 +109,7 @@ static bool push_undecided(Asking *asking, Problem *problem)
 /* Sets the answer's index. A reply that matches no request is that of a second push. */
 static bool find_request(const RetryingClient *client, Answer *answer, bool *follows_busy)
 {
-    const char *id = answer_text(answer, "id");
+    const char *id = member_text(answer->json, "id");
     for (answer->index = 0; answer->index < client->count; answer->index++) {
         const PendingRequest *request = &client->requests[answer->index];
         if (!request->is_decided && (!request->id || strcmp(request->id, id) == 0))
@@ -205,38 +205,21 @@ bool client_ask(RetryingClient *client, AnswerVisitor visit, void *context, Prob
     return true;
 }
 
-const char *answer_text(const Answer *answer, const char *field)
-{
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(answer->json, field));
-    return text ? text : "";
-}
-
-int64_t answer_number(const Answer *answer, const char *field)
-{
-    const cJSON *number = cJSON_GetObjectItemCaseSensitive(answer->json, field);
-    return cJSON_IsNumber(number) ? (int64_t)number->valuedouble : 0;
-}
-
-bool answer_is_true(const Answer *answer, const char *field)
-{
-    return cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(answer->json, field));
-}
-
 bool answer_has_status(const Answer *answer, const char *status)
 {
-    return strcmp(answer_text(answer, "status"), status) == 0;
+    return strcmp(member_text(answer->json, "status"), status) == 0;
 }
 
 bool answer_check_ok(const Answer *answer, Problem *problem)
 {
     return answer_has_status(answer, "ok") ||
-           problem_set(problem, "the daemon answered %s: %s", answer_text(answer, "status"),
-                       answer_text(answer, "message"));
+           problem_set(problem, "the daemon answered %s: %s", member_text(answer->json, "status"),
+                       member_text(answer->json, "message"));
 }
 
 int answer_exit_status(const Answer *answer)
 {
     if (answer_has_status(answer, "error") || answer_has_status(answer, ""))
         return EXIT_TROUBLE;
-    return *answer_text(answer, "message") ? EXIT_REFUSED : EXIT_SUCCESS;
+    return *member_text(answer->json, "message") ? EXIT_REFUSED : EXIT_SUCCESS;
 }

@@ -6,8 +6,7 @@
  * such group, so none is stale. A RetryingClient owns its requests until they have been asked. */
 #pragma once
 
-#include <cJSON.h>
-
+#include "protocol/member.h"
 #include "queue/producer.h"
 
 #define MAX_PENDING_REQUESTS 1000
@@ -56,11 +55,6 @@ void client_use_reply_key(RetryingClient *client, const char *key);
 
 /* Returns true once `visit` has had an answer to each request, and then starts a new group. */
 bool client_ask(RetryingClient *client, AnswerVisitor visit, void *context, Problem *problem);
-
-/* A field of the reply. A missing one is "", 0 or false. */
-const char *answer_text(const Answer *answer, const char *field);
-int64_t answer_number(const Answer *answer, const char *field);
-bool answer_is_true(const Answer *answer, const char *field);
 
 bool answer_has_status(const Answer *answer, const char *status);
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -14,8 +15,8 @@
 #define FIRST_FLAG_CODE 256 /* For getopt: past every short option. */
 
 static const Command *const COMMANDS[] = {
-    &RUN_COMMAND,  &MIGRATE_COMMAND, &CHECK_COMMAND,  &CONFIG_COMMAND,
-    &SEND_COMMAND, &STATUS_COMMAND,  &IMPORT_COMMAND, &EXPORT_COMMAND,
+    &RUN_COMMAND,    &MIGRATE_COMMAND, &CHECK_COMMAND,  &CONFIG_COMMAND, &SEND_COMMAND,
+    &STATUS_COMMAND, &TAIL_COMMAND,    &IMPORT_COMMAND, &EXPORT_COMMAND, &ERASE_COMMAND,
 };
 
 enum {
@@ -57,6 +58,18 @@ void command_warn(const char *format, ...)
     va_start(arguments, format);
     complain("warning: ", format, arguments);
     va_end(arguments);
+}
+
+static void on_interrupt(int number)
+{
+    (void)number;
+    _exit(EXIT_SUCCESS);
+}
+
+void command_succeed_on_interrupt(void)
+{
+    signal(SIGINT, on_interrupt);
+    signal(SIGTERM, on_interrupt);
 }
 
 void command_warn_of_file(const char *name, Buffer *lines)

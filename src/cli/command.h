@@ -42,8 +42,10 @@ extern const Command CHECK_COMMAND;
 extern const Command CONFIG_COMMAND;
 extern const Command SEND_COMMAND;
 extern const Command STATUS_COMMAND;
+extern const Command TAIL_COMMAND;
 extern const Command IMPORT_COMMAND;
 extern const Command EXPORT_COMMAND;
+extern const Command ERASE_COMMAND;
 
 int command_main(int argc, char **argv);
 
@@ -55,6 +57,9 @@ void command_warn(const char *format, ...) __attribute__((format(printf, 1, 2)))
 
 /* Warns of each of the `lines`, as something in the file `name`. */
 void command_warn_of_file(const char *name, Buffer *lines);
+
+/* For a command that runs until Ctrl-C or SIGTERM, and has nothing to undo then. */
+void command_succeed_on_interrupt(void);
 
 /* Reads the seconds of a --timeout flag, or `fallback` if it was not given. */
 bool command_read_timeout(const char *flag, const char *fallback, int64_t *timeout_ms,

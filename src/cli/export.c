@@ -12,26 +12,37 @@
 
 enum {
     FLAG_CODES,
+    FLAG_SEATS,
+    FLAG_DRAW,
     FLAG_JSON,
 };
 
 typedef struct {
     const Column *columns;
     bool as_json;
+    int64_t row_count;
     Buffer value;
     Buffer out;
 } Exporter;
 
-/* The value as it is shown, valid until the next call. NULL stays NULL. */
+/* The value as it is shown, valid until the next call, or NULL if it is missing. */
 static const char *present(Exporter *exporter, const Column *column, const char *value)
 {
-    if (!value || column->kind == COLUMN_TEXT)
-        return value;
+    /* CSV puts an apostrophe before a formula. With one more before any other, every first one can
+     * be taken off. */
+    bool needs_apostrophe =
+        column->kind == COLUMN_EXACT_TEXT && !exporter->as_json && *value == '\'';
     buffer_clear(&exporter->value);
-    if (column->kind == COLUMN_TIME)
+    if (needs_apostrophe)
+        buffer_format(&exporter->value, "'%s", value);
+    else if (column->kind == COLUMN_ROW_NUMBER)
+        buffer_add_number(&exporter->value, exporter->row_count);
+    else if (value && column->kind == COLUMN_TIME)
         clock_add_time(&exporter->value, strtoll(value, NULL, 10));
-    else
+    else if (value && column->kind == COLUMN_JSON)
         stream_add_json(&exporter->value, value);
+    else
+        return value;
     return buffer_text(&exporter->value);
 }
 
@@ -40,7 +51,7 @@ static void add_json_member(Buffer *out, const Column *column, const char *value
     if (is_first)
         buffer_add_char(out, '{');
     json_key(out, column->name);
-    if (value && column->kind != COLUMN_JSON)
+    if (value && column->kind != COLUMN_JSON && column->kind != COLUMN_ROW_NUMBER)
         json_add_string(out, value);
     else
         buffer_add(out, value ? value : "null");
@@ -56,6 +67,7 @@ static void add_csv_cell(Buffer *out, const char *value, bool is_first)
 static bool on_row(char *const *values, void *context, Problem *problem)
 {
     Exporter *exporter = context;
+    exporter->row_count++;
     for (size_t i = 0; exporter->columns[i].name; i++) {
         const char *value = present(exporter, &exporter->columns[i], values[i]);
         if (exporter->as_json)
@@ -83,21 +95,44 @@ static bool write_listing(MYSQL *mysql, const Listing *listing, const char *even
     return ok;
 }
 
+/* Returns NULL if the event has no such rows. */
+static const Listing *choose_listing(const Invocation *invocation, EventFacts facts,
+                                     Problem *problem)
+{
+    const char *const *flags = invocation->flags;
+    const char *lacking = flags[FLAG_CODES] && !facts.is_pool     ? "is not a code pool"
+                          : flags[FLAG_SEATS] && !facts.is_seated ? "has no numbered seats"
+                          : flags[FLAG_DRAW] && !facts.is_lottery ? "has no lottery"
+                                                                  : NULL;
+    if (lacking) {
+        problem_set(problem, "\"%s\" %s", invocation->operands[0], lacking);
+        return NULL;
+    }
+    if (!flags[FLAG_DRAW])
+        return flags[FLAG_CODES]   ? &CODE_LISTING
+               : flags[FLAG_SEATS] ? &SEAT_LISTING
+                                   : &ROSTER_LISTING;
+    if (!facts.has_digest)
+        command_warn("the entries have not closed yet, so this list may still change");
+    return facts.has_ranks ? &DRAW_LISTING : &ENTRY_LISTING;
+}
+
 static int run_export(const Invocation *invocation)
 {
+    const char *const *flags = invocation->flags;
     const char *event = invocation->operands[0];
-    bool wants_codes = invocation->flags[FLAG_CODES];
+    if (!!flags[FLAG_CODES] + !!flags[FLAG_SEATS] + !!flags[FLAG_DRAW] > 1)
+        return command_fail("export takes only one of --codes, --seats and --draw");
     Session session;
     Problem problem;
-    if (!listing_open(&session, &invocation->config->database, &problem))
+    if (!listing_open(&session, &invocation->config->database, SESSION_READER, &problem))
         return command_fail("%s", problem.text);
 
-    bool is_pool;
-    bool ok =
-        listing_is_pool(session.mysql, event, &is_pool, &problem) &&
-        (is_pool || !wants_codes || problem_set(&problem, "\"%s\" is not a code pool", event)) &&
-        write_listing(session.mysql, wants_codes ? &CODE_LISTING : &ROSTER_LISTING, event,
-                      invocation->flags[FLAG_JSON], &problem);
+    EventFacts facts;
+    const Listing *listing = listing_read_facts(session.mysql, event, &facts, &problem)
+                                 ? choose_listing(invocation, facts, &problem)
+                                 : NULL;
+    bool ok = listing && write_listing(session.mysql, listing, event, flags[FLAG_JSON], &problem);
     mysql_close(session.mysql);
     return ok ? EXIT_SUCCESS : command_fail("%s", problem.text);
 }
@@ -105,10 +140,12 @@ static int run_export(const Invocation *invocation)
 const Command EXPORT_COMMAND = {
     .name = "export",
     .operands = "EVENT",
-    .summary = "Print an event's registrations or codes as CSV, oldest first",
+    .summary = "Print an event's registrations, codes, seats or draw as CSV",
     .least_operands = 1,
     .most_operands = 1,
     .flags[FLAG_CODES] = {"codes", NULL, "print a pool's codes, not its registrations"},
+    .flags[FLAG_SEATS] = {"seats", NULL, "print its seats"},
+    .flags[FLAG_DRAW] = {"draw", NULL, "print its lottery's entries, with their ranks"},
     .flags[FLAG_JSON] = {"json", NULL, "print one JSON object a line"},
     .run = run_export,
 };

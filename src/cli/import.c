@@ -13,6 +13,7 @@ enum {
     FLAG_CASE_SENSITIVE,
     FLAG_COLUMN,
     FLAG_ENCODING,
+    FLAG_EXPIRES,
     FLAG_TIMEOUT,
 };
 
@@ -22,6 +23,7 @@ enum {
 typedef struct {
     const char *event;
     bool case_sensitive;
+    int64_t expires_ms; /* Or NONE. */
     CodeFile file;
     RetryingClient client;
     bool pool_exists;
@@ -51,10 +53,10 @@ static bool on_pool(const Answer *answer, void *context, Problem *problem)
         return true;
     if (!answer_check_ok(answer, problem))
         return false;
-    if (!answer_is_true(answer, "codes"))
+    if (!member_is_true(answer->json, "codes"))
         return problem_set(problem, "the event \"%s\" exists, and is not a code pool",
                            import->event);
-    if (import->case_sensitive && !answer_is_true(answer, "case_sensitive"))
+    if (import->case_sensitive && !member_is_true(answer->json, "case_sensitive"))
         return problem_set(problem, "the pool \"%s\" ignores letter case, which cannot be changed",
                            import->event);
     return true;
@@ -77,6 +79,8 @@ static bool ensure_pool(Import *import, Problem *problem)
 static void add_request(Import *import, const char **code, size_t count)
 {
     Buffer *message = client_add(&import->client, "add_codes", import->event);
+    if (import->expires_ms != NONE)
+        json_time(message, "expires_at", import->expires_ms);
     json_raw(message, "codes", "[");
     for (size_t i = 0; i < count; i++, *code += strlen(*code) + 1) {
         json_next(message);
@@ -88,9 +92,9 @@ static void add_request(Import *import, const char **code, size_t count)
 static bool on_added(const Answer *answer, void *context, Problem *problem)
 {
     Import *import = context;
-    import->added += answer_number(answer, "added");
-    import->duplicates += answer_number(answer, "duplicates");
-    import->case_duplicates += answer_number(answer, "case_duplicates");
+    import->added += member_number(answer->json, "added");
+    import->duplicates += member_number(answer->json, "duplicates");
+    import->case_duplicates += member_number(answer->json, "case_duplicates");
     return answer_check_ok(answer, problem);
 }
 
@@ -144,6 +148,19 @@ static bool print_summary(const Import *import, Problem *problem)
     return ok;
 }
 
+static bool read_expiry(const char *flag, int64_t *expires_ms, Problem *problem)
+{
+    *expires_ms = NONE;
+    if (!flag)
+        return true;
+    cJSON *time = cJSON_CreateStringReference(flag);
+    const char *fault = value_time(time, expires_ms);
+    cJSON_Delete(time);
+    if (!fault && *expires_ms <= clock_now_ms())
+        command_warn("--expires is in the past, so these codes will never go out");
+    return !fault || problem_set(problem, "--expires %s", fault);
+}
+
 static int run_import(const Invocation *invocation)
 {
     const char *const *flags = invocation->flags;
@@ -153,7 +170,8 @@ static int run_import(const Invocation *invocation)
         return command_fail("the event's name %s", fault);
     Problem problem;
     int64_t timeout_ms;
-    if (!command_read_timeout(flags[FLAG_TIMEOUT], "30", &timeout_ms, &problem))
+    if (!command_read_timeout(flags[FLAG_TIMEOUT], "30", &timeout_ms, &problem) ||
+        !read_expiry(flags[FLAG_EXPIRES], &import.expires_ms, &problem))
         return command_fail("%s", problem.text);
 
     client_init(&import.client, &invocation->config->redis, timeout_ms);
@@ -181,6 +199,7 @@ const Command IMPORT_COMMAND = {
     .flags[FLAG_CASE_SENSITIVE] = {"case-sensitive", NULL, "create a pool in which a and A differ"},
     .flags[FLAG_COLUMN] = {"column", "NAME", "take the codes from the column NAME"},
     .flags[FLAG_ENCODING] = {"encoding", "NAME", "read the file in this encoding"},
+    .flags[FLAG_EXPIRES] = {"expires", "TIME", "let these codes expire then"},
     .flags[FLAG_TIMEOUT] = {"timeout", "SECONDS", "give up after this long without progress (30)"},
     .run = run_import,
 };

@@ -1,6 +1,5 @@
 #include <langinfo.h>
 #include <locale.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -8,8 +7,9 @@
 
 #include "base/memory.h"
 #include "cli/command.h"
-#include "cli/dashboard.h"
+#include "cli/dashboard/dashboard.h"
 #include "cli/stream.h"
+#include "store/listing.h"
 
 #define WATCH_PAUSE_MS 1000
 
@@ -79,9 +79,10 @@ static void look_at_events(Viewer *viewer, int64_t limit)
     Session *session = &viewer->session;
     arena_free(&fill->arena);
     *fill = (EventFills){0};
-    if (!session->mysql && !listing_open(session, &viewer->config->database, problem))
+    if (!session->mysql &&
+        !listing_open(session, &viewer->config->database, SESSION_READER, problem))
         return;
-    if (listing_fill(session->mysql, viewer->event, limit, fill, problem)) {
+    if (fills_read(fill, session->mysql, viewer->event, limit, problem)) {
         *problem = (Problem){0};
     } else {
         mysql_close(session->mysql);
@@ -131,18 +132,11 @@ static bool show(Viewer *viewer, bool redraws, Problem *problem)
     return ok;
 }
 
-/* Every frame leaves the terminal as it found it, so there is nothing to undo. */
-static void on_interrupt(int number)
-{
-    (void)number;
-    _exit(EXIT_SUCCESS);
-}
-
 /* Outlasts an outage of either server, and returns only if it cannot write. */
 static void watch(Viewer *viewer, Problem *problem)
 {
-    signal(SIGINT, on_interrupt);
-    signal(SIGTERM, on_interrupt);
+    /* Every frame leaves the terminal as it found it. */
+    command_succeed_on_interrupt();
     bool redraws = !viewer->as_json && stream_is_terminal(stdout);
     while (show(viewer, redraws, problem)) {
         print_problems(&viewer->snapshot);
@@ -187,6 +181,7 @@ const Command STATUS_COMMAND = {
     .name = "status",
     .operands = "[EVENT]",
     .summary = "Show the active daemon, the backlog, and how full each event is",
+    .details = "With a seated EVENT, it also draws the hall.",
     .most_operands = 1,
     .flags[FLAG_WATCH] = {"watch", NULL, "show it anew each second, with the request rate"},
     .flags[FLAG_JSON] = {"json", NULL, "print one JSON object"},

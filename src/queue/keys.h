@@ -5,6 +5,7 @@
 #define KEY_REPLY ":reply:" /* And the request's id. */
 #define KEY_REJECTED ":rejected"
 #define KEY_NOTICES ":notices"
+#define KEY_CHANGES ":changes"
 
 /* The daemon's own, and no promise to producers. */
 #define KEY_IN_FLIGHT ":inflight" /* Hash: sequence number to message. */

@@ -37,8 +37,7 @@ void producer_close(Producer *producer)
     producer->located.redis = NULL;
 }
 
-/* Runs the command in `words`. Returns a reply for the caller to free, or NULL. */
-static redisReply *call(Producer *producer, const Span *words, size_t count, Problem *problem)
+redisReply *producer_call(Producer *producer, const Span *words, size_t count, Problem *problem)
 {
     if (!producer_connect(producer, problem))
         return NULL;
@@ -62,9 +61,8 @@ static redisReply *call(Producer *producer, const Span *words, size_t count, Pro
     return NULL;
 }
 
-/* The same for a command on one of the queue's keys. */
-static redisReply *call_on(Producer *producer, const char *command, const char *suffix,
-                           const Span *arguments, size_t count, Problem *problem)
+redisReply *producer_call_on(Producer *producer, const char *command, const char *suffix,
+                             const Span *arguments, size_t count, Problem *problem)
 {
     Arena arena = {0};
     Span *words = ARENA_ARRAY(&arena, Span, 2 + count);
@@ -72,14 +70,14 @@ static redisReply *call_on(Producer *producer, const char *command, const char *
     words[1] = span_of(arena_format(&arena, "%s%s", producer->config->prefix, suffix));
     for (size_t i = 0; i < count; i++)
         words[2 + i] = arguments[i];
-    redisReply *reply = call(producer, words, 2 + count, problem);
+    redisReply *reply = producer_call(producer, words, 2 + count, problem);
     arena_free(&arena);
     return reply;
 }
 
 bool producer_push(Producer *producer, const Span *messages, size_t count, Problem *problem)
 {
-    redisReply *reply = call_on(producer, "LPUSH", KEY_REQUESTS, messages, count, problem);
+    redisReply *reply = producer_call_on(producer, "LPUSH", KEY_REQUESTS, messages, count, problem);
     bool ok = reply != NULL;
     freeReplyObject(reply);
     return ok;
@@ -95,7 +93,7 @@ bool producer_pop(Producer *producer, const char *key, int64_t wait_ms, Buffer *
         int64_t block_ms = MAX_OF(10, MIN_OF(wait_ms, LONGEST_BLOCK_MS));
         snprintf(seconds, sizeof seconds, "%.3f", (double)block_ms / SECOND_MS);
         const Span words[] = {span_of("BRPOP"), span_of(key), span_of(seconds)};
-        redisReply *popped = call(producer, words, COUNT_OF(words), problem);
+        redisReply *popped = producer_call(producer, words, COUNT_OF(words), problem);
         if (!popped)
             return false;
         if (popped->type == REDIS_REPLY_ARRAY && popped->elements == 2)
@@ -110,7 +108,8 @@ static bool read_text(Producer *producer, const char *command, const char *suffi
                       const char *argument, Buffer *text, Problem *problem)
 {
     Span word = span_of(argument ? argument : "");
-    redisReply *reply = call_on(producer, command, suffix, &word, argument != NULL, problem);
+    redisReply *reply =
+        producer_call_on(producer, command, suffix, &word, argument != NULL, problem);
     if (!reply)
         return false;
     buffer_clear(text);

@@ -30,6 +30,13 @@ const char *producer_reply_key(const Producer *producer, Arena *arena, const cha
 bool producer_connect(Producer *producer, Problem *problem);
 void producer_close(Producer *producer);
 
+/* Runs the command in `words`. Returns a reply for the caller to free, or NULL. */
+redisReply *producer_call(Producer *producer, const Span *words, size_t count, Problem *problem);
+
+/* The same for a command on the queue's key that ends in `suffix`. */
+redisReply *producer_call_on(Producer *producer, const char *command, const char *suffix,
+                             const Span *arguments, size_t count, Problem *problem);
+
 /* Pushes the messages in order, at one instant. After a failure they may have been pushed. */
 bool producer_push(Producer *producer, const Span *messages, size_t count, Problem *problem);
 

@@ -1,31 +1,16 @@
-/* What the commands read from the database. Every call blocks, and none takes a lock. */
+/* The rows that `export` prints, and what every command needs to read the database. Every call
+ * blocks, and none takes a lock. */
 #pragma once
 
-#include "base/list.h"
-#include "rules/reply.h"
 #include "store/client/query.h"
 #include "store/client/session.h"
 
-/* How full an event or an option is. */
-typedef struct {
-    const char *name;
-    int64_t capacity; /* Or NONE. */
-    Tally tally;
-    int64_t waiting; /* Only for an event. */
-    List options;    /* Of Fill, by name. Only for an event. */
-} Fill;
-
-/* Owns its events through its arena. */
-typedef struct {
-    List events; /* Of Fill, by name. */
-    int64_t events_left_out;
-    Arena arena;
-} EventFills;
-
 typedef enum {
     COLUMN_TEXT,
+    COLUMN_EXACT_TEXT, /* A reader must be able to get it back from CSV, byte for byte. */
     COLUMN_JSON,
-    COLUMN_TIME, /* Milliseconds since 1970. */
+    COLUMN_TIME,       /* Milliseconds since 1970. */
+    COLUMN_ROW_NUMBER, /* The caller counts the rows, from 1. */
 } ColumnKind;
 
 typedef struct {
@@ -34,7 +19,7 @@ typedef struct {
     const char *sql;
 } Column;
 
-/* The rows of one event, as in a view, but in the order in which they were made. */
+/* The rows of one event, in order. */
 typedef struct {
     const Column *columns; /* Ends at one without a name. */
     const char *source;
@@ -42,17 +27,33 @@ typedef struct {
 
 extern const Listing ROSTER_LISTING;
 extern const Listing CODE_LISTING;
+extern const Listing SEAT_LISTING;
+extern const Listing ENTRY_LISTING; /* A lottery before its draw. */
+extern const Listing DRAW_LISTING;
 
-/* Opens a session for reading, and checks its schema. After a failure none is open. */
-bool listing_open(Session *session, const DatabaseConfig *config, Problem *problem);
+/* What says which listings an event has. */
+typedef struct {
+    bool exists;
+    bool is_pool;
+    bool is_seated;
+    bool is_lottery;
+    bool has_digest;
+    bool has_ranks;
+} EventFacts;
 
-/* Fills zeroed `fills` with the first `limit` events, or with `event` alone, which must exist. */
-bool listing_fill(MYSQL *mysql, const char *event, int64_t limit, EventFills *fills,
+/* Opens a session, and checks its schema. After a failure none is open. */
+bool listing_open(Session *session, const DatabaseConfig *config, SessionKind kind,
                   Problem *problem);
 
 /* Fails if there is no such event. */
-bool listing_is_pool(MYSQL *mysql, const char *event, bool *is_pool, Problem *problem);
+bool listing_read_facts(MYSQL *mysql, const char *event, EventFacts *facts, Problem *problem);
 
 /* Streams one snapshot of the rows, holding one at a time. */
 bool listing_stream(MYSQL *mysql, const Listing *listing, const char *event, RowVisitor visit,
                     void *context, Problem *problem);
+
+/* As query_rows(), but it frees `sql`, and a problem names the database. */
+bool listing_query(MYSQL *mysql, Buffer sql, RowVisitor visit, void *context, Problem *problem);
+
+/* Returns false. */
+bool listing_no_such_event(const char *event, Problem *problem);

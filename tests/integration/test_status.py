@@ -29,6 +29,15 @@ def shop(database, redis_server):
         yield site
 
 
+def assert_agrees(shown, reply):
+    """As far as the released fields go. test_status_of_openings.py has the others."""
+    for name in "capacity", "confirmed", "held", "available":
+        assert shown[name] == reply[name]
+    assert shown.get("waiting") == reply.get("waiting")
+    for name, option in reply.get("options", {}).items():
+        assert_agrees(shown["options"][name], option)
+
+
 def test_text(shop):
     with running(shop.settings, "status", LC_ALL="C") as command:
         assert command.finish() == 0
@@ -52,7 +61,7 @@ def test_json_agrees_with_the_daemon(shop):
     assert [event["event"] for event in status["events"]] == ["conf", "shut", "祭"]
     for event in status["events"]:
         reply = shop.producer.ask(op="get_event", event=event["event"])
-        assert event == {name: reply[name] for name in event}
+        assert_agrees(event, reply)
 
 
 def test_one_event_or_the_first_few(shop):

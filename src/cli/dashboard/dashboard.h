@@ -1,8 +1,8 @@
 /* Showing the state of a queue and its events, to people or as JSON. */
 #pragma once
 
+#include "cli/dashboard/page.h"
 #include "queue/producer.h"
-#include "store/listing.h"
 
 /* One look at both servers. A server's problem is empty if it answered. */
 typedef struct {
@@ -13,12 +13,6 @@ typedef struct {
     Problem fill_problem;
     double rate; /* Requests answered a second, or negative if that is not known. */
 } Snapshot;
-
-typedef struct {
-    int columns;
-    bool colour;
-    bool unicode;
-} Style;
 
 /* Both leave out what a server did not tell. */
 void dashboard_add_text(Buffer *out, const Snapshot *snapshot, Style style);

@@ -1,0 +1,130 @@
+#include "cli/dashboard/dashboard.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "cli/dashboard/hall_map.h"
+#include "protocol/json.h"
+
+#define OPTION_INDENT 2
+
+static void add_queue(const Page *page, const Snapshot *snapshot)
+{
+    const QueueOverview *queue = &snapshot->queue;
+    Buffer *out = page->out;
+    buffer_format(out, "Queue     %s\nDaemon    ", snapshot->prefix);
+    if (*queue->daemon)
+        page_add_coloured(page, GREEN, queue->daemon, 1);
+    else
+        page_add_coloured(page, RED, "none: no daemon holds the lease", 1);
+    buffer_format(out, "\nBacklog   %" PRId64 " queued, %" PRId64 " in flight\n", queue->backlog,
+                  queue->in_flight);
+    if (snapshot->rate >= 0)
+        buffer_format(out, "Rate      %.0f requests/s\n", snapshot->rate);
+    buffer_format(out, "Rejected  %" PRId64, queue->rejected);
+    if (*queue->last_rejection) {
+        buffer_add(out, ", the last: ");
+        page_add_coloured(page, YELLOW, queue->last_rejection, 1);
+    }
+    buffer_add(out, "\n\n");
+}
+
+static int widest_name(const List *events)
+{
+    int widest = 0;
+    EACH (Fill, event, *events) {
+        int width = page_width_of(event->name);
+        widest = MAX_OF(widest, width);
+        EACH (Fill, option, event->options) {
+            width = OPTION_INDENT + page_width_of(option->name);
+            widest = MAX_OF(widest, width);
+        }
+    }
+    return widest;
+}
+
+void dashboard_add_text(Buffer *out, const Snapshot *snapshot, Style style)
+{
+    const EventFills *fills = &snapshot->fill;
+    Page page = page_start(out, style, widest_name(&fills->events));
+    if (!*snapshot->queue_problem.text)
+        add_queue(&page, snapshot);
+    if (*snapshot->fill_problem.text)
+        return;
+    EACH (Fill, event, fills->events) {
+        page_add_fill(&page, event, 0);
+        EACH (Fill, option, event->options)
+            page_add_fill(&page, option, OPTION_INDENT);
+    }
+    if (fills->hall.count)
+        hall_map_add(out, style, fills->hall);
+    if (fills->events_left_out)
+        buffer_format(out, "and %" PRId64 " more\n", fills->events_left_out);
+    else if (!fills->events.count)
+        buffer_add(out, "No events yet.\n");
+}
+
+static void add_text_or_null(Buffer *out, const char *key, const char *text)
+{
+    json_key(out, key);
+    json_add_string(out, *text ? text : NULL);
+}
+
+static void add_queue_members(Buffer *out, const QueueOverview *queue, double rate)
+{
+    add_text_or_null(out, "daemon", queue->daemon);
+    json_number(out, "backlog", queue->backlog);
+    json_number(out, "in_flight", queue->in_flight);
+    json_number(out, "answered", queue->answered);
+    json_number(out, "rejected", queue->rejected);
+    add_text_or_null(out, "last_rejection", queue->last_rejection);
+    if (rate >= 0)
+        buffer_format(out, ",\"rate\":%.1f", rate);
+}
+
+static void add_count_members(Buffer *out, const Fill *fill)
+{
+    json_number(out, "capacity", fill->capacity);
+    json_number(out, "confirmed", fill->confirmed);
+    json_number(out, "held", fill->held);
+    json_number(out, "available", fill_available(fill));
+}
+
+static void add_event_object(Buffer *out, const Fill *event)
+{
+    json_next(out);
+    buffer_add_char(out, '{');
+    json_text(out, "event", event->name);
+    add_count_members(out, event);
+    json_number(out, "waiting", event->waiting);
+    json_number(out, "entered", event->entered);
+    if (event->is_cancelled)
+        json_boolean(out, "cancelled", true);
+    json_raw(out, "options", "{");
+    EACH (Fill, option, event->options) {
+        json_next(out);
+        json_add_string(out, option->name);
+        buffer_add(out, ":{");
+        add_count_members(out, option);
+        json_number(out, "reserved", option->reserved);
+        json_time(out, "reserved_until", option->reserved_until_ms);
+        buffer_add_char(out, '}');
+    }
+    buffer_add(out, "}}");
+}
+
+void dashboard_add_json(Buffer *out, const Snapshot *snapshot)
+{
+    buffer_add_char(out, '{');
+    json_text(out, "queue", snapshot->prefix);
+    if (!*snapshot->queue_problem.text)
+        add_queue_members(out, &snapshot->queue, snapshot->rate);
+    if (!*snapshot->fill_problem.text) {
+        json_raw(out, "events", "[");
+        EACH (Fill, event, snapshot->fill.events)
+            add_event_object(out, event);
+        buffer_add_char(out, ']');
+        json_number(out, "events_left_out", snapshot->fill.events_left_out);
+    }
+    buffer_add(out, "}\n");
+}

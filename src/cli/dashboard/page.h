@@ -1,0 +1,44 @@
+/* Drawing for a terminal: names in a column, colours, and the marks that stand for places. */
+#pragma once
+
+#include "store/fills.h"
+
+#define GREEN "32"
+#define YELLOW "33"
+#define RED "31"
+#define FAINT "2"
+
+typedef struct {
+    int columns;
+    bool colour;
+    bool unicode;
+} Style;
+
+/* It borrows its buffer. */
+typedef struct {
+    Buffer *out;
+    Style style;
+    int name_width;
+    int bar_width;
+} Page;
+
+typedef enum {
+    MARK_CONFIRMED,
+    MARK_HELD,
+    MARK_FREE,
+    MARK_BLOCKED,
+} Mark;
+
+Page page_start(Buffer *out, Style style, int widest_name);
+
+/* In a terminal's columns. */
+int page_width_of(const char *name);
+
+void page_add_coloured(const Page *page, const char *colour, const char *text, int times);
+void page_add_marks(const Page *page, Mark mark, int count);
+
+/* Fills the column of names. */
+void page_add_name(const Page *page, const char *name, int indent);
+
+/* A whole line: the name, a bar, and the counts. */
+void page_add_fill(const Page *page, const Fill *fill, int indent);

@@ -1,0 +1,230 @@
+/* The daemon's `erase` clears one event in the database. This finds the events, and clears Redis:
+ *
+ *   1. Find the events, and the tickets that the user has passed on.
+ *   2. Delete their notices, now: after step 3, a second run could not find those tickets.
+ *   3. Have the daemon erase the user from each event.
+ *   4. Wait for the notices that a daemon may have read before that.
+ *   5. Delete their notices again, and their rejected messages. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <uv.h>
+
+#include "base/memory.h"
+#include "cli/client.h"
+#include "cli/command.h"
+#include "cli/stream.h"
+#include "protocol/json.h"
+#include "protocol/value.h"
+#include "queue/entries.h"
+#include "queue/keys.h"
+#include "store/listing.h"
+#include "store/traces.h"
+
+#define POLL_MS 100
+
+enum {
+    FLAG_CANCEL,
+    FLAG_TIMEOUT,
+};
+
+typedef struct {
+    bool cancels;
+    Traces traces;
+    RetryingClient client;
+    EntryPage page;
+    int64_t registration_count, event_count, notice_count, rejected_count;
+} Erasure;
+
+static bool delete_notices(Erasure *erasure, Problem *problem)
+{
+    Producer *producer = &erasure->client.producer;
+    const char *before_id = NULL;
+    do {
+        if (!entries_read_before(producer, KEY_NOTICES, before_id, &erasure->page, problem))
+            return false;
+        EACH (const Entry, entry, erasure->page.entries) {
+            before_id = entry->id;
+            if (!traces_match_notice(&erasure->traces, entry->json))
+                continue;
+            if (!entries_delete(producer, KEY_NOTICES, entry, problem))
+                return false;
+            erasure->notice_count++;
+        }
+    } while (erasure->page.entries.count);
+    return true;
+}
+
+static bool on_erased(const Answer *answer, void *context, Problem *problem)
+{
+    Erasure *erasure = context;
+    erasure->registration_count += member_number(answer->json, "erased");
+    erasure->event_count += member_number(answer->json, "erased") > 0;
+    return answer_has_status(answer, "unknown_event") || answer_check_ok(answer, problem);
+}
+
+static bool erase_from_events(Erasure *erasure, Problem *problem)
+{
+    RetryingClient *client = &erasure->client;
+    EACH (const TracedEvent, event, erasure->traces.events) {
+        if (!event->name)
+            continue;
+        Buffer *message = client_add(client, "erase", event->name);
+        json_text(message, "user", erasure->traces.user.spelling);
+        json_boolean(message, "cancel", erasure->cancels);
+        buffer_add_char(message, '}');
+        if (client->count == MAX_PENDING_REQUESTS &&
+            !client_ask(client, on_erased, erasure, problem))
+            return false;
+    }
+    return client_ask(client, on_erased, erasure, problem);
+}
+
+static bool wait_for_daemon(Erasure *erasure, Problem *problem)
+{
+    const char *queue = erasure->client.producer.config->prefix;
+    if (!traces_mark_notices(&erasure->traces, queue, problem))
+        return false;
+    int64_t least = INT64_MAX;
+    for (int64_t idle_ms = 0; idle_ms < erasure->client.patience_ms; idle_ms += POLL_MS) {
+        int64_t count;
+        if (!traces_count_pending(&erasure->traces, queue, &count, problem))
+            return false;
+        if (!count)
+            return true;
+        idle_ms = count < least ? 0 : idle_ms;
+        least = MIN_OF(least, count);
+        uv_sleep(POLL_MS);
+    }
+    return problem_set(problem, "no daemon is delivering the user's notices, or clearing away a "
+                                "deleted event of theirs");
+}
+
+/* Whether a name that ends before `at` goes on, in the direction of `step`, as in ann.lee. */
+static bool name_goes_on(const char *at, int step)
+{
+    at += *at && strchr("@._+-", *at) ? step : 0;
+    return isalnum((uint8_t)*at);
+}
+
+static bool mentions_user(const char *text, const char *folded_user, Arena *arena)
+{
+    if (!text_is_utf8(span_of(text)))
+        return false;
+    /* The spaces give name_goes_on() something to look at. */
+    const char *folded = arena_format(arena, "  %s", text_fold(arena, text)) + 2;
+    for (const char *at = folded; (at = strstr(at, folded_user)); at++)
+        if (!name_goes_on(at - 1, -1) && !name_goes_on(at + strlen(folded_user), 1))
+            return true;
+    return false;
+}
+
+/* A message may spell a name with JSON's escapes, though it is broken or cut short. So each string
+ * in it is read by itself. */
+static bool has_string_with_user(const char *message, const char *folded_user, Arena *arena)
+{
+    bool found = false;
+    for (const char *at = message; !found && (at = strchr(at, '"')); at++) {
+        cJSON *string = cJSON_Parse(at);
+        found = string && mentions_user(string->valuestring, folded_user, arena);
+        cJSON_Delete(string);
+    }
+    return found;
+}
+
+static bool is_users_rejection(const Entry *entry, const char *folded_user)
+{
+    Arena arena = {0};
+    cJSON *rejection = cJSON_Parse(entry->json);
+    const char *message = member_text(rejection, "message");
+    bool found = mentions_user(message, folded_user, &arena) ||
+                 has_string_with_user(message, folded_user, &arena);
+    cJSON_Delete(rejection);
+    arena_free(&arena);
+    return found;
+}
+
+static bool delete_rejected(Erasure *erasure, Problem *problem)
+{
+    Producer *producer = &erasure->client.producer;
+    if (!entries_read_rejected(producer, &erasure->page, problem))
+        return false;
+    EACH (const Entry, entry, erasure->page.entries) {
+        if (!is_users_rejection(entry, erasure->traces.user.folded))
+            continue;
+        if (!entries_delete_rejected(producer, entry, problem))
+            return false;
+        erasure->rejected_count++;
+    }
+    return true;
+}
+
+static void add_count(Buffer *out, int64_t count, const char *thing, const char *after)
+{
+    buffer_format(out, "%" PRId64 " %s%s%s", count, thing, count == 1 ? "" : "s", after);
+}
+
+static bool print_summary(const Erasure *erasure, Problem *problem)
+{
+    Buffer out = {0};
+    add_count(&out, erasure->registration_count, "registration", " erased in ");
+    add_count(&out, erasure->event_count, "event", "; ");
+    add_count(&out, erasure->notice_count, "notice", " and ");
+    add_count(&out, erasure->rejected_count, "rejected message", " deleted\n");
+    bool ok = stream_print(&out, problem);
+    buffer_free(&out);
+    return ok;
+}
+
+static bool read_user(Traces *traces, const char *given, Problem *problem)
+{
+    cJSON *user = cJSON_CreateStringReference(given);
+    const char *fault = value_spelled(&traces->arena, user, &traces->user);
+    cJSON_Delete(user);
+    return !fault || problem_set(problem, "the user %s", fault);
+}
+
+static bool erase(Erasure *erasure, const DatabaseConfig *config, Problem *problem)
+{
+    /* A replica could lack the user's latest rows. */
+    Session session;
+    if (!listing_open(&session, config, SESSION_WRITER, problem))
+        return false;
+    erasure->traces.mysql = session.mysql;
+    Problem cause;
+    bool ok = traces_find(&erasure->traces, &cause) && delete_notices(erasure, &cause) &&
+              erase_from_events(erasure, &cause) && wait_for_daemon(erasure, &cause) &&
+              delete_notices(erasure, &cause) && delete_rejected(erasure, &cause);
+    mysql_close(session.mysql);
+    return ok || problem_set(problem, "%s; run this again to erase the rest", cause.text);
+}
+
+static int run_erase(const Invocation *invocation)
+{
+    Problem problem;
+    int64_t timeout_ms;
+    if (!command_read_timeout(invocation->flags[FLAG_TIMEOUT], "30", &timeout_ms, &problem))
+        return command_fail("%s", problem.text);
+
+    Erasure erasure = {.cancels = invocation->flags[FLAG_CANCEL]};
+    client_init(&erasure.client, &invocation->config->redis, timeout_ms);
+    bool ok = read_user(&erasure.traces, invocation->operands[0], &problem) &&
+              erase(&erasure, &invocation->config->database, &problem) &&
+              print_summary(&erasure, &problem);
+    client_close(&erasure.client);
+    entries_free(&erasure.page);
+    arena_free(&erasure.traces.arena);
+    return ok ? EXIT_SUCCESS : command_fail("%s", problem.text);
+}
+
+const Command ERASE_COMMAND = {
+    .name = "erase",
+    .operands = "USER",
+    .summary = "Remove a user and their data from every event, and from Redis",
+    .details = "Their registrations keep their places, unless --cancel. This cannot be undone.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags[FLAG_CANCEL] = {"cancel", NULL, "also cancel the registrations that they still have"},
+    .flags[FLAG_TIMEOUT] = {"timeout", "SECONDS", "give up after this long without progress (30)"},
+    .run = run_erase,
+};

@@ -1,0 +1,151 @@
+#include "store/fills.h"
+
+#include "base/memory.h"
+#include "store/listing.h"
+#include "store/sql/text.h"
+
+/* Of the query in read_events(). Both an event's and an option's start with the same five. */
+enum {
+    AT_NAME,
+    AT_CAPACITY,
+    AT_CONFIRMED,
+    AT_HELD,
+    AT_ENTERED,
+    AT_WAITING,
+    AT_CANCELLED,
+    AT_OPTION,
+    AT_RESERVED = AT_OPTION + AT_ENTERED + 1,
+    AT_RESERVED_UNTIL,
+    AT_NOW,
+};
+
+static Fill *add_fill(List *list, Arena *arena, char *const *values)
+{
+    Fill *fill = ARENA_NEW(arena, Fill);
+    *fill = (Fill){
+        .name = arena_copy_text(arena, values[AT_NAME]),
+        .capacity = sql_number(values[AT_CAPACITY]),
+        .confirmed = sql_number(values[AT_CONFIRMED]),
+        .held = sql_number(values[AT_HELD]),
+        .entered = sql_number(values[AT_ENTERED]),
+    };
+    list_append(list, arena, fill);
+    return fill;
+}
+
+static void add_option(Fill *event, Arena *arena, char *const *values)
+{
+    Fill *option = add_fill(&event->options, arena, values + AT_OPTION);
+    option->reserved = sql_number(values[AT_RESERVED]);
+    option->reserved_until_ms = sql_number(values[AT_RESERVED_UNTIL]);
+    if (option->reserved_until_ms != NONE &&
+        option->reserved_until_ms <= sql_number(values[AT_NOW]))
+        return;
+    int64_t most =
+        option->capacity == NONE ? option->reserved : MIN_OF(option->reserved, option->capacity);
+    option->kept = MAX_OF(most - option->confirmed - option->held, 0);
+    event->kept += option->kept;
+}
+
+/* An event comes once with each of its options. */
+static bool on_event_row(char *const *values, void *context, Problem *problem)
+{
+    (void)problem;
+    EventFills *fills = context;
+    Fill *event = list_last(fills->events);
+    if (!event || strcmp(event->name, values[AT_NAME]) != 0) {
+        event = add_fill(&fills->events, &fills->arena, values);
+        event->waiting = sql_number(values[AT_WAITING]);
+        event->is_cancelled = sql_number(values[AT_CANCELLED]);
+    }
+    if (values[AT_OPTION])
+        add_option(event, &fills->arena, values);
+    return true;
+}
+
+static bool read_events(EventFills *fills, MYSQL *mysql, const char *event, int64_t limit,
+                        Problem *problem)
+{
+    Buffer sql = {0};
+    sql_add(&sql,
+            "SELECT a.event, a.capacity, a.confirmed, a.held, e.entered, a.waiting, e.cancelled,"
+            " o.name, o.capacity, o.confirmed, l.held, o.entered, o.reserved,"
+            " o.reserved_until_ms, " SQL_NOW_MS " FROM (SELECT * FROM headcount_availability");
+    if (event)
+        sql_add(&sql, " WHERE event = ?s", event);
+    sql_add(&sql,
+            " ORDER BY event LIMIT ?n) a JOIN headcount_events e ON e.name = a.event"
+            " LEFT JOIN headcount_options o ON o.event_id = e.id"
+            " LEFT JOIN headcount_option_list l ON l.event = e.name AND l.`option` = o.name"
+            " ORDER BY a.event, o.name",
+            limit);
+    return listing_query(mysql, sql, on_event_row, fills, problem);
+}
+
+static bool on_run_row(char *const *values, void *context, Problem *problem)
+{
+    (void)problem;
+    Arena *arena = &((EventFills *)context)->arena;
+    SeatRun *run = ARENA_NEW(arena, SeatRun);
+    *run = (SeatRun){arena_copy_text(arena, values[0]), arena_copy_text(arena, values[1]),
+                     arena_copy_text(arena, values[2]), arena_copy_text(arena, values[3])};
+    list_append(&((EventFills *)context)->hall, arena, run);
+    return true;
+}
+
+/* The seat may have been taken, or even added, since its run was read. */
+static bool on_held_seat_row(char *const *values, void *context, Problem *problem)
+{
+    (void)problem;
+    const List *hall = &((EventFills *)context)->hall;
+    int64_t run = sql_number(values[0]);
+    if (run < hall->count)
+        ((SeatRun *)hall->items[run])->seats[sql_number(values[1])] =
+            sql_number(values[2]) ? SHOWN_HELD : SHOWN_FREE;
+    return true;
+}
+
+/* A run's stored letters are those that are shown, but do not tell a hold from a sale. */
+static bool read_hall(EventFills *fills, MYSQL *mysql, const char *event, Problem *problem)
+{
+    Buffer runs = {0};
+    sql_add(&runs,
+            "SELECT u.row_name, SUBSTRING_INDEX(u.labels, '\t', 1),"
+            " SUBSTRING_INDEX(u.labels, '\t', -1), u.states FROM headcount_events e"
+            " JOIN headcount_runs u ON u.event_id = e.id WHERE e.name = ?s ORDER BY u.run",
+            event);
+    if (!listing_query(mysql, runs, on_run_row, fills, problem))
+        return false;
+    Buffer holds = {0};
+    sql_add(&holds,
+            "SELECT t.number DIV 1000, t.number MOD 1000, r.expires_ms > " SQL_NOW_MS
+            " FROM headcount_events e STRAIGHT_JOIN headcount_taken_seats t ON t.event_id = e.id"
+            " STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY)"
+            " ON r.event_id = t.event_id AND r.seq = t.registration_seq"
+            " WHERE e.name = ?s AND e.held > 0 AND r.state = 'held'",
+            event);
+    return listing_query(mysql, holds, on_held_seat_row, fills, problem);
+}
+
+bool fills_read(EventFills *fills, MYSQL *mysql, const char *event, int64_t limit, Problem *problem)
+{
+    if (event && !text_is_utf8(span_of(event)))
+        return listing_no_such_event(event, problem);
+    if (!read_events(fills, mysql, event, limit, problem))
+        return false;
+    if (event)
+        return fills->events.count ? read_hall(fills, mysql, event, problem)
+                                   : listing_no_such_event(event, problem);
+
+    int64_t count = fills->events.count;
+    if (count == limit &&
+        !query_number(mysql, "SELECT COUNT(*) FROM headcount_events", &count, problem))
+        return false;
+    fills->events_left_out = MAX_OF(count - fills->events.count, 0);
+    return true;
+}
+
+int64_t fill_available(const Fill *fill)
+{
+    return fill->capacity == NONE ? NONE : MAX_OF(fill->capacity - fill->confirmed - fill->held, 0);
+}

@@ -1,0 +1,46 @@
+/* How full events, their options and their halls are, for `status`. Every call blocks, and none
+ * takes a lock. */
+#pragma once
+
+#include "base/list.h"
+#include "rules/limits.h"
+#include "store/client/query.h"
+
+/* Of an event, an option or a row of seats. What one of them does not have is zero. */
+typedef struct {
+    const char *name;
+    int64_t capacity; /* Or NONE. */
+    int64_t confirmed, held, blocked;
+    int64_t waiting, entered;
+    int64_t reserved, reserved_until_ms; /* An option's settings. */
+    int64_t kept;                        /* The places that are reserved now, and not yet taken. */
+    bool is_cancelled;
+    List options; /* Of Fill, by name. */
+} Fill;
+
+/* The letters in SeatRun.seats. */
+#define SHOWN_FREE '.'
+#define SHOWN_HELD 'h'
+#define SHOWN_CONFIRMED 'x'
+#define SHOWN_BLOCKED '#'
+
+typedef struct {
+    const char *row;
+    const char *first_label, *last_label;
+    char *seats;
+} SeatRun;
+
+/* It owns all of this through its arena. */
+typedef struct {
+    List events; /* Of Fill, by name. */
+    int64_t events_left_out;
+    List hall; /* Of SeatRun, best first. Only if one event was asked for. */
+    Arena arena;
+} EventFills;
+
+/* Reads into zeroed `fills` the first `limit` events, or `event` alone, which must exist. */
+bool fills_read(EventFills *fills, MYSQL *mysql, const char *event, int64_t limit,
+                Problem *problem);
+
+/* NONE without a limit. */
+int64_t fill_available(const Fill *fill);

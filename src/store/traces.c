@@ -1,0 +1,182 @@
+#include "store/traces.h"
+
+#include "protocol/member.h"
+#include "store/listing.h"
+#include "store/sql/text.h"
+
+/* Takes the user as spelled and as folded. A deleted event's rows are found by either. */
+#define IS_USER(column) \
+    column " IN (?s, ?s) AND (e.id IS NULL OR " column " = IF(e.case_sensitive, ?s, ?s))"
+
+#define USER_ARGUMENTS(traces) \
+    (traces)->user.spelling, (traces)->user.folded, (traces)->user.spelling, (traces)->user.folded
+
+/* No name has a tab in it. */
+static const char *registration_key(Arena *arena, const char *event, const char *registration)
+{
+    return arena_format(arena, "%s\t%s", event, registration);
+}
+
+/* From an id and a name. */
+static bool on_event_row(char *const *values, void *context, Problem *problem)
+{
+    (void)problem;
+    Traces *traces = context;
+    Arena *arena = &traces->arena;
+    if (map_get(&traces->events_by_id, values[0]))
+        return true;
+    TracedEvent *event = ARENA_NEW(arena, TracedEvent);
+    *event = (TracedEvent){sql_number(values[0]), arena_copy_text(arena, values[1])};
+    *map_slot(&traces->events_by_id, arena, arena_copy_text(arena, values[0])) = event;
+    list_append(&traces->events, arena, event);
+    return true;
+}
+
+static bool on_case_sensitive_row(char *const *values, void *context, Problem *problem)
+{
+    (void)problem;
+    Traces *traces = context;
+    char *name = arena_copy_text(&traces->arena, values[0]);
+    *map_slot(&traces->case_sensitive, &traces->arena, name) = name;
+    return true;
+}
+
+static bool on_mention_row(char *const *values, void *context, Problem *problem)
+{
+    Traces *traces = context;
+    Arena *arena = &traces->arena;
+    const char *event = values[2];
+    const char *registration = values[3];
+    if (registration) {
+        PassedOn *passed = ARENA_NEW(arena, PassedOn);
+        passed->foreign_data = arena_copy_text(arena, values[4]);
+        *map_slot(&traces->passed_on, arena, registration_key(arena, event, registration)) = passed;
+    }
+    return on_event_row(values, context, problem);
+}
+
+static bool on_notice_row(char *const *values, void *context, Problem *problem)
+{
+    return !traces_match_notice(context, values[2]) || on_event_row(values, context, problem);
+}
+
+static bool find_case_sensitive_events(Traces *traces, Problem *problem)
+{
+    Buffer sql = {0};
+    buffer_add(&sql, "SELECT name FROM headcount_events WHERE case_sensitive");
+    return listing_query(traces->mysql, sql, on_case_sensitive_row, traces, problem);
+}
+
+static bool find_registrations(Traces *traces, Problem *problem)
+{
+    Buffer sql = {0};
+    sql_add(
+        &sql,
+        "SELECT DISTINCT r.event_id, e.name FROM headcount_registrations r FORCE INDEX (by_user)"
+        " LEFT JOIN headcount_events e ON e.id = r.event_id WHERE " IS_USER("r.user_key"),
+        USER_ARGUMENTS(traces));
+    return listing_query(traces->mysql, sql, on_event_row, traces, problem);
+}
+
+static bool find_mentions(Traces *traces, Problem *problem)
+{
+    Buffer sql = {0};
+    sql_add(&sql,
+            "SELECT m.event_id, e.name, a.name, IF(m.forget_ms IS NULL, m.name, NULL),"
+            " IF(COALESCE(r.data_user_key, r.user_key) = m.user_key, NULL, r.data)"
+            " FROM (SELECT id, name FROM headcount_events UNION ALL SELECT event_id, name"
+            " FROM headcount_deleted_events WHERE stage IS NOT NULL) a"
+            " STRAIGHT_JOIN headcount_mentions m ON m.event_id = a.id"
+            " LEFT JOIN headcount_events e ON e.id = a.id"
+            " LEFT JOIN headcount_registrations r ON r.event_id = m.event_id AND r.name = m.name"
+            " WHERE " IS_USER("m.user_key"),
+            USER_ARGUMENTS(traces));
+    return listing_query(traces->mysql, sql, on_mention_row, traces, problem);
+}
+
+static bool find_undelivered_notices(Traces *traces, Problem *problem)
+{
+    Buffer sql = {0};
+    buffer_add(&sql, "SELECT o.event_id, e.name, o.notice FROM headcount_outbox o"
+                     " LEFT JOIN headcount_events e ON e.id = o.event_id");
+    return listing_query(traces->mysql, sql, on_notice_row, traces, problem);
+}
+
+bool traces_find(Traces *traces, Problem *problem)
+{
+    return find_case_sensitive_events(traces, problem) && find_registrations(traces, problem) &&
+           find_mentions(traces, problem) && find_undelivered_notices(traces, problem);
+}
+
+static bool names_user(const Traces *traces, const cJSON *notice, Arena *arena)
+{
+    const char *user = member_text(notice, "user");
+    if (map_get(&traces->case_sensitive, member_text(notice, "event")))
+        return strcmp(user, traces->user.spelling) == 0;
+    return text_is_utf8(span_of(user)) && strcmp(text_fold(arena, user), traces->user.folded) == 0;
+}
+
+/* Nothing records whose `data` a ticket had earlier. So all may be the user's, except what it has
+ * from someone else now. */
+static bool shows_passed_data(const Traces *traces, const cJSON *notice, Arena *arena)
+{
+    const cJSON *data = member(notice, "data");
+    const PassedOn *passed =
+        map_get(&traces->passed_on, registration_key(arena, member_text(notice, "event"),
+                                                     member_text(notice, "registration")));
+    if (!data || !passed)
+        return false;
+    cJSON *foreign = cJSON_Parse(passed->foreign_data);
+    bool is_foreign = cJSON_Compare(data, foreign, true);
+    cJSON_Delete(foreign);
+    return !is_foreign;
+}
+
+bool traces_match_notice(const Traces *traces, const char *notice)
+{
+    Arena arena = {0};
+    cJSON *json = cJSON_Parse(notice);
+    bool matches = names_user(traces, json, &arena) || shows_passed_data(traces, json, &arena);
+    cJSON_Delete(json);
+    arena_free(&arena);
+    return matches;
+}
+
+static bool on_number_row(char *const *values, void *context, Problem *problem)
+{
+    (void)problem;
+    *(int64_t *)context += sql_number(values[0]);
+    return true;
+}
+
+bool traces_mark_notices(Traces *traces, const char *queue, Problem *problem)
+{
+    EACH (TracedEvent, event, traces->events) {
+        Buffer sql = {0};
+        sql_add(&sql,
+                "SELECT COALESCE(MAX(number), 0) FROM headcount_outbox"
+                " WHERE queue = ?s AND event_id = ?n",
+                queue, event->id);
+        if (!listing_query(traces->mysql, sql, on_number_row, &event->last_notice, problem))
+            return false;
+    }
+    return true;
+}
+
+bool traces_count_pending(const Traces *traces, const char *queue, int64_t *count, Problem *problem)
+{
+    *count = 0;
+    EACH (const TracedEvent, event, traces->events) {
+        Buffer sql = {0};
+        sql_add(&sql,
+                "SELECT COUNT(*) FROM headcount_outbox"
+                " WHERE queue = ?s AND event_id = ?n AND number <= ?n"
+                " UNION ALL SELECT 1 + (SELECT COUNT(*) FROM headcount_registrations r"
+                " WHERE r.event_id = d.event_id) FROM headcount_deleted_events d"
+                " WHERE d.event_id = ?n AND d.stage IS NOT NULL",
+                queue, event->id, event->last_notice, event->id);
+        if (!listing_query(traces->mysql, sql, on_number_row, count, problem))
+            return false;
+    }
+    return true;
+}
