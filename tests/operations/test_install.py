@@ -66,7 +66,7 @@ def test_the_manual_page_is_well_formed(prefix):
 
 
 @pytest.mark.parametrize("line, expected", [
-    ("", "check config export import migrate run send status"),
+    ("", "check config erase export import migrate run send status tail"),
     ("--config x st", "status"),
     ("status --", "--config --help --json --limit --version --watch"),
     ("export conf --co", "--codes --config"),
