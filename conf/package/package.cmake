@@ -3,7 +3,11 @@ set(here ${CMAKE_CURRENT_LIST_DIR})
 set(docs share/doc/headcount)
 
 install(TARGETS headcount DESTINATION bin)
-install(FILES docs/headcount.1 DESTINATION share/man/man1)
+add_custom_command(OUTPUT headcount.1.gz DEPENDS docs/headcount.1 VERBATIM
+                   COMMAND gzip -9n < ${PROJECT_SOURCE_DIR}/docs/headcount.1 > headcount.1.gz)
+add_custom_target(manual_page ALL DEPENDS headcount.1.gz)
+add_dependencies(headcount manual_page)
+install(FILES ${PROJECT_BINARY_DIR}/headcount.1.gz DESTINATION share/man/man1)
 install(FILES conf/completion.bash DESTINATION share/bash-completion/completions RENAME headcount)
 # The layout is the repository's, so that links between the pages work.
 install(FILES README.md DESTINATION ${docs})

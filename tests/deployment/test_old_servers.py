@@ -24,6 +24,8 @@ def expect_refusal(site, needed):
     daemon = site.start(wait=False)
     assert daemon.wait() == 1
     assert daemon.log_lines(f"error: .*{needed}")
+    done = site.run("config")
+    assert done.returncode == 2 and needed in done.stderr
 
 
 @pytest.mark.parametrize("server, needed", [

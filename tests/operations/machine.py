@@ -1,15 +1,20 @@
 """A fresh Debian under its own systemd, in namespaces of its own, with no network but loopback."""
 
 import os
+import re
+import shutil
 import subprocess
 import tempfile
+import zlib
 from contextlib import contextmanager
 from pathlib import Path
 
 from deployment.downloads import download_once, run
 from harness import unique, wait_until
 from harness.waiting import PATIENCE_S
+from manual import ROOT, block
 
+SET_UP = ["Passwords", "Database", "Redis", "Settings", "Migrate", "Start"]
 BASE_PACKAGES = ["systemd", "dbus", "sudo", "mariadb-server", "redis-server", "python3-redis"]
 
 
@@ -21,7 +26,8 @@ def debian_image(depends):
         run("mmdebstrap", "--variant=apt", f"--include={','.join(BASE_PACKAGES + depends)}", "",
             folder, "-", input=mirrors)
 
-    return download_once(["image", *depends], "mmdebstrap", bootstrap)
+    return download_once(["image", f"{zlib.crc32(' '.join(depends).encode()):08x}"], "mmdebstrap",
+                         bootstrap)
 
 
 @contextmanager
@@ -94,3 +100,18 @@ def boot(image):
         finally:
             unshare.kill()
             unshare.wait()
+
+
+def boot_for(*packages):
+    """A machine with only the libraries that these ask for, and those of the servers."""
+    depends = ", ".join(run("dpkg-deb", "--field", package, "Depends") for package in packages)
+    return boot(debian_image(sorted(set(re.findall(r"(?:^|, )([^ ,\n]+)", depends)))))
+
+
+def install(machine, package):
+    shutil.copy(package, machine.root / "srv/headcount.deb")
+    machine.run("apt-get install --yes /srv/headcount.deb")
+
+
+def follow(machine, *headings, root=ROOT):
+    return "\n".join(machine.run(block("install.md", heading, root=root)) for heading in headings)

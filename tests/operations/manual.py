@@ -6,16 +6,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def section(page: str, heading: str) -> str:
-    text = (ROOT / "docs" / page).read_text()
+def section(page: str, heading: str, root: Path = ROOT) -> str:
+    text = (root / "docs" / page).read_text()
     found = re.search(rf"^##? {heading}\n(.*?)(?=^## |\Z)", text, re.M | re.S)
     assert found, f"{page} has no section {heading}"
     return found[1]
 
 
-def block(page: str, heading: str, language: str = "sh") -> str:
+def block(page: str, heading: str, language: str = "sh", root: Path = ROOT) -> str:
     """The first block of code in a section."""
-    found = re.search(rf"^```{language}\n(.*?)^```", section(page, heading), re.M | re.S)
+    found = re.search(rf"^```{language}\n(.*?)^```", section(page, heading, root), re.M | re.S)
     assert found, f"{page} has no {language} block under {heading}"
     return found[1]
 

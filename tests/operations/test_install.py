@@ -1,5 +1,6 @@
 """What `cmake --install` and the package put in place, and that it works there."""
 
+import gzip
 import re
 import shlex
 from pathlib import Path
@@ -62,7 +63,8 @@ def test_links_between_installed_pages_lead_somewhere(prefix):
 
 
 def test_the_manual_page_is_well_formed(prefix):
-    assert run("groff", "-man", "-Tutf8", "-ww", "-z", prefix / "share/man/man1/headcount.1") == ""
+    page = gzip.decompress((prefix / "share/man/man1/headcount.1.gz").read_bytes()).decode()
+    assert ".TH " in page and run("groff", "-man", "-Tutf8", "-ww", "-z", input=page) == ""
 
 
 @pytest.mark.parametrize("line, expected", [

@@ -2,33 +2,22 @@
 
 import os
 import re
-import shutil
 
 import pytest
 
-from deployment.downloads import run
 from harness import wait_until
-from machine import boot, debian_image
+from machine import SET_UP, boot_for, follow, install
 from manual import block
 
 pytestmark = [pytest.mark.slow,
               pytest.mark.skipif(os.geteuid() != 0, reason="only root can boot a systemd")]
 
-SET_UP = ["Passwords", "Database", "Redis", "Settings", "Migrate", "Start"]
-
 
 @pytest.fixture
 def machine(package):
-    """It has only the libraries that the package asks for, and those of the servers."""
-    depends = run("dpkg-deb", "--field", package, "Depends")
-    with boot(debian_image(re.findall(r"(?:^|, )([^ ,\n]+)", depends))) as machine:
-        shutil.copy(package, machine.root / "srv/headcount.deb")
-        machine.run("apt-get install --yes /srv/headcount.deb")
+    with boot_for(package) as machine:
+        install(machine, package)
         yield machine
-
-
-def follow(machine, *headings):
-    return "\n".join(machine.run(block("install.md", heading)) for heading in headings)
 
 
 def assert_answers(machine):
