@@ -2,12 +2,16 @@
 set(here ${CMAKE_CURRENT_LIST_DIR})
 set(docs share/doc/headcount)
 
+function(install_compressed file folder)
+  get_filename_component(name ${file} NAME)
+  add_custom_command(OUTPUT ${name}.gz DEPENDS ${file} VERBATIM
+                     COMMAND gzip -9n < ${file} > ${name}.gz)
+  target_sources(headcount PRIVATE ${name}.gz)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.gz DESTINATION ${folder})
+endfunction()
+
 install(TARGETS headcount DESTINATION bin)
-add_custom_command(OUTPUT headcount.1.gz DEPENDS docs/headcount.1 VERBATIM
-                   COMMAND gzip -9n < ${PROJECT_SOURCE_DIR}/docs/headcount.1 > headcount.1.gz)
-add_custom_target(manual_page ALL DEPENDS headcount.1.gz)
-add_dependencies(headcount manual_page)
-install(FILES ${PROJECT_BINARY_DIR}/headcount.1.gz DESTINATION share/man/man1)
+install_compressed(${PROJECT_SOURCE_DIR}/docs/headcount.1 share/man/man1)
 install(FILES conf/completion.bash DESTINATION share/bash-completion/completions RENAME headcount)
 # The layout is the repository's, so that links between the pages work.
 install(FILES README.md DESTINATION ${docs})
@@ -21,6 +25,10 @@ set(CPACK_PACKAGE_CONTACT "headcount maintainers" CACHE STRING "The package's Ma
 set(CPACK_PACKAGE_DESCRIPTION "\
 A daemon that takes requests for tickets, stock or codes from a Redis list, and
 decides them in batched MariaDB or MySQL transactions.")
+# Debian asks for a changelog in every package.
+string(TIMESTAMP today "%a, %d %b %Y 00:00:00 +0000" UTC)
+configure_file(${here}/changelog.in changelog @ONLY)
+install_compressed(${PROJECT_BINARY_DIR}/changelog ${docs})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

@@ -137,6 +137,14 @@ def test_installed_from_the_package(package, empty_site, tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
+def test_the_package_is_an_upgrade_and_lacks_only_a_maintainer_and_a_licence(package):
+    run("dpkg", "--compare-versions", run("dpkg-deb", "--field", package, "Version").strip(),
+        "gt", "1.0.0")
+    errors = re.findall(r"^E: headcount: (\S+)", run("lintian", "--fail-on=none", package), re.M)
+    assert sorted(errors) == ["malformed-contact", "no-copyright-file"]
+
+
+@pytest.mark.slow
 def test_edited_settings_last_until_a_purge(package, tmp_path):
     root, tree, newer = tmp_path / "root", tmp_path / "tree", tmp_path / "newer.deb"
     run("dpkg-deb", "--raw-extract", package, tree)
