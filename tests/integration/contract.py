@@ -5,6 +5,7 @@ from functools import partialmethod
 from harness import unique
 
 ABSENT = "(left out)"
+LONG_WORK_S = 900
 
 
 def expect(reply, status, **fields):
@@ -67,6 +68,15 @@ class Event:
     add_codes = partialmethod(ask, "add_codes")
     get_code = partialmethod(ask, "get_code")
     redeem = partialmethod(ask, "redeem")
+    change = partialmethod(ask, "change")
+    admit = partialmethod(ask, "admit")
+    void_codes = partialmethod(ask, "void_codes")
+    add_seats = partialmethod(ask, "add_seats")
+    block_seats = partialmethod(ask, "block_seats")
+    draw = partialmethod(ask, "draw")
+    erase = partialmethod(ask, "erase")
+    cancel_event = partialmethod(ask, "cancel_event")
+    delete_event = partialmethod(ask, "delete_event")
 
 
 def new_pool(producer, contents, **settings):
@@ -76,3 +86,36 @@ def new_pool(producer, contents, **settings):
                                 for start in range(0, len(contents), 1000))
     assert sum(reply["added"] for reply in replies) == len(contents)
     return pool
+
+
+def new_hall(producer, runs, **settings):
+    """Each run is its row, its first and its last label, and perhaps its price class."""
+    hall = Event(producer, seats=True, **settings)
+    names = "row", "from", "to", "option"
+    replies = producer.ask_many(hall.request("add_seats", **dict(zip(names, run))) for run in runs)
+    assert set(statuses(replies)) == {"ok"}
+    return hall
+
+
+def ask_until_decided(producer, request):
+    """Sends it again for as long as the reply is `busy`."""
+    while (reply := producer.ask_many([request], LONG_WORK_S)[0])["status"] == "busy":
+        continue
+    return reply
+
+
+def ask_in_one_batch(site, event, requests, most_transactions=1):
+    """Lets the daemon at the event only when it has them all, and proves they went together."""
+    producer, other = site.producer, Event(site.producer, capacity=0)
+    blocker = event.request("get_event")
+    with site.locked(event.name) as cursor:
+        cursor.execute("SELECT version FROM headcount_events WHERE name = %s", (event.name,))
+        [version] = cursor.fetchone()
+        # Requests are claimed in order, so a reply for the other event vouches for those before.
+        for burst in [blocker], requests:
+            producer.push_many(burst)
+            other.get()
+    replies = producer.replies([request["id"] for request in requests])
+    assert 1 <= site.value("SELECT version - %s FROM headcount_events WHERE name = %s", version,
+                           event.name) <= most_transactions
+    return replies

@@ -3,21 +3,10 @@
 import itertools
 import json
 
-from contract import Event, expect, statuses
+from contract import Event, ask_in_one_batch, expect, statuses
 from faults.proxy import Fault, Proxy
 from faults.wire import mentions
 from harness import unique
-
-
-def versions(site, event):
-    """How many transactions have changed the event."""
-    return site.value("SELECT version FROM headcount_events WHERE name = %s", event.name)
-
-
-def ask_in_one_batch(site, event, requests):
-    with site.locked(event.name):
-        site.producer.push_many(requests)
-    return site.producer.replies([request["id"] for request in requests])
 
 
 def test_every_waiter_asks_for_something_else(shared_site):
@@ -39,11 +28,10 @@ def test_refusing_users_with_much_data_shares_transactions(shared_site):
     users = range(600)
     event.producer.ask_many(event.request(user=user, data="x" * 4000)
                             for user in users for _ in range(10))
-    before = versions(shared_site, event)
-    replies = ask_in_one_batch(shared_site, event, [event.request(user=user) for user in users])
+    replies = ask_in_one_batch(shared_site, event, [event.request(user=user) for user in users],
+                               most_transactions=19)
     assert {(reply["status"], len(reply["registrations"])) for reply in replies} == {
         ("user_limit", 10)}
-    assert versions(shared_site, event) - before < 20
 
 
 def test_user_limit_names_the_oldest_that_are_left(shared_site):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from contract import Event, expect, new_pool
+from contract import Event, ask_in_one_batch, expect, new_pool
+from faults.proxy import Proxy
 
 OF_EVENT = "event_id = (SELECT id FROM headcount_events WHERE name = %s)"
 
@@ -38,7 +39,9 @@ def test_a_recount_serves_the_waitlist_before_a_newcomer(site, producer):
 def test_turning_recount_on_counts_for_the_very_next_request(site, producer):
     event = Event(producer, capacity=1)
     delete_by_hand(site, event.register())
-    _, reply = producer.ask_many([event.request("set_event", recount=True), event.request()])
+    # The daemon has both at once, and may give the second a transaction of its own.
+    _, reply = ask_in_one_batch(site, event, [event.request("set_event", recount=True),
+                                              event.request()], most_transactions=2)
     expect(reply, "confirmed")
 
 
@@ -130,12 +133,21 @@ def test_check_finds_a_code_that_lost_its_registration(site, producer):
     assert (done.returncode, "code" in done.stdout) == (1, True), done.stdout
 
 
-def test_check_finds_no_false_difference_during_a_rush(site, producer):
-    event = Event(producer, capacity=3000, options={"a": 2000}, waitlist=True)
-    for _ in range(4):
-        producer.push_many(event.request(op, options=["a"] * (n % 2))
-                           for n in range(750) for op in ("register", "hold"))
-        site.check()
+def test_check_finds_no_false_difference_when_changes_come_between_its_statements(site, producer):
+    event = Event(producer, capacity=30, options={"a": 10}, waitlist=True)
+    interrupted = []
+
+    def commit_changes(message):
+        producer.ask_many(event.request(op, options=options)
+                          for op in ("register", "hold") for options in ([], ["a"]))
+        event.restock(quantity=2)
+        interrupted.append(message.kind)
+
+    with Proxy(site.database) as proxy:
+        proxy.spoil(None, commit_changes)
+        done = site.run("check", **proxy.settings)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert len([kind for kind in interrupted if kind.startswith("SELECT headcount_")]) > 2
 
 
 def test_check_exits_2_when_it_cannot_check(empty_site):
