@@ -53,7 +53,7 @@ def test_it_is_restarted_after_a_crash_or_a_freeze_but_not_after_bad_settings(ma
         machine.run(f"kill -{signal} {machine.show('MainPID')}")
         machine.wait_for("NRestarts", str(restarts))
         assert_answers(machine)
-    assert "Watchdog timeout" in machine.journal()
+    assert "Watchdog timeout" in machine.run("journalctl --unit=headcount")
 
     machine.run("systemctl stop headcount")
     assert machine.show("Result") == "success"
