@@ -1,5 +1,5 @@
-/* One asynchronous Redis connection on the loop, with a deadline. A connection that fails only
- * records why, and goes quiet; its owner finds out from redis_connection_step() and closes it. */
+/* One asynchronous Redis connection on the loop, with a deadline. One that fails only records why,
+ * and goes quiet; its owner finds out from redis_connection_step() and closes it. */
 #pragma once
 
 #include <hiredis.h>

@@ -1,6 +1,6 @@
-/* Tells systemd how the daemon is doing: when it is ready, a status line, when it is stopping, and
- * that its loop still turns. Without systemd it says nothing. It borrows the Metrics until it is
- * stopped. */
+/* Tells systemd how the daemon is doing: when its start is over, a status line, when it is
+ * stopping, and that its loop still turns. Without systemd it says nothing. It borrows the Metrics
+ * until it is stopped. */
 #pragma once
 
 #include <uv.h>
