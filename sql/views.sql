@@ -2,7 +2,7 @@
 -- they read with the rights of the account that ran it last.
 --
 -- They read the clock, so that a hold or a code is over at its time even while no daemon runs.
--- Without ALGORITHM = MERGE, MySQL would work out a view that has subqueries for every event.
+-- MySQL works out a view with subqueries for every event, unless it and its readers say MERGE.
 
 -- Not a promise: the holds that are over, but that no daemon has ended yet.
 -- The odd join on event_id keeps the optimizer from seeing an equality. With one it would read all
@@ -46,12 +46,12 @@ SELECT e.name, e.confirmed, e.waiting,
            0) AS capacity
 FROM headcount_events e;
 
-CREATE OR REPLACE VIEW headcount_availability AS
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_availability AS
 SELECT name AS event, capacity, confirmed, held, waiting,
        GREATEST(capacity - confirmed - held, 0) AS available
 FROM headcount_live_tallies;
 
-CREATE OR REPLACE VIEW headcount_event_list AS
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_event_list AS
 SELECT e.name AS event, l.capacity, e.max_per_user,
        CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL e.opens_ms * 1000 MICROSECOND
             AS DATETIME(3)) AS opens_at,
@@ -87,7 +87,7 @@ SELECT e.name AS event, o.name, o.capacity, o.reserved, o.reserved_until_ms, o.o
 FROM headcount_events e
 JOIN headcount_options o ON o.event_id = e.id;
 
-CREATE OR REPLACE VIEW headcount_option_list AS
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_option_list AS
 SELECT event, name AS `option`, capacity, reserved,
        CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL reserved_until_ms * 1000 MICROSECOND
             AS DATETIME(3)) AS reserved_until,
