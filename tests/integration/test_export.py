@@ -102,6 +102,9 @@ def test_names_what_is_wrong(shared_site, producer, empty_site):
     for site, arguments, cause in [
         (shared_site, ["' OR '1'='1"], "there is no event"),
         (shared_site, ["--codes", event], "is not a code pool"),
+        (shared_site, ["--seats", event], "has no numbered seats"),
+        (shared_site, ["--draw", event], "has no lottery"),
+        (shared_site, ["--draw", "--codes", event], "only one of"),
         (empty_site, [event], "headcount migrate"),
     ]:
         done = site.run("export", *arguments)

@@ -125,6 +125,7 @@ def test_refuses_the_wrong_event_or_file(shared_site, producer, tmp_path):
     for arguments, cause in [
         ([producer.new_event(capacity=5), "-"], "is not a code pool"),
         (["--case-sensitive", producer.new_event(codes=True), "-"], "ignores letter case"),
+        (["--expires", "20300901", unique(), "-"], "--expires looks like a date"),
         (["x" * 256, "-"], "255"),
         ([unique(), tmp_path / "missing"], "missing: No such file"),
         ([unique(), tmp_path], "Is a directory"),
