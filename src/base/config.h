@@ -55,9 +55,15 @@ typedef struct {
 } MetricsConfig;
 
 typedef struct {
+    bool enabled;
+    int64_t max_entries;
+} FeedConfig;
+
+typedef struct {
     RedisConfig redis;
     DatabaseConfig database;
     MetricsConfig metrics;
+    FeedConfig feed;
     const char *path; /* The file that was read, if any. */
     Arena arena;
 } Config;

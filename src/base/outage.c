@@ -18,6 +18,7 @@ static uint64_t hash_without_digits(const char *cause)
 void outage_report(Outage *outage, const char *cause)
 {
     uint64_t hash = hash_without_digits(cause);
+    problem_set(&outage->latest, "%s", cause);
     for (unsigned i = 0; i < outage->cause_count; i++)
         if (outage->causes[i] == hash)
             return;

@@ -3,13 +3,17 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+#include "base/problem.h"
 
 typedef struct {
     const char *subject;
     uint64_t causes[8]; /* Hashes of those logged. */
     unsigned cause_count;
     uint64_t lasts_until_ms;
+    Problem latest;
 } Outage;
 
 void outage_report(Outage *outage, const char *cause);
@@ -22,4 +26,10 @@ void outage_note_success(Outage *outage, uint64_t now_ms);
 static inline bool outage_is_on(const Outage *outage)
 {
     return outage->cause_count > 0;
+}
+
+/* The latest that was reported, or NULL if the outage is over. */
+static inline const char *outage_cause(const Outage *outage)
+{
+    return outage_is_on(outage) ? outage->latest.text : NULL;
 }

@@ -10,5 +10,5 @@
 /* The daemon's own, and no promise to producers. */
 #define KEY_IN_FLIGHT ":inflight" /* Hash: sequence number to message. */
 #define KEY_LEASE ":lease"        /* "HOST:PID NONCE GENERATION" of the active daemon. */
-#define KEY_STATE ":state"        /* Hash: `id` names this queue; `answered` counts replies. */
+#define KEY_STATE ":state"        /* Hash: the queue's `id`, and counts of answers and crashes. */
 #define KEY_SCRATCH ":scratch"    /* Never exists. */

@@ -3,34 +3,34 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <utlist.h>
 
 #include "base/log.h"
-#include "base/outage.h"
-#include "protocol/render.h"
+#include "queue/answers.h"
 #include "queue/keys.h"
-#include "queue/session.h"
+#include "rules/limits.h"
 
 #define LEASE_MS 5000
 #define RENEW_MS 1000
 #define STANDBY_POLL_MS 100
-#define REPLY_SECONDS 3600
-#define KEPT_REJECTIONS 1000
 #define KEPT_NOTICES_MS (7 * DAY_MS)
 
-/* Redis does nothing else while a script runs, so each stays near a millisecond or two. Lua's
- * unpack() also fails at about 8,000 values. */
+/* Redis does nothing else while a script runs, so each claim stays near a millisecond or two. */
 #define CLAIM_COUNT ((size_t)1000)
 #define CLAIM_BYTES MIB
-#define ANSWER_COUNT 100
-#define ANSWER_BYTES (256 * KIB)
 
-/* One call of answer.lua. */
-typedef struct Sending {
-    struct Sending *next;
-    size_t count;
-    size_t bytes;
-} Sending;
+/* The last two count the crashes of a suspect that was alone in flight. If even answering it
+ * crashes the daemon, the fault is in reading it. */
+#define CRASHES_TO_SUSPECT 3
+#define CRASHES_TO_CONVICT 2
+#define CRASHES_TO_REJECT 4
+
+static const struct {
+    const char *key;
+    const char *contents;
+} STREAMS[STREAM_COUNT] = {
+    [STREAM_NOTICES] = {KEY_NOTICES, "notices"},
+    [STREAM_CHANGES] = {KEY_CHANGES, "changes"},
+};
 
 struct Queue {
     uv_loop_t *loop;
@@ -40,49 +40,45 @@ struct Queue {
     char reply_prefix[MAX_PREFIX_BYTES + sizeof KEY_REPLY];
     char nonce[17];
     char daemon[128]; /* What all this daemon's tokens start with. */
-    char token[160];
     QueueState state;
     bool is_connected;
 
-    uint64_t tries; /* Numbers the tokens, and so the terms. */
+    uint64_t tries; /* Numbers the tokens, and so the leases. */
     uint64_t lease_call_ms;
+    int64_t crashes;  /* That the first message of this lease has seen. */
+    bool renews_soon; /* Redis's record of the crashes is out of date. */
 
     uint64_t next_number;
     bool awaits_claim;
     bool may_have_work;
 
-    Buffer answers;
-    size_t answer_count;
-    Sending *sendings; /* Oldest first. */
-    Outage misfit_key; /* The rejected list or the stream is of the wrong type. */
+    Answers answers;
+    Outage streams[STREAM_COUNT];
 };
 
 static Buffer *prepare(Queue *queue, Lua lua, size_t argument_count)
 {
-    Buffer *command = redis_session_prepare(queue->session, lua, 1 + argument_count);
-    resp_add_argument(command, span_of(queue->token));
-    return command;
+    return redis_session_prepare(queue->session, lua, (List){0}, argument_count);
 }
 
-/* A claim of this term that is still under way takes nothing that the next term does not put back.
- */
+/* Redis may still run a claim that was on its way. What that claims is not lost: whoever takes the
+ * lease next puts it back. */
 static void forget_lease(Queue *queue)
 {
-    redis_session_abandon_call_at_ring(queue->session);
+    redis_session_abandon_call_on_wakeup(queue->session);
+    answers_forget(&queue->answers);
     queue->awaits_claim = false;
     queue->state.lease_number = 0;
-    queue->state.notices = NOTICES_NONE;
-    queue->state.unacknowledged_count = queue->state.unacknowledged_bytes = 0;
-    queue->answer_count = 0;
-    buffer_clear(&queue->answers);
-    while (queue->sendings) {
-        Sending *sending = queue->sendings;
-        LL_DELETE(queue->sendings, sending);
-        free(sending);
-    }
+    memset(queue->state.appends, 0, sizeof queue->state.appends);
 }
 
-/* For the reply to any script that needs the lease. No new term starts while one is awaited. */
+static void fail(Queue *queue, const char *cause)
+{
+    redis_session_fail(queue->session, cause);
+    forget_lease(queue);
+}
+
+/* For the reply to any script that needs the lease. No new lease is taken while one is awaited. */
 static bool still_holds_lease(Queue *queue, const redisReply *reply)
 {
     if (!redis_session_accepts(queue->session, reply)) {
@@ -94,33 +90,51 @@ static bool still_holds_lease(Queue *queue, const redisReply *reply)
     return queue->state.lease_number;
 }
 
+static void start_lease(Queue *queue, redisReply *const *values)
+{
+    QueueState *state = &queue->state;
+    snprintf(state->id, sizeof state->id, "%s", values[1]->str);
+    state->holder[0] = '\0';
+    state->recovered = values[2]->integer;
+    state->suspects = values[3]->integer;
+    state->lease_number = queue->tries;
+    queue->crashes = values[4]->integer;
+    queue->next_number = 1;
+    queue->may_have_work = true;
+    if (state->suspects)
+        log_warning("daemons keep crashing on the same messages, so the next %" PRId64
+                    " go one at a time",
+                    state->suspects);
+}
+
 static void on_acquired(void *owner, const redisReply *reply)
 {
     Queue *queue = owner;
     QueueState *state = &queue->state;
     if (!redis_session_accepts(queue->session, reply))
         return;
-    const char *text = reply->element[1]->str;
-    state->backlog = reply->element[0]->integer;
-    if (reply->elements == 2) {
-        snprintf(state->holder, sizeof state->holder, "%.*s", (int)strcspn(text, " "), text);
+    if ((reply->elements != 2 && reply->elements != 5) || !reply->element[1]->str) {
+        fail(queue, ODD_REPLY_TEXT);
         return;
     }
-    snprintf(state->id, sizeof state->id, "%s", text);
-    state->holder[0] = '\0';
-    state->recovered = reply->element[2]->integer;
-    state->lease_number = queue->tries;
-    queue->next_number = 1;
-    queue->may_have_work = true;
+    const char *holder = reply->element[1]->str;
+    state->backlog = reply->element[0]->integer;
+    if (reply->elements == 2)
+        snprintf(state->holder, sizeof state->holder, "%.*s", (int)strcspn(holder, " "), holder);
+    else
+        start_lease(queue, reply->element);
 }
 
 static void acquire(Queue *queue)
 {
-    snprintf(queue->token, sizeof queue->token, "%s%" PRIu64, queue->daemon, ++queue->tries);
-    Buffer *command = prepare(queue, LUA_ACQUIRE, 3);
+    char token[TOKEN_BYTES];
+    snprintf(token, sizeof token, "%s%" PRIu64, queue->daemon, ++queue->tries);
+    redis_session_set_token(queue->session, token);
+    Buffer *command = prepare(queue, LUA_ACQUIRE, 4);
     resp_add_argument(command, span_of(queue->daemon));
     resp_add_number(command, LEASE_MS);
     resp_add_argument(command, span_of(queue->nonce));
+    resp_add_number(command, CRASHES_TO_SUSPECT);
     redis_session_call(queue->session, on_acquired);
     queue->lease_call_ms = uv_now(queue->loop);
 }
@@ -134,11 +148,14 @@ static void on_renewed(void *owner, const redisReply *reply)
 
 static void renew(Queue *queue)
 {
-    Buffer *command = prepare(queue, LUA_RENEW, 2);
+    Buffer *command = prepare(queue, LUA_RENEW, 4);
     resp_add_number(command, LEASE_MS);
     resp_add_number(command, KEPT_NOTICES_MS);
+    resp_add_number(command, queue->state.suspects);
+    resp_add_number(command, queue->crashes);
     redis_session_call(queue->session, on_renewed);
     queue->lease_call_ms = uv_now(queue->loop);
+    queue->renews_soon = false;
 }
 
 static void release(Queue *queue)
@@ -148,130 +165,140 @@ static void release(Queue *queue)
     forget_lease(queue);
 }
 
+/* Once the oldest message has got somewhere, the crashes that it saw no longer count. */
+static void note_progress(Queue *queue, uint64_t number, int64_t suspects_left)
+{
+    if (!queue->state.suspects && (number > 1 || !queue->crashes))
+        return;
+    queue->state.suspects = MAX_OF(suspects_left, 0);
+    queue->crashes = 0;
+    queue->renews_soon = true;
+}
+
+void queue_acquit(Queue *queue, uint64_t number)
+{
+    note_progress(queue, number, 0);
+}
+
+void queue_reply(Queue *queue, uint64_t number, const char *id, const char *reply_to, Span json)
+{
+    REQUIRE(queue->state.lease_number);
+    answers_add_reply(&queue->answers, number, id, reply_to, json);
+    note_progress(queue, number, queue->state.suspects - 1);
+}
+
+void queue_reject(Queue *queue, uint64_t number, const char *reason, Span message)
+{
+    REQUIRE(queue->state.lease_number);
+    answers_add_rejection(&queue->answers, number, reason, message);
+    note_progress(queue, number, queue->state.suspects - 1);
+}
+
+static void on_answered(void *owner, const redisReply *reply)
+{
+    Queue *queue = owner;
+    if (reply->type == REDIS_REPLY_ERROR && queue->state.lease_number &&
+        answers_take_error(&queue->answers, reply->str))
+        return;
+    if (!still_holds_lease(queue, reply))
+        return;
+    const char *failure = answers_take_reply(&queue->answers, reply);
+    if (failure)
+        fail(queue, failure);
+}
+
+static void hand_over(Queue *queue, Span text)
+{
+    int64_t lone_crashes = queue->state.suspects ? queue->crashes : 0;
+    Message message = {queue->next_number++, text, lone_crashes >= CRASHES_TO_CONVICT};
+    if (lone_crashes >= CRASHES_TO_REJECT)
+        queue_reject(queue, message.number, "reading it crashes the daemon", text);
+    else
+        queue->on_message(queue->owner, message);
+}
+
 static void on_claimed(void *owner, const redisReply *reply)
 {
     Queue *queue = owner;
     queue->awaits_claim = false;
     if (!still_holds_lease(queue, reply))
         return;
+    if (!reply->elements) {
+        fail(queue, ODD_REPLY_TEXT);
+        return;
+    }
     queue->state.backlog = reply->element[0]->integer;
     queue->may_have_work = queue->state.backlog > 0;
+    if (reply->elements == 1 && queue->state.suspects)
+        queue_acquit(queue, queue->next_number); /* The other suspects have left the list. */
     for (size_t i = 1; i < reply->elements; i++)
-        queue->on_message(queue->owner, queue->next_number++,
-                          (Span){reply->element[i]->str, reply->element[i]->len});
+        hand_over(queue, (Span){reply->element[i]->str, reply->element[i]->len});
 }
 
-/* Losing a claim ends the term, so one waits behind the doorbell only while that harms nobody. */
-static bool may_claim_at_ring(const Queue *queue, QueueDemand demand)
+/* A claim that waits for the wake-up can be lost, which ends the lease. So it waits there only
+ * while no work would be thrown away. */
+static bool may_claim_on_wakeup(const Queue *queue, QueueDemand demand)
 {
-    return demand.is_idle && redis_session_is_listening(queue->session);
+    return demand.is_idle && redis_session_awaits_wakeup(queue->session);
 }
 
 static void claim(Queue *queue, QueueDemand demand)
 {
+    if (queue->state.suspects)
+        demand.claim_count = demand.claim_count && demand.is_idle && !queue->answers.count;
     if (queue->awaits_claim || !demand.claim_count || !demand.claim_bytes)
         return;
-    bool has_work = queue->may_have_work || redis_session_has_rung(queue->session);
-    if (!has_work && !may_claim_at_ring(queue, demand))
+    bool has_work = queue->may_have_work || redis_session_has_woken(queue->session);
+    if (!has_work && !may_claim_on_wakeup(queue, demand))
         return;
     Buffer *command = prepare(queue, LUA_CLAIM, 4);
     resp_add_number(command, (int64_t)queue->next_number);
     resp_add_number(command, (int64_t)MIN_OF(demand.claim_count, CLAIM_COUNT));
     resp_add_number(command, (int64_t)MIN_OF(demand.claim_bytes, CLAIM_BYTES));
     resp_add_number(command, MAX_MESSAGE_BYTES + 1);
-    (has_work ? redis_session_call : redis_session_call_at_ring)(queue->session, on_claimed);
+    (has_work ? redis_session_call : redis_session_call_on_wakeup)(queue->session, on_claimed);
     queue->awaits_claim = true;
 }
 
-static void on_answered(void *owner, const redisReply *reply)
+static void end_append(Queue *queue, Stream stream, const redisReply *reply)
 {
-    Queue *queue = owner;
     if (!still_holds_lease(queue, reply))
         return;
-    Sending *sending = queue->sendings;
-    LL_DELETE(queue->sendings, sending);
-    queue->state.unacknowledged_count -= sending->count;
-    queue->state.unacknowledged_bytes -= sending->bytes;
-    free(sending);
-
-    for (size_t i = 0; i + 1 < reply->elements; i += 2) {
-        Span start = {reply->element[i + 1]->str, reply->element[i + 1]->len};
-        if (start.length)
-            queue_reject(queue, strtoull(reply->element[i]->str, NULL, 10),
-                         "nowhere to reply: the reply key is not a list", start);
-        else
-            outage_report(&queue->misfit_key, "the rejected key is not a list, so messages that "
-                                              "cannot be answered stay in flight");
+    queue->state.appends[stream] = reply->str ? APPEND_FAILED : APPEND_DONE;
+    if (!reply->str) {
+        outage_note_success(&queue->streams[stream], uv_now(queue->loop));
+        return;
     }
-}
-
-static void send_answers(Queue *queue)
-{
-    if (!queue->answer_count)
-        return;
-    Buffer *command = prepare(queue, LUA_ANSWER, 3 + 3 * queue->answer_count);
-    resp_add_number(command, REPLY_SECONDS);
-    resp_add_number(command, KEPT_REJECTIONS - 1);
-    resp_add_number(command, 2 * REJECTED_MESSAGE_BYTES);
-    buffer_add_bytes(command, queue->answers.bytes, queue->answers.length);
-    redis_session_call(queue->session, on_answered);
-
-    Sending *sending = memory_zeroed(sizeof *sending);
-    *sending = (Sending){.count = queue->answer_count, .bytes = queue->answers.length};
-    LL_APPEND(queue->sendings, sending);
-    queue->answer_count = 0;
-    buffer_clear(&queue->answers);
-}
-
-static void add_answer(Queue *queue, uint64_t number, const char *list_start, const char *list_end,
-                       Span json)
-{
-    REQUIRE(queue->state.lease_number);
-    size_t length_before = queue->answers.length;
-    resp_add_number(&queue->answers, (int64_t)number);
-    resp_add_joined(&queue->answers, list_start, list_end);
-    resp_add_argument(&queue->answers, json);
-    queue->state.unacknowledged_count++;
-    queue->state.unacknowledged_bytes += queue->answers.length - length_before;
-    if (++queue->answer_count == ANSWER_COUNT || queue->answers.length > ANSWER_BYTES)
-        send_answers(queue);
-}
-
-void queue_reply(Queue *queue, uint64_t number, const char *id, const char *reply_to, Span json)
-{
-    add_answer(queue, number, reply_to ? "" : queue->reply_prefix, reply_to ? reply_to : id, json);
-}
-
-void queue_reject(Queue *queue, uint64_t number, const char *reason, Span message)
-{
-    Buffer json = {0};
-    render_rejection(&json, reason, message, clock_now_ms());
-    add_answer(queue, number, "", "", (Span){json.bytes, json.length});
-    buffer_free(&json);
-    queue->state.rejected_count++;
-}
-
-static void on_notified(void *owner, const redisReply *reply)
-{
-    Queue *queue = owner;
-    if (!still_holds_lease(queue, reply))
-        return;
-    queue->state.notices = reply->str ? NOTICES_FAILED : NOTICES_DELIVERED;
-    if (!reply->str)
-        return;
     Problem cause;
-    problem_set(&cause, "notices wait in the database: %s", reply->str);
-    outage_report(&queue->misfit_key, cause.text);
+    problem_set(&cause, "%s wait in the database: %s", STREAMS[stream].contents, reply->str);
+    outage_report(&queue->streams[stream], cause.text);
 }
 
-void queue_notify(Queue *queue, List notices)
+static void on_notices_appended(void *owner, const redisReply *reply)
 {
-    REQUIRE(queue->state.lease_number && queue->state.notices != NOTICES_SENDING);
-    Buffer *command = prepare(queue, LUA_NOTIFY, notices.count);
-    EACH (const char, notice, notices)
-        resp_add_argument(command, span_of(notice));
-    redis_session_call(queue->session, on_notified);
-    queue->state.notices = NOTICES_SENDING;
+    end_append(owner, STREAM_NOTICES, reply);
+}
+
+static void on_changes_appended(void *owner, const redisReply *reply)
+{
+    end_append(owner, STREAM_CHANGES, reply);
+}
+
+void queue_append(Queue *queue, Stream stream, List entries, int64_t most_entries)
+{
+    REQUIRE(queue->state.lease_number && queue->state.appends[stream] != APPEND_SENDING);
+    Arena arena = {0};
+    List keys = {0};
+    list_append(&keys, &arena,
+                arena_format(&arena, "%s%s", queue->answers.prefix, STREAMS[stream].key));
+    Buffer *command = redis_session_prepare(queue->session, LUA_APPEND, keys, 1 + entries.count);
+    arena_free(&arena);
+    resp_add_number(command, most_entries);
+    EACH (const char, entry, entries)
+        resp_add_argument(command, span_of(entry));
+    redis_session_call(queue->session,
+                       stream == STREAM_NOTICES ? on_notices_appended : on_changes_appended);
+    queue->state.appends[stream] = APPEND_SENDING;
 }
 
 static void do_what_is_due(Queue *queue, QueueDemand demand)
@@ -282,14 +309,13 @@ static void do_what_is_due(Queue *queue, QueueDemand demand)
             acquire(queue);
         return;
     }
-    send_answers(queue);
-    if (!demand.lease) {
-        release(queue);
-        return;
-    }
-    if (since_lease_call_ms >= RENEW_MS)
+    answers_send(&queue->answers);
+    if (queue->renews_soon || since_lease_call_ms >= RENEW_MS)
         renew(queue);
-    claim(queue, demand);
+    if (demand.lease)
+        claim(queue, demand);
+    else
+        release(queue);
 }
 
 void queue_step(Queue *queue, QueueDemand demand)
@@ -320,8 +346,11 @@ Queue *queue_start(uv_loop_t *loop, const RedisConfig *config, MessageHandler *o
     queue->loop = loop;
     queue->on_message = on_message;
     queue->owner = owner;
-    queue->misfit_key.subject = "redis";
     queue->session = redis_session_start(loop, config, queue);
+    queue->answers =
+        (Answers){queue->session, config->prefix, on_answered, .rejected_list.subject = "redis"};
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+        queue->streams[stream].subject = "redis";
     snprintf(queue->reply_prefix, sizeof queue->reply_prefix, "%s" KEY_REPLY, config->prefix);
     name_daemon(queue);
     return queue;
@@ -331,7 +360,6 @@ void queue_stop(Queue *queue)
 {
     forget_lease(queue);
     redis_session_stop(queue->session);
-    buffer_free(&queue->answers);
     free(queue);
 }
 
@@ -343,6 +371,26 @@ const QueueState *queue_state(const Queue *queue)
 bool queue_is_up(const Queue *queue)
 {
     return redis_session_is_up(queue->session);
+}
+
+const char *queue_refusal(const Queue *queue)
+{
+    return redis_session_refusal(queue->session);
+}
+
+size_t queue_unacknowledged_count(const Queue *queue)
+{
+    return queue->answers.count;
+}
+
+size_t queue_unacknowledged_bytes(const Queue *queue)
+{
+    return queue->answers.bytes;
+}
+
+uint64_t queue_rejected_count(const Queue *queue)
+{
+    return queue->answers.rejected_count;
 }
 
 bool queue_is_at_rest(const Queue *queue)

@@ -1,9 +1,13 @@
-/* The request queue, as one daemon sees it: the lease, claiming, answering, and notices.
+/* The request queue, as one daemon sees it: the lease, claiming, answering, and the streams.
  *
- * Each holding of the lease is a term, with a number of its own. It starts with nothing in flight,
- * because taking the lease puts all that was back at the front of the queue. It ends when any
- * reply from Redis is lost, and then whatever was claimed in it must be forgotten: it will be
- * claimed again. */
+ * Each time that the daemon takes the lease, the lease gets a new number. It starts with nothing in
+ * flight, because taking it puts all that was back at the front of the queue. It ends when any
+ * reply from Redis is lost, and then whatever was claimed under it must be forgotten: it will be
+ * claimed again.
+ *
+ * Once several daemons in a row have crashed without answering the oldest message, all that were in
+ * flight are suspects, and are claimed one at a time. One that goes on crashing daemons by itself
+ * is guilty. */
 #pragma once
 
 #include <uv.h>
@@ -16,9 +20,16 @@
 
 typedef struct Queue Queue;
 
-/* Gets each claimed message, oldest first. It is valid during the call only. */
-typedef void MessageHandler(void *owner, uint64_t number, Span message);
+typedef struct {
+    uint64_t number; /* From 1 under each lease. */
+    Span text;
+    bool is_guilty; /* It must be answered without being decided. */
+} Message;
 
+/* Gets each claimed message, oldest first. Its text is valid during the call only. */
+typedef void MessageHandler(void *owner, Message message);
+
+/* What the worker wants of the queue. */
 typedef struct {
     bool lease;   /* If it is held and no longer wanted, it is handed over. */
     bool is_idle; /* Every claimed message has been given its answer. */
@@ -27,23 +38,26 @@ typedef struct {
 } QueueDemand;
 
 typedef enum {
-    NOTICES_NONE,
-    NOTICES_SENDING,
-    NOTICES_DELIVERED,
-    NOTICES_FAILED,
-} NoticesState;
+    STREAM_NOTICES,
+    STREAM_CHANGES,
+    STREAM_COUNT
+} Stream;
+
+typedef enum {
+    APPEND_NONE,
+    APPEND_SENDING,
+    APPEND_DONE,
+    APPEND_FAILED,
+} AppendState;
 
 typedef struct {
     uint64_t lease_number;   /* 0 without the lease. */
-    char id[QUEUE_ID_BYTES]; /* The queue's, during a term. The same for all daemons that share it.
-                              */
+    char id[QUEUE_ID_BYTES]; /* With the lease: the same for all daemons that share the queue. */
     char holder[128];  /* Of the lease, if it was last found to be another daemon's; else "". */
-    int64_t recovered; /* How many were in flight when the term began. */
+    int64_t recovered; /* How many were in flight when it took the lease. */
+    int64_t suspects;  /* How many more messages are claimed one at a time. */
     int64_t backlog;
-    size_t unacknowledged_count; /* Answers on their way. */
-    size_t unacknowledged_bytes;
-    uint64_t rejected_count;
-    NoticesState notices;
+    AppendState appends[STREAM_COUNT];
 } QueueState;
 
 /* Borrows the config until it has stopped. */
@@ -57,6 +71,15 @@ void queue_step(Queue *queue, QueueDemand demand);
 const QueueState *queue_state(const Queue *queue);
 bool queue_is_up(const Queue *queue);
 
+/* While it is not up: what Redis said, or NULL if it could not be reached. */
+const char *queue_refusal(const Queue *queue);
+
+/* The answers that are on their way. */
+size_t queue_unacknowledged_count(const Queue *queue);
+size_t queue_unacknowledged_bytes(const Queue *queue);
+
+uint64_t queue_rejected_count(const Queue *queue);
+
 /* Whether it neither holds the lease nor awaits anything. */
 bool queue_is_at_rest(const Queue *queue);
 
@@ -66,10 +89,14 @@ const char *queue_fatal_error(const Queue *queue);
 /* What every reply list's name starts with. */
 const char *queue_reply_prefix(const Queue *queue);
 
-/* The rest are for the current term only. Each claimed message gets one of the first two. The reply
- * goes to `reply_to`, or if that is NULL to the list named after `id`. */
+/* The rest need the lease. Each claimed message gets one of the first two. The reply goes to
+ * `reply_to`, or if that is NULL to the list named after `id`. */
 void queue_reply(Queue *queue, uint64_t number, const char *id, const char *reply_to, Span json);
 void queue_reject(Queue *queue, uint64_t number, const char *reason, Span message);
 
-/* Sends JSON texts to the stream, one list at a time. The state tells how it went. */
-void queue_notify(Queue *queue, List notices);
+/* The message was tried, did no harm, and has to wait. No earlier crash is held against it. */
+void queue_acquit(Queue *queue, uint64_t number);
+
+/* Sends JSON texts to a stream, one list at a time, and then trims it to `most_entries` unless that
+ * is 0. The state tells how it went. */
+void queue_append(Queue *queue, Stream stream, List entries, int64_t most_entries);

@@ -20,7 +20,8 @@ bool scripts_load(Scripts *scripts, redisContext *redis, Problem *problem)
 {
     static const char *const NAMES[LUA_COUNT] = {
         [LUA_ACQUIRE] = "acquire.lua", [LUA_RENEW] = "renew.lua",   [LUA_RELEASE] = "release.lua",
-        [LUA_CLAIM] = "claim.lua",     [LUA_ANSWER] = "answer.lua", [LUA_NOTIFY] = "notify.lua",
+        [LUA_CLAIM] = "claim.lua",     [LUA_ANSWER] = "answer.lua", [LUA_RECALL] = "recall.lua",
+        [LUA_APPEND] = "append.lua",
     };
     for (Lua lua = 0; lua < LUA_COUNT; lua++) {
         redisReply *reply = redis_ask(redis, problem, "SCRIPT LOAD %s%s",
@@ -34,16 +35,18 @@ bool scripts_load(Scripts *scripts, redisContext *redis, Problem *problem)
     return true;
 }
 
-void scripts_start_call(const Scripts *scripts, Lua lua, const char *prefix, size_t argument_count,
-                        Buffer *command)
+void scripts_start_call(const Scripts *scripts, Lua lua, const char *prefix, List other_keys,
+                        size_t argument_count, Buffer *command)
 {
     /* In the order of prelude.lua. */
     static const char *const KEYS[] = {KEY_LEASE,   KEY_REQUESTS, KEY_IN_FLIGHT, KEY_STATE,
                                        KEY_SCRATCH, KEY_REJECTED, KEY_NOTICES};
-    resp_add_count(command, 3 + COUNT_OF(KEYS) + argument_count);
+    resp_add_count(command, 3 + COUNT_OF(KEYS) + other_keys.count + argument_count);
     resp_add_argument(command, span_of("EVALSHA"));
     resp_add_argument(command, span_of(scripts->digests[lua]));
-    resp_add_number(command, COUNT_OF(KEYS));
+    resp_add_number(command, (int64_t)COUNT_OF(KEYS) + other_keys.count);
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         resp_add_joined(command, prefix, KEYS[i]);
+    EACH (const char, key, other_keys)
+        resp_add_argument(command, span_of(key));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/list.h"
 #include "queue/locate.h"
 
 typedef enum {
@@ -10,7 +11,8 @@ typedef enum {
     LUA_RELEASE,
     LUA_CLAIM,
     LUA_ANSWER,
-    LUA_NOTIFY,
+    LUA_RECALL,
+    LUA_APPEND,
     LUA_COUNT
 } Lua;
 
@@ -24,6 +26,7 @@ const char *scripts_source(const char *name);
 /* Blocks. A server that later forgets them fails a call, and connecting anew loads them again. */
 bool scripts_load(Scripts *scripts, redisContext *redis, Problem *problem);
 
-/* Starts a call with the queue's keys. The caller adds `argument_count` arguments. */
-void scripts_start_call(const Scripts *scripts, Lua lua, const char *prefix, size_t argument_count,
-                        Buffer *command);
+/* Starts a call with the queue's keys and then `other_keys`. The caller adds `argument_count`
+ * arguments. */
+void scripts_start_call(const Scripts *scripts, Lua lua, const char *prefix, List other_keys,
+                        size_t argument_count, Buffer *command);

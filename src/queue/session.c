@@ -10,10 +10,11 @@
 
 #define SENTINEL_CHECK_MS 1000
 #define POLL_MS 50
+#define KEEP_ALIVE_MS 500 /* Redis's shortest idle timeout is a second. */
 #define FULL_AGAIN_AFTER_MS 60000
 
-/* BLMOVE answers with the message, however large. Past this, a new doorbell is cheaper. */
-#define DOORBELL_BYTES (2 * MIB)
+/* BLMOVE answers with the message, however large. Past this, a new connection is cheaper. */
+#define WAKEUP_BYTES (2 * MIB)
 
 /* Handed to a pool thread, which touches nothing else. */
 typedef struct {
@@ -34,12 +35,15 @@ struct RedisSession {
     const RedisConfig *config;
     void *owner;
     RedisConnection *connection; /* NULL while it is not connected. */
-    RedisConnection *doorbell;
+    RedisConnection *wakeup_connection;
     Located located;
     Scripts scripts;
+    char token[TOKEN_BYTES];
     Buffer command;
-    uint64_t rings_at_ms;  /* UINT64_MAX until there is a reason to look. */
-    ReplyHandler *at_ring; /* Set while a call waits behind the doorbell. */
+    uint64_t kept_alive_ms;
+    bool awaits_wakeup;
+    uint64_t wakes_at_ms;    /* UINT64_MAX until there is a reason to look. */
+    ReplyHandler *on_wakeup; /* Set while a call waits for the wake-up. */
     uint64_t full_until_ms;
 
     Search search;
@@ -71,16 +75,17 @@ static void search_in_thread(uv_work_t *work)
     located->redis = NULL;
 }
 
-static void open_doorbell(RedisSession *session)
+static void open_wakeup_connection(RedisSession *session)
 {
-    redis_connection_close(session->doorbell);
-    session->doorbell =
+    redis_connection_close(session->wakeup_connection);
+    session->wakeup_connection =
         redis_connection_open(session->loop, session->config, &session->located, session);
-    session->rings_at_ms = 0;
-    session->at_ring = NULL;
+    session->wakes_at_ms = 0;
+    session->awaits_wakeup = false;
+    session->on_wakeup = NULL;
 }
 
-static void connect_connections(RedisSession *session)
+static void open_connections(RedisSession *session)
 {
     const Search *search = &session->search;
     if (strcmp(session->located.address, search->located.address) != 0)
@@ -89,16 +94,27 @@ static void connect_connections(RedisSession *session)
     session->scripts = search->scripts;
     session->connection =
         redis_connection_open(session->loop, session->config, &session->located, session->owner);
-    open_doorbell(session);
+    open_wakeup_connection(session);
     outage_note_success(&session->outage, uv_now(session->loop));
 }
 
 static void close_connections(RedisSession *session)
 {
     redis_connection_close(session->connection);
-    redis_connection_close(session->doorbell);
-    session->connection = session->doorbell = NULL;
-    session->at_ring = NULL;
+    redis_connection_close(session->wakeup_connection);
+    session->connection = session->wakeup_connection = NULL;
+    session->on_wakeup = NULL;
+}
+
+/* Whether a cause quotes one of Redis's error replies, which start with a word in capitals. */
+static bool quotes_redis(const char *cause)
+{
+    for (const char *at = cause; (at = strstr(at, ": ")); at += 2) {
+        size_t length = strspn(at + 2, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+        if (length >= 3 && at[2 + length] == ' ')
+            return true;
+    }
+    return false;
 }
 
 static void back_off(RedisSession *session, const char *cause)
@@ -129,7 +145,7 @@ static void on_searched(uv_work_t *work, int status)
             !endpoint_equals(&search->master, &session->located.named))
             redis_connection_fail(session->connection, "Sentinel names another master");
     } else if (search->found) {
-        connect_connections(session);
+        open_connections(session);
     } else if (!search->located.is_fatal) {
         back_off(session, search->problem.text);
     }
@@ -148,20 +164,44 @@ static void search_if_due(RedisSession *session)
     uv_queue_work(session->loop, &session->search.work, search_in_thread, on_searched);
 }
 
+/* Whatever is wrong with the server also shows in the calls that matter. */
+static void on_kept_alive(void *owner, const redisReply *reply)
+{
+    (void)owner, (void)reply;
+}
+
+/* A standby, and a daemon that is never idle, leave a connection unused. The command is one that
+ * the daemon's ACL needs anyway. */
+static void keep_alive(RedisSession *session)
+{
+    if (uv_now(session->loop) - session->kept_alive_ms < KEEP_ALIVE_MS)
+        return;
+    session->kept_alive_ms = uv_now(session->loop);
+    buffer_clear(&session->command);
+    resp_add_count(&session->command, 2);
+    resp_add_argument(&session->command, span_of("EXISTS"));
+    resp_add_joined(&session->command, session->config->prefix, KEY_SCRATCH);
+    RedisConnection *both[] = {session->connection, session->wakeup_connection};
+    for (size_t i = 0; i < COUNT_OF(both); i++)
+        if (!redis_connection_awaited_count(both[i]))
+            redis_connection_send(both[i], &session->command, on_kept_alive);
+}
+
 bool redis_session_step(RedisSession *session)
 {
     search_if_due(session);
     if (!session->connection)
         return false;
-    bool is_swamped = redis_connection_unread_bytes(session->doorbell) > DOORBELL_BYTES;
-    bool loses_call = is_swamped && session->at_ring;
+    bool is_swamped = redis_connection_unread_bytes(session->wakeup_connection) > WAKEUP_BYTES;
+    bool loses_call = is_swamped && session->on_wakeup;
     if (loses_call)
         log_warning("redis: a message far over 1 MiB cut a claim short, which is made again");
     if (is_swamped)
-        open_doorbell(session);
+        open_wakeup_connection(session);
+    keep_alive(session);
     const char *cause = redis_connection_step(session->connection);
     if (!cause)
-        cause = redis_connection_step(session->doorbell);
+        cause = redis_connection_step(session->wakeup_connection);
     if (!cause)
         return !loses_call;
 
@@ -172,17 +212,34 @@ bool redis_session_step(RedisSession *session)
     return false;
 }
 
-Buffer *redis_session_prepare(RedisSession *session, Lua lua, size_t argument_count)
+void redis_session_set_token(RedisSession *session, const char *token)
+{
+    snprintf(session->token, sizeof session->token, "%s", token);
+}
+
+Buffer *redis_session_prepare(RedisSession *session, Lua lua, List other_keys,
+                              size_t argument_count)
 {
     buffer_clear(&session->command);
-    scripts_start_call(&session->scripts, lua, session->config->prefix, argument_count,
-                       &session->command);
+    scripts_start_call(&session->scripts, lua, session->config->prefix, other_keys,
+                       1 + argument_count, &session->command);
+    resp_add_argument(&session->command, span_of(session->token));
     return &session->command;
 }
 
 void redis_session_call(RedisSession *session, ReplyHandler *handler)
 {
     redis_connection_send(session->connection, &session->command, handler);
+}
+
+void redis_session_fail(RedisSession *session, const char *cause)
+{
+    /* Which script met the error makes no new cause. */
+    const char *place = strstr(cause, " script: ");
+    Problem problem;
+    problem_set(&problem, "%.*s", (int)(place ? (size_t)(place - cause) : strlen(cause)), cause);
+    redis_connection_fail(session->connection, problem.text);
+    outage_prolong(&session->outage, uv_now(session->loop));
 }
 
 bool redis_session_accepts(RedisSession *session, const redisReply *reply)
@@ -193,12 +250,7 @@ bool redis_session_accepts(RedisSession *session, const redisReply *reply)
             session->failures = 0;
         return true;
     }
-    /* Which script met the error makes no new cause. */
-    const char *place = strstr(reply->str, " script: ");
-    Problem cause;
-    problem_set(&cause, "%.*s", place ? (int)(place - reply->str) : (int)reply->len, reply->str);
-    redis_connection_fail(session->connection, cause.text);
-    outage_prolong(&session->outage, uv_now(session->loop));
+    redis_session_fail(session, reply->str);
     return false;
 }
 
@@ -211,18 +263,19 @@ static void note_full(RedisSession *session)
 }
 
 /* At maxmemory Redis refuses BLMOVE, and polling stands in. Any other error shows in the claim. */
-static void on_doorbell(void *owner, const redisReply *reply)
+static void on_woken(void *owner, const redisReply *reply)
 {
     RedisSession *session = owner;
+    session->awaits_wakeup = false;
     if (reply->type == REDIS_REPLY_ERROR && text_starts_with(reply->str, "OOM"))
         note_full(session);
     if (reply->type != REDIS_REPLY_NIL)
-        session->rings_at_ms =
+        session->wakes_at_ms =
             reply->type == REDIS_REPLY_ERROR ? uv_now(session->loop) + POLL_MS : 0;
 }
 
 /* Moving the oldest request to where it already is waits for work without taking any. */
-static void listen_at_door(RedisSession *session)
+static void await_wakeup(RedisSession *session)
 {
     Buffer *command = &session->command;
     buffer_clear(command);
@@ -233,46 +286,47 @@ static void listen_at_door(RedisSession *session)
     resp_add_argument(command, span_of("RIGHT"));
     resp_add_argument(command, span_of("RIGHT"));
     resp_add_argument(command, span_of("1"));
-    redis_connection_send(session->doorbell, command, on_doorbell);
+    redis_connection_send(session->wakeup_connection, command, on_woken);
+    session->awaits_wakeup = true;
 }
 
-bool redis_session_has_rung(RedisSession *session)
+bool redis_session_has_woken(RedisSession *session)
 {
-    if (uv_now(session->loop) >= session->rings_at_ms) {
-        session->rings_at_ms = UINT64_MAX;
+    if (uv_now(session->loop) >= session->wakes_at_ms) {
+        session->wakes_at_ms = UINT64_MAX;
         return true;
     }
-    if (session->rings_at_ms == UINT64_MAX && !redis_connection_awaited_count(session->doorbell))
-        listen_at_door(session);
+    if (session->wakes_at_ms == UINT64_MAX && !session->awaits_wakeup)
+        await_wakeup(session);
     return false;
 }
 
-static void on_call_at_ring(void *owner, const redisReply *reply)
+static void on_call_after_wakeup(void *owner, const redisReply *reply)
 {
     RedisSession *session = owner;
-    ReplyHandler *handler = session->at_ring;
-    session->at_ring = NULL;
-    if (session->rings_at_ms == 0)
-        session->rings_at_ms = UINT64_MAX; /* The call has answered the ring. */
+    ReplyHandler *handler = session->on_wakeup;
+    session->on_wakeup = NULL;
+    if (session->wakes_at_ms == 0)
+        session->wakes_at_ms = UINT64_MAX; /* The call has used the wake-up. */
     handler(session->owner, reply);
 }
 
-void redis_session_call_at_ring(RedisSession *session, ReplyHandler *handler)
+void redis_session_call_on_wakeup(RedisSession *session, ReplyHandler *handler)
 {
-    REQUIRE(!session->at_ring);
-    session->at_ring = handler;
-    redis_connection_send(session->doorbell, &session->command, on_call_at_ring);
+    REQUIRE(!session->on_wakeup);
+    session->on_wakeup = handler;
+    redis_connection_send(session->wakeup_connection, &session->command, on_call_after_wakeup);
 }
 
-bool redis_session_is_listening(const RedisSession *session)
+bool redis_session_awaits_wakeup(const RedisSession *session)
 {
-    return redis_connection_awaited_count(session->doorbell);
+    return session->awaits_wakeup;
 }
 
-void redis_session_abandon_call_at_ring(RedisSession *session)
+void redis_session_abandon_call_on_wakeup(RedisSession *session)
 {
-    if (session->at_ring)
-        open_doorbell(session);
+    if (session->on_wakeup)
+        open_wakeup_connection(session);
 }
 
 size_t redis_session_awaited_count(const RedisSession *session)
@@ -283,6 +337,12 @@ size_t redis_session_awaited_count(const RedisSession *session)
 bool redis_session_is_up(const RedisSession *session)
 {
     return session->connection && !outage_is_on(&session->outage);
+}
+
+const char *redis_session_refusal(const RedisSession *session)
+{
+    const char *cause = outage_cause(&session->outage);
+    return cause && quotes_redis(cause) ? cause : NULL;
 }
 
 const char *redis_session_fatal_error(const RedisSession *session)

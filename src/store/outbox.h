@@ -1,24 +1,23 @@
-/* Notices on their way out. Each run of the task deletes the page that the last run read, if the
- * owner has marked it delivered, and reads the next. The Outbox owns its page. */
+/* Pages of notices. They go out in rounds, in which each event that has some gets an equal turn, so
+ * that no event waits for another's backlog. */
 #pragma once
 
-#include "base/list.h"
-#include "store/client/task.h"
+#include "store/page.h"
+
+#define ROUND_NOTICES 4000
 
 typedef struct {
-    Task task;
-    const char *prefix; /* Borrowed. */
-    Arena arena;
-    List keys;
-    List notices; /* The page, as JSON, in order for each event. */
-    bool is_delivered;
-    int step;
-    size_t page_bytes;
-    int page_rows;
+    int64_t event_id;
+    int64_t first; /* The numbers of the notices that are left in it. */
+    int64_t last;
+} Turn;
+
+typedef struct {
+    Page page;
+    Turn turns[ROUND_NOTICES];
+    int turn_count;
+    int next_turn;
+    int64_t listed_to; /* An event's id, if one round cannot take all the events. Else 0. */
 } Outbox;
 
 void outbox_init(Outbox *outbox, const char *prefix);
-
-/* Readies the task for another run. */
-void outbox_rewind(Outbox *outbox);
-void outbox_drop_page(Outbox *outbox);

@@ -1,54 +1,95 @@
 #include "store/sweep.h"
 
+#include <stdio.h>
+
 #include "store/sql/text.h"
 
-#define PRUNED_RECORDS 1000
+#define SWEEP_EVENTS 1000
+#define PRUNED_ROWS 1000
+
+static const struct {
+    const char *table;
+    const char *condition;
+} PRUNED[] = {
+    {"headcount_requests", ""},
+    {"headcount_mentions", ""},
+    {"headcount_deleted_events", " AND stage IS NULL"},
+};
 
 static void on_due_row(void *context, char **row)
 {
     Sweep *sweep = context;
     sweep->due_count++;
+    sweep->last_due_ms = sql_number(row[1]);
+    snprintf(sweep->last_name, sizeof sweep->last_name, "%s", row[0]);
     sweep->on_due(sweep->task.owner, row[0]);
 }
 
-static void on_old_record_row(void *context, char **row)
+static void find_due_events(Sweep *sweep, Statements *statements)
 {
-    (void)row;
-    ((Sweep *)context)->prunes = true;
-}
-
-static void look(Sweep *sweep, Statements *statements)
-{
-    sql_add(&statements->sql,
-            "SELECT name FROM headcount_events FORCE INDEX(by_due) WHERE due_ms<=" SQL_NOW_MS
-            " ORDER BY due_ms LIMIT ?i",
-            SWEEP_EVENTS);
+    buffer_add(&statements->sql, "SELECT name,due_ms FROM headcount_events FORCE INDEX(by_due)"
+                                 " WHERE due_ms<=" SQL_NOW_MS);
+    if (sweep->due_count == SWEEP_EVENTS)
+        sql_add(&statements->sql, " AND (due_ms>?n OR due_ms=?n AND name>?s)", sweep->last_due_ms,
+                sweep->last_due_ms, sweep->last_name);
+    sql_add(&statements->sql, " ORDER BY due_ms,name LIMIT ?i", SWEEP_EVENTS);
     statements_end(statements, on_due_row, sweep);
-    buffer_add(&statements->sql, "SELECT 1 FROM headcount_requests FORCE INDEX(by_age)"
-                                 " WHERE forget_ms<=" SQL_NOW_MS " LIMIT 1");
-    statements_end(statements, on_old_record_row, sweep);
+    sweep->due_count = 0;
 }
 
-static void prune(Statements *statements)
+static void on_old_rows_row(void *context, char **row)
 {
-    sql_add(&statements->sql,
-            "DELETE FROM headcount_requests WHERE forget_ms<=" SQL_NOW_MS
-            " ORDER BY forget_ms LIMIT ?i",
-            PRUNED_RECORDS);
-    statements_end(statements, NULL, NULL);
+    for (size_t i = 0; i < COUNT_OF(PRUNED); i++)
+        ((Sweep *)context)->tables_to_prune |= row[i] ? 1U << i : 0;
+}
+
+static void find_old_rows(Sweep *sweep, Statements *statements)
+{
+    for (size_t i = 0; i < COUNT_OF(PRUNED); i++)
+        buffer_format(&statements->sql,
+                      "%s(SELECT 1 FROM %s FORCE INDEX(by_age) WHERE forget_ms<=" SQL_NOW_MS
+                      "%s LIMIT 1)",
+                      i ? "," : "SELECT ", PRUNED[i].table, PRUNED[i].condition);
+    statements_end(statements, on_old_rows_row, sweep);
+}
+
+static void prune(const Sweep *sweep, Statements *statements)
+{
+    for (size_t i = 0; i < COUNT_OF(PRUNED); i++) {
+        if (!(sweep->tables_to_prune & 1U << i))
+            continue;
+        buffer_format(&statements->sql,
+                      "DELETE FROM %s WHERE forget_ms<=" SQL_NOW_MS
+                      "%s ORDER BY forget_ms LIMIT %d",
+                      PRUNED[i].table, PRUNED[i].condition, PRUNED_ROWS);
+        statements_end(statements, NULL, NULL);
+    }
 }
 
 static void next_statements(Task *task, Statements *statements)
 {
     Sweep *sweep = (Sweep *)task;
-    if (sweep->step == 0)
-        look(sweep, statements);
-    else if (sweep->step == 1 && sweep->prunes)
-        prune(statements);
+    if (sweep->step == 0) {
+        find_due_events(sweep, statements);
+        find_old_rows(sweep, statements);
+    } else if (sweep->step == 1) {
+        prune(sweep, statements);
+    }
     sweep->step++;
 }
 
 void sweep_init(Sweep *sweep, void (*on_due)(void *owner, const char *event))
 {
     *sweep = (Sweep){.task.next = next_statements, .on_due = on_due};
+}
+
+void sweep_rewind(Sweep *sweep)
+{
+    sweep->step = 0;
+    sweep->tables_to_prune = 0;
+}
+
+bool sweep_has_more(const Sweep *sweep)
+{
+    return sweep->tables_to_prune || sweep->due_count == SWEEP_EVENTS;
 }

@@ -1,5 +1,5 @@
 /* The work that no request asks for: finding the events that are due, and pruning one small step
- * of old request records. Both go by index, so with nothing to do they read nothing. */
+ * of the rows whose time is up. Both go by index, so with nothing to do they read nothing. */
 #pragma once
 
 #include "store/client/task.h"
@@ -9,10 +9,19 @@ typedef struct {
     /* Gets each due event's name, valid during the call only. */
     void (*on_due)(void *owner, const char *event);
     int step;
+    unsigned tables_to_prune; /* A bit for each. */
+
+    /* A run that finds all the events that it may take is followed by one that goes on from there,
+     * since those may stay due for as long as something has them locked. */
     int due_count;
-    bool prunes; /* There were records to prune, so there may be more. */
+    int64_t last_due_ms;
+    char last_name[4 * 255 + 1];
 } Sweep;
 
-#define SWEEP_EVENTS 1000
-
 void sweep_init(Sweep *sweep, void (*on_due)(void *owner, const char *event));
+
+/* Readies the task for another run. */
+void sweep_rewind(Sweep *sweep);
+
+/* Whether the last run may have left something to do. */
+bool sweep_has_more(const Sweep *sweep);

@@ -23,6 +23,7 @@ typedef struct Transaction {
     Locking locking;
     const char *queue_id; /* NULL to write whatever the epoch. */
     int64_t epoch;
+    bool writes_feed;
 
     Verdict verdict; /* Once the task has ended without a failure. */
     bool is_creating_events;

@@ -1,65 +1,113 @@
 #include "worker/busy.h"
 
-#include <utlist.h>
+#include "base/memory.h"
 
 #define PATIENCE_MS 10000
 
-/* Another daemon's transactions come and go in less, and are no reason to turn anyone away. */
-#define STUCK_MS 900
+typedef struct {
+    Scheduler *scheduler;
+    Arena *arena;
+    List stuck; /* Removing a job never frees a stuck queue. */
+    List taken;
+    size_t held_bytes;
+} Triage;
 
-static bool is_stuck(const EventQueue *line)
+static void take(Triage *triage, Job *job)
 {
-    return line->last_locked_ms - line->locked_since_ms >= STUCK_MS;
+    scheduler_remove(triage->scheduler, job);
+    list_append(&triage->taken, triage->arena, job);
 }
 
-static bool fills_half_the_window(size_t job_count, size_t job_bytes)
+static bool may_be_the_work(const QueueEntry *entry)
 {
-    return job_count >= WINDOW_JOBS / 2 || job_bytes >= WINDOW_BYTES / 2;
+    return entry->queue->hindrance == HINDRANCE_UNFINISHED && entry == entry->queue->entries;
 }
 
-static void turn_away(WorkerContext *context, Job *job)
+/* For walking the jobs that are in no batch, newest first. */
+static QueueEntry *newest(const EventQueue *queue)
 {
-    context_turn_away(context, job, STATUS_BUSY,
-                      "Something else has this event locked. Send the same request again.");
+    return queue->untaken ? queue->entries->prev : NULL;
 }
 
-void busy_after_try(WorkerContext *context, EventQueue *line)
+static QueueEntry *older(const QueueEntry *entry)
 {
-    uint64_t now_ns = uv_hrtime();
-    bool is_long_locked = line->last_locked_ms - line->locked_since_ms >= PATIENCE_MS;
-    /* A job that names other events too holds up all that are behind it there. */
-    bool is_crowded =
-        fills_half_the_window(context->scheduler.job_count, context->scheduler.job_bytes);
-    if (!is_long_locked && !(is_crowded && is_stuck(line)))
+    return entry == entry->queue->untaken ? NULL : entry->prev;
+}
+
+static void take_overdue(Triage *triage, const EventQueue *queue, uint64_t now_ms)
+{
+    if (queue->hindrance != HINDRANCE_LOCKED ||
+        queue->tried_ms - queue->locked_since_ms < PATIENCE_MS)
         return;
+    while (queue->untaken && queue->untaken->job->claimed_ns / 1000000 + PATIENCE_MS <= now_ms)
+        take(triage, queue->untaken->job);
+}
 
-    QueueEntry *entry;
-    QueueEntry *next;
-    DL_FOREACH_SAFE (line->entries, entry, next) {
-        Job *job = entry->job;
-        bool is_overdue = is_long_locked && (now_ns - job->claimed_ns) / 1000000 >= PATIENCE_MS;
-        if (is_overdue || (is_crowded && job->entry_count > 1))
-            turn_away(context, job);
+static bool names_stuck_event(const Job *job)
+{
+    for (uint32_t i = 0; i < job->entry_count; i++)
+        if (job->entries[i].queue->is_stuck)
+            return true;
+    return false;
+}
+
+/* The job right behind it is enough to look at, because newer jobs are judged first. */
+static bool holds_up_others(const Job *job)
+{
+    for (uint32_t i = 0; job->entry_count > 1 && i < job->entry_count; i++) {
+        const QueueEntry *behind = job->entries[i].next;
+        if (behind && !names_stuck_event(behind->job))
+            return true;
+    }
+    return false;
+}
+
+static void take_obstacles(Triage *triage, const EventQueue *queue)
+{
+    for (QueueEntry *entry = newest(queue), *next; entry; entry = next) {
+        next = older(entry);
+        if (holds_up_others(entry->job))
+            take(triage, entry->job);
     }
 }
 
-static Job *untaken_stuck_job(const Scheduler *lines)
+static bool fills_half_the_window(size_t job_count, size_t bytes)
 {
-    for (const EventQueue *line = lines->locked; line; line = line->next_locked)
-        if (is_stuck(line) && line->untaken)
-            return line->untaken->job;
-    return NULL;
+    return job_count >= WINDOW_JOBS / 2 || bytes >= WINDOW_BYTES / 2;
 }
 
-void busy_if_piling_up(WorkerContext *context)
+static void take_pile(Triage *triage)
 {
     size_t job_count = 0;
-    size_t job_bytes = 0;
-    for (const EventQueue *line = context->scheduler.locked; line; line = line->next_locked) {
-        job_count += is_stuck(line) ? line->job_count : 0;
-        job_bytes += is_stuck(line) ? line->job_bytes : 0;
+    size_t bytes = triage->held_bytes;
+    EACH (const EventQueue, queue, triage->stuck) {
+        job_count += queue->job_count;
+        bytes += queue->job_bytes;
     }
-    if (fills_half_the_window(job_count, job_bytes))
-        for (Job *job; (job = untaken_stuck_job(&context->scheduler));)
-            turn_away(context, job);
+    if (!fills_half_the_window(job_count, bytes))
+        return;
+    EACH (const EventQueue, queue, triage->stuck) {
+        bool takes_all = queue->hindrance == HINDRANCE_LOCKED;
+        for (QueueEntry *entry; (entry = newest(queue)) && !may_be_the_work(entry);) {
+            if (!takes_all && !fills_half_the_window(job_count, bytes))
+                break;
+            job_count--;
+            bytes -= entry->job->arena.total_bytes;
+            take(triage, entry->job);
+        }
+    }
+}
+
+List busy_take_jobs(Scheduler *scheduler, Arena *arena, size_t held_bytes, uint64_t now_ms)
+{
+    Triage triage = {scheduler, arena, .held_bytes = held_bytes};
+    for (EventQueue *queue = scheduler->hindered; queue; queue = queue->next_hindered)
+        if (queue->is_stuck)
+            list_append(&triage.stuck, arena, queue);
+    EACH (const EventQueue, queue, triage.stuck) {
+        take_overdue(&triage, queue, now_ms);
+        take_obstacles(&triage, queue);
+    }
+    take_pile(&triage);
+    return triage.taken;
 }

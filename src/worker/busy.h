@@ -1,11 +1,19 @@
-/* When requests behind somebody else's lock are told `busy`: after 10 s, or as soon as they would
- * crowd the other events out of the claim window. */
+/* Which requests for a stuck event are told `busy`. They keep their order, so the only way to let
+ * others past is to turn them away. It does no I/O and reads no clock.
+ *
+ *   one that has waited 10 s           if the event is locked; never for its own work
+ *   an `all` that holds up a request   if that request names no stuck event
+ *   those that fill half the window    all if the event is locked, else the newest
+ *
+ * A pile never costs an event at its own work its first request, which may be that work. */
 #pragma once
 
-#include "worker/context.h"
+#include "worker/scheduler.h"
 
-/* For a line whose try has just failed on the lock, and which is about to be given back. */
-void busy_after_try(WorkerContext *context, EventQueue *line);
+/* What may be claimed and not yet acknowledged. The rest of a backlog stays in Redis. */
+#define WINDOW_JOBS ((size_t)8192)
+#define WINDOW_BYTES (8 * MIB)
 
-/* Call it on every turn of the loop. */
-void busy_if_piling_up(WorkerContext *context);
+/* Removes the jobs that must go, and lists them in the arena for the caller to answer and free.
+ * `held_bytes` are those of replies that wait in memory for other requests to be answered. */
+List busy_take_jobs(Scheduler *scheduler, Arena *arena, size_t held_bytes, uint64_t now_ms);

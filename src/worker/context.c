@@ -1,11 +1,19 @@
 #include "worker/context.h"
 
+#include "base/log.h"
 #include "protocol/render.h"
 
-void context_run(WorkerContext *context, Task *task)
+void context_leave_lease(WorkerContext *context)
 {
-    context->running_tasks++;
-    pool_run(context->pool, task);
+    life_move(&context->life, context->life == LIFE_FINISHING ? LIFE_STOPPING : LIFE_LEAVING);
+}
+
+void context_note_failed_write(WorkerContext *context)
+{
+    WriteFailures *failures = &context->write_failures;
+    failures->last_ms = uv_now(context->loop);
+    if (!failures->count++)
+        failures->first_ms = failures->last_ms;
 }
 
 /* `json` may be in the context's buffer, which is used again once that has been copied. */
@@ -22,7 +30,7 @@ static void reply_in_batch(WorkerContext *context, const Job *job, Status status
     batch_message_close(&context->batch_messages, message);
 }
 
-void context_reply(WorkerContext *context, const Job *job, Status status, Span json)
+void context_reply(WorkerContext *context, Job *job, Status status, Span json)
 {
     const Request *request = &job->parsed.request;
     if (job->batch_message)
@@ -30,10 +38,11 @@ void context_reply(WorkerContext *context, const Job *job, Status status, Span j
     else
         queue_reply(context->queue, job->number, request->id, job->parsed.reply_to, json);
     context->metrics.requests[request->op][status]++;
-    context->answered_ms = uv_now(context->loop);
+    context->progress_ms = uv_now(context->loop);
+    job_free(job);
 }
 
-static void refuse(WorkerContext *context, const Job *job, const Reply *reply)
+static void refuse(WorkerContext *context, Job *job, const Reply *reply)
 {
     buffer_clear(&context->json);
     render_reply(&context->json, job->parsed.request.id, reply);
@@ -43,20 +52,16 @@ static void refuse(WorkerContext *context, const Job *job, const Reply *reply)
 void context_turn_away(WorkerContext *context, Job *job, Status status, const char *message)
 {
     Reply reply = {.status = status, .event = job->parsed.request.event, .message = message};
-    scheduler_remove(&context->scheduler, job);
     refuse(context, job, &reply);
-    job_free(job);
 }
 
 /* Takes the job. */
 static void admit_request(WorkerContext *context, Job *job)
 {
-    if (!job->parsed.refusal) {
+    if (job->parsed.refusal)
+        refuse(context, job, job->parsed.refusal);
+    else
         scheduler_add(&context->scheduler, job);
-        return;
-    }
-    refuse(context, job, job->parsed.refusal);
-    job_free(job);
 }
 
 static void admit_batch(WorkerContext *context, const Job *whole)
@@ -66,14 +71,20 @@ static void admit_batch(WorkerContext *context, const Job *whole)
         admit_request(context, job_parse_batched(whole, message, i));
 }
 
-void context_admit(void *owner, uint64_t number, Span message)
+void context_admit(void *owner, Message message)
 {
     WorkerContext *context = owner;
-    Job *job = job_parse(number, message, queue_reply_prefix(context->queue), uv_hrtime());
+    Job *job =
+        job_parse(message.number, message.text, queue_reply_prefix(context->queue), uv_hrtime());
     context->requests_per_message = MAX_OF(job->parsed.batched.count, 1);
     if (job->parsed.rejection) {
-        queue_reject(context->queue, number, job->parsed.rejection, message);
+        queue_reject(context->queue, message.number, job->parsed.rejection, message.text);
         job_free(job);
+    } else if (message.is_guilty) {
+        log_error("request %s keeps crashing the daemon, and is answered error",
+                  job->parsed.request.id ? job->parsed.request.id : "without an id");
+        context_turn_away(context, job, STATUS_ERROR,
+                          "The daemon crashed each time that it tried this request.");
     } else if (job->parsed.batched.count) {
         admit_batch(context, job);
         job_free(job);

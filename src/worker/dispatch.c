@@ -1,20 +1,21 @@
 /* How a batch can end, and what becomes of its jobs:
  *
  *   committed        those that were decided are answered; the rest are next again
- *   locked           the line is parked; it tries again soon, or waits on a spare connection
+ *   locked           the queue is parked; it tries again soon, or waits on a spare connection
  *   conflict         at once again
  *   a known id       at once again, looking every id up
- *   refused row      again one at a time, and the one that keeps failing is answered `error`
- *   server trouble   again after a pause; if the commit did happen, they are now replays
- *   the term ended   nothing: the worker forgets them, and they are claimed again */
+ *   refused row      again in halves, and the one that keeps failing alone is answered `error`
+ *   server trouble   again in halves, after a pause; if the commit did happen, they are now replays
+ *   any other error  as a refused row if other rows can be written, and else as server trouble
+ *   the lease ended  nothing: the worker forgets them, and they are claimed again */
 #include "worker/dispatch.h"
 
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "protocol/render.h"
-#include "store/transaction.h"
+#include "store/trial_write.h"
 #include "worker/busy.h"
+#include "worker/running_batch.h"
 
 #define BATCHES_CHECKING_IDS 8
 #define MOST_STRIKES 3
@@ -22,102 +23,49 @@
 #define GATHER_MS 20
 #define LOG_REFUSED_ROWS_EVERY_MS 60000
 
+/* What a transaction's task, and the trial write that may follow it, have as their owner. */
 typedef struct {
-    Transaction transaction;
     Dispatcher *dispatcher;
-    BatchSelection selection;
-    Span *replies; /* As JSON, by item. Set once it is committing. */
-} RunningBatch;
+    RunningBatch *running;
+    Failure failure; /* The transaction's, during the trial write. */
+    TrialWrite trial;
+} Attempt;
 
 void dispatch_expect_repeats(Dispatcher *dispatcher)
 {
     dispatcher->batches_checking_ids = BATCHES_CHECKING_IDS;
 }
 
-static void give_back(WorkerContext *context, EventQueue *line, bool was_locked, bool parks)
+static void end_committed(Dispatcher *dispatcher, RunningBatch *running)
 {
-    scheduler_note_lock(&context->scheduler, line, was_locked, uv_now(context->loop));
-    if (was_locked && context_holds_lease(context))
-        busy_after_try(context, line);
-    scheduler_give_back(&context->scheduler, line, parks);
-}
-
-static void give_all_back(RunningBatch *running)
-{
-    EACH (EventQueue, line, running->selection.lines)
-        give_back(running->dispatcher->context, line, false, false);
-}
-
-/* The disk takes about as long over the commit as this does. None is sent before that has ended. */
-static void render_during_commit(Task *task)
-{
-    RunningBatch *running = (RunningBatch *)task;
-    Batch *batch = &running->transaction.batch;
-    Buffer *json = &running->dispatcher->context->json;
-    if (!transaction_is_committing(&running->transaction))
-        return;
-    running->replies = ARENA_ARRAY(&batch->arena, Span, batch->items.count);
-    EACH (const BatchItem, item, batch->items) {
-        if (!item->reply)
-            continue;
-        buffer_clear(json);
-        render_reply(json, item->request->id, item->reply);
-        running->replies[item_index] =
-            (Span){arena_copy(&batch->arena, json->bytes, json->length), json->length};
+    bool has_written = running->selection.queue_limit;
+    EACH (const RunningJob, entry, running->jobs) {
+        const Reply *reply = entry->item->reply;
+        Op op = entry->job->parsed.request.op;
+        bool had_effect = reply && op_changes(op) && !reply->replayed && !reply_is_refusal(reply);
+        dispatcher->effects[op] += had_effect;
+        has_written |= had_effect;
     }
-}
-
-static void answer_decided(RunningBatch *running)
-{
-    WorkerContext *context = running->dispatcher->context;
-    uint64_t now_ns = uv_hrtime();
-    size_t count = 0;
-    EACH (const BatchItem, item, running->transaction.batch.items) {
-        if (!item->reply)
-            continue;
-        Job *job = running->selection.jobs.items[item_index];
-        histogram_observe(&context->metrics.decision_seconds,
-                          (double)(now_ns - job->claimed_ns) / 1e9);
-        scheduler_remove(&context->scheduler, job);
-        context_reply(context, job, item->reply->status, running->replies[item_index]);
-        job_free(job);
-        count++;
-    }
-    if (count)
-        histogram_observe(&context->metrics.batch_requests, (double)count);
-}
-
-static void end_committed(RunningBatch *running)
-{
-    Dispatcher *dispatcher = running->dispatcher;
-    WorkerContext *context = dispatcher->context;
-    Batch *batch = &running->transaction.batch;
-    if (batch->met_known_id)
+    if (has_written)
+        dispatcher->context->write_failures.count = 0;
+    if (running->transaction.batch.met_known_id)
         dispatch_expect_repeats(dispatcher);
     dispatcher->outages = 0;
-
-    answer_decided(running);
-    EACH (EventQueue, line, running->selection.lines) {
-        EventOutcome outcome = batch_outcome(batch, line->name);
-        bool was_locked = outcome.was_locked;
-        context->metrics.retries[RETRY_LOCKED] += was_locked;
-        context->has_new_notices |= outcome.has_notices;
-        line->is_due = line->goes_alone = outcome.is_unfinished;
-        line->has_repeat = false;
-        line->lost_batches = 0;
-        give_back(context, line, was_locked, was_locked);
-    }
+    running_batch_end_committed(running, dispatcher->context);
 }
 
-/* It is not known which event's lock it was. After a wait, the next try will tell, since it skips.
- * Otherwise the lock was on some other row or table, and only going alone can tell. */
-static void end_locked(RunningBatch *running)
+static void halve(const Dispatcher *dispatcher, const BatchSelection *selection)
 {
-    EACH (EventQueue, line, running->selection.lines) {
-        bool is_suspect = running->selection.waits ? line->locked_since_ms : true;
-        line->goes_alone = !running->selection.waits;
-        give_back(running->dispatcher->context, line, is_suspect, false);
-    }
+    scheduler_halve(selection);
+    EACH (Job, job, selection->jobs)
+        job->effects_seen = dispatcher->effects[job->parsed.request.op];
+}
+
+/* NULL unless the batch held one job and nothing else. */
+static Job *lone_job(const BatchSelection *selection)
+{
+    Job *job = selection->jobs.count == 1 ? list_last(selection->jobs) : NULL;
+    return job && job->entry_count == selection->queues.count ? job : NULL;
 }
 
 static void log_refused_row(Dispatcher *dispatcher, const Failure *failure)
@@ -131,18 +79,123 @@ static void log_refused_row(Dispatcher *dispatcher, const Failure *failure)
     outage_report(&dispatcher->refused_rows, failure->problem.text);
 }
 
-static void end_refused_row(RunningBatch *running, const Failure *failure)
+static void note_refused_row(Dispatcher *dispatcher, const BatchSelection *selection,
+                             const Failure *failure)
 {
-    WorkerContext *context = running->dispatcher->context;
-    log_refused_row(running->dispatcher, failure);
-    EACH (Job, job, running->selection.jobs)
-        if (++job->strikes == MOST_STRIKES)
-            context_turn_away(context, job, STATUS_ERROR,
-                              "The database refuses this request. The daemon's log says why.");
-    /* The fault may be in one event's expiries, which must not keep the others' from going on. */
-    EACH (EventQueue, line, running->selection.lines)
-        line->is_due = line->goes_alone = running->selection.lines.count > 1;
-    give_all_back(running);
+    WorkerContext *context = dispatcher->context;
+    log_refused_row(dispatcher, failure);
+    halve(dispatcher, selection);
+    /* An event whose own work is refused is left to the next sweep. */
+    EACH (EventQueue, queue, selection->queues)
+        queue->is_due &= selection->queues.count > 1 && !lone_job(selection);
+    Job *job = lone_job(selection);
+    if (!job || ++job->strikes < MOST_STRIKES)
+        return;
+    scheduler_remove(&context->scheduler, job);
+    context_turn_away(context, job, STATUS_ERROR,
+                      "The database refuses this request. The daemon's log says why.");
+}
+
+/* It halves too, in case the batch's size was the cause. */
+static void note_outage(Dispatcher *dispatcher, const BatchSelection *selection)
+{
+    WorkerContext *context = dispatcher->context;
+    halve(dispatcher, selection);
+    EACH (const Job, job, selection->jobs)
+        queue_acquit(context->queue, job->number);
+    context_note_failed_write(context);
+    dispatch_expect_repeats(dispatcher);
+    dispatcher->paused_until_ms = uv_now(context->loop) + clock_backoff_ms(dispatcher->outages++);
+}
+
+/* `failure` is needed for RETRY_DATA only. */
+static void end_failed(Dispatcher *dispatcher, RunningBatch *running, RetryCause cause,
+                       const Failure *failure)
+{
+    WorkerContext *context = dispatcher->context;
+    context->metrics.retries[cause]++;
+    if (cause == RETRY_LOCKED) {
+        running_batch_end_locked(running, context);
+        return;
+    }
+    if (cause == RETRY_DATA) {
+        note_refused_row(dispatcher, &running->selection, failure);
+    } else if (cause == RETRY_OUTAGE) {
+        note_outage(dispatcher, &running->selection);
+    } else if (cause == RETRY_REPEAT) {
+        dispatch_expect_repeats(dispatcher);
+        EACH (EventQueue, queue, running->selection.queues)
+            queue->has_repeat = true;
+    }
+    running_batch_end_undecided(running, context);
+}
+
+static void free_attempt(Attempt *attempt)
+{
+    running_batch_free(attempt->running);
+    free(attempt);
+}
+
+/* A trigger may refuse the made-up rows too, but then says so in a way that explains itself. */
+static RetryCause cause_by_trial(const Failure *trial_failure)
+{
+    if (!trial_failure || trial_failure->kind == FAILURE_DATA ||
+        trial_failure->kind == FAILURE_DUPLICATE)
+        return RETRY_DATA;
+    return trial_failure->kind < FAILURE_UNEXPLAINED ? RETRY_CONFLICT : RETRY_OUTAGE;
+}
+
+static void on_trial_done(Task *task, const Failure *failure)
+{
+    Attempt *attempt = task->owner;
+    WorkerContext *context = attempt->dispatcher->context;
+    if (failure && failure->kind == FAILURE_UNEXPLAINED)
+        pool_blame_server(context->pool, &attempt->failure);
+    if (context_holds_lease(context))
+        end_failed(attempt->dispatcher, attempt->running, cause_by_trial(failure),
+                   &attempt->failure);
+    else
+        running_batch_end_undecided(attempt->running, context);
+    trial_write_free(&attempt->trial);
+    free_attempt(attempt);
+}
+
+static void start_trial(Attempt *attempt, const Failure *failure)
+{
+    WorkerContext *context = attempt->dispatcher->context;
+    attempt->failure = *failure;
+    trial_write_init(&attempt->trial, context->config->redis.prefix, uv_hrtime());
+    attempt->trial.task.done = on_trial_done;
+    attempt->trial.task.owner = attempt;
+    pool_try(context->pool, &attempt->trial.task);
+}
+
+/* Whether a job fails again by itself, though others of its op have taken effect in between. */
+static bool is_singled_out(const Dispatcher *dispatcher, const BatchSelection *selection)
+{
+    const Job *job = lone_job(selection);
+    return job && job->batch_limit &&
+           job->effects_seen != dispatcher->effects[job->parsed.request.op];
+}
+
+/* Returns false if a trial write has taken the attempt over. */
+static bool end_unexplained(Attempt *attempt, const Failure *failure)
+{
+    Dispatcher *dispatcher = attempt->dispatcher;
+    RunningBatch *running = attempt->running;
+    ConnectionPool *pool = dispatcher->context->pool;
+    if (transaction_is_committing(&running->transaction)) {
+        pool_blame_server(pool, failure); /* Rows are checked as they are written. */
+        end_failed(dispatcher, running, RETRY_OUTAGE, failure);
+    } else if (is_singled_out(dispatcher, &running->selection)) {
+        end_failed(dispatcher, running, RETRY_DATA, failure);
+    } else if (pool_idle_count(pool)) {
+        start_trial(attempt, failure);
+        return false;
+    } else {
+        end_failed(dispatcher, running, RETRY_OUTAGE, failure);
+    }
+    return true;
 }
 
 static RetryCause cause_of(const Transaction *transaction, const Failure *failure)
@@ -165,56 +218,37 @@ static RetryCause cause_of(const Transaction *transaction, const Failure *failur
     }
 }
 
-static void end_failed(RunningBatch *running, const Failure *failure)
-{
-    Dispatcher *dispatcher = running->dispatcher;
-    WorkerContext *context = dispatcher->context;
-    RetryCause cause = cause_of(&running->transaction, failure);
-    context->metrics.retries[cause]++;
-    if (cause == RETRY_REPEAT || cause == RETRY_OUTAGE)
-        dispatch_expect_repeats(dispatcher);
-    if (cause == RETRY_OUTAGE)
-        dispatcher->paused_until_ms =
-            uv_now(context->loop) + clock_backoff_ms(dispatcher->outages++);
-
-    EACH (EventQueue, line, running->selection.lines) {
-        line->has_repeat |= cause == RETRY_REPEAT;
-        line->lost_batches += cause == RETRY_OUTAGE;
-    }
-
-    if (cause == RETRY_LOCKED)
-        end_locked(running);
-    else if (cause == RETRY_DATA)
-        end_refused_row(running, failure);
-    else
-        give_all_back(running);
-}
-
-static void free_batch(RunningBatch *running)
-{
-    transaction_free(&running->transaction);
-    free(running);
-}
-
 static void on_done(Task *task, const Failure *failure)
 {
-    RunningBatch *running = (RunningBatch *)task;
-    WorkerContext *context = running->dispatcher->context;
-    context->running_tasks--;
-    running->dispatcher->waiting_batches -= running->selection.waits;
-    running->dispatcher->shared_batches -= running->selection.is_shared;
-    if (running->transaction.verdict == VERDICT_DEPOSED && context_holds_lease(context)) {
+    Attempt *attempt = task->owner;
+    Dispatcher *dispatcher = attempt->dispatcher;
+    WorkerContext *context = dispatcher->context;
+    RunningBatch *running = attempt->running;
+    const Transaction *transaction = &running->transaction;
+    dispatcher->waiting_batches -= running->selection.waits;
+    dispatcher->shared_batches -= running->selection.is_shared;
+    if (transaction->verdict == VERDICT_DEPOSED && context_holds_lease(context)) {
         log_warning("database: another daemon has taken over this queue");
-        context->is_deposed = true;
+        context_leave_lease(context);
     }
 
     if (!context_holds_lease(context))
-        give_all_back(running);
-    else if (failure || running->transaction.verdict != VERDICT_COMMITTED)
-        end_failed(running, failure);
-    else
-        end_committed(running);
-    free_batch(running);
+        running_batch_end_undecided(running, context);
+    else if (!failure && transaction->verdict == VERDICT_COMMITTED)
+        end_committed(dispatcher, running);
+    else if (!failure || failure->kind != FAILURE_UNEXPLAINED)
+        end_failed(dispatcher, running, cause_of(transaction, failure), failure);
+    else if (!end_unexplained(attempt, failure))
+        return;
+    free_attempt(attempt);
+}
+
+/* No reply is sent before the commit has ended. */
+static void render_during_commit(Task *task)
+{
+    Attempt *attempt = task->owner;
+    if (transaction_is_committing(&attempt->running->transaction))
+        running_batch_render(attempt->running, &attempt->dispatcher->context->json);
 }
 
 /* Quiet events cost least in few, large transactions. So while some of theirs are open, the rest
@@ -229,42 +263,33 @@ uint64_t dispatch_gathering_ms(const Dispatcher *dispatcher)
 static bool start_batch(Dispatcher *dispatcher, bool waits)
 {
     WorkerContext *context = dispatcher->context;
-    RunningBatch *running = memory_zeroed(sizeof *running);
-    Transaction *transaction = &running->transaction;
-    Batch *batch = &transaction->batch;
-    transaction_init(transaction, context->config->redis.prefix);
-    running->dispatcher = dispatcher;
-    running->selection = (BatchSelection){.arena = &batch->arena,
-                                          .waits = waits,
-                                          .spares_quiet = dispatch_gathering_ms(dispatcher) > 0};
-    if (!scheduler_select(&context->scheduler, &running->selection)) {
-        free_batch(running);
+    RunningBatch *running = running_batch_select(
+        context,
+        (BatchSelection){.waits = waits, .spares_quiet = dispatch_gathering_ms(dispatcher) > 0});
+    if (!running)
         return false;
-    }
-
-    /* So the batch's events and items are in the order of the selection's lines and jobs. */
-    EACH (const EventQueue, line, running->selection.lines)
-        batch_event(batch, line->name);
-    EACH (const Job, job, running->selection.jobs)
-        batch_add(batch, &job->parsed.request);
-    batch->assumes_new_ids = !dispatcher->batches_checking_ids && !running->selection.has_repeat;
+    const BatchSelection *selection = &running->selection;
+    Transaction *transaction = &running->transaction;
+    transaction->batch.assumes_new_ids =
+        !dispatcher->batches_checking_ids && !selection->has_repeat;
     dispatcher->batches_checking_ids -= dispatcher->batches_checking_ids > 0;
     dispatcher->waiting_batches += waits;
-    dispatcher->shared_batches += running->selection.is_shared;
-    if (running->selection.is_shared)
+    dispatcher->shared_batches += selection->is_shared;
+    if (selection->is_shared)
         dispatcher->last_shared_ms = uv_now(context->loop);
 
-    transaction->locking = waits ? LOCK_OR_WAIT : LOCK_OR_SKIP;
-    transaction->queue_id = context->queue_id;
-    transaction->epoch = context->epoch;
+    Attempt *attempt = memory_zeroed(sizeof *attempt);
+    attempt->dispatcher = dispatcher;
+    attempt->running = running;
+    transaction->task.owner = attempt;
     transaction->task.meanwhile = render_during_commit;
     transaction->task.done = on_done;
-    context_run(context, &transaction->task);
+    pool_try(context->pool, &transaction->task);
     return true;
 }
 
 /* Skipping alone would starve a daemon whose rival takes the lock again as soon as it lets go. So a
- * parked line also queues for the lock, but never on more than a part of the pool. */
+ * parked queue also waits for the lock, but never on more than a part of the pool. */
 static bool may_wait(const Dispatcher *dispatcher)
 {
     const WorkerContext *context = dispatcher->context;
@@ -272,15 +297,26 @@ static bool may_wait(const Dispatcher *dispatcher)
            dispatcher->waiting_batches < (pool_open_count(context->pool) + 2) / 4;
 }
 
+static void turn_away_busy(WorkerContext *context)
+{
+    Arena arena = {0};
+    List jobs = busy_take_jobs(&context->scheduler, &arena, context->batch_messages.held_bytes,
+                               uv_now(context->loop));
+    EACH (Job, job, jobs)
+        context_turn_away(context, job, STATUS_BUSY,
+                          "Other work has this event locked. Send the same request again.");
+    arena_free(&arena);
+}
+
 void dispatch_step(Dispatcher *dispatcher)
 {
     WorkerContext *context = dispatcher->context;
     uint64_t now_ms = uv_now(context->loop);
-    busy_if_piling_up(context);
+    turn_away_busy(context);
     if (now_ms < dispatcher->paused_until_ms ||
-        queue_state(context->queue)->unacknowledged_bytes > WINDOW_BYTES)
+        queue_unacknowledged_bytes(context->queue) > WINDOW_BYTES)
         return;
-    scheduler_unpark(&context->scheduler, now_ms);
+    scheduler_tick(&context->scheduler, now_ms);
     while (may_wait(dispatcher) && pool_idle_count(context->pool))
         start_batch(dispatcher, true);
     while (context->scheduler.ready && pool_idle_count(context->pool))

@@ -1,5 +1,5 @@
-/* Turns lines into transactions, and their ends into replies or retries. A zeroed Dispatcher with
- * its `context` set is ready. Each batch owns itself, and is freed when its transaction ends. */
+/* Turns the scheduler's queues into transactions, and their ends into replies or retries. A zeroed
+ * Dispatcher with its `context` set is ready. Each transaction owns itself until it has ended. */
 #pragma once
 
 #include "base/outage.h"
@@ -10,14 +10,15 @@ typedef struct {
     int waiting_batches; /* Those that wait for a lock. */
     int shared_batches;  /* Those of quiet events. */
     uint64_t last_shared_ms;
-    int batches_checking_ids; /* How many more look their ids up, since one met a known id. */
+    int batches_checking_ids; /* How many more look their ids up first, since one was known. */
     unsigned outages;         /* In a row. */
     uint64_t paused_until_ms;
+    uint64_t effects[OP_COUNT]; /* Requests that have changed something. */
     Outage refused_rows;
     uint64_t refused_rows_logged_ms;
 } Dispatcher;
 
-/* Starts transactions on idle connections, for the lines that can go. */
+/* Starts transactions on idle connections, for the queues that can go. */
 void dispatch_step(Dispatcher *dispatcher);
 
 /* How much longer quiet events are left to gather, or 0. It needs a step then. */

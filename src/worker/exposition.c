@@ -72,7 +72,9 @@ static void add_counters(Buffer *out, const Metrics *metrics)
     add_sample(counter(out, "headcount_rejected_total", "Messages that could not be answered."),
                metrics->rejected);
     add_sample(counter(out, "headcount_notices_total", "Notices delivered to the stream."),
-               metrics->notices);
+               metrics->delivered[STREAM_NOTICES]);
+    add_sample(counter(out, "headcount_changes_total", "Changes delivered to the feed."),
+               metrics->delivered[STREAM_CHANGES]);
     Family retries = counter(out, "headcount_retries_total", "Work that had to be tried again.");
     for (int cause = 0; cause < RETRY_COUNT; cause++)
         add_labelled(retries, "cause", RETRY_NAMES[cause], metrics->retries[cause]);

@@ -10,4 +10,4 @@ typedef struct {
 } Health;
 
 /* Returns whether the role has changed. */
-bool health_update(Health *health, WorkerContext *context, bool is_stopping);
+bool health_update(Health *health, WorkerContext *context);

@@ -11,7 +11,10 @@ typedef struct Job {
     uint64_t claimed_ns;
     BatchMessage *batch_message; /* NULL if it came alone. */
     uint32_t index;              /* In that message. */
-    unsigned strikes; /* Transactions with it that failed on their data. From 1, it goes alone. */
+
+    uint32_t batch_limit;  /* After a failure: the most jobs in a batch with it. Else 0. */
+    unsigned strikes;      /* Transactions of it alone that failed on their rows. */
+    uint64_t effects_seen; /* The dispatcher's count for its op, when it last failed. */
 
     /* Its place in the queue of each event that it names. */
     struct QueueEntry *entries;

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "queue/queue.h"
 #include "rules/reply.h"
 #include "rules/request.h"
 
@@ -35,7 +36,7 @@ typedef enum {
 typedef struct {
     uint64_t requests[OP_COUNT][STATUS_COUNT];
     uint64_t rejected;
-    uint64_t notices;
+    uint64_t delivered[STREAM_COUNT];
     uint64_t retries[RETRY_COUNT];
     uint64_t recoveries;        /* Times that work in flight had to be taken up again. */
     Histogram decision_seconds; /* From a request's claim to its commit. */
@@ -44,7 +45,9 @@ typedef struct {
     Role role;
     bool redis_up;
     bool database_up;
-    bool stalled;    /* Requests are waiting, and none has been answered for 15 s. */
+    Problem redis_refusal; /* What a server that is not up said, or "" if it is unreachable. */
+    Problem database_refusal;
+    bool stalled;    /* Requests are waiting, and no work has got on for 15 s. */
     int64_t backlog; /* In the request list. */
     int64_t in_flight;
     int connections_open;

@@ -5,12 +5,15 @@
 #include <netdb.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <utlist.h>
 
 #include "base/endpoint.h"
 #include "base/memory.h"
 #include "worker/exposition.h"
 
-#define MAX_CLIENTS 64U
+/* Past this many, each new client pushes out the oldest, so that idle ones keep nobody waiting. */
+#define KEPT_CLIENTS 128U
+#define MAX_CLIENTS (2 * KEPT_CLIENTS)
 #define CLIENT_IDLE_SECONDS 5U
 #define PLAIN_TEXT "text/plain; charset=utf-8"
 
@@ -18,36 +21,53 @@
  * the run in which it would start again. */
 #define LONGEST_PAUSE_MS 1000
 
+typedef struct Client {
+    int socket; /* -1 once it has been pushed out. */
+    struct Client *prev, *next;
+} Client;
+
 struct MetricsServer {
     const Metrics *metrics;
     struct MHD_Daemon *http;
     uv_poll_t poll; /* On libmicrohttpd's epoll descriptor. */
     uv_timer_t timer;
     int open_handles;
+    Client *clients; /* Those that are kept, oldest first. */
+    unsigned client_count;
 };
 
-/* NULL while all is well. */
-static const char *ailment(const Metrics *metrics)
+static void add_outage(Buffer *body, const char *server, const Problem *refusal)
+{
+    buffer_format(body, "%s %s", server, refusal->text[0] ? "refuses work: " : "is unreachable");
+    text_add_printable(body, span_of(refusal->text));
+}
+
+/* Adds nothing while all is well. */
+static void add_ailment(Buffer *body, const Metrics *metrics)
 {
     if (metrics->role == ROLE_STOPPING)
-        return "stopping";
-    if (!metrics->redis_up)
-        return "Redis is unreachable";
-    if (!metrics->database_up)
-        return "the database is unreachable";
-    if (metrics->role == ROLE_WAITING)
-        return "starting";
-    return metrics->role == ROLE_ACTIVE && metrics->stalled ? "work is not moving" : NULL;
+        buffer_add(body, "stopping");
+    else if (!metrics->redis_up)
+        add_outage(body, "Redis", &metrics->redis_refusal);
+    else if (!metrics->database_up)
+        add_outage(body, "the database", &metrics->database_refusal);
+    else if (metrics->role == ROLE_WAITING)
+        buffer_add(body, "starting");
+    else if (metrics->role == ROLE_ACTIVE && metrics->stalled)
+        buffer_add(body, "work is not moving");
 }
 
 static unsigned write_health(Buffer *body, const Metrics *metrics)
 {
-    const char *cause = ailment(metrics);
-    if (cause)
-        buffer_format(body, "failing: %s\n", cause);
-    else
+    Buffer ailment = {0};
+    add_ailment(&ailment, metrics);
+    bool is_well = !ailment.length;
+    if (is_well)
         buffer_format(body, "ok: %s\n", metrics->role == ROLE_ACTIVE ? "active" : "standby");
-    return cause ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_OK;
+    else
+        buffer_format(body, "failing: %s\n", buffer_text(&ailment));
+    buffer_free(&ailment);
+    return is_well ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
 }
 
 /* Takes the body. */
@@ -86,6 +106,41 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         status = MHD_HTTP_NOT_FOUND;
     }
     return respond(connection, status, type, body);
+}
+
+static void stop_keeping(MetricsServer *server, Client *client)
+{
+    DL_DELETE(server->clients, client);
+    server->client_count--;
+    client->socket = -1;
+}
+
+static Client *add_client(MetricsServer *server, struct MHD_Connection *connection)
+{
+    if (server->client_count == KEPT_CLIENTS) {
+        /* libmicrohttpd sees the end, and closes it. */
+        shutdown(server->clients->socket, SHUT_RDWR);
+        stop_keeping(server, server->clients);
+    }
+    Client *client = memory_zeroed(sizeof *client);
+    client->socket =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    DL_APPEND(server->clients, client);
+    server->client_count++;
+    return client;
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **data,
+                          enum MHD_ConnectionNotificationCode code)
+{
+    Client *client = *data;
+    if (code == MHD_CONNECTION_NOTIFY_STARTED) {
+        *data = add_client(context, connection);
+        return;
+    }
+    if (client->socket >= 0)
+        stop_keeping(context, client);
+    free(client);
 }
 
 static void on_timer(uv_timer_t *timer)
@@ -150,10 +205,10 @@ MetricsServer *metrics_server_start(uv_loop_t *loop, const char *listen, const M
         return NULL;
     MetricsServer *server = memory_zeroed(sizeof *server);
     server->metrics = metrics;
-    server->http =
-        MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET,
-                         listener, MHD_OPTION_CONNECTION_LIMIT, MAX_CLIENTS,
-                         MHD_OPTION_CONNECTION_TIMEOUT, CLIENT_IDLE_SECONDS, MHD_OPTION_END);
+    server->http = MHD_start_daemon(
+        MHD_USE_EPOLL, 0, NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET, listener,
+        MHD_OPTION_CONNECTION_LIMIT, MAX_CLIENTS, MHD_OPTION_CONNECTION_TIMEOUT,
+        CLIENT_IDLE_SECONDS, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_END);
     if (!server->http) {
         problem_set(problem, "metrics.listen: cannot start the server: %s", strerror(errno));
         free(server);

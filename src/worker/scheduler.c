@@ -3,146 +3,199 @@
 #include <stdlib.h>
 #include <utlist.h>
 
+#include "rules/limits.h"
+
 #define PARKED_MS 50
-#define MOST_HALVINGS 8U
+#define LINGER_MS 2000
 #define BATCH_BYTES (2 * MIB)
 
-/* From this many jobs, a commit of its own costs a line little, and spares the others its wait. */
-#define BUSY_LINE_JOBS 64
+/* Another daemon's transactions come and go in less. */
+#define STUCK_MS 900
 
-static EventQueue **list_of(Scheduler *lines, LineState state)
+/* From this many jobs, a commit of its own costs a queue little, and spares the others its wait. */
+#define BUSY_QUEUE_JOBS 64
+
+static EventQueue **list_of(Scheduler *scheduler, EventQueueState state)
 {
-    if (state == LINE_READY)
-        return &lines->ready;
-    return state == LINE_PARKED ? &lines->parked : NULL;
+    switch (state) {
+    case EVENT_QUEUE_READY:
+        return &scheduler->ready;
+    case EVENT_QUEUE_PARKED:
+        return &scheduler->parked;
+    case EVENT_QUEUE_LINGERING:
+        return &scheduler->lingering;
+    default:
+        return NULL;
+    }
 }
 
-static void set_state(Scheduler *lines, EventQueue *line, LineState state)
+static void set_state(Scheduler *scheduler, EventQueue *queue, EventQueueState state)
 {
-    EventQueue **old_list = list_of(lines, line->state);
-    EventQueue **new_list = list_of(lines, state);
+    EventQueue **old_list = list_of(scheduler, queue->state);
+    EventQueue **new_list = list_of(scheduler, state);
     if (old_list)
-        DL_DELETE(*old_list, line);
+        DL_DELETE(*old_list, queue);
     if (new_list)
-        DL_APPEND(*new_list, line);
-    line->state = state;
+        DL_APPEND(*new_list, queue);
+    queue->state = state;
 }
 
-static EventQueue *line_for(Scheduler *lines, const char *event)
+static EventQueue *queue_for(Scheduler *scheduler, const char *event)
 {
-    EventQueue *line;
+    EventQueue *queue;
     size_t length = strlen(event);
-    HASH_FIND(hh, lines->by_name, event, length, line);
-    if (line)
-        return line;
-    line = memory_zeroed(sizeof *line + length + 1);
-    memcpy(line->name, event, length + 1);
-    HASH_ADD_KEYPTR(hh, lines->by_name, line->name, length, line);
-    return line;
+    HASH_FIND(hh, scheduler->by_name, event, length, queue);
+    if (queue)
+        return queue;
+    queue = memory_zeroed(sizeof *queue + length + 1);
+    memcpy(queue->name, event, length + 1);
+    HASH_ADD_KEYPTR(hh, scheduler->by_name, queue->name, length, queue);
+    return queue;
 }
 
-void scheduler_note_lock(Scheduler *lines, EventQueue *line, bool was_locked, uint64_t now_ms)
+void scheduler_note_try(Scheduler *scheduler, EventQueue *queue, Hindrance hindrance,
+                        uint64_t now_ms)
 {
-    line->last_locked_ms = now_ms;
-    if (was_locked && !line->locked_since_ms) {
-        line->locked_since_ms = now_ms;
-        DL_APPEND2(lines->locked, line, prev_locked, next_locked);
-    } else if (!was_locked && line->locked_since_ms) {
-        line->locked_since_ms = 0;
-        DL_DELETE2(lines->locked, line, prev_locked, next_locked);
+    if (hindrance && !queue->hindrance) {
+        queue->hindered_since_ms = now_ms;
+        DL_APPEND2(scheduler->hindered, queue, prev_hindered, next_hindered);
+    } else if (!hindrance && queue->hindrance) {
+        DL_DELETE2(scheduler->hindered, queue, prev_hindered, next_hindered);
+    }
+    if (queue->hindrance != HINDRANCE_LOCKED)
+        queue->locked_since_ms = now_ms;
+    queue->hindrance = hindrance;
+    queue->tried_ms = now_ms;
+    queue->is_stuck = hindrance && now_ms - queue->hindered_since_ms >= STUCK_MS;
+}
+
+static void free_queue(Scheduler *scheduler, EventQueue *queue)
+{
+    set_state(scheduler, queue, EVENT_QUEUE_BLOCKED);
+    scheduler_note_try(scheduler, queue, HINDRANCE_NONE, 0);
+    HASH_DELETE(hh, scheduler->by_name, queue);
+    free(queue);
+}
+
+/* After any change to a queue: it may be able to go now, or be of no more use. */
+static void review(Scheduler *scheduler, EventQueue *queue)
+{
+    if (queue->state == EVENT_QUEUE_TAKEN)
+        return;
+    if (queue->entries || queue->is_due) {
+        if (queue->state == EVENT_QUEUE_BLOCKED || queue->state == EVENT_QUEUE_LINGERING)
+            set_state(scheduler, queue, EVENT_QUEUE_READY);
+    } else if (queue->is_stuck) {
+        /* Otherwise each claim from a long backlog would wait anew to find that out. */
+        queue->is_stuck = false;
+        set_state(scheduler, queue, EVENT_QUEUE_LINGERING);
+    } else {
+        free_queue(scheduler, queue);
     }
 }
 
-/* After any change to a line: it may be able to go now, or be of no more use. */
-static void review(Scheduler *lines, EventQueue *line)
+static bool is_last_in(const Job *job, const EventQueue *queue)
 {
-    if (line->state == LINE_TAKEN)
-        return;
-    if (line->entries || line->is_due) {
-        if (line->state == LINE_BLOCKED)
-            set_state(lines, line, LINE_READY);
-        return;
-    }
-    set_state(lines, line, LINE_BLOCKED);
-    scheduler_note_lock(lines, line, false, 0);
-    HASH_DELETE(hh, lines->by_name, line);
-    free(line);
+    return queue->entries && queue->entries->prev->job == job;
 }
 
-static bool is_last_in(const Job *job, const EventQueue *line)
-{
-    return line->entries && line->entries->prev->job == job;
-}
-
-void scheduler_add(Scheduler *lines, Job *job)
+void scheduler_add(Scheduler *scheduler, Job *job)
 {
     List parts = job->parsed.request.parts;
     job->entries = ARENA_ARRAY(&job->arena, QueueEntry, parts.count);
     EACH (const Request, part, parts) {
-        EventQueue *line = line_for(lines, part->event);
-        if (is_last_in(job, line))
+        EventQueue *queue = queue_for(scheduler, part->event);
+        if (is_last_in(job, queue))
             continue;
         QueueEntry *entry = &job->entries[job->entry_count++];
-        *entry = (QueueEntry){job, line};
-        DL_APPEND(line->entries, entry);
-        if (!line->untaken)
-            line->untaken = entry;
-        line->job_count++;
-        line->job_bytes += job->arena.total_bytes;
-        review(lines, line);
+        *entry = (QueueEntry){job, queue};
+        DL_APPEND(queue->entries, entry);
+        if (!queue->untaken)
+            queue->untaken = entry;
+        queue->job_count++;
+        queue->job_bytes += job->arena.total_bytes;
+        review(scheduler, queue);
     }
-    lines->job_count++;
-    lines->job_bytes += job->arena.total_bytes;
+    scheduler->job_count++;
+    scheduler->job_bytes += job->arena.total_bytes;
 }
 
-void scheduler_mark_due(Scheduler *lines, const char *event)
+void scheduler_mark_due(Scheduler *scheduler, const char *event)
 {
-    EventQueue *line = line_for(lines, event);
-    line->is_due = true;
-    review(lines, line);
+    EventQueue *queue = queue_for(scheduler, event);
+    queue->is_due = true;
+    review(scheduler, queue);
 }
 
-void scheduler_remove(Scheduler *lines, Job *job)
+void scheduler_remove(Scheduler *scheduler, Job *job)
 {
     for (uint32_t i = 0; i < job->entry_count; i++) {
         QueueEntry *entry = &job->entries[i];
-        EventQueue *line = entry->line;
-        if (line->untaken == entry)
-            line->untaken = entry->next;
-        DL_DELETE(line->entries, entry);
-        line->job_count--;
-        line->job_bytes -= job->arena.total_bytes;
-        review(lines, line);
+        EventQueue *queue = entry->queue;
+        if (queue->untaken == entry)
+            queue->untaken = entry->next;
+        DL_DELETE(queue->entries, entry);
+        queue->job_count--;
+        queue->job_bytes -= job->arena.total_bytes;
+        review(scheduler, queue);
     }
-    lines->job_count--;
-    lines->job_bytes -= job->arena.total_bytes;
+    scheduler->job_count--;
+    scheduler->job_bytes -= job->arena.total_bytes;
 }
 
-static size_t most_weight(const BatchSelection *selection)
+void scheduler_remove_decided(Scheduler *scheduler, Job *job)
 {
-    return BATCH_WEIGHT >> selection->halvings;
+    for (uint32_t i = 0; i < job->entry_count; i++)
+        scheduler_note_try(scheduler, job->entries[i].queue, HINDRANCE_NONE, 0);
+    scheduler_remove(scheduler, job);
 }
 
-static void take_line(Scheduler *lines, EventQueue *line, BatchSelection *selection)
+/* In these two, a limit of 0 is none. */
+static uint32_t tighter(uint32_t a, uint32_t b)
 {
-    if (line->state == LINE_TAKEN)
+    return a && b ? MIN_OF(a, b) : a + b;
+}
+
+static bool is_below(uint32_t count, uint32_t limit)
+{
+    return !limit || count < limit;
+}
+
+void scheduler_halve(const BatchSelection *selection)
+{
+    EACH (Job, job, selection->jobs)
+        job->batch_limit = (selection->jobs.count + 1) / 2;
+    EACH (EventQueue, queue, selection->queues)
+        queue->batch_limit = (tighter(selection->queues.count, queue->batch_limit) + 1) / 2;
+}
+
+static void take_queue(Scheduler *scheduler, EventQueue *queue, BatchSelection *selection)
+{
+    if (queue->state == EVENT_QUEUE_TAKEN)
         return;
-    set_state(lines, line, LINE_TAKEN);
-    line->selection = selection;
-    line->is_due = line->goes_alone = false;
-    list_append(&selection->lines, selection->arena, line);
-    selection->has_repeat |= line->has_repeat;
-    selection->halvings = MAX_OF(selection->halvings, MIN_OF(line->lost_batches, MOST_HALVINGS));
-    selection->is_full |= selection->lines.count >= most_weight(selection);
+    set_state(scheduler, queue, EVENT_QUEUE_TAKEN);
+    queue->selection = selection;
+    queue->goes_alone = false;
+    list_append(&selection->queues, selection->arena, queue);
+    selection->has_repeat |= queue->has_repeat;
+    selection->queue_limit = tighter(selection->queue_limit, queue->batch_limit);
+    selection->is_full |= selection->queues.count >= BATCH_WEIGHT;
+}
+
+/* Jobs behind a long piece of work would be loaded for each of its transactions, in vain. */
+static bool offers_only_first(const EventQueue *queue)
+{
+    return queue->is_stuck && queue->hindrance == HINDRANCE_UNFINISHED;
 }
 
 static bool is_next_everywhere(const Job *job, const BatchSelection *selection)
 {
     for (uint32_t i = 0; i < job->entry_count; i++) {
-        const EventQueue *line = job->entries[i].line;
-        if (line->untaken != &job->entries[i] ||
-            (line->state == LINE_TAKEN && line->selection != selection) ||
-            (line->state == LINE_PARKED && !selection->waits))
+        const EventQueue *queue = job->entries[i].queue;
+        if (queue->untaken != &job->entries[i] ||
+            (queue->untaken != queue->entries && offers_only_first(queue)) ||
+            (queue->state == EVENT_QUEUE_TAKEN && queue->selection != selection) ||
+            (queue->state == EVENT_QUEUE_PARKED && !selection->waits))
             return false;
     }
     return true;
@@ -152,103 +205,114 @@ static bool has_room_for(const BatchSelection *selection, const Job *job)
 {
     if (!selection->jobs.count)
         return true;
-    return !job->strikes && selection->bytes + job->arena.total_bytes <= BATCH_BYTES &&
-           selection->weight + request_weight(&job->parsed.request) <= most_weight(selection);
+    return is_below(selection->jobs.count, tighter(selection->job_limit, job->batch_limit)) &&
+           selection->bytes + job->arena.total_bytes <= BATCH_BYTES &&
+           selection->weight + request_weight(&job->parsed.request) <= BATCH_WEIGHT;
 }
 
-/* Adds the other lines that it moves up to `moved`. */
-static void take_job(Scheduler *lines, Job *job, BatchSelection *selection, List *moved)
+/* Adds the other queues that it moves up to `moved`. */
+static void take_job(Scheduler *scheduler, Job *job, BatchSelection *selection, List *moved)
 {
     for (uint32_t i = 0; i < job->entry_count; i++) {
-        EventQueue *line = job->entries[i].line;
-        take_line(lines, line, selection);
-        line->untaken = line->untaken->next;
+        EventQueue *queue = job->entries[i].queue;
+        take_queue(scheduler, queue, selection);
+        queue->untaken = queue->untaken->next;
         if (job->entry_count > 1)
-            list_append(moved, selection->arena, line);
+            list_append(moved, selection->arena, queue);
     }
     list_append(&selection->jobs, selection->arena, job);
     selection->weight += request_weight(&job->parsed.request);
     selection->bytes += job->arena.total_bytes;
-    selection->is_full |= job->strikes > 0;
+    selection->job_limit = tighter(selection->job_limit, job->batch_limit);
+    selection->is_full |= !is_below(selection->jobs.count, selection->job_limit);
 }
 
-static void take_from(Scheduler *lines, EventQueue *first, BatchSelection *selection)
+static void take_from(Scheduler *scheduler, EventQueue *first, BatchSelection *selection)
 {
     List moved = {0};
     list_append(&moved, selection->arena, first);
     if (first->is_due)
-        take_line(lines, first, selection);
-    EACH (EventQueue, line, moved) {
-        while (!selection->is_full && line->untaken &&
-               is_next_everywhere(line->untaken->job, selection)) {
-            if (has_room_for(selection, line->untaken->job))
-                take_job(lines, line->untaken->job, selection, &moved);
+        take_queue(scheduler, first, selection);
+    EACH (EventQueue, queue, moved) {
+        while (!selection->is_full && queue->untaken &&
+               is_next_everywhere(queue->untaken->job, selection)) {
+            if (has_room_for(selection, queue->untaken->job))
+                take_job(scheduler, queue->untaken->job, selection, &moved);
             else
                 selection->is_full = true;
         }
     }
-    if (first->state != LINE_TAKEN && !selection->is_full)
-        set_state(lines, first, LINE_BLOCKED);
+    if (first->state != EVENT_QUEUE_TAKEN && !selection->is_full)
+        set_state(scheduler, first, EVENT_QUEUE_BLOCKED);
 }
 
-static bool needs_own_batch(const EventQueue *line)
+static bool needs_own_batch(const EventQueue *queue)
 {
-    return line->goes_alone || line->job_count >= BUSY_LINE_JOBS ||
-           (line->entries && line->entries->job->strikes);
+    return queue->goes_alone || queue->job_count >= BUSY_QUEUE_JOBS;
 }
 
-bool scheduler_select(Scheduler *lines, BatchSelection *selection)
+static bool may_join(const BatchSelection *selection, const EventQueue *queue)
+{
+    if (queue->state != EVENT_QUEUE_READY)
+        return false;
+    if (needs_own_batch(queue))
+        return !selection->queues.count;
+    return !selection->spares_quiet &&
+           is_below(selection->queues.count, tighter(selection->queue_limit, queue->batch_limit));
+}
+
+bool scheduler_select(Scheduler *scheduler, BatchSelection *selection)
 {
     if (selection->waits) {
-        while (lines->parked && !selection->lines.count)
-            take_from(lines, lines->parked, selection);
-        return selection->lines.count;
+        while (scheduler->parked && !selection->queues.count)
+            take_from(scheduler, scheduler->parked, selection);
+        return selection->queues.count;
     }
-    /* Taking one line can take others off the list, so go by a copy of it. */
+    /* Taking one queue can take others off the list, so go by a copy of it. */
     List ready = {0};
     EventQueue *listed;
-    DL_FOREACH (lines->ready, listed)
+    DL_FOREACH (scheduler->ready, listed)
         list_append(&ready, selection->arena, listed);
-    EACH (EventQueue, line, ready) {
-        bool is_alone = needs_own_batch(line);
-        if (line->state != LINE_READY ||
-            (is_alone ? selection->lines.count : selection->spares_quiet))
+    EACH (EventQueue, queue, ready) {
+        if (!may_join(selection, queue))
             continue;
-        take_from(lines, line, selection);
-        selection->is_shared = !is_alone;
-        if (selection->is_full || (is_alone && selection->lines.count))
+        selection->is_shared = !needs_own_batch(queue);
+        take_from(scheduler, queue, selection);
+        if (selection->is_full || (!selection->is_shared && selection->queues.count))
             break;
     }
-    return selection->lines.count;
+    return selection->queues.count;
 }
 
-void scheduler_give_back(Scheduler *lines, EventQueue *line, bool parks)
+void scheduler_give_back(Scheduler *scheduler, EventQueue *queue, bool parks)
 {
-    line->untaken = line->entries;
-    line->selection = NULL;
-    set_state(lines, line, parks ? LINE_PARKED : LINE_BLOCKED);
-    review(lines, line);
+    queue->untaken = queue->entries;
+    queue->selection = NULL;
+    set_state(scheduler, queue, parks ? EVENT_QUEUE_PARKED : EVENT_QUEUE_BLOCKED);
+    review(scheduler, queue);
 }
 
-void scheduler_unpark(Scheduler *lines, uint64_t now_ms)
+void scheduler_tick(Scheduler *scheduler, uint64_t now_ms)
 {
-    while (lines->parked && now_ms - lines->parked->last_locked_ms >= PARKED_MS)
-        set_state(lines, lines->parked, LINE_READY);
+    while (scheduler->parked && now_ms - scheduler->parked->tried_ms >= PARKED_MS)
+        set_state(scheduler, scheduler->parked, EVENT_QUEUE_READY);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freeing a queue moves the head of its list. */
+    while (scheduler->lingering && now_ms - scheduler->lingering->tried_ms >= LINGER_MS)
+        free_queue(scheduler, scheduler->lingering);
 }
 
-void scheduler_clear(Scheduler *lines)
+void scheduler_clear(Scheduler *scheduler)
 {
-    while (lines->by_name) {
-        EventQueue *line = lines->by_name;
-        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): uthash moves the head off a freed line. */
-        REQUIRE(line->state != LINE_TAKEN);
-        line->is_due = false;
-        Job *job = line->entries ? line->entries->job : NULL;
+    while (scheduler->by_name) {
+        EventQueue *queue = scheduler->by_name;
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): uthash moves the head off a freed queue. */
+        REQUIRE(queue->state != EVENT_QUEUE_TAKEN);
+        Job *job = queue->entries ? queue->entries->job : NULL;
         if (job) {
-            scheduler_remove(lines, job);
+            scheduler_remove(scheduler, job);
             job_free(job);
         } else {
-            review(lines, line);
+            free_queue(scheduler, queue);
         }
     }
 }

@@ -1,9 +1,9 @@
-/* First come, first served: a line of jobs for each event, and the choosing of batches from them.
- * It does no I/O.
+/* First come, first served: a queue of jobs for each event, and the choosing of batches from them.
+ * It does no I/O and reads no clock.
  *
- * A line is in at most one batch at a time, and what arrives meanwhile is its next. A job that
- * names several events stands in each of their lines, and goes when it is next in all of them; so
- * it is neither overtaken nor starved. The Scheduler own their jobs until scheduler_remove(). */
+ * A queue is in at most one batch at a time, and what arrives meanwhile is its next. A job that
+ * names several events stands in each of their queues, and goes when it is next in all of them; so
+ * it is neither overtaken nor starved. The Scheduler owns its jobs until they are removed. */
 #pragma once
 
 #include <uthash.h>
@@ -11,36 +11,48 @@
 #include "worker/job.h"
 
 typedef enum {
-    LINE_BLOCKED, /* Its next job is not yet next in another line. That line will bring it along. */
-    LINE_READY,
-    LINE_TAKEN,
-    LINE_PARKED, /* Something else has its event locked. */
-} LineState;
+    EVENT_QUEUE_BLOCKED, /* Its next job waits in another queue, which will bring it along. */
+    EVENT_QUEUE_READY,
+    EVENT_QUEUE_TAKEN,
+    EVENT_QUEUE_PARKED,    /* Something else has its event locked. */
+    EVENT_QUEUE_LINGERING, /* Empty, and kept for a moment to remember that it was stuck. */
+} EventQueueState;
+
+/* Why a queue's last transaction left its jobs waiting. */
+typedef enum {
+    HINDRANCE_NONE,
+    HINDRANCE_LOCKED,
+    HINDRANCE_UNFINISHED, /* The event's own work comes first, and takes more transactions. */
+} Hindrance;
 
 typedef struct QueueEntry {
     Job *job;
-    struct EventQueue *line;
+    struct EventQueue *queue;
     struct QueueEntry *prev, *next;
 } QueueEntry;
 
 typedef struct EventQueue {
-    LineState state;
+    EventQueueState state;
     const struct BatchSelection *selection; /* While it is taken. */
     QueueEntry *entries;
     QueueEntry *untaken; /* The first that is in no batch. */
     size_t job_count;
     size_t job_bytes;
-    bool is_due;     /* It has expiries or promotions to work off, with or without jobs. */
-    bool goes_alone; /* For its next batch. */
+    bool is_due;          /* Its event has work of its own, with or without jobs. */
+    bool goes_alone;      /* For its next batch. */
+    bool has_repeat;      /* Its last batch wrongly assumed that every id was new. */
+    uint32_t batch_limit; /* After a failure: the most queues in a batch with it. Else 0. */
 
-    bool has_repeat;       /* Its last batch wrongly assumed that every id was new. */
-    unsigned lost_batches; /* In a row. Each halves the next, in case its size was the cause. */
+    Hindrance hindrance;
+    uint64_t hindered_since_ms;
+    uint64_t locked_since_ms;
+    uint64_t tried_ms;
+    /* It has been hindered for longer than another daemon's transaction takes, and a try since it
+     * was last empty has shown that it still is. */
+    bool is_stuck;
 
-    uint64_t locked_since_ms; /* 0 if its last try got the lock. */
-    uint64_t last_locked_ms;
-
-    struct EventQueue *prev, *next; /* Among the ready, or the parked. */
-    struct EventQueue *prev_locked, *next_locked;
+    struct EventQueue *prev, *next; /* Among those in its state. */
+    struct EventQueue *prev_hindered, *next_hindered;
     UT_hash_handle hh;
     char name[];
 } EventQueue;
@@ -50,43 +62,55 @@ typedef struct {
     EventQueue *by_name;
     EventQueue *ready;
     EventQueue *parked;
-    EventQueue *locked; /* All whose last try did not get the lock, whatever their state. */
+    EventQueue *lingering;
+    EventQueue *hindered; /* Whatever their state. */
     size_t job_count;
     size_t job_bytes;
 } Scheduler;
 
-/* What one transaction takes. Its lists are in `arena`. Zero all else. */
+/* What one transaction takes. Set the first three fields, and zero the rest. */
 typedef struct BatchSelection {
-    Arena *arena;
-    bool waits;        /* It starts from a parked line, and will wait for the lock. */
-    bool spares_quiet; /* It takes only a line that gets a batch of its own. */
-    bool is_shared;
+    Arena *arena;      /* For its lists. */
+    bool waits;        /* It starts from a parked queue, and will wait for the lock. */
+    bool spares_quiet; /* It takes only a queue that gets a batch of its own. */
+
     List jobs;
-    List lines;
-    unsigned halvings;
+    List queues;
+    bool is_shared;
     bool has_repeat;
+    uint32_t job_limit; /* The least of its jobs' limits, or 0 if none has failed before. */
+    uint32_t queue_limit;
     size_t weight;
     size_t bytes;
     bool is_full;
 } BatchSelection;
 
-void scheduler_add(Scheduler *lines, Job *job);
-void scheduler_mark_due(Scheduler *lines, const char *event);
+void scheduler_add(Scheduler *scheduler, Job *job);
+void scheduler_mark_due(Scheduler *scheduler, const char *event);
 
-/* Takes the job out of its lines. The caller now owns it. A line that is not taken may be freed. */
-void scheduler_remove(Scheduler *lines, Job *job);
+/* Takes the job out of its queues, and gives it to the caller. A queue that is not taken may be
+ * freed. */
+void scheduler_remove(Scheduler *scheduler, Job *job);
 
-/* Busy lines get a batch of their own, and quiet ones share. Returns false if nothing can go. */
-bool scheduler_select(Scheduler *lines, BatchSelection *selection);
+/* The same for a job that its batch has decided, which shows that its queues are moving. */
+void scheduler_remove_decided(Scheduler *scheduler, Job *job);
 
-/* Each picked line must be given back. The jobs that are left in it are next again. May free it. */
-void scheduler_give_back(Scheduler *lines, EventQueue *line, bool parks);
+/* Busy queues get a batch of their own, and quiet ones share. Returns false if nothing can go. */
+bool scheduler_select(Scheduler *scheduler, BatchSelection *selection);
 
-/* Records whether a taken line's try got the lock. */
-void scheduler_note_lock(Scheduler *lines, EventQueue *line, bool was_locked, uint64_t now_ms);
+/* After a failure that any of them may have caused: its jobs and queues go on in batches of half
+ * the size, until each has been in one that commits. */
+void scheduler_halve(const BatchSelection *selection);
 
-/* Readies the lines that have been parked for long enough to try again. */
-void scheduler_unpark(Scheduler *lines, uint64_t now_ms);
+/* Records how a taken queue's transaction went. */
+void scheduler_note_try(Scheduler *scheduler, EventQueue *queue, Hindrance hindrance,
+                        uint64_t now_ms);
 
-/* Frees every job. No line may be taken. */
-void scheduler_clear(Scheduler *lines);
+/* Each selected queue must be given back, which may free it. Its jobs are then next again. */
+void scheduler_give_back(Scheduler *scheduler, EventQueue *queue, bool parks);
+
+/* Readies the queues that have been parked for long enough, and frees those that have lingered. */
+void scheduler_tick(Scheduler *scheduler, uint64_t now_ms);
+
+/* Frees every job. No queue may be taken. */
+void scheduler_clear(Scheduler *scheduler);

@@ -1,7 +1,17 @@
 #include "worker/upkeep.h"
 
-#define POLL_MS 250
+#include "base/log.h"
+#include "store/feed.h"
+
+#define SWEEP_MS 250
 #define RETRY_MS 1000
+#define SIZE_REVIEW_MS 60000
+
+/* Soon, but not at once: the events that it found are still due until their batch has run. */
+#define FURTHER_SWEEP_MS 25
+
+/* Each page costs a commit, which a trickle of changes should share. */
+#define FEED_GATHER_MS 25
 
 static void on_due(void *owner, const char *event)
 {
@@ -11,93 +21,78 @@ static void on_due(void *owner, const char *event)
 static void on_swept(Task *task, const Failure *failure)
 {
     Upkeep *upkeep = task->owner;
-    /* Soon, but not at once: the events that it found are still due until their batch has run. */
-    bool has_more = upkeep->sweep.prunes || upkeep->sweep.due_count == SWEEP_EVENTS;
-    uint64_t pause_ms = has_more ? POLL_MS / 10 : POLL_MS;
-    upkeep->context->running_tasks--;
+    uint64_t pause_ms = sweep_has_more(&upkeep->sweep) ? FURTHER_SWEEP_MS : SWEEP_MS;
     upkeep->next_sweep_ms = uv_now(upkeep->context->loop) + (failure ? RETRY_MS : pause_ms);
 }
 
-static void start_sweep(Upkeep *upkeep)
+static void on_size_reviewed(Task *task, const Failure *failure)
 {
-    sweep_init(&upkeep->sweep, on_due);
-    upkeep->sweep.task.done = on_swept;
-    upkeep->sweep.task.owner = upkeep;
-    upkeep->next_sweep_ms = UINT64_MAX;
-    context_run(upkeep->context, &upkeep->sweep.task);
-}
-
-static void rest(Upkeep *upkeep, uint64_t pause_ms)
-{
-    upkeep->post = POST_IDLE;
-    upkeep->next_post_ms = uv_now(upkeep->context->loop) + pause_ms;
-}
-
-static void on_page_read(Task *task, const Failure *failure)
-{
+    (void)failure;
     Upkeep *upkeep = task->owner;
+    if (!upkeep->size_review.has_warned)
+        upkeep->next_size_review_ms = uv_now(upkeep->context->loop) + SIZE_REVIEW_MS;
+}
+
+static bool can_start(const Upkeep *upkeep, uint64_t due_ms)
+{
+    return uv_now(upkeep->context->loop) >= due_ms && pool_idle_count(upkeep->context->pool);
+}
+
+static void start(Upkeep *upkeep, Task *task, void (*done)(Task *, const Failure *),
+                  uint64_t *due_ms)
+{
+    task->done = done;
+    task->owner = upkeep;
+    *due_ms = UINT64_MAX;
+    pool_run(upkeep->context->pool, task);
+}
+
+void upkeep_step(Upkeep *upkeep)
+{
     WorkerContext *context = upkeep->context;
-    context->running_tasks--;
-    rest(upkeep, failure ? RETRY_MS : POLL_MS);
-    if (failure || !upkeep->outbox.notices.count || upkeep->is_finishing ||
-        !context_holds_lease(context))
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+        delivery_step(&upkeep->deliveries[stream]);
+    /* If this work crashed the daemon, a suspect would get the blame. */
+    if (context->life != LIFE_ACTIVE || queue_state(context->queue)->suspects)
         return;
-    queue_notify(context->queue, upkeep->outbox.notices);
-    upkeep->post = POST_SENDING;
-}
-
-static void note_delivery(Upkeep *upkeep)
-{
-    WorkerContext *context = upkeep->context;
-    NoticesState state = queue_state(context->queue)->notices;
-    if (state == NOTICES_SENDING)
-        return;
-    upkeep->outbox.is_delivered = state == NOTICES_DELIVERED;
-    if (upkeep->outbox.is_delivered)
-        context->metrics.notices += upkeep->outbox.notices.count;
-    rest(upkeep, upkeep->outbox.is_delivered ? 0 : RETRY_MS);
-}
-
-static bool is_post_due(const Upkeep *upkeep, uint64_t now_ms)
-{
-    if (upkeep->post != POST_IDLE || (upkeep->is_finishing && !upkeep->outbox.is_delivered))
-        return false;
-    bool is_retry = upkeep->outbox.notices.count > 0;
-    return now_ms >= upkeep->next_post_ms || (upkeep->context->has_new_notices && !is_retry);
-}
-
-void upkeep_step(Upkeep *upkeep, bool is_finishing)
-{
-    WorkerContext *context = upkeep->context;
-    uint64_t now_ms = uv_now(context->loop);
-    upkeep->is_finishing = is_finishing;
-    if (upkeep->post == POST_SENDING)
-        note_delivery(upkeep);
-    if (is_post_due(upkeep, now_ms) && pool_idle_count(context->pool)) {
-        upkeep->post = POST_READING;
-        context->has_new_notices = false;
-        outbox_rewind(&upkeep->outbox);
-        context_run(context, &upkeep->outbox.task);
+    if (can_start(upkeep, upkeep->next_sweep_ms)) {
+        sweep_rewind(&upkeep->sweep);
+        start(upkeep, &upkeep->sweep.task, on_swept, &upkeep->next_sweep_ms);
     }
-    if (!is_finishing && now_ms >= upkeep->next_sweep_ms && pool_idle_count(context->pool))
-        start_sweep(upkeep);
+    if (can_start(upkeep, upkeep->next_size_review_ms)) {
+        size_review_init(&upkeep->size_review, log_warning);
+        start(upkeep, &upkeep->size_review.task, on_size_reviewed, &upkeep->next_size_review_ms);
+    }
 }
 
 bool upkeep_awaits_redis(const Upkeep *upkeep)
 {
-    return upkeep->post == POST_SENDING;
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+        if (upkeep->deliveries[stream].state == DELIVERY_SENDING)
+            return true;
+    return false;
 }
 
 void upkeep_init(Upkeep *upkeep, WorkerContext *context)
 {
+    const Config *config = context->config;
     *upkeep = (Upkeep){.context = context};
-    outbox_init(&upkeep->outbox, context->config->redis.prefix);
-    upkeep->outbox.task.done = on_page_read;
-    upkeep->outbox.task.owner = upkeep;
+    sweep_init(&upkeep->sweep, on_due);
+    outbox_init(&upkeep->outbox, config->redis.prefix);
+    feed_init(&upkeep->feed, config->redis.prefix);
+    upkeep->deliveries[STREAM_NOTICES] =
+        (Delivery){context, &upkeep->outbox.page, STREAM_NOTICES, .polls = true};
+    /* With the feed off, it still delivers what was committed while it was on. */
+    upkeep->deliveries[STREAM_CHANGES] = (Delivery){.context = context,
+                                                    .page = &upkeep->feed,
+                                                    .stream = STREAM_CHANGES,
+                                                    .most_entries = config->feed.max_entries,
+                                                    .gather_ms = FEED_GATHER_MS,
+                                                    .polls = config->feed.enabled};
 }
 
 void upkeep_forget(Upkeep *upkeep)
 {
-    outbox_drop_page(&upkeep->outbox);
-    upkeep->post = POST_IDLE;
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+        delivery_forget(&upkeep->deliveries[stream]);
 }

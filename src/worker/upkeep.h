@@ -1,32 +1,29 @@
-/* What the holder of the lease does unasked: sweeps for due events and old records, and carries
- * notices from the outbox to Redis. */
+/* What the holder of the lease does unasked: sweeps for due events and old rows, carries notices
+ * and changes to Redis, and watches the tables' size. */
 #pragma once
 
+#include "store/client/review.h"
 #include "store/outbox.h"
 #include "store/sweep.h"
-#include "worker/context.h"
+#include "worker/delivery.h"
 
-typedef enum {
-    POST_IDLE,
-    POST_READING,
-    POST_SENDING,
-} PostState;
-
+/* It points to itself, so it must not be moved. Each `_ms` is UINT64_MAX while its task runs. */
 typedef struct {
     WorkerContext *context;
     Sweep sweep;
-    uint64_t next_sweep_ms; /* UINT64_MAX while one runs. */
+    uint64_t next_sweep_ms;
+    SizeReview size_review;
+    uint64_t next_size_review_ms;
     Outbox outbox;
-    PostState post;
-    uint64_t next_post_ms;
-    bool is_finishing;
+    Page feed;
+    Delivery deliveries[STREAM_COUNT];
 } Upkeep;
 
 void upkeep_init(Upkeep *upkeep, WorkerContext *context);
 
-/* Once `is_finishing`, it only strikes off the notices that it has already sent. */
-void upkeep_step(Upkeep *upkeep, bool is_finishing);
+/* While the worker is active or finishing. */
+void upkeep_step(Upkeep *upkeep);
 bool upkeep_awaits_redis(const Upkeep *upkeep);
 
-/* At the end of a term, when no task is running. */
+/* When the lease has ended, and no task is running. */
 void upkeep_forget(Upkeep *upkeep);

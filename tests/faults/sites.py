@@ -2,6 +2,9 @@
 
 from contextlib import ExitStack, contextmanager
 
+import pymysql
+import pytest
+
 from harness import Site
 
 # It writes before it answers, so killing it loses nothing.
@@ -23,3 +26,18 @@ def site_on(database, redis, prefix=None):
             for daemon in site.daemons:
                 print(f"log of daemon {daemon.pid}:\n{daemon.log[-8000:]}")
             raise
+
+
+@contextmanager
+def full_table(site):
+    """InnoDB can abort when its own files are full, so a trigger writes to a table that is."""
+    with site.database.connect(site.name) as connection, connection.cursor() as cursor:
+        cursor.execute("SET max_heap_table_size = 16384")
+        cursor.execute("CREATE TABLE tiny (filler BINARY(255)) ENGINE = MEMORY")
+        with pytest.raises(pymysql.Error, match="is full"):
+            while True:
+                cursor.execute("INSERT INTO tiny VALUES ('')")
+    site.query("CREATE TRIGGER fill BEFORE INSERT ON headcount_registrations FOR EACH ROW "
+               "INSERT INTO tiny VALUES ('')")
+    yield
+    site.query("DROP TRIGGER fill")

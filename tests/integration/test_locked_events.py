@@ -1,11 +1,13 @@
 """Something other than the daemon holds an event's lock."""
 
+import time
 from collections import Counter
 
 import pytest
 
-from contract import Event, cart, expect
+from contract import Event, cart, expect, statuses
 from faults.rush import Rush
+from harness import wait_until
 
 
 def test_requests_wait_for_a_short_lock_and_keep_their_order(site):
@@ -28,8 +30,8 @@ def test_a_pile_behind_a_locked_event_does_not_hold_up_the_others(site, count):
         rush = Rush(site.producer, event.name).push(count)
         expect(other.register(), "confirmed")
     replies = rush.replies()
-    statuses = Counter(reply["status"] for reply in replies)
-    assert statuses["busy"] > count / 2 and set(statuses) <= {"busy", "confirmed"}
+    counts = Counter(reply["status"] for reply in replies)
+    assert counts["busy"] > count / 2 and set(counts) <= {"busy", "confirmed"}
     assert set(site.roster(event.name)) == {r["id"] for r in replies if r["status"] == "confirmed"}
     again = site.producer.ask(id=rush.ids[0], event=event.name)
     assert expect(again, "confirmed").get("replayed") is None
@@ -45,3 +47,70 @@ def test_a_long_lock_answers_busy_and_takes_nothing(site):
             assert expect(reply, "busy")["message"]
         expect(other.get(), "ok", confirmed=0)
     assert [reply["status"] for reply in site.producer.ask_many(requests)] == ["confirmed", "ok"]
+
+
+def test_a_cart_that_names_a_locked_event_makes_way_for_those_behind_it(site):
+    site.start()
+    producer = site.producer
+    locked, near, far, unwanted = (Event(producer, capacity=5) for _ in range(4))
+    obstacle = cart(locked.step(), near.step())
+    bystanders = [cart(near.step(), far.step()), far.request()]
+    patient = [locked.request(), cart(locked.step(), unwanted.step())]
+    with site.locked(locked.name):
+        producer.push(patient[0], obstacle, patient[1], *bystanders)
+        assert statuses(producer.replies([r["id"] for r in bystanders])) == ["ok", "confirmed"]
+    expect(producer.reply(obstacle["id"]), "busy")
+    assert statuses(producer.replies([r["id"] for r in patient])) == ["confirmed", "ok"]
+    expect(near.get(), "ok", confirmed=1)
+
+
+@pytest.mark.slow
+def test_a_backlog_behind_a_locked_event_costs_the_others_one_wait_and_not_many(site):
+    producer = site.producer
+    with site.start():
+        event, other = Event(producer, capacity=1), Event(producer, capacity=2)
+
+    def seconds_behind(**fields):
+        Rush(producer, event.name, **fields).push(60_000)
+        with site.start():
+            start = time.monotonic()
+            expect(other.register(), "confirmed")
+            return time.monotonic() - start
+
+    # The measure is how long this machine takes to refuse as many outright.
+    baseline = seconds_behind(quantity=0)
+    with site.locked(event.name):
+        assert seconds_behind() < 2 * baseline + 2
+
+
+def test_sweeps_reach_an_event_behind_more_locked_ones_than_a_sweep_takes(clock):
+    site, producer = clock.site, clock.producer
+    names = [f"locked-{n}" for n in range(1_100)]
+    producer.ask_many({"op": "set_event", "event": name, "capacity": 1} for name in names)
+    producer.ask_many({"op": "hold", "event": name, "seconds": 10} for name in names)
+    event = Event(producer, capacity=1)
+    hold = event.hold(seconds=20)
+    with site.locked(names[0]) as cursor:
+        for name in names:
+            cursor.execute("SELECT 1 FROM headcount_events WHERE name = %s FOR UPDATE", (name,))
+        clock.advance(20)
+        wait_until(lambda: producer.notices(event.name), "the expiry", 20)
+    assert event.notices(1) == [("expired", hold["registration"])]
+    producer.wait_for_notices(None, len(names) + 1)
+
+
+def test_an_event_at_its_own_work_turns_away_only_what_piles_up(clock):
+    site, producer = clock.site, clock.producer
+    event, other = Event(producer, capacity="unlimited"), Event(producer, capacity=1)
+    Rush(producer, event.name, op="hold", seconds=10).push(20_000).wait_for(20_000)
+    site.query("CREATE TABLE brake (seconds DOUBLE) SELECT 1.0 AS seconds")
+    site.query("CREATE TRIGGER slow BEFORE UPDATE ON headcount_events FOR EACH ROW "
+               f"IF NEW.name = '{event.name}' THEN DO SLEEP((SELECT seconds FROM brake)); END IF")
+    clock.advance(10, start=False)
+    rush = Rush(producer, event.name).push(12_000)
+    site.start()
+    expect(other.register(), "confirmed")
+    assert site.value("SELECT held FROM headcount_events WHERE name = %s", event.name) > 0
+    site.query("UPDATE brake SET seconds = 0")
+    answers = statuses(rush.replies())
+    assert set(answers[:2_000]) == {"confirmed"} and answers.count("busy") > 3_000

@@ -1,5 +1,6 @@
 """Redis is up but refuses work, or has forgotten things."""
 
+import json
 import re
 import socket
 from contextlib import contextmanager
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 import redis
 
-from contract import Event, expect
+from contract import Event, expect, statuses
 from faults.daemons import start_standby
 from faults.proxy import Fault, Proxy
 from faults.rush import Rush
@@ -117,3 +118,77 @@ def test_a_redis_at_maxmemory_is_still_drained(site):
     rush.expect_first(site, 2_000)
     expect(event.register(), "confirmed")
     assert len(daemon.log_lines("(warning|error): ")) == 1
+
+
+def test_a_reply_key_that_redis_refuses_is_rejected_and_stops_nothing(site):
+    producer = site.producer
+    own = ["lease", "requests", "inflight", "state", "scratch", "rejected", "notices", "reply:ok*"]
+    producer.redis.execute_command("ACL", "SETUSER", "daemon", "on", ">secret", "+@all",
+                                   *(f"~{producer.key(name)}" for name in own))
+    daemon = site.start(redis_user="daemon", redis_password="secret")
+    producer.redis.set(producer.key("reply:ok-text"), "not a list")
+    ids = ["ok-1", "denied", "ok-text", "ok-2", "denied", "ok-3"]
+    producer.push({"id": "ok-0", "op": "set_event", "event": "conf", "capacity": 4},
+                  *({"id": id, "event": "conf"} for id in ids))
+    assert statuses(producer.replies(["ok-0", "ok-1", "ok-2", "ok-3"], 20)) == [
+        "ok", "confirmed", "confirmed", "full"]
+    producer.wait_drained()
+    assert sorted((json.loads(entry["message"])["id"], entry["reason"].split(": ")[1][:17])
+                  for entry in producer.rejected()) == [
+        ("denied", "Redis says NOPERM")] * 2 + [("ok-text", "the reply key is ")]
+    assert daemon.log_lines("(warning|error): ") == []
+
+
+def script_calls(site, action):
+    """The calls that Redis runs meanwhile: each one's declared keys, and the commands in it."""
+    calls = []
+    with site.redis.client().monitor() as monitor:
+        action()
+        site.producer.redis.echo("over")
+        while (seen := monitor.next_command())["command"] != "ECHO over":
+            words = seen["command"].split(" ")
+            if words[0] == "EVALSHA":
+                calls.append((words[3:3 + int(words[2])], []))
+            elif seen["client_type"] == "lua" and calls and len(words) > 1:
+                calls[-1][1].append(words[:2])
+    return calls
+
+
+def test_scripts_declare_every_key_that_they_touch(site):
+    def play():
+        site.start()
+        event = Event(site.producer, capacity=0, waitlist=True)
+        site.producer.push("not JSON")
+        event.register()
+        event.set(capacity=1)
+        event.notices(1)
+
+    calls = script_calls(site, play)
+    assert {"LPUSH", "XADD", "LTRIM"} <= {name for _, commands in calls for name, _ in commands}
+    assert [key for keys, commands in calls for _, key in commands if key not in keys] == []
+
+
+def test_the_replies_to_one_list_share_their_commands(site):
+    with site.start():
+        rushes = [Rush(site.producer, site.producer.new_event(capacity=500)) for _ in range(2)]
+    for _ in range(50):
+        for rush in rushes:
+            rush.push(10)
+    site.producer.redis.config_resetstat()
+    site.start()
+    for rush in rushes:
+        rush.expect_first(site, 500)
+        assert [json.loads(text)["id"] for text in site.producer.redis.lrange(rush.key, 0, -1)
+                ] == rush.ids[::-1]
+        assert 0 < site.producer.redis.ttl(rush.key) <= 3600
+    counts = site.producer.redis.info("commandstats")
+    assert counts["cmdstat_lpush"]["calls"] == counts["cmdstat_expire"]["calls"] <= 4
+
+
+def test_an_idle_timeout_closes_none_of_the_connections(site):
+    site.producer.redis.config_set("timeout", 1)
+    daemons = site.start(), start_standby(site)
+    for _ in range(2):
+        with socket.create_connection((site.redis.host, site.redis.port)) as idle:
+            assert idle.recv(1) == b""
+    assert [line for daemon in daemons for line in daemon.log_lines("(warning|error): ")] == []

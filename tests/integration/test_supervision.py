@@ -1,12 +1,14 @@
 """What the daemon tells Prometheus and systemd."""
 
 import http.client
+import re
 import signal
 import socket
 from contextlib import ExitStack, closing
 
 import pytest
 
+from faults.sites import full_table
 from harness import RedisServer, Site, free_port, wait_until
 from harness.waiting import PATIENCE_S
 
@@ -158,13 +160,43 @@ def test_health_fails_while_work_does_not_move(site):
     endpoint.wait_for_health(200, "ok: active")
 
 
-@pytest.mark.slow
-def test_idle_clients_are_dropped_and_hold_up_no_request(site):
+def test_idle_clients_hold_up_no_request(site):
     endpoint = Endpoint()
     site.start(metrics_listen=endpoint.listen)
-    with ExitStack() as clients:
-        for _ in range(70):
-            client = clients.enter_context(socket.create_connection(("127.0.0.1", endpoint.port)))
-            client.sendall(b"GET /metr")
+    with ExitStack() as stack:
+        for _ in range(500):
+            newest = stack.enter_context(socket.create_connection(("127.0.0.1", endpoint.port)))
+            newest.sendall(b"GET /metr")
         site.producer.new_event(capacity=1)
         assert endpoint.get("/healthz") == (200, "ok: active\n")
+        # It did not wait for the idle ones to time out.
+        newest.sendall(b"ics HTTP/1.0\r\n\r\n")
+        assert b" 200 " in newest.recv(100)
+        assert endpoint.metrics()["lease_held"] == 1
+
+
+def test_health_names_what_a_server_refuses(database):
+    endpoint = Endpoint()
+    with RedisServer() as redis, Site(database, redis) as site:
+        site.migrate()
+        daemon = site.start(metrics_listen=endpoint.listen)
+        event = site.producer.new_event(capacity=1)
+        with full_table(site):
+            site.producer.push({"id": "r", "event": event})
+            daemon.wait_for_log("error: database: ")
+            status, text = endpoint.get("/healthz")
+            assert status == 503
+            assert re.match("failing: the database refuses work: .* is full", text)
+        site.producer.reply("r")
+        site.producer.redis.config_set("min-replicas-to-write", 1)
+        daemon.wait_for_log("error: redis: ")
+        assert re.match("failing: Redis refuses work: .*NOREPLICAS", endpoint.get("/healthz")[1])
+
+
+def test_sighup_is_logged_and_changes_nothing(site):
+    daemon = site.start()
+    for count in 1, 2:
+        daemon.signal(signal.SIGHUP)
+        daemon.wait_for_log("info: ignoring SIGHUP", count)
+    site.producer.new_event(capacity=1)
+    assert len(daemon.log_lines("active: ")) == 1

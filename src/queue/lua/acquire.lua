@@ -1,6 +1,7 @@
 -- Takes the lease if it is free, or was this daemon's under an earlier token.
--- Returns {backlog, holder}, or on success {backlog, the queue's id, how many were in flight}.
-local daemon, lease_ms, new_id = ARGV[2], ARGV[3], ARGV[4]
+-- Returns {backlog, holder}, or on success
+-- {backlog, the queue's id, how many were in flight, suspects, crashes}.
+local daemon, lease_ms, new_id, crashes_to_suspect = ARGV[2], ARGV[3], ARGV[4], tonumber(ARGV[5])
 
 local holder = redis.call('GET', lease)
 if holder and holder:sub(1, #daemon) ~= daemon then
@@ -11,4 +12,17 @@ allow_writes()
 redis.call('SET', lease, token, 'PX', lease_ms)
 redis.call('HSETNX', state, 'id', new_id)
 local recovered = put_back()
-return {redis.call('LLEN', requests), redis.call('HGET', state, 'id'), recovered}
+
+local function stored(field) return redis.call('HGET', state, field) end
+
+-- Another daemon that left messages in flight has crashed. The count is of the crashes that the
+-- oldest message has seen, so it starts again whenever the queue moves on.
+local oldest = redis.sha1hex((redis.call('LRANGE', requests, -1, -1)[1] or ''):sub(1, 4096))
+local crashes = stored('oldest') == oldest and tonumber(stored('crashes')) or 0
+local suspects = tonumber(stored('suspects')) or 0
+if recovered > 0 and stored('daemon') ~= daemon then crashes = crashes + 1 end
+if suspects == 0 and crashes >= crashes_to_suspect then suspects, crashes = recovered, 0 end
+redis.call('HSET', state, 'daemon', daemon, 'oldest', oldest, 'crashes', crashes,
+           'suspects', suspects)
+
+return {redis.call('LLEN', requests), stored('id'), recovered, suspects, crashes}

@@ -1,36 +1,33 @@
--- Pushes replies, and acknowledges exactly those that it pushed. After the first four, the
--- arguments come in threes: number, list ('' for the rejected list) and JSON.
--- Returns {number, start of its message, ...} for those whose reply key is not a list, and
--- {number, '', ...} for those that the rejected list would not take.
+-- Pushes answers, and acknowledges exactly those that it pushed. Each of the other keys is a reply
+-- list or the rejected list. For each, the arguments go on with a count, that many message numbers
+-- and that many answers.
+-- Returns {place, error, ...} for the lists that took nothing, whose places count from 0.
 if not holds_lease() then return nil end
-local reply_seconds, last_rejected, start_bytes = ARGV[2], ARGV[3], tonumber(ARGV[4])
-local call, pcall, args = redis.call, redis.pcall, ARGV
+local reply_seconds, last_rejected = ARGV[2], ARGV[3]
+local call, pcall, keys, args = redis.call, redis.pcall, KEYS, ARGV
 
-local pushed, count, misfits, failure = {}, 0, {}, nil
+local pushed, pushed_count, refusals, at = {}, 0, {}, 4
 allow_writes()
-for i = 5, #args, 3 do
-    local number, list = args[i], args[i + 1]
-    local result = pcall('LPUSH', list == '' and rejected or list, args[i + 2])
+for k = FIRST_OTHER_KEY, #keys do
+    local list, count = keys[k], tonumber(args[at])
+    local result = pcall('LPUSH', list, unpack(args, at + count + 1, at + 2 * count))
     if type(result) == 'number' then
-        if list == '' then
+        if list == rejected then
             call('LTRIM', rejected, 0, last_rejected)
         else
             call('EXPIRE', list, reply_seconds)
         end
-        count = count + 1
-        pushed[count] = number
-    elseif result.err:find('WRONGTYPE', 1, true) then
-        local message = list ~= '' and call('HGET', in_flight, number) or ''
-        misfits[#misfits + 1] = number
-        misfits[#misfits + 1] = message:sub(1, start_bytes)
+        for i = 1, count do pushed[pushed_count + i] = args[at + i] end
+        pushed_count = pushed_count + count
     else
-        failure = result
-        break
+        refusals[#refusals + 1] = k - FIRST_OTHER_KEY
+        refusals[#refusals + 1] = result.err
     end
+    at = at + 2 * count + 1
 end
 
-if count > 0 then
+if pushed_count > 0 then
     call('HDEL', in_flight, unpack(pushed))
-    call('HINCRBY', state, 'answered', count)
+    call('HINCRBY', state, 'answered', pushed_count)
 end
-return failure or misfits
+return refusals

@@ -1,6 +1,8 @@
--- Goes before each of the other scripts. All get the same keys, and the caller's token first.
+-- Goes before each of the other scripts. All get the queue's keys, and the caller's token first.
+-- Any other key that a script touches follows in KEYS, because some servers allow no others.
 -- Messages and replies are opaque here, because Lua's JSON would not give them back as they were.
-local lease, requests, in_flight, state, scratch, rejected, notices = unpack(KEYS)
+local lease, requests, in_flight, state, scratch, rejected, notices = unpack(KEYS, 1, 7)
+local FIRST_OTHER_KEY = 8
 local token = ARGV[1]
 
 -- Only the holder of the lease changes anything. The others get nil.

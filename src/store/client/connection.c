@@ -117,7 +117,8 @@ static bool arrays_failed(Connection *connection, Failure *failure)
     bool is_spoiled;
     if (connection->call_error) {
         failure_read_prepared(failure, connection->prepared);
-        is_spoiled = connection->call == CALL_PREPARE && failure->kind == FAILURE_REFUSED;
+        is_spoiled = connection->call == CALL_PREPARE &&
+                     (failure->kind == FAILURE_REFUSED || failure->kind == FAILURE_UNEXPLAINED);
         buffer_clear(&connection->prepared_sql);
     } else {
         is_spoiled = connection->call == CALL_EXECUTE &&
@@ -211,7 +212,7 @@ static void on_ready(uv_poll_t *poll, int status, int events)
     if (status < 0)
         connection->watched_events = 0; /* libuv has stopped watching. The call will say why. */
     if (connection->call == CALL_NONE) {
-        Failure failure = {FAILURE_LOST, {"the server closed the connection"}};
+        Failure failure = {FAILURE_LOST, {CLOSED_TEXT}};
         connection->done(connection->owner, &failure);
         return;
     }
@@ -231,7 +232,7 @@ static void on_deadline(uv_timer_t *timer)
     connection->timed_out = true;
 
     Failure failure = {FAILURE_LOST};
-    problem_set(&failure.problem, "no answer in %d s", (int)(connection->deadline_ms / 1000));
+    problem_set(&failure.problem, SILENT_TEXT " %d s", (int)(connection->deadline_ms / 1000));
     end_statements(connection, &failure);
 }
 

@@ -3,6 +3,7 @@
 #include <errmsg.h>
 #include <mysqld_error.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #define MYSQL_CHECK_VIOLATED 3819
@@ -13,7 +14,27 @@ static bool means_read_only(unsigned code)
            code == ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION;
 }
 
-static FailureKind kind_of(unsigned code, const char *state)
+/* These can spare the tables that a trial write touches, and are still no row's fault. */
+static bool is_about_own_table(unsigned code, const char *message)
+{
+    switch (code) {
+    case ER_RECORD_FILE_FULL:
+    case ER_DISK_FULL:
+    case ER_GET_ERRNO:
+    case ER_TABLEACCESS_DENIED_ERROR:
+    case ER_COLUMNACCESS_DENIED_ERROR:
+    case ER_NO_SUCH_TABLE:
+    case ER_NO_SUCH_TABLE_IN_ENGINE:
+    case ER_NOT_KEYFILE:
+    case ER_CRASHED_ON_USAGE:
+    case ER_OPEN_AS_READONLY:
+        return strstr(message, "headcount_") || strstr(message, "storage engine");
+    default:
+        return false;
+    }
+}
+
+static FailureKind kind_of(unsigned code, const char *state, const char *message)
 {
     switch (code) {
     case ER_LOCK_WAIT_TIMEOUT:
@@ -34,15 +55,16 @@ static FailureKind kind_of(unsigned code, const char *state)
     if (text_starts_with(state, "22") || text_starts_with(state, "23") ||
         text_starts_with(state, "45"))
         return FAILURE_DATA;
-    bool is_clients = (code >= CR_MIN_ERROR && code <= CR_MAX_ERROR) || code >= CER_MIN_ERROR;
+    bool is_clients = (code >= CR_MIN_ERROR && code <= CR_MAX_ERROR) ||
+                      (code >= CER_MIN_ERROR && code <= CER_MAX_ERROR);
     if (is_clients || means_read_only(code) || text_starts_with(state, "08"))
         return FAILURE_LOST;
-    return FAILURE_REFUSED;
+    return is_about_own_table(code, message) ? FAILURE_REFUSED : FAILURE_UNEXPLAINED;
 }
 
 static void describe(Failure *failure, unsigned code, const char *state, const char *message)
 {
-    failure->kind = kind_of(code, state);
+    failure->kind = kind_of(code, state, message);
     if (means_read_only(code))
         problem_set(&failure->problem, READ_ONLY_TEXT);
     else
@@ -58,4 +80,15 @@ void failure_read_prepared(Failure *failure, MYSQL_STMT *statement)
 {
     describe(failure, mysql_stmt_errno(statement), mysql_stmt_sqlstate(statement),
              mysql_stmt_error(statement));
+}
+
+bool failure_means_unreachable(const char *text)
+{
+    static const char *const SIGNS[] = {SILENT_TEXT,    CLOSED_TEXT,    "(error 2002)",
+                                        "(error 2003)", "(error 2005)", "(error 2006)",
+                                        "(error 2013)"};
+    for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
+        if (strstr(text, SIGNS[i]))
+            return true;
+    return false;
 }

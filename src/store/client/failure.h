@@ -2,16 +2,19 @@
 #pragma once
 
 #include <mysql.h>
+#include <stdbool.h>
 
 #include "base/problem.h"
 
+/* The later a kind, the more it is the server's fault. */
 typedef enum {
-    FAILURE_LOCKED,    /* It waited too long for a lock. */
-    FAILURE_CONFLICT,  /* Trying again is enough: a deadlock, a second writer, arrays refused. */
-    FAILURE_DUPLICATE, /* A unique key met a row that was thought absent. */
-    FAILURE_DATA,      /* The server refuses one of the rows, and will again. */
-    FAILURE_REFUSED,   /* The server refuses the work for now: a full disk, a revoked grant. */
-    FAILURE_LOST,      /* The connection is dead or silent, or its server takes no writes. */
+    FAILURE_LOCKED,      /* It waited too long for a lock. */
+    FAILURE_CONFLICT,    /* Trying again is enough: a deadlock, a second writer, arrays refused. */
+    FAILURE_DUPLICATE,   /* A unique key met a row that was thought absent. */
+    FAILURE_DATA,        /* The server refuses one of the rows, and will again. */
+    FAILURE_UNEXPLAINED, /* Either of its neighbours. A trigger can raise any error for one row. */
+    FAILURE_REFUSED,     /* The server refuses the work for now: a full disk, a revoked grant. */
+    FAILURE_LOST,        /* The connection is dead or silent, or its server takes no writes. */
 } FailureKind;
 
 typedef struct {
@@ -19,9 +22,15 @@ typedef struct {
     Problem problem;
 } Failure;
 
+#define SILENT_TEXT "no answer in"
+#define CLOSED_TEXT "the server closed the connection"
+
 /* Several ways lead to finding this out, and the log should see one cause. */
 #define READ_ONLY_TEXT "the server is read-only"
 
 /* Describes the handle's last error. */
 void failure_read(Failure *failure, MYSQL *mysql);
 void failure_read_prepared(Failure *failure, MYSQL_STMT *statement);
+
+/* Whether a failure's text tells of a server that gave no answer at all. */
+bool failure_means_unreachable(const char *text);

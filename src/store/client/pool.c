@@ -1,5 +1,6 @@
-/* Connections open one at a time, in a pool thread, because Connector/C blocks on name look-ups and
- * TLS handshakes even in its non-blocking calls. The first picks the host, and the rest follow it.
+/* Connections open one at a time, in one of libuv's threads, because Connector/C blocks on name
+ * look-ups and TLS handshakes even in its non-blocking calls. The first picks the host, and the
+ * rest follow it.
  *
  * When the server fails a task, every connection is replaced: the others are likely as dead, on a
  * host that was demoted, or holding the grants of the time they were opened. Idle ones go at once
@@ -24,21 +25,28 @@
 
 _Static_assert(2 * PING_AFTER_MS < SESSION_IDLE_LIMIT_SECONDS * 1000, "pings must keep sessions");
 
+typedef enum {
+    SLOT_EMPTY,
+    SLOT_IDLE,
+    SLOT_PINGING,
+    SLOT_FOUND_READ_ONLY, /* By a ping that has not ended yet. */
+    SLOT_WORKING,
+    SLOT_ROLLING_BACK,
+} SlotState;
+
 typedef struct {
     ConnectionPool *pool;
-    Connection *connection; /* NULL while the slot is empty. */
-    bool is_stale;
+    SlotState state;
+    Connection *connection;
+    unsigned generation;
     uint64_t idle_since_ms;
-    Task *task; /* NULL while it is idle. */
     Statements statements;
-    bool is_rolling_back;
-    Failure failure;
-    Task ping;
-    bool has_pinged;
-    bool is_read_only;
+    Task *task;               /* While it is working or rolling back. */
+    FailureKind least_blamed; /* From this kind on, the task's failure is the server's. */
+    Failure failure;          /* While it is rolling back. */
 } Slot;
 
-/* Handed to the pool thread, which touches nothing else. */
+/* Handed to the thread, which touches nothing else. */
 typedef struct {
     uv_work_t work;
     const DatabaseConfig *config;
@@ -52,7 +60,8 @@ struct ConnectionPool {
     uv_loop_t *loop;
     const DatabaseConfig *config;
     Slot slots[MAX_CONNECTIONS];
-    int host; /* ANY_HOST while no connection is to be trusted. */
+    unsigned generation; /* Connections of an earlier one are closed once they are idle. */
+    int host;            /* ANY_HOST while no connection is to be trusted. */
     char address[sizeof((Session){0}).address];
 
     Opening opening;
@@ -83,42 +92,61 @@ static void free_if_stopped(ConnectionPool *pool)
     free(pool);
 }
 
+static void move(Slot *slot, SlotState state)
+{
+    static const unsigned MOVES[] = {
+        [SLOT_EMPTY] = 1U << SLOT_IDLE,
+        [SLOT_IDLE] = 1U << SLOT_EMPTY | 1U << SLOT_PINGING | 1U << SLOT_WORKING,
+        [SLOT_PINGING] = 1U << SLOT_IDLE | 1U << SLOT_FOUND_READ_ONLY,
+        [SLOT_FOUND_READ_ONLY] = 1U << SLOT_IDLE,
+        [SLOT_WORKING] = 1U << SLOT_IDLE | 1U << SLOT_ROLLING_BACK,
+        [SLOT_ROLLING_BACK] = 1U << SLOT_IDLE,
+    };
+    REQUIRE(MOVES[slot->state] & 1U << state);
+    slot->state = state;
+}
+
 static void close_slot(Slot *slot)
 {
+    move(slot, SLOT_EMPTY);
     connection_close(slot->connection);
     slot->connection = NULL;
+}
+
+static bool is_stale(const Slot *slot)
+{
+    return slot->generation != slot->pool->generation;
 }
 
 static void retire_all(ConnectionPool *pool)
 {
     pool->host = ANY_HOST;
-    EACH_SLOT (slot, pool) {
-        slot->is_stale = true;
-        if (slot->connection && !slot->task)
+    pool->generation++;
+    EACH_SLOT (slot, pool)
+        if (slot->state == SLOT_IDLE)
             close_slot(slot);
-    }
 }
 
-static bool blames_server(const Failure *failure)
+void pool_blame_server(ConnectionPool *pool, const Failure *failure)
 {
-    return failure->kind == FAILURE_LOST || failure->kind == FAILURE_REFUSED;
+    Problem cause;
+    problem_set(&cause, "%s: %s", pool->address, failure->problem.text);
+    outage_report(&pool->outage, cause.text);
+    if (failure->kind != FAILURE_LOST)
+        outage_prolong(&pool->outage, uv_now(pool->loop));
+    retire_all(pool);
 }
 
 static void note_server_failure(Slot *slot, const Failure *failure)
 {
     ConnectionPool *pool = slot->pool;
-    if (slot->is_stale)
+    if (is_stale(slot))
         return;
-    Problem cause;
-    problem_set(&cause, "%s: %s", pool->address, failure->problem.text);
-    outage_report(&pool->outage, cause.text);
-    if (failure->kind == FAILURE_REFUSED)
-        outage_prolong(&pool->outage, uv_now(pool->loop));
     if (connection_timed_out(slot->connection)) {
         pool->missed_deadlines++;
         pool->deadline_missed_ms = uv_now(pool->loop);
     }
-    retire_all(pool);
+    pool_blame_server(pool, failure);
 }
 
 /* A statement that is merely slow would never finish under a fixed deadline. So the deadline
@@ -132,103 +160,132 @@ static uint64_t deadline_ms(ConnectionPool *pool)
     return pool->missed_deadlines ? doubled_ms : DEADLINE_MS;
 }
 
-static void end_task(Slot *slot, const Failure *failure)
+static void come_to_rest(Slot *slot)
 {
     ConnectionPool *pool = slot->pool;
-    Task *task = slot->task;
-    slot->task = NULL;
+    move(slot, SLOT_IDLE);
     slot->idle_since_ms = uv_now(pool->loop);
     statements_clear(&slot->statements);
-    if (slot->is_stale)
+    if (is_stale(slot))
         close_slot(slot);
     else
         outage_note_success(&pool->outage, uv_now(pool->loop));
-    if (task->done)
-        task->done(task, failure);
-    free_if_stopped(pool);
 }
 
-static void run_next_statements(Slot *slot)
+static void end_task(Slot *slot, const Failure *failure)
+{
+    Task *task = slot->task;
+    slot->task = NULL;
+    come_to_rest(slot);
+    task->done(task, failure);
+}
+
+static void advance_task(Slot *slot)
 {
     statements_clear(&slot->statements);
-    if (slot->is_rolling_back)
-        statements_add(&slot->statements, "ROLLBACK");
-    else
-        slot->task->next(slot->task, &slot->statements);
-
+    slot->task->next(slot->task, &slot->statements);
     if (!slot->statements.count) {
         end_task(slot, NULL);
         return;
     }
-    connection_run(slot->connection, &slot->statements,
-                   slot->task == &slot->ping ? DEADLINE_MS : deadline_ms(slot->pool));
-    if (slot->task->meanwhile && !slot->is_rolling_back)
+    connection_run(slot->connection, &slot->statements, deadline_ms(slot->pool));
+    if (slot->task->meanwhile)
         slot->task->meanwhile(slot->task);
 }
 
 /* A failed statement leaves its transaction open, and the next BEGIN would commit it. So a failure
  * is always followed by ROLLBACK, or by the end of the connection. */
+static void fail_task(Slot *slot, const Failure *failure)
+{
+    if (failure->kind >= slot->least_blamed) {
+        note_server_failure(slot, failure);
+        end_task(slot, failure);
+        return;
+    }
+    move(slot, SLOT_ROLLING_BACK);
+    slot->failure = *failure;
+    statements_clear(&slot->statements);
+    statements_add(&slot->statements, "ROLLBACK");
+    connection_run(slot->connection, &slot->statements, deadline_ms(slot->pool));
+}
+
+static void end_rollback(Slot *slot, const Failure *failure)
+{
+    if (failure)
+        note_server_failure(slot, failure);
+    Failure first = slot->failure; /* The task's `done` may use the slot again. */
+    end_task(slot, &first);
+}
+
+static void end_ping(Slot *slot, const Failure *failure)
+{
+    static const Failure READ_ONLY = {FAILURE_LOST, {READ_ONLY_TEXT}};
+    if (slot->state == SLOT_FOUND_READ_ONLY)
+        note_server_failure(slot, &READ_ONLY);
+    else if (failure && failure->kind >= FAILURE_UNEXPLAINED)
+        note_server_failure(slot, failure);
+    come_to_rest(slot);
+}
+
 static void on_statements_done(void *owner, const Failure *failure)
 {
     Slot *slot = owner;
-    Failure read_only = {FAILURE_LOST, {READ_ONLY_TEXT}};
-    if (slot->is_read_only)
-        failure = &read_only;
-    bool is_unusable = failure && (blames_server(failure) || slot->is_rolling_back);
-    if (is_unusable)
+    ConnectionPool *pool = slot->pool;
+    if (slot->state == SLOT_IDLE)
         note_server_failure(slot, failure);
-
-    if (!slot->task)
-        return;
-    if (slot->is_rolling_back) {
-        end_task(slot, &slot->failure);
-    } else if (is_unusable) {
-        end_task(slot, failure);
-    } else {
-        if (failure)
-            slot->failure = *failure;
-        slot->is_rolling_back = failure != NULL;
-        run_next_statements(slot);
-    }
+    else if (slot->state == SLOT_ROLLING_BACK)
+        end_rollback(slot, failure);
+    else if (slot->state != SLOT_WORKING)
+        end_ping(slot, failure);
+    else if (failure)
+        fail_task(slot, failure);
+    else
+        advance_task(slot);
+    free_if_stopped(pool);
 }
 
-static void start_task(Slot *slot, Task *task)
+static Slot *first_slot(ConnectionPool *pool, SlotState state)
 {
+    EACH_SLOT (slot, pool)
+        if (slot->state == state)
+            return slot;
+    return NULL;
+}
+
+static void start_task(ConnectionPool *pool, Task *task, FailureKind least_blamed)
+{
+    Slot *slot = first_slot(pool, SLOT_IDLE);
+    REQUIRE(slot);
+    move(slot, SLOT_WORKING);
     slot->task = task;
-    slot->is_rolling_back = false;
-    run_next_statements(slot);
-    REQUIRE(slot->task);
-}
-
-static bool is_idle(const Slot *slot)
-{
-    return slot->connection && !slot->task;
+    slot->least_blamed = least_blamed;
+    advance_task(slot);
+    REQUIRE(slot->task == task);
 }
 
 void pool_run(ConnectionPool *pool, Task *task)
 {
-    EACH_SLOT (slot, pool) {
-        if (is_idle(slot)) {
-            start_task(slot, task);
-            return;
-        }
-    }
-    REQUIRE(!"no connection is idle");
+    start_task(pool, task, FAILURE_UNEXPLAINED);
+}
+
+void pool_try(ConnectionPool *pool, Task *task)
+{
+    start_task(pool, task, FAILURE_REFUSED);
 }
 
 static void on_ping_row(void *context, char **row)
 {
-    ((Slot *)context)->is_read_only = sql_number(row[0]) == 1;
+    Slot *slot = context;
+    if (slot->state == SLOT_PINGING && sql_number(row[0]) == 1)
+        move(slot, SLOT_FOUND_READ_ONLY);
 }
 
-static void next_of_ping(Task *task, Statements *statements)
+static void start_ping(Slot *slot)
 {
-    Slot *slot = task->owner;
-    slot->has_pinged = !slot->has_pinged;
-    if (!slot->has_pinged)
-        return;
-    buffer_add(&statements->sql, SQL_IS_READ_ONLY);
-    statements_end(statements, on_ping_row, slot);
+    move(slot, SLOT_PINGING);
+    buffer_add(&slot->statements.sql, SQL_IS_READ_ONLY);
+    statements_end(&slot->statements, on_ping_row, slot);
+    connection_run(slot->connection, &slot->statements, DEADLINE_MS);
 }
 
 static void open_in_thread(uv_work_t *work)
@@ -248,27 +305,20 @@ static void open_in_thread(uv_work_t *work)
     }
 }
 
-static Slot *empty_slot(ConnectionPool *pool)
-{
-    EACH_SLOT (slot, pool)
-        if (!slot->connection)
-            return slot;
-    return NULL;
-}
-
 static void fill_slot(ConnectionPool *pool, const Session *session)
 {
-    Slot *slot = empty_slot(pool);
+    Slot *slot = first_slot(pool, SLOT_EMPTY);
     statements_free(&slot->statements);
     *slot =
         (Slot){.pool = pool,
                .statements.one_per_packet = session->is_galera,
                .statements.takes_arrays = !session->is_galera && arrays_are_offered(session->mysql),
                .idle_since_ms = uv_now(pool->loop),
-               .ping = {.next = next_of_ping, .owner = slot}};
+               .generation = pool->generation};
     slot->connection = connection_adopt(pool->loop, session->mysql, on_statements_done, slot);
     if (!slot->connection)
         return;
+    move(slot, SLOT_IDLE);
     if (strcmp(pool->address, session->address) != 0)
         log_info("database: using %s", session->address);
     memcpy(pool->address, session->address, sizeof pool->address);
@@ -306,7 +356,7 @@ static void on_opened(uv_work_t *work, int status)
 
 static void open_next(ConnectionPool *pool)
 {
-    if (pool->is_opening || pool_fatal_error(pool) || !empty_slot(pool) ||
+    if (pool->is_opening || pool_fatal_error(pool) || !first_slot(pool, SLOT_EMPTY) ||
         uv_now(pool->loop) < pool->open_after_ms)
         return;
     pool->is_opening = true;
@@ -320,8 +370,8 @@ static void open_next(ConnectionPool *pool)
 void pool_step(ConnectionPool *pool)
 {
     EACH_SLOT (slot, pool)
-        if (is_idle(slot) && uv_now(pool->loop) - slot->idle_since_ms >= PING_AFTER_MS)
-            start_task(slot, &slot->ping);
+        if (slot->state == SLOT_IDLE && uv_now(pool->loop) - slot->idle_since_ms >= PING_AFTER_MS)
+            start_ping(slot);
     open_next(pool);
 }
 
@@ -352,7 +402,7 @@ int pool_open_count(const ConnectionPool *pool)
 {
     int count = 0;
     EACH_SLOT (slot, pool)
-        count += slot->connection != NULL;
+        count += slot->state != SLOT_EMPTY;
     return count;
 }
 
@@ -360,8 +410,22 @@ int pool_idle_count(const ConnectionPool *pool)
 {
     int count = 0;
     EACH_SLOT (slot, pool)
-        count += is_idle(slot);
+        count += slot->state == SLOT_IDLE;
     return count;
+}
+
+int pool_task_count(const ConnectionPool *pool)
+{
+    int count = 0;
+    EACH_SLOT (slot, pool)
+        count += slot->task != NULL;
+    return count;
+}
+
+const char *pool_refusal(const ConnectionPool *pool)
+{
+    const char *cause = outage_cause(&pool->outage);
+    return cause && !failure_means_unreachable(cause) ? cause : NULL;
 }
 
 bool pool_is_up(const ConnectionPool *pool)

@@ -1,0 +1,123 @@
+#include "worker/running_batch.h"
+
+#include <stdlib.h>
+
+#include "protocol/render.h"
+
+static void fill_batch(RunningBatch *running)
+{
+    Batch *batch = &running->transaction.batch;
+    EACH (const EventQueue, queue, running->selection.queues)
+        batch_event(batch, queue->name);
+    EACH (Job, job, running->selection.jobs) {
+        RunningJob *entry = ARENA_NEW(&batch->arena, RunningJob);
+        *entry = (RunningJob){job, batch_add(batch, &job->parsed.request)};
+        list_append(&running->jobs, &batch->arena, entry);
+    }
+}
+
+RunningBatch *running_batch_select(WorkerContext *context, BatchSelection wanted)
+{
+    RunningBatch *running = memory_zeroed(sizeof *running);
+    Transaction *transaction = &running->transaction;
+    transaction_init(transaction, context->config->redis.prefix);
+    running->selection =
+        (BatchSelection){&transaction->batch.arena, wanted.waits, wanted.spares_quiet};
+    if (!scheduler_select(&context->scheduler, &running->selection)) {
+        running_batch_free(running);
+        return NULL;
+    }
+    fill_batch(running);
+    transaction->locking = wanted.waits ? LOCK_OR_WAIT : LOCK_OR_SKIP;
+    transaction->queue_id = context->queue_id;
+    transaction->epoch = context->epoch;
+    transaction->writes_feed = context->config->feed.enabled;
+    return running;
+}
+
+void running_batch_render(RunningBatch *running, Buffer *scratch)
+{
+    Arena *arena = &running->transaction.batch.arena;
+    EACH (RunningJob, entry, running->jobs) {
+        if (!entry->item->reply)
+            continue;
+        buffer_clear(scratch);
+        render_reply(scratch, entry->job->parsed.request.id, entry->item->reply);
+        entry->reply = (Span){arena_copy(arena, scratch->bytes, scratch->length), scratch->length};
+    }
+}
+
+static void answer_decided(RunningBatch *running, WorkerContext *context)
+{
+    uint64_t now_ns = uv_hrtime();
+    size_t count = 0;
+    EACH (const RunningJob, entry, running->jobs) {
+        Job *job = entry->job;
+        if (!entry->item->reply)
+            continue;
+        histogram_observe(&context->metrics.decision_seconds,
+                          (double)(now_ns - job->claimed_ns) / 1e9);
+        scheduler_remove_decided(&context->scheduler, job);
+        context_reply(context, job, entry->item->reply->status, entry->reply);
+        count++;
+    }
+    if (count)
+        histogram_observe(&context->metrics.batch_requests, (double)count);
+}
+
+static void give_back(WorkerContext *context, EventQueue *queue, Hindrance hindrance, bool parks)
+{
+    if (hindrance && queue->entries)
+        queue_acquit(context->queue, queue->entries->job->number);
+    scheduler_note_try(&context->scheduler, queue, hindrance, uv_now(context->loop));
+    scheduler_give_back(&context->scheduler, queue, parks);
+}
+
+static Hindrance hindrance_of(EventOutcome outcome)
+{
+    if (outcome.was_locked)
+        return HINDRANCE_LOCKED;
+    return outcome.is_unfinished ? HINDRANCE_UNFINISHED : HINDRANCE_NONE;
+}
+
+void running_batch_end_committed(RunningBatch *running, WorkerContext *context)
+{
+    answer_decided(running, context);
+    EACH (EventQueue, queue, running->selection.queues) {
+        EventOutcome outcome = batch_outcome(&running->transaction.batch, queue->name);
+        Hindrance hindrance = hindrance_of(outcome);
+        context->metrics.retries[RETRY_LOCKED] += outcome.was_locked;
+        context->has_written[STREAM_NOTICES] |= outcome.has_notices;
+        if (hindrance == HINDRANCE_UNFINISHED)
+            context->progress_ms = uv_now(context->loop);
+        queue->is_due = queue->goes_alone = outcome.is_unfinished;
+        queue->has_repeat = false;
+        queue->batch_limit = 0;
+        give_back(context, queue, hindrance, outcome.was_locked);
+    }
+}
+
+/* It is not known which event's lock it was. After a wait, the next try will tell, since it skips.
+ * Otherwise the lock was on some other row or table, and only going alone can tell. */
+void running_batch_end_locked(RunningBatch *running, WorkerContext *context)
+{
+    bool waited = running->selection.waits;
+    EACH (EventQueue, queue, running->selection.queues) {
+        bool may_be_locked = !waited || queue->hindrance == HINDRANCE_LOCKED;
+        queue->is_due = false;
+        queue->goes_alone = !waited;
+        give_back(context, queue, may_be_locked ? HINDRANCE_LOCKED : HINDRANCE_NONE, false);
+    }
+}
+
+void running_batch_end_undecided(RunningBatch *running, WorkerContext *context)
+{
+    EACH (EventQueue, queue, running->selection.queues)
+        give_back(context, queue, HINDRANCE_NONE, false);
+}
+
+void running_batch_free(RunningBatch *running)
+{
+    transaction_free(&running->transaction);
+    free(running);
+}

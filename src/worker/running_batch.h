@@ -1,0 +1,31 @@
+/* A selection of jobs, from the start of its transaction until its queues are given back. It owns
+ * its transaction, and borrows its jobs from the scheduler. */
+#pragma once
+
+#include "store/transaction.h"
+#include "worker/context.h"
+
+typedef struct {
+    Job *job;
+    BatchItem *item;
+    Span reply; /* As JSON. Set once the transaction is committing, if the item has a reply. */
+} RunningJob;
+
+typedef struct {
+    Transaction transaction;
+    BatchSelection selection;
+    List jobs; /* RunningJob. */
+} RunningBatch;
+
+/* Returns NULL if nothing can go. Of `wanted`, only `waits` and `spares_quiet` count. */
+RunningBatch *running_batch_select(WorkerContext *context, BatchSelection wanted);
+
+/* For while the server commits, which takes its disk about as long. */
+void running_batch_render(RunningBatch *running, Buffer *scratch);
+
+/* Each batch ends with one of these. The first answers the jobs that were decided. */
+void running_batch_end_committed(RunningBatch *running, WorkerContext *context);
+void running_batch_end_locked(RunningBatch *running, WorkerContext *context);
+void running_batch_end_undecided(RunningBatch *running, WorkerContext *context);
+
+void running_batch_free(RunningBatch *running);
