@@ -1,7 +1,9 @@
 <?php
+
 // A producer on phpredis.
 //
 //     REDIS_URL=redis://127.0.0.1:6379 php producer.php EVENT USER
+
 declare(strict_types=1);
 
 const PREFIX = 'headcount';

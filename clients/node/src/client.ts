@@ -1,0 +1,69 @@
+import type { RedisClientOptions } from 'redis';
+
+import { Cart } from './cart';
+import { Consumer, type ConsumerOptions, type FeedOptions } from './consumer';
+import { Operations } from './operations';
+import type { Change, Notice } from './replies';
+import type { HoldFields, Request } from './requests';
+import type { Result } from './result';
+import { Call, Sender } from './sender';
+
+export interface ClientOptions {
+  /** By default, redis://127.0.0.1:6379. */
+  url?: string;
+  prefix?: string;
+  /** A call is undecided after this long. By default, 30 seconds. */
+  timeoutMs?: number;
+  /** Other options of node-redis, such as certificates or a socket's path. */
+  redis?: RedisClientOptions;
+}
+
+/** Make one and share it: concurrent calls travel together, over two connections. */
+export class Client extends Operations {
+  readonly #redis: RedisClientOptions;
+  readonly #prefix: string;
+  readonly #timeoutMs: number;
+  readonly #sender: Sender;
+  readonly #closing = new AbortController();
+
+  constructor({ url, prefix = 'headcount', timeoutMs = 30_000, redis }: ClientOptions = {}) {
+    super();
+    this.#redis = url ? { ...redis, url } : { ...redis };
+    this.#prefix = prefix;
+    this.#timeoutMs = timeoutMs;
+    this.#sender = new Sender(this.#redis, prefix);
+  }
+
+  async ask(request: Request): Promise<Result> {
+    return this.#send(new Call(request));
+  }
+
+  /** Sends any number of requests in order. Each is decided on its own. */
+  async batch(requests: Iterable<Request>): Promise<Result[]> {
+    const calls = Array.from(requests, (request) => new Call(request));
+    return Promise.all(calls.map((call) => this.#send(call)));
+  }
+
+  cart({ id, lines }: { id?: string; lines?: readonly HoldFields[] } = {}): Cart {
+    return new Cart(this, id, lines);
+  }
+
+  notices(options: ConsumerOptions = {}): Consumer<Notice> {
+    return new Consumer(this.#redis, `${this.#prefix}:notices`, this.#closing.signal, options);
+  }
+
+  changes(options: FeedOptions = {}): Consumer<Change> {
+    return new Consumer(this.#redis, `${this.#prefix}:changes`, this.#closing.signal, options);
+  }
+
+  /** Leaves the open calls undecided, and ends the consumers. The process can then exit. */
+  close(): void {
+    this.#closing.abort();
+    this.#sender.close();
+  }
+
+  #send(call: Call): Promise<Result> {
+    if (this.#closing.signal.aborted) throw new Error('the client is closed');
+    return this.#sender.send(call, this.#timeoutMs);
+  }
+}

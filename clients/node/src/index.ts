@@ -1,0 +1,8 @@
+/** A client for headcount, which hands out limited things and never one too many. */
+export type { Cart } from './cart';
+export { Client, type ClientOptions } from './client';
+export type { Consumer, ConsumerOptions, FeedOptions, Gap } from './consumer';
+export { newId, userKey } from './names';
+export type * from './replies';
+export type * from './requests';
+export type { Outcome, Result } from './result';

@@ -1,0 +1,42 @@
+/** What became of a request. */
+import type { AnyReply, Status } from './replies';
+import type { Name, Request } from './requests';
+
+/**
+ * - `success`: it took effect. A registration may still be `waiting` or `entered`.
+ * - `refusal`: it changed nothing.
+ * - `lapsed`: it took effect when it was sent before, but what it gave has expired or was
+ *   cancelled.
+ * - `undecided`: it may have taken effect, or may yet. Send `request` again.
+ */
+export type Outcome = 'success' | 'refusal' | 'lapsed' | 'undecided';
+
+export interface Result<R = AnyReply> {
+  /** True only for a success. */
+  ok: boolean;
+  outcome: Outcome;
+  id: string;
+  /** The reply's, except that a lapsed `all` is `lapsed` and not `ok`. */
+  status: Status | 'lapsed';
+  /** If nothing came, it is made up, with the status `silence`. */
+  reply: R;
+  request: Request & { id: Name };
+}
+
+const UNDECIDED_STATUSES = ['silence', 'busy', 'error'];
+const ENDED_STATUSES = ['expired', 'cancelled', 'void'];
+// Those whose caller wants to end up with places.
+const TAKING_OPS = ['register', 'hold', 'confirm', 'extend', 'change', 'admit', 'redeem'];
+
+function outcomeOf(op: string, status: string, reply: AnyReply): Outcome {
+  if (UNDECIDED_STATUSES.includes(status)) return 'undecided';
+  if ('message' in reply) return 'refusal';
+  const hasEnded = ENDED_STATUSES.includes(status) && TAKING_OPS.includes(op);
+  return hasEnded || status === 'lapsed' ? 'lapsed' : 'success';
+}
+
+export function resultOf(request: Result['request'], reply: AnyReply): Result {
+  const status = 'lapsed' in reply ? 'lapsed' : reply.status;
+  const outcome = outcomeOf(request.op ?? 'register', status, reply);
+  return { ok: outcome === 'success', outcome, id: String(request.id), status, reply, request };
+}

@@ -1,0 +1,146 @@
+"""The client for asyncio."""
+
+import asyncio
+from collections.abc import AsyncIterator, Coroutine, Iterable, Mapping
+from functools import partial
+from typing import Any, Self
+
+import redis.asyncio
+
+from .calls import BLOCK_S, PAUSE_S, SOCKET_TIMEOUT_S, Call, Calls, retry_waits
+from .cart import Cart
+from .operations import Operations
+from .protocol import Change, Notice, Request
+from .result import Result
+from .stream import PAGE_ENTRIES, Gap, Stream, T
+
+PendingResult = Coroutine[Any, Any, Result]
+
+
+class AsyncClient(Operations[PendingResult]):
+    """Like Client, for one event loop. `server` is a URL or a client of redis.asyncio.
+
+    Cancelling a call stops its retries. What was already pushed may still take effect.
+    """
+
+    def __init__(self, server: "str | redis.asyncio.Redis[Any]" = "redis://127.0.0.1:6379", *,
+                 prefix: str = "headcount", timeout_s: float = 30.0) -> None:
+        self._owns_redis = isinstance(server, str)
+        self._redis = (redis.asyncio.Redis.from_url(server, socket_timeout=SOCKET_TIMEOUT_S)
+                       if isinstance(server, str) else server)
+        self._prefix = prefix
+        self._timeout_s = timeout_s
+        self._closed = asyncio.Event()
+        self._calls = Calls(prefix)
+        # Each of the two tasks runs only while it has work.
+        self._pusher: asyncio.Task[None] | None = None
+        self._popper: asyncio.Task[None] | None = None
+
+    async def ask(self, request: Request) -> Result:
+        return (await self.batch([request]))[0]
+
+    async def batch(self, requests: Iterable[Request]) -> list[Result]:
+        """Sends any number of requests in order. Each is decided on its own."""
+        if self._closed.is_set():
+            raise RuntimeError("the client is closed")
+        calls, futures = [], []
+        for request in requests:
+            future: asyncio.Future[None] = asyncio.Future()
+            futures.append(future)
+            calls.append(Call(request, partial(future.set_result, None)))
+        try:
+            for wait_s in retry_waits(self._timeout_s):
+                self._calls.queue(calls)
+                self._start_tasks()
+                if not futures or not (await asyncio.wait(futures, timeout=wait_s))[1]:
+                    break
+        finally:
+            self._calls.close(calls)
+        return [call.result for call in calls]
+
+    def cart(self, id: str | None = None, lines: Iterable[Request] = ()) -> Cart[PendingResult]:
+        return Cart(self, id, lines)
+
+    def notices(self, after: str | None = None, *, follow: bool = True) -> "AsyncConsumer[Notice]":
+        """The notices after a saved position, or else from the oldest."""
+        return AsyncConsumer(self._redis, self._closed, follow, f"{self._prefix}:notices", after,
+                             None)
+
+    def changes(self, after: str | None = None, *, numbers: Mapping[str, int] | None = None,
+                follow: bool = True) -> "AsyncConsumer[Change]":
+        """The same for the feed. Changes up to their event's entry in `numbers` are skipped."""
+        return AsyncConsumer(self._redis, self._closed, follow, f"{self._prefix}:changes", after,
+                             numbers)
+
+    async def aclose(self) -> None:
+        """Leaves the open calls undecided, and ends the consumers."""
+        self._closed.set()
+        self._calls.shut_down()
+        await asyncio.gather(*filter(None, [self._pusher, self._popper]))
+        if self._owns_redis:
+            await self._redis.connection_pool.disconnect()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    def _start_tasks(self) -> None:
+        if self._calls.unsent and (not self._pusher or self._pusher.done()):
+            self._pusher = asyncio.create_task(self._push_batches())
+        if self._calls.sent and (not self._popper or self._popper.done()):
+            self._popper = asyncio.create_task(self._pop_replies())
+
+    async def _push_batches(self) -> None:
+        while self._calls.unsent:
+            batch_id, message = self._calls.next_batch()
+            self._start_tasks()
+            try:
+                await self._redis.lpush(self._calls.requests_key, message)
+            except (redis.RedisError, OSError) as error:
+                self._calls.push_failed(batch_id, error)
+                await asyncio.sleep(PAUSE_S)
+
+    async def _pop_replies(self) -> None:
+        while self._calls.sent:
+            try:
+                popped = await self._redis.brpop([self._calls.reply_key], BLOCK_S)
+            except (redis.RedisError, OSError) as error:
+                self._calls.pop_failed(error)
+                self._start_tasks()
+                await asyncio.sleep(PAUSE_S)
+                continue
+            if popped:
+                self._calls.receive(popped[1])
+                self._start_tasks()
+
+
+class AsyncConsumer(Stream[T]):
+    """Like Consumer, for `async for`."""
+
+    def __init__(self, client: "redis.asyncio.Redis[Any]", closed: asyncio.Event, follow: bool,
+                 key: str, after: str | None, numbers: Mapping[str, int] | None) -> None:
+        super().__init__(key, after, numbers)
+        self._redis = client
+        self._closed = closed
+        self._follow = follow
+
+    async def __aiter__(self) -> AsyncIterator[T | Gap]:
+        self._is_waiting = False
+        while not self._closed.is_set():
+            try:
+                if self._is_waiting:
+                    await self._redis.xread({self._key: self.position}, 1, BLOCK_S * 1000)
+                page = await self._redis.xrange(self._key, f"({self.position}", "+", PAGE_ENTRIES)
+                earlier = None
+                if count := self._look_back_count():
+                    earlier = await self._redis.xrevrange(self._key, self.position, "-", count)
+            except (redis.ConnectionError, redis.TimeoutError) as error:
+                self._note_failure(error)
+                await asyncio.sleep(PAUSE_S)
+                continue
+            for item in self._take(page, earlier):
+                yield item
+            if not page and not self._follow:
+                return

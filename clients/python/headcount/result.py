@@ -1,0 +1,56 @@
+"""What became of a request."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from .protocol import Reply, Request
+
+UNDECIDED_STATUSES = frozenset({"silence", "busy", "error"})
+ENDED_STATUSES = frozenset({"expired", "cancelled", "void"})
+# Those whose caller wants to end up with places.
+TAKING_OPS = frozenset({"register", "hold", "confirm", "extend", "change", "admit", "redeem"})
+
+
+class Outcome(StrEnum):
+    SUCCESS = "success"
+    """It took effect. A registration may still be `waiting` or `entered`."""
+    REFUSAL = "refusal"
+    """It changed nothing."""
+    LAPSED = "lapsed"
+    """It took effect when it was sent before, but what it gave has expired or was cancelled."""
+    UNDECIDED = "undecided"
+    """It may have taken effect, or may yet. Send `request` again."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """True only for a success. If nothing came, `reply` is made up, with the status `silence`."""
+
+    reply: Reply
+    request: Request = field(repr=False)
+
+    @property
+    def id(self) -> str:
+        return str(self.request["id"])
+
+    @property
+    def status(self) -> str:
+        """The reply's, except that a lapsed `all` is `lapsed` and not `ok`."""
+        return "lapsed" if self.reply.get("lapsed") else self.reply["status"]
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.status in UNDECIDED_STATUSES:
+            return Outcome.UNDECIDED
+        if "message" in self.reply:
+            return Outcome.REFUSAL
+        has_ended = (self.status in ENDED_STATUSES
+                     and self.request.get("op", "register") in TAKING_OPS)
+        return Outcome.LAPSED if has_ended or self.status == "lapsed" else Outcome.SUCCESS
+
+    @property
+    def ok(self) -> bool:
+        return self.outcome is Outcome.SUCCESS
+
+    def __bool__(self) -> bool:
+        return self.ok

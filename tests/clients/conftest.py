@@ -1,0 +1,59 @@
+"""Each test runs with each client. `old-node` is the Node.js one on Debian's node-redis 4."""
+
+import fcntl
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from harness import RedisServer, Site
+from installed import Driver, install_node, install_python
+
+
+@pytest.fixture(scope="session")
+def installation(tmp_path_factory):
+    """The folder with the installed packages, which pytest's processes share."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "clients"
+    folder.mkdir(exist_ok=True)
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "source").exists():
+            install_python(folder)
+            install_node(folder)
+    return folder
+
+
+@pytest.fixture(scope="session", params=["plain", "asyncio", "node",
+                                         pytest.param("old-node", marks=pytest.mark.slow)])
+def kind(request):
+    return request.param
+
+
+@pytest.fixture
+def connect(installation, kind):
+    """Starts a client for a site. It can be led through a proxy, or log in with `login`."""
+    with ExitStack() as drivers:
+        def start(site, proxy=None, login="", **options):
+            port = proxy.settings["redis_port"] if proxy else site.redis.port
+            return drivers.enter_context(Driver(
+                installation, kind, f"redis://{login}127.0.0.1:{port}", site.prefix, **options))
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def client(installation, kind, shared_site):
+    """A client of the shared daemon."""
+    url = f"redis://127.0.0.1:{shared_site.redis.port}"
+    with Driver(installation, kind, url, shared_site.prefix) as driver:
+        yield driver
+
+
+@pytest.fixture
+def own_site(database):
+    """A site with the default prefix and a running daemon, on a Redis that may be stopped."""
+    with RedisServer() as redis, Site(database, redis, prefix="headcount") as site:
+        site.migrate()
+        site.start()
+        yield site

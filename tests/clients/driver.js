@@ -1,0 +1,51 @@
+// Calls the Node.js client for the tests, as driver.py does the Python ones.
+'use strict';
+
+const { createInterface } = require('node:readline');
+const { Client, userKey } = require('headcount-client');
+
+const [url, prefix, timeoutS] = process.argv.slice(2);
+const client = new Client({ url, prefix, timeoutMs: 1000 * timeoutS });
+
+const show = ({ ok, outcome, id, status, reply }) => ({ ok, outcome, id, status, reply });
+const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+
+const methods = {
+  op: async ({ op, ...fields }) => show(await client[camelCase(op)](fields)),
+  batch: async ({ requests }) => (await client.batch(requests)).map(show),
+  at_once: ({ requests }) => Promise.all(requests.map((request) => client.ask(request).then(show))),
+  not_a_number: async ({ event }) => show(await client.register({ event, quantity: NaN })),
+  user_keys: ({ users, case_sensitive: caseSensitive }) =>
+    users.map((user) => userKey(user, { caseSensitive })),
+  close: () => client.close(),
+
+  async cart({ action, saved, add = [] }) {
+    const cart = client.cart(saved);
+    for (const line of add) cart.add(line);
+    return { ...show(await cart[action]()), saved: cart };
+  },
+
+  async consume({ stream, count, mend = {}, after, numbers }) {
+    const consumer =
+      client[stream]({ after, numbers: numbers && Object.entries(numbers), follow: !!count });
+    const items = [];
+    for await (const item of consumer) {
+      if (item.type === 'gap') for (const event in mend) consumer.numbers.set(event, mend[event]);
+      if (items.push(item) === count) break;
+    }
+    return { items, position: consumer.position };
+  },
+};
+
+createInterface({ input: process.stdin })
+  .on('line', async (line) => {
+    const [number, method, fields] = JSON.parse(line);
+    let value;
+    try {
+      value = await methods[method](fields);
+    } catch (error) {
+      value = { raised: error.message };
+    }
+    console.log(JSON.stringify([number, value]));
+  })
+  .on('close', () => client.close());

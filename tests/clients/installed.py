@@ -1,0 +1,96 @@
+"""The clients as a user gets them: built into packages, installed, and run in their own process."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from concurrent.futures import Future
+from pathlib import Path
+
+from deployment.downloads import ROOT, run
+from harness.waiting import PATIENCE_S
+
+HERE = Path(__file__).parent
+NODE_MODULES = ROOT / "clients/node/node_modules"
+PIP = [sys.executable, "-m", "pip", "--isolated", "--disable-pip-version-check"]
+
+
+def copy_source(language, folder):
+    leftovers = shutil.ignore_patterns("node_modules", "dist", "build", "*.egg-info")
+    return shutil.copytree(ROOT / "clients" / language, folder / "source" / language,
+                           ignore=leftovers)
+
+
+def install_python(folder):
+    source = copy_source("python", folder)
+    run(*PIP, "wheel", "--no-index", "--no-build-isolation", "--no-deps", ".", cwd=source)
+    run(*PIP, "install", "--no-index", "--no-deps", "--target", folder / "python",
+        *source.glob("*.whl"))
+
+
+def install_node(folder):
+    """Into node/, beside the node-redis of the lock file, and into old-node/ without one."""
+    assert NODE_MODULES.exists(), "./dev test installs clients/node/node_modules"
+    source = copy_source("node", folder)
+    (source / "node_modules").symlink_to(NODE_MODULES)
+    run("npm", "pack", cwd=source)
+    project = folder / "node"
+    project.mkdir()
+    run("npm", "install", "--prefix", project, "--offline", "--legacy-peer-deps",
+        *source.glob("*.tgz"))
+    shutil.copytree(project, folder / "old-node")
+    (project / "node_modules/redis").symlink_to(NODE_MODULES / "redis")
+
+
+def environment(folder, kind):
+    if "node" not in kind:
+        return os.environ | {"PYTHONPATH": str(folder / "python")}
+    return os.environ | {"NODE_PATH": f"{folder / kind}/node_modules:/usr/share/nodejs"}
+
+
+class Driver:
+    """`driver.hold(event=...)` calls the client's method for that op, and gives its result."""
+
+    def __init__(self, folder, kind, url, prefix, timeout_s=PATIENCE_S):
+        program = (["node", HERE / "driver.js"] if "node" in kind
+                   else [sys.executable, HERE / "driver.py", kind])
+        self.process = subprocess.Popen(
+            [*program, url, prefix, str(timeout_s)], env=environment(folder, kind),
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
+        self.futures = []
+        threading.Thread(target=self.read_values, daemon=True).start()
+
+    def read_values(self):
+        for line in self.process.stdout:
+            number, *value = json.loads(line)
+            self.futures[number].set_result(*value)
+        for future in self.futures:
+            if not future.done():
+                future.set_exception(EOFError("the driver has ended"))
+
+    def start(self, method, **fields):
+        """Returns a function that waits for the value."""
+        future = Future()
+        self.futures.append(future)
+        print(json.dumps([len(self.futures) - 1, method, fields]), file=self.process.stdin,
+              flush=True)
+        return lambda: future.result(2 * PATIENCE_S)
+
+    def call(self, method, **fields):
+        return self.start(method, **fields)()
+
+    def __getattr__(self, op):
+        return lambda **fields: self.call("op", op=op, **fields)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        """A client that has been closed must let its process end."""
+        self.process.stdin.close()
+        try:
+            assert self.process.wait(PATIENCE_S) == 0
+        finally:
+            self.process.kill()

@@ -1,0 +1,59 @@
+"""The installed packages run the programs of docs/clients.md, and their types check them."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from deployment.downloads import ROOT, run
+from installed import NODE_MODULES, environment
+
+
+def program(language):
+    page = (ROOT / "docs/clients.md").read_text()
+    return "".join(re.findall(rf"^```{language}\n(.*?)^```", page, re.M | re.S))
+
+
+@pytest.mark.parametrize("language, kind, command", [
+    ("python", "plain", [sys.executable]), ("js", "node", ["node", "--input-type=module"])])
+def test_programs_print_what_their_comments_say(installation, own_site, language, kind, command):
+    url = f"redis://127.0.0.1:{own_site.redis.port}"
+    env = environment(installation, kind) | {"REDIS_URL": url}
+    done = subprocess.run(command, input=program(language), cwd=installation / "node", env=env,
+                          capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.splitlines() == re.findall(r" (?:#|//) (.*)", program(language))
+
+
+@pytest.mark.slow
+def test_a_forked_child_can_use_its_parents_python_client(installation, shared_site, producer):
+    event = producer.new_event(capacity=3)
+    run(sys.executable, "-c", f"""
+import os, headcount, redis
+server = redis.Redis(unix_socket_path={shared_site.redis.socket!r}, decode_responses=True)
+client = headcount.Client(server, prefix={shared_site.prefix!r})
+assert client.register({event!r})
+is_parent = os.fork()
+assert client.register({event!r})
+assert not is_parent or os.wait()[1] == 0
+""", env=environment(installation, "plain"))
+    assert len(shared_site.roster(event)) == 3
+
+
+@pytest.mark.slow
+def test_pythons_types(installation, tmp_path):
+    mistake = 'client.hold("gig", quantty=2)  # type: ignore[call-arg]\n'
+    (tmp_path / "use.py").write_text(program("python") + mistake)
+    run(sys.executable, "-m", "mypy", "--strict", "--cache-dir", os.devnull, "use.py", cwd=tmp_path,
+        env=environment(installation, "plain"))
+
+
+@pytest.mark.slow
+def test_nodes_types(installation):
+    mistake = "// @ts-expect-error\nclient.hold({ event: 'gig', quantty: 2 });\n"
+    (installation / "node/use.mts").write_text(program("js") + mistake)
+    run(NODE_MODULES / ".bin/tsc", "--noEmit", "--strict", "--skipLibCheck", "--module", "node16",
+        "--target", "es2022", "--typeRoots", NODE_MODULES / "@types", "--types", "node", "use.mts",
+        cwd=installation / "node")
