@@ -134,6 +134,7 @@ def test_a_trigger_that_admits_only_known_users_stops_no_queue(site):
     assert statuses(guilty.replies()) == ["error"]
 
 
+@pytest.mark.slow
 def test_a_daemon_whose_writes_keep_failing_leaves_the_lease_to_a_standby(site):
     holder = site.start()
     rush = Rush(site.producer, site.producer.new_event(capacity=5))

@@ -1,5 +1,7 @@
 """Something other than the daemon holds an event's lock."""
 
+import json
+import random
 import time
 from collections import Counter
 
@@ -65,6 +67,36 @@ def test_a_cart_that_names_a_locked_event_makes_way_for_those_behind_it(site):
 
 
 @pytest.mark.slow
+def test_one_locked_item_holds_up_no_shopper_who_does_not_want_it(site):
+    site.start()
+    producer, chance = site.producer, random.Random(1)
+    items = [Event(producer, capacity="unlimited") for _ in range(200)]
+    waits_s, pushed_at, key = [], {}, producer.key("reply:shoppers")
+
+    def shop():
+        wanted = chance.sample(items, 4 if chance.random() < 0.3 else 1)
+        request = cart(*(item.step() for item in wanted)) if wanted[1:] else wanted[0].request()
+        if items[0] not in wanted:
+            request["reply_to"] = key
+            pushed_at[request["id"]] = time.monotonic()
+        return request
+
+    def collect():
+        for reply in map(json.loads, producer.redis.rpop(key, 10_000) or []):
+            assert reply["status"] in ("ok", "confirmed")
+            waits_s.append(time.monotonic() - pushed_at.pop(reply["id"]))
+        return not pushed_at
+
+    with site.locked(items[0].name):
+        for _ in range(300):
+            producer.push_many(shop() for _ in range(20))
+            time.sleep(0.02)  # The shoppers' pace.
+            collect()
+        wait_until(collect, "the last replies")
+    assert max(waits_s) < 2
+
+
+@pytest.mark.slow
 def test_a_backlog_behind_a_locked_event_costs_the_others_one_wait_and_not_many(site):
     producer = site.producer
     with site.start():
@@ -99,6 +131,7 @@ def test_sweeps_reach_an_event_behind_more_locked_ones_than_a_sweep_takes(clock)
     producer.wait_for_notices(None, len(names) + 1)
 
 
+@pytest.mark.slow
 def test_an_event_at_its_own_work_turns_away_only_what_piles_up(clock):
     site, producer = clock.site, clock.producer
     event, other = Event(producer, capacity="unlimited"), Event(producer, capacity=1)

@@ -185,6 +185,7 @@ def test_the_replies_to_one_list_share_their_commands(site):
     assert counts["cmdstat_lpush"]["calls"] == counts["cmdstat_expire"]["calls"] <= 4
 
 
+@pytest.mark.slow
 def test_an_idle_timeout_closes_none_of_the_connections(site):
     site.producer.redis.config_set("timeout", 1)
     daemons = site.start(), start_standby(site)

@@ -57,3 +57,4 @@ def test_tables_that_outgrow_the_buffer_pool_draw_one(redis_server):
         site.query("ANALYZE TABLE headcount_registrations")
         done = site.run("config")
         assert done.returncode == 0 and "raise innodb_buffer_pool_size" in done.stderr
+        site.start().wait_for_log("warning: database: .* raise innodb_buffer_pool_size")

@@ -1,0 +1,417 @@
+/* The scheduler and the choice of `busy` replies, with no server and no clock.
+ *
+ * An event's name is one letter. A job is written as the events that it names, so "ab" is an `all`
+ * over a and b. Jobs are numbered from 1 as they are added. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+#include "rules/limits.h"
+#include "worker/busy.h"
+
+typedef struct {
+    Scheduler scheduler;
+    Arena arena;
+    uint64_t added;
+    uint64_t now_ms;
+    unsigned seed;
+} Scene;
+
+static int scene_open(void **state)
+{
+    *state = memory_zeroed(sizeof(Scene));
+    return 0;
+}
+
+static int scene_close(void **state)
+{
+    Scene *scene = *state;
+    scheduler_clear(&scene->scheduler);
+    const Scheduler empty = {0};
+    assert_memory_equal(&scene->scheduler, &empty, sizeof empty);
+    arena_free(&scene->arena);
+    free(scene);
+    return 0;
+}
+
+static void add(Scene *scene, const char *events)
+{
+    Buffer json = {0};
+    if (events[1]) {
+        buffer_add(&json, "{\"id\":\"r\",\"op\":\"all\",\"steps\":[");
+        for (const char *event = events; *event; event++)
+            buffer_format(&json, "{\"event\":\"%c\"}%s", *event, event[1] ? "," : "]}");
+    } else {
+        buffer_format(&json, "{\"id\":\"r\",\"event\":\"%s\"}", events);
+    }
+    Job *job =
+        job_parse(++scene->added, (Span){json.bytes, json.length}, "", scene->now_ms * 1000000);
+    buffer_free(&json);
+    assert_true(!job->parsed.rejection && !job->parsed.refusal);
+    scheduler_add(&scene->scheduler, job);
+}
+
+static void add_each(Scene *scene, const char *jobs)
+{
+    char *rest = arena_copy_text(&scene->arena, jobs);
+    for (const char *job; (job = strsep(&rest, " "));)
+        add(scene, job);
+}
+
+static void add_many(Scene *scene, const char *events, size_t count)
+{
+    while (count--)
+        add(scene, events);
+}
+
+static BatchSelection *select_as(Scene *scene, BatchSelection wanted)
+{
+    BatchSelection *selection = ARENA_NEW(&scene->arena, BatchSelection);
+    *selection = wanted;
+    selection->arena = &scene->arena;
+    bool has_selected = scheduler_select(&scene->scheduler, selection);
+    assert_int_equal(has_selected, selection->queues.count > 0);
+    return selection;
+}
+
+static BatchSelection *select_next(Scene *scene)
+{
+    return select_as(scene, (BatchSelection){0});
+}
+
+static const char *numbers_of(Scene *scene, List jobs)
+{
+    const char *text = "";
+    EACH (const Job, job, jobs)
+        text = arena_format(&scene->arena, "%s%s%d", text, job_index ? " " : "", (int)job->number);
+    return text;
+}
+
+static BatchSelection *expect_next(Scene *scene, const char *numbers)
+{
+    BatchSelection *selection = select_next(scene);
+    assert_string_equal(numbers_of(scene, selection->jobs), numbers);
+    return selection;
+}
+
+static void give_back(Scene *scene, const BatchSelection *selection, Hindrance hindrance)
+{
+    EACH (EventQueue, queue, selection->queues) {
+        scheduler_note_try(&scene->scheduler, queue, hindrance, scene->now_ms);
+        scheduler_give_back(&scene->scheduler, queue, hindrance == HINDRANCE_LOCKED);
+    }
+}
+
+static void commit(Scene *scene, const BatchSelection *selection)
+{
+    EACH (Job, job, selection->jobs) {
+        scheduler_remove_decided(&scene->scheduler, job);
+        job_free(job);
+    }
+    EACH (EventQueue, queue, selection->queues) {
+        queue->is_due = false;
+        queue->batch_limit = 0;
+    }
+    give_back(scene, selection, HINDRANCE_NONE);
+}
+
+static void pass_time(Scene *scene, uint64_t elapsed_ms)
+{
+    scene->now_ms += elapsed_ms;
+    scheduler_tick(&scene->scheduler, scene->now_ms);
+}
+
+/* Tries all that can go, now and again after `elapsed_ms`. Only the event a is in the way. */
+static void hinder(Scene *scene, Hindrance hindrance, uint64_t elapsed_ms)
+{
+    for (int try = 0; try < 2; try++) {
+        pass_time(scene, try ? elapsed_ms : 50);
+        const BatchSelection *selection = select_next(scene);
+        EACH (EventQueue, queue, selection->queues) {
+            Hindrance own = *queue->name == 'a' ? hindrance : HINDRANCE_NONE;
+            scheduler_note_try(&scene->scheduler, queue, own, scene->now_ms);
+            scheduler_give_back(&scene->scheduler, queue, own == HINDRANCE_LOCKED);
+        }
+    }
+}
+
+static List take_busy(Scene *scene)
+{
+    return busy_take_jobs(&scene->scheduler, &scene->arena, 0, scene->now_ms);
+}
+
+static void free_jobs(List jobs)
+{
+    EACH (Job, job, jobs)
+        job_free(job);
+}
+
+static void expect_busy(Scene *scene, const char *numbers)
+{
+    List jobs = take_busy(scene);
+    assert_string_equal(numbers_of(scene, jobs), numbers);
+    free_jobs(jobs);
+}
+
+static void an_event_is_in_one_batch_at_a_time(void **state)
+{
+    Scene *scene = *state;
+    add_each(scene, "a b a");
+    const BatchSelection *first = expect_next(scene, "1 3 2");
+    add_each(scene, "a c b");
+    commit(scene, expect_next(scene, "5"));
+    expect_next(scene, "");
+    commit(scene, first);
+    commit(scene, expect_next(scene, "4 6"));
+    assert_null(scene->scheduler.by_name);
+}
+
+static void a_cart_is_neither_overtaken_nor_left_behind(void **state)
+{
+    Scene *scene = *state;
+    add(scene, "a");
+    const BatchSelection *first = expect_next(scene, "1");
+    add_each(scene, "b aba b c");
+    commit(scene, expect_next(scene, "2 5"));
+    expect_next(scene, "");
+    commit(scene, first);
+    commit(scene, expect_next(scene, "3 4"));
+}
+
+static void jobs_that_were_not_decided_are_next_again(void **state)
+{
+    Scene *scene = *state;
+    add_each(scene, "a ab");
+    const BatchSelection *failed = expect_next(scene, "1 2");
+    add(scene, "b");
+    give_back(scene, failed, HINDRANCE_NONE);
+    commit(scene, expect_next(scene, "1 2 3"));
+}
+
+static void a_busy_event_goes_alone_while_quiet_ones_gather(void **state)
+{
+    Scene *scene = *state;
+    add(scene, "a");
+    add_many(scene, "b", 64);
+    add(scene, "c");
+    const BatchSelection *busy = select_as(scene, (BatchSelection){.spares_quiet = true});
+    assert_true(busy->jobs.count == 64 && busy->queues.count == 1 && !busy->is_shared);
+    commit(scene, busy);
+    assert_int_equal(select_as(scene, (BatchSelection){.spares_quiet = true})->queues.count, 0);
+    const BatchSelection *quiet = expect_next(scene, "1 66");
+    assert_true(quiet->is_shared);
+    commit(scene, quiet);
+}
+
+static void a_batch_is_bounded_and_a_backlog_takes_turns(void **state)
+{
+    Scene *scene = *state;
+    add_many(scene, "aaaaaaaaaa", BATCH_WEIGHT / 5);
+    add(scene, "b");
+    const BatchSelection *first = select_next(scene);
+    assert_in_range(first->jobs.count, 2, BATCH_WEIGHT / 10);
+    commit(scene, first);
+    commit(scene, expect_next(scene, arena_format(&scene->arena, "%d", (int)scene->added)));
+}
+
+static void a_due_event_goes_without_jobs(void **state)
+{
+    Scene *scene = *state;
+    scheduler_mark_due(&scene->scheduler, "a");
+    scheduler_mark_due(&scene->scheduler, "a");
+    const BatchSelection *selection = expect_next(scene, "");
+    assert_int_equal(selection->queues.count, 1);
+    commit(scene, selection);
+    assert_null(scene->scheduler.by_name);
+}
+
+static void a_parked_event_goes_only_to_wait_or_after_a_pause(void **state)
+{
+    Scene *scene = *state;
+    add(scene, "a");
+    give_back(scene, expect_next(scene, "1"), HINDRANCE_LOCKED);
+    add_each(scene, "ab c");
+    commit(scene, expect_next(scene, "3"));
+    const BatchSelection *waiting = select_as(scene, (BatchSelection){.waits = true});
+    assert_string_equal(numbers_of(scene, waiting->jobs), "1 2");
+    give_back(scene, waiting, HINDRANCE_LOCKED);
+    pass_time(scene, 49);
+    expect_next(scene, "");
+    pass_time(scene, 1);
+    commit(scene, expect_next(scene, "1 2"));
+}
+
+static bool holds_job(const BatchSelection *selection, uint64_t number)
+{
+    EACH (const Job, job, selection->jobs)
+        if (job->number == number)
+            return true;
+    return false;
+}
+
+static void halving_singles_out_any_job_in_few_batches(void **state)
+{
+    Scene *scene = *state;
+    for (uint64_t place = 1; place <= 256; place += 51) {
+        uint64_t guilty = scene->added + place;
+        add_many(scene, "a", 256);
+        int batches = 0;
+        for (; scene->scheduler.job_count; batches++) {
+            const BatchSelection *selection = select_next(scene);
+            if (selection->jobs.count > 1 && holds_job(selection, guilty)) {
+                scheduler_halve(selection);
+                give_back(scene, selection, HINDRANCE_NONE);
+            } else {
+                commit(scene, selection);
+            }
+        }
+        assert_in_range(batches, 9, 2 * 8 + 1);
+    }
+}
+
+static void a_short_lock_turns_nobody_away(void **state)
+{
+    Scene *scene = *state;
+    add_each(scene, "ab b");
+    add_many(scene, "a", WINDOW_JOBS);
+    hinder(scene, HINDRANCE_LOCKED, 800);
+    expect_busy(scene, "");
+}
+
+static void a_long_lock_turns_away_those_that_have_waited_long(void **state)
+{
+    Scene *scene = *state;
+    add(scene, "a");
+    hinder(scene, HINDRANCE_LOCKED, 9000);
+    expect_busy(scene, "");
+    add(scene, "a");
+    hinder(scene, HINDRANCE_LOCKED, 1000);
+    expect_busy(scene, "1");
+}
+
+static void only_the_carts_that_hold_up_others_make_way(void **state)
+{
+    Scene *scene = *state;
+    add_each(scene, "a ab ab ac ac bd d");
+    hinder(scene, HINDRANCE_LOCKED, 1000);
+    expect_busy(scene, "3 2");
+    commit(scene, expect_next(scene, "6 7"));
+}
+
+static void a_stuck_event_is_remembered_from_one_claim_to_the_next(void **state)
+{
+    Scene *scene = *state;
+    add_many(scene, "a", WINDOW_JOBS / 2);
+    hinder(scene, HINDRANCE_LOCKED, 1000);
+    for (int claim = 0; claim < 2; claim++) {
+        free_jobs(take_busy(scene));
+        assert_int_equal(scene->scheduler.job_count, 0);
+        add_many(scene, "a", WINDOW_JOBS / 2);
+        expect_busy(scene, ""); /* The lock may have gone, which takes one try to find out. */
+        give_back(scene, select_next(scene), HINDRANCE_LOCKED);
+    }
+    free_jobs(take_busy(scene));
+    pass_time(scene, 2000);
+    assert_null(scene->scheduler.by_name);
+}
+
+static void an_event_at_its_own_work_loses_only_the_newest_of_a_pile(void **state)
+{
+    Scene *scene = *state;
+    add_each(scene, "a a");
+    hinder(scene, HINDRANCE_UNFINISHED, 60000);
+    expect_busy(scene, "");
+    give_back(scene, expect_next(scene, "1"), HINDRANCE_UNFINISHED);
+    add_many(scene, "a", WINDOW_JOBS);
+    List jobs = take_busy(scene);
+    size_t kept = scene->scheduler.job_count;
+    assert_in_range(kept, 2, WINDOW_JOBS / 2 - 1);
+    EACH (const Job, job, jobs)
+        assert_true(job->number > kept);
+    free_jobs(jobs);
+}
+
+static unsigned random_below(Scene *scene, unsigned bound)
+{
+    return (unsigned)rand_r(&scene->seed) % bound;
+}
+
+static void add_random_job(Scene *scene)
+{
+    char events[4] = "";
+    for (unsigned i = random_below(scene, 3) ? 1 : 3; i--;)
+        events[i] = (char)('a' + random_below(scene, 26));
+    add(scene, events);
+}
+
+/* `decided` has the number of each event's latest job. */
+static void commit_in_order(Scene *scene, const BatchSelection *selection, uint64_t *decided)
+{
+    EACH (const Job, job, selection->jobs) {
+        EACH (const Request, part, job->parsed.request.parts) {
+            assert_true(decided[*part->event - 'a'] <= job->number);
+            decided[*part->event - 'a'] = job->number;
+        }
+    }
+    commit(scene, selection);
+}
+
+static void end_at_random(Scene *scene, const BatchSelection *selection, uint64_t *decided)
+{
+    unsigned ending = random_below(scene, 6);
+    if (ending == 0)
+        scheduler_halve(selection);
+    if (ending < 2)
+        give_back(scene, selection, ending ? HINDRANCE_LOCKED : HINDRANCE_NONE);
+    else
+        commit_in_order(scene, selection, decided);
+}
+
+static void every_job_ends_in_its_turn_whatever_becomes_of_the_batches(void **state)
+{
+    Scene *scene = *state;
+    uint64_t decided[26] = {0};
+    const BatchSelection *open[4] = {0};
+    for (int step = 0; step < 30000; step++) {
+        bool is_draining = step >= 20000;
+        const BatchSelection **slot = &open[random_below(scene, COUNT_OF(open))];
+        if (!is_draining && random_below(scene, 2))
+            add_random_job(scene);
+        if (!is_draining && !random_below(scene, 50))
+            scheduler_mark_due(&scene->scheduler, "a");
+        if (*slot)
+            end_at_random(scene, *slot, decided);
+        *slot = *slot ? NULL : select_as(scene, (BatchSelection){.waits = !random_below(scene, 8)});
+        pass_time(scene, random_below(scene, 40));
+        if (!is_draining)
+            free_jobs(take_busy(scene));
+    }
+    assert_null(scene->scheduler.by_name);
+}
+
+#define SCENE_TEST(test) cmocka_unit_test_setup_teardown(test, scene_open, scene_close)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCENE_TEST(an_event_is_in_one_batch_at_a_time),
+        SCENE_TEST(a_cart_is_neither_overtaken_nor_left_behind),
+        SCENE_TEST(jobs_that_were_not_decided_are_next_again),
+        SCENE_TEST(a_busy_event_goes_alone_while_quiet_ones_gather),
+        SCENE_TEST(a_batch_is_bounded_and_a_backlog_takes_turns),
+        SCENE_TEST(a_due_event_goes_without_jobs),
+        SCENE_TEST(a_parked_event_goes_only_to_wait_or_after_a_pause),
+        SCENE_TEST(halving_singles_out_any_job_in_few_batches),
+        SCENE_TEST(a_short_lock_turns_nobody_away),
+        SCENE_TEST(a_long_lock_turns_away_those_that_have_waited_long),
+        SCENE_TEST(only_the_carts_that_hold_up_others_make_way),
+        SCENE_TEST(a_stuck_event_is_remembered_from_one_claim_to_the_next),
+        SCENE_TEST(an_event_at_its_own_work_loses_only_the_newest_of_a_pile),
+        SCENE_TEST(every_job_ends_in_its_turn_whatever_becomes_of_the_batches),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
