@@ -42,16 +42,16 @@ static void print_success(const char *server, const char *address)
     buffer_free(&text);
 }
 
-static bool try_redis(const RedisConfig *config)
+static bool try_redis(const Config *config)
 {
-    Producer producer = {.config = config};
+    Producer producer = {.config = &config->redis};
     Problem problem;
     if (!producer_connect(&producer, &problem)) {
         command_fail("%s", problem.text);
         return false;
     }
     Located *located = &producer.located;
-    bool ok = redis_try_out(located, config->prefix, &problem);
+    bool ok = redis_try_out(located, config->redis.prefix, config->feed.enabled, &problem);
     if (ok)
         print_success("redis", located->address);
     else
@@ -95,7 +95,7 @@ static int run_config(const Invocation *invocation)
     Problem problem;
     if (!print_settings(invocation->config, &problem))
         return command_fail("%s", problem.text);
-    bool redis_works = try_redis(&invocation->config->redis);
+    bool redis_works = try_redis(invocation->config);
     bool database_works = try_database(&invocation->config->database);
     return redis_works && database_works ? EXIT_SUCCESS : EXIT_TROUBLE;
 }

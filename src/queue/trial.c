@@ -12,17 +12,17 @@ static bool check_not_replica(redisContext *redis, Problem *problem)
 }
 
 /* The script uses only its first key. Naming the others tries the account's right to them. */
-static bool try_commands(redisContext *redis, const char *prefix, Problem *problem)
+static bool try_commands(redisContext *redis, const char *prefix, bool has_feed, Problem *problem)
 {
     redisReply *digest = redis_ask(redis, problem, "SCRIPT LOAD %s", scripts_source("trial.lua"));
     if (!digest)
         return false;
-    redisReply *failure = redis_ask(redis, problem,
-                                    "EVALSHA %s 8 %s" KEY_SCRATCH " %s" KEY_LEASE " %s" KEY_REQUESTS
-                                    " %s" KEY_IN_FLIGHT " %s" KEY_STATE " %s" KEY_REJECTED
-                                    " %s" KEY_NOTICES " %s" KEY_REPLY "any",
-                                    digest->str ? digest->str : "", prefix, prefix, prefix, prefix,
-                                    prefix, prefix, prefix, prefix);
+    redisReply *failure = redis_ask(
+        redis, problem,
+        "EVALSHA %s 9 %s" KEY_SCRATCH " %s" KEY_LEASE " %s" KEY_REQUESTS " %s" KEY_IN_FLIGHT
+        " %s" KEY_STATE " %s" KEY_REJECTED " %s" KEY_NOTICES " %s" KEY_REPLY "any %s%s",
+        digest->str ? digest->str : "", prefix, prefix, prefix, prefix, prefix, prefix, prefix,
+        prefix, prefix, has_feed ? KEY_CHANGES : KEY_SCRATCH);
     bool ok = failure && (!failure->str || problem_set(problem, "%s", failure->str));
     freeReplyObject(digest);
     freeReplyObject(failure);
@@ -40,11 +40,11 @@ static bool try_waiting(redisContext *redis, const char *prefix, Problem *proble
     return ok;
 }
 
-bool redis_try_out(Located *located, const char *prefix, Problem *problem)
+bool redis_try_out(Located *located, const char *prefix, bool has_feed, Problem *problem)
 {
     redisContext *redis = located->redis;
     Scripts scripts;
     return redis_check_version(located, problem) && check_not_replica(redis, problem) &&
-           scripts_load(&scripts, redis, problem) && try_commands(redis, prefix, problem) &&
-           try_waiting(redis, prefix, problem);
+           scripts_load(&scripts, redis, problem) &&
+           try_commands(redis, prefix, has_feed, problem) && try_waiting(redis, prefix, problem);
 }

@@ -38,6 +38,18 @@ def test_a_redis_account_that_falls_short(site, rules):
         redis.acl_deluser(site.name)
 
 
+def test_the_key_of_the_feed_is_needed_only_while_it_is_on(site):
+    redis = site.producer.redis
+    redis.execute_command("ACL", "SETUSER", site.name, "on", ">secret", "+@all",
+                          f"~{site.producer.key('[^c]*')}")
+    account = {"redis_user": site.name, "redis_password": "secret"}
+    try:
+        assert site.run("config", **account).returncode == 0
+        assert "NOPERM" in refusal(site, feed_enabled=True, **account)
+    finally:
+        redis.acl_deluser(site.name)
+
+
 def test_a_database_account_that_lacks_one_table(site):
     site.query(f"REVOKE DELETE ON `{site.name}`.* FROM %s", site.user)
     tables = [next(iter(row.values())) for row in
