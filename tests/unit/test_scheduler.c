@@ -182,6 +182,13 @@ static void a_cart_is_neither_overtaken_nor_left_behind(void **state)
     commit(scene, expect_next(scene, "3 4"));
 }
 
+static void a_cart_overtakes_nobody(void **state)
+{
+    Scene *scene = *state;
+    add_each(scene, "a b ab a");
+    commit(scene, expect_next(scene, "1 2 3 4"));
+}
+
 static void jobs_that_were_not_decided_are_next_again(void **state)
 {
     Scene *scene = *state;
@@ -400,6 +407,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCENE_TEST(an_event_is_in_one_batch_at_a_time),
         SCENE_TEST(a_cart_is_neither_overtaken_nor_left_behind),
+        SCENE_TEST(a_cart_overtakes_nobody),
         SCENE_TEST(jobs_that_were_not_decided_are_next_again),
         SCENE_TEST(a_busy_event_goes_alone_while_quiet_ones_gather),
         SCENE_TEST(a_batch_is_bounded_and_a_backlog_takes_turns),
