@@ -29,7 +29,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 foreach(package libuv libmariadb hiredis libcjson inih libutf8proc libxxhash libsystemd
-                libmicrohttpd icu-i18n libmagic)
+                libmicrohttpd icu-i18n libmagic nettle)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 pkg_check_modules(redis_tls QUIET IMPORTED_TARGET hiredis_ssl openssl)
@@ -59,7 +59,7 @@ function(embed_files layer name pattern)
   target_sources(headcount_${layer} PRIVATE ${output})
 endfunction()
 
-add_layer(base PkgConfig::inih PkgConfig::libutf8proc PkgConfig::libxxhash m)
+add_layer(base PkgConfig::inih PkgConfig::libutf8proc PkgConfig::libxxhash PkgConfig::nettle m)
 target_include_directories(headcount_base SYSTEM PUBLIC ${UTHASH_INCLUDE_DIR})
 add_layer(rules headcount_base)
 add_layer(protocol headcount_rules PkgConfig::libcjson)

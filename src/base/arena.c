@@ -48,6 +48,11 @@ void *arena_alloc(Arena *arena, size_t size)
     return memset(take(arena, size), 0, size);
 }
 
+void *arena_clone(Arena *arena, const void *memory, size_t size)
+{
+    return size ? memcpy(take(arena, size), memory, size) : NULL;
+}
+
 char *arena_copy(Arena *arena, const char *text, size_t length)
 {
     if (!text)

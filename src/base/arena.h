@@ -16,6 +16,10 @@ typedef struct Arena {
 /* Zeroed, and aligned for pointers and 64-bit numbers. */
 void *arena_alloc(Arena *arena, size_t size);
 
+/* A copy of `size` bytes. */
+void *arena_clone(Arena *arena, const void *memory, size_t size);
+#define ARENA_CLONE(arena, value) arena_clone(arena, &(value), sizeof(value))
+
 /* The copies end in NUL. A copy of NULL is NULL. */
 char *arena_copy(Arena *arena, const char *text, size_t length);
 char *arena_copy_text(Arena *arena, const char *text);

@@ -15,6 +15,14 @@ void list_append(List *list, Arena *arena, const void *item)
     list->items[list->count++] = (void *)item;
 }
 
+bool list_has(List list, const void *item)
+{
+    EACH (const void, other, list)
+        if (other == item)
+            return true;
+    return false;
+}
+
 void list_sort(List *list, int (*compare)(const void *, const void *))
 {
     if (list->count > 1)

@@ -3,6 +3,7 @@
  * Adding never disturbs what an earlier copy of the List sees, so a copy is a snapshot. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/arena.h"
@@ -28,6 +29,8 @@ static inline void *list_last(List list)
 {
     return list.count ? list.items[list.count - 1] : NULL;
 }
+
+bool list_has(List list, const void *item);
 
 /* `compare` gets pointers to items, as from qsort(). */
 void list_sort(List *list, int (*compare)(const void *, const void *));

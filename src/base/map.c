@@ -33,3 +33,16 @@ void **map_slot(Map *map, Arena *arena, const char *key)
     }
     return &entry->value;
 }
+
+void **map_number_slot(Map *map, Arena *arena, int64_t key)
+{
+    MapEntry *entry;
+    HASH_FIND(hh, map->entries, &key, sizeof key, entry);
+    if (!entry) {
+        int64_t *kept = ARENA_NEW(arena, int64_t);
+        *kept = key;
+        entry = ARENA_NEW(arena, MapEntry);
+        HASH_ADD_KEYPTR(hh, map->entries, kept, sizeof key, entry);
+    }
+    return &entry->value;
+}

@@ -1,6 +1,8 @@
-/* A hash table from text to pointers, in an arena that owns it. A zeroed Map is empty. It borrows
- * its keys. */
+/* A hash table to pointers, from either texts or numbers, in an arena that owns it. A zeroed Map is
+ * empty. It borrows its texts. */
 #pragma once
+
+#include <stdint.h>
 
 #include "base/arena.h"
 
@@ -13,3 +15,4 @@ void *map_get(const Map *map, const char *key);
 
 /* Where the key's value is kept. It holds NULL if the key is new. */
 void **map_slot(Map *map, Arena *arena, const char *key);
+void **map_number_slot(Map *map, Arena *arena, int64_t key);

@@ -72,6 +72,11 @@ bool text_starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+bool text_equals(const char *a, const char *b)
+{
+    return a == b || (a && b && strcmp(a, b) == 0);
+}
+
 Span text_trim(Span text)
 {
     Span kept = {NULL, 0};

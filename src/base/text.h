@@ -24,6 +24,9 @@ bool text_is_utf8(Span text);
 bool text_has_control(Span text);
 bool text_starts_with(const char *text, const char *start);
 
+/* Either may be NULL. */
+bool text_equals(const char *a, const char *b);
+
 /* Without Unicode white space at either end. */
 Span text_trim(Span text);
 

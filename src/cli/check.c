@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "store/audit.h"
@@ -22,8 +23,19 @@ static void add_count(Buffer *line, int64_t count)
         buffer_add_number(line, count);
 }
 
+/* It stands on the terminal's last line, until something else is printed. */
+static void show_progress(const Audit *audit)
+{
+    if (!isatty(STDERR_FILENO))
+        return;
+    fputs("\r\033[K", stderr);
+    if (audit)
+        fprintf(stderr, "Checked %" PRId64 " events so far", audit->event_count);
+}
+
 static void print_difference(const char *event, const Difference *difference)
 {
+    show_progress(NULL);
     Buffer line = {0};
     text_add_printable(&line, span_of(event));
     buffer_format(&line, ": %s", difference->what);
@@ -58,7 +70,9 @@ static int conclude(const Audit *audit)
 static int check(const Invocation *invocation)
 {
     const char *event = invocation->operand_count ? invocation->operands[0] : NULL;
-    Audit audit = {.repairs = invocation->flags[FLAG_REPAIR], .on_difference = print_difference};
+    Audit audit = {.repairs = invocation->flags[FLAG_REPAIR],
+                   .on_difference = print_difference,
+                   .on_progress = show_progress};
     Session session;
     Problem problem;
     bool ok = session_open(&session, &invocation->config->database,
@@ -67,6 +81,7 @@ static int check(const Invocation *invocation)
     ok = ok && schema_check(session.mysql, &problem) == SCHEMA_CURRENT &&
          audit_run(&audit, event, &problem);
     mysql_close(session.mysql);
+    show_progress(NULL);
     if (!ok)
         return command_fail("database: %s", problem.text);
     if (event && !audit.event_count)

@@ -108,14 +108,14 @@ static const char *add_value(Buffer *out, const cJSON *json, int depth, uint64_t
     return NULL;
 }
 
-const char *value_data(Arena *arena, const cJSON *json, const char **text, uint64_t *hash)
+const char *value_data(Arena *arena, const cJSON *json, Data *data)
 {
     Buffer out = {0};
-    const char *cause = add_value(&out, json, 0, hash);
+    const char *cause = add_value(&out, json, 0, &data->hash);
     if (!cause && out.length > MAX_DATA_BYTES)
         cause = TOO_LARGE;
     if (!cause)
-        *text = arena_copy(arena, out.bytes, out.length);
+        data->json = arena_copy(arena, out.bytes, out.length);
     buffer_free(&out);
     return cause;
 }

@@ -1,8 +1,9 @@
 #include "protocol/parse.h"
 
-#include "protocol/fields.h"
+#include "protocol/read_fields.h"
 #include "protocol/scan.h"
 #include "protocol/value.h"
+#include "rules/ops/ops.h"
 
 #define BATCH_OP "batch"
 
@@ -30,10 +31,7 @@ static Op read_op(const cJSON *object)
     const cJSON *json = member(object, "op");
     if (!json)
         return OP_REGISTER;
-    Op op = 0;
-    while (op < OP_UNKNOWN && !(cJSON_IsString(json) && !strcmp(json->valuestring, op_name(op))))
-        op++;
-    return op;
+    return cJSON_IsString(json) ? op_named(json->valuestring) : OP_UNKNOWN;
 }
 
 static bool is_batch(const cJSON *object)
@@ -70,15 +68,13 @@ static Fault wrong_op(Arena *arena, Place place)
 
 static Reply *read_step(Arena *arena, const cJSON *object, Request *step)
 {
-    Fault fault = {"steps", "must hold objects"};
     if (!cJSON_IsObject(object))
-        return invalid(arena, NULL, fault);
+        return invalid(arena, NULL, (Fault){"steps", "must hold objects"});
     step->op = read_op(object);
     if (!op_is_step(step->op))
         return invalid(arena, object, wrong_op(arena, PLACE_STEP));
-    if (!fields_read(arena, object, true, step, &fault))
-        return invalid(arena, object, fault);
-    return NULL;
+    Fault fault = read_fields(arena, object, true, step);
+    return fault.field ? invalid(arena, object, fault) : NULL;
 }
 
 static Reply *read_steps(Arena *arena, const cJSON *object, Request *request)
@@ -106,10 +102,10 @@ static Reply *read_steps(Arena *arena, const cJSON *object, Request *request)
 static Reply *read_request(Arena *arena, const Scanned *scanned, Place place, Request *request)
 {
     const cJSON *object = scanned->object;
-    Fault fault;
     if (request->op == OP_UNKNOWN)
         return invalid(arena, object, wrong_op(arena, place));
-    if (!fields_read(arena, object, false, request, &fault))
+    Fault fault = read_fields(arena, object, false, request);
+    if (fault.field)
         return invalid(arena, object, fault);
     Reply *refusal = NULL;
     if (request->op == OP_ALL)

@@ -1,6 +1,5 @@
 #include "protocol/render.h"
 
-#include <cJSON.h>
 #include <inttypes.h>
 
 #include "protocol/json.h"
@@ -19,16 +18,18 @@ static void add_names_if_any(Buffer *out, const char *key, List names)
     json_add_names(out, names);
 }
 
-static void add_term(Buffer *out, const Term *term, int64_t value)
+static void add_settings(Buffer *out, const EventSetting *table, const int64_t *values, int count)
 {
-    if (term->kind == TERM_TIME)
-        json_time(out, term->name, value);
-    else if (term->kind == TERM_BOOLEAN)
-        json_boolean(out, term->name, value);
-    else if (term->kind == TERM_ORDER)
-        json_text(out, term->name, value ? "fill" : "strict");
-    else
-        json_number(out, term->name, value);
+    for (int i = 0; i < count; i++) {
+        if (table[i].form == FORM_TIME)
+            json_time(out, table[i].name, values[i]);
+        else if (table[i].form == FORM_BOOLEAN)
+            json_boolean(out, table[i].name, values[i]);
+        else if (table[i].form == FORM_WORD)
+            json_text(out, table[i].name, table[i].words[values[i] != 0]);
+        else
+            json_number(out, table[i].name, values[i]);
+    }
 }
 
 static void add_tally(Buffer *out, Tally tally)
@@ -37,23 +38,34 @@ static void add_tally(Buffer *out, Tally tally)
     json_number(out, "held", tally.held);
 }
 
+static void add_option(Buffer *out, const OptionView *option)
+{
+    json_next(out);
+    json_add_string(out, option->name);
+    buffer_add(out, ":{");
+    add_settings(out, OPTION_SETTINGS, option->settings.values, OPTION_SETTING_COUNT);
+    add_tally(out, option->tally);
+    json_number(out, "available", tally_available(option->tally, option->settings.capacity));
+    json_number(out, "room", option->room);
+    buffer_add_char(out, '}');
+}
+
 static void add_event(Buffer *out, const EventView *event)
 {
-    for (int i = 0; i < TERM_COUNT; i++)
-        add_term(out, &TERMS[i], event->terms.values[i]);
+    add_settings(out, EVENT_SETTINGS, event->settings.values, EVENT_SETTING_COUNT);
     json_raw(out, "options", "{");
-    EACH (const OptionView, option, event->options) {
-        json_next(out);
-        json_add_string(out, option->name);
-        buffer_add(out, ":{");
-        json_number(out, "capacity", option->capacity);
-        add_tally(out, option->tally);
-        json_number(out, "available", tally_available(option->tally, option->capacity));
-        buffer_add_char(out, '}');
-    }
+    EACH (const OptionView, option, event->options)
+        add_option(out, option);
     buffer_add_char(out, '}');
     add_tally(out, event->tally);
     json_number(out, "waiting", event->waiting);
+    json_number(out, "entered", event->entered);
+    json_text(out, "entries_digest", event->entries_digest);
+    json_text(out, "seed", event->seed);
+    if (event->is_cancelled)
+        json_boolean(out, "cancelled", true);
+    json_number(out, "last_change", event->last_change);
+    json_number(out, "room", event->room);
 }
 
 static void add_registration(Buffer *out, const RegistrationView *registration)
@@ -61,18 +73,34 @@ static void add_registration(Buffer *out, const RegistrationView *registration)
     json_text(out, "user", registration->user);
     json_number(out, "quantity", registration->quantity);
     json_raw(out, "options", registration->options_json);
+    json_raw(out, "wants", registration->wants_json);
     json_raw(out, "data", registration->data);
     if (registration->expires_ms)
         json_time(out, "expires_at", registration->expires_ms);
     add_number_if_set(out, "position", registration->position);
+    if (registration->priority != NONE)
+        json_number(out, "priority", registration->priority);
+    if (registration->redeemed) {
+        json_number(out, "redeemed", registration->redeemed);
+        json_time(out, "redeemed_at", registration->redeemed_ms);
+    }
     add_names_if_any(out, "codes", registration->codes);
 }
 
-static void add_codes_added(Buffer *out, const CodesAdded *counts)
+static void add_numbers(Buffer *out, const ReplyNumber *number)
 {
-    json_number(out, "added", counts->added);
-    json_number(out, "duplicates", counts->duplicates);
-    add_number_if_set(out, "case_duplicates", counts->case_duplicates);
+    for (; number; number = number->next)
+        (number->is_time ? json_time : json_number)(out, number->name, number->value);
+}
+
+static void add_lapsed(Buffer *out, uint64_t steps)
+{
+    json_raw(out, "lapsed", "[");
+    for (; steps; steps &= steps - 1) {
+        json_next(out);
+        buffer_add_number(out, __builtin_ctzll(steps) + 1);
+    }
+    buffer_add_char(out, ']');
 }
 
 /* All but `id`, `steps` and `replayed`. */
@@ -95,12 +123,14 @@ static void add_fields(Buffer *out, const Reply *reply)
     add_names_if_any(out, "registrations", reply->registrations);
     if (reply->registration_view)
         add_registration(out, reply->registration_view);
+    add_names_if_any(out, "seats", reply->seats);
     if (reply->event_view)
         add_event(out, reply->event_view);
     if (reply->has_available)
         json_number(out, "available", reply->available);
-    if (reply->codes_added)
-        add_codes_added(out, reply->codes_added);
+    add_numbers(out, reply->numbers);
+    if (reply->lapsed)
+        add_lapsed(out, reply->lapsed);
 }
 
 static void add_steps(Buffer *out, List steps)
@@ -127,7 +157,7 @@ void render_reply(Buffer *out, const char *id, const Reply *reply)
     buffer_add_char(out, '}');
 }
 
-void render_notice(Buffer *out, const Notice *notice, int64_t event_id, int64_t at_ms)
+void render_notice(Buffer *out, const NoticeRow *notice, int64_t event_id, int64_t at_ms)
 {
     buffer_add_char(out, '{');
     json_text(out, "type", notice->type);
@@ -136,6 +166,28 @@ void render_notice(Buffer *out, const Notice *notice, int64_t event_id, int64_t 
     buffer_format(out, "\"%" PRId64 "-%" PRId64 "-%" PRId64 "\"", at_ms, event_id, notice->number);
     json_time(out, "at", at_ms);
     add_fields(out, notice->reply);
+    buffer_add_char(out, '}');
+}
+
+void render_change(Buffer *out, const Change *change, int64_t at_ms)
+{
+    static const char *const TYPES[] = {
+        [CHANGE_REGISTRATION] = "registration", [CHANGE_EVENT] = "event", [CHANGE_CODE] = "code"};
+    buffer_add_char(out, '{');
+    json_text(out, "event", change->event->row.name);
+    json_number(out, "number", change->number);
+    json_text(out, "type", TYPES[change->type]);
+    json_text(out, "cause", change->cause);
+    json_text(out, "request", change->request_id);
+    json_time(out, "at", at_ms);
+    json_number(out, "available", change->available);
+    if (change->type == CHANGE_REGISTRATION) {
+        json_text(out, "registration", change->registration);
+        json_text(out, "status", status_name((Status)change->state));
+        json_text(out, "was", change->was ? status_name((Status)change->was) : NULL);
+        json_number(out, "quantity", change->quantity);
+        json_raw(out, "options", change->options_json ? change->options_json : "[]");
+    }
     buffer_add_char(out, '}');
 }
 
@@ -162,60 +214,13 @@ void render_rejection(Buffer *out, const char *reason, Span message, int64_t at_
 
 bool render_outcome(Buffer *out, const Reply *reply)
 {
-    if (!reply_is_refusal(reply) && !reply->codes_added)
+    if (!reply_is_refusal(reply) && !reply->numbers)
         return false;
     buffer_add_char(out, '{');
     if (reply_is_refusal(reply))
         add_fields(out, reply);
     else
-        add_codes_added(out, reply->codes_added);
+        add_numbers(out, reply->numbers);
     buffer_add_char(out, '}');
     return true;
-}
-
-static int64_t number_in(const cJSON *object, const char *key)
-{
-    const cJSON *json = cJSON_GetObjectItemCaseSensitive(object, key);
-    return cJSON_IsNumber(json) ? (int64_t)json->valuedouble : 0;
-}
-
-static Status status_in(const cJSON *object)
-{
-    const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, "status"));
-    for (Status status = 0; name && status < STATUS_COUNT; status++)
-        if (strcmp(name, status_name(status)) == 0)
-            return status;
-    return STATUS_ERROR;
-}
-
-const Reply *recall_outcome(Arena *arena, const char *outcome, bool refused)
-{
-    Reply *reply = ARENA_NEW(arena, Reply);
-    cJSON *object = outcome ? cJSON_Parse(outcome) : NULL;
-    if (refused) {
-        reply->status = status_in(object);
-        if (cJSON_IsObject(object))
-            reply->verbatim = arena_copy_text(arena, outcome);
-        else
-            reply->message = "This request's record was damaged in the database.";
-    } else if (object) {
-        CodesAdded *counts = ARENA_NEW(arena, CodesAdded);
-        *counts = (CodesAdded){number_in(object, "added"), number_in(object, "duplicates"),
-                               number_in(object, "case_duplicates")};
-        reply->codes_added = counts;
-    }
-    cJSON_Delete(object);
-    return reply;
-}
-
-List recall_options(Arena *arena, const char *options_json)
-{
-    List names = {0};
-    cJSON *array = options_json ? cJSON_Parse(options_json) : NULL;
-    const cJSON *item;
-    cJSON_ArrayForEach (item, array)
-        if (cJSON_IsString(item))
-            list_append(&names, arena, arena_copy_text(arena, item->valuestring));
-    cJSON_Delete(array);
-    return names;
 }

@@ -1,21 +1,16 @@
-/* Replies, notices and rejections as JSON. Each call adds one whole object to `out`. */
+/* Replies, notices, changes and rejections as JSON. Each call adds one whole object to `out`. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "rules/event.h"
+#include "rules/changes.h"
 
 /* `id` is NULL if the request had no usable one. */
 void render_reply(Buffer *out, const char *id, const Reply *reply);
 
-void render_notice(Buffer *out, const Notice *notice, int64_t event_id, int64_t at_ms);
+void render_notice(Buffer *out, const NoticeRow *notice, int64_t event_id, int64_t at_ms);
+void render_change(Buffer *out, const Change *change, int64_t at_ms);
 void render_rejection(Buffer *out, const char *reason, Span message, int64_t at_ms);
 
 /* What a replay will need of this reply. Adds nothing, and returns false, if it needs nothing. */
 bool render_outcome(Buffer *out, const Reply *reply);
-
-/* Reads that back, into the arena. `outcome` may be NULL. */
-const Reply *recall_outcome(Arena *arena, const char *outcome, bool refused);
-
-/* Reads back a request's `options_json`, which may be NULL, as a list of names. */
-List recall_options(Arena *arena, const char *options_json);

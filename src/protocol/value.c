@@ -106,6 +106,11 @@ bool value_is_word(const cJSON *json, const char *word)
     return cJSON_IsString(json) && strcasecmp(json->valuestring, word) == 0;
 }
 
+bool value_is_object(const cJSON *json)
+{
+    return cJSON_IsObject(json) || (cJSON_IsArray(json) && !json->child);
+}
+
 static bool is_digit(const cJSON *json, int digit)
 {
     return cJSON_IsNumber(json) ? json->valuedouble == digit

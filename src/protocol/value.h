@@ -24,11 +24,14 @@ const char *value_items(Arena *arena, const cJSON *json, uint32_t most, List *it
 /* Whether it is this string, in any letter case. */
 bool value_is_word(const cJSON *json, const char *word);
 
+/* Also for [], which is how PHP and Lua write an empty object. */
+bool value_is_object(const cJSON *json);
+
 /* Refuses a number that a double may have rounded. */
 const char *value_check_number(double number);
 
 /* In time.c. */
 const char *value_time(const cJSON *json, int64_t *time_ms);
 
-/* In data.c. Gives compact JSON, and a hash that is the same for equal values. */
-const char *value_data(Arena *arena, const cJSON *json, const char **text, uint64_t *hash);
+/* In data.c. */
+const char *value_data(Arena *arena, const cJSON *json, Data *data);

@@ -1,124 +1,190 @@
 #include "rules/batch.h"
 
-#include "rules/decide.h"
-#include "rules/expiry.h"
-#include "rules/ids.h"
-#include "rules/plan.h"
-#include "rules/pool.h"
-#include "rules/recount.h"
-#include "rules/waitlist.h"
+#include "rules/parts/recount.h"
+#include "rules/parts/waitlist.h"
+#include "rules/upkeep.h"
+
+/* What these cost tells how many more the budget has room for. */
+#define FIRST_PREFETCHED_ITEMS 64U
+
+/* About what a loaded option takes. */
+#define OPTION_BYTES 384
 
 void batch_init(Batch *batch, const char *queue)
 {
-    *batch = (Batch){.queue = queue, .chores_left = BATCH_CHORES};
+    *batch = (Batch){.context = {.queue = queue, .budget = USUAL_BUDGET}};
 }
 
 void batch_free(Batch *batch)
 {
-    arena_free(&batch->arena);
-    journal_free(&batch->journal);
-    buffer_free(&batch->scratch);
+    arena_free(&batch->context.arena);
+    journal_free(&batch->context.journal);
+    buffer_free(&batch->context.scratch);
 }
 
 Event *batch_event(Batch *batch, const char *name)
 {
-    Event **slot = (Event **)map_slot(&batch->events_by_name, &batch->arena, name);
-    if (!*slot) {
-        Event *event = *slot = ARENA_NEW(&batch->arena, Event);
-        event->batch = batch;
-        event->name = name;
-        event->counts.next_timer_ms = event->counts.due_ms = event->expiry.later_ms = NONE;
-        list_append(&batch->events, &batch->arena, event);
-    }
-    return *slot;
+    Arena *arena = &batch->context.arena;
+    Event *event = map_get(&batch->events_by_name, name);
+    if (event)
+        return event;
+    event = ARENA_NEW(arena, Event);
+    event_init(event, arena, arena_copy_text(arena, name));
+    *map_slot(&batch->events_by_name, arena, event->row.name) = event;
+    list_append(&batch->events, arena, event);
+    return event;
 }
 
 BatchItem *batch_add(Batch *batch, const Request *request)
 {
-    BatchItem *item = ARENA_NEW(&batch->arena, BatchItem);
+    Arena *arena = &batch->context.arena;
+    BatchItem *item = ARENA_NEW(arena, BatchItem);
     item->request = request;
-    item->events = ARENA_ARRAY(&batch->arena, Event *, request->parts.count);
+    item->events = ARENA_ARRAY(arena, Event *, request->parts.count);
     EACH (const Request, part, request->parts)
         item->events[part_index] = batch_event(batch, part->event);
-    list_append(&batch->items, &batch->arena, item);
+    list_append(&batch->items, arena, item);
     return item;
 }
 
-bool batch_is_full(const Batch *batch)
+static bool is_in_play(const Event *event)
 {
-    return batch->made_progress &&
-           (batch->reply_bytes > BATCH_REPLY_BYTES || batch->lanes_walked > BATCH_LANES_WALKED);
+    return event->presence == EVENT_PRESENT && !event->is_postponed;
 }
 
-/* The order is always: expire all that is due, promote, and only then decide. */
-static bool catch_up(Event *event)
+static bool is_too_slow_to_share(const Batch *batch, const Event *event)
 {
-    if (event->presence != EVENT_PRESENT)
-        return event->presence == EVENT_ABSENT;
-    if (event->postponed)
-        return false;
-    recount_apply(event);
-    if (event->batch->only_recounts)
-        return false;
-    pool_reconcile(event);
-    return expiry_run(event) && waitlist_serve(event);
+    return batch->is_shared && batch->events.count > 1 && event->row.settings.recount &&
+           recount_is_slow(event);
+}
+
+/* The first request's events come first, and their options are always loaded, so that it can go. */
+static void begin(Batch *batch)
+{
+    Context *context = &batch->context;
+    int64_t option_rows = 0;
+    EACH (Event, event, batch->events) {
+        option_rows += event->row.option_count;
+        event->is_postponed = is_too_slow_to_share(batch, event) ||
+                              (event->row.option_count && option_rows > context->budget.rows / 4 &&
+                               event_index >= MAX_STEPS && !batch->only_recounts);
+    }
+    EACH (const BatchItem, item, batch->items)
+        context->assumes_new_ids &= !item->has_begun;
+    context->event_count = MAX_OF(batch->events.count, 1U);
+    batch->basic_rows = option_rows;
+    batch->basic_bytes = (int64_t)context->arena.total_bytes + option_rows * (int64_t)OPTION_BYTES;
+    batch->item_limit = batch->items.count;
+    batch->prefetched_items = FIRST_PREFETCHED_ITEMS;
+}
+
+/* How many items a third of the budget is enough for, if they cost as those so far did. */
+static uint32_t affordable_items(const Batch *batch)
+{
+    const Context *context = &batch->context;
+    int64_t by_rows = context->budget.rows / 3 * batch->prefetched_items /
+                      MAX_OF(context->spent.rows - batch->basic_rows, 1);
+    int64_t by_bytes = context->budget.bytes / 3 * batch->prefetched_items /
+                       MAX_OF((int64_t)context->arena.total_bytes - batch->basic_bytes, 1);
+    return (uint32_t)MIN_OF(MIN_OF(by_rows, by_bytes), batch->items.count);
+}
+
+/* The rules would ask for each row as they came to it, a round trip at a time. This asks at once
+ * for all that they are likely to need. Some rows show which others are, so it runs again until it
+ * needs nothing more. */
+static void prefetch(Batch *batch)
+{
+    Context *context = &batch->context;
+    EACH (Event, event, batch->events)
+        if (is_in_play(event))
+            upkeep_need_basics(context, event, batch->only_recounts);
+    for (uint32_t i = 0; i < batch->item_limit; i++) {
+        if (i == batch->prefetched_items && context->needs.count)
+            return;
+        if (i == batch->prefetched_items)
+            batch->item_limit = batch->prefetched_items = MAX_OF(affordable_items(batch), i);
+        if (i == batch->item_limit)
+            return;
+        uint32_t need_count = context->needs.count;
+        bool had_room = context_may_prefetch(context);
+        decide_prefetch(context, batch->items.items[i]);
+        if (!had_room && context->needs.count > need_count)
+            batch->item_limit = i + 1;
+    }
+}
+
+static bool can_take_requests(Context *context, Event *event)
+{
+    if (event->presence == EVENT_ABSENT)
+        return true;
+    return is_in_play(event) && upkeep_catch_up(context, event) == DECIDED;
 }
 
 /* A request that has to wait holds back the later ones on every event that it names. */
-static void try_entry(Batch *batch, BatchItem *item)
+static void try_item(Context *context, BatchItem *item)
 {
     uint32_t event_count = item->request->parts.count;
-    bool can_go = !batch_is_full(batch);
+    bool goes = !context_is_spent(context);
     for (uint32_t i = 0; i < event_count; i++)
-        can_go &= !item->events[i]->stalled;
-    if (can_go)
-        item->reply = decide(item);
-    batch->made_progress |= item->reply != NULL;
-    for (uint32_t i = 0; i < event_count; i++)
-        item->events[i]->stalled = !item->reply || !waitlist_serve(item->events[i]);
-}
-
-static void close_event(Event *event)
-{
-    if (event->presence != EVENT_PRESENT || event->postponed)
-        return;
-    expiry_set_timers(event);
-    event->counts.due_ms =
-        event_is_unfinished(event) ? event->batch->now_ms : event->counts.next_timer_ms;
-    ids_want_proof(event);
-}
-
-bool batch_advance(Batch *batch)
-{
-    batch->round++;
-    batch->wants_rows = false;
-    EACH (Event, event, batch->events)
-        event->wants = (Wants){0};
-
-    if (!batch->is_planned) {
-        plan_loads(batch);
-        if (batch->wants_rows)
-            return false;
-        batch->is_planned = true;
+        goes &= !item->events[i]->is_blocked;
+    goes = goes && decide(context, item) == DECIDED;
+    for (uint32_t i = 0; i < event_count; i++) {
+        Event *event = item->events[i];
+        event->is_blocked =
+            !goes || event->needs_reload || waitlist_serve(context, event) != DECIDED;
     }
+}
 
-    EACH (Event, event, batch->events)
-        event->stalled = !catch_up(event);
-    EACH (BatchItem, item, batch->items)
-        if (!item->reply)
-            try_entry(batch, item);
-    if (batch->wants_rows)
-        return false;
+static void decide_items(Batch *batch)
+{
+    Context *context = &batch->context;
+    EACH (Event, event, batch->events) {
+        if (!batch->only_recounts)
+            event->is_blocked = !can_take_requests(context, event);
+        else if (is_in_play(event))
+            recount_apply(context, event);
+    }
+    for (uint32_t i = 0; i < batch->item_limit; i++)
+        if (!((BatchItem *)batch->items.items[i])->reply)
+            try_item(context, batch->items.items[i]);
+}
 
+static void need_for_writing(Batch *batch)
+{
     EACH (Event, event, batch->events)
-        close_event(event);
-    return true;
+        if (is_in_play(event))
+            upkeep_need_for_writing(&batch->context, event);
+}
+
+Outcome batch_advance(Batch *batch)
+{
+    static void (*const STAGES[BATCH_DONE])(Batch *) = {
+        [BATCH_NEW] = begin,
+        [BATCH_PREFETCHING] = prefetch,
+        [BATCH_DECIDING] = decide_items,
+        [BATCH_CLOSING] = need_for_writing,
+    };
+    Context *context = &batch->context;
+    needs_end_round(context);
+    for (; batch->stage < BATCH_DONE; batch->stage++) {
+        STAGES[batch->stage](batch);
+        if (context->needs.count)
+            return NEEDS_ROWS;
+    }
+    EACH (Event, event, batch->events)
+        if (is_in_play(event))
+            upkeep_write(context, event);
+    return DECIDED;
 }
 
 EventOutcome batch_outcome(const Batch *batch, const char *name)
 {
     const Event *event = map_get(&batch->events_by_name, name);
-    return (EventOutcome){.was_locked = event->presence == EVENT_LOCKED,
-                          .is_unfinished = event_is_unfinished(event),
-                          .has_notices = event->notices.count > 0};
+    if (event->presence != EVENT_PRESENT)
+        return (EventOutcome){.was_locked = event->presence == EVENT_LOCKED};
+    return (EventOutcome){.is_unfinished = event->is_postponed
+                                               ? is_too_slow_to_share(batch, event)
+                                               : upkeep_is_unfinished(&batch->context, event),
+                          .has_notices = event->row.last_notice > event->stored->last_notice,
+                          .has_changes = event->row.last_change > event->stored->last_change};
 }

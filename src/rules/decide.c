@@ -1,37 +1,34 @@
 #include "rules/decide.h"
 
-#include "rules/ids.h"
-#include "rules/ops.h"
-#include "rules/report.h"
+#include <xxhash.h>
 
-typedef Reply *Rule(Event *event, const Request *request);
-
-static const struct {
-    Rule *decide;
-    Rule *report; /* How things stand now, for a success that comes again. */
-} RULES[OP_COUNT] = {
-    [OP_REGISTER] = {op_register, op_get_registration},
-    [OP_HOLD] = {op_register, op_get_registration},
-    [OP_CONFIRM] = {op_confirm, op_get_registration},
-    [OP_EXTEND] = {op_extend, op_get_registration},
-    [OP_RELEASE] = {op_release, op_get_registration},
-    [OP_CANCEL] = {op_cancel, op_get_registration},
-    [OP_REDEEM] = {op_redeem, op_get_code},
-    [OP_GET_REGISTRATION] = {op_get_registration},
-    [OP_GET_CODE] = {op_get_code},
-    [OP_GET_EVENT] = {op_get_event},
-    [OP_SET_EVENT] = {op_set_event, op_get_event},
-    [OP_RESTOCK] = {op_restock, op_get_event},
-    [OP_ADD_CODES] = {op_add_codes, op_get_event},
-};
+#include "base/text.h"
+#include "rules/changes.h"
+#include "rules/parts/deletion.h"
+#include "rules/parts/requests.h"
 
 /* What the ids of a request have been used for before. */
 typedef struct {
-    bool is_known; /* Otherwise rows are wanted. */
+    bool needs_rows;
     bool is_repeat;
     const Reply *first_reply; /* NULL if a registration's row is the record. */
     Reply *conflict;
 } Past;
+
+static bool has_flag(const Request *request, OpFlag flag)
+{
+    return op_rules(request->op)->flags & flag;
+}
+
+static bool may_register(const Request *part)
+{
+    return has_flag(part, OP_MAY_REGISTER) && !part->registration;
+}
+
+static bool may_create_event(const Request *request)
+{
+    return has_flag(request, OP_MAY_CREATE_EVENT) && !request->rare->never_creates;
+}
 
 static Reply *from_part(const BatchItem *item, uint32_t index, Reply *reply)
 {
@@ -43,128 +40,238 @@ static Reply *from_part(const BatchItem *item, uint32_t index, Reply *reply)
 /* A reply about the request as a whole. */
 static Reply *overall(const BatchItem *item, Status status, const char *message)
 {
-    Reply *reply = report_refusal(item->events[0], status, message);
+    Reply *reply = reply_new(item->events[0], status, message);
     reply->event = item->request->event;
     return reply;
 }
 
-static Reply *check_events_exist(const BatchItem *item)
+int64_t decide_fingerprint(Context *context, const BatchItem *item)
 {
-    EACH (const Request, part, item->request->parts) {
-        Event *event = item->events[part_index];
-        if (event->presence == EVENT_ABSENT && part->op != OP_SET_EVENT && part->op != OP_RESTOCK)
-            return from_part(
-                item, part_index,
-                report_refusal(event, STATUS_UNKNOWN_EVENT, "There is no such event."));
-    }
-    return NULL;
+    static const char IS_ALL[] = "a1";
+    Buffer *meaning = &context->scratch;
+    buffer_clear(meaning);
+    if (item->request->op == OP_ALL)
+        buffer_add_bytes(meaning, IS_ALL, sizeof IS_ALL);
+    EACH (const Request, part, item->request->parts)
+        fields_add_meaning(meaning, part, op_name(part->op),
+                           item->events[part_index]->row.settings.case_sensitive);
+    /* Dropping a bit keeps it clear of NONE. */
+    return (int64_t)(XXH3_64bits(meaning->bytes, meaning->length) >> 1);
 }
 
-static void recall_id(const BatchItem *item, Event *event, int64_t fingerprint, Past *past)
+static bool need_old_id(Context *context, Event *event, const Request *request)
 {
-    Name *name = event_name(event, item->request->id);
-    past->is_known &= ids_has_id(event, name);
-    if (!name->record && !name->registration)
+    bool may_act = event->presence == EVENT_PRESENT || may_create_event(request) ||
+                   request->op == OP_DELETE_EVENT;
+    return may_act && !has_flag(request, OP_ONLY_READS) &&
+           deletion_need_id(context, event, request->id);
+}
+
+/* A request that a deleted event remembers must not act on a new one of that name. */
+static Result check_events_exist(Context *context, const BatchItem *item)
+{
+    const Request *request = item->request;
+    for (uint32_t i = 0; i < request->parts.count; i++) {
+        Event *event = item->events[i];
+        if (need_old_id(context, event, request))
+            return needs_rows();
+        OldId old_id = has_flag(request, OP_ONLY_READS) ? OLD_ID_UNUSED
+                                                        : deletion_recall_id(event, request->id);
+        if (old_id == OLD_ID_DELETED_IT && request->op == OP_DELETE_EVENT) {
+            Reply *reply = reply_new(event, STATUS_OK, NULL);
+            reply->replayed = true;
+            return decided(reply);
+        }
+        if (old_id != OLD_ID_UNUSED ||
+            (event->presence == EVENT_ABSENT && !may_create_event(request)))
+            return decided(from_part(item, i,
+                                     reply_new(event, STATUS_UNKNOWN_EVENT,
+                                               old_id == OLD_ID_UNUSED
+                                                   ? "There is no such event."
+                                                   : "This request's event has been deleted.")));
+    }
+    return decided(NULL);
+}
+
+static void recall_id(Context *context, const BatchItem *item, Event *event, Past *past)
+{
+    const char *id = item->request->id;
+    past->needs_rows |= requests_need_id(context, event, id);
+    const RecordRow *record = requests_find_record(event, id);
+    const Registration *registration = record ? NULL : registrations_find(event, id);
+    if (!record && !registration)
         return;
     past->is_repeat = true;
-    past->first_reply = name->record ? name->record->reply : NULL;
-    if (fingerprint != (name->record ? name->record->fingerprint : name->registration->fingerprint))
+    /* Only the record with the refused step's own event shows the user. */
+    if (record && (!past->first_reply || text_equals(record->reply->event, event->row.name)))
+        past->first_reply = record->reply;
+    if (context->cause.fingerprint !=
+        (record ? record->fingerprint : registration->row.fingerprint))
         past->conflict =
             overall(item, STATUS_ID_CONFLICT, "This id was used for a different request.");
 }
 
-static void recall_step_names(const BatchItem *item, Past *past)
+static void recall_step_names(Context *context, const BatchItem *item, Past *past)
 {
     EACH (const Request, step, item->request->parts) {
-        if (!op_registers(step->op))
+        if (!may_register(step))
             continue;
         Event *event = item->events[step_index];
-        Name *name = event_name(event, step->id);
-        past->is_known &= ids_has_id(event, name);
-        if (!past->conflict && (name->record || name->registration))
+        past->needs_rows |= requests_need_id(context, event, step->id);
+        if (!past->conflict &&
+            (requests_find_record(event, step->id) || registrations_find(event, step->id)))
             past->conflict = from_part(
                 item, step_index,
-                report_refusal(event, STATUS_ID_CONFLICT, "This step's name is already taken."));
+                reply_new(event, STATUS_ID_CONFLICT, "This step's name is already taken."));
     }
 }
 
-static Past recall(const BatchItem *item, int64_t fingerprint)
+static Past recall(Context *context, const BatchItem *item)
 {
-    Past past = {.is_known = true};
+    Past past = {0};
     for (uint32_t i = 0; i < item->request->parts.count; i++)
-        recall_id(item, item->events[i], fingerprint, &past);
+        recall_id(context, item, item->events[i], &past);
     if (!past.is_repeat && item->request->op == OP_ALL)
-        recall_step_names(item, &past);
+        recall_step_names(context, item, &past);
     return past;
 }
 
 /* The waitlist is not served between steps, so a step can take what an earlier one freed. */
-static Reply *run_parts(const BatchItem *item, bool only_report)
+static Result run_parts(Context *context, const BatchItem *item, bool is_replay)
 {
-    Batch *batch = item->events[0]->batch;
     Reply *whole = item->request->op == OP_ALL ? overall(item, STATUS_OK, NULL) : NULL;
     EACH (const Request, part, item->request->parts) {
-        Rule *rule = only_report ? RULES[part->op].report : RULES[part->op].decide;
-        Reply *reply = rule(item->events[part_index], part);
-        if (!reply || !whole)
-            return reply;
-        if (reply_is_refusal(reply) && !only_report)
-            return from_part(item, part_index, reply);
-        list_append(&whole->steps, &batch->arena, reply);
+        const OpRules *op = op_rules(part->op);
+        context->cause.name = op->name;
+        Result result =
+            (is_replay ? op->replay : op->decide)(context, item->events[part_index], part);
+        if (result.outcome != DECIDED || !whole)
+            return result;
+        if (reply_is_refusal(result.reply) && !is_replay)
+            return decided(from_part(item, part_index, result.reply));
+        list_append(&whole->steps, &context->arena, result.reply);
     }
-    return whole;
+    return decided(whole);
 }
 
-static Reply *replay(const BatchItem *item, const Reply *first)
+static Outcome find_lapsed_steps(Context *context, const BatchItem *item, Reply *reply)
 {
-    Reply *reply;
-    if (first && reply_is_refusal(first)) {
-        reply = ARENA_NEW(&item->events[0]->batch->arena, Reply);
-        *reply = *first;
-    } else {
-        reply = run_parts(item, true);
-        if (!reply)
-            return NULL;
-        reply->codes_added = first ? first->codes_added : NULL;
+    EACH (const Request, step, item->request->parts) {
+        const OpRules *op = op_rules(step->op);
+        const char *name = step->registration ? step->registration : step->id;
+        if (!op->takes_places || !op->takes_places(step))
+            continue;
+        if (registrations_need(context, item->events[step_index], name))
+            return NEEDS_ROWS;
+        const Registration *registration = registrations_find(item->events[step_index], name);
+        if (registration && !state_is_live(registration->row.state))
+            reply->lapsed |= UINT64_C(1) << step_index;
     }
-    reply->replayed = true;
-    return reply;
+    return DECIDED;
 }
 
-static Reply *decide_afresh(const BatchItem *item)
+static Result replay(Context *context, const BatchItem *item, const Reply *first)
 {
-    Batch *batch = item->events[0]->batch;
+    bool was_refused = first && reply_is_refusal(first);
+    Result result = was_refused ? decided(ARENA_CLONE(&context->arena, *first))
+                                : run_parts(context, item, true);
+    if (result.outcome != DECIDED)
+        return result;
+    if (!was_refused && item->request->op == OP_ALL &&
+        find_lapsed_steps(context, item, result.reply) != DECIDED)
+        return needs_rows();
+    result.reply->numbers = first ? first->numbers : NULL;
+    result.reply->replayed = !item->has_begun;
+    return result;
+}
+
+static Result decide_afresh(Context *context, const BatchItem *item)
+{
     int64_t deadline_ms = item->request->deadline_ms;
-    if (deadline_ms != NONE && batch->now_ms > deadline_ms)
-        return overall(item, STATUS_TOO_LATE, "The deadline passed before this was decided.");
-
-    Reply *reply = run_parts(item, false);
-    if (reply && !reply_is_refusal(reply))
-        journal_keep(&batch->journal);
-    else
-        journal_undo(&batch->journal);
-    return reply;
+    if (deadline_ms != NONE && context->now_ms > deadline_ms)
+        return decided(
+            overall(item, STATUS_TOO_LATE, "The deadline passed before this was decided."));
+    Result result = run_parts(context, item, false);
+    if (result.outcome != DECIDED || reply_is_refusal(result.reply))
+        journal_undo(&context->journal);
+    return result;
 }
 
-const Reply *decide(const BatchItem *item)
+static bool made_registrations(const BatchItem *item)
 {
-    const Reply *reply = check_events_exist(item);
-    if (reply)
-        return reply;
-    if (!op_changes(item->request->op))
-        return decide_afresh(item);
+    EACH (const Request, step, item->request->op == OP_ALL ? item->request->parts : (List){0})
+        if (may_register(step) && registrations_find(item->events[step_index], step->id))
+            return true;
+    return false;
+}
 
-    int64_t fingerprint = ids_fingerprint(item);
-    Past past = recall(item, fingerprint);
-    if (!past.is_known)
-        return NULL;
-    if (past.conflict || past.is_repeat) {
-        item->events[0]->batch->met_known_id = true;
-        return past.conflict ? past.conflict : replay(item, past.first_reply);
+/* An event's notices go to the queue whose request last changed it. */
+static void claim_changed_events(Context *context, uint32_t first_change)
+{
+    for (uint32_t i = first_change; i < context->changes.count; i++) {
+        EventRow *row = &((const Change *)context->changes.items[i])->event->row;
+        if (!text_equals(row->queue, context->queue))
+            row->queue = context->queue;
     }
+}
 
-    reply = decide_afresh(item);
-    if (reply && reply->status != STATUS_INVALID)
-        ids_remember(item, fingerprint, reply);
-    return reply;
+static Result decide_and_remember(Context *context, BatchItem *item)
+{
+    uint32_t first_change = context->changes.count;
+    Result result = decide_afresh(context, item);
+    if (result.outcome != DECIDED || result.reply->status == STATUS_INVALID)
+        return result;
+    claim_changed_events(context, first_change);
+    if (has_flag(item->request, OP_IS_LONG) && !reply_is_refusal(result.reply)) {
+        item->has_begun = true;
+        context_settle(context, DECIDED);
+        return (Result){OUT_OF_BUDGET};
+    }
+    bool lasts = made_registrations(item);
+    for (uint32_t i = 0; i < item->request->parts.count; i++)
+        if (item->events[i]->presence == EVENT_PRESENT)
+            requests_remember(context, item->events[i], result.reply, lasts);
+    return result;
+}
+
+static Result decide_once(Context *context, BatchItem *item)
+{
+    context->cause = (Cause){NULL, item->request->id, decide_fingerprint(context, item)};
+    Past past = recall(context, item);
+    if (past.needs_rows)
+        return needs_rows();
+    if (!past.conflict && !past.is_repeat)
+        return decide_and_remember(context, item);
+    context->met_known_id |= !item->has_begun;
+    return past.conflict ? decided(past.conflict) : replay(context, item, past.first_reply);
+}
+
+Outcome decide(Context *context, BatchItem *item)
+{
+    Result result = check_events_exist(context, item);
+    if (result.outcome == DECIDED && !result.reply)
+        result = has_flag(item->request, OP_ONLY_READS) ? decide_afresh(context, item)
+                                                        : decide_once(context, item);
+    item->reply = result.reply;
+    return context_settle(context, result.outcome);
+}
+
+void decide_prefetch(Context *context, const BatchItem *item)
+{
+    const Request *request = item->request;
+    bool looks_up_ids = !context->assumes_new_ids && !has_flag(request, OP_ONLY_READS);
+    EACH (const Request, part, request->parts) {
+        Event *event = item->events[part_index];
+        if (event->presence == EVENT_LOCKED || event->is_postponed)
+            continue;
+        need_old_id(context, event, request);
+        if (event->presence == EVENT_ABSENT)
+            continue;
+        if (looks_up_ids)
+            requests_need_stored(context, event, request->id);
+        if (looks_up_ids && part != request && may_register(part))
+            requests_need_stored(context, event, part->id);
+        if (op_rules(part->op)->prefetch)
+            op_rules(part->op)->prefetch(context, event, part);
+    }
 }

@@ -1,9 +1,25 @@
 /* Deciding one request: the checks that all requests share, in the protocol's order, and then the
- * op's own rules. */
+ * op's own rule. */
 #pragma once
 
-#include "rules/batch.h"
+#include "rules/ops/ops.h"
 
-/* The item's events have caught up. A refusal changes nothing but the request's record. Returns
- * NULL, with nothing changed, if rows are wanted first. */
-const Reply *decide(const BatchItem *item);
+typedef struct {
+    const Request *request;
+    Event **events;     /* One for each of the request's parts. */
+    const Reply *reply; /* NULL at the end: it is left for a later transaction. */
+
+    /* It has begun an operation, and is answered when that ends. Whoever carries it to the next
+     * batch keeps this, or its first reply will say that it is a replay. */
+    bool has_begun;
+} BatchItem;
+
+/* Asks for the rows that it will likely need. Events that are not ready are passed over. */
+void decide_prefetch(Context *context, const BatchItem *item);
+
+/* Its events have caught up with the clock. A refusal changes nothing but the request's record, and
+ * with NEEDS_ROWS nothing has changed. */
+Outcome decide(Context *context, BatchItem *item);
+
+/* The same for requests that mean the same. It is stored, so it must never change. */
+int64_t decide_fingerprint(Context *context, const BatchItem *item);

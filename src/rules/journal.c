@@ -1,45 +1,34 @@
 #include "rules/journal.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/memory.h"
-
-typedef struct JournalEntry {
+typedef struct {
     void *field;
     size_t size;
-    char before[16];
-} JournalEntry;
+} Location;
 
 void journal_save(Journal *journal, void *field, size_t size)
 {
-    if (journal->count == journal->capacity) {
-        journal->capacity = MAX_OF(2 * journal->capacity, (size_t)32);
-        journal->entries =
-            memory_resize(journal->entries, journal->capacity * sizeof(JournalEntry));
-    }
-    JournalEntry *entry = &journal->entries[journal->count++];
-    REQUIRE(size <= sizeof entry->before);
-    entry->field = field;
-    entry->size = size;
-    memcpy(entry->before, field, size);
+    Location location = {field, size};
+    buffer_add_bytes(&journal->saved, field, size);
+    buffer_add_bytes(&journal->saved, (const char *)&location, sizeof location);
 }
 
 void journal_keep(Journal *journal)
 {
-    journal->count = 0;
+    buffer_clear(&journal->saved);
 }
 
 void journal_undo(Journal *journal)
 {
-    while (journal->count) {
-        const JournalEntry *entry = &journal->entries[--journal->count];
-        memcpy(entry->field, entry->before, entry->size);
+    Buffer *saved = &journal->saved;
+    while (saved->length) {
+        Location location;
+        memcpy(&location, saved->bytes + saved->length - sizeof location, sizeof location);
+        saved->length -= sizeof location + location.size;
+        memcpy(location.field, saved->bytes + saved->length, location.size);
     }
 }
 
 void journal_free(Journal *journal)
 {
-    free(journal->entries);
-    *journal = (Journal){0};
+    buffer_free(&journal->saved);
 }

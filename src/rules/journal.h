@@ -1,16 +1,14 @@
-/* Undo for changes in memory. A move that finds a row missing half way, or an `all` whose later
+/* Undo for changes in memory. A rule that finds a row missing half way, or an `all` whose later
  * step is refused, takes back all that it did. A zeroed Journal is empty. */
 #pragma once
 
-#include <stddef.h>
+#include "base/buffer.h"
 
 typedef struct {
-    struct JournalEntry *entries;
-    size_t count;
-    size_t capacity;
+    Buffer saved; /* For each field: its old bytes, and then where they were. */
 } Journal;
 
-/* Call it before changing a field of up to 16 bytes. */
+/* Call it before changing a field. */
 void journal_save(Journal *journal, void *field, size_t size);
 
 /* Both leave the journal empty. */

@@ -1,6 +1,7 @@
-/* The protocol's limits, and the bounds on one transaction. */
+/* The protocol's limits. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/clock.h"
@@ -24,17 +25,25 @@
 #define MAX_STEPS 50
 #define MAX_POSITION 10000
 #define MAX_LISTED_REGISTRATIONS 10
+#define MAX_PRIORITY 1000
+#define MAX_EVENT_SEATS 200000
+#define MAX_RUN_SEATS 1000
+#define MAX_SEATED_QUANTITY 100
 #define REMEMBER_MS (7 * DAY_MS)
 
 /* Requests in one transaction, as request_weight() counts them. */
 #define BATCH_WEIGHT 2000
-/* Expiries and promotions in one transaction. */
-#define BATCH_CHORES 2000
-/* Rows of options and codes that one transaction loads ahead of need. */
-#define BATCH_PLANNED_ROWS 20000
-/* A transaction stops deciding once its replies take this much, or it has walked this many lanes of
- * waitlists: the loop does nothing else while it decides. */
-#define BATCH_REPLY_BYTES (8 * MIB)
-#define BATCH_LANES_WALKED 200000
 
 _Static_assert(MAX_STEPS <= BATCH_WEIGHT, "an all must fit into a transaction");
+
+/* Whether a time, which may be NONE, has come. */
+static inline bool time_has_come(int64_t time_ms, int64_t now_ms)
+{
+    return time_ms != NONE && time_ms <= now_ms;
+}
+
+/* Either may be NONE. */
+static inline int64_t earlier_of(int64_t a_ms, int64_t b_ms)
+{
+    return a_ms == NONE || (b_ms != NONE && b_ms < a_ms) ? b_ms : a_ms;
+}

@@ -9,6 +9,7 @@ const char *status_name(Status status)
         [STATUS_WAITING] = "waiting",
         [STATUS_CANCELLED] = "cancelled",
         [STATUS_EXPIRED] = "expired",
+        [STATUS_ENTERED] = "entered",
         [STATUS_FREE] = "free",
         [STATUS_ISSUED] = "issued",
         [STATUS_REDEEMED] = "redeemed",
@@ -25,6 +26,10 @@ const char *status_name(Status status)
         [STATUS_NOT_OPEN] = "not_open",
         [STATUS_CLOSED] = "closed",
         [STATUS_USER_LIMIT] = "user_limit",
+        [STATUS_CODE_TAKEN] = "code_taken",
+        [STATUS_IN_USE] = "in_use",
+        [STATUS_SEAT_TAKEN] = "seat_taken",
+        [STATUS_LEAVES_LONE_SEAT] = "leaves_lone_seat",
         [STATUS_FULL] = "full",
         [STATUS_BUSY] = "busy",
         [STATUS_ERROR] = "error",
@@ -35,4 +40,14 @@ const char *status_name(Status status)
 int64_t tally_available(Tally tally, int64_t capacity)
 {
     return capacity == NONE ? NONE : MAX_OF(capacity - tally.confirmed - tally.held, 0);
+}
+
+ReplyNumber *reply_add_number(Reply *reply, Arena *arena, const char *name, int64_t value)
+{
+    ReplyNumber **last = &reply->numbers;
+    while (*last)
+        last = &(*last)->next;
+    *last = ARENA_NEW(arena, ReplyNumber);
+    **last = (ReplyNumber){name, value};
+    return *last;
 }

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "base/list.h"
-#include "rules/terms.h"
+#include "rules/event_settings.h"
 
 typedef enum {
     STATUS_OK,
@@ -15,6 +15,7 @@ typedef enum {
     STATUS_WAITING,
     STATUS_CANCELLED,
     STATUS_EXPIRED,
+    STATUS_ENTERED,
     STATUS_FREE,
     STATUS_ISSUED,
     STATUS_REDEEMED,
@@ -31,11 +32,28 @@ typedef enum {
     STATUS_NOT_OPEN,
     STATUS_CLOSED,
     STATUS_USER_LIMIT,
+    STATUS_CODE_TAKEN,
+    STATUS_IN_USE,
+    STATUS_SEAT_TAKEN,
+    STATUS_LEAVES_LONE_SEAT,
     STATUS_FULL,
     STATUS_BUSY,
     STATUS_ERROR,
     STATUS_COUNT
 } Status;
+
+/* A registration's state. The numbers are those of the SQL column, and of the status. */
+typedef enum {
+    STATE_NONE, /* It is being made. */
+    STATE_CONFIRMED = STATUS_CONFIRMED,
+    STATE_HELD = STATUS_HELD,
+    STATE_WAITING = STATUS_WAITING,
+    STATE_CANCELLED = STATUS_CANCELLED,
+    STATE_EXPIRED = STATUS_EXPIRED,
+    STATE_ENTERED = STATUS_ENTERED,
+} State;
+
+_Static_assert(STATE_CONFIRMED == 1 && STATE_ENTERED == 6, "states are stored by number");
 
 typedef struct {
     int64_t confirmed;
@@ -44,14 +62,21 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    int64_t capacity;
+    OptionSettings settings;
     Tally tally;
+    int64_t room; /* Or NONE. */
 } OptionView;
 
 typedef struct {
-    Terms terms;
+    EventSettings settings;
     Tally tally;
     int64_t waiting;
+    int64_t entered;
+    int64_t room; /* Or NONE. */
+    int64_t last_change;
+    bool is_cancelled;
+    const char *entries_digest;
+    const char *seed;
     List options; /* OptionView, sorted by name. */
 } EventView;
 
@@ -59,17 +84,27 @@ typedef struct {
     const char *user;
     int64_t quantity;
     const char *options_json;
+    const char *wants_json;
     const char *data;
     int64_t expires_ms;
     int64_t position;
+    int64_t priority; /* Or NONE. */
+    int64_t redeemed;
+    int64_t redeemed_ms;
     List codes; /* Their spellings. */
+
+    /* Not shown: whose erasure must remove the user and the data from a stored copy. */
+    const char *user_key;
+    const char *data_user_key;
 } RegistrationView;
 
-typedef struct {
-    int64_t added;
-    int64_t duplicates;
-    int64_t case_duplicates;
-} CodesAdded;
+/* A field that only a few kinds of reply have. Those of a success are remembered for its replay. */
+typedef struct ReplyNumber {
+    const char *name;
+    int64_t value;
+    bool is_time;
+    struct ReplyNumber *next;
+} ReplyNumber;
 
 typedef struct Reply {
     Status status;
@@ -86,20 +121,37 @@ typedef struct Reply {
     const char *registration;
     const RegistrationView *registration_view;
     const EventView *event_view;
-    const CodesAdded *codes_added;
+    ReplyNumber *numbers;
     List registrations; /* Names. */
+    List seats;         /* Names. */
     List steps;         /* Reply. */
+    uint64_t lapsed;    /* A bit for each step, from the lowest. */
 
     /* A stored refusal: the JSON object that stands in for all fields above but `replayed`. */
     const char *verbatim;
 } Reply;
+
+_Static_assert(MAX_STEPS <= 64, "a step is a bit");
 
 const char *status_name(Status status);
 
 /* What is left of a capacity, at least 0; NONE if there is no limit. */
 int64_t tally_available(Tally tally, int64_t capacity);
 
+ReplyNumber *reply_add_number(Reply *reply, Arena *arena, const char *name, int64_t value);
+
 static inline bool reply_is_refusal(const Reply *reply)
 {
     return reply->message || reply->verbatim;
+}
+
+static inline bool state_takes_places(int64_t state)
+{
+    return state == STATE_CONFIRMED || state == STATE_HELD;
+}
+
+/* Whether it counts toward max_per_user. */
+static inline bool state_is_live(int64_t state)
+{
+    return state_takes_places(state) || state == STATE_WAITING || state == STATE_ENTERED;
 }

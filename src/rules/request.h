@@ -1,12 +1,12 @@
-/* A well-formed request, with its spellings made uniform and its constant defaults filled in. It
- * lives in the arena that it was parsed into, and does not change. */
+/* A well-formed request, with its spellings made uniform. It lives in the arena that it was parsed
+ * into, and does not change. What is absent, or has its default, is zero unless said otherwise. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "base/list.h"
-#include "rules/terms.h"
+#include "rules/event_settings.h"
 
 typedef enum {
     OP_REGISTER,
@@ -16,12 +16,21 @@ typedef enum {
     OP_RELEASE,
     OP_CANCEL,
     OP_REDEEM,
+    OP_CHANGE,
+    OP_ADMIT,
+    OP_RESTOCK,
     OP_GET_REGISTRATION,
     OP_GET_CODE,
     OP_GET_EVENT,
     OP_SET_EVENT,
-    OP_RESTOCK,
     OP_ADD_CODES,
+    OP_VOID_CODES,
+    OP_ADD_SEATS,
+    OP_BLOCK_SEATS,
+    OP_DRAW,
+    OP_CANCEL_EVENT,
+    OP_DELETE_EVENT,
+    OP_ERASE,
     OP_ALL,
     OP_UNKNOWN, /* Only in a malformed request. */
     OP_COUNT
@@ -34,49 +43,84 @@ typedef struct {
 } Spelled;
 
 typedef struct {
-    const char *name;
-    int64_t capacity;
-} OptionLimit;
+    const char *json; /* Compact. */
+    uint64_t hash;    /* The same for equal values, whatever the order of their keys. */
+} Data;
 
 typedef struct {
-    Terms terms;
-    List options; /* OptionLimit, sorted by name. */
-} EventChange;
+    int64_t states; /* A bit for each State that it allows, or 0 for any. */
+    Spelled user;
+} OnlyIf;
+
+typedef enum {
+    OVERRIDE_WINDOW = 1,
+    OVERRIDE_LINE = 2,
+    OVERRIDE_USER_LIMIT = 4,
+} Override;
+
+typedef struct {
+    const char *name;
+    OptionSettings settings;
+} OptionChange;
+
+/* The fields that few requests have, kept apart so that the common ones stay small. */
+typedef struct {
+    const char *producer;
+    const char *seed;
+    const char *row;
+    const char *option;
+    int64_t supply; /* A restock's quantity. */
+    int64_t on_hand;
+    int64_t expires_ms;
+    int64_t from, to;
+    bool only_free;
+    bool never_creates;
+    bool forces;
+    bool cancels;
+    bool unblocks;
+    bool reuses;
+    OnlyIf only_if;
+    List codes;           /* Spelled. */
+    List seats;           /* Names, sorted, each once. */
+    List labels;          /* Names. */
+    List removed_options; /* Names, sorted, each once. */
+    List option_changes;  /* OptionChange, sorted by name. */
+    EventSettings *settings;
+} RareFields;
 
 typedef struct Request {
     Op op;
-    bool wait;
-    bool late;
-    const char *id; /* In a step: the name of the registration that it would make. */
+    bool never_waits;
+    bool never_late;
+    bool wishes; /* A change that may wait. */
+    bool sits_apart;
+    uint64_t stated; /* A bit for each field that it has. */
+    const char *id;  /* In a step: the name of the registration that it would make. */
     const char *event;
     int64_t deadline_ms; /* Or NONE. */
 
-    /* Numbers that are absent and have no constant default are 0. */
-    int64_t quantity;
+    int64_t quantity; /* 1 by default where it takes new places. */
     int64_t min_quantity;
     int64_t seconds;
     int64_t keep;
+    int64_t priority;
+    int64_t overrides;
     const char *registration;
-    const char *producer;
     Spelled user;
     Spelled code;
-    List options;             /* Names, sorted, each once. */
-    const char *options_json; /* The same as a JSON array, or NULL if there are none. */
-    const char *data;         /* Compact JSON. */
-    uint64_t data_hash;       /* The same for equal values, whatever the order of their keys. */
-    EventChange *change;
-    List codes; /* Spelled. */
+    List options; /* Names, sorted, each once. */
+    Data data;
+    const RareFields *rare; /* Never NULL. */
 
     /* Request: the steps of an `all`. Any other request is its own one part. */
     List parts;
 } Request;
 
-const char *op_name(Op op);
-bool op_is_step(Op op);
-bool op_changes(Op op);
-
-/* Whether it may make a registration named by its id. */
-bool op_registers(Op op);
+/* Why a request is malformed. */
+typedef struct {
+    const char *field;
+    const char *cause; /* Words that follow the field's name. */
+} Fault;
 
 /* Its share of BATCH_WEIGHT. */
 uint32_t request_weight(const Request *request);

@@ -64,7 +64,7 @@ static bool repair(Audit *audit, const char *name, Problem *problem)
     if (!ok)
         return false;
     ok = recount(audit, &transaction, names, LOCK_NOTHING, problem);
-    audit->unrepaired_count += batch_event(&transaction.batch, name)->recount.differences.count > 0;
+    audit->unrepaired_count += recount_differences(batch_event(&transaction.batch, name)).count > 0;
     transaction_free(&transaction);
     return ok;
 }
@@ -75,13 +75,13 @@ static bool audit_events(Audit *audit, List names, Problem *problem)
     bool ok = recount(audit, &transaction, names, LOCK_NOTHING, problem);
     EACH (const Event, event, transaction.batch.events) {
         audit->event_count += event->presence == EVENT_PRESENT;
-        if (!ok || !event->recount.differences.count)
+        if (!ok || !recount_differences(event).count)
             continue;
         audit->differing_count++;
-        EACH (const Difference, difference, event->recount.differences)
-            audit->on_difference(event->name, difference);
+        EACH (const Difference, difference, recount_differences(event))
+            audit->on_difference(event->row.name, difference);
         if (audit->repairs)
-            ok = repair(audit, event->name, problem);
+            ok = repair(audit, event->row.name, problem);
     }
     transaction_free(&transaction);
     return ok;
@@ -97,6 +97,7 @@ bool audit_run(Audit *audit, const char *event, Problem *problem)
         NamePage page = {.task.next = next_of_page, .after = last_name};
         bool ok = run(audit, &page.task, problem) &&
                   (!page.names.count || audit_events(audit, page.names, problem));
+        audit->on_progress(audit);
         bool has_more = ok && page.names.count == PAGE_EVENTS;
         if (has_more)
             snprintf(last_name, sizeof last_name, "%s", (char *)page.names.items[PAGE_EVENTS - 1]);

@@ -6,12 +6,13 @@
 #include <mysql.h>
 
 #include "base/problem.h"
-#include "rules/recount.h"
+#include "rules/parts/recount.h"
 
-typedef struct {
+typedef struct Audit {
     MYSQL *mysql;
     bool repairs;
     void (*on_difference)(const char *event, const Difference *difference);
+    void (*on_progress)(const struct Audit *audit); /* After each page of all events. */
 
     /* The results. */
     int64_t event_count;

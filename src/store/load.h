@@ -1,9 +1,9 @@
-/* The SELECTs that bring what a batch's events want. Every one names its index, because a plan that
- * is cheap on today's statistics may be a scan on tomorrow's rows. */
+/* The SELECTs that answer the rules' needs, in as few statements as will do. */
 #pragma once
 
-#include "rules/batch.h"
+#include "rules/needs.h"
 #include "store/sql/statements.h"
 
-/* Adds statements whose rows go into the batch when the statements runs. It may add none. */
-void load_wants(Statements *statements, Batch *batch);
+/* Adds statements for the context's needs of the kinds from `first` up to, but not including,
+ * `end`. Their rows are delivered as the statements run. It may add none. */
+void load_needs(Statements *statements, Context *context, NeedKind first, NeedKind end);

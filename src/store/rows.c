@@ -1,120 +1,88 @@
 #include "store/rows.h"
 
-#include "protocol/render.h"
-#include "rules/recount.h"
+#include "base/text.h"
 #include "store/sql/text.h"
 
-static const char *keep(Event *event, const char *text)
+/* A number, or the quotes around a text, with its comma. */
+#define VALUE_BYTES 8
+
+static void *member_of(const void *row, const Column *column)
 {
-    return arena_copy_text(&event->batch->arena, text);
+    return (char *)row + column->offset;
 }
 
-static OptionSet *read_option_set(Event *event, const char *json)
+static const char *text_in(const void *row, const Column *column)
 {
-    OptionSet *options = event_known_option_set(event, json);
-    if (options)
-        return options;
-    return event_option_set(event, keep(event, json), recall_options(&event->batch->arena, json));
+    return *(const char **)member_of(row, column);
 }
 
-static Name *read_name(Event *event, const char *text)
+static int64_t number_in(const void *row, const Column *column)
 {
-    Name *name = event_name(event, keep(event, text));
-    event->batch->assumed_wrongly |= name->assumed_new;
-    return name;
+    return *(int64_t *)member_of(row, column);
 }
 
-Registration *rows_read_registration(Event *event, char **row)
+Value row_value(const void *row, const Column *column)
 {
-    Arena *arena = &event->batch->arena;
-    Name *name = read_name(event, row[1]);
-    if (name->registration)
-        return name->registration;
-
-    User *user = row[6] ? event_user(event, keep(event, row[6])) : NULL;
-    Registration *registration = name->registration = ARENA_NEW(arena, Registration);
-    *registration = (Registration){
-        .event = event,
-        .seq = sql_number(row[0]),
-        .name = name->text,
-        .fingerprint = sql_number(row[2]),
-        .state = (State)sql_number(row[3]),
-        .quantity = sql_number(row[4]),
-        .created_ms = sql_number(row[5]),
-        .user = user,
-        .user_spelling = row[7] || !user ? keep(event, row[7]) : user->key,
-        .options = read_option_set(event, row[8]),
-        .data = keep(event, row[9]),
-        .is_hold = sql_number(row[10]),
-        .expires_ms = sql_number(row[11]),
-        .stored_codes = keep(event, row[12]),
-    };
-    registration->stored_state = registration->state;
-    registration->stored_expires_ms = registration->expires_ms;
-    if (user)
-        list_append(&user->registrations, arena, registration);
-    return registration;
+    if (column->type == TEXT)
+        return (Value){.text = text_in(row, column)};
+    int64_t number = number_in(row, column);
+    return (Value){column->type == NUMBER_ZERO_IF_NULL && !number ? NONE : number};
 }
 
-void rows_read_record(Event *event, char **row)
+void row_add_value(Buffer *sql, const void *row, const Column *column)
 {
-    Arena *arena = &event->batch->arena;
-    Name *name = read_name(event, row[0]);
-    name->record = ARENA_NEW(arena, Record);
-    *name->record = (Record){.id = name->text,
-                             .fingerprint = sql_number(row[1]),
-                             .reply = recall_outcome(arena, row[3], sql_number(row[2]))};
+    if (column->type == TEXT)
+        sql_add_text(sql, row_value(row, column).text);
+    else
+        sql_add_optional(sql, row_value(row, column).number);
 }
 
-Code *rows_read_code(Event *event, char **row)
+bool rows_agree(const void *a, const void *b, const Column *column)
 {
-    Code *code = event_stored_code(event, sql_number(row[0]));
-    if (code->state != CODE_MISSING)
-        return code;
-    code->key = keep(event, row[1]);
-    code->spelling = keep(event, row[2]);
-    code->state = (CodeState)sql_number(row[3]);
-    code->registration_seq = sql_number(row[4]);
-    code->redeemed_ms = sql_number(row[5]);
-    code->registration = keep(event, row[6]);
-    event_code_key(event, code->key)->code = code;
-    return code;
+    return column->type == TEXT ? text_equals(text_in(a, column), text_in(b, column))
+                                : number_in(a, column) == number_in(b, column);
 }
 
-void rows_read_option(Event *event, char **row)
+static bool is_usual(const void *row, const Column *column)
 {
-    Option *option = event_option(event, keep(event, row[0]));
-    option->exists = true;
-    option->capacity = sql_number(row[1]);
-    option->tally = (Tally){sql_number(row[2]), sql_number(row[3])};
+    if (column->type == TEXT)
+        return !text_in(row, column);
+    return (column->has_default || column->type == NUMBER_ZERO_IF_NULL) &&
+           number_in(row, column) == column->usual;
 }
 
-void rows_read_lane(Event *event, char **row)
+ColumnSet row_unusual_columns(const void *row, const Shape *shape)
 {
-    Lane *lane = event_lane(event, read_option_set(event, row[1]), sql_number(row[2]));
-    lane->number = sql_number(row[0]);
-    lane->head_seq = lane->stored_head_seq = sql_number(row[3]);
-    lane->stored_complete = false;
+    ColumnSet columns = 0;
+    for (size_t i = 0; i < shape->count; i++)
+        columns |= (ColumnSet)!is_usual(row, &shape->columns[i]) << i;
+    return columns;
 }
 
-void rows_read_user_total(Event *event, char **row)
+size_t row_bytes(const void *row, const Shape *shape, ColumnSet columns)
 {
-    User *user = event_user(event, keep(event, row[0]));
-    user->stored_places = sql_number(row[1]);
-    user->stored_rows = sql_number(row[2]);
+    size_t bytes = VALUE_BYTES;
+    EACH_COLUMN(column, shape, columns)
+    {
+        const char *text = column->type == TEXT ? text_in(row, column) : NULL;
+        bytes += VALUE_BYTES + (text ? strlen(text) : 0);
+    }
+    return bytes;
 }
 
-User *rows_read_user_oldest(Event *event, char **row)
+void column_add_selected(Buffer *sql, const Column *column)
 {
-    User *user = event_user(event, keep(event, row[0]));
-    Listed *listed = ARENA_NEW(&event->batch->arena, Listed);
-    *listed = (Listed){sql_number(row[1]), keep(event, row[2])};
-    list_append(&user->oldest, &event->batch->arena, listed);
-    return user;
+    buffer_add(sql, column->is_expression ? "," : ",t.");
+    buffer_add(sql, column->name);
+    if (column->type == ENUM)
+        buffer_add(sql, "+0");
 }
 
-void rows_read_recount(Event *event, char **row)
+void row_read_value(void *row, const Column *column, const char *value, Arena *arena)
 {
-    recount_add(event, (State)sql_number(row[0]), read_option_set(event, row[1]),
-                sql_number(row[2]), sql_number(row[3]), sql_number(row[4]));
+    if (column->type != TEXT)
+        *(int64_t *)member_of(row, column) =
+            !value && column->type == NUMBER_ZERO_IF_NULL ? 0 : sql_number(value);
+    else if (!text_equals(text_in(row, column), value))
+        *(const char **)member_of(row, column) = arena_copy_text(arena, value);
 }

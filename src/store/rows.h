@@ -1,32 +1,35 @@
-/* Turning rows into the rules' objects. What is already in the batch stays as it is, because it may
- * have been changed. Each macro lists the columns that the reader below it expects. */
+/* Between a table's columns and the rules' row types. */
 #pragma once
 
-#include "rules/batch.h"
+#include "store/sql/arrays.h"
+#include "store/tables/table.h"
 
-#define REGISTRATION_COLUMNS                                                                   \
-    "r.seq,r.name,r.fingerprint,r.state+0,r.quantity,r.created_ms,r.user_key,r.user_spelling," \
-    "r.options,r.data,r.is_hold,r.expires_ms,r.codes"
-Registration *rows_read_registration(Event *event, char **row);
+/* A set of a shape's columns has a bit for each. */
+typedef uint64_t ColumnSet;
 
-#define RECORD_COLUMNS "id,fingerprint,refused,outcome"
-void rows_read_record(Event *event, char **row);
+#define EACH_COLUMN(column, shape, set)                                                        \
+    for (ColumnSet column##_rest = (set); column##_rest; column##_rest &= column##_rest - 1)   \
+        for (const Column *column = &(shape)->columns[__builtin_ctzll(column##_rest)]; column; \
+             column = NULL)
 
-/* The last is the registration's name, or NULL. */
-#define CODE_COLUMNS "c.ordinal,c.code_key,c.spelling,c.state+0,c.registration_seq,c.redeemed_ms"
-Code *rows_read_code(Event *event, char **row);
+static inline ColumnSet first_columns(size_t count)
+{
+    return (UINT64_C(1) << count) - 1;
+}
 
-#define OPTION_COLUMNS "name,capacity,confirmed,held"
-void rows_read_option(Event *event, char **row);
+/* As the database has it. */
+Value row_value(const void *row, const Column *column);
+void row_add_value(Buffer *sql, const void *row, const Column *column);
+bool rows_agree(const void *a, const void *b, const Column *column);
 
-#define LANE_COLUMNS "lane,options,quantity,head_seq"
-void rows_read_lane(Event *event, char **row);
+/* Those that an INSERT cannot leave to their defaults. */
+ColumnSet row_unusual_columns(const void *row, const Shape *shape);
 
-#define USER_TOTAL_COLUMNS "user_key,SUM(quantity),COUNT(*)"
-void rows_read_user_total(Event *event, char **row);
+/* About how much of a statement the row takes. */
+size_t row_bytes(const void *row, const Shape *shape, ColumnSet columns);
 
-#define USER_OLDEST_COLUMNS "user_key,seq,name"
-User *rows_read_user_oldest(Event *event, char **row);
+/* Adds a comma, and what a SELECT from the table called t needs for the column. */
+void column_add_selected(Buffer *sql, const Column *column);
 
-#define RECOUNT_COLUMNS "state+0,options,quantity,COUNT(*),MIN(seq)"
-void rows_read_recount(Event *event, char **row);
+/* Takes one value of a result. A text is copied into the arena, unless the row has it already. */
+void row_read_value(void *row, const Column *column, const char *value, Arena *arena);

@@ -53,6 +53,19 @@ static void find_old_rows(Sweep *sweep, Statements *statements)
     statements_end(statements, on_old_rows_row, sweep);
 }
 
+static void on_deleted_event_row(void *context, char **row)
+{
+    (void)row;
+    ((Sweep *)context)->found_deleted_event = true;
+}
+
+static void find_deleted_event(Sweep *sweep, Statements *statements)
+{
+    buffer_add(&statements->sql, "SELECT 1 FROM headcount_deleted_events FORCE INDEX(by_stage)"
+                                 " WHERE stage IS NOT NULL LIMIT 1");
+    statements_end(statements, on_deleted_event_row, sweep);
+}
+
 static void prune(const Sweep *sweep, Statements *statements)
 {
     for (size_t i = 0; i < COUNT_OF(PRUNED); i++) {
@@ -72,6 +85,7 @@ static void next_statements(Task *task, Statements *statements)
     if (sweep->step == 0) {
         find_due_events(sweep, statements);
         find_old_rows(sweep, statements);
+        find_deleted_event(sweep, statements);
     } else if (sweep->step == 1) {
         prune(sweep, statements);
     }
@@ -87,6 +101,7 @@ void sweep_rewind(Sweep *sweep)
 {
     sweep->step = 0;
     sweep->tables_to_prune = 0;
+    sweep->found_deleted_event = false;
 }
 
 bool sweep_has_more(const Sweep *sweep)

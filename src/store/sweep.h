@@ -10,6 +10,7 @@ typedef struct {
     void (*on_due)(void *owner, const char *event);
     int step;
     unsigned tables_to_prune; /* A bit for each. */
+    bool found_deleted_event; /* One whose rows are still to be purged. */
 
     /* A run that finds all the events that it may take is followed by one that goes on from there,
      * since those may stay due for as long as something has them locked. */

@@ -1,106 +1,140 @@
 #include "store/update.h"
 
-#include "rules/registration.h"
+#include <stdlib.h>
+
+#include "store/insert.h"
 #include "store/sql/lookup.h"
 #include "store/sql/text.h"
 
 #define LEAST_RUN 8
 
-typedef bool Continues(const void *previous, const void *row);
-typedef void RunWriter(Statements *statements, const Event *event, List run);
+typedef struct {
+    const Write *write;
+    ColumnSet changed;
+    int64_t key; /* If the table's is one number. */
+} Update;
 
-static void write_runs(Statements *statements, const Event *event, List rows, Continues *continues,
-                       RunWriter *write)
+static bool has_number_key(const Table *table)
 {
-    for (uint32_t start = 0, end; start < rows.count; start = end) {
-        for (end = start + 1; end < rows.count && end - start < LOOKUP_KEYS; end++)
-            if (!continues(rows.items[end - 1], rows.items[end]))
-                break;
-        if (end - start >= LEAST_RUN)
-            write(statements, event, (List){rows.items + start, end - start});
+    return table->key_count == 1 && table->shape->columns[0].type != TEXT;
+}
+
+static Update update_of(const Table *table, const Write *write)
+{
+    Update update = {write};
+    for (size_t i = table->key_count; i < table->shape->count; i++)
+        if (!write->stored || !rows_agree(write->row, write->stored, &table->shape->columns[i]))
+            update.changed |= (ColumnSet)1 << i;
+    if (has_number_key(table))
+        update.key = row_value(write->row, &table->shape->columns[0]).number;
+    return update;
+}
+
+static int compare_runs(const Update *a, const Update *b)
+{
+    return a->changed != b->changed ? COMPARE(a->changed, b->changed)
+                                    : COMPARE(a->write->event->id, b->write->event->id);
+}
+
+static int compare_updates(const void *a, const void *b)
+{
+    int order = compare_runs(a, b);
+    return order ? order : COMPARE(((const Update *)a)->key, ((const Update *)b)->key);
+}
+
+static bool have_same_value(List writes, const Column *column)
+{
+    EACH (const Write, write, writes)
+        if (!rows_agree(write->row, ((const Write *)writes.items[0])->row, column))
+            return false;
+    return true;
+}
+
+/* The row's place in the run, from 1. INTERVAL() searches by halving. */
+static void add_place(Buffer *sql, const Column *key, List run)
+{
+    int64_t first = row_value(((const Write *)run.items[0])->row, key).number;
+    int64_t last = row_value(((const Write *)list_last(run))->row, key).number;
+    if (last - first + 1 == run.count) {
+        buffer_add(sql, key->name);
+        sql_add(sql, "+1-?n", first);
+        return;
     }
+    buffer_format(sql, "INTERVAL(%s", key->name);
+    EACH (const Write, write, run)
+        sql_add(sql, ",?n", row_value(write->row, key).number);
+    buffer_add_char(sql, ')');
 }
 
-/* NONE if it stays as it is. */
-static int64_t new_expiry_ms(const Registration *r)
+static void add_new_value(Buffer *sql, const Table *table, List run, const Column *column)
 {
-    return r->expires_ms == r->stored_expires_ms ? NONE : r->expires_ms;
-}
-
-static int compare_change(const Registration *a, const Registration *b)
-{
-    if (a->state != b->state)
-        return COMPARE(a->state, b->state);
-    if (a->quantity != b->quantity)
-        return COMPARE(a->quantity, b->quantity);
-    return COMPARE(new_expiry_ms(a), new_expiry_ms(b));
-}
-
-static int compare_change_then_age(const void *a, const void *b)
-{
-    int order = compare_change(*(const Registration *const *)a, *(const Registration *const *)b);
-    return order ? order : registration_compare_age(a, b);
-}
-
-static bool changes_alike(const void *previous, const void *row)
-{
-    return compare_change(previous, row) == 0;
-}
-
-static void write_registrations(Statements *statements, const Event *event, List run)
-{
-    const Registration *first = run.items[0];
-    sql_add(&statements->sql,
-            "UPDATE headcount_registrations FORCE INDEX(PRIMARY) SET state=?i,quantity=?n",
-            first->state, first->quantity);
-    if (new_expiry_ms(first) != NONE)
-        sql_add(&statements->sql, ",expires_ms=?n", first->expires_ms);
-    sql_add(&statements->sql, " WHERE event_id=?n AND seq IN (", event->id);
-    EACH (Registration, registration, run) {
-        sql_add(&statements->sql, registration_index ? ",?n" : "?n", registration->seq);
-        registration->changed = false;
+    if (have_same_value(run, column)) {
+        row_add_value(sql, ((const Write *)run.items[0])->row, column);
+        return;
     }
-    statements_add(statements, ")");
-}
-
-static bool is_next_code_alike(const void *previous, const void *row)
-{
-    const Code *a = previous;
-    const Code *b = row;
-    return a->ordinal + 1 == b->ordinal && a->state == b->state && a->redeemed_ms == b->redeemed_ms;
-}
-
-static void write_codes(Statements *statements, const Event *event, List run)
-{
-    const Code *first = run.items[0];
-    sql_add(&statements->sql,
-            "UPDATE headcount_codes FORCE INDEX(PRIMARY) SET state=?i,redeemed_ms=?n,"
-            "registration_seq=ELT(ordinal-?n",
-            first->state, first->redeemed_ms, first->ordinal - 1);
-    EACH (Code, code, run) {
-        sql_add(&statements->sql, ",?n", code->registration_seq);
-        code->changed = false;
+    buffer_add(sql, "ELT(");
+    add_place(sql, &table->shape->columns[0], run);
+    EACH (const Write, write, run) {
+        buffer_add_char(sql, ',');
+        row_add_value(sql, write->row, column);
     }
-    /* Without the limit it would also lock the row after the range, which may be another event's.
-     */
-    sql_add(&statements->sql, ") WHERE event_id=?n AND ordinal BETWEEN ?n AND ?n LIMIT ?i",
-            event->id, first->ordinal, first->ordinal + run.count - 1, (int)run.count);
-    statements_end(statements, NULL, NULL);
+    buffer_add_char(sql, ')');
 }
 
-void update_alike_rows(Statements *statements, Event *event)
+static void update_run(const Writer *writer, List run, ColumnSet changed)
 {
-    Arena *arena = &event->batch->arena;
-    List registrations = {0};
-    EACH (const Registration, registration, event->changed_registrations)
-        if (!registration->is_new && !registration->codes_changed)
-            list_append(&registrations, arena, registration);
-    list_sort(&registrations, compare_change_then_age);
-    write_runs(statements, event, registrations, changes_alike, write_registrations);
+    Buffer head = {0};
+    buffer_format(&head, "UPDATE %s" BY_KEY, writer->table->name);
+    const char *joint = " SET ";
+    EACH_COLUMN(column, writer->table->shape, changed)
+    {
+        buffer_format(&head, "%s%s=", joint, column->name);
+        add_new_value(&head, writer->table, run, column);
+        joint = ",";
+    }
+    buffer_add(&head, " WHERE ");
+    writer_pick_rows(writer, buffer_text(&head), run);
+    buffer_free(&head);
+}
 
-    List codes = {0};
-    EACH (const Code, code, event->pool.changed)
-        if (!code->is_new)
-            list_append(&codes, arena, code);
-    write_runs(statements, event, codes, is_next_code_alike, write_codes);
+/* Those from the first on that one UPDATE can take. */
+static List next_run(const Writer *writer, const Update *updates, size_t count)
+{
+    const Table *table = writer->table;
+    size_t most = has_number_key(table) ? MIN_OF(count, LOOKUP_KEYS) : 1;
+    size_t bytes = 0;
+    List run = {0};
+    for (size_t i = 0; i < most && bytes < STATEMENT_BYTES && !compare_runs(updates, &updates[i]);
+         i++) {
+        bytes += 2 * row_bytes(updates[i].write->row, table->shape, updates->changed);
+        list_append(&run, writer->arena, updates[i].write);
+    }
+    return run;
+}
+
+void update_rows(const Writer *writer, List writes)
+{
+    Update *updates = ARENA_ARRAY(writer->arena, Update, writes.count);
+    size_t count = 0;
+    EACH (const Write, write, writes) {
+        updates[count] = update_of(writer->table, write);
+        count += updates[count].changed != 0;
+    }
+    qsort(updates, count, sizeof *updates, compare_updates);
+
+    List others = {0};
+    ColumnSet changed_in_others = 0;
+    for (size_t done = 0; done < count;) {
+        List run = next_run(writer, updates + done, count - done);
+        /* An upsert would bring a lost row back. */
+        if (run.count >= LEAST_RUN || writer->table->loses_rows) {
+            update_run(writer, run, updates[done].changed);
+        } else {
+            changed_in_others |= updates[done].changed;
+            EACH (const Write, write, run)
+                list_append(&others, writer->arena, write);
+        }
+        done += run.count;
+    }
+    insert_or_update_rows(writer, others, changed_in_others);
 }

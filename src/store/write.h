@@ -1,9 +1,15 @@
-/* Turning the rules' objects into rows: the reverse of rows.h. */
+/* The statements that make a decided batch's writes: in bulk for each table, however many requests
+ * and events there were. Only rows under the events' locks are touched. The context must outlast
+ * the statements. Each function may add none. */
 #pragma once
 
 #include "rules/batch.h"
 #include "store/sql/statements.h"
 
-/* Inserts or updates all that is new or changed under these events, but not their own rows. The
- * arena must outlast the statements. */
-void write_rows(Statements *statements, Arena *arena, List events);
+/* Gives new events a row, and so an id, which all their other rows need. */
+void write_new_events(Statements *statements, Batch *batch);
+
+void write_rows(Statements *statements, Context *context);
+
+/* The context's changes, as rows of the feed. */
+void write_feed(Statements *statements, Context *context);

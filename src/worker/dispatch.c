@@ -42,13 +42,14 @@ static void end_committed(Dispatcher *dispatcher, RunningBatch *running)
     EACH (const RunningJob, entry, running->jobs) {
         const Reply *reply = entry->item->reply;
         Op op = entry->job->parsed.request.op;
-        bool had_effect = reply && op_changes(op) && !reply->replayed && !reply_is_refusal(reply);
+        bool changes = !(op_rules(op)->flags & OP_ONLY_READS);
+        bool had_effect = reply && changes && !reply->replayed && !reply_is_refusal(reply);
         dispatcher->effects[op] += had_effect;
         has_written |= had_effect;
     }
     if (has_written)
         dispatcher->context->write_failures.count = 0;
-    if (running->transaction.batch.met_known_id)
+    if (running->transaction.batch.context.met_known_id)
         dispatch_expect_repeats(dispatcher);
     dispatcher->outages = 0;
     running_batch_end_committed(running, dispatcher->context);
@@ -210,7 +211,7 @@ static RetryCause cause_of(const Transaction *transaction, const Failure *failur
     case FAILURE_DUPLICATE:
         if (transaction->is_creating_events)
             return RETRY_CONFLICT;
-        return transaction->batch.assumes_new_ids ? RETRY_REPEAT : RETRY_DATA;
+        return transaction->batch.context.assumes_new_ids ? RETRY_REPEAT : RETRY_DATA;
     case FAILURE_DATA:
         return RETRY_DATA;
     default:
@@ -270,7 +271,7 @@ static bool start_batch(Dispatcher *dispatcher, bool waits)
         return false;
     const BatchSelection *selection = &running->selection;
     Transaction *transaction = &running->transaction;
-    transaction->batch.assumes_new_ids =
+    transaction->batch.context.assumes_new_ids =
         !dispatcher->batches_checking_ids && !selection->has_repeat;
     dispatcher->batches_checking_ids -= dispatcher->batches_checking_ids > 0;
     dispatcher->waiting_batches += waits;

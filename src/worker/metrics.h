@@ -6,8 +6,7 @@
 #include <stdint.h>
 
 #include "queue/queue.h"
-#include "rules/reply.h"
-#include "rules/request.h"
+#include "rules/ops/ops.h"
 
 #define HISTOGRAM_BUCKETS 14
 

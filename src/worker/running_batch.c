@@ -7,13 +7,15 @@
 static void fill_batch(RunningBatch *running)
 {
     Batch *batch = &running->transaction.batch;
+    batch->is_shared = running->selection.is_shared;
+    EACH (Job, job, running->selection.jobs) {
+        RunningJob *entry = ARENA_NEW(&batch->context.arena, RunningJob);
+        *entry = (RunningJob){job, batch_add(batch, &job->parsed.request)};
+        entry->item->has_begun = job->has_begun;
+        list_append(&running->jobs, &batch->context.arena, entry);
+    }
     EACH (const EventQueue, queue, running->selection.queues)
         batch_event(batch, queue->name);
-    EACH (Job, job, running->selection.jobs) {
-        RunningJob *entry = ARENA_NEW(&batch->arena, RunningJob);
-        *entry = (RunningJob){job, batch_add(batch, &job->parsed.request)};
-        list_append(&running->jobs, &batch->arena, entry);
-    }
 }
 
 RunningBatch *running_batch_select(WorkerContext *context, BatchSelection wanted)
@@ -22,7 +24,7 @@ RunningBatch *running_batch_select(WorkerContext *context, BatchSelection wanted
     Transaction *transaction = &running->transaction;
     transaction_init(transaction, context->config->redis.prefix);
     running->selection =
-        (BatchSelection){&transaction->batch.arena, wanted.waits, wanted.spares_quiet};
+        (BatchSelection){&transaction->batch.context.arena, wanted.waits, wanted.spares_quiet};
     if (!scheduler_select(&context->scheduler, &running->selection)) {
         running_batch_free(running);
         return NULL;
@@ -37,7 +39,7 @@ RunningBatch *running_batch_select(WorkerContext *context, BatchSelection wanted
 
 void running_batch_render(RunningBatch *running, Buffer *scratch)
 {
-    Arena *arena = &running->transaction.batch.arena;
+    Arena *arena = &running->transaction.batch.context.arena;
     EACH (RunningJob, entry, running->jobs) {
         if (!entry->item->reply)
             continue;
@@ -53,6 +55,7 @@ static void answer_decided(RunningBatch *running, WorkerContext *context)
     size_t count = 0;
     EACH (const RunningJob, entry, running->jobs) {
         Job *job = entry->job;
+        job->has_begun = entry->item->has_begun;
         if (!entry->item->reply)
             continue;
         histogram_observe(&context->metrics.decision_seconds,
@@ -88,6 +91,8 @@ void running_batch_end_committed(RunningBatch *running, WorkerContext *context)
         Hindrance hindrance = hindrance_of(outcome);
         context->metrics.retries[RETRY_LOCKED] += outcome.was_locked;
         context->has_written[STREAM_NOTICES] |= outcome.has_notices;
+        context->has_written[STREAM_CHANGES] |=
+            outcome.has_changes && running->transaction.writes_feed;
         if (hindrance == HINDRANCE_UNFINISHED)
             context->progress_ms = uv_now(context->loop);
         queue->is_due = queue->goes_alone = outcome.is_unfinished;

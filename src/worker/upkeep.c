@@ -23,6 +23,14 @@ static void on_swept(Task *task, const Failure *failure)
     Upkeep *upkeep = task->owner;
     uint64_t pause_ms = sweep_has_more(&upkeep->sweep) ? FURTHER_SWEEP_MS : SWEEP_MS;
     upkeep->next_sweep_ms = uv_now(upkeep->context->loop) + (failure ? RETRY_MS : pause_ms);
+    upkeep->has_rows_to_purge |= upkeep->sweep.found_deleted_event;
+}
+
+static void on_purged(Task *task, const Failure *failure)
+{
+    Upkeep *upkeep = task->owner;
+    upkeep->has_rows_to_purge = upkeep->purge.event_id != 0;
+    upkeep->next_purge_ms = uv_now(upkeep->context->loop) + (failure ? RETRY_MS : 0);
 }
 
 static void on_size_reviewed(Task *task, const Failure *failure)
@@ -58,6 +66,10 @@ void upkeep_step(Upkeep *upkeep)
     if (can_start(upkeep, upkeep->next_sweep_ms)) {
         sweep_rewind(&upkeep->sweep);
         start(upkeep, &upkeep->sweep.task, on_swept, &upkeep->next_sweep_ms);
+    }
+    if (upkeep->has_rows_to_purge && can_start(upkeep, upkeep->next_purge_ms)) {
+        purge_init(&upkeep->purge);
+        start(upkeep, &upkeep->purge.task, on_purged, &upkeep->next_purge_ms);
     }
     if (can_start(upkeep, upkeep->next_size_review_ms)) {
         size_review_init(&upkeep->size_review, log_warning);

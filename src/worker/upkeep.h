@@ -1,9 +1,10 @@
-/* What the holder of the lease does unasked: sweeps for due events and old rows, carries notices
- * and changes to Redis, and watches the tables' size. */
+/* What the holder of the lease does unasked: sweeps for due events and old rows, purges deleted
+ * events, carries notices and changes to Redis, and watches the tables' size. */
 #pragma once
 
 #include "store/client/review.h"
 #include "store/outbox.h"
+#include "store/purge.h"
 #include "store/sweep.h"
 #include "worker/delivery.h"
 
@@ -12,6 +13,9 @@ typedef struct {
     WorkerContext *context;
     Sweep sweep;
     uint64_t next_sweep_ms;
+    Purge purge;
+    uint64_t next_purge_ms;
+    bool has_rows_to_purge;
     SizeReview size_review;
     uint64_t next_size_review_ms;
     Outbox outbox;

@@ -24,29 +24,41 @@ static void check_name(const char *name)
 /* Data that has been through once must come through again unchanged. */
 static void check_data(Arena *arena, const Request *part)
 {
-    const char *message = arena_format(arena, "{\"id\":1,\"event\":1,\"data\":%s}", part->data);
+    const char *message =
+        arena_format(arena, "{\"id\":1,\"event\":1,\"data\":%s}", part->data.json);
     check_object(span_of(message));
     Parsed again;
     request_parse(&again, arena, span_of(message), REPLY_PREFIX);
     REQUIRE(!again.rejection && !again.refusal);
-    REQUIRE(strcmp(again.request.data, part->data) == 0);
-    REQUIRE(again.request.data_hash == part->data_hash);
+    REQUIRE(strcmp(again.request.data.json, part->data.json) == 0);
+    REQUIRE(again.request.data.hash == part->data.hash);
 }
 
 static void check_part(Arena *arena, const Request *part)
 {
     REQUIRE(part->id && part->event && part->op < OP_ALL);
-    const char *names[] = {part->id,       part->event,         part->registration,
-                           part->producer, part->user.spelling, part->code.spelling};
+    const RareFields *rare = part->rare;
+    const char *names[] = {part->id,
+                           part->event,
+                           part->registration,
+                           part->user.spelling,
+                           part->code.spelling,
+                           rare->producer,
+                           rare->seed,
+                           rare->row,
+                           rare->option,
+                           rare->only_if.user.spelling};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         check_name(names[i]);
-    EACH (char, option, part->options)
-        check_name(option);
-    EACH (Spelled, code, part->codes)
+    const List lists[] = {part->options, rare->seats, rare->labels, rare->removed_options};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        EACH (char, name, lists[i])
+            check_name(name);
+    EACH (Spelled, code, rare->codes)
         check_name(code->spelling);
-    REQUIRE(part->quantity >= (part->op == OP_RESTOCK ? -MAX_QUANTITY : 0));
+    REQUIRE(part->quantity >= 0);
     REQUIRE(part->quantity <= MAX_QUANTITY);
-    if (part->data)
+    if (part->data.json)
         check_data(arena, part);
 }
 

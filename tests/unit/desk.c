@@ -7,22 +7,22 @@
 int desk_open(void **state)
 {
     Desk *desk = *state = test_calloc(1, sizeof(Desk));
-    batch_init(&desk->batch, "test");
-    desk->batch.now_ms = DESK_START_MS;
+    desk->now_ms = DESK_START_MS;
     return 0;
 }
 
 int desk_close(void **state)
 {
     Desk *desk = *state;
-    batch_free(&desk->batch);
+    arena_free(&desk->arena);
+    arena_free(&desk->store.arena);
     test_free(desk);
     return 0;
 }
 
 static char *as_json(Desk *desk, const char *fields)
 {
-    char *json = arena_format(&desk->batch.arena, "{%s}", fields);
+    char *json = arena_format(&desk->arena, "{%s}", fields);
     for (char *quote = json; (quote = strchr(quote, '\''));)
         *quote = '"';
     return json;
@@ -30,7 +30,7 @@ static char *as_json(Desk *desk, const char *fields)
 
 const Parsed *desk_parse(Desk *desk, const char *request)
 {
-    Arena *arena = &desk->batch.arena;
+    Arena *arena = &desk->arena;
     if (!strstr(request, "'event':"))
         request = arena_format(arena, "'event':'e',%s", request);
     if (!strstr(request, "'id':"))
@@ -56,31 +56,33 @@ static bool has_fields(const char *reply_json, const char *expected_json)
     return matches;
 }
 
+/* A request that has to wait for its event's own work takes several batches. */
+static void decide_into(Desk *desk, const Request *request, Buffer *json)
+{
+    for (bool has_begun = false; !json->length;) {
+        Batch batch;
+        batch_init(&batch, "test");
+        batch.context.now_ms = desk->now_ms;
+        BatchItem *item = batch_add(&batch, request);
+        item->has_begun = has_begun;
+        memory_store_decide(&desk->store, &batch);
+        assert_true(memory_store_commit(&desk->store, &batch));
+        has_begun = item->has_begun;
+        if (item->reply)
+            render_reply(json, request->id, item->reply);
+        batch_free(&batch);
+    }
+}
+
 void desk_expect(Desk *desk, const char *request, const char *expected)
 {
     const Parsed *parsed = desk_parse(desk, request);
-    const Reply *reply = parsed->refusal;
-    if (!reply) {
-        const BatchItem *item = batch_add(&desk->batch, &parsed->request);
-        assert_true(batch_advance(&desk->batch));
-        reply = item->reply;
-        assert_non_null(reply);
-    }
-    Buffer *json = &desk->batch.scratch;
-    buffer_clear(json);
-    render_reply(json, parsed->request.id, reply);
-    if (!has_fields(buffer_text(json), as_json(desk, expected)))
-        fail_msg("%s\n  expected %s\n  got %s", request, expected, buffer_text(json));
-}
-
-void desk_pass_time(Desk *desk, int64_t elapsed_ms)
-{
-    Batch *batch = &desk->batch;
-    batch->now_ms += elapsed_ms;
-    EACH (Event, event, batch->events) {
-        event->expiry = (Expiry){.holds_fetch = batch->round, .later_ms = NONE};
-        EACH (Registration, hold, event->changed_registrations)
-            if (hold->state == STATE_HELD && hold->expires_ms <= batch->now_ms)
-                list_append(&event->expiry.holds, &batch->arena, hold);
-    }
+    Buffer json = {0};
+    if (parsed->refusal)
+        render_reply(&json, parsed->request.id, parsed->refusal);
+    else
+        decide_into(desk, &parsed->request, &json);
+    if (!has_fields(buffer_text(&json), as_json(desk, expected)))
+        fail_msg("%s\n  expected %s\n  got %s", request, expected, buffer_text(&json));
+    buffer_free(&json);
 }

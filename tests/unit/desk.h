@@ -1,5 +1,5 @@
-/* The rules with no server: JSON goes through the parser, one batch and the renderer. Its events
- * are all made in that batch, so there is never a row to load.
+/* The rules with no server: JSON goes through the parser, a batch on the store in memory, and the
+ * renderer.
  *
  * JSON is written with ' for ", and without its outer braces. A request gets the event "e" and an
  * id unless it has them. */
@@ -12,14 +12,16 @@
 
 #include <cmocka.h>
 
+#include "memory_store.h"
 #include "protocol/parse.h"
-#include "rules/batch.h"
 
 /* 2030-06-01T08:00:00Z */
 #define DESK_START_MS INT64_C(1906531200000)
 
 typedef struct {
-    Batch batch;
+    Arena arena;
+    MemoryStore store;
+    int64_t now_ms;
     int requests;
 } Desk;
 
@@ -33,6 +35,3 @@ const Parsed *desk_parse(Desk *desk, const char *request);
 
 /* Decides a request, and fails the test unless its reply has the `expected` fields. */
 void desk_expect(Desk *desk, const char *request, const char *expected);
-
-/* Moves the clock, and plays the store's part of finding the holds that are due. */
-void desk_pass_time(Desk *desk, int64_t elapsed_ms);

@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-#include "rules/ids.h"
-
 static const struct {
     int64_t fingerprint;
     const char *request;
@@ -48,7 +46,10 @@ static void expect_fingerprint(Desk *desk, const char *request, int64_t expected
 {
     const Parsed *parsed = desk_parse(desk, request);
     assert_null(parsed->refusal);
-    int64_t fingerprint = ids_fingerprint(batch_add(&desk->batch, &parsed->request));
+    Batch batch;
+    batch_init(&batch, "test");
+    int64_t fingerprint = decide_fingerprint(&batch.context, batch_add(&batch, &parsed->request));
+    batch_free(&batch);
     if (fingerprint != expected)
         fail_msg("%s has the fingerprint %#" PRIx64, request, (uint64_t)fingerprint);
 }

@@ -32,7 +32,7 @@ static void make_every_state(Desk *desk)
     desk_expect(desk, "'id':'expired','op':'hold','quantity':2,'seconds':1", "");
     desk_expect(desk, "'id':'cancelled','quantity':2", "");
     desk_expect(desk, "'op':'cancel','registration':'cancelled'", "");
-    desk_pass_time(desk, 1000);
+    desk->now_ms += 1000;
 }
 
 static void follows_the_state_table(void **state)
@@ -41,7 +41,7 @@ static void follows_the_state_table(void **state)
         desk_close(state);
         desk_open(state);
         Desk *desk = *state;
-        Arena *arena = &desk->batch.arena;
+        Arena *arena = &desk->arena;
         make_every_state(desk);
         for (size_t column = 0; column < STATE_COUNT; column++)
             desk_expect(desk,
@@ -85,14 +85,14 @@ static void each_time_takes_effect_at_its_own_millisecond(void **state)
                 "'opens_at':'2030-06-01T08:00:00.001Z','closes_at':'2030-06-01T08:00:01.002Z'",
                 "");
     desk_expect(desk, "'op':'hold'", "'status':'not_open'");
-    desk_pass_time(desk, 1);
+    desk->now_ms += 1;
     desk_expect(desk, "'op':'hold'", "'expires_at':'2030-06-01T08:00:01.001Z'");
-    desk_pass_time(desk, 999);
+    desk->now_ms += 999;
     desk_expect(desk, "'op':'hold'", "'status':'full'");
-    desk_pass_time(desk, 1);
+    desk->now_ms += 1;
     desk_expect(desk, "'deadline':'2030-06-01T08:00:01Z'", "'status':'too_late'");
     desk_expect(desk, "'deadline':'2030-06-01T08:00:01.001Z'", "'status':'confirmed'");
-    desk_pass_time(desk, 1);
+    desk->now_ms += 1;
     desk_expect(desk, "'op':'hold'", "'status':'closed'");
 }
 
@@ -102,7 +102,7 @@ static void a_repeat_gives_the_old_refusal_or_the_present_state(void **state)
     desk_expect(desk, "'op':'set_event','capacity':1", "");
     desk_expect(desk, "'id':'won','op':'hold'", "'status':'held','replayed':null");
     desk_expect(desk, "'id':'lost'", "'status':'full'");
-    desk_pass_time(desk, 600 * 1000);
+    desk->now_ms += 600 * SECOND_MS;
     desk_expect(desk, "'id':'won','op':'hold'", "'status':'expired','replayed':true,'available':1");
     desk_expect(desk, "'id':'lost'", "'status':'full','replayed':true,'available':0");
     desk_expect(desk, "'id':'lost','quantity':2", "'status':'id_conflict'");
@@ -124,8 +124,9 @@ static void a_refused_all_leaves_no_trace(void **state)
                 "'status':'user_limit','step':5,'registrations':['held','cart.3','cart.4']");
 
     desk_expect(desk, "'op':'get_event'",
-                "'capacity':5,'confirmed':1,'held':1,"
-                "'options':{'a':{'capacity':3,'confirmed':1,'held':1,'available':1}}");
+                "'capacity':5,'confirmed':1,'held':1,'options':{'a':{'capacity':3,'confirmed':1,"
+                "'held':1,'available':1,'room':1,'reserved':0,'reserved_until':null,"
+                "'opens_at':null,'closes_at':null,'max_per_user':null}}");
     desk_expect(desk, "'op':'get_registration','registration':'cart.4'",
                 "'status':'unknown_registration'");
     desk_expect(desk, "'op':'get_code','code':'A'", "'status':'issued'");

@@ -6,14 +6,14 @@
 
 static const Parsed *parse_field(Desk *desk, const char *field, const char *spelling)
 {
-    return desk_parse(desk, arena_format(&desk->batch.arena, "'%s':%s", field, spelling));
+    return desk_parse(desk, arena_format(&desk->arena, "'%s':%s", field, spelling));
 }
 
 /* The C library is the reference. The step is a prime, so it visits every kind of day and hour. */
 static void times_agree_with_the_c_library(void **state)
 {
     Desk *desk = *state;
-    Arena *arena = &desk->batch.arena;
+    Arena *arena = &desk->arena;
     const time_t year_1000 = -30610224000, year_10000 = 253402300800, step = 250000013;
     for (time_t seconds = year_1000; seconds < year_10000; seconds += step) {
         char utc[40], local[40];
@@ -32,7 +32,7 @@ static void unix_seconds_keep_every_millisecond(void **state)
 {
     Desk *desk = *state;
     for (int ms = 0; ms < 1000; ms++) {
-        const char *spelling = arena_format(&desk->batch.arena, "1906531200.%03d", ms);
+        const char *spelling = arena_format(&desk->arena, "1906531200.%03d", ms);
         assert_int_equal(parse_field(desk, "deadline", spelling)->request.deadline_ms,
                          DESK_START_MS + ms);
     }

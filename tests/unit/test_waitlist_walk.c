@@ -39,7 +39,7 @@ static const struct {
 
 static void check_case(Desk *desk, size_t number, const char *order, const char *outcome)
 {
-    Arena *arena = &desk->batch.arena;
+    Arena *arena = &desk->arena;
     const char *event = arena_format(arena, "'event':'%s-%zu'", order, number);
 #define ASK(expected, format, ...) \
     desk_expect(desk, arena_format(arena, "%s," format, event, __VA_ARGS__), expected)
@@ -78,7 +78,7 @@ static void an_offer_passes_down_the_line(void **state)
     desk_expect(desk, "'op':'restock','quantity':1", "'waiting':2");
     desk_expect(desk, "'op':'get_registration','registration':'first'",
                 "'expires_at':'2030-06-01T08:01:00.000Z'");
-    desk_pass_time(desk, 60 * 1000);
+    desk->now_ms += 60 * SECOND_MS;
     desk_expect(desk, "'op':'confirm','registration':'first'", "'status':'expired'");
     desk_expect(desk, "'op':'confirm','registration':'second'", "'status':'confirmed'");
 }

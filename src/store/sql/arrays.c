@@ -11,45 +11,45 @@ bool arrays_are_offered(MYSQL *mysql)
     return mariadb_connection(mysql) && (abilities & (MARIADB_CLIENT_STMT_BULK_OPERATIONS >> 32));
 }
 
-Arrays *arrays_new(Arena *arena, size_t column_count, unsigned row_count)
+Arrays *arrays_new(Arena *arena, size_t most_columns, unsigned row_count)
 {
     Arrays *arrays = ARENA_NEW(arena, Arrays);
-    *arrays = (Arrays){ARENA_ARRAY(arena, MYSQL_BIND, column_count), row_count};
+    *arrays = (Arrays){ARENA_ARRAY(arena, MYSQL_BIND, most_columns), .row_count = row_count};
     return arrays;
 }
 
-static void fill_numbers(MYSQL_BIND *column, Arena *arena, List rows, size_t index)
+static void bind_numbers(MYSQL_BIND *column, Value *values, unsigned count)
 {
-    int64_t *numbers = ARENA_ARRAY(arena, int64_t, rows.count);
     column->buffer_type = MYSQL_TYPE_LONGLONG;
-    column->buffer = numbers;
-    EACH (const Value, row, rows) {
-        numbers[row_index] = row[index].number;
-        if (row[index].number == NONE)
-            column->u.indicator[row_index] = STMT_INDICATOR_NULL;
-    }
+    column->buffer = values;
+    for (unsigned i = 0; i < count; i++)
+        if (values[i].number == NONE)
+            column->u.indicator[i] = STMT_INDICATOR_NULL;
 }
 
-static void fill_texts(MYSQL_BIND *column, Arena *arena, List rows, size_t index)
+static void bind_texts(MYSQL_BIND *column, Arena *arena, const Value *values, unsigned count)
 {
-    const char **texts = ARENA_ARRAY(arena, const char *, rows.count);
+    const char **texts = ARENA_ARRAY(arena, const char *, count);
     column->buffer_type = MYSQL_TYPE_STRING;
     column->buffer = texts;
-    column->length = ARENA_ARRAY(arena, unsigned long, rows.count);
-    EACH (const Value, row, rows) {
-        texts[row_index] = row[index].text;
-        if (row[index].text)
-            column->length[row_index] = strlen(row[index].text);
+    column->length = ARENA_ARRAY(arena, unsigned long, count);
+    for (unsigned i = 0; i < count; i++) {
+        texts[i] = values[i].text;
+        if (texts[i])
+            column->length[i] = strlen(texts[i]);
         else
-            column->u.indicator[row_index] = STMT_INDICATOR_NULL;
+            column->u.indicator[i] = STMT_INDICATOR_NULL;
     }
 }
 
-void arrays_fill_column(Arrays *arrays, Arena *arena, List rows, size_t index, bool is_text)
+void arrays_add_column(Arrays *arrays, Arena *arena, Value *values, bool is_text)
 {
-    MYSQL_BIND *column = &arrays->columns[index];
-    column->u.indicator = ARENA_ARRAY(arena, char, rows.count);
-    (is_text ? fill_texts : fill_numbers)(column, arena, rows, index);
+    MYSQL_BIND *column = &arrays->columns[arrays->column_count++];
+    column->u.indicator = ARENA_ARRAY(arena, char, arrays->row_count);
+    if (is_text)
+        bind_texts(column, arena, values, arrays->row_count);
+    else
+        bind_numbers(column, values, arrays->row_count);
 }
 
 void arrays_bind(const Arrays *arrays, MYSQL_STMT *statement)

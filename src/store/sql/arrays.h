@@ -4,8 +4,9 @@
 
 #include <mysql.h>
 #include <stdbool.h>
+#include <stdint.h>
 
-#include "base/list.h"
+#include "base/arena.h"
 
 /* NONE and NULL are SQL's NULL. */
 typedef union {
@@ -15,15 +16,16 @@ typedef union {
 
 typedef struct {
     MYSQL_BIND *columns;
+    size_t column_count;
     unsigned row_count;
 } Arrays;
 
 bool arrays_are_offered(MYSQL *mysql);
 
-Arrays *arrays_new(Arena *arena, size_t column_count, unsigned row_count);
+Arrays *arrays_new(Arena *arena, size_t most_columns, unsigned row_count);
 
-/* Each of `rows` is an array of Value. */
-void arrays_fill_column(Arrays *arrays, Arena *arena, List rows, size_t index, bool is_text);
+/* It borrows the values, one for each row. */
+void arrays_add_column(Arrays *arrays, Arena *arena, Value *values, bool is_text);
 
 /* For a statement that has been prepared. It does no I/O. */
 void arrays_bind(const Arrays *arrays, MYSQL_STMT *statement);

@@ -1,0 +1,14 @@
+/* Reading back the JSON that the database keeps: outcomes of requests, and notices. What these give
+ * belongs to the arena. */
+#pragma once
+
+#include "rules/reply.h"
+
+/* The reverse of render_outcome(). `outcome` may be NULL. */
+const Reply *stored_outcome(Arena *arena, const char *outcome, bool refused);
+
+/* The `user` of an outcome or a notice, or NULL. */
+const char *stored_user(Arena *arena, const char *json);
+
+/* The same object without its `user` and `data`. */
+const char *stored_without_person(Arena *arena, const char *json);

@@ -1,0 +1,97 @@
+/* What the rules did, which is their only output besides replies. The changes tell it in order, and
+ * the feed is those written out. The writes are the rows that it comes to in the end. The context's
+ * arena owns both. */
+#pragma once
+
+#include "rules/context.h"
+#include "rules/state.h"
+
+typedef enum {
+    CHANGE_REGISTRATION,
+    CHANGE_EVENT,
+    CHANGE_CODE,
+} ChangeType;
+
+typedef struct {
+    Event *event;
+    ChangeType type;
+    int64_t number;
+    const char *cause;
+    const char *request_id;
+    int64_t available;
+
+    /* For a registration. */
+    const char *registration;
+    State state, was;
+    int64_t quantity;
+    const char *options_json;
+} Change;
+
+typedef struct {
+    const char *queue;
+    int64_t number;
+    const char *json; /* The provider makes it from `type` and `reply`. */
+    const char *data_user_key;
+
+    const char *type;
+    const Reply *reply;
+    const char *user;  /* The provider reads it from `json`. */
+    bool is_anonymous; /* The provider takes the user and the data out of `json`. */
+} NoticeRow;
+
+/* They are written in this order. */
+typedef enum {
+    TABLE_REGISTRATIONS,
+    TABLE_RECORDS,
+    TABLE_MENTIONS,
+    TABLE_OPTIONS,
+    TABLE_USER_TOTALS,
+    TABLE_TIMERS,
+    TABLE_LANES,
+    TABLE_WAITERS,
+    TABLE_CODES,
+    TABLE_RETURNED_CODES,
+    TABLE_CODE_TIMERS,
+    TABLE_RUNS,
+    TABLE_SEATS,
+    TABLE_TAKEN_SEATS,
+    TABLE_SEAT_GAPS,
+    TABLE_LOTTERIES,
+    TABLE_RANKS,
+    TABLE_OPERATIONS,
+    TABLE_RESTOCKS,
+    TABLE_NOTICES,
+    TABLE_DELETED_EVENTS,
+    TABLE_EVENTS,
+    TABLE_COUNT
+} TableId;
+
+/* In each table they are written in this order. */
+typedef enum {
+    WRITE_CLEAR, /* Deletes all of the event's rows. */
+    WRITE_DELETE,
+    WRITE_UPDATE,
+    WRITE_INSERT,
+    WRITE_MEND, /* Ends the rows whose registration was deleted by hand. */
+    WRITE_KIND_COUNT
+} WriteKind;
+
+typedef struct {
+    TableId table;
+    WriteKind kind;
+    Event *event;
+    const void *row;    /* Of the table's row type. */
+    const void *stored; /* For an update: the row as it was, or NULL to write every column. */
+} Write;
+
+/* Numbers a change of the present cause, with what is available now. */
+Change *changes_add(Context *context, Event *event, ChangeType type);
+
+void changes_write(Context *context, Write write);
+
+/* Writes whatever turns `stored` into `row`. Either is NULL where there is no such row. */
+void changes_write_row(Context *context, Event *event, TableId table, const void *row,
+                       const void *stored);
+
+/* Tells applications of a change, by the event's queue as it is when the transaction ends. */
+void changes_notify(Context *context, Event *event, const char *type, const Reply *reply);

@@ -1,0 +1,44 @@
+#include "rules/context.h"
+
+Outcome context_settle(Context *context, Outcome outcome)
+{
+    if (outcome == DECIDED) {
+        journal_keep(&context->journal);
+        context->has_progressed = true;
+    } else {
+        journal_undo(&context->journal);
+    }
+    return outcome;
+}
+
+Outcome context_settle_maintenance(Context *context, Outcome outcome)
+{
+    context->spent.maintenance += outcome == DECIDED;
+    return context_settle(context, outcome);
+}
+
+bool context_is_spent(const Context *context)
+{
+    const Budget *budget = &context->budget;
+    const Budget *spent = &context->spent;
+    return (context->has_progressed || context->needs.count) &&
+           (spent->rows > budget->rows || spent->steps > budget->steps ||
+            spent->bytes + (int64_t)context->arena.total_bytes > budget->bytes);
+}
+
+int64_t context_maintenance_left(const Context *context)
+{
+    int64_t left = context->budget.maintenance - context->spent.maintenance;
+    return context_is_spent(context) ? 0 : MAX_OF(left, 0);
+}
+
+bool context_may_prefetch(const Context *context)
+{
+    return context->spent.rows < context->budget.rows / 2 &&
+           (int64_t)context->arena.total_bytes < context->budget.bytes / 2;
+}
+
+const char *context_keep_scratch(Context *context)
+{
+    return arena_copy(&context->arena, buffer_text(&context->scratch), context->scratch.length);
+}

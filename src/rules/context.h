@@ -1,0 +1,82 @@
+/* What every rule works with besides its event: the time, memory, undo, a budget, and the lists of
+ * what it asks for and what it did. The batch owns it, and its arena owns all that rules make. */
+#pragma once
+
+#include "base/list.h"
+#include "rules/journal.h"
+#include "rules/limits.h"
+
+/* How a rule ends. */
+typedef enum {
+    DECIDED,
+    NEEDS_ROWS,    /* It has asked for them. Its caller undoes the journal, and runs it again. */
+    OUT_OF_BUDGET, /* The rest is for another transaction. */
+} Outcome;
+
+/* The work of one transaction. The loop does nothing else while it decides, and holds all of it in
+ * memory. */
+typedef struct {
+    int64_t rows;        /* Loaded or changed. Half of them may be loaded ahead of need. */
+    int64_t maintenance; /* Expiries, promotions, and the like. */
+    int64_t bytes;       /* Of the arena, and of replies once they are written out. */
+    int64_t steps;       /* Of searches in memory, such as the lanes that are walked. */
+} Budget;
+
+#define USUAL_BUDGET ((Budget){40000, 2000, 16 * MIB, 400000})
+
+/* Why things are changing. */
+typedef struct {
+    const char *name;       /* An op, "expiry", "promotion" or "draw". */
+    const char *request_id; /* NULL unless it is an op. */
+    int64_t fingerprint;
+} Cause;
+
+typedef struct {
+    Arena arena;
+    int64_t now_ms;
+    const char *queue;   /* The prefix that the requests came by. */
+    uint8_t entropy[16]; /* Random bytes, for lotteries. */
+
+    Journal journal;
+    Budget budget;
+    Budget spent;
+    bool has_progressed;
+    uint32_t round;       /* Of deciding. Rows are loaded between two rounds. */
+    int64_t counted_rows; /* What the recounts of this round have asked the provider to read. */
+    int64_t event_count;  /* Of those that share the budget. */
+
+    List needs;   /* Need: asked for, and not yet loaded. */
+    List changes; /* Change, in order. */
+    List writes;  /* Write. A row that may change again is added only when the batch ends. */
+    Cause cause;
+
+    /* Skips looking up ids, which are nearly always new. Unique keys, and the needs that are left
+     * when the batch ends, catch the rest; then the work must be thrown away. */
+    bool assumes_new_ids;
+    bool assumed_wrongly;
+    bool met_known_id;
+
+    Buffer scratch;
+} Context;
+
+/* A rule changes what already exists only through these, so that it can be taken back. */
+#define SAVE(context, field) journal_save(&(context)->journal, &(field), sizeof(__typeof__(field)))
+#define SET(context, field, value) (SAVE(context, field), (void)((field) = (value)))
+#define ADD(context, field, amount) SET(context, field, (field) + (amount))
+#define APPEND(context, list, item) \
+    (SAVE(context, list), list_append(&(list), &(context)->arena, item))
+
+/* Ends one piece of work: keeps it if it was decided, and otherwise undoes it. */
+Outcome context_settle(Context *context, Outcome outcome);
+
+/* The same for one expiry, promotion or the like, which it counts against the budget. */
+Outcome context_settle_maintenance(Context *context, Outcome outcome);
+
+/* Whether to start nothing more for now. Never before something is done or asked for, so every
+ * transaction gets somewhere. */
+bool context_is_spent(const Context *context);
+int64_t context_maintenance_left(const Context *context);
+bool context_may_prefetch(const Context *context);
+
+/* A copy of the scratch buffer's text, in the arena. */
+const char *context_keep_scratch(Context *context);

@@ -1,0 +1,112 @@
+/* The fields of requests, each declared once. The parser reads a field by its kind, and the
+ * fingerprint covers every field that has a tag, so a new one cannot be forgotten there. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/buffer.h"
+#include "rules/request.h"
+
+/* Their order is part of stored fingerprints: add at the end. */
+typedef enum {
+    FIELD_ID,
+    FIELD_OP,
+    FIELD_EVENT,
+    FIELD_REGISTRATION,
+    FIELD_PRODUCER,
+    FIELD_USER,
+    FIELD_CODE,
+    FIELD_QUANTITY,
+    FIELD_SUPPLY,
+    FIELD_MIN_QUANTITY,
+    FIELD_SECONDS,
+    FIELD_KEEP,
+    FIELD_WAIT,
+    FIELD_LATE,
+    FIELD_DATA,
+    FIELD_OPTIONS,
+    FIELD_CODES,
+    FIELD_SETTINGS,
+    FIELD_OPTION_CHANGES,
+    FIELD_REPLY_TO,
+    FIELD_DEADLINE,
+    FIELD_STEPS,
+    FIELD_NEW_OPTIONS,
+    FIELD_WISH,
+    FIELD_ONLY_IF,
+    FIELD_OVERRIDE,
+    FIELD_ON_HAND,
+    FIELD_ONLY_FREE,
+    FIELD_CREATE,
+    FIELD_REUSE,
+    FIELD_REPLACE_CODES,
+    FIELD_EXPIRES_AT,
+    FIELD_FORCE,
+    FIELD_CANCEL,
+    FIELD_REMOVE_OPTIONS,
+    FIELD_PRIORITY,
+    FIELD_SEED,
+    FIELD_SEATS,
+    FIELD_TOGETHER,
+    FIELD_ROW,
+    FIELD_LABELS,
+    FIELD_FROM,
+    FIELD_TO,
+    FIELD_OPTION,
+    FIELD_BLOCKED,
+    FIELD_COUNT
+} FieldId;
+
+/* A set of fields is a sum of these. */
+#define FIELD(name) (UINT64_C(1) << FIELD_##name)
+
+_Static_assert(FIELD_COUNT <= 64, "a field is a bit");
+
+typedef enum {
+    KIND_ENVELOPE, /* It says where the request goes, or what it is made of. */
+    KIND_NAME,
+    KIND_SPELLED,
+    KIND_INTEGER,
+    KIND_TIME,
+    KIND_FALSE_BY_DEFAULT, /* A boolean. Its member says whether it is true. */
+    KIND_TRUE_BY_DEFAULT,  /* A boolean. Its member says whether it is false. */
+    KIND_NAME_SET,
+    KIND_NAME_LIST,
+    KIND_SPELLED_LIST,
+    KIND_DATA,
+    KIND_ONLY_IF,
+    KIND_OVERRIDE,
+    KIND_SETTINGS, /* Stands for all of EVENT_SETTINGS. */
+    KIND_OPTION_CHANGES,
+} FieldKind;
+
+typedef struct {
+    const char *name;
+    FieldKind kind;
+    char tag; /* In the fingerprint; or 0 if it is no part of the request's meaning. */
+    bool is_rare;
+    size_t offset;       /* In Request, or in RareFields. */
+    int64_t least, most; /* Of an integer, or of a list's length. */
+    bool has_no_default; /* Zero or empty is not the same as absent. */
+} Field;
+
+extern const Field FIELDS[FIELD_COUNT];
+
+/* The words of `override`, by bit. Ends at NULL. */
+extern const char *const OVERRIDE_NAMES[];
+
+static inline bool field_is_list(const Field *field)
+{
+    return field->kind == KIND_NAME_SET || field->kind == KIND_NAME_LIST ||
+           field->kind == KIND_SPELLED_LIST || field->kind == KIND_OVERRIDE;
+}
+
+static inline const void *field_member(const Field *field, const Request *request)
+{
+    return (field->is_rare ? (const char *)request->rare : (const char *)request) + field->offset;
+}
+
+/* Adds bytes that are the same for requests that mean the same. Their hash is stored, so a request
+ * that can be written today must give the same bytes for ever. */
+void fields_add_meaning(Buffer *meaning, const Request *part, const char *op_name,
+                        bool is_case_sensitive);

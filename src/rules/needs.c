@@ -1,0 +1,56 @@
+#include "rules/needs.h"
+
+/* Until its rows have come, a need counts against the budget by the most that it may bring. */
+static int64_t expected_rows(const Need *need)
+{
+    return MAX_OF(need->limit, 1);
+}
+
+Need *need_add(Context *context, Need need)
+{
+    Need *added = ARENA_CLONE(&context->arena, need);
+    list_append(&context->needs, &context->arena, added);
+    context->spent.rows += expected_rows(added);
+    return added;
+}
+
+void need_extend(Context *context, Need *need)
+{
+    need->to++;
+    need->limit++;
+    context->spent.rows++;
+}
+
+bool need_once(Context *context, const Need **asked, Need need)
+{
+    if (!need.event->id)
+        return false;
+    if (!*asked)
+        *asked = need_add(context, need);
+    return !(*asked)->is_loaded;
+}
+
+bool need_page(Context *context, const Need **last_page, Need need)
+{
+    if (!*last_page || (*last_page)->is_loaded)
+        *last_page = need_add(context, need);
+    return true;
+}
+
+void need_deliver(Context *context, Need *need, const void *row)
+{
+    need->row_count++;
+    context->spent.rows++;
+    need->receive(context, need, row);
+}
+
+void needs_end_round(Context *context)
+{
+    EACH (Need, need, context->needs) {
+        need->is_loaded = true;
+        context->spent.rows -= expected_rows(need);
+    }
+    context->needs.count = 0;
+    context->counted_rows = 0;
+    context->round++;
+}

@@ -1,0 +1,121 @@
+/* The rows that the rules ask for. Between two rounds of deciding, a provider hands each need its
+ * rows with need_deliver(), taking the kinds in the order below. The store is one provider, and the
+ * tests have another. The context's arena owns the needs.
+ *
+ * A function named ..._need_... returns true while something is missing, and has then asked for it.
+ */
+#pragma once
+
+#include "rules/context.h"
+#include "rules/state.h"
+
+/* Each says what type its rows have, and which of the event's rows they are. */
+typedef enum {
+    /* All that there are. */
+    NEED_OPTIONS,        /* OptionRow */
+    NEED_LANES,          /* LaneRow */
+    NEED_OPERATION,      /* OperationRow */
+    NEED_LOTTERY,        /* LotteryRow */
+    NEED_SEAT_GAPS,      /* SeatGapsRow */
+    NEED_DELETED_EVENTS, /* DeletedEventRow: those that had its name. */
+
+    /* Those whose key is `text`. Registrations come before records, because clearing a deleted
+     * event away moves ids from the first to the second. */
+    NEED_REGISTRATION, /* RegistrationRow */
+    NEED_RECORD,       /* RecordRow */
+    NEED_ALL_RECORDS,  /* RecordRow, whatever the key. */
+    NEED_USER_TOTAL,   /* UserTotalRow */
+    NEED_USER_COUNTS,  /* UserCountRow, one for each registration. */
+    NEED_USER_SUMS,    /* UserCountRow, added up. */
+    NEED_USER_LIVE,    /* ListedRow: the user's live registrations. */
+    NEED_CODE,         /* CodeRow */
+    NEED_SEAT,         /* SeatRow */
+
+    /* Those whose number is `from` to `to`. */
+    NEED_DUE_HOLDS, /* RegistrationRow, if it is held and its time has come. */
+    NEED_CODES,     /* CodeRow */
+    NEED_RUNS,      /* RunRow */
+
+    /* Pages: the first `limit`, in order, from `from` to `to`, or after `text`. */
+    NEED_TIMERS,             /* TimerRow, by time. */
+    NEED_CODE_TIMERS,        /* TimerRow, by time. */
+    NEED_TURNS,              /* WaiterRow, by turn. */
+    NEED_LANE_WAITERS,       /* RegistrationRow: those in lane `number`, by turn. */
+    NEED_RETURNED_CODES,     /* CodeRow, by ordinal. */
+    NEED_FREE_CODES,         /* CodeRow, by ordinal. */
+    NEED_USER_LIVE_PAGE,     /* ListedRow: the live registrations of user `text`, by seq. */
+    NEED_USER_REGISTRATIONS, /* RegistrationRow: all of user `text`, by seq. */
+    NEED_LIVE_REGISTRATIONS, /* RegistrationRow, by seq. */
+    NEED_MENTIONS,           /* MentionRow: those of user `text`. */
+    NEED_NOTICES,            /* NoticeRow, by number. */
+    NEED_NAMES,              /* EntryRow: every registration, by name. */
+    NEED_ENTRIES,            /* EntryRow: those with a priority, by seq. */
+    NEED_RANKED_ENTRIES,     /* RankedEntryRow, by sort key. */
+
+    /* For a recount. */
+    NEED_COUNTS,       /* CountRow */
+    NEED_COUNTS_PAGE,  /* CountRow: of the registrations `from` to `to`. */
+    NEED_WAITER_COUNT, /* SumsRow: waiters. */
+    NEED_CODE_COUNTS,  /* SumsRow, of the ordinals `from` to `to`: free, handed out, held, and free
+                          up to `number`. */
+    NEED_SEAT_COUNTS, /* SumsRow: seats that are not blocked, that are taken, that have a holder. */
+    NEED_STRAY_SEATS, /* TakenSeatRow: those whose registration has no places. */
+    NEED_WRONG_TOTALS, /* SumsRow: user totals that differ from the rows. */
+
+    /* After the writes: a row if a new registration has a record's name, and the reverse. */
+    NEED_REGISTRATION_COLLISION, /* SumsRow: among the registrations `from` to `to`. */
+    NEED_RECORD_COLLISION,       /* SumsRow: among the records that are forgotten at `number`. */
+    NEED_KIND_COUNT
+} NeedKind;
+
+#define FIRST_NEED_AFTER_WRITES NEED_REGISTRATION_COLLISION
+
+typedef struct {
+    int64_t sums[4];
+} SumsRow;
+
+typedef struct Need Need;
+
+/* The row lasts for the call, and its texts as long as the arena. Unless the need is a page, the
+ * row may be for another need of the same kind and event. */
+typedef void RowReceiver(Context *context, const Need *need, const void *row);
+
+struct Need {
+    NeedKind kind;
+    bool is_loaded;
+    Event *event;
+    RowReceiver *receive;
+    void *owner; /* For the receiver. */
+    const char *text;
+    int64_t number;
+    int64_t from, to;
+    int64_t limit; /* For other kinds than pages, only how many rows to expect beyond one. */
+    int64_t row_count;
+};
+
+/* Asks, whatever was asked before. */
+Need *need_add(Context *context, Need need);
+
+/* For one that is not loaded yet: one more number at its end. */
+void need_extend(Context *context, Need *need);
+
+/* Asks unless `asked` shows that it did. An event that has no row yet needs nothing. */
+bool need_once(Context *context, const Need **asked, Need need);
+
+/* Asks for the next page, unless one is on its way. It always returns true. */
+bool need_page(Context *context, const Need **last_page, Need need);
+
+static inline bool need_is_loaded(const Need *need)
+{
+    return need && need->is_loaded;
+}
+
+static inline bool need_was_last_page(const Need *page)
+{
+    return need_is_loaded(page) && page->row_count < page->limit;
+}
+
+void need_deliver(Context *context, Need *need, const void *row);
+
+/* Once every need has had its rows. */
+void needs_end_round(Context *context);

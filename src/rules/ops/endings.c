@@ -1,0 +1,58 @@
+/* The end of things: cancelling or deleting an event, and erasing a user. */
+#include "rules/changes.h"
+#include "rules/ops/checks.h"
+#include "rules/parts/deletion.h"
+#include "rules/parts/operation.h"
+
+static Result say_ok(Context *context, Event *event, const Request *request)
+{
+    (void)context, (void)request;
+    return decided(reply_new(event, STATUS_OK, NULL));
+}
+
+static Result cancel_event(Context *context, Event *event, const Request *request)
+{
+    if (!event->row.cancelled) {
+        event->row.cancelled = true;
+        changes_add(context, event, CHANGE_EVENT);
+    }
+    operation_begin(context, event, NULL, true);
+    return say_ok(context, event, request);
+}
+
+static Result erase(Context *context, Event *event, const Request *request)
+{
+    operation_begin(context, event, event_key(event, request->user), request->rare->cancels);
+    return say_ok(context, event, request);
+}
+
+static Result delete_event(Context *context, Event *event, const Request *request)
+{
+    const EventRow *row = &event->row;
+    if ((row->tally.confirmed || row->tally.held || row->waiting || row->entered) &&
+        !request->rare->forces)
+        return decided(reply_new(event, STATUS_IN_USE,
+                                 "It has live registrations: cancel the event, or use force."));
+    changes_add(context, event, CHANGE_EVENT);
+    deletion_start(context, event);
+    return say_ok(context, event, request);
+}
+
+const OpRules CANCEL_EVENT_OP = {
+    "cancel_event",
+    OP_IS_LONG,
+    .decide = cancel_event,
+    .replay = replay_event,
+};
+
+const OpRules ERASE_OP = {
+    "erase",     OP_IS_LONG,      FIELD(USER) | FIELD(CANCEL),
+    FIELD(USER), .decide = erase, .replay = say_ok,
+};
+
+const OpRules DELETE_EVENT_OP = {
+    "delete_event",
+    .fields = FIELD(FORCE),
+    .decide = delete_event,
+    .replay = say_ok,
+};

@@ -1,0 +1,48 @@
+/* What an op declares. Each file beside this one defines an op or a family, and ops.c lists them.
+ */
+#pragma once
+
+#include "rules/fields.h"
+#include "rules/parts/replies.h"
+
+/* The event has caught up with the clock. After any result but a success, the caller undoes the
+ * journal. */
+typedef Result Rule(Context *context, Event *event, const Request *request);
+
+typedef enum {
+    OP_MAY_BE_STEP = 1,
+    OP_ONLY_READS = 2, /* So it is not remembered. */
+    OP_MAY_CREATE_EVENT = 4,
+    OP_MAY_REGISTER = 8, /* Under its own id, unless it names a registration. */
+    OP_IS_LONG = 16,     /* Its success only begins an operation. */
+} OpFlag;
+
+typedef struct {
+    const char *name;
+    unsigned flags;
+    uint64_t fields; /* Besides those that every request has. */
+    uint64_t required;
+
+    /* Optional: checks the fields against each other, and fills in defaults. Returns a fault whose
+     * `field` is NULL if all is well. */
+    Fault (*complete)(Request *request);
+
+    /* Optional: asks for the rows that it will likely need. It is called again as they arrive. */
+    void (*prefetch)(Context *context, Event *event, const Request *request);
+
+    Rule *decide;
+    Rule *replay; /* How things stand now, for a success that comes again. */
+
+    /* Optional: whether, as a step, it takes or confirms places, which may lapse. */
+    bool (*takes_places)(const Request *request);
+} OpRules;
+
+static inline Fault no_fault(void)
+{
+    return (Fault){0};
+}
+
+static inline bool request_overrides(const Request *request, Override what)
+{
+    return request->overrides & what;
+}

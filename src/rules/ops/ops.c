@@ -1,0 +1,80 @@
+#include "rules/ops/ops.h"
+
+extern const OpRules REGISTER_OP, HOLD_OP;                                   /* register.c */
+extern const OpRules CONFIRM_OP, EXTEND_OP, RELEASE_OP, CANCEL_OP, ADMIT_OP; /* registration.c */
+extern const OpRules GET_REGISTRATION_OP;                                    /* registration.c */
+extern const OpRules CHANGE_OP;                                              /* change.c */
+extern const OpRules REDEEM_OP, GET_CODE_OP, ADD_CODES_OP, VOID_CODES_OP;    /* codes.c */
+extern const OpRules SET_EVENT_OP, GET_EVENT_OP, DRAW_OP;                    /* event.c */
+extern const OpRules RESTOCK_OP;                                             /* restock.c */
+extern const OpRules ADD_SEATS_OP, BLOCK_SEATS_OP;                           /* seats.c */
+extern const OpRules CANCEL_EVENT_OP, DELETE_EVENT_OP, ERASE_OP;             /* endings.c */
+
+static const OpRules ALL_OP = {"all", .fields = FIELD(STEPS), .required = FIELD(STEPS)};
+static const OpRules UNKNOWN_OP = {"unknown"};
+
+static const OpRules *const OPS[OP_COUNT] = {
+    [OP_REGISTER] = &REGISTER_OP,
+    [OP_HOLD] = &HOLD_OP,
+    [OP_CONFIRM] = &CONFIRM_OP,
+    [OP_EXTEND] = &EXTEND_OP,
+    [OP_RELEASE] = &RELEASE_OP,
+    [OP_CANCEL] = &CANCEL_OP,
+    [OP_REDEEM] = &REDEEM_OP,
+    [OP_CHANGE] = &CHANGE_OP,
+    [OP_ADMIT] = &ADMIT_OP,
+    [OP_RESTOCK] = &RESTOCK_OP,
+    [OP_GET_REGISTRATION] = &GET_REGISTRATION_OP,
+    [OP_GET_CODE] = &GET_CODE_OP,
+    [OP_GET_EVENT] = &GET_EVENT_OP,
+    [OP_SET_EVENT] = &SET_EVENT_OP,
+    [OP_ADD_CODES] = &ADD_CODES_OP,
+    [OP_VOID_CODES] = &VOID_CODES_OP,
+    [OP_ADD_SEATS] = &ADD_SEATS_OP,
+    [OP_BLOCK_SEATS] = &BLOCK_SEATS_OP,
+    [OP_DRAW] = &DRAW_OP,
+    [OP_CANCEL_EVENT] = &CANCEL_EVENT_OP,
+    [OP_DELETE_EVENT] = &DELETE_EVENT_OP,
+    [OP_ERASE] = &ERASE_OP,
+    [OP_ALL] = &ALL_OP,
+    [OP_UNKNOWN] = &UNKNOWN_OP,
+};
+
+const OpRules *op_rules(Op op)
+{
+    return OPS[op];
+}
+
+const char *op_name(Op op)
+{
+    return OPS[op]->name;
+}
+
+bool op_is_step(Op op)
+{
+    return OPS[op]->flags & OP_MAY_BE_STEP;
+}
+
+Op op_named(const char *name)
+{
+    Op op = 0;
+    while (op < OP_UNKNOWN && strcmp(OPS[op]->name, name) != 0)
+        op++;
+    return op;
+}
+
+uint64_t op_fields(Op op, bool is_step)
+{
+    return OPS[op]->fields | FIELD(OP) | (op == OP_ALL ? 0 : FIELD(EVENT)) |
+           (is_step ? 0 : FIELD(ID) | FIELD(REPLY_TO) | FIELD(DEADLINE));
+}
+
+const Field *op_find_field(Op op, bool is_step, const char *name)
+{
+    for (uint64_t rest = op_fields(op, is_step) & ~FIELD(SETTINGS); rest; rest &= rest - 1) {
+        const Field *field = &FIELDS[__builtin_ctzll(rest)];
+        if (field->name[0] == name[0] && strcmp(field->name, name) == 0)
+            return field;
+    }
+    return NULL;
+}

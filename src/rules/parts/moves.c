@@ -1,0 +1,105 @@
+#include "rules/parts/moves.h"
+
+#include "rules/changes.h"
+#include "rules/parts/lanes.h"
+#include "rules/parts/seats.h"
+#include "rules/parts/users.h"
+
+bool moves_need(Context *context, Event *event, const Registration *registration)
+{
+    const RegistrationRow *row = &registration->row;
+    return row->codes ? codes_need_listed(context, event, row->codes)
+                      : seats_need_listed(context, event, row->seats);
+}
+
+static void add_to(Context *context, Tally *tally, int64_t *entered, const RegistrationRow *row,
+                   int64_t sign)
+{
+    if (row->state == STATE_CONFIRMED)
+        ADD(context, tally->confirmed, sign * row->quantity);
+    else if (row->state == STATE_HELD)
+        ADD(context, tally->held, sign * row->quantity);
+    else if (row->state == STATE_ENTERED)
+        ADD(context, *entered, sign);
+}
+
+/* Counts it in with a `sign` of 1, and out with -1. */
+static void count(Context *context, Event *event, Registration *registration, int64_t sign)
+{
+    const RegistrationRow *row = &registration->row;
+    users_count(context, event, registration, sign);
+    add_to(context, &event->row.tally, &event->row.entered, row, sign);
+    if (row->options)
+        EACH (Option, option, options_set(event, row->options)->options)
+            add_to(context, &option->row.tally, &option->row.entered, row, sign);
+    if (!registration_is_in_line(row))
+        return;
+    if (sign > 0)
+        lanes_join(context, event, registration);
+    else
+        lanes_leave(context, event, registration);
+}
+
+/* Taking free places helps nobody in line, unless it uses up reserves that were in their way. */
+static bool may_help_the_line(const Event *event, const RegistrationRow *row,
+                              const RegistrationRow *next)
+{
+    bool only_confirms = row->state == STATE_HELD && next->state == STATE_CONFIRMED &&
+                         row->quantity == next->quantity;
+    return (state_is_live(row->state) && !only_confirms) || options_reserving(event).count;
+}
+
+static void record(Context *context, Event *event, const RegistrationRow *row, State was)
+{
+    Change *change = changes_add(context, event, CHANGE_REGISTRATION);
+    change->registration = row->name;
+    change->state = (State)row->state;
+    change->was = was;
+    change->quantity = row->quantity;
+    change->options_json = row->options;
+}
+
+Outcome moves_apply(Context *context, Event *event, Registration *registration,
+                    RegistrationRow next, CodeFate fate)
+{
+    const RegistrationRow *row = &registration->row;
+    State was = (State)row->state;
+    if (next.state != STATE_CONFIRMED)
+        next.wants = NULL;
+    if (next.state != STATE_ENTERED &&
+        !time_has_come(event->row.settings.entries_until_ms, context->now_ms))
+        next.priority = NONE;
+    if (codes_fit(context, event, row, &next, fate) != DECIDED ||
+        seats_fit(context, event, row, &next) != DECIDED)
+        return NEEDS_ROWS;
+    if (registration_rows_equal(row, &next))
+        return DECIDED;
+
+    if (may_help_the_line(event, row, &next))
+        SET(context, event->is_served, false);
+    count(context, event, registration, -1);
+    registrations_store(context, event, registration, &next);
+    count(context, event, registration, 1);
+    record(context, event, row, was);
+    return DECIDED;
+}
+
+Outcome moves_to(Context *context, Event *event, Registration *registration, State state)
+{
+    RegistrationRow next = registration->row;
+    next.state = state;
+    return moves_apply(context, event, registration, next, CODES_VOIDED);
+}
+
+void moves_grant(const Context *context, RegistrationRow *row, int64_t seconds)
+{
+    row->state = row->is_hold ? STATE_HELD : STATE_CONFIRMED;
+    if (row->is_hold)
+        row->expires_ms = MAX_OF(row->expires_ms, context->now_ms + seconds * SECOND_MS);
+}
+
+void moves_take_turn(Context *context, Event *event, RegistrationRow *row)
+{
+    ADD(context, event->row.last_seq, 1);
+    row->turn = event->row.last_seq;
+}

@@ -1,0 +1,247 @@
+#include "rules/parts/operation.h"
+
+#include "base/text.h"
+#include "rules/changes.h"
+#include "rules/parts/moves.h"
+#include "rules/parts/replies.h"
+#include "rules/parts/requests.h"
+#include "rules/parts/users.h"
+
+/* A page of live registrations looks at up to this many rows for each that it may bring. */
+#define ROWS_SEARCHED_PER_ROW 20
+
+typedef struct Operation {
+    const Need *need;
+    OperationRow row;
+    const OperationRow *stored;
+    const Need *page;
+    List items;    /* The page's. */
+    uint32_t next; /* The first of them that is not done. */
+} Operation;
+
+typedef struct {
+    NeedKind kind;
+    RowReceiver *receive;
+    bool (*need)(Context *context, Event *event, const void *item);
+    Outcome (*handle)(Context *context, Event *event, OperationRow *operation, void *item);
+} Stage;
+
+static void receive_operation(Context *context, const Need *need, const void *row)
+{
+    Operation *operation = need->event->operation;
+    operation->stored = arena_clone(&context->arena, row, sizeof(OperationRow));
+    operation->row = *operation->stored;
+}
+
+bool operation_need(Context *context, Event *event)
+{
+    return event->stored->has_operation &&
+           need_once(context, &EVENT_PART(event, operation)->need,
+                     (Need){NEED_OPERATION, .event = event, .receive = receive_operation});
+}
+
+static bool need_for_registration(Context *context, Event *event, const void *registration)
+{
+    return moves_need(context, event, registration);
+}
+
+static Outcome cancel(Context *context, Event *event, OperationRow *operation, void *item)
+{
+    Registration *registration = item;
+    if (moves_to(context, event, registration, STATE_CANCELLED) != DECIDED ||
+        reply_notify(context, event, registration, "cancelled") != DECIDED)
+        return NEEDS_ROWS;
+    operation->done_to = registration->row.seq;
+    return DECIDED;
+}
+
+static void receive_notice(Context *context, const Need *need, const void *row)
+{
+    list_append(need->owner, &context->arena, arena_clone(&context->arena, row, sizeof(NoticeRow)));
+}
+
+static Outcome erase_notice(Context *context, Event *event, OperationRow *operation, void *item)
+{
+    const NoticeRow *notice = item;
+    const char *user = notice->user;
+    const char *key =
+        user ? event_key(event, (Spelled){user, text_fold(event->arena, user)}) : NULL;
+    if (text_equals(key, operation->user_key) ||
+        text_equals(notice->data_user_key, operation->user_key)) {
+        NoticeRow *erased = ARENA_CLONE(event->arena, *notice);
+        erased->is_anonymous = true;
+        erased->data_user_key = NULL;
+        changes_write_row(context, event, TABLE_NOTICES, erased, notice);
+    }
+    operation->done_to = notice->number;
+    return DECIDED;
+}
+
+static Outcome erase_registration(Context *context, Event *event, OperationRow *operation,
+                                  void *item)
+{
+    Registration *registration = item;
+    RegistrationRow next = registration->row;
+    next.user_key = next.user_spelling = next.data = next.data_user_key = NULL;
+    if (operation->cancels)
+        next.state = STATE_CANCELLED;
+    if (moves_apply(context, event, registration, next, CODES_VOIDED) != DECIDED)
+        return NEEDS_ROWS;
+    operation->done_to = next.seq;
+    operation->done_count++;
+    return DECIDED;
+}
+
+static void receive_mention(Context *context, const Need *need, const void *row)
+{
+    list_append(need->owner, &context->arena,
+                arena_clone(&context->arena, row, sizeof(MentionRow)));
+}
+
+static bool need_for_mention(Context *context, Event *event, const void *item)
+{
+    const MentionRow *mention = item;
+    return mention->forget_ms == NONE ? registrations_need(context, event, mention->name)
+                                      : requests_need_record(context, event, mention->name);
+}
+
+static Outcome erase_mention(Context *context, Event *event, OperationRow *operation, void *item)
+{
+    const MentionRow *mention = item;
+    if (need_for_mention(context, event, mention))
+        return NEEDS_ROWS;
+    const RecordRow *record = requests_find_record(event, mention->name);
+    Registration *passed_on = registrations_find(event, mention->name);
+    if (record && record->refused)
+        requests_anonymise(context, event, record);
+    if (passed_on && text_equals(passed_on->row.data_user_key, operation->user_key)) {
+        RegistrationRow next = passed_on->row;
+        next.data = next.data_user_key = NULL;
+        REQUIRE(moves_apply(context, event, passed_on, next, CODES_VOIDED) == DECIDED);
+        operation->done_count++;
+    }
+    changes_write_row(context, event, TABLE_MENTIONS, NULL, mention);
+    return DECIDED;
+}
+
+/* The numbers are stored. An erasure starts at 1, and cancelling an event ends there. */
+static const Stage STAGES[] = {
+    {NEED_LIVE_REGISTRATIONS, registrations_receive_into_list, need_for_registration, cancel},
+    {NEED_NOTICES, receive_notice, NULL, erase_notice},
+    {NEED_USER_REGISTRATIONS, registrations_receive_into_list, need_for_registration,
+     erase_registration},
+    {NEED_MENTIONS, receive_mention, need_for_mention, erase_mention},
+};
+
+#define FIRST_ERASURE_STAGE 1
+
+void operation_begin(Context *context, Event *event, const char *user_key, bool cancels)
+{
+    const Cause *cause = &context->cause;
+    Operation *operation = EVENT_PART(event, operation);
+    *operation = (Operation){.row = {cause->name, cause->request_id, cause->fingerprint, user_key,
+                                     cancels, user_key ? FIRST_ERASURE_STAGE : 0},
+                             .need = operation->need,
+                             .stored = operation->stored};
+    event->row.has_operation = event->needs_reload = true;
+}
+
+static void ask_for_page(Context *context, Event *event, Operation *operation, const Stage *stage)
+{
+    const OperationRow *row = &operation->row;
+    int64_t limit = MIN_OF(context_maintenance_left(context),
+                           MAX_OF(context->budget.maintenance / context->event_count, 2));
+    int64_t to = row->user_key ? INT64_MAX : row->done_to + ROWS_SEARCHED_PER_ROW * limit;
+    operation->items = (List){0};
+    operation->next = 0;
+    operation->page =
+        need_add(context, (Need){stage->kind, .event = event, .receive = stage->receive,
+                                 .owner = &operation->items, .text = row->user_key,
+                                 .from = row->done_to + 1, .to = to, .limit = limit});
+}
+
+static Outcome handle_items(Context *context, Event *event, Operation *operation,
+                            const Stage *stage)
+{
+    for (; operation->next < operation->items.count; operation->next++) {
+        if (context_is_spent(context))
+            return OUT_OF_BUDGET;
+        void *item = operation->items.items[operation->next];
+        if (context_settle_maintenance(
+                context, stage->handle(context, event, &operation->row, item)) == DECIDED)
+            continue;
+        for (uint32_t i = operation->next + 1;
+             i < operation->items.count && context_may_prefetch(context); i++)
+            stage->need(context, event, operation->items.items[i]);
+        return NEEDS_ROWS;
+    }
+    return DECIDED;
+}
+
+/* One page to a transaction, because the next would be read from before this one's changes. */
+static Outcome run_stage(Context *context, Event *event, Operation *operation)
+{
+    const Stage *stage = &STAGES[operation->row.stage];
+    if (!operation->page && !context_maintenance_left(context))
+        return OUT_OF_BUDGET;
+    if (!operation->page)
+        ask_for_page(context, event, operation, stage);
+    if (!operation->page->is_loaded)
+        return NEEDS_ROWS;
+    Outcome outcome = handle_items(context, event, operation, stage);
+    if (outcome != DECIDED)
+        return outcome;
+    context->has_progressed = true;
+    if (!need_was_last_page(operation->page))
+        return OUT_OF_BUDGET;
+    if (operation->page->to < event->row.last_seq) {
+        operation->row.done_to = operation->page->to;
+        return OUT_OF_BUDGET;
+    }
+    operation->page = NULL;
+    operation->row.done_to = 0;
+    operation->row.stage++;
+    return DECIDED;
+}
+
+static void finish(Context *context, Event *event, const OperationRow *row)
+{
+    Reply *reply = reply_new(event, STATUS_OK, NULL);
+    if (row->user_key) {
+        reply_add_number(reply, event->arena, "erased", row->done_count);
+        users_forget(event, row->user_key);
+    }
+    requests_remember(context, event, reply, false);
+    context_settle(context, DECIDED);
+}
+
+Outcome operation_run(Context *context, Event *event)
+{
+    if (!event->row.has_operation)
+        return DECIDED;
+    Operation *operation = event->operation;
+    const OperationRow *row = &operation->row;
+    context->cause = (Cause){row->op, row->request_id, row->fingerprint};
+    int64_t end = row->user_key ? (int64_t)COUNT_OF(STAGES) : FIRST_ERASURE_STAGE;
+    while (operation->stored && row->stage < end) {
+        Outcome outcome = run_stage(context, event, operation);
+        if (outcome != DECIDED)
+            return outcome;
+    }
+    if (operation->stored)
+        finish(context, event, row);
+    event->row.has_operation = false;
+    return DECIDED;
+}
+
+void operation_write(Context *context, Event *event)
+{
+    const Operation *operation = event->operation;
+    if (!operation)
+        return;
+    if (!event->row.has_operation)
+        changes_write_row(context, event, TABLE_OPERATIONS, NULL, operation->stored);
+    else if (!operation->stored ||
+             memcmp(&operation->row, operation->stored, sizeof(OperationRow)) != 0)
+        changes_write_row(context, event, TABLE_OPERATIONS, &operation->row, operation->stored);
+}

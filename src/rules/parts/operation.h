@@ -1,0 +1,26 @@
+/* A request whose work may take many transactions: cancel_event, or erase. Beginning one stores it
+ * with the event, so it ends whatever becomes of the request or the daemon. The event's other
+ * requests wait meanwhile. At its end the request is remembered, and is then answered as a replay
+ * would be. */
+#pragma once
+
+#include "rules/needs.h"
+
+typedef struct {
+    const char *op;
+    const char *request_id;
+    int64_t fingerprint;
+    const char *user_key; /* Whom it erases; or NULL, and it cancels every registration. */
+    int64_t cancels;
+    int64_t stage;
+    int64_t done_to;
+    int64_t done_count;
+} OperationRow;
+
+bool operation_need(Context *context, Event *event);
+
+/* For the context's present cause. There is no undoing it. */
+void operation_begin(Context *context, Event *event, const char *user_key, bool cancels);
+
+Outcome operation_run(Context *context, Event *event);
+void operation_write(Context *context, Event *event);

@@ -1,0 +1,189 @@
+#include "rules/parts/options.h"
+
+#include "base/map.h"
+#include "rules/changes.h"
+
+typedef struct Options {
+    const Need *need;
+    List all;
+    List reserving;
+    bool limit_users;
+    Map by_name;
+    Map sets;
+    OptionSet empty_set;
+} Options;
+
+Option *options_find(Event *event, const char *name)
+{
+    Options *options = EVENT_PART(event, options);
+    Option **slot = (Option **)map_slot(&options->by_name, event->arena, name);
+    if (!*slot) {
+        *slot = ARENA_NEW(event->arena, Option);
+        (*slot)->row.name = name;
+        settings_initialise((*slot)->row.settings.values, OPTION_SETTINGS, OPTION_SETTING_COUNT);
+        list_append(&options->all, event->arena, *slot);
+    }
+    return *slot;
+}
+
+static void review(Event *event, Option *option)
+{
+    if (option->row.settings.reserved)
+        list_append(&event->options->reserving, event->arena, option);
+    event->options->limit_users |= option->row.settings.max_per_user != NONE;
+}
+
+static void receive_option(Context *context, const Need *need, const void *row)
+{
+    const OptionRow *stored = arena_clone(&context->arena, row, sizeof *stored);
+    Option *option = options_find(need->event, stored->name);
+    *option = (Option){.row = *stored, .stored = stored, .exists = true};
+    review(need->event, option);
+}
+
+bool options_need(Context *context, Event *event)
+{
+    return need_once(context, &EVENT_PART(event, options)->need,
+                     (Need){NEED_OPTIONS, .event = event, .receive = receive_option,
+                            .limit = event->row.option_count});
+}
+
+List options_all(const Event *event)
+{
+    return event->options ? event->options->all : (List){0};
+}
+
+List options_reserving(const Event *event)
+{
+    return event->options ? event->options->reserving : (List){0};
+}
+
+bool options_limit_users(const Event *event)
+{
+    return event->options && event->options->limit_users;
+}
+
+void options_review(Event *event)
+{
+    Options *options = EVENT_PART(event, options);
+    options->reserving.count = 0;
+    options->limit_users = false;
+    EACH (Option, option, options->all)
+        review(event, option);
+}
+
+void options_create(Event *event, Option *option)
+{
+    event->row.option_count += !option->exists;
+    option->exists = true;
+}
+
+void options_remove(Event *event, Option *option)
+{
+    event->row.option_count -= option->exists;
+    *option = (Option){.row.name = option->row.name, .stored = option->stored};
+    settings_initialise(option->row.settings.values, OPTION_SETTINGS, OPTION_SETTING_COUNT);
+}
+
+/* A name has no control character, so only these two are ever escaped in its JSON. */
+static void add_quoted(Buffer *json, const char *name)
+{
+    buffer_add_char(json, '"');
+    for (; *name; name++) {
+        if (*name == '"' || *name == '\\')
+            buffer_add_char(json, '\\');
+        buffer_add_char(json, *name);
+    }
+    buffer_add_char(json, '"');
+}
+
+static void read_names(Event *event, OptionSet *set)
+{
+    char *at = arena_copy_text(event->arena, set->json);
+    while ((at = strchr(at, '"'))) {
+        char *name = ++at;
+        char *end = name;
+        for (; *at && *at != '"'; at++)
+            *end++ = *(at += at[0] == '\\' && at[1]);
+        at += *at != '\0';
+        *end = '\0';
+        list_append(&set->options, event->arena, options_find(event, name));
+    }
+}
+
+OptionSet *options_set(Event *event, const char *json)
+{
+    Options *options = EVENT_PART(event, options);
+    if (!json || json[1] == ']')
+        return &options->empty_set;
+    OptionSet *set = map_get(&options->sets, json);
+    if (set)
+        return set;
+    set = ARENA_NEW(event->arena, OptionSet);
+    set->json = arena_copy_text(event->arena, json);
+    read_names(event, set);
+    *map_slot(&options->sets, event->arena, set->json) = set;
+    return set;
+}
+
+OptionSet *options_set_of(Context *context, Event *event, List names)
+{
+    if (!names.count)
+        return options_set(event, NULL);
+    Buffer *json = &context->scratch;
+    buffer_clear(json);
+    EACH (const char, name, names) {
+        buffer_add_char(json, name_index ? ',' : '[');
+        add_quoted(json, name);
+    }
+    buffer_add_char(json, ']');
+    return options_set(event, buffer_text(json));
+}
+
+OptionSet *options_swap(Context *context, Event *event, const OptionSet *set, const Option *out,
+                        const Option *in)
+{
+    List names = {0};
+    EACH (const Option, option, set->options)
+        if (option != out && option != in)
+            list_append(&names, event->arena, option->row.name);
+    if (in)
+        list_append(&names, event->arena, in->row.name);
+    list_sort_texts(&names);
+    return options_set_of(context, event, names);
+}
+
+OptionSet *options_gained(Context *context, Event *event, OptionSet *set, const OptionSet *other)
+{
+    if (!other->options.count)
+        return set;
+    List names = {0};
+    EACH (const Option, option, set->options)
+        if (!list_has(other->options, option))
+            list_append(&names, event->arena, option->row.name);
+    return options_set_of(context, event, names);
+}
+
+const Option *options_first_missing(const OptionSet *set)
+{
+    EACH (const Option, option, set->options)
+        if (!option->exists)
+            return option;
+    return NULL;
+}
+
+static bool is_as_stored(const Option *option)
+{
+    const size_t start = offsetof(OptionRow, settings);
+    return option->exists && option->stored &&
+           memcmp((const char *)&option->row + start, (const char *)option->stored + start,
+                  sizeof(OptionRow) - start) == 0;
+}
+
+void options_write(Context *context, Event *event)
+{
+    EACH (const Option, option, options_all(event))
+        if (!is_as_stored(option))
+            changes_write_row(context, event, TABLE_OPTIONS, option->exists ? &option->row : NULL,
+                              option->stored);
+}

@@ -1,0 +1,64 @@
+/* An event's options, and the sets of them that registrations have. All of an event's options are
+ * loaded before anything is decided. The event's arena owns them. */
+#pragma once
+
+#include "rules/needs.h"
+
+typedef struct {
+    const char *name;
+    OptionSettings settings;
+    Tally tally;
+    int64_t entered;
+    int64_t seat_count; /* Above 0, it is a price class. */
+} OptionRow;
+
+typedef struct {
+    OptionRow row;
+    const OptionRow *stored; /* NULL if it has no row. */
+    bool exists;             /* Otherwise it was only named, or has been removed. */
+
+    int64_t set_aside;
+    int64_t reserved_set_aside; /* How much of the event's set_aside came out of its reserve. */
+} Option;
+
+/* One combination of options, shared by all who have it, so sets compare as pointers. */
+typedef struct {
+    const char *json; /* A sorted array, or NULL for no options. */
+    List options;     /* Option, sorted by name. */
+    bool is_held_up;  /* One who is in line for it has set places aside. */
+} OptionSet;
+
+bool options_need(Context *context, Event *event);
+
+/* Option, also those that do not exist. */
+List options_all(const Event *event);
+
+/* Option: those that exist and have a `reserved`, in force or not. */
+List options_reserving(const Event *event);
+
+/* Finds it, or makes one that does not exist and borrows the name. */
+Option *options_find(Event *event, const char *name);
+
+/* Gives it its default settings, if it did not exist. There is no undoing this or the next. */
+void options_create(Event *event, Option *option);
+void options_remove(Event *event, Option *option);
+
+/* After a change to any option's settings. */
+void options_review(Event *event);
+bool options_limit_users(const Event *event);
+
+/* From sorted names, and from a row's column. */
+OptionSet *options_set_of(Context *context, Event *event, List names);
+OptionSet *options_set(Event *event, const char *json);
+
+/* The set with `in` in place of `out`. Either may be NULL. */
+OptionSet *options_swap(Context *context, Event *event, const OptionSet *set, const Option *out,
+                        const Option *in);
+
+/* Those of `set` that `other` lacks. */
+OptionSet *options_gained(Context *context, Event *event, OptionSet *set, const OptionSet *other);
+
+/* The first of the set that does not exist, or NULL. */
+const Option *options_first_missing(const OptionSet *set);
+
+void options_write(Context *context, Event *event);

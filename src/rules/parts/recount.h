@@ -1,0 +1,34 @@
+/* Believing the rows rather than the tallies: for events with `recount`, and `headcount check`. */
+#pragma once
+
+#include "rules/needs.h"
+
+/* The live registrations that are alike in the first five. */
+typedef struct {
+    int64_t state;
+    const char *options;
+    const char *wants;
+    int64_t sits_apart;
+    int64_t quantity;
+    int64_t count;
+    int64_t first_turn;
+} CountRow;
+
+typedef struct {
+    const char *what;
+    const char *of; /* The option, or the waiters' options; or NULL. */
+    int64_t recorded;
+    int64_t counted;
+} Difference;
+
+/* Whether counting it takes long enough to hold up the other events of a transaction. */
+bool recount_is_slow(const Event *event);
+
+/* Loads the counts, a bounded part in each round. The options and lanes must be loaded. */
+bool recount_need(Context *context, Event *event);
+
+/* Makes the tallies agree with the counts. It does so once, before anything else changes. */
+void recount_apply(Context *context, Event *event);
+
+/* Difference: what that found. */
+List recount_differences(const Event *event);

@@ -1,0 +1,79 @@
+/* Finding and keeping an event's registrations. Only moves.h changes one. The event's arena owns
+ * them. */
+#pragma once
+
+#include "rules/needs.h"
+
+typedef struct {
+    int64_t seq;
+    const char *name;
+    int64_t fingerprint; /* Of the request that made it; NONE if a step did. */
+    int64_t created_ms;
+    int64_t state;
+    int64_t quantity;
+    const char *user_key;
+    const char *user_spelling; /* NULL where it equals user_key. */
+    const char *options;       /* A set's JSON. */
+    const char *data;
+    int64_t is_hold;
+    int64_t expires_ms; /* NONE until it is held. */
+    const char *codes;  /* Ordinals. An expired hold keeps this and `seats`, for a late confirm. */
+    int64_t turn;       /* Its place in line, or 0 for its seq. */
+    const char *wants;  /* The JSON of the options that it is in line for: its wish. */
+    int64_t priority;   /* NONE unless it is entered, or was when the entries closed. */
+    int64_t redeemed;
+    int64_t redeemed_ms;
+    const char *data_user_key; /* Who gave its data, if they have passed it on. */
+    const char *seats;         /* Numbers. */
+    int64_t sits_apart;
+} RegistrationRow;
+
+typedef struct {
+    RegistrationRow row;
+    const RegistrationRow *stored; /* NULL if it is new, or has not changed. */
+    bool is_changed;
+} Registration;
+
+/* The registration of that name, if it is loaded or new; otherwise NULL. */
+Registration *registrations_find(const Event *event, const char *name);
+bool registrations_need(Context *context, Event *event, const char *name);
+
+/* For a provider's row: the registration as it is now. */
+Registration *registrations_receive(Context *context, Event *event, const RegistrationRow *row);
+
+/* A RowReceiver that adds it to the List that owns the need. */
+RowReceiver registrations_receive_into_list;
+
+/* Named by the request's id, with its user and data, and in no state yet. */
+Registration *registrations_create(Context *context, Event *event, const Request *request);
+
+/* Replaces its row, and lists it among the changed. */
+void registrations_store(Context *context, Event *event, Registration *registration,
+                         const RegistrationRow *row);
+
+/* Registration, in the order of their first change. */
+List registrations_changed(const Event *event);
+
+void registrations_write(Context *context, Event *event);
+
+/* Sets a row's user, who may be none. */
+void registration_set_user(const Event *event, RegistrationRow *row, Spelled user);
+
+/* Whether they would be stored alike. */
+bool registration_rows_equal(const RegistrationRow *a, const RegistrationRow *b);
+
+static inline const char *registration_user(const RegistrationRow *row)
+{
+    return row->user_spelling ? row->user_spelling : row->user_key;
+}
+
+/* `row` may be NULL. */
+static inline bool registration_is_in_line(const RegistrationRow *row)
+{
+    return row && (row->state == STATE_WAITING || row->wants);
+}
+
+static inline int64_t registration_turn(const RegistrationRow *row)
+{
+    return row->turn ? row->turn : row->seq;
+}

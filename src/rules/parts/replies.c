@@ -1,0 +1,185 @@
+#include "rules/parts/replies.h"
+
+#include "rules/changes.h"
+#include "rules/parts/codes.h"
+#include "rules/parts/lanes.h"
+#include "rules/parts/lottery.h"
+#include "rules/parts/seats.h"
+
+/* What an item takes in JSON besides its text. */
+#define OPTION_JSON_BYTES 256
+#define NAME_JSON_BYTES 4
+
+/* A reply only borrows its texts, but is written out with a copy of each, and then sent. */
+static const char *weighed(Context *context, const char *text, int64_t extra_bytes)
+{
+    context->spent.bytes += text ? 2 * ((int64_t)strlen(text) + extra_bytes) : 0;
+    return text;
+}
+
+Reply *reply_new(const Event *event, Status status, const char *message)
+{
+    Reply *reply = ARENA_NEW(event->arena, Reply);
+    reply->status = status;
+    reply->event = event->row.name;
+    reply->message = message;
+    return reply;
+}
+
+Reply *reply_invalid(const Event *event, const char *field, const char *message)
+{
+    Reply *reply = reply_new(event, STATUS_INVALID, message);
+    reply->field = field;
+    return reply;
+}
+
+static Reply *with_available(const Event *event, Reply *reply)
+{
+    reply->has_available = true;
+    reply->available = event_available(event);
+    return reply;
+}
+
+Reply *reply_full_of(const Event *event, const Option *option, const char *message)
+{
+    Reply *reply = reply_new(event, STATUS_FULL, message);
+    reply->option = option ? option->row.name : NULL;
+    return with_available(event, reply);
+}
+
+static int64_t shown_room(const Context *context, Event *event, Ask ask)
+{
+    int64_t room = event->row.cancelled ? 0 : room_for(context, event, ask);
+    return room == INT64_MAX ? NONE : room;
+}
+
+Reply *reply_full(Context *context, Event *event, Ask ask, Shortage shortage)
+{
+    Reply *reply = reply_full_of(event, shortage.option,
+                                 shortage.is_short ? "There are not enough places."
+                                                   : "There are not enough seats together.");
+    reply_add_number(reply, event->arena, "room", shown_room(context, event, ask));
+    return reply;
+}
+
+static int compare_option_views(const void *a, const void *b)
+{
+    return strcmp((*(const OptionView *const *)a)->name, (*(const OptionView *const *)b)->name);
+}
+
+static List option_views(Context *context, Event *event)
+{
+    List views = {0};
+    EACH (Option, option, options_all(event)) {
+        if (!option->exists)
+            continue;
+        OptionSet alone = {.options = {(void *[]){option}, 1}};
+        OptionView view = {weighed(context, option->row.name, OPTION_JSON_BYTES),
+                           option->row.settings, option->row.tally,
+                           shown_room(context, event, (Ask){&alone})};
+        list_append(&views, event->arena, ARENA_CLONE(event->arena, view));
+    }
+    list_sort(&views, compare_option_views);
+    return views;
+}
+
+Reply *reply_event(Context *context, Event *event)
+{
+    const EventRow *row = &event->row;
+    EventView view = {.settings = row->settings,
+                      .tally = row->tally,
+                      .waiting = row->waiting,
+                      .entered = row->entered,
+                      .room = shown_room(context, event, (Ask){&(OptionSet){0}}),
+                      .last_change = row->last_change,
+                      .is_cancelled = row->cancelled,
+                      .entries_digest = lottery_row(event)->digest,
+                      .seed = lottery_row(event)->seed,
+                      .options = option_views(context, event)};
+    Reply *reply = reply_new(event, STATUS_OK, NULL);
+    reply->event_view = ARENA_CLONE(event->arena, view);
+    return with_available(event, reply);
+}
+
+static RegistrationView *view_of(Context *context, const RegistrationRow *row)
+{
+    RegistrationView view = {.user = registration_user(row),
+                             .quantity = row->quantity,
+                             .options_json = weighed(context, row->options, 0),
+                             .wants_json = weighed(context, row->wants, 0),
+                             .data = weighed(context, row->data, 0),
+                             .expires_ms = row->state == STATE_HELD ? row->expires_ms : 0,
+                             .priority = row->state == STATE_ENTERED ? row->priority : NONE,
+                             .redeemed = row->redeemed,
+                             .redeemed_ms = row->redeemed_ms,
+                             .user_key = row->user_key,
+                             .data_user_key = row->data_user_key};
+    return ARENA_CLONE(&context->arena, view);
+}
+
+static Reply *reply_with(const Event *event, const RegistrationRow *row,
+                         const RegistrationView *view)
+{
+    Reply *reply = reply_new(event, (Status)row->state, NULL);
+    reply->registration = row->name;
+    reply->registration_view = view;
+    return with_available(event, reply);
+}
+
+static Result describe(Context *context, Event *event, const RegistrationRow *row, int64_t position)
+{
+    const char *codes = row->state == STATE_CONFIRMED ? row->codes : NULL;
+    Numbers seats = numbers_parse(event->arena, state_takes_places(row->state) ? row->seats : NULL);
+    if (codes_need_listed(context, event, codes) || runs_need(context, event, seats))
+        return needs_rows();
+
+    RegistrationView *view = view_of(context, row);
+    view->position = position;
+    EACH (const Code, code, codes ? codes_listed(event, codes) : (List){0})
+        if (code->row.state != CODE_MISSING)
+            list_append(&view->codes, event->arena,
+                        weighed(context, code->row.spelling, NAME_JSON_BYTES));
+    Reply *reply = reply_with(event, row, view);
+    reply->seats = seats_names(event, seats);
+    return decided(reply);
+}
+
+Result reply_registration(Context *context, Event *event, const Registration *registration)
+{
+    int64_t position = 0;
+    if (registration_is_in_line(&registration->row) &&
+        lanes_need_position(context, event, registration, &position))
+        return needs_rows();
+    return describe(context, event, &registration->row, position);
+}
+
+Result reply_joined(Context *context, Event *event, const Registration *registration)
+{
+    return describe(context, event, &registration->row, event_line_length(event));
+}
+
+Reply *reply_refusal_of(Context *context, const Event *event, const Registration *registration,
+                        Status status, const char *message)
+{
+    Reply *reply = reply_with(event, &registration->row, view_of(context, &registration->row));
+    reply->status = status;
+    reply->message = message;
+    return reply;
+}
+
+Reply *reply_wrong_state(Context *context, const Event *event, const Registration *registration,
+                         const char *message)
+{
+    Reply *reply = reply_refusal_of(context, event, registration, STATUS_WRONG_STATE, message);
+    reply->state = status_name((Status)registration->row.state);
+    return reply;
+}
+
+Outcome reply_notify(Context *context, Event *event, const Registration *registration,
+                     const char *type)
+{
+    Result result = reply_registration(context, event, registration);
+    if (result.outcome == DECIDED)
+        changes_notify(context, event, type, result.reply);
+    return result.outcome;
+}

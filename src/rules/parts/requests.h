@@ -1,0 +1,47 @@
+/* Remembered requests: what makes a request take effect once, however often it comes. A request is
+ * remembered by the registration that it made, or else by a record. Both are named by its id, and
+ * share one space of names. The event's arena owns the records. */
+#pragma once
+
+#include "rules/parts/registrations.h"
+
+typedef struct {
+    const char *id;
+    int64_t fingerprint;
+    int64_t refused;
+    const char *outcome; /* The provider makes it from `reply`, and the reverse. */
+    int64_t forget_ms;   /* NONE for an `all` that made registrations. */
+
+    const Reply *reply;
+    bool is_new;
+    bool is_anonymous; /* The provider leaves the user and the data out of `outcome`. */
+} RecordRow;
+
+/* Where a user or their data is kept, other than in their own registrations. */
+typedef struct {
+    const char *user_key;
+    const char *name;
+    int64_t forget_ms; /* That of the record `name`; or NONE, and `name` is a registration's. */
+} MentionRow;
+
+const RecordRow *requests_find_record(const Event *event, const char *id);
+bool requests_need_record(Context *context, Event *event, const char *id);
+
+/* Whatever is stored under the id. */
+bool requests_need_stored(Context *context, Event *event, const char *id);
+
+/* The same, unless the context assumes that ids are new. */
+bool requests_need_id(Context *context, Event *event, const char *id);
+
+/* Records a request, unless its registration's row or another step has done that. `lasts` keeps
+ * the record as long as registrations. There is no undoing it. */
+void requests_remember(Context *context, Event *event, const Reply *reply, bool lasts);
+
+/* Takes the user and the data out of a stored refusal. */
+void requests_anonymise(Context *context, Event *event, const RecordRow *record);
+
+void requests_write_mention(Context *context, Event *event, MentionRow mention);
+
+/* Once all is decided: asks for whatever proves that the assumed ids were new, where the event's
+ * own inserts will not. A row in answer sets `assumed_wrongly`. */
+void requests_check_collisions(Context *context, Event *event);

@@ -1,0 +1,38 @@
+/* How many places are there for the taking: those that are free, not set aside for the line, and
+ * not reserved for another option. Without a limit it is INT64_MAX. */
+#pragma once
+
+#include "rules/parts/options.h"
+
+/* Places that somebody wants, and those that they have and would give up for them. */
+typedef struct {
+    const OptionSet *options;
+    int64_t quantity;
+    const OptionSet *has_options; /* NULL if they have none. */
+    int64_t has_quantity;
+    bool ignores_line;
+} Ask;
+
+typedef struct {
+    bool is_short;
+    const Option *option; /* The first that is short, unless the event itself is. */
+} Shortage;
+
+/* The most that a new request with the ask's options can take: in all, and as far as the event
+ * alone is concerned. */
+int64_t room_for(const Context *context, Event *event, Ask ask);
+int64_t room_in_event(const Context *context, const Event *event, Ask ask);
+
+/* Only increases are checked. */
+Shortage room_check(const Context *context, Event *event, Ask ask);
+
+/* For one who does not fit: sets free places aside in each of `options`, up to the quantity, and
+ * in the event too if `in_event` and the options have room. The journal must be empty. */
+void room_set_aside(const Context *context, Event *event, const OptionSet *options,
+                    int64_t quantity, bool in_event);
+
+/* Whether places in more than one option's reserve count as used by one who has these. */
+bool room_uses_several_reserves(const Context *context, const OptionSet *options);
+
+/* When some reserved places next become everyone's, or NONE. */
+int64_t room_next_release_ms(const Context *context, const Event *event);

@@ -1,0 +1,43 @@
+/* The plan of a hall: its runs of adjacent seats, and which seats are free. Runs are loaded by the
+ * group. A seat's number is MAX_RUN_SEATS times its run, plus its position; both count from 0. The
+ * event's arena owns the runs. */
+#pragma once
+
+#include "base/numbers.h"
+#include "rules/parts/gaps.h"
+
+#define SEAT_FREE '.'
+#define SEAT_TAKEN 'x'
+#define SEAT_BLOCKED '#'
+
+typedef struct {
+    int64_t run;
+    const char *row_name;
+    const char *option_name;
+    const char *labels; /* Separated by tabs. */
+    const char *states; /* A character for each seat. */
+} RunRow;
+
+/* The runs of these seats. All else here takes it that they are loaded. */
+bool runs_need(Context *context, Event *event, Numbers seats);
+
+char runs_seat_state(Event *event, int64_t seat);
+Option *runs_seat_class(Event *event, int64_t seat);
+const char *runs_seat_name(Event *event, int64_t seat);
+void runs_set_seats(Context *context, Event *event, Numbers seats, char state);
+
+/* Finds the best block of a size that the class has: one that leaves no lone free seat beside it,
+ * then in the earliest run, then nearest the run's middle, then lowest. */
+bool runs_need_best_block(Context *context, Event *event, const Option *price_class, int64_t size,
+                          int64_t *first_seat);
+
+/* Whether taking these free seats, which are sorted, leaves a lone free seat that another choice in
+ * the same run would not. */
+bool runs_leave_lone_seat(Event *event, Numbers seats);
+
+/* Adding a run: the first asks for the group that it will join. The second returns its first seat.
+ * There is no undoing it. */
+bool runs_need_last(Context *context, Event *event);
+int64_t runs_add(Context *context, Event *event, const char *row, List labels, Option *price_class);
+
+void runs_write(Context *context, Event *event);

@@ -1,0 +1,213 @@
+#include "rules/parts/seats.h"
+
+#include "base/map.h"
+#include "base/text.h"
+#include "rules/changes.h"
+
+typedef struct {
+    const SeatRow *seat;
+    const Need *need;
+} NameSlot;
+
+/* A registration_seq of 0 is nobody. */
+typedef struct {
+    TakenSeatRow row;
+    TakenSeatRow stored;
+} Holder;
+
+typedef struct Seats {
+    Map by_name; /* NameSlot. */
+    Map holders_by_seat;
+    List holders;
+} Seats;
+
+static NameSlot *slot_of(Event *event, const char *name)
+{
+    void **slot = map_slot(&EVENT_PART(event, seats)->by_name, event->arena, name);
+    if (!*slot)
+        *slot = ARENA_NEW(event->arena, NameSlot);
+    return *slot;
+}
+
+static void receive_seat(Context *context, const Need *need, const void *row)
+{
+    const SeatRow *seat = arena_clone(&context->arena, row, sizeof *seat);
+    slot_of(need->event, seat->name)->seat = seat;
+}
+
+bool seats_need_names(Context *context, Event *event, List names)
+{
+    bool needs_rows = false;
+    EACH (const char, name, event->stored->seat_count ? names : (List){0}) {
+        NameSlot *slot = slot_of(event, name);
+        needs_rows |= !slot->seat && need_once(context, &slot->need,
+                                               (Need){NEED_SEAT, .event = event,
+                                                      .receive = receive_seat, .text = name});
+    }
+    return needs_rows;
+}
+
+int64_t seats_find(Event *event, const char *name)
+{
+    const SeatRow *seat = slot_of(event, name)->seat;
+    return seat ? seat->number : NONE;
+}
+
+bool seats_need_named(Context *context, Event *event, List names, Numbers *seats,
+                      const char **unknown)
+{
+    *seats = (Numbers){0};
+    *unknown = NULL;
+    if (seats_need_names(context, event, names))
+        return true;
+    EACH (const char, name, names) {
+        int64_t seat = seats_find(event, name);
+        if (seat != NONE)
+            numbers_append(seats, event->arena, seat);
+        else if (!*unknown)
+            *unknown = name;
+    }
+    numbers_sort(seats);
+    return runs_need(context, event, *seats);
+}
+
+bool seats_need_listed(Context *context, Event *event, const char *numbers)
+{
+    return runs_need(context, event, numbers_parse(event->arena, numbers));
+}
+
+List seats_names(Event *event, Numbers seats)
+{
+    List names = {0};
+    for (uint32_t i = 0; i < seats.count; i++)
+        list_append(&names, event->arena, runs_seat_name(event, seats.items[i]));
+    return names;
+}
+
+Numbers seats_unavailable(Event *event, Numbers seats)
+{
+    Numbers unavailable = {0};
+    for (uint32_t i = 0; i < seats.count; i++)
+        if (runs_seat_state(event, seats.items[i]) != SEAT_FREE)
+            numbers_append(&unavailable, event->arena, seats.items[i]);
+    return unavailable;
+}
+
+Option *seats_class_of(const OptionSet *options)
+{
+    EACH (Option, option, options->options)
+        if (option->row.seat_count)
+            return option;
+    return NULL;
+}
+
+int seats_class_count(const OptionSet *options)
+{
+    int count = 0;
+    EACH (const Option, option, options->options)
+        count += option->row.seat_count > 0;
+    return count;
+}
+
+int64_t seats_most_together(Context *context, Event *event, const OptionSet *options,
+                            bool sits_apart)
+{
+    if (!event->row.settings.seats || sits_apart)
+        return INT64_MAX;
+    return gaps_largest_block(context, event, seats_class_of(options));
+}
+
+/* Whoever has a seat when it is first touched has it in the database. */
+static void set_holders(Context *context, Event *event, Numbers seats, int64_t from_seq,
+                        int64_t to_seq)
+{
+    Seats *part = EVENT_PART(event, seats);
+    for (uint32_t i = 0; i < seats.count; i++) {
+        Holder **slot =
+            (Holder **)map_number_slot(&part->holders_by_seat, event->arena, seats.items[i]);
+        if (!*slot) {
+            *slot = ARENA_NEW(event->arena, Holder);
+            (*slot)->row = (*slot)->stored = (TakenSeatRow){seats.items[i], from_seq};
+            list_append(&part->holders, event->arena, *slot);
+            context->spent.rows++;
+        }
+        REQUIRE(!to_seq || !(*slot)->row.registration_seq);
+        SET(context, (*slot)->row.registration_seq, to_seq);
+    }
+}
+
+void seats_vacate(Context *context, Event *event, int64_t registration_seq, Numbers seats)
+{
+    runs_set_seats(context, event, seats, SEAT_FREE);
+    set_holders(context, event, seats, registration_seq, 0);
+}
+
+static void occupy(Context *context, Event *event, int64_t registration_seq, Numbers seats)
+{
+    REQUIRE(!seats_unavailable(event, seats).count);
+    runs_set_seats(context, event, seats, SEAT_TAKEN);
+    set_holders(context, event, seats, 0, registration_seq);
+}
+
+/* Where no block is large enough it takes the largest, again and again. */
+static Outcome occupy_best(Context *context, Event *event, const RegistrationRow *row,
+                           Numbers *seats)
+{
+    const Option *price_class = seats_class_of(options_set(event, row->options));
+    while (seats->count < row->quantity) {
+        int64_t size = row->quantity - seats->count;
+        if (row->sits_apart)
+            size = MIN_OF(size, gaps_largest_block(context, event, price_class));
+        REQUIRE(size > 0);
+        int64_t first;
+        if (runs_need_best_block(context, event, price_class, size, &first))
+            return NEEDS_ROWS;
+        for (int64_t seat = first; seat < first + size; seat++)
+            numbers_append(seats, event->arena, seat);
+        occupy(context, event, row->seq,
+               (Numbers){seats->items + seats->count - size, (uint32_t)size});
+    }
+    numbers_sort(seats);
+    return DECIDED;
+}
+
+Outcome seats_fit(Context *context, Event *event, const RegistrationRow *row, RegistrationRow *next)
+{
+    bool had_places = state_takes_places(row->state);
+    bool has_places = state_takes_places(next->state);
+    if (!event->row.settings.seats ||
+        (had_places && has_places && next->seats == row->seats && next->quantity == row->quantity))
+        return DECIDED;
+    Numbers had = numbers_parse(event->arena, had_places ? row->seats : NULL);
+    Numbers kept = numbers_parse(event->arena, next->state == STATE_CANCELLED ? NULL : next->seats);
+    kept.count = (uint32_t)MIN_OF(kept.count, next->quantity);
+    if (runs_need(context, event, had) || (has_places && runs_need(context, event, kept)))
+        return NEEDS_ROWS;
+
+    seats_vacate(context, event, row->seq, had);
+    if (has_places && kept.count)
+        occupy(context, event, row->seq, kept);
+    else if (has_places && occupy_best(context, event, next, &kept) != DECIDED)
+        return NEEDS_ROWS;
+    next->seats = numbers_text(event->arena, kept);
+    return DECIDED;
+}
+
+void seats_add(Context *context, Event *event, const char *name, int64_t number)
+{
+    SeatRow seat = {name, number};
+    NameSlot *slot = slot_of(event, name);
+    slot->seat = ARENA_CLONE(event->arena, seat);
+    changes_write_row(context, event, TABLE_SEATS, slot->seat, NULL);
+    context->spent.rows++;
+}
+
+void seats_write(Context *context, Event *event)
+{
+    EACH (const Holder, holder, event->seats ? event->seats->holders : (List){0})
+        if (holder->row.registration_seq != holder->stored.registration_seq)
+            changes_write_row(context, event, TABLE_TAKEN_SEATS,
+                              holder->row.registration_seq ? &holder->row : NULL,
+                              holder->stored.registration_seq ? &holder->stored : NULL);
+    runs_write(context, event);
+}

@@ -1,0 +1,206 @@
+#include "rules/parts/waitlist.h"
+
+#include "rules/parts/lanes.h"
+#include "rules/parts/moves.h"
+#include "rules/parts/replies.h"
+#include "rules/parts/seats.h"
+
+/* Each time a walk lacks a waiter, it loads ahead for this many times the lanes that it has served.
+ */
+#define PREFETCH_GROWTH 8
+
+static bool promotes(const Context *context, const Event *event)
+{
+    return !time_has_come(event->row.settings.promote_until_ms, context->now_ms);
+}
+
+bool waitlist_is_open(const Context *context, const Event *event)
+{
+    return event->row.settings.waitlist && promotes(context, event);
+}
+
+Ask waitlist_ask_of(Event *event, const RegistrationRow *row)
+{
+    if (!row->wants)
+        return (Ask){options_set(event, row->options), row->quantity};
+    return (Ask){options_set(event, row->wants), row->quantity, options_set(event, row->options),
+                 row->quantity};
+}
+
+static bool keeps_seats(Ask ask)
+{
+    return ask.has_options && seats_class_of(ask.has_options) == seats_class_of(ask.options);
+}
+
+bool waitlist_has_seats(Context *context, Event *event, Ask ask, bool sits_apart)
+{
+    return keeps_seats(ask) ||
+           seats_most_together(context, event, ask.options, sits_apart) >= ask.quantity;
+}
+
+Outcome waitlist_promote(Context *context, Event *event, Registration *registration)
+{
+    RegistrationRow next = registration->row;
+    Ask ask = waitlist_ask_of(event, &next);
+    if (!next.wants)
+        moves_grant(context, &next, event->row.settings.offer_seconds);
+    if (!keeps_seats(ask))
+        next.seats = NULL;
+    next.options = ask.options->json;
+    next.wants = NULL;
+    if (moves_apply(context, event, registration, next, CODES_VOIDED) != DECIDED)
+        return NEEDS_ROWS;
+    return reply_notify(context, event, registration, "promoted");
+}
+
+static bool fits(Context *context, Event *event, const Lane *lane)
+{
+    Ask ask = {lane->options, lane->row.quantity, lane->has_options,
+               lane->has_options ? lane->row.quantity : 0};
+    return !room_check(context, event, ask).is_short &&
+           waitlist_has_seats(context, event, ask, lane->row.sits_apart);
+}
+
+static bool exceeds(int64_t quantity, int64_t capacity)
+{
+    return capacity != NONE && quantity > capacity;
+}
+
+static bool can_never_fit(const Event *event, const Lane *lane)
+{
+    EACH (const Option, option, lane->gained->options)
+        if (exceeds(lane->row.quantity, option->row.settings.capacity))
+            return true;
+    return !lane->has_options && exceeds(lane->row.quantity, event->row.settings.capacity);
+}
+
+static void set_aside(const Context *context, Event *event, const Lane *lane)
+{
+    bool asks_for_nothing = lane->has_options && !lane->gained->options.count;
+    if (event->row.settings.waitlist_fill || lane->gained->is_held_up || asks_for_nothing ||
+        can_never_fit(event, lane))
+        return;
+    lane->gained->is_held_up = true;
+    room_set_aside(context, event, lane->gained, lane->row.quantity, !lane->has_options);
+}
+
+void waitlist_note_newcomer(Context *context, Event *event, const Registration *waiter)
+{
+    set_aside(context, event, lanes_find(context, event, &waiter->row));
+}
+
+static int64_t turn_at(const List *heap, uint32_t index)
+{
+    return ((const Lane *)heap->items[index])->row.head_turn;
+}
+
+/* The walk is a heap of lanes, with the one whose head is oldest on top. */
+static void sink(List *heap, uint32_t index)
+{
+    for (uint32_t child; (child = 2 * index + 1) < heap->count; index = child) {
+        child += child + 1 < heap->count && turn_at(heap, child + 1) < turn_at(heap, child);
+        if (turn_at(heap, index) <= turn_at(heap, child))
+            return;
+        void *lane = heap->items[index];
+        heap->items[index] = heap->items[child];
+        heap->items[child] = lane;
+    }
+}
+
+static void drop_top(List *heap)
+{
+    heap->items[0] = heap->items[--heap->count];
+    sink(heap, 0);
+}
+
+static void start_walk(Context *context, Event *event, List *heap)
+{
+    event->set_aside = 0;
+    heap->count = 0;
+    EACH (Lane, lane, lanes_all(event)) {
+        lane->gained->is_held_up = false;
+        EACH (Option, option, lane->gained->options)
+            option->set_aside = option->reserved_set_aside = 0;
+        if (lane->row.head_turn != NONE && promotes(context, event))
+            list_append(heap, event->arena, lane);
+    }
+    for (uint32_t i = heap->count / 2; i-- > 0;)
+        sink(heap, i);
+    context->spent.steps += lanes_all(event).count;
+}
+
+/* The lanes that come next and fit now will mostly be served too. */
+static void prefetch(Context *context, Event *event, List *heap)
+{
+    int64_t left = context_maintenance_left(context);
+    int64_t count = MIN_OF(PREFETCH_GROWTH * context->spent.maintenance, left);
+    int64_t page_rows = left / MAX_OF(MIN_OF(count, heap->count), 1);
+    for (; heap->count && count > 0 && context_may_prefetch(context); drop_top(heap)) {
+        Lane *lane = heap->items[0];
+        if (fits(context, event, lane)) {
+            lane_prefetch(context, event, lane, page_rows);
+            count--;
+        }
+    }
+}
+
+/* Promotes the lane's head, and finds the next. */
+static Outcome serve_head(Context *context, Event *event, Lane *lane)
+{
+    int64_t page_rows = context_maintenance_left(context) + 1;
+    int64_t turn = lane->row.head_turn;
+    Registration *head;
+    if (page_rows == 1)
+        return OUT_OF_BUDGET;
+    if (lane_need_head(context, event, lane, page_rows, &head))
+        return NEEDS_ROWS;
+    /* It differs if the head's row was deleted by hand, and the lane then has a later turn. */
+    if (lane->row.head_turn != turn)
+        return DECIDED;
+    context->cause = (Cause){"promotion"};
+    if (context_settle_maintenance(context, waitlist_promote(context, event, head)) != DECIDED ||
+        lane_need_head(context, event, lane, page_rows, &head))
+        return NEEDS_ROWS;
+    return DECIDED;
+}
+
+static Outcome walk(Context *context, Event *event, List *heap)
+{
+    bool has_passed_one = false;
+    start_walk(context, event, heap);
+    while (heap->count) {
+        Lane *lane = heap->items[0];
+        if (!fits(context, event, lane)) {
+            set_aside(context, event, lane);
+            has_passed_one = true;
+            drop_top(heap);
+            continue;
+        }
+        bool frees_places = lane->has_options || room_uses_several_reserves(context, lane->options);
+        Outcome outcome = serve_head(context, event, lane);
+        if (outcome == NEEDS_ROWS)
+            prefetch(context, event, heap);
+        if (outcome != DECIDED)
+            return outcome;
+        if (frees_places && has_passed_one) {
+            has_passed_one = false;
+            start_walk(context, event, heap);
+        } else if (lane->row.head_turn == NONE) {
+            drop_top(heap);
+        } else {
+            sink(heap, 0);
+        }
+    }
+    return DECIDED;
+}
+
+Outcome waitlist_serve(Context *context, Event *event)
+{
+    if (event->is_served)
+        return DECIDED;
+    if (lanes_need_heads(context, event))
+        return NEEDS_ROWS;
+    Outcome outcome = walk(context, event, &event->walk);
+    event->is_served = outcome == DECIDED;
+    return outcome;
+}

@@ -1,0 +1,23 @@
+/* Serving the line: walk it from the oldest, and promote each that fits. In strict order, the
+ * oldest of each set of options that does not fit sets places aside, which nobody behind it can
+ * take, new requests included. */
+#pragma once
+
+#include "rules/parts/registrations.h"
+#include "rules/parts/room.h"
+
+/* Starting over after any outcome gives the same result as going on would. */
+Outcome waitlist_serve(Context *context, Event *event);
+
+/* Whether one who finds no room may join the line now. */
+bool waitlist_is_open(const Context *context, const Event *event);
+
+/* For a waiter who has just joined a served line. It is last in the walk, so the rest stands. */
+void waitlist_note_newcomer(Context *context, Event *event, const Registration *waiter);
+
+/* What a waiter, an entry or a wish asks for, and whether there are seats for that. */
+Ask waitlist_ask_of(Event *event, const RegistrationRow *row);
+bool waitlist_has_seats(Context *context, Event *event, Ask ask, bool sits_apart);
+
+/* Gives it what it asks for, which must fit, and sends the notice. */
+Outcome waitlist_promote(Context *context, Event *event, Registration *registration);

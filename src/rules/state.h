@@ -1,0 +1,113 @@
+/* What is known of one event: its own row, and a place for each part to keep the rows that it has
+ * loaded or made. Nothing is written before a transaction's end, so a row that is loaded is always
+ * from before its changes, and never replaces one that is already here.
+ *
+ * Each table has a row type, whose members are its columns: int64_t, with NONE for NULL, or text.
+ */
+#pragma once
+
+#include "rules/reply.h"
+#include "rules/request.h"
+
+typedef struct {
+    const char *name;
+    const char *queue; /* The prefix that gets its notices. */
+    EventSettings settings;
+    Tally tally;
+    int64_t waiting;
+    int64_t wishes;
+    int64_t entered;
+    int64_t option_count;
+    int64_t held_codes;
+    int64_t returned_codes;
+    int64_t seat_count;
+    int64_t run_count;
+    int64_t user_totals;
+    int64_t version;
+    int64_t last_seq;
+    int64_t last_notice;
+    int64_t last_change;
+    int64_t last_code;
+    int64_t codes_used_to;
+    int64_t records_made;
+    int64_t next_timer_ms;
+    int64_t next_code_timer_ms;
+    int64_t due_ms;
+    int64_t cancelled;
+    int64_t has_operation;
+    int64_t old_ids_until_ms;
+} EventRow;
+
+typedef enum {
+    EVENT_ABSENT,
+    EVENT_PRESENT,
+    EVENT_LOCKED, /* By something else, so nothing is known of it. */
+} Presence;
+
+typedef struct Event {
+    Arena *arena; /* Owns the event and all that belongs to it. */
+    Presence presence;
+    int64_t id; /* 0 until it has a row. */
+    EventRow row;
+    const EventRow *stored; /* As it was loaded. For a new event, as it is before any setting. */
+
+    bool is_postponed; /* The transaction has no room to load it. */
+    bool is_blocked;   /* None of its later requests can be decided in this round. */
+    bool has_writes;
+    bool limits_users; /* So what each user has is kept count of. */
+    bool is_served;    /* Nobody who fits is in line, and what is set aside is current. */
+    bool needs_reload; /* Its later requests wait for a transaction that starts from its rows. */
+    int64_t set_aside;
+    List walk; /* Scratch space for serving the line. */
+
+    /* Each is NULL until its part has something to keep. */
+    struct Options *options;
+    struct Registrations *registrations;
+    struct Records *records;
+    struct Deletion *deletion;
+    struct Users *users;
+    struct Lanes *lanes;
+    struct DueTimers *due_holds;
+    struct DueTimers *due_codes;
+    struct Codes *codes;
+    struct SeatGaps *seat_gaps;
+    struct Runs *runs;
+    struct Seats *seats;
+    struct Lottery *lottery;
+    struct Operation *operation;
+    struct Recount *recount;
+} Event;
+
+typedef struct {
+    int64_t seq;
+    const char *producer;
+    int64_t quantity;
+    int64_t created_ms;
+} RestockRow;
+
+/* A part's own state, zeroed on first use. */
+#define EVENT_PART(event, member)      \
+    ((event)->member ? (event)->member \
+                     : ((event)->member = arena_alloc((event)->arena, sizeof *(event)->member)))
+
+/* It starts absent, and borrows the name. */
+void event_init(Event *event, Arena *arena, const char *name);
+
+/* Makes it present, as stored. The row's texts must last as long as the arena. */
+void event_load(Event *event, int64_t id, const EventRow *row);
+
+/* The form by which this event compares a user or a code. */
+static inline const char *event_key(const Event *event, Spelled text)
+{
+    return event->row.settings.case_sensitive ? text.spelling : text.folded;
+}
+
+static inline int64_t event_available(const Event *event)
+{
+    return tally_available(event->row.tally, event->row.settings.capacity);
+}
+
+static inline int64_t event_line_length(const Event *event)
+{
+    return event->row.waiting + event->row.wishes;
+}

@@ -1,0 +1,19 @@
+/* What happens to an event in every transaction, around its requests. This is the one place that
+ * lists the parts. */
+#pragma once
+
+#include "rules/needs.h"
+
+/* The rows that every rule takes for granted. With `recounts`, it is counted anew whatever its
+ * setting. */
+bool upkeep_need_basics(Context *context, Event *event, bool recounts);
+
+/* Does all that is due, so that its requests can be decided. */
+Outcome upkeep_catch_up(Context *context, Event *event);
+
+/* Once nothing more is decided: the rows that writing needs, and then the writes. */
+bool upkeep_need_for_writing(Context *context, Event *event);
+void upkeep_write(Context *context, Event *event);
+
+/* Whether work of its own is left for another transaction. */
+bool upkeep_is_unfinished(const Context *context, const Event *event);

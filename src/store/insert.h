@@ -1,0 +1,12 @@
+/* Inserting rows, in as few statements as will do. Parsing is a third of what an INSERT costs the
+ * server, so a statement names only the columns that its rows need, and many rows go as arrays
+ * where the server takes those. */
+#pragma once
+
+#include "store/writer.h"
+
+void insert_rows(const Writer *writer, List writes);
+
+/* Where a row exists, it takes the `updated` columns instead. That is how one statement gives rows
+ * different values. Each row is whole and true, so it would be right even if it did not exist. */
+void insert_or_update_rows(const Writer *writer, List writes, ColumnSet updated);

@@ -1,0 +1,63 @@
+/* Remembered requests, and the mentions that lead an erasure to them. */
+#include "rules/parts/requests.h"
+#include "protocol/render.h"
+#include "protocol/stored.h"
+#include "store/tables/registrations.h"
+
+static const Column RECORD_COLUMNS[] = {
+    {"id", offsetof(RecordRow, id), TEXT},
+    {"fingerprint", offsetof(RecordRow, fingerprint), NUMBER},
+    {"refused", offsetof(RecordRow, refused), NUMBER},
+    {"outcome", offsetof(RecordRow, outcome), TEXT},
+    {"forget_ms", offsetof(RecordRow, forget_ms), NUMBER, DEFAULT(NONE)},
+};
+
+static void read_outcome(Arena *arena, void *row)
+{
+    RecordRow *record = row;
+    record->reply = stored_outcome(arena, record->outcome, record->refused);
+}
+
+static const void *write_outcome(Context *context, const Write *write)
+{
+    RecordRow *record = arena_clone(&context->arena, write->row, sizeof *record);
+    buffer_clear(&context->scratch);
+    if (record->is_new && render_outcome(&context->scratch, record->reply))
+        record->outcome = context_keep_scratch(context);
+    if (record->is_anonymous)
+        record->outcome = stored_without_person(&context->arena, record->outcome);
+    return record;
+}
+
+static const Shape RECORD_SHAPE = {ARRAY(RECORD_COLUMNS), read_outcome};
+
+static const Query RECORD_QUERIES[] = {
+    {NEED_RECORD, &RECORD_SHAPE, "headcount_requests t" BY_KEY, PICK_TEXT, "id"},
+    {NEED_ALL_RECORDS, &RECORD_SHAPE, "headcount_requests t" BY_KEY, PICK_EVENT},
+    {NEED_RECORD_COLLISION, &ANY_ROW_SHAPE,
+     "headcount_requests t" INDEX("by_age") " STRAIGHT_JOIN headcount_registrations r" INDEX(
+         "by_name") " ON r.event_id=t.event_id AND r.name=t.id",
+     PICK_EACH, .rest = "forget_ms=:number AND t.event_id=:event LIMIT 1"},
+};
+
+const Table RECORDS_TABLE = {
+    "headcount_requests", &RECORD_SHAPE, 1, ARRAY(RECORD_QUERIES), .before_writing = write_outcome,
+    .loses_rows = true,
+};
+
+static const Column MENTION_COLUMNS[] = {
+    {"user_key", offsetof(MentionRow, user_key), TEXT},
+    {"name", offsetof(MentionRow, name), TEXT},
+    {"forget_ms", offsetof(MentionRow, forget_ms), NUMBER},
+};
+
+static const Shape MENTION_SHAPE = {ARRAY(MENTION_COLUMNS)};
+
+static const Query MENTION_QUERIES[] = {
+    {NEED_MENTIONS, &MENTION_SHAPE, "headcount_mentions t" BY_KEY, PICK_EACH,
+     .rest = "event_id=:event AND user_key=:text ORDER BY name LIMIT :limit"},
+};
+
+const Table MENTIONS_TABLE = {
+    "headcount_mentions", &MENTION_SHAPE, 2, ARRAY(MENTION_QUERIES), .overwrites = true,
+};

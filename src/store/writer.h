@@ -1,0 +1,18 @@
+/* What inserting, updating and deleting one table's rows have in common. */
+#pragma once
+
+#include "store/rows.h"
+#include "store/sql/statements.h"
+
+/* It borrows all three. The arena must outlast the statements. */
+typedef struct {
+    Statements *statements;
+    Arena *arena;
+    const Table *table;
+} Writer;
+
+const char *writer_event_column(const Writer *writer);
+
+/* Adds statements that start with `head` and go on with a condition, which together pick exactly
+ * the rows of these writes. */
+void writer_pick_rows(const Writer *writer, const char *head, List writes);

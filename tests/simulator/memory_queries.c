@@ -1,0 +1,257 @@
+/* Each kind of need, read from its description in rules/needs.h. */
+#include "memory_store.h"
+
+#include "base/text.h"
+#include "rules/parts/codes.h"
+#include "rules/parts/deletion.h"
+#include "rules/parts/lanes.h"
+#include "rules/parts/lottery.h"
+#include "rules/parts/recount.h"
+#include "rules/parts/requests.h"
+#include "rules/parts/seats.h"
+#include "rules/parts/timers.h"
+#include "rules/parts/users.h"
+
+typedef struct {
+    Context *context;
+    Need *need;
+    const StoredEvent *event;
+} Answer;
+
+static void give_if(bool condition, const Answer *answer, const void *row)
+{
+    Need *need = answer->need;
+    bool is_page = need->kind >= NEED_TIMERS && need->kind <= NEED_RANKED_ENTRIES;
+    if (condition && (!is_page || need->row_count < need->limit))
+        need_deliver(answer->context, need, row);
+}
+
+static bool is_in_range(const Answer *answer, int64_t number)
+{
+    return number >= answer->need->from && number <= answer->need->to;
+}
+
+static bool is_text(const Answer *answer, const char *text)
+{
+    return text_equals(answer->need->text, text);
+}
+
+static const RegistrationRow *registration_at(const Answer *answer, int64_t seq)
+{
+    return stored_event_find(answer->event, TABLE_REGISTRATIONS, &(RegistrationRow){seq});
+}
+
+static void give_for_user(const Answer *answer, const RegistrationRow *r)
+{
+    NeedKind kind = answer->need->kind;
+    if (kind == NEED_USER_COUNTS || kind == NEED_USER_SUMS)
+        give_if(true, answer,
+                &(UserCountRow){r->user_key, r->state, r->options, r->wants, r->quantity, 1});
+    else if (kind == NEED_USER_REGISTRATIONS)
+        give_if(is_in_range(answer, r->seq), answer, r);
+    else
+        give_if(state_is_live(r->state) && is_in_range(answer, r->seq), answer,
+                &(ListedRow){r->user_key, r->seq, r->name});
+}
+
+static void give_registration(const Answer *answer, const RegistrationRow *r)
+{
+    bool is_live_in_range = state_is_live(r->state) && is_in_range(answer, r->seq);
+    switch (answer->need->kind) {
+    case NEED_REGISTRATION:
+        give_if(is_text(answer, r->name), answer, r);
+        break;
+    case NEED_DUE_HOLDS:
+        give_if(is_live_in_range && r->state == STATE_HELD &&
+                    r->expires_ms <= answer->context->now_ms,
+                answer, r);
+        break;
+    case NEED_LIVE_REGISTRATIONS:
+        give_if(is_live_in_range, answer, r);
+        break;
+    case NEED_ENTRIES:
+        give_if(is_in_range(answer, r->seq) && r->priority != NONE, answer,
+                &(EntryRow){r->seq, r->name, r->priority});
+        break;
+    case NEED_COUNTS:
+    case NEED_COUNTS_PAGE:
+        give_if(is_live_in_range, answer,
+                &(CountRow){r->state, r->options, r->wants, r->sits_apart, r->quantity, 1,
+                            registration_turn(r)});
+        break;
+    default:
+        if (is_text(answer, r->user_key))
+            give_for_user(answer, r);
+    }
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(RegistrationRow *const *)a)->name, (*(RegistrationRow *const *)b)->name);
+}
+
+static void give_names(const Answer *answer)
+{
+    List rows = {0};
+    EACH (const RegistrationRow, r, answer->event->tables[TABLE_REGISTRATIONS])
+        list_append(&rows, &answer->context->arena, r);
+    list_sort(&rows, compare_names);
+    EACH (const RegistrationRow, r, rows)
+        give_if(strcmp(r->name, answer->need->text) > 0, answer,
+                &(EntryRow){r->seq, r->name, r->priority});
+}
+
+static void give_code(const Answer *answer, CodeRow code)
+{
+    const RegistrationRow *registration = registration_at(answer, code.registration_seq);
+    bool is_free = code.state == CODE_FREE;
+    code.registration = registration ? registration->name : NULL;
+    switch (answer->need->kind) {
+    case NEED_CODE:
+        give_if(is_text(answer, code.key), answer, &code);
+        break;
+    case NEED_CODE_COUNTS:
+        give_if(
+            is_in_range(answer, code.ordinal), answer,
+            &(SumsRow){{is_free, code.state == CODE_ISSUED || code.state == CODE_REDEEMED,
+                        code.state == CODE_HELD, is_free && code.ordinal <= answer->need->number}});
+        break;
+    case NEED_RETURNED_CODES:
+        is_free &= stored_event_find(answer->event, TABLE_RETURNED_CODES, &code.ordinal) != NULL;
+        /* fall through */
+    default:
+        give_if(is_in_range(answer, code.ordinal) && (is_free || answer->need->kind == NEED_CODES),
+                answer, &code);
+    }
+}
+
+static void give_seat_counts(const Answer *answer)
+{
+    SumsRow row = {{0, 0, answer->event->tables[TABLE_TAKEN_SEATS].count}};
+    EACH (const RunRow, run, answer->event->tables[TABLE_RUNS]) {
+        for (const char *state = run->states; *state; state++) {
+            row.sums[0] += *state != SEAT_BLOCKED;
+            row.sums[1] += *state == SEAT_TAKEN;
+        }
+    }
+    give_if(true, answer, &row);
+}
+
+/* The store asks this after the writes. Here they are still to be made. */
+static void give_collisions(const Answer *answer)
+{
+    bool of_records = answer->need->kind == NEED_RECORD_COLLISION;
+    EACH (const Write, write, answer->context->writes) {
+        if (write->event != answer->need->event || write->kind != WRITE_INSERT ||
+            write->table != (of_records ? TABLE_RECORDS : TABLE_REGISTRATIONS))
+            continue;
+        const RecordRow *record =
+            of_records ? write->row : &(RecordRow){((const RegistrationRow *)write->row)->name};
+        bool collides = !of_records && stored_event_find(answer->event, TABLE_RECORDS, record);
+        EACH (const RegistrationRow, r, answer->event->tables[TABLE_REGISTRATIONS])
+            collides |= of_records && record->forget_ms == answer->need->number &&
+                        strcmp(r->name, record->id) == 0;
+        give_if(collides, answer, &(SumsRow){0});
+    }
+}
+
+static void give_row(const Answer *answer, const void *row)
+{
+    const WaiterRow *waiter = row;
+    const RankRow *rank = row;
+    switch (answer->need->kind) {
+    case NEED_RECORD:
+    case NEED_USER_TOTAL:
+    case NEED_SEAT:
+    case NEED_MENTIONS:
+        give_if(is_text(answer, *(const char *const *)row), answer, row);
+        break;
+    case NEED_RUNS:
+    case NEED_TIMERS:
+    case NEED_CODE_TIMERS:
+    case NEED_TURNS:
+        give_if(is_in_range(answer, *(const int64_t *)row), answer, row);
+        break;
+    case NEED_NOTICES:
+        give_if(is_in_range(answer, ((const NoticeRow *)row)->number), answer, row);
+        break;
+    case NEED_LANE_WAITERS:
+        give_if(waiter->lane == answer->need->number && is_in_range(answer, waiter->turn), answer,
+                registration_at(answer, waiter->registration_seq ? waiter->registration_seq
+                                                                 : waiter->turn));
+        break;
+    case NEED_RANKED_ENTRIES:
+        give_if(
+            strcmp(rank->sort_key, answer->need->text) > 0, answer,
+            &(RankedEntryRow){*registration_at(answer, rank->registration_seq), rank->sort_key});
+        break;
+    case NEED_WAITER_COUNT:
+        give_if(true, answer, &(SumsRow){{1}});
+        break;
+    default:
+        give_if(true, answer, row);
+    }
+}
+
+static void give_deleted_events(const MemoryStore *store, const Answer *answer)
+{
+    EACH (const StoredEvent, event, store->events) {
+        EACH (const DeletedEventRow, stored, event->tables[TABLE_DELETED_EVENTS]) {
+            DeletedEventRow row = *stored;
+            row.id = event->id;
+            give_if(text_equals(row.name, answer->need->event->row.name), answer, &row);
+        }
+    }
+}
+
+/* Any that is not named here reads registrations. */
+static const TableId SOURCES[NEED_KIND_COUNT] = {
+    [NEED_OPTIONS] = TABLE_OPTIONS,      [NEED_LANES] = TABLE_LANES,
+    [NEED_OPERATION] = TABLE_OPERATIONS, [NEED_LOTTERY] = TABLE_LOTTERIES,
+    [NEED_SEAT_GAPS] = TABLE_SEAT_GAPS,  [NEED_RECORD] = TABLE_RECORDS,
+    [NEED_ALL_RECORDS] = TABLE_RECORDS,  [NEED_USER_TOTAL] = TABLE_USER_TOTALS,
+    [NEED_CODE] = TABLE_CODES,           [NEED_SEAT] = TABLE_SEATS,
+    [NEED_CODES] = TABLE_CODES,          [NEED_RUNS] = TABLE_RUNS,
+    [NEED_TIMERS] = TABLE_TIMERS,        [NEED_CODE_TIMERS] = TABLE_CODE_TIMERS,
+    [NEED_TURNS] = TABLE_WAITERS,        [NEED_LANE_WAITERS] = TABLE_WAITERS,
+    [NEED_RETURNED_CODES] = TABLE_CODES, [NEED_FREE_CODES] = TABLE_CODES,
+    [NEED_MENTIONS] = TABLE_MENTIONS,    [NEED_NOTICES] = TABLE_NOTICES,
+    [NEED_RANKED_ENTRIES] = TABLE_RANKS, [NEED_WAITER_COUNT] = TABLE_WAITERS,
+    [NEED_CODE_COUNTS] = TABLE_CODES,
+};
+
+static void give_from_source(const Answer *answer)
+{
+    TableId table = SOURCES[answer->need->kind];
+    EACH (const void, row, answer->event->tables[table]) {
+        if (table == TABLE_REGISTRATIONS)
+            give_registration(answer, row);
+        else if (table == TABLE_CODES)
+            give_code(answer, *(const CodeRow *)row);
+        else
+            give_row(answer, row);
+    }
+}
+
+void memory_store_answer(const MemoryStore *store, Context *context, Need *need)
+{
+    Answer answer = {context, need};
+    if (need->kind == NEED_DELETED_EVENTS) {
+        give_deleted_events(store, &answer);
+        return;
+    }
+    REQUIRE(need->event->id);
+    answer.event = store->events.items[need->event->id - 1];
+    /* Nobody edits these rows by hand, so there are no strays, and the auditor checks the totals.
+     */
+    if (need->kind == NEED_STRAY_SEATS || need->kind == NEED_WRONG_TOTALS)
+        return;
+    if (need->kind == NEED_NAMES)
+        give_names(&answer);
+    else if (need->kind == NEED_SEAT_COUNTS)
+        give_seat_counts(&answer);
+    else if (need->kind >= FIRST_NEED_AFTER_WRITES)
+        give_collisions(&answer);
+    else
+        give_from_source(&answer);
+}

@@ -1,0 +1,173 @@
+#include "memory_store.h"
+
+#include "rules/parts/requests.h"
+#include "store/rows.h"
+#include "store/tables/tables.h"
+
+static int compare_keys(const Table *table, const void *a, const void *b)
+{
+    EACH_COLUMN(column, table->shape, first_columns(table->key_count))
+    {
+        Value first = row_value(a, column), second = row_value(b, column);
+        int order = column->type == TEXT ? strcmp(first.text, second.text)
+                                         : COMPARE(first.number, second.number);
+        if (order)
+            return order;
+    }
+    return 0;
+}
+
+static uint32_t place_of(List rows, TableId table, const void *like)
+{
+    uint32_t low = 0, high = rows.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (compare_keys(table_of(table), rows.items[middle], like) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const void *stored_event_find(const StoredEvent *event, TableId table, const void *like)
+{
+    List rows = event->tables[table];
+    uint32_t place = place_of(rows, table, like);
+    bool is_there = place < rows.count && !compare_keys(table_of(table), rows.items[place], like);
+    return is_there ? rows.items[place] : NULL;
+}
+
+/* Only what a database would keep. */
+static void *copy_of(Arena *arena, const Shape *shape, const void *row)
+{
+    const size_t other_members_bytes = 32;
+    char *copy = arena_alloc(arena, shape->count * sizeof(Value) + other_members_bytes);
+    EACH_COLUMN(column, shape, first_columns(shape->count))
+    {
+        if (column->type == TEXT)
+            *(const char **)(copy + column->offset) =
+                arena_copy_text(arena, row_value(row, column).text);
+        else
+            memcpy(copy + column->offset, (const char *)row + column->offset, sizeof(int64_t));
+    }
+    if (shape->after_reading)
+        shape->after_reading(arena, copy);
+    return copy;
+}
+
+static void insert(MemoryStore *store, StoredEvent *event, TableId table, const void *row)
+{
+    List *rows = &event->tables[table];
+    REQUIRE(!stored_event_find(event, table, row));
+    uint32_t place = place_of(*rows, table, row);
+    list_append(rows, &store->arena, NULL);
+    memmove(&rows->items[place + 1], &rows->items[place],
+            (rows->count - 1 - place) * sizeof(void *));
+    rows->items[place] = copy_of(&store->arena, table_of(table)->shape, row);
+}
+
+static void remove_row(StoredEvent *event, TableId table, const void *row, const void *expected)
+{
+    List *rows = &event->tables[table];
+    const Shape *shape = table_of(table)->shape;
+    const void *stored = stored_event_find(event, table, row);
+    REQUIRE(stored);
+    EACH_COLUMN(column, shape, expected ? first_columns(shape->count) : 0)
+    REQUIRE(rows_agree(stored, expected, column));
+    uint32_t place = place_of(*rows, table, row);
+    memmove(&rows->items[place], &rows->items[place + 1], (--rows->count - place) * sizeof(void *));
+}
+
+static void make_write(MemoryStore *store, const Write *write)
+{
+    StoredEvent *event = store->events.items[write->event->id - 1];
+    REQUIRE(write->kind != WRITE_MEND);
+    if (write->kind == WRITE_CLEAR) {
+        event->tables[write->table].count = 0;
+        return;
+    }
+    bool overwrites =
+        table_of(write->table)->overwrites && stored_event_find(event, write->table, write->row);
+    if (write->kind != WRITE_INSERT || overwrites)
+        remove_row(event, write->table, write->row, write->stored);
+    if (write->kind != WRITE_DELETE)
+        insert(store, event, write->table, write->row);
+}
+
+static void answer_needs(const MemoryStore *store, Context *context)
+{
+    for (NeedKind kind = 0; kind < NEED_KIND_COUNT; kind++)
+        EACH (Need, need, context->needs)
+            if (need->kind == kind)
+                memory_store_answer(store, context, need);
+}
+
+void memory_store_decide(MemoryStore *store, Batch *batch)
+{
+    EACH (const StoredEvent, stored, store->events) {
+        const EventRow *row = stored_event_row(stored);
+        Event *event = row ? map_get(&batch->events_by_name, row->name) : NULL;
+        if (event && event->presence != EVENT_LOCKED)
+            event_load(event, stored->id, row);
+    }
+    while (batch_advance(batch) == NEEDS_ROWS)
+        answer_needs(store, &batch->context);
+}
+
+static bool breaks_unique_key(const MemoryStore *store, const Write *write)
+{
+    if (write->kind != WRITE_INSERT || !write->event->id)
+        return false;
+    const StoredEvent *event = store->events.items[write->event->id - 1];
+    if (write->table == TABLE_REGISTRATIONS)
+        EACH (const RegistrationRow, row, event->tables[TABLE_REGISTRATIONS])
+            if (strcmp(row->name, ((const RegistrationRow *)write->row)->name) == 0)
+                return true;
+    return write->table == TABLE_RECORDS && stored_event_find(event, TABLE_RECORDS, write->row);
+}
+
+static void give_ids(MemoryStore *store, const Batch *batch)
+{
+    EACH (Event, event, batch->events) {
+        if (event->presence != EVENT_PRESENT || event->id)
+            continue;
+        StoredEvent *stored = ARENA_NEW(&store->arena, StoredEvent);
+        list_append(&store->events, &store->arena, stored);
+        event->id = stored->id = store->events.count;
+        insert(store, stored, TABLE_EVENTS, &event->row);
+    }
+}
+
+bool memory_store_commit(MemoryStore *store, Batch *batch)
+{
+    Context *context = &batch->context;
+    answer_needs(store, context);
+    EACH (const Write, write, context->writes)
+        context->assumed_wrongly |= breaks_unique_key(store, write);
+    if (context->assumed_wrongly)
+        return false;
+    give_ids(store, batch);
+    EACH (Write, write, context->writes)
+        if (table_of(write->table)->before_writing)
+            write->row = table_of(write->table)->before_writing(context, write);
+    for (WriteKind kind = 0; kind < WRITE_KIND_COUNT; kind++)
+        EACH (const Write, write, context->writes)
+            if (write->kind == kind)
+                make_write(store, write);
+    return true;
+}
+
+void memory_store_purge(MemoryStore *store)
+{
+    EACH (StoredEvent, event, store->events) {
+        if (stored_event_row(event))
+            continue;
+        EACH (const RegistrationRow, row, event->tables[TABLE_REGISTRATIONS])
+            if (row->fingerprint != NONE)
+                insert(store, event, TABLE_RECORDS, &(RecordRow){row->name, row->fingerprint});
+        for (TableId table = 0; table < TABLE_COUNT; table++)
+            if (table != TABLE_RECORDS && table != TABLE_DELETED_EVENTS)
+                event->tables[table].count = 0;
+    }
+}

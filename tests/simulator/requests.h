@@ -1,0 +1,37 @@
+/* Random requests of every op, about a few small events, so that they meet each other often. The
+ * arena owns them. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/list.h"
+#include "random.h"
+
+#define EVENT_COUNT 3
+
+typedef enum {
+    KIND_PLACES,
+    KIND_POOL,
+    KIND_HALL,
+} EventKind;
+
+typedef struct {
+    Random random;
+    Arena *arena;
+    int64_t now_seconds;
+    int user_count;
+    bool has_endings;
+    struct {
+        EventKind kind;
+        int setup_left; /* Requests that it needs before it is worth asking. */
+        List registrations;
+    } events[EVENT_COUNT];
+    List made;
+    Buffer json;
+} Requests;
+
+void requests_init(Requests *requests, Arena *arena, uint64_t seed);
+
+/* As JSON. */
+const char *requests_next(Requests *requests, int64_t now_ms);
+
+void requests_free(Requests *requests);

@@ -1,0 +1,170 @@
+#include "world.h"
+
+#include "auditor.h"
+#include "protocol/render.h"
+#include "rules/parts/recount.h"
+
+#define MOST_IDLE_BATCHES 5000
+
+static int below(World *world, int bound)
+{
+    return random_below(&world->random, bound);
+}
+
+static bool sometimes(World *world, int percent)
+{
+    return !world->is_orderly && random_percent(&world->random, percent);
+}
+
+static bool is_due(const World *world, const StoredEvent *event)
+{
+    return stored_event_row(event) && time_has_come(stored_event_row(event)->due_ms, world->now_ms);
+}
+
+static bool has_work(const World *world)
+{
+    EACH (const StoredEvent, event, world->store.events)
+        if (is_due(world, event))
+            return true;
+    return false;
+}
+
+static void disturb(World *world, Batch *batch)
+{
+    Budget *budget = &batch->context.budget;
+    batch->context.assumes_new_ids = sometimes(world, 50);
+    if (sometimes(world, 30))
+        budget->rows = 1 + below(world, 60);
+    if (sometimes(world, 40))
+        budget->maintenance = 1 + below(world, 5);
+    if (sometimes(world, 10))
+        budget->bytes = below(world, 60000);
+    if (sometimes(world, 10))
+        budget->steps = below(world, 10);
+    if (batch->events.count && sometimes(world, 5))
+        ((Event *)batch->events.items[below(world, (int)batch->events.count)])->presence =
+            EVENT_LOCKED;
+}
+
+static void fill(World *world, Batch *batch, List pending)
+{
+    static const int SIZES[] = {0, 1, 2, 5, 20, 200};
+    int size = world->is_orderly ? !has_work(world) : SIZES[below(world, COUNT_OF(SIZES))];
+    batch->context.now_ms = world->now_ms;
+    EACH (const Message, message, pending)
+        if ((int)message_index < size)
+            batch_add(batch, &message->parsed.request)->has_begun = message->has_begun;
+    EACH (const StoredEvent, event, world->store.events)
+        if (is_due(world, event) && (!batch->items.count || sometimes(world, 30)))
+            batch_event(batch, stored_event_row(event)->name);
+    disturb(world, batch);
+}
+
+static int number_of(const Event *event)
+{
+    return event->row.name[1] - '0';
+}
+
+static void record_output(World *world, const Context *context)
+{
+    EACH (const Change, change, context->changes) {
+        Buffer *history = &world->histories[number_of(change->event)];
+        render_change(history, change, context->now_ms);
+        buffer_add_char(history, '\n');
+    }
+    EACH (const Write, write, context->writes) {
+        if (write->table != TABLE_NOTICES || write->kind != WRITE_INSERT)
+            continue;
+        Buffer *notices = &world->notices[number_of(write->event)];
+        render_notice(notices, write->row, 0, context->now_ms);
+        buffer_add_char(notices, '\n');
+    }
+}
+
+static void take_replies(World *world, Batch *batch, List *pending)
+{
+    Buffer *json = &batch->context.scratch;
+    uint32_t kept = 0;
+    EACH (Message, message, *pending) {
+        const BatchItem *item =
+            message_index < batch->items.count ? batch->items.items[message_index] : NULL;
+        message->has_begun |= item && item->has_begun;
+        if (!item || !item->reply) {
+            pending->items[kept++] = message;
+            continue;
+        }
+        buffer_clear(json);
+        render_reply(json, message->parsed.request.id, item->reply);
+        message->reply = arena_copy_text(&world->store.arena, buffer_text(json));
+    }
+    pending->count = kept;
+}
+
+static List registrations_of(World *world, Batch *batch, const Event *event)
+{
+    if (!event->id || !world->is_orderly)
+        return (List){0};
+    List rows =
+        ((StoredEvent *)world->store.events.items[event->id - 1])->tables[TABLE_REGISTRATIONS];
+    return (List){arena_clone(&batch->context.arena, rows.items, rows.count * sizeof(void *)),
+                  rows.count};
+}
+
+static void audit(World *world, const Event *event, List before, bool limits_users)
+{
+    const StoredEvent *stored = event->id ? world->store.events.items[event->id - 1] : NULL;
+    if (world->fault || !stored || !stored_event_row(stored))
+        return;
+    world->fault = recount_differences(event).count ? "a recount differs" : audit_rows(stored);
+    if (!world->fault && world->is_orderly)
+        world->fault = audit_limits(stored, before, limits_users);
+}
+
+static void commit(World *world, Batch *batch, List *pending)
+{
+    const Message *first = batch->items.count ? pending->items[0] : NULL;
+    List before[EVENT_COUNT];
+    EACH (const Event, event, batch->events)
+        before[event_index] = registrations_of(world, batch, event);
+    if (!memory_store_commit(&world->store, batch)) {
+        if (!batch->context.assumes_new_ids)
+            world->fault = "an id that was looked up was not new";
+        return;
+    }
+    record_output(world, &batch->context);
+    take_replies(world, batch, pending);
+    EACH (const Event, event, batch->events)
+        audit(world, event, before[event_index], !first || !strstr(first->json, "user_limit"));
+}
+
+void world_decide(World *world, List messages)
+{
+    List pending = {0};
+    EACH (const Message, message, messages)
+        if (!message->parsed.refusal)
+            list_append(&pending, &world->store.arena, message);
+    for (int idle = 0; !world->fault && (pending.count || has_work(world));) {
+        uint32_t count = pending.count;
+        Batch batch;
+        batch_init(&batch, "simulator");
+        fill(world, &batch, pending);
+        memory_store_decide(&world->store, &batch);
+        if (!sometimes(world, 10))
+            commit(world, &batch, &pending);
+        batch_free(&batch);
+        if (sometimes(world, 2))
+            memory_store_purge(&world->store);
+        idle = pending.count < count ? 0 : idle + 1;
+        if (idle == MOST_IDLE_BATCHES)
+            world->fault = "no batch gets anywhere";
+    }
+}
+
+void world_free(World *world)
+{
+    arena_free(&world->store.arena);
+    for (int event = 0; event < EVENT_COUNT; event++) {
+        buffer_free(&world->histories[event]);
+        buffer_free(&world->notices[event]);
+    }
+}

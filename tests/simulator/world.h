@@ -1,0 +1,32 @@
+/* One store, and the part of the daemon that makes batches for it. A world owns all that it has. */
+#pragma once
+
+#include "memory_store.h"
+#include "protocol/parse.h"
+#include "random.h"
+#include "requests.h"
+
+typedef struct {
+    const char *json;
+    Parsed parsed;
+    bool has_begun;
+    const char *reply; /* As JSON. */
+} Message;
+
+typedef struct {
+    /* An orderly world decides one request at a time, with the usual budget, once all that is due
+     * has been done. The other has random batches, budgets, locks and rollbacks. */
+    bool is_orderly;
+    Random random;
+    int64_t now_ms;
+
+    MemoryStore store;
+    Buffer histories[EVENT_COUNT]; /* Each event's changes, a line each. */
+    Buffer notices[EVENT_COUNT];
+    const char *fault; /* The first that it has met. */
+} World;
+
+/* Gives each Message its reply, and then does all that is due. */
+void world_decide(World *world, List messages);
+
+void world_free(World *world);
