@@ -81,6 +81,22 @@ def producer(shared_site):
 
 
 @pytest.fixture(scope="session")
+def quiet_database():
+    """For tests that read the server's counters, which no other test's daemon may move."""
+    with Database(QUICK_SCHEMAS) as server:
+        yield server
+
+
+@pytest.fixture
+def quiet_site(quiet_database, redis_server):
+    """A site on it, with a running daemon."""
+    with Site(quiet_database, redis_server) as site:
+        site.migrate()
+        site.start()
+        yield site
+
+
+@pytest.fixture(scope="session")
 def spare_database():
     """For tests that stop or reconfigure it, and leave it as they found it."""
     with Database(QUICK_SCHEMAS) as server:

@@ -2,4 +2,5 @@
 
 import pytest
 
-pytest.register_assert_rewrite("faults.crowd", "faults.promises", "faults.rush")
+pytest.register_assert_rewrite(
+    "faults.comparison", "faults.crowd", "faults.feed", "faults.promises", "faults.rush")

@@ -12,7 +12,11 @@ from harness.waiting import PATIENCE_S
 class Push:
     request: dict
     key: str  # Each push has a reply list of its own, so a missing or a second reply shows.
+    place: int = None  # In a batch message, whose requests share its list.
     replies: list = field(default_factory=list)
+
+    def own(self, reply):
+        return reply if self.place is None else reply["replies"][self.place]
 
 
 class Crowd:
@@ -21,11 +25,18 @@ class Crowd:
         self.name = unique("crowd")
         self.pushes = []
 
-    def push(self, requests):
-        pushes = [Push(request, self.producer.key(f"reply:{self.name}:{number}"))
-                  for number, request in enumerate(requests, len(self.pushes))]
-        self.pushes += pushes
-        self.producer.push_many(push.request | {"reply_to": push.key} for push in pushes)
+    def key(self, number):
+        return self.producer.key(f"reply:{self.name}:{number}")
+
+    def push(self, requests, as_batch=False):
+        first = len(self.pushes)
+        if as_batch:
+            self.pushes += [Push(request, self.key(first), n) for n, request in enumerate(requests)]
+            self.producer.push({"id": f"{self.name}:{first}", "op": "batch", "requests": requests})
+        else:
+            self.pushes += [Push(request, self.key(n)) for n, request in enumerate(requests, first)]
+            self.producer.push_many(push.request | {"reply_to": push.key}
+                                    for push in self.pushes[first:])
 
     def collect(self):
         """Reads the reply lists without emptying them."""
@@ -34,7 +45,7 @@ class Crowd:
             pipeline.lrange(push.key, 0, -1)
         for push, texts in zip(self.pushes, pipeline.execute()):
             if len(texts) > len(push.replies):
-                push.replies = [json.loads(text) for text in texts]
+                push.replies = [push.own(json.loads(text)) for text in texts]
 
     def settle(self):
         """Waits for the queue to drain, which is enough while Redis loses nothing."""

@@ -1,30 +1,35 @@
-"""The audit: the protocol's five promises, checked from replies, notices and rows."""
+"""The audit: the protocol's five promises, checked from replies, notices, changes and rows."""
 
 import json
 from collections import Counter
 
 from harness import wait_until
-from integration.model import LIVE, Model
+from integration.model import LIVE, TAKING, Model
 
-from .workload import FLASH_PLACES, is_flash
+from .comparison import (compare_feed, compare_notices, compare_views, distinct_notices,
+                         wait_for_delivery, without)
+from .feed import check_feed
+from .workload import FLASH_PLACES, PRESENT, is_doomed, is_flash
 
-TAKING = ("confirmed", "held")
 # What differs between the model and the daemon, because their clocks and wording do.
-INCIDENTAL = ("expires_at", "at", "notice", "message")
+INCIDENTAL = ("expires_at", "redeemed_at", "at", "message")
 
 
 class Rows:
-    """What the views hold."""
+    """What the views hold of the events that last."""
 
     def __init__(self, site):
-        self.roster = {(row["event"], row["registration"]): row
-                       for row in site.query("SELECT * FROM headcount_roster")}
-        self.codes = {(row["event"], row["code"]): row
-                      for row in site.query("SELECT * FROM headcount_code_list")}
-        self.capacity = {row["event"]: row["capacity"]
-                         for row in site.query("SELECT * FROM headcount_availability")}
-        self.supply = Counter((row["event"], row["quantity"])
-                              for row in site.query("SELECT * FROM headcount_supply"))
+        def view(name):
+            return [row for row in site.query(f"SELECT * FROM headcount_{name}")
+                    if not is_doomed(row["event"])]
+
+        self.roster = {(row["event"], row["registration"]): row for row in view("roster")}
+        self.codes = {(row["event"], row["code"]): row for row in view("code_list")}
+        self.events = {row["event"]: row for row in view("event_list")}
+        self.options = {(row["event"], row["option"]): row for row in view("option_list")}
+        self.seats = Counter((row["event"], row["registration"]) for row in view("seat_list")
+                             if row["registration"])
+        self.restocks = Counter(row["event"] for row in view("supply"))
 
 
 def audit(site, crowd):
@@ -33,7 +38,9 @@ def audit(site, crowd):
     for push in crowd.pushes:
         assert len(push.replies) == 1, f"promise 5: {push}"
     check_flash_sales(site, crowd)
-    check_order(Rows(site), crowd)
+    check_order(site, crowd)
+    if site.settings.get("feed_enabled"):
+        check_feed(site)
     audit_in_any_order(site, crowd)
 
 
@@ -42,53 +49,71 @@ def audit_in_any_order(site, crowd):
     assert crowd.unanswered() == [], "promise 5"
     assert crowd.producer.rejected() == []
     rows = Rows(site)
-    check_limits(rows, crowd)
+    check_limits(rows)
+    check_codes(rows, crowd)
     check_once(rows, crowd)
     check_replies_were_committed(rows, crowd)
     site.check()
 
 
-def requests_of(crowd, op):
-    return {push.request["id"]: push.request for push in crowd.pushes
-            if push.request["op"] == op}.values()
+def lasting_decisions(crowd):
+    return [(request, reply) for request, reply in crowd.decisions()
+            if not is_doomed(request.get("event", ""))]
 
 
 def parts(crowd):
     """The replies, with those of an `all` taken apart."""
-    return [part for _, reply in crowd.decisions() for part in reply.get("steps", [reply])]
+    return [part for _, reply in lasting_decisions(crowd) for part in reply.get("steps", [reply])]
 
 
-def check_limits(rows, crowd):
-    for settings in requests_of(crowd, "set_event"):
-        event, taken, per_user = settings["event"], Counter(), Counter()
-        for row in (row for row in rows.roster.values() if row["event"] == event):
-            for scope in (event, *json.loads(row["options"])):
-                taken[scope] += row["quantity"] * (row["status"] in TAKING)
-            per_user[row["user"]] += row["quantity"] * (row["status"] in LIVE)
-        limits = {event: settings.get("capacity") or rows.capacity[event]}
-        for scope, limit in (limits | settings.get("options", {})).items():
-            assert taken[scope] <= limit, f"promise 1: {scope} of {event}"
-        if "max_per_user" in settings:
-            assert max(per_user.values(), default=0) <= settings["max_per_user"], "promise 1"
+def named_with(crowd, *fields):
+    """The registrations that a request with one of these fields names."""
+    return {push.request.get("registration") for push in crowd.pushes
+            if push.request.keys() & fields}
 
-    owners = {}
+
+def check_limits(rows):
+    taken, per_user = Counter(), Counter()
+    for (event, name), row in rows.roster.items():
+        # Withdrawing codes may leave a hold without any.
+        states = ("confirmed",) if rows.events[event]["codes"] else TAKING
+        for scope in (event, *((event, option) for option in json.loads(row["options"]))):
+            taken[scope] += row["quantity"] * (row["status"] in states)
+            per_user[scope, row["user"]] += row["quantity"] * (row["status"] in LIVE)
+        if rows.events[event]["seats"]:
+            assert rows.seats[event, name] == row["quantity"] * (row["status"] in TAKING), (
+                f"promise 1: the seats of {name}")
+    limits = rows.events | rows.options
+    for scope, places in taken.items():
+        assert places <= limits[scope]["capacity"], f"promise 1: {scope}"
+    for (scope, user), places in per_user.items():
+        if user and limits[scope]["max_per_user"]:
+            assert places <= limits[scope]["max_per_user"], f"promise 1: {user} in {scope}"
+
+
+def check_codes(rows, crowd):
+    owners, gave_back = {}, named_with(crowd, "reuse")
     for reply in parts(crowd):
-        for code in reply.get("codes", []) if "registration" in reply else []:
-            owner = owners.setdefault((reply["event"], code), reply["registration"])
-            assert owner == reply["registration"], f"promise 1: {code} was handed out twice"
+        if "registration" in reply and reply["registration"] not in gave_back:
+            for code in reply.get("codes", []):
+                owner = owners.setdefault((reply["event"], code), reply["registration"])
+                assert owner == reply["registration"], f"promise 1: {code} was handed out twice"
     assert {key: rows.codes[key]["registration"] for key in owners} == owners, "promise 4"
 
 
 def check_once(rows, crowd):
-    first_hand = Counter(reply["id"] for _, reply in crowd.decisions() if not reply.get("replayed"))
+    decisions = lasting_decisions(crowd)
+    first_hand = Counter(reply["id"] for _, reply in decisions if not reply.get("replayed"))
     assert [id for id, count in first_hand.items() if count > 1] == [], "promise 3"
     refusals = {}
-    for _, reply in crowd.decisions():
+    for _, reply in decisions:
         refusal = "message" in reply and reply["status"]
         assert refusal not in ("error", "invalid", "unknown_event", "id_conflict"), reply
         assert refusals.setdefault(reply["id"], refusal) == refusal, f"promise 3: {reply}"
-    assert rows.supply == Counter((request["event"], request["quantity"])
-                                  for request in requests_of(crowd, "restock")), "promise 3"
+    done = {request["id"]: request for request, _ in decisions if not refusals[request["id"]]}
+    assert rows.restocks == Counter(
+        step["event"] for request in done.values() for step in request.get("steps", [request])
+        if step["op"] == "restock"), "promise 3"
 
 
 def check_replies_were_committed(rows, crowd):
@@ -98,49 +123,43 @@ def check_replies_were_committed(rows, crowd):
     cancelled = {reply["registration"] for reply in granted if reply["status"] == "cancelled"}
     assert cancelled == {row["registration"] for row in rows.roster.values()
                          if row["status"] == "cancelled"}, "promise 4"
+    resized = named_with(crowd, "quantity", "seats", "keep", "codes")
     for reply in granted:
         if reply["status"] == "confirmed" and reply["registration"] not in cancelled:
             row = rows.roster[reply["event"], reply["registration"]]
-            assert (row["status"], row["quantity"]) == ("confirmed", reply["quantity"]), "promise 4"
+            assert row["status"] == "confirmed", "promise 4"
+            assert row["quantity"] == reply["quantity"] or row["registration"] in resized, (
+                "promise 4")
 
 
-def essence(reply):
+def essence(reply, *also_ignored):
     return {name: [essence(step) for step in value] if name == "steps" else value
-            for name, value in reply.items() if name not in INCIDENTAL}
+            for name, value in without(reply, INCIDENTAL + also_ignored).items()}
 
 
-def notices_by_event(crowd):
-    """Without repeats, which must be exact."""
-    distinct, by_event = {}, {}
-    for notice in crowd.producer.notices():
-        assert distinct.setdefault(notice["notice"], notice) == notice
-    for notice in distinct.values():
-        by_event.setdefault(notice["event"], []).append(notice)
-    return by_event
+def check_order(site, crowd):
+    """Everything is as in a model that takes the pushes one at a time.
 
-
-def check_order(rows, crowd):
-    """Replies, rows and notices are those of a model that takes the pushes one at a time."""
-    model = Model(now=0)
-    for push in crowd.pushes:
-        if is_flash(push.request.get("event", "")):
-            continue
-        wanted, [reply] = model.decide(push.request), push.replies
-        if reply.get("replayed") and "message" not in reply:
-            # It tells how things stood when it was replayed, which a crash may have put off.
-            assert "message" not in wanted, f"promise 2: {push}"
+    A crash may put off a reply, which is then a replay, until after requests that came later.
+    """
+    model = Model(PRESENT)
+    pushes = [push for push in crowd.pushes if not is_flash(push.request.get("event", ""))]
+    for push, wanted in [(push, model.decide(push.request)) for push in pushes]:
+        [reply] = push.replies
+        if reply["status"] == "unknown_event":
+            assert (reply["event"], reply["id"]) in model.old_ids, f"promise 2: {push}"
+        elif not reply.get("replayed"):
+            assert essence(reply) == essence(wanted), f"promise 2: {push}"
+        elif "message" in reply:
+            erasable = "user", "data", "replayed"
+            assert essence(reply, *erasable) == essence(wanted, *erasable), f"promise 2: {push}"
         else:
-            replayed = {"replayed": True} if reply.get("replayed") else {}
-            assert essence(reply) == essence(wanted | replayed), f"promise 2: {push}"
+            assert "message" not in wanted, f"promise 2: {push}"
 
-    assert {key: (row["status"], row["quantity"]) for key, row in rows.roster.items()
-            if not is_flash(row["event"])} == {
-        (event.name, r.name): (r.state, r.quantity)
-        for event in model.events.values() for r in event.registrations.values()}, "promise 2"
-    notices = notices_by_event(crowd)
-    for event in model.events.values():
-        assert ([essence(notice) for notice in notices.get(event.name, [])]
-                == [essence(notice) for notice in event.notices])
+    compare_views(site, model, INCIDENTAL)
+    compare_notices(crowd.producer, model, INCIDENTAL)
+    if site.settings.get("feed_enabled"):
+        compare_feed(crowd.producer, model, INCIDENTAL)
 
 
 def check_flash_sales(site, crowd):
@@ -149,8 +168,9 @@ def check_flash_sales(site, crowd):
     wait_until(lambda: not site.value("""
         SELECT EXISTS (SELECT 1 FROM headcount_events WHERE name LIKE 'flash%' AND held > 0)
             OR EXISTS (SELECT 1 FROM headcount_events WHERE due_ms <= UNIX_TIMESTAMP() * 1000)
-            OR EXISTS (SELECT 1 FROM headcount_outbox)"""), "expiries, promotions and notices")
-    sales, notices = {}, notices_by_event(crowd)
+        """), "expiries and promotions")
+    wait_for_delivery(site)
+    sales, notices = {}, distinct_notices(crowd.producer)
     for request, reply in crowd.decisions():
         if is_flash(request.get("event", "")) and request["op"] != "set_event":
             sales.setdefault(request["event"], {}).setdefault(request["id"], reply["status"])

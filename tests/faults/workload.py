@@ -1,7 +1,8 @@
 """A seeded mix of every changing op, on limits so tight that a slip changes some answer.
 
 It comes in scenes, each with events of its own. Only the `flash` event depends on the clock, and
-it ends the same way however slowly it is decided.
+it ends the same way however slowly it is decided. Only the `doomed` one is cancelled and deleted.
+No request can be `invalid`, because that is not remembered, and so a crash could change it.
 """
 
 import random
@@ -9,12 +10,20 @@ import random
 from harness import unique
 
 A_MONTH_S = 30 * 24 * 3600
+PAST, PRESENT, FUTURE = 900_000_000, 1_000_000_000, 4_000_000_000
 FLASH_PLACES = 2
-OPTIONS = {"crew": 9, "player": 5}
+ROLES = {"crew": {"capacity": 9, "reserved": 2}, "player": {"capacity": 5}}
+RUN_SEATS = 7
+# Of a scene's requests, every so many is the next of those that it makes only once.
+ONE_OFF_EVERY = 20
 
 
 def is_flash(event):
     return event.startswith("flash")
+
+
+def is_doomed(event):
+    return event.startswith("doomed")
 
 
 class Scene:
@@ -23,19 +32,34 @@ class Scene:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.name = unique("scene")
-        self.seats, self.door, self.keys, self.stock, self.flash = (
-            f"{kind}-{self.name}" for kind in ("seats", "door", "keys", "stock", "flash"))
+        (self.roles, self.door, self.keys, self.stock, self.shelf, self.hall, self.raffle,
+         self.doomed, self.flash) = (f"{kind}-{self.name}" for kind in (
+             "roles", "door", "keys", "stock", "shelf", "hall", "raffle", "doomed", "flash"))
         self.sent = []
-        self.code_count = 0
+        self.code_count = self.row_count = self.made_count = 0
         lasting = {"op": "set_event", "hold_seconds": A_MONTH_S, "offer_seconds": A_MONTH_S}
+        doomed = lasting | {"event": self.doomed, "capacity": 4}
         self.opening = [self.named(request) for request in (
-            lasting | {"event": self.seats, "capacity": 12, "options": OPTIONS, "max_per_user": 3,
-                       "waitlist": True},
+            lasting | {"event": self.roles, "capacity": 12, "options": ROLES | {"spare": {}},
+                       "max_per_user": 3, "waitlist": True},
             lasting | {"event": self.door, "capacity": 20},
             lasting | {"event": self.keys, "codes": True, "max_per_user": 2},
             lasting | {"event": self.stock, "capacity": 0, "waitlist": True},
+            lasting | {"event": self.shelf, "capacity": 2},
+            lasting | {"event": self.hall, "seats": True, "waitlist": True, "no_lone_seats": True},
+            lasting | {"event": self.raffle, "capacity": 3, "entries_until": FUTURE,
+                       "draw": "manual"},
+            doomed | {"waitlist": True},
             {"op": "set_event", "event": self.flash, "capacity": FLASH_PLACES, "waitlist": True},
-            self.add_codes())]
+            self.add_codes(), self.add_seats(), self.add_seats() | {"option": "box"},
+            {"op": "set_event", "event": self.hall, "options": {"box": {"max_per_user": 3}}})]
+        self.one_offs = [
+            [{"op": "erase", "event": self.doomed, "user": self.user(), "cancel": True}],
+            [{"op": "set_event", "event": self.roles, "remove_options": ["spare"]}],
+            [{"op": "set_event", "event": self.raffle, "entries_until": PAST},
+             {"op": "cancel_event", "event": self.doomed}],
+            [{"op": "draw", "event": self.raffle, "seed": f"seed-{seed}"}],
+            [{"op": "delete_event", "event": self.doomed}, doomed]]
 
     def named(self, request):
         self.sent.append(request | {"id": f"{self.name}-{len(self.sent)}"})
@@ -49,45 +73,112 @@ class Scene:
                 for request in [hold] * FLASH_PLACES + [register] * (FLASH_PLACES + 1)]
 
     def burst(self, count):
-        weights = {self.take: 10, self.follow_up: 6, self.restock: 1, self.add_codes: 1,
-                   self.redeem: 1, self.cart: 2, self.repeat: 2}
-        makers = self.random.choices(list(weights), weights.values(), k=count)
-        requests = (make() for make in makers)
-        return [request if "id" in request else self.named(request) for request in requests]
+        weights = {self.take: 18, self.follow_up: 8, self.change: 6, self.restock: 2,
+                   self.add_codes: 1, self.void_codes: 0.3, self.redeem: 1, self.add_seats: 0.2,
+                   self.block_seats: 0.5, self.erase: 0.5, self.cart: 4, self.repeat: 3}
+        requests = []
+        for make in self.random.choices(list(weights), weights.values(), k=count):
+            self.made_count += 1
+            is_one_off = self.one_offs and self.made_count % ONE_OFF_EVERY == 0
+            requests += [request if "id" in request else self.named(request)
+                         for request in (self.one_offs.pop(0) if is_one_off else [make()])]
+        return requests
 
-    def take(self):
+    def maybe(self, *choices):
+        return self.random.choice([{}] * 2 * len(choices) + list(choices))
+
+    def user(self):
+        return f"user-{self.random.randrange(9)}"
+
+    def code(self):
+        return f"key-{self.random.randrange(self.code_count)}"
+
+    def picks(self):
+        first = self.random.randint(1, RUN_SEATS - 1)
+        return [f"1-{first}", f"1-{first + 1}"]
+
+    def options(self, event):
+        names = {self.roles: list(ROLES), self.hall: ["box"]}.get(event, [])
+        return self.random.sample(names, self.random.randint(0, len(names)))
+
+    def take(self, *events):
         choose = self.random.choice
-        event = choose([self.seats, self.seats, self.door, self.keys, self.stock])
-        request = {"op": choose(["register", "hold"]), "event": event,
-                   "user": f"user-{self.random.randrange(9)}", "quantity": choose([1, 1, 2, 3])}
-        if event == self.seats:
-            request["options"] = self.random.sample(list(OPTIONS), choose([0, 1, 2]))
-        return request
+        event = choose(events or [self.roles, self.roles, self.door, self.keys, self.stock,
+                                  self.shelf, self.hall, self.hall, self.raffle, self.doomed])
+        # A stock take would leave a hold over the capacity.
+        op = "register" if event == self.shelf else choose(["register", "hold"])
+        particulars = {
+            self.keys: [{"code": self.code(), "quantity": 1}],
+            self.hall: [{"seats": self.picks(), "quantity": 2, "options": []}, {"together": False}],
+            self.raffle: [{"priority": 5}], self.stock: [{"override": ["line"]}]}
+        return {"op": op, "event": event, "user": self.user(), "quantity": choose([1, 1, 2, 3]),
+                "options": self.options(event)} | self.maybe(*particulars.get(event, [{"data": 7}]))
 
-    def follow_up(self):
+    def about_a_taker(self):
         # Nothing at the door is given back, so places oversold there stay in sight.
         takers = [request for request in self.sent if request["op"] in ("register", "hold")
                   and request["event"] not in (self.door, self.flash)]
-        if not takers:
-            return self.take()
-        taker = self.random.choice(takers)
-        return {"op": self.random.choice(["confirm", "cancel", "cancel", "release"]),
-                "event": taker["event"], "registration": taker["id"]}
+        taker = self.random.choice(takers or [{"event": self.roles, "id": "nobody"}])
+        return {"event": taker["event"], "registration": taker["id"]} | self.random.choice(
+            [{}] * 5 + [{"only_if": {"state": ["confirmed"]}}])
+
+    def follow_up(self):
+        request = self.about_a_taker() | {"op": self.random.choice(
+            ["confirm", "confirm", "cancel", "cancel", "cancel", "release", "admit", "redeem",
+             "extend"])}
+        if request["op"] == "extend":
+            return request | {"seconds": 1}
+        if request["op"] != "cancel":
+            return request
+        in_pool = [{"reuse": True}, {"codes": [self.code()]}] * (request["event"] == self.keys)
+        return request | self.maybe({"keep": 1}, *in_pool)
+
+    def change(self):
+        request = self.about_a_taker() | {"op": "change"}
+        choices = [{"quantity": self.random.randint(1, 3)}, {"user": self.user()}]
+        if request["event"] == self.roles:
+            choices += [{"options": self.options(self.roles), "wait": True}] * 3
+        elif request["event"] == self.hall:
+            choices += [{"options": self.options(self.hall), "wait": True}, {"seats": self.picks()}]
+        elif request["event"] == self.keys:
+            choices += [{"replace_codes": [self.code()]}]
+        return request | self.random.choice(choices)
 
     def restock(self):
-        return {"op": "restock", "event": self.stock, "quantity": self.random.randint(1, 4)}
+        count = self.random.randint(1, 4)
+        return {"op": "restock"} | self.random.choice([
+            {"event": self.stock, "quantity": count}, {"event": self.shelf, "on_hand": count}])
 
     def add_codes(self):
         self.code_count += 3
         return {"op": "add_codes", "event": self.keys,
-                "codes": [f"key-{n}" for n in range(self.code_count - 3, self.code_count)]}
+                "codes": [f"key-{n}" for n in range(self.code_count - 3, self.code_count)]
+                } | self.maybe({"expires_at": FUTURE})
+
+    def void_codes(self):
+        return {"op": "void_codes", "event": self.keys, "codes": [self.code(), self.code()]}
 
     def redeem(self):
-        return {"op": "redeem", "event": self.keys, "user": "flyer",
-                "code": f"key-{self.random.randrange(self.code_count)}"}
+        return {"op": "redeem", "event": self.keys, "user": "flyer", "code": self.code()}
+
+    def add_seats(self):
+        self.row_count += 1
+        return {"op": "add_seats", "event": self.hall, "row": str(self.row_count), "from": 1,
+                "to": RUN_SEATS}
+
+    def block_seats(self):
+        return {"op": "block_seats", "event": self.hall, "seats": self.picks(),
+                "blocked": self.random.random() < 0.5}
+
+    def erase(self):
+        return {"op": "erase", "event": self.roles, "user": self.user()}
 
     def cart(self):
-        return {"op": "all", "steps": [self.take(), self.take()]}
+        events = self.roles, self.door, self.keys, self.stock, self.hall
+        transfer = [{"op": "restock", "event": self.shelf, "quantity": -1, "only_free": True},
+                    {"op": "restock", "event": self.stock, "quantity": 1}]
+        steps = self.random.choice([[self.take(*events), self.take(*events)]] * 3 + [transfer])
+        return {"op": "all", "steps": steps}
 
     def repeat(self):
         return self.random.choice(self.sent)

@@ -3,36 +3,19 @@
 import pytest
 
 from contract import Event, expect, new_pool
-from harness import Database, Site, wait_until
+from costs import assert_cheap, rows_read
+from harness import Site, wait_until
 
 MANY = 5_000
-FEW = 300
 
 
 @pytest.fixture(scope="module")
-def quiet_site(redis_server):
-    """On a server of its own, where no other test's daemon moves the counters."""
-    with Database() as database, Site(database, redis_server) as site:
+def quiet_site(quiet_database, redis_server):
+    """One for all these tests, so that each meets tables that have other events' rows too."""
+    with Site(quiet_database, redis_server) as site:
         site.migrate()
         site.start()
         yield site
-
-
-def rows_read(site, action):
-    # MySQL counts the status table's own rows as handler reads. MariaDB has no count for InnoDB.
-    counters = "Handler_read%" if site.database.is_mariadb else "Innodb_rows_read"
-
-    def total():
-        return sum(site.database.status(counters).values())
-
-    before = total()
-    action()
-    return total() - before
-
-
-def assert_cheap(site, **actions):
-    costs = {name: rows_read(site, action) for name, action in actions.items()}
-    assert max(costs.values()) < FEW, costs
 
 
 def test_the_next_code_of_a_nearly_used_up_pool(quiet_site):

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from contract import Event, cart, expect, new_pool, statuses
+from contract import Event, cart, expect, new_hall, new_pool, statuses
 from harness import Database, Site, unique
 
 
@@ -111,3 +111,42 @@ def test_a_notice_goes_to_the_queue_that_last_changed_the_event(queues):
     queues[1].ask(event.request("cancel", sold))
     assert queues[1].wait_for_notices(event.name, 1)[0]["registration"] == waiter["id"]
     assert queues[0].notices() == []
+
+
+def test_a_refusal_does_not_redirect_the_notices(clock):
+    event = Event(clock.producer, capacity=1, hold_seconds=1)
+    hold = event.hold()
+    other = clock.site.second_queue()
+    expect(other.ask(event.request()), "full")
+    clock.advance(1)
+    assert event.notices(1) == [("expired", hold["id"])]
+    assert other.notices() == []
+
+
+def test_a_race_for_one_code_has_one_winner(queues):
+    pool = new_pool(queues[0], range(20))
+    for code in range(20):
+        replies = race(queues, [[pool.request(op, code=code)] for op in ("hold", "register")])
+        assert statuses(replies) in (["held", "code_taken"], ["code_taken", "confirmed"])
+
+
+def test_a_ticket_is_passed_on_once_and_checked_in_once(queues):
+    event = Event(queues[0], capacity=20)
+    for ticket in event.burst(20, user="ann"):
+        replies = race(queues, [[event.request("change", ticket, user=to, only_if={"user": "ann"}),
+                                 event.request("redeem", ticket)] for to in ("bob", "cy")])
+        assert sorted(statuses(replies)) == ["already_redeemed", "confirmed", "redeemed",
+                                             "wrong_state"]
+
+
+def test_no_seat_is_given_twice(site, queues):
+    hall = new_hall(queues[0], [(row, 1, 12) for row in range(20)])
+    replies = []
+    for row in range(20):
+        replies += race(queues, [[hall.request(seats=[f"{19 - row}-5", f"{19 - row}-6"]),
+                                  *(hall.request("hold", quantity=n) for n in (3, 2, 1, 1))]
+                                 for _ in queues])
+    given = [(seat, reply["id"]) for reply in replies if "message" not in reply
+             for seat in reply["seats"]]
+    assert sorted(given) == sorted((row["seat"], row["registration"])
+                                   for row in site.query("SELECT * FROM headcount_seat_list"))

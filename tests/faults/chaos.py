@@ -1,0 +1,114 @@
+"""A mixed workload while daemons and both servers are killed, frozen and restarted at random.
+
+The seed fixes the requests and the faults. Where in its work each fault finds the daemon is up to
+the machine.
+"""
+
+import random
+import time
+from contextlib import contextmanager
+
+from harness import Database, RedisServer, wait_until
+
+from .crowd import Crowd
+from .daemons import end_lease, frozen, start_standby
+from .promises import audit
+from .sites import PERSISTENT_REDIS, site_on
+from .workload import Scene
+
+SERVER_FAULTS = ["kill_database", "freeze_database", "kill_redis", "restart_redis", "freeze_redis",
+                 "end_lease"]
+FAULTS = SERVER_FAULTS + ["kill_daemon", "kill_daemon", "stop_daemon", "freeze_daemon"]
+
+
+@contextmanager
+def audited_chaos(seed):
+    with site_on(Database(), RedisServer(PERSISTENT_REDIS)) as site:
+        site.settings["feed_enabled"] = True
+        chaos = Chaos(site, seed)
+        yield chaos
+        audit(site, chaos.crowd)
+
+
+class Chaos:
+    def __init__(self, site, seed):
+        self.site = site
+        self.random = random.Random(seed)
+        self.crowd = Crowd(site.producer)
+        self.scene = None
+        self.struck = []
+        site.start()
+        start_standby(site)
+
+    def push_work(self):
+        if not self.scene or len(self.scene.sent) > 150:
+            self.scene = Scene(self.random.random())
+            self.crowd.push(self.scene.opening + self.scene.flash_sale())
+        for _ in range(3):
+            self.crowd.push(self.scene.burst(20), as_batch=self.random.random() < 0.4)
+            self.pause(0.004)
+
+    def pause(self, most_s):
+        time.sleep(self.random.uniform(0, most_s))
+
+    def holder(self):
+        def find():
+            lease = self.site.producer.redis.get(self.site.producer.key("lease")) or ""
+            return [d for d in self.site.daemons if d.running and f":{d.pid} " in lease]
+
+        return wait_until(find, "a daemon to hold the lease")[0]
+
+    def replace_daemon(self):
+        self.site.start(wait=False).wait_for_log("(standby|active): ")
+
+    def end_lease(self):
+        """A fault in itself: the holder has no warning."""
+        end_lease(self.site)
+
+    def kill_daemon(self):
+        self.holder().kill()
+        self.end_lease()
+        self.replace_daemon()
+
+    def stop_daemon(self):
+        self.holder().stop()
+        self.replace_daemon()
+
+    def freeze_daemon(self):
+        with frozen(self.holder()):
+            self.end_lease()
+            self.push_work()
+            self.pause(0.6)
+
+    def kill_database(self):
+        self.site.database.kill()
+        self.push_work()
+        self.site.database.start()
+
+    def freeze_database(self):
+        with frozen(self.site.database):
+            self.end_lease()
+            self.push_work()
+            self.pause(0.6)
+
+    def kill_redis(self):
+        self.site.redis.kill()
+        self.site.redis.start()
+
+    def restart_redis(self):
+        self.site.redis.restart()
+
+    def freeze_redis(self):
+        with frozen(self.site.redis):
+            self.pause(0.6)
+
+    def run(self, fault_count, faults=FAULTS):
+        plan = (faults * fault_count)[:fault_count]
+        self.random.shuffle(plan)
+        for fault in plan:
+            self.push_work()
+            getattr(self, fault)()
+            self.struck.append(fault)
+            # Otherwise the next fault strikes during the recovery from this one.
+            if self.random.random() < 0.7:
+                self.site.producer.wait_drained()

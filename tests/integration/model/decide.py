@@ -1,0 +1,203 @@
+"""From a request to its reply: events, remembered ids, steps, and which op to run."""
+
+import pickle
+from dataclasses import dataclass
+from math import inf
+
+from . import change, codes, endings, lottery, registrations, seats, settings, taking
+from .fields import code_fields, event_fields, registration_fields
+from .meaning import meaning
+from .replies import Refusal, refuse_if, stated
+from .state import Event
+from .waitlist import settle
+
+
+def redeem(event, request):
+    return (taking.redeem_code if "code" in request else registrations.check_in)(event, request)
+
+
+OPS = {"hold": taking.register} | {op.__name__: op for op in (
+    settings.set_event, settings.restock, taking.register, redeem, change.change,
+    registrations.confirm, registrations.extend, registrations.release, registrations.cancel,
+    registrations.admit, codes.add_codes, codes.void_codes, seats.add_seats, seats.block_seats,
+    lottery.draw, endings.cancel_event, endings.delete_event, endings.erase)}
+
+
+@dataclass
+class Record:
+    meaning: object
+    refusal: dict = None
+    extras: dict = None
+    shows: tuple = None  # As in a Refusal.
+
+
+def can_register(request):
+    return request["op"] in ("register", "hold") or request["op"] == "redeem" and "code" in request
+
+
+def can_create(request):
+    return request["op"] in ("set_event", "restock") and request.get("create", True)
+
+
+def report(event, request):
+    """How things stand now for a request that succeeded."""
+    op = request["op"]
+    if op in ("erase", "delete_event"):
+        return {"status": "ok"}
+    if op in ("get_code", "redeem") and "code" in request:
+        return code_fields(event, codes.find_code(event, request["code"]))
+    if op == "get_registration":
+        return registration_fields(event, registrations.find(event, request))
+    if op in ("register", "hold") or "registration" in request:
+        r = event.registrations[request.get("registration", request["id"])]
+        is_checked_in = op == "redeem" and r.state == "confirmed"
+        return registration_fields(event, r) | ({"status": "redeemed"} if is_checked_in else {})
+    return event_fields(event)
+
+
+def has_lapsed(event, step):
+    took_places = (can_register(step) or step["op"] in ("confirm", "admit")
+                   or step["op"] == "change" and change.names_places(step))
+    r = event.registrations.get(step.get("registration", step["id"]))
+    return took_places and r and r.state in ("expired", "cancelled")
+
+
+class Model:
+    def __init__(self, now):
+        self.now, self.events, self.records = now, {}, {}
+        self.deleted = []
+        self.old_ids = {}  # By event and id. True for the delete_event's own.
+
+    def pass_time(self, seconds):
+        self.now += seconds
+        for event in self.events.values():
+            event.now = self.now
+            settle(event)
+
+    def history(self, name):
+        """Each event that has had the name, oldest first."""
+        return [event for event in (*self.deleted, *self.events.values()) if event.name == name]
+
+    def names(self):
+        return {event.name for event in self.deleted} | set(self.events)
+
+    def decide(self, request):
+        try:
+            reply = self.decide_once(request)
+        except Refusal as refusal:
+            reply = refusal.reply
+        return stated(id=request["id"], event=request.get("event")) | reply
+
+    def decide_once(self, request):
+        steps = [step | {"id": f"{request['id']}.{n}", "part_of": request["id"]}
+                 for n, step in enumerate(request.get("steps", []), 1)]
+        is_late = request.get("deadline", inf) < self.now
+        names = list(dict.fromkeys(step["event"] for step in steps or [request]))
+        if request["op"].startswith("get_"):
+            refuse_if(request["event"] not in self.events, "unknown_event")
+            refuse_if(is_late, "too_late")
+            return report(self.events[request["event"]], request)
+        if request["op"] == "delete_event" and self.old_ids.get((request["event"], request["id"])):
+            return {"status": "ok", "replayed": True}
+        self.check_events(request, steps)
+
+        if record := self.recall(request, names, steps):
+            return (record.refusal or self.replay(request, steps) | record.extras) | {
+                "replayed": True}
+        try:
+            refuse_if(is_late, "too_late")
+            extras = self.run_steps(names, steps) if steps else self.run(request)
+        except Refusal as refusal:
+            if refusal.reply["status"] != "invalid" and names[0] in self.events:
+                self.remember(request, names, refusal=refusal.reply, shows=refusal.shows)
+            raise
+        reply = ({"status": "ok"} if steps else report(self.events[names[0]], request)) | extras
+        self.remember(request, names, extras={} if steps else extras)
+        self.finish(request, names)
+        return reply
+
+    def check_events(self, request, steps):
+        for n, step in enumerate(steps, 1):
+            refuse_if(step["event"] not in self.events
+                      or (step["event"], request["id"]) in self.old_ids,
+                      "unknown_event", step=n, event=step["event"])
+        if not steps:
+            refuse_if(request["event"] not in self.events and not can_create(request)
+                      or (request["event"], request["id"]) in self.old_ids, "unknown_event")
+
+    def run(self, request):
+        name = request["event"]
+        event = self.events.get(name) or Event(name, self.now)
+        extras = OPS[request["op"]](event, request)
+        self.events[name] = event
+        return extras or {}
+
+    def run_steps(self, names, steps):
+        before, replies = pickle.dumps({name: self.events[name] for name in names}), []
+        for n, step in enumerate(steps, 1):
+            try:
+                self.run(step)
+            except Refusal as refusal:
+                refusal.reply |= {"step": n, "event": step["event"]}
+                self.events |= pickle.loads(before)
+                raise
+            replies.append(self.report_step(step))
+        return {"steps": replies}
+
+    def report_step(self, step):
+        return report(self.events[step["event"]], step) | {"event": step["event"]}
+
+    def replay(self, request, steps):
+        if not steps:
+            return report(self.events[request["event"]], request)
+        return {"status": "ok", "steps": [self.report_step(step) for step in steps]} | stated(
+            lapsed=[n for n, step in enumerate(steps, 1)
+                    if has_lapsed(self.events[step["event"]], step)])
+
+    def finish(self, request, names):
+        if request["op"] == "delete_event":
+            self.delete(request)
+            return
+        if request["op"] == "erase":
+            self.erase_from_refusals(self.events[request["event"]], request["user"])
+        for name in names:
+            settle(self.events[name])
+
+    # Remembered ids.
+
+    def recall(self, request, names, steps):
+        records = [self.records[name, request["id"]] for name in names
+                   if (name, request["id"]) in self.records]
+        if records:
+            refuse_if(any(r.meaning != meaning(self.events, request) for r in records),
+                      "id_conflict")
+            return records[0]
+        refuse_if(any(self.is_taken(name, request["id"]) for name in names), "id_conflict")
+        for n, step in enumerate(steps, 1):
+            refuse_if(can_register(step) and self.is_taken(step["event"], step["id"]),
+                      "id_conflict", step=n, event=step["event"])
+        return None
+
+    def is_taken(self, name, id):
+        return name in self.events and ((name, id) in self.records
+                                        or id in self.events[name].registrations)
+
+    def remember(self, request, names, **outcome):
+        for name in names:
+            self.records[name, request["id"]] = Record(meaning(self.events, request), **outcome)
+
+    def erase_from_refusals(self, event, user):
+        for (name, _), record in self.records.items():
+            if name == event.name and record.refusal:
+                gone = endings.fields_to_erase(event.key(user), *map(event.key, record.shows))
+                record.refusal = {field: value for field, value in record.refusal.items()
+                                  if field not in gone}
+
+    def delete(self, request):
+        event = self.events.pop(request["event"])
+        self.deleted.append(event)
+        ids = [id for name, id in self.records if name == event.name]
+        for id in ids:
+            del self.records[event.name, id]
+        self.old_ids |= {(event.name, id): id == request["id"]
+                         for id in (*ids, *event.registrations)}

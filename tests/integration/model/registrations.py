@@ -1,0 +1,109 @@
+"""The ops that name a registration, but for `change`."""
+
+from dataclasses import replace
+
+from . import codes, lottery, places, seats
+from .fields import facts
+from .limits import allowance, overrides
+from .replies import Refusal, refuse_if, refuse_invalid
+from .room import Room
+from .state import TAKING, WHOLE
+from .waitlist import promote
+
+
+def find(event, request, *states):
+    """The registration, if it meets the request's `only_if` and is in one of any states given."""
+    r = event.registrations.get(request["registration"])
+    refuse_if(r is None, "unknown_registration")
+    guard = request.get("only_if", {})
+    refuse_state_if(r.state not in guard.get("state", [r.state])
+                    or "user" in guard and event.key(guard["user"]) != r.key
+                    or states and r.state not in states, event, r)
+    return r
+
+
+def refuse_showing_if(condition, status, event, r, **fields):
+    if condition:
+        raise Refusal(status, (r.user, r.data_giver), **fields | facts(event, r))
+
+
+def refuse_state_if(condition, event, r):
+    refuse_showing_if(condition, "wrong_state", event, r, state=r.state)
+
+
+def can_revive(event, request, r):
+    ignores_line = overrides(request, "line")
+    if (not request.get("late", True) or event.cancelled or set(r.options) - set(event.options)
+            or lottery.is_undrawn(event) and not ignores_line):
+        return False
+    free_seats = seats.free_seats(event, seats.price_class(event, r.options))
+    return (all(code.state == "free" for code in r.codes) and free_seats.issuperset(r.seats)
+            and not seats.has_two_classes(event, r.options)
+            and not Room(event, ignores_line).shortage(r, is_picked=True)
+            and all(allowance(event, request, r.key, scope) >= r.quantity
+                    for scope in (WHOLE, *r.options)))
+
+
+def confirm(event, request):
+    r = find(event, request, "held", "confirmed", "expired")
+    quantity = request.get("quantity", r.quantity)
+    if r.state == "confirmed":
+        refuse_state_if(quantity != r.quantity, event, r)
+        return
+    refuse_showing_if(quantity > r.quantity, "too_many", event, r)
+    if r.state == "expired":
+        revived = replace(r, quantity=quantity, seats=r.seats[:quantity])
+        refuse_showing_if(not can_revive(event, request, revived), "expired", event, r)
+    elif event.codes:
+        refuse_showing_if(any(event.reached(code.expires) for code in r.codes)
+                          or len(r.codes + codes.free_codes(event)) < quantity, "full", event, r)
+    with event.changing(r, request):
+        places.shrink(event, r, quantity)
+        places.sell(event, r)
+
+
+def extend(event, request):
+    r = find(event, request, "held", "expired")
+    refuse_showing_if(r.state == "expired", "expired", event, r)
+    with event.changing(r, request):
+        r.expires = max(r.expires, event.now + request.get("seconds", event.hold_seconds))
+
+
+def release(event, request):
+    r = find(event, request, "held", "waiting", "entered", "expired", "cancelled")
+    with event.changing(r, request):
+        places.end(event, r)
+
+
+def cancel(event, request):
+    r, reuse = find(event, request), request.get("reuse", False)
+    its_codes = codes.codes_of(event, r, request.get("codes", []))
+    its_seats = seats.named_seats(event, request)
+    refuse_invalid(seats=its_seats is None
+                   or set(its_seats) - set(r.seats if r.state in TAKING else []))
+    named = len(its_codes or its_seats)
+    keep = r.quantity - named if named else min(r.quantity, request.get("keep", 0))
+    with event.changing(r, request):
+        if keep == 0:
+            places.end(event, r, reuse)
+        elif r.state != "cancelled":
+            codes.give_back(event, r, its_codes, reuse)
+            r.seats = [seat for seat in r.seats if seat not in its_seats]
+            places.shrink(event, r, keep, reuse)
+
+
+def admit(event, request):
+    r = find(event, request)
+    refuse_state_if(not r.turn and r.state != "entered", event, r)
+    if shortage := Room(event, ignores_line=True).shortage_in_line(r):
+        raise Refusal("full", **shortage)
+    promote(event, r, request)
+
+
+def check_in(event, request):
+    r = find(event, request, "confirmed")
+    left = r.quantity - (r.redeemed or 0)
+    quantity = request.get("quantity", left)
+    refuse_showing_if(not 0 < quantity <= left, "already_redeemed", event, r, redeemed=0)
+    with event.changing(r, request):
+        r.redeemed, r.redeemed_at = (r.redeemed or 0) + quantity, event.now

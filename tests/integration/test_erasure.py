@@ -1,0 +1,104 @@
+"""After `erase`, no table holds the user or their data."""
+
+import pytest
+
+from contract import ABSENT, Event, ask_until_decided, cart, expect
+from costs import fill
+from faults.proxy import Fault, Proxy
+from faults.wire import mentions
+
+USER, DATA = "Ann.Secret@example.org", {"diet": "secret recipe"}
+
+
+@pytest.fixture
+def producer(site):
+    """On a site of its own, because every table is searched."""
+    site.start(feed_enabled=True)
+    return site.producer
+
+
+def tables_with_secrets(site):
+    tables = [next(iter(row.values()))
+              for row in site.query("SHOW FULL TABLES WHERE Table_type = 'BASE TABLE'")]
+    return {table.removeprefix("headcount_") for table in tables
+            if "secret" in str(site.query(f"SELECT * FROM {table}")).lower()}
+
+
+def test_registrations_of_every_state_keep_their_places_and_lose_their_user(site, producer):
+    event = Event(producer, capacity=2, waitlist=True)
+    requests = [event.request(op, user=USER, data=DATA) for op in ["register", "hold"] * 2]
+    made = producer.ask_many(requests)
+    event.cancel(made[3])
+    other = event.register(user="bob", data="his own")
+    assert tables_with_secrets(site) == {"registrations"}
+
+    erasure = event.request("erase", user=USER.upper())
+    expect(producer.ask(erasure), "ok", erased=4)
+    for reply, state in zip(producer.ask_many(requests),
+                            ["confirmed", "held", "waiting", "cancelled"]):
+        expect(reply, state, replayed=True, user=ABSENT, data=ABSENT)
+    expect(producer.ask(erasure), "ok", erased=4, replayed=True)
+    expect(event.look_up(other), "waiting", user="bob", data="his own")
+    assert tables_with_secrets(site) == set()
+
+
+def test_data_is_erased_from_a_ticket_that_was_passed_on(site, producer):
+    event = Event(producer, capacity=2)
+    kept, replaced = event.burst(2, user=USER, data=DATA)
+    event.change(kept, user="bob"), event.change(kept, user="cy")
+    event.change(replaced, user="bob", data="his own")
+    expect(event.release(kept), "wrong_state", data=DATA)
+    expect(event.erase(user=USER, cancel=True), "ok", erased=1)
+    expect(event.look_up(kept), "confirmed", user="cy", data=ABSENT)
+    expect(event.look_up(replaced), "confirmed", user="bob", data="his own")
+    assert tables_with_secrets(site) == set()
+
+
+def test_remembered_refusals_are_erased_in_every_event_of_a_cart(site, producer):
+    event, other = Event(producer, capacity=1), Event(producer, capacity=1, case_sensitive=True)
+    ticket = event.register(user=USER, data=DATA)
+    refused = [event.request("release", ticket), cart(other.step(), event.step("release", ticket))]
+    for reply in producer.ask_many(refused):
+        expect(reply, "wrong_state", user=USER, data=DATA)
+    event.change(ticket, user="bob", data="his own")
+    for each in event, other:
+        expect(each.erase(user=USER), "ok", erased=0)
+    assert tables_with_secrets(site) == set()
+    for reply in producer.ask_many(refused):
+        expect(reply, "wrong_state", replayed=True, user=ABSENT, data=ABSENT)
+
+
+def test_a_user_with_more_than_fits_a_transaction_is_erased_whole(site, producer):
+    count = 5_000
+    event = Event(producer, capacity=count + 1, waitlist=True, max_per_user=count + 1)
+    fill(site, event, count, user_key=f"'{USER.lower()}'", data="'\"secret\"'")
+    event.register(user=USER)
+    waiter = event.register(user="bob", quantity=count + 1)
+    assert tables_with_secrets(site) == {"registrations", "user_totals"}
+    expect(ask_until_decided(producer, event.request("erase", user=USER, cancel=True)), "ok",
+           erased=count + 1)
+    assert tables_with_secrets(site) == set()
+    expect(event.look_up(waiter), "confirmed")
+    site.check()
+
+
+def test_notices_that_are_not_delivered_yet_are_erased_and_then_delivered(site):
+    site.start()
+    event = Event(site.producer, capacity=0, waitlist=True)
+    own, passed_on = event.burst(2, user=USER, data=DATA)
+    event.change(passed_on, user="bob")
+    with Proxy(site.redis) as proxy:
+        trap = proxy.spoil(Fault.STALL, mentions("promoted"))
+        stuck = site.second_queue(**proxy.settings)
+        stuck.push(event.request("restock", quantity=2))
+        trap.wait()
+        site.daemons[-1].kill()
+    assert "outbox" in tables_with_secrets(site)
+    expect(event.erase(user=USER), "ok", erased=2)
+    assert tables_with_secrets(site) == set()
+
+    stuck.redis.delete(stuck.key("lease"))
+    site.start(redis_prefix=stuck.prefix)
+    assert [(notice["registration"], notice.get("user"), notice.get("data"))
+            for notice in stuck.wait_for_notices(event.name, 2)] == [
+        (own["id"], None, None), (passed_on["id"], "bob", None)]
