@@ -77,6 +77,11 @@ bool batch_message_collect(BatchMessages *messages, BatchMessage *message, uint3
     return --message->awaited_count == 0;
 }
 
+bool batch_message_has_replies(const BatchMessage *message)
+{
+    return message->awaited_count < message->count;
+}
+
 const char *batch_message_id(const BatchMessage *message)
 {
     return message->id;

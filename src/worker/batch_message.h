@@ -21,6 +21,8 @@ BatchMessage *batch_message_open(BatchMessages *messages, const Parsed *parsed);
 bool batch_message_collect(BatchMessages *messages, BatchMessage *message, uint32_t index,
                            const char *id, Status status, Span json);
 
+bool batch_message_has_replies(const BatchMessage *message);
+
 /* Where its reply goes, as in Parsed. */
 const char *batch_message_id(const BatchMessage *message);
 const char *batch_message_reply_to(const BatchMessage *message);

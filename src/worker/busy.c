@@ -62,11 +62,18 @@ static bool holds_up_others(const Job *job)
     return false;
 }
 
+/* A client puts unrelated calls into one message, whose reply waits for them all. */
+static bool holds_up_replies(const Job *job, const EventQueue *queue)
+{
+    return queue->hindrance == HINDRANCE_LOCKED && job->batch_message &&
+           batch_message_has_replies(job->batch_message);
+}
+
 static void take_obstacles(Triage *triage, const EventQueue *queue)
 {
     for (QueueEntry *entry = newest(queue), *next; entry; entry = next) {
         next = older(entry);
-        if (holds_up_others(entry->job))
+        if (holds_up_others(entry->job) || holds_up_replies(entry->job, queue))
             take(triage, entry->job);
     }
 }

@@ -3,6 +3,7 @@
  *
  *   one that has waited 10 s           if the event is locked; never for its own work
  *   an `all` that holds up a request   if that request names no stuck event
+ *   one in a `batch` message           if the event is locked, and others in it have replies
  *   those that fill half the window    all if the event is locked, else the newest
  *
  * A pile never costs an event at its own work its first request, which may be that work. */

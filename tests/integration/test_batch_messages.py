@@ -1,6 +1,7 @@
 """Many requests in one message, with one reply."""
 
 import json
+from contextlib import contextmanager
 
 import pytest
 
@@ -15,6 +16,19 @@ MIB = 1 << 20
 
 def batch(*requests, **fields):
     return {"id": unique("batch"), "op": "batch", "requests": list(requests)} | fields
+
+
+@contextmanager
+def in_a_slow_transaction(site, event):
+    """Keeps the event's requests waiting, but unlike a lock never has them answered `busy`."""
+    site.query("CREATE TRIGGER slow BEFORE INSERT ON headcount_registrations FOR EACH ROW "
+               f"IF NEW.user_key = 'slow' THEN DO GET_LOCK('{site.name}', 60); END IF")
+    with site.database.connect(site.name) as connection:
+        connection.cursor().execute("DO GET_LOCK(%s, 0)", (site.name,))
+        site.producer.push(event.request(user="slow"))
+        wait_until(lambda: site.query("SELECT 1 FROM information_schema.processlist"
+                                      " WHERE state = 'User lock'"), "the transaction")
+        yield
 
 
 def replies_to(producer, *requests):
@@ -94,7 +108,7 @@ def test_replies_past_8_mib_are_truncated_in_the_order_of_the_requests(site):
     late, early = (Event(producer, capacity=1, options=options) for _ in range(2))
     message = batch(*(late.request("get_event") for _ in range(10)),
                     *(early.request("get_event") for _ in range(30)), early.request(), 7)
-    with site.locked(late.name):
+    with in_a_slow_transaction(site, late):
         producer.push(message)
         expect(early.register(), "full")
     replies = producer.reply(message["id"])["replies"]
@@ -104,6 +118,18 @@ def test_replies_past_8_mib_are_truncated_in_the_order_of_the_requests(site):
     assert replies[len(sizes):] == [
         {"id": id, "status": status, "truncated": True}
         for id, status in zip(ids, ["ok"] * 40 + ["confirmed", "invalid"])][len(sizes):]
+
+
+def test_a_request_for_a_locked_event_makes_way_for_the_rest_of_its_batch(site):
+    site.start()
+    producer = site.producer
+    locked, free = Event(producer, capacity=5), Event(producer, capacity=5)
+    patient = batch(locked.request(), locked.request())
+    with site.locked(locked.name):
+        producer.push(patient)
+        replies = replies_to(producer, locked.request(), free.request())
+        assert statuses(replies) == ["busy", "confirmed"]
+    assert statuses(producer.reply(patient["id"])["replies"]) == ["confirmed"] * 2
 
 
 def test_a_crash_in_the_middle_of_a_batch_gives_one_reply(site):
