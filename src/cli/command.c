@@ -15,8 +15,9 @@
 #define FIRST_FLAG_CODE 256 /* For getopt: past every short option. */
 
 static const Command *const COMMANDS[] = {
-    &RUN_COMMAND,    &MIGRATE_COMMAND, &CHECK_COMMAND,  &CONFIG_COMMAND, &SEND_COMMAND,
-    &STATUS_COMMAND, &TAIL_COMMAND,    &IMPORT_COMMAND, &EXPORT_COMMAND, &ERASE_COMMAND,
+    &RUN_COMMAND,  &MIGRATE_COMMAND, &CHECK_COMMAND, &CONFIG_COMMAND,
+    &SEND_COMMAND, &STATUS_COMMAND,  &TAIL_COMMAND,  &IMPORT_COMMAND,
+    &LOAD_COMMAND, &EXPORT_COMMAND,  &ERASE_COMMAND,
 };
 
 enum {
@@ -31,6 +32,12 @@ static const Flag COMMON_FLAGS[FLAG_COUNT] = {
     [FLAG_HELP] = {"help", NULL, "show this help"},
     [FLAG_VERSION] = {"version", NULL, "show the version"},
 };
+
+/* The flags that were given. The arena owns the lists. */
+typedef struct {
+    List values[FLAG_COUNT];
+    Arena arena;
+} GivenFlags;
 
 __attribute__((format(printf, 2, 0))) static void complain(const char *label, const char *format,
                                                            va_list arguments)
@@ -134,7 +141,7 @@ static void complain_of_flag(int code, const char *word)
 }
 
 /* Leaves optind at the first operand. Without a command, it stops at the command's name. */
-static bool read_flags(const Command *command, int argc, char **argv, const char **values)
+static bool read_flags(const Command *command, int argc, char **argv, GivenFlags *given)
 {
     struct option options[FLAG_COUNT + 1] = {0};
     int count = 0;
@@ -151,7 +158,8 @@ static bool read_flags(const Command *command, int argc, char **argv, const char
             complain_of_flag(code, argv[MAX_OF(optind - 1, 1)]);
             return false;
         }
-        values[code == 'h' ? FLAG_HELP : code - FIRST_FLAG_CODE] = optarg ? optarg : "";
+        list_append(&given->values[code == 'h' ? FLAG_HELP : code - FIRST_FLAG_CODE], &given->arena,
+                    optarg ? optarg : "");
     }
     return true;
 }
@@ -164,30 +172,28 @@ static const Command *find_command(const char *name)
     return NULL;
 }
 
-static int invoke(const Command *command, const char **values, int count, char **operands)
+static int invoke(const Command *command, const List *values, int count, char **operands)
 {
     if (count < command->least_operands || count > command->most_operands)
         return command_fail("%s takes %s; see headcount %s --help", command->name,
                             command->operands ? command->operands : "no arguments", command->name);
     Config config;
     Problem problem;
-    Invocation invocation = {.config = &config, .operands = operands, .operand_count = count};
-    memcpy(invocation.flags, values, sizeof invocation.flags);
-    int status = config_load(&config, values[FLAG_CONFIG], &problem)
+    Invocation invocation = {
+        .config = &config, .operands = operands, .operand_count = count, .repeated_flags = values};
+    for (int i = 0; i < MAX_FLAGS; i++)
+        invocation.flags[i] = list_last(values[i]);
+    int status = config_load(&config, list_last(values[FLAG_CONFIG]), &problem)
                      ? command->run(&invocation)
                      : command_fail("%s", problem.text);
     config_free(&config);
     return status;
 }
 
-int command_main(int argc, char **argv)
+static int dispatch(int argc, char **argv, GivenFlags *given)
 {
-    /* hiredis writes to its sockets without asking for an error in place of this signal. */
-    signal(SIGPIPE, SIG_IGN);
-
-    const char *values[FLAG_COUNT] = {0};
     const Command *command = NULL;
-    if (!read_flags(NULL, argc, argv, values))
+    if (!read_flags(NULL, argc, argv, given))
         return EXIT_TROUBLE;
     if (optind < argc) {
         argc -= optind;
@@ -195,17 +201,27 @@ int command_main(int argc, char **argv)
         command = find_command(argv[0]);
         if (!command)
             return command_fail("unknown command \"%s\"; see headcount --help", argv[0]);
-        if (!read_flags(command, argc, argv, values))
+        if (!read_flags(command, argc, argv, given))
             return EXIT_TROUBLE;
     }
 
-    if (values[FLAG_HELP])
+    if (given->values[FLAG_HELP].count)
         print_help(command);
-    else if (values[FLAG_VERSION])
+    else if (given->values[FLAG_VERSION].count)
         puts("headcount " HEADCOUNT_VERSION);
     else if (command)
-        return invoke(command, values, argc - optind, argv + optind);
+        return invoke(command, given->values, argc - optind, argv + optind);
     else
         return command_fail("no command given; see headcount --help");
     return EXIT_SUCCESS;
+}
+
+int command_main(int argc, char **argv)
+{
+    /* hiredis writes to its sockets without asking for an error in place of this signal. */
+    signal(SIGPIPE, SIG_IGN);
+    GivenFlags given = {0};
+    int status = dispatch(argc, argv, &given);
+    arena_free(&given.arena);
+    return status;
 }

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/config.h"
+#include "base/list.h"
 
 #define EXIT_REFUSED 1
 #define EXIT_TROUBLE 2 /* Bad usage or settings, or no way to do the job. */
@@ -24,6 +25,7 @@ typedef struct {
     char **operands;
     int operand_count;
     const char *flags[MAX_FLAGS]; /* As in Command: the value, "" if it has none, or NULL. */
+    const List *repeated_flags;   /* Likewise: every value, where `flags` has only the last. */
 } Invocation;
 
 typedef struct {
@@ -44,6 +46,7 @@ extern const Command SEND_COMMAND;
 extern const Command STATUS_COMMAND;
 extern const Command TAIL_COMMAND;
 extern const Command IMPORT_COMMAND;
+extern const Command LOAD_COMMAND;
 extern const Command EXPORT_COMMAND;
 extern const Command ERASE_COMMAND;
 

@@ -21,18 +21,26 @@ typedef struct {
     Arena arena;
 } Sending;
 
-static bool read_request(Buffer *given, const Invocation *invocation, Problem *problem)
+static bool read_request(Sending *sending, const Invocation *invocation, Problem *problem)
 {
+    Buffer *given = &sending->given;
     const char *first = invocation->operands[0];
     bool is_alone = invocation->operand_count == 1;
     Problem cause;
     if (is_alone && strcmp(first, "-") == 0)
         return stream_read_all(stdin, MAX_MESSAGE_BYTES, given, &cause) ||
                problem_set(problem, "standard input: %s", cause.text);
-    if (!is_alone || *text_trim(span_of(first)).bytes != '{')
-        return words_to_json(given, invocation->operands, invocation->operand_count, problem);
-    buffer_add(given, first);
-    return true;
+    if (is_alone && *text_trim(span_of(first)).bytes == '{') {
+        buffer_add(given, first);
+        return true;
+    }
+    List members = {0};
+    bool ok = words_read(&members, &sending->arena, invocation->operands, invocation->operand_count,
+                         problem);
+    buffer_add_char(given, '{');
+    members_add(given, members);
+    buffer_add_char(given, '}');
+    return ok;
 }
 
 /* Puts what is missing in front of the user's own text, which printing anew could change. The reply
@@ -117,7 +125,7 @@ static int run_send(const Invocation *invocation)
 
     Sending sending = {0};
     client_init(&sending.client, &invocation->config->redis, timeout_ms);
-    bool ok = read_request(&sending.given, invocation, &problem) &&
+    bool ok = read_request(&sending, invocation, &problem) &&
               complete_request(&sending, &problem) && add_request(&sending, &problem) &&
               producer_connect(&sending.client.producer, &problem) && exchange(&sending, &problem);
     client_close(&sending.client);

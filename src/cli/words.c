@@ -1,27 +1,36 @@
 #include "cli/words.h"
 
 #include "base/memory.h"
+#include "cli/shape.h"
 #include "protocol/json.h"
 #include "protocol/scan.h"
 
-typedef struct {
-    const char *key;
-    const char *value;
-    bool is_json;
-    bool is_written;
-} Word;
-
-static bool takes_list(const char *key)
+void members_append(List *members, Arena *arena, const char *name, const char *json)
 {
-    return strcmp(key, "options") == 0 || strcmp(key, "codes") == 0;
+    Member *member = ARENA_NEW(arena, Member);
+    *member = (Member){name, json};
+    list_append(members, arena, member);
 }
 
-static bool takes_structure(const char *key)
+const Member *members_find(List members, const char *name)
 {
-    return takes_list(key) || strcmp(key, "steps") == 0 || strcmp(key, "data") == 0;
+    EACH (const Member, member, members)
+        if (strcmp(member->name, name) == 0)
+            return member;
+    return NULL;
 }
 
-static bool is_one_json_value(Arena *arena, const char *text)
+void members_add(Buffer *out, List members)
+{
+    EACH (const Member, member, members) {
+        json_next(out);
+        json_add_string(out, member->name);
+        buffer_add_char(out, ':');
+        buffer_add(out, member->json);
+    }
+}
+
+bool words_is_json(Arena *arena, const char *text)
 {
     cJSON *object = scan_object(span_of(arena_format(arena, "{\"value\":%s}", text)), NULL);
     bool is_one = cJSON_GetArraySize(object) == 1;
@@ -29,81 +38,58 @@ static bool is_one_json_value(Arena *arena, const char *text)
     return is_one;
 }
 
-static bool read_word(Word *word, Arena *arena, const char *text, Problem *problem)
+const char *words_quote(Arena *arena, const char *text)
+{
+    cJSON *string = cJSON_CreateStringReference(text);
+    char *quoted = cJSON_PrintUnformatted(string);
+    REQUIRE(quoted);
+    const char *json = arena_copy_text(arena, quoted);
+    cJSON_free(quoted);
+    cJSON_Delete(string);
+    return json;
+}
+
+static bool read_word(List *words, Arena *arena, const char *text, Problem *problem)
 {
     const char *equals = strchr(text, '=');
     if (!equals || equals == text)
         return problem_set(problem, "expected KEY=VALUE, not \"%s\"", text);
-    word->is_json = equals[-1] == ':';
-    word->key = arena_copy(arena, text, (size_t)(equals - text) - word->is_json);
-    word->value = equals + 1;
-    word->is_json |= takes_structure(word->key) && (equals[1] == '[' || equals[1] == '{');
-    return !word->is_json || is_one_json_value(arena, word->value) ||
-           problem_set(problem, "the value of %s is not JSON: %s", word->key, word->value);
+    bool is_json = equals[-1] == ':';
+    const char *key = arena_copy(arena, text, (size_t)(equals - text) - is_json);
+    const char *value = equals + 1;
+    is_json |= (*value == '[' || *value == '{') &&
+               (shape_is_possible(key, SHAPE_LIST) || shape_is_possible(key, SHAPE_STRUCTURE));
+    if (is_json && !words_is_json(arena, value))
+        return problem_set(problem, "the value of %s is not JSON: %s", key, value);
+    members_append(words, arena, key, is_json ? value : words_quote(arena, value));
+    return true;
 }
 
-/* Bytes that are not UTF-8 go as they are, so that the daemon refuses them. */
-static void add_value(Buffer *out, const Word *word)
+/* The values of all the words with this key: an array, if there are several. */
+static const char *gather(Arena *arena, List words, const char *key)
 {
-    if (word->is_json) {
-        buffer_add(out, word->value);
-        return;
+    Buffer array = {0};
+    size_t count = 0;
+    EACH (const Member, word, words)
+        if (strcmp(word->name, key) == 0)
+            buffer_format(&array, "%s%s", count++ ? "," : "", word->json);
+    const char *json = count > 1 ? arena_format(arena, "[%s]", buffer_text(&array))
+                                 : arena_copy_text(arena, buffer_text(&array));
+    buffer_free(&array);
+    return json;
+}
+
+bool words_read(List *members, Arena *arena, char *const *texts, int count, Problem *problem)
+{
+    List words = {0};
+    for (int i = 0; i < count; i++)
+        if (!read_word(&words, arena, texts[i], problem))
+            return false;
+    EACH (const Member, word, words) {
+        if (!shape_is_possible(word->name, SHAPE_LIST))
+            list_append(members, arena, word);
+        else if (!members_find(*members, word->name))
+            members_append(members, arena, word->name, gather(arena, words, word->name));
     }
-    cJSON *string = cJSON_CreateStringReference(word->value);
-    char *quoted = cJSON_PrintUnformatted(string);
-    REQUIRE(quoted);
-    buffer_add(out, quoted);
-    cJSON_free(quoted);
-    cJSON_Delete(string);
-}
-
-static bool is_repeated(const Word *first, const Word *end)
-{
-    for (const Word *word = first + 1; word < end; word++)
-        if (strcmp(word->key, first->key) == 0)
-            return true;
-    return false;
-}
-
-/* Gathers the values of every word with the same key as `first`. */
-static void add_list(Buffer *out, Word *first, const Word *end)
-{
-    for (Word *word = first; word < end; word++) {
-        if (strcmp(word->key, first->key) == 0) {
-            buffer_add_char(out, word == first ? '[' : ',');
-            add_value(out, word);
-            word->is_written = true;
-        }
-    }
-    buffer_add_char(out, ']');
-}
-
-static void add_object(Buffer *out, Word *words, const Word *end)
-{
-    buffer_add_char(out, '{');
-    for (Word *word = words; word < end; word++) {
-        if (word->is_written)
-            continue;
-        json_next(out);
-        json_add_string(out, word->key);
-        buffer_add_char(out, ':');
-        if (takes_list(word->key) && is_repeated(word, end))
-            add_list(out, word, end);
-        else
-            add_value(out, word);
-    }
-    buffer_add_char(out, '}');
-}
-
-bool words_to_json(Buffer *out, char *const *texts, int count, Problem *problem)
-{
-    Arena arena = {0};
-    Word *words = ARENA_ARRAY(&arena, Word, count);
-    bool ok = true;
-    for (int i = 0; ok && i < count; i++)
-        ok = read_word(&words[i], &arena, texts[i], problem);
-    if (ok)
-        add_object(out, words, words + count);
-    arena_free(&arena);
-    return ok;
+    return true;
 }

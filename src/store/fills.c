@@ -38,8 +38,8 @@ static void add_option(Fill *event, Arena *arena, char *const *values)
     Fill *option = add_fill(&event->options, arena, values + AT_OPTION);
     option->reserved = sql_number(values[AT_RESERVED]);
     option->reserved_until_ms = sql_number(values[AT_RESERVED_UNTIL]);
-    if (option->reserved_until_ms != NONE &&
-        option->reserved_until_ms <= sql_number(values[AT_NOW]))
+    if (event->is_cancelled || (option->reserved_until_ms != NONE &&
+                                option->reserved_until_ms <= sql_number(values[AT_NOW])))
         return;
     int64_t most =
         option->capacity == NONE ? option->reserved : MIN_OF(option->reserved, option->capacity);

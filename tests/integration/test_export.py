@@ -10,6 +10,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+from contract import Event
 
 from harness import run_headcount, unique
 from harness.daemon import command_line, environment
@@ -77,6 +78,25 @@ def test_the_codes_are_the_views_in_the_order_added(shared_site, producer):
         rows = exported(shared_site, "--codes", "--json", event)
         assert rows == [as_exported(row) for row in view]
         assert [row["status"] for row in rows] == [*statuses.split(), "redeemed"]
+
+
+def test_held_and_expiring_codes_are_as_in_the_view_while_no_daemon_runs(clock):
+    site, pool = clock.site, Event(clock.producer, codes=True)
+    done = site.run("import", "--expires", clock.after(5), pool.name, "-", input="A1\nB2\nC3\n")
+    assert done.stdout == "3 added, 0 duplicates\n"
+    pool.add_codes(codes=["D4", "E5", "F6"])
+    pool.register(id="sold")
+    pool.hold(code="B2")
+    pool.hold(code="D4", id="kept")
+    pool.hold(code="E5", seconds=5)
+    pool.ask("void_codes", codes="F6")
+    for seconds, statuses in [(4, "issued held free held held void"),
+                              (1, "expired expired expired held free void")]:
+        clock.advance(seconds, start=False)
+        rows = exported(site, "--codes", "--json", pool.name)
+        assert rows == [as_exported(row) for row in
+                        site.query("SELECT * FROM headcount_code_list ORDER BY code")]
+        assert [row["status"] for row in rows] == statuses.split()
 
 
 def test_formulas_are_disarmed_and_import_reads_them_back(shared_site, producer):

@@ -29,6 +29,14 @@ def test_words(shared_site):
     assert send(shared_site, event, "data=5")["data"] == "5"
 
 
+def test_words_know_the_lists_and_objects_of_every_op(shared_site, producer):
+    event = f"event={producer.new_event(capacity=9, closes_at=1, max_per_user=1)}"
+    sold = send(shared_site, event, "override=window", "override=user_limit")
+    refused = send(shared_site, "op=cancel", event, f"registration={sold['id']}",
+                   'only_if={"state":"held"}', status=1)
+    assert refused["status"] == "wrong_state"
+
+
 def test_json_goes_as_it_was_written(shared_site, producer):
     event = producer.new_event(capacity=9)
     text = f' {{"event":"{event}","data":[5000000000000001,"\\u0000\x9b"]}}\n'

@@ -30,7 +30,7 @@ def shop(database, redis_server):
 
 
 def assert_agrees(shown, reply):
-    """As far as the released fields go. test_status_of_openings.py has the others."""
+    """As far as the released fields go. test_draw_commands.py has the others."""
     for name in "capacity", "confirmed", "held", "available":
         assert shown[name] == reply[name]
     assert shown.get("waiting") == reply.get("waiting")

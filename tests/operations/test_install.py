@@ -68,7 +68,7 @@ def test_the_manual_page_is_well_formed(prefix):
 
 
 @pytest.mark.parametrize("line, expected", [
-    ("", "check config erase export import migrate run send status tail"),
+    ("", "check config erase export import load migrate run send status tail"),
     ("--config x st", "status"),
     ("status --", "--config --help --json --limit --version --watch"),
     ("export conf --co", "--codes --config"),

@@ -92,3 +92,14 @@ Header header_find(Span text, HeadingTest is_known, const void *context)
         best.delimiter = delimiter_in_use(best.start, delimiters);
     return best;
 }
+
+void header_assume(Header *header)
+{
+    Table table;
+    table_open(&table, header->top, header->delimiter);
+    do
+        header->start = table.next;
+    while (table_next(&table) && !table.row.filled);
+    header->column_count = table.row.count;
+    table_close(&table);
+}

@@ -20,5 +20,8 @@ typedef bool (*HeadingTest)(const char *heading, const void *context);
 /* The header is the first of the lines that have the most known headings. */
 Header header_find(Span text, HeadingTest is_known, const void *context);
 
+/* Where no header was found, takes the first line that is not empty for one. */
+void header_assume(Header *header);
+
 /* A heading as a HeadingTest gets it. */
 const char *header_fold(Arena *arena, Span heading);

@@ -8,6 +8,7 @@
 #define FORMULA_ERROR "#(NAME\\?|REF!|VALUE!|NUM!|DIV/0!|N/A|##+)"
 #define DATE \
     "[0-9]{1,2}-" MONTH "(-[0-9]{2,4})?|" MONTH "-[0-9]{2}|[0-9]{1,2}/[0-9]{1,2}/[0-9]{2,4}"
+#define GROUPED(mark, decimal_mark) "[1-9][0-9]{0,2}(" mark "[0-9]{3})+(" decimal_mark "00?)?"
 #define CODE_WORD "(code|key|coupon|voucher|licen[cs]e|serial|token|pin)s?"
 
 static const struct {
@@ -19,6 +20,12 @@ static const struct {
                          "([ _|:*(][^0-9]*)?$",
                          REG_ICASE},
     [SUSPECT_SUMMARY] = {"^((grand |sub)?totals?|sum)([: ].*)?$", REG_ICASE},
+    [SUSPECT_ONE_GROUP] = {"^[-+]?[0-9]{1,3}[.,][0-9]{3}$"},
+    [SUSPECT_WHOLE_NUMBER] = {"^[-+]?([0-9]+([.,]00?)?|" GROUPED(",", "\\.") "|" GROUPED(
+        "\\.", ",") "|" GROUPED("( |'|\u2019|\u00A0|\u202F)", "[.,]") ")$"},
+    [SUSPECT_LOCAL_DATE] = {"^[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{2}"},
+    [SUSPECT_DAY_NUMBER] = {"^[0-9]{5}([.,][0-9]+)?$"},
+    [SUSPECT_RANGE] = {"[0-9] *( |-|\u2013|\\.\\.|to|/|\\|) *[0-9]"},
 };
 
 void suspects_init(Suspects *suspects)

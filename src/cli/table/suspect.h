@@ -1,13 +1,18 @@
-/* Recognising cells that are probably not the codes that somebody meant to load. */
+/* Recognising cells that may not mean what they say. */
 #pragma once
 
 #include <regex.h>
 #include <stdbool.h>
 
 typedef enum {
-    SUSPECT_MANGLED, /* What a spreadsheet leaves of text that it took for a number or a date. */
-    SUSPECT_HEADING, /* Like "Licence key". */
-    SUSPECT_SUMMARY, /* Like "Total". */
+    SUSPECT_MANGLED,   /* What a spreadsheet leaves of text that it took for a number or a date. */
+    SUSPECT_HEADING,   /* Like "Licence key". */
+    SUSPECT_SUMMARY,   /* Like "Total". */
+    SUSPECT_ONE_GROUP, /* Like 1.000 or 1,000. */
+    SUSPECT_WHOLE_NUMBER, /* Like 1 000, 1,000,000 or 1.000,00, which have one reading. */
+    SUSPECT_LOCAL_DATE,   /* Like 03/04/2027, and whatever follows it. */
+    SUSPECT_DAY_NUMBER,   /* Like 46480.5, as a spreadsheet keeps a time. */
+    SUSPECT_RANGE,        /* Like 1-12, or 1 2 3. */
     SUSPECT_COUNT
 } Suspect;
 

@@ -37,19 +37,25 @@ static const Replacement OTHER_KINDS[] = {
     {"pdf", "a PDF"},
 };
 
+static bool check_type(const char *type, Span bytes, Problem *problem)
+{
+    /* A table with a link in one cell is not a web page. */
+    if (strstr(type, "html") && *text_trim(bytes).bytes != '<')
+        return true;
+    for (size_t i = 0; i < COUNT_OF(OTHER_KINDS); i++)
+        if (strstr(type, OTHER_KINDS[i].from))
+            return problem_set(problem, "line 1: this is %s: save it as CSV", OTHER_KINDS[i].to);
+    return true;
+}
+
 static bool check_kind(Span bytes, Problem *problem)
 {
     magic_t magic = magic_open(MAGIC_MIME_TYPE);
     REQUIRE(magic);
     const char *type =
         magic_load(magic, NULL) ? NULL : magic_buffer(magic, bytes.bytes, bytes.length);
-    bool ok = type || problem_set(problem, "libmagic: %s", magic_error(magic));
-    /* A table with a link in one cell is not a web page. */
-    if (ok && strstr(type, "html") && *text_trim(bytes).bytes != '<')
-        type = "";
-    for (size_t i = 0; ok && i < COUNT_OF(OTHER_KINDS); i++)
-        if (strstr(type, OTHER_KINDS[i].from))
-            ok = problem_set(problem, "line 1: this is %s: save it as CSV", OTHER_KINDS[i].to);
+    bool ok = type ? check_type(type, bytes, problem)
+                   : problem_set(problem, "libmagic: %s", magic_error(magic));
     magic_close(magic);
     return ok;
 }
@@ -95,6 +101,20 @@ static bool has_utf8_letter(Span bytes)
     return false;
 }
 
+/* iconv lets through numbers past the last that Unicode has. */
+static bool cut_at_invalid(Buffer *text)
+{
+    int32_t character;
+    for (size_t at = 0, length; at < text->length; at += length) {
+        length = text_decode((Span){text->bytes + at, text->length - at}, &character);
+        if (!length) {
+            text->length = at;
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Converts as far as the bytes are valid, and says whether that was all of them. */
 static bool convert(iconv_t converter, Span bytes, Buffer *text)
 {
@@ -107,7 +127,7 @@ static bool convert(iconv_t converter, Span bytes, Buffer *text)
         iconv(converter, &from, &bytes.length, &to, &room);
         text->length = (size_t)(to - text->bytes);
     } while (errno == E2BIG);
-    return bytes.length == 0;
+    return cut_at_invalid(text) && bytes.length == 0;
 }
 
 /* Works in place, and cuts the text at a NUL. Returns the line on which it ends. */

@@ -1,0 +1,248 @@
+#include "cli/load/records.h"
+
+#include <cJSON.h>
+
+#include "base/memory.h"
+#include "cli/shape.h"
+#include "protocol/scan.h"
+
+#define JSON_SPACE " \t\n"
+
+static Span text_of(const TextFile *file)
+{
+    return (Span){file->text.bytes, file->text.length};
+}
+
+static bool is_json_lines(Span text)
+{
+    size_t start = 0;
+    while (start < text.length && strchr(JSON_SPACE, text.bytes[start]))
+        start++;
+    return start < text.length && text.bytes[start] == '{';
+}
+
+bool records_prepare(TextFile *file, Problem *problem)
+{
+    return is_json_lines(text_of(file)) || text_file_expect_table(file, problem);
+}
+
+static const Rename *find_rename(const RecordReader *reader, const char *folded)
+{
+    EACH (const Rename, rename, reader->renames)
+        if (strcmp(rename->heading, folded) == 0)
+            return rename;
+    return NULL;
+}
+
+/* "Max per user" is max_per_user. */
+static const char *field_named(const RecordReader *reader, Arena *arena, const char *heading)
+{
+    char *name = arena_copy_text(arena, header_fold(arena, span_of(heading)));
+    const Rename *rename = find_rename(reader, name);
+    if (rename)
+        return rename->field;
+    for (char *at = name; (at = strpbrk(at, " -\n"));)
+        *at = '_';
+    return name;
+}
+
+static void add_cell(List *cells, Arena *arena, RecordCell cell)
+{
+    RecordCell *copy = ARENA_NEW(arena, RecordCell);
+    *copy = cell;
+    list_append(cells, arena, copy);
+}
+
+static bool is_known_heading(const char *heading, const void *context)
+{
+    Arena arena = {0};
+    bool is_known =
+        find_rename(context, heading) || shape_is_field(field_named(context, &arena, heading));
+    arena_free(&arena);
+    return is_known;
+}
+
+static bool check_renames_are_used(RecordReader *reader, Problem *problem)
+{
+    EACH (const Rename, rename, reader->renames) {
+        bool is_used = false;
+        EACH (const RecordCell, column, reader->columns)
+            is_used |=
+                strcmp(header_fold(&reader->arena, span_of(column->heading)), rename->heading) == 0;
+        if (!is_used)
+            return problem_set(problem,
+                               "line %zu: --map names \"%s\", but no column has that heading",
+                               reader->header.start.line, rename->heading);
+    }
+    return true;
+}
+
+static bool open_table(RecordReader *reader, Span text, Problem *problem)
+{
+    reader->header = header_find(text, is_known_heading, reader);
+    if (!reader->header.column_count)
+        header_assume(&reader->header);
+    body_open(&reader->body, &reader->header);
+    const char *heading = reader->body.headings.cells.bytes;
+    for (size_t i = 0; i < reader->body.headings.count; i++, heading = cell_after(heading))
+        add_cell(&reader->columns, &reader->arena,
+                 (RecordCell){heading, field_named(reader, &reader->arena, heading)});
+    return body_check(&reader->body, problem) && check_renames_are_used(reader, problem);
+}
+
+bool records_open(RecordReader *reader, const TextFile *file, List renames,
+                  const Suspects *suspects, Problem *problem)
+{
+    Span text = text_of(file);
+    *reader = (RecordReader){file, renames, suspects, is_json_lines(text), {text, 1}};
+    return reader->is_json || open_table(reader, text, problem);
+}
+
+void records_close(RecordReader *reader)
+{
+    if (!reader->is_json)
+        body_close(&reader->body);
+    arena_free(&reader->arena);
+}
+
+/* Takes the value that starts at `*at`, and the one character after it. */
+static cJSON *take_json(const char **at, const char *end, Span *text)
+{
+    const char *start = *at + strspn(*at, JSON_SPACE);
+    cJSON *value = cJSON_ParseWithLengthOpts(start, (size_t)(end - start), at, false);
+    if (!value)
+        return NULL;
+    *text = (Span){start, (size_t)(*at - start)};
+    *at += strspn(*at, JSON_SPACE) + 1;
+    return value;
+}
+
+/* Values keep their own text, which printing them anew could change. */
+static bool read_members(const RecordReader *reader, Span object, int count, Record *record,
+                         Arena *arena)
+{
+    const char *end = object.bytes + object.length;
+    const char *at = object.bytes + 1;
+    bool ok = true;
+    for (int i = 0; ok && i < count; i++) {
+        Span text;
+        cJSON *key = take_json(&at, end, &text);
+        cJSON *value = cJSON_IsString(key) ? take_json(&at, end, &text) : NULL;
+        ok = value != NULL;
+        if (ok && !cJSON_IsNull(value)) {
+            const char *heading = arena_copy_text(arena, key->valuestring);
+            const char *field = field_named(reader, arena, heading);
+            if (*field || !*heading)
+                add_cell(&record->cells, arena,
+                         (RecordCell){heading, field, arena_copy(arena, text.bytes, text.length)});
+        }
+        cJSON_Delete(key);
+        cJSON_Delete(value);
+    }
+    return ok;
+}
+
+static RecordResult next_object(RecordReader *reader, Record *record, Arena *arena,
+                                Problem *problem)
+{
+    Span line = {0};
+    while (!line.length && reader->next_line.text.length) {
+        record->line = reader->next_line.line;
+        line = text_trim(place_take_line(&reader->next_line));
+    }
+    if (!line.length)
+        return RECORD_END;
+    bool is_cut = false;
+    cJSON *object = line.length <= MAX_MESSAGE_BYTES ? scan_object(line, &is_cut) : NULL;
+    bool ok =
+        object && !is_cut && read_members(reader, line, cJSON_GetArraySize(object), record, arena);
+    cJSON_Delete(object);
+    if (ok)
+        return RECORD_READ;
+    problem_set(problem, "line %zu: not one whole JSON object of up to 1 MiB", record->line);
+    return RECORD_BAD;
+}
+
+/* A total or a remark below the rows would become a request. */
+static bool check_not_footer(const RecordReader *reader, const Row *row, Problem *problem)
+{
+    const char *first = row->cells.bytes;
+    while (!*first)
+        first = cell_after(first);
+    size_t column_count = reader->columns.count;
+    bool is_short_last = row->count < column_count && reader->body.table.next.text.length <= 1;
+    bool stands_apart = row->filled == 1 && column_count > 1 && strchr(first, ' ') &&
+                        *first != '=' && (is_short_last || reader->body.after_gap);
+    return !(stands_apart || suspects_match(reader->suspects, SUSPECT_SUMMARY, first)) ||
+           problem_set(problem,
+                       "line %zu: \"%s\" looks like a total or a remark: delete the line, or "
+                       "if it is a row, write it as =\"%s\"",
+                       row->line, first, first);
+}
+
+/* Only a first column, such as a data frame's index, may lack a heading. In any other, a value may
+ * have been pushed along by a separator that was not quoted. */
+static bool read_cells(RecordReader *reader, const Row *row, Record *record, Arena *arena,
+                       Problem *problem)
+{
+    const char *cell = row->cells.bytes;
+    for (size_t i = 0; i < row->width; i++, cell = cell_after(cell)) {
+        RecordCell read = *(const RecordCell *)reader->columns.items[i];
+        if (*cell && !*read.heading && i > 0)
+            return problem_set(problem, "line %zu: \"%s\" is in a column that has no heading",
+                               row->line, cell);
+        if (!*cell || !*read.field)
+            continue;
+        Span value = doubts_read_cell(&reader->doubts, row->line, cell);
+        read.value = arena_copy(arena, value.bytes, value.length);
+        add_cell(&record->cells, arena, read);
+    }
+    return true;
+}
+
+/* In 1,000 without quotes, the 000 can land in a column that was empty. */
+static bool is_too_wide(const RecordReader *reader, const Row *row)
+{
+    if (row->count <= reader->columns.count)
+        return false;
+    const char *cell = row->cells.bytes;
+    bool has_group = false;
+    for (size_t i = 1; i < row->width; i++) {
+        bool follows_digit = *cell && strchr("0123456789", cell[strlen(cell) - 1]);
+        cell = cell_after(cell);
+        has_group |= follows_digit && strlen(cell) == 3 && strspn(cell, "0123456789") == 3;
+    }
+    return row->width > reader->columns.count || (has_group && reader->header.delimiter == ',');
+}
+
+static RecordResult next_row(RecordReader *reader, Record *record, Arena *arena, Problem *problem)
+{
+    const Row *row = body_next(&reader->body);
+    if (!row) {
+        reader->has_ended = true;
+        return body_check(&reader->body, problem) ? RECORD_END : RECORD_BAD;
+    }
+    record->line = row->line;
+    bool ok =
+        (!is_too_wide(reader, row) || body_refuse_width(&reader->body, row->count, problem)) &&
+        check_not_footer(reader, row, problem) && read_cells(reader, row, record, arena, problem);
+    return ok ? RECORD_READ : RECORD_BAD;
+}
+
+RecordResult records_next(RecordReader *reader, Record *record, Arena *arena, Problem *problem)
+{
+    *record = (Record){0};
+    if (reader->has_ended)
+        return RECORD_END;
+    return (reader->is_json ? next_object : next_row)(reader, record, arena, problem);
+}
+
+void records_add_warnings(const RecordReader *reader, Buffer *warnings)
+{
+    const Header *header = &reader->header;
+    if (header->start.line > header->top.line && !reader->is_json)
+        buffer_format(warnings, "line %zu: taken for the header, so what is above it was skipped\n",
+                      header->start.line);
+    body_add_warning(&reader->body, warnings);
+    doubts_add_warnings(&reader->doubts, reader->file->is_guessed, warnings);
+}

@@ -1,0 +1,62 @@
+/* Reading a table or JSON Lines as records: rows whose values have headings. It knows which fields
+ * the headings name, but not what their values mean.
+ *
+ * A RecordReader borrows its file and its renames. It owns the rest until records_close(). */
+#pragma once
+
+#include "base/list.h"
+#include "cli/table/body.h"
+#include "cli/table/doubts.h"
+#include "cli/table/suspect.h"
+#include "cli/table/text_file.h"
+
+typedef struct {
+    const char *heading; /* As header_fold() gives it. */
+    const char *field;   /* Empty to ignore the column. */
+} Rename;
+
+typedef struct {
+    const char *heading; /* As it was written. */
+    const char *field;   /* The name that it stands for, which may be no field's. */
+    const char *value;   /* Never empty. */
+} RecordCell;
+
+typedef struct {
+    size_t line;
+    List cells; /* Of RecordCell. */
+} Record;
+
+typedef enum {
+    RECORD_READ,
+    RECORD_BAD, /* The problem says why. Reading may go on. */
+    RECORD_END,
+} RecordResult;
+
+typedef struct {
+    const TextFile *file;
+    List renames; /* Of Rename. */
+    const Suspects *suspects;
+    bool is_json; /* Then each value is JSON. */
+    Place next_line;
+    Header header;
+    Body body;
+    List columns; /* Of RecordCell, without values. */
+    bool has_ended;
+    CellDoubts doubts;
+    Arena arena;
+} RecordReader;
+
+/* Call it once, before any reader opens the file. */
+bool records_prepare(TextFile *file, Problem *problem);
+
+/* Call records_close() even after a failure. */
+bool records_open(RecordReader *reader, const TextFile *file, List renames,
+                  const Suspects *suspects, Problem *problem);
+
+/* The record is put into `arena`. */
+RecordResult records_next(RecordReader *reader, Record *record, Arena *arena, Problem *problem);
+
+/* Adds a line for each doubt about what was read so far. */
+void records_add_warnings(const RecordReader *reader, Buffer *warnings);
+
+void records_close(RecordReader *reader);

@@ -1,0 +1,203 @@
+#include "cli/load/request_file.h"
+
+#include <cJSON.h>
+
+#include "base/map.h"
+#include "cli/load/cell_value.h"
+#include "cli/words.h"
+#include "protocol/json.h"
+#include "rules/ops/ops.h"
+
+#define ADVICE "rename with --map 'NAME=FIELD', drop with --map 'NAME=', or keep with --data"
+
+static bool check_columns(RequestFile *file, Problem *problem)
+{
+    const size_t line = file->reader.header.start.line;
+    Map seen = {0};
+    Buffer unknown = {0};
+    bool ok = true;
+    EACH (RecordCell, column, file->reader.columns) {
+        if (!*column->field)
+            continue;
+        void **first = map_slot(&seen, &file->row_arena, column->field);
+        if (ok && *first)
+            ok = problem_set(problem, "line %zu: the columns \"%s\" and \"%s\" are both %s", line,
+                             ((RecordCell *)*first)->heading, column->heading, column->field);
+        *first = column;
+        if (!file->rules->keeps_data && !shape_is_field(column->field))
+            buffer_format(&unknown, "%s\"%s\"", unknown.length ? ", " : "", column->heading);
+    }
+    if (ok && unknown.length)
+        ok = problem_set(problem, "line %zu: these columns are no fields: %.300s; " ADVICE, line,
+                         buffer_text(&unknown));
+    buffer_free(&unknown);
+    return ok;
+}
+
+bool request_file_open(RequestFile *file, const TextFile *text, const RowRules *rules,
+                       Problem *problem)
+{
+    *file = (RequestFile){rules};
+    return records_open(&file->reader, text, rules->renames, rules->suspects, problem) &&
+           check_columns(file, problem);
+}
+
+void request_file_close(RequestFile *file)
+{
+    records_close(&file->reader);
+    arena_free(&file->row_arena);
+}
+
+/* A no-break space, a full-width letter, or an accent that is stored apart from its letter. Users
+ * and codes are folded, which joins such an accent. */
+static bool is_lookalike(int32_t character, Shape shape)
+{
+    return character == 0xA0 || character == 0x202F ||
+           (character >= 0xFF01 && character <= 0xFF5E) ||
+           (character >= 0x300 && character <= 0x36F && shape != SHAPE_TEXT);
+}
+
+static void note_lookalike(RequestFile *file, size_t line, Shape shape, const char *text)
+{
+    Span name = span_of(text);
+    bool found = shape == SHAPE_NAME && text_trim(name).length != name.length;
+    int32_t character;
+    for (Span rest = name; !found && rest.length; rest = (Span){rest.bytes + 1, rest.length - 1})
+        found = text_decode(rest, &character) && is_lookalike(character, shape);
+    if (found)
+        doubt_note(&file->lookalikes, line, name);
+}
+
+static void note_doubts(RequestFile *file, size_t line, Shape shape, const char *value)
+{
+    if (file->reader.is_json) {
+        cJSON *json = cJSON_Parse(value);
+        if (cJSON_IsString(json))
+            note_lookalike(file, line, shape, json->valuestring);
+        cJSON_Delete(json);
+        return;
+    }
+    if (suspects_match(file->rules->suspects, SUSPECT_MANGLED, value))
+        doubt_note(&file->reader.doubts.mangled, line, span_of(value));
+    note_lookalike(file, line, shape, value);
+}
+
+static bool read_value(RequestFile *file, size_t line, const RecordCell *cell, Shape shape,
+                       const char **json, Problem *problem)
+{
+    if (shape == SHAPE_NAME || shape == SHAPE_TEXT || shape == SHAPE_LIST)
+        note_doubts(file, line, shape, cell->value);
+    *json = cell->value;
+    if (file->reader.is_json)
+        return true;
+    const char *cause = cell_value_read(file->rules->suspects, &file->row_arena, cell->field, shape,
+                                        cell->value, json);
+    return !cause || problem_set(problem, "line %zu: %s \"%.100s\" %s", line, cell->heading,
+                                 cell->value, cause);
+}
+
+static bool read_op(RequestFile *file, const Record *record, Op *op, Problem *problem)
+{
+    const Member *shared = members_find(file->rules->shared, "op");
+    const char *json = shared ? shared->json : "\"register\"";
+    EACH (const RecordCell, cell, record->cells)
+        if (strcmp(cell->field, "op") == 0 &&
+            !read_value(file, record->line, cell, SHAPE_KEYWORD, &json, problem))
+            return false;
+    cJSON *name = cJSON_Parse(json);
+    *op = cJSON_IsString(name) ? op_named(name->valuestring) : OP_UNKNOWN;
+    cJSON_Delete(name);
+    return *op != OP_UNKNOWN ||
+           problem_set(problem, "line %zu: %.100s is no op that a row can have", record->line,
+                       json);
+}
+
+static const char *as_object(Arena *arena, List members)
+{
+    Buffer object = {0};
+    buffer_add_char(&object, '{');
+    members_add(&object, members);
+    buffer_add_char(&object, '}');
+    const char *json = arena_copy(arena, object.bytes, object.length);
+    buffer_free(&object);
+    return json;
+}
+
+static bool read_cells(RequestFile *file, const Record *record, Op op, List *members,
+                       Problem *problem)
+{
+    Arena *arena = &file->row_arena;
+    List data = {0};
+    EACH (const RecordCell, cell, record->cells) {
+        Shape shape = shape_in_op(op, cell->field);
+        const char *json;
+        if (shape == SHAPE_NONE && !file->rules->keeps_data)
+            return problem_set(problem, "line %zu: \"%.100s\" is no field of %s; " ADVICE,
+                               record->line, cell->heading, op_name(op));
+        if (!read_value(file, record->line, cell, shape, &json, problem))
+            return false;
+        if (shape == SHAPE_NONE)
+            members_append(&data, arena, cell->heading, json);
+        else
+            members_append(members, arena, cell->field, json);
+    }
+    if (data.count && members_find(*members, "data"))
+        return problem_set(problem,
+                           "line %zu: the row has data of its own, so --data cannot add to it",
+                           record->line);
+    if (data.count)
+        members_append(members, arena, "data", as_object(arena, data));
+    return true;
+}
+
+static bool add_shared(RequestFile *file, RowRequest *request, Problem *problem)
+{
+    const List own = request->members;
+    EACH (const Member, shared, file->rules->shared) {
+        const Member *member = members_find(own, shared->name);
+        if (!member)
+            list_append(&request->members, &file->row_arena, shared);
+        else if (strcmp(member->json, shared->json) != 0)
+            return problem_set(problem,
+                               "line %zu: %s is %.100s here, but %.100s on the command line",
+                               request->line, member->name, member->json, shared->json);
+    }
+    return !members_find(request->members, "reply_to") ||
+           problem_set(problem, "line %zu: reply_to cannot be set, because load reads the replies",
+                       request->line);
+}
+
+RecordResult request_file_next(RequestFile *file, RowRequest *request, Problem *problem)
+{
+    arena_free(&file->row_arena);
+    Record record;
+    RecordResult result = records_next(&file->reader, &record, &file->row_arena, problem);
+    if (result != RECORD_READ)
+        return result;
+    *request = (RowRequest){record.line};
+    Op op;
+    if (!read_op(file, &record, &op, problem) ||
+        !read_cells(file, &record, op, &request->members, problem) ||
+        !add_shared(file, request, problem))
+        return RECORD_BAD;
+    return RECORD_READ;
+}
+
+void request_file_write(Buffer *message, const RowRequest *request, const char *id,
+                        const char *reply_key)
+{
+    buffer_add_char(message, '{');
+    json_text(message, "id", members_find(request->members, "id") ? NULL : id);
+    json_text(message, "reply_to", reply_key);
+    members_add(message, request->members);
+    buffer_add_char(message, '}');
+}
+
+void request_file_add_warnings(const RequestFile *file, Buffer *warnings)
+{
+    records_add_warnings(&file->reader, warnings);
+    doubt_add_warning(
+        &file->lookalikes,
+        "has an odd space, a wide letter or a loose accent, so it differs from the name as typed",
+        warnings);
+}

@@ -1,0 +1,43 @@
+/* Reading a file in which each row is one request. It holds one row at a time, so the file is read
+ * twice: to check it, and to send it.
+ *
+ * A RequestFile borrows its text and its rules, and owns the rest until request_file_close(). */
+#pragma once
+
+#include "cli/load/records.h"
+
+/* How rows become requests. */
+typedef struct {
+    List shared;     /* Of Member: the fields that all rows have. */
+    List renames;    /* Of Rename. */
+    bool keeps_data; /* Columns that are no field go into `data`. */
+    const Suspects *suspects;
+} RowRules;
+
+/* It lasts until the next is read. */
+typedef struct {
+    size_t line;
+    List members; /* Of Member. */
+} RowRequest;
+
+typedef struct {
+    const RowRules *rules;
+    RecordReader reader;
+    Doubt lookalikes;
+    Arena row_arena;
+} RequestFile;
+
+/* The text is from records_prepare(). Call request_file_close() even after a failure. */
+bool request_file_open(RequestFile *file, const TextFile *text, const RowRules *rules,
+                       Problem *problem);
+
+RecordResult request_file_next(RequestFile *file, RowRequest *request, Problem *problem);
+
+/* Writes the request's message. It gets `id` unless it has one. */
+void request_file_write(Buffer *message, const RowRequest *request, const char *id,
+                        const char *reply_key);
+
+/* Adds a line for each doubt about what was read so far. */
+void request_file_add_warnings(const RequestFile *file, Buffer *warnings);
+
+void request_file_close(RequestFile *file);
