@@ -2,11 +2,14 @@
 
 import json
 import re
+import subprocess
+from itertools import takewhile
 
 import pytest
 from redis.exceptions import NoPermissionError
 
 from harness import Producer, RedisServer, Site, wait_until
+from harness.daemon import command_line, environment
 from manual import section, server_commands
 
 MIGRATE = {"database_user": "headcount_migrate", "database_password": "migrate-password"}
@@ -159,6 +162,29 @@ def test_every_command_works_with_the_rights_that_are_named_for_it(site):
     site.query("UPDATE headcount_events SET confirmed = 0")
     site.run("check", "--repair")
     run("check")
+
+
+def test_load_tail_and_erase_work_with_the_rights_that_are_named_for_them(site):
+    migrate(site)
+    site.start(feed_enabled=True)
+    acl(site, "producer", *rights_in_prose("client library, add `(.*?)`"))
+    event = site.producer.new_event(capacity=0, waitlist=True)
+    done = site.run("load", "-", f"event={event}", input="user\nann\n", **PRODUCER)
+    assert "1 waiting" in done.stdout, done.stderr
+    site.producer.ask(op="restock", event=event, quantity=1)
+    for account in {}, PRODUCER:
+        with subprocess.Popen(command_line(["tail"]), env=environment(site.settings | account),
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as tail:
+            lines = list(takewhile(lambda line: "promotion" not in line and "NOPERM" not in line,
+                                   tail.stdout))
+            tail.terminate()
+        assert len(lines) == 3, lines
+
+    site.producer.push("not JSON, from ann")
+    wait_until(site.producer.rejected, "a rejection")
+    site.producer.wait_for_notices(event, 1)
+    assert site.run("erase", "ann").returncode == 0
+    assert site.producer.notices() == site.producer.rejected() == []
 
 
 def test_a_producer_can_read_notices_and_not_take_requests(site):
