@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from contract import Event, new_pool
+from contract import Event, new_hall, new_pool
 from harness import utc
 
 
@@ -58,6 +58,72 @@ def test_the_code_list_and_the_supply(clock):
     assert sorted(view(clock.site, "supply", item), key=lambda row: row["quantity"]) == [
         {"event": item.name, "producer": name, "quantity": n, "created_at": utc(clock.now_ms)}
         for name, n in [(None, -1), ("Mill", 4)]]
+
+
+def test_codes_that_are_held_or_expire_while_no_daemon_runs(clock):
+    pool = new_pool(clock.producer, "AB")
+    pool.add_codes(codes=["C", "D"], expires_at=clock.after(5))
+    pool.hold(id="short", code="A", seconds=9), pool.hold(id="late", code="C", seconds=9)
+
+    def shown():
+        codes = {row["code"]: (row["status"], row["registration"])
+                 for row in view(clock.site, "code_list", pool)}
+        [counts] = view(clock.site, "availability", pool)
+        return codes, counts["capacity"], counts["available"]
+
+    free, expired = ("free", None), ("expired", None)
+    assert shown() == ({"A": ("held", "short"), "B": free, "C": ("held", "late"), "D": free}, 4, 2)
+    for seconds, capacity, available in (5, 3, 1), (4, 2, 2):
+        clock.advance(seconds, start=False)
+        before = shown()
+        assert before[1:] == (capacity, available)
+        clock.advance(0)
+        assert pool.get()["available"] == available and shown() == before
+    assert shown()[0] == {"A": free, "B": free, "C": expired, "D": expired}
+
+
+def test_the_event_list_and_the_option_list_agree_with_a_reply(clock):
+    early = {"capacity": 3, "reserved": 1, "reserved_until": clock.after(60), "max_per_user": 2,
+             "closes_at": clock.after(70)}
+    event = Event(clock.producer, capacity=9, waitlist=True, waitlist_order="fill",
+                  changes_until=clock.after(80), promote_until=clock.after(90),
+                  opens_at=clock.after(-1), options={"early": early, "plain": "unlimited"})
+    event.hold(user="ann", quantity=2, options=["early"]), event.register(options=["plain"])
+    reply = event.get()
+
+    def as_in_reply(row, *others):
+        return {name: f"{value.isoformat(timespec='milliseconds')}Z" if hasattr(value, "isoformat")
+                else value for name, value in row.items() if name not in others}
+
+    [settings] = view(clock.site, "event_list", event)
+    assert as_in_reply(settings, "cancelled").items() <= reply.items()
+    options = view(clock.site, "option_list", event)
+    assert len(options) == 2 and not settings["cancelled"]
+    for row in options:
+        option = reply["options"][row["option"]]
+        assert as_in_reply(row, "event", "option").items() <= option.items()
+
+
+def test_the_line_and_the_check_ins(clock):
+    event = Event(clock.producer, capacity=2, waitlist=True, options={"full": 0})
+    sold = event.register(id="sold", quantity=2)
+    event.cancel(event.register(id="gone")), event.register(id="first")
+    event.change(sold, options=["full"], wait=True), event.register(id="last")
+    event.redeem(sold, quantity=1)
+    assert {row["registration"]: row["position"] for row in view(clock.site, "line", event)} == {
+        "first": 1, "sold": 2, "last": 3}
+    assert view(clock.site, "check_ins", event) == [
+        {"event": event.name, "registration": "sold", "redeemed": 1,
+         "redeemed_at": utc(clock.now_ms)}]
+
+
+def test_the_seat_list(producer, shared_site):
+    hall = new_hall(producer, [("A", 3, 1), ("B", 1, 1, "vip")])
+    hall.block_seats(seats=["A-3"]), hall.hold(id="h", seats=["A-2"])
+    hall.register(id="r", options=["vip"])
+    assert {tuple(row.values())[1:] for row in view(shared_site, "seat_list", hall)} == {
+        ("A-3", "A", None, "blocked", None, 1, 1), ("A-2", "A", None, "held", "h", 1, 2),
+        ("A-1", "A", None, "free", None, 1, 3), ("B-1", "B", "vip", "confirmed", "r", 2, 1)}
 
 
 def test_the_views_answer_while_the_event_is_locked(producer, shared_site):
