@@ -166,6 +166,7 @@ static void start_trial(Attempt *attempt, const Failure *failure)
     WorkerContext *context = attempt->dispatcher->context;
     attempt->failure = *failure;
     trial_write_init(&attempt->trial, context->config->redis.prefix, uv_hrtime());
+    attempt->trial.transaction.writes_feed = context->config->feed.enabled;
     attempt->trial.task.done = on_trial_done;
     attempt->trial.task.owner = attempt;
     pool_try(context->pool, &attempt->trial.task);
