@@ -1,13 +1,14 @@
 """headcount load."""
 
 import json
-import os
 import subprocess
+from itertools import islice
 
 import pytest
 from contract import Event
 from terminal import on_terminal
 
+from faults.daemons import peak_memory_mib
 from harness import run_headcount, unique
 from harness.daemon import command_line, environment
 
@@ -186,11 +187,12 @@ def test_memory_grows_only_by_the_file(site, tmp_path):
     for count in 10_000, 100_000:
         event = site.producer.new_event(capacity=count // 2)
         (tmp_path / "rows").write_text("user,Diet\n" + "".join(f"u{n},x\n" for n in range(count)))
-        with (tmp_path / "out").open("w") as out:
-            command = command_line(["load", "--data", tmp_path / "rows", f"event={event}"])
-            _, status, usage = os.wait4(subprocess.Popen(command, env=env, stdout=out).pid, 0)
-        assert os.waitstatus_to_exitcode(status) == 1
-        assert (tmp_path / "out").read_text().endswith(
-            f"{count} rows: {count // 2} confirmed, {count // 2} full\n")
-        peaks_mib.append(usage.ru_maxrss >> 10)
-    assert peaks_mib[1] < peaks_mib[0] + 8
+        command = command_line(["load", "--data", tmp_path / "rows", f"event={event}"])
+        with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as process:
+            # The last refusals do not fit the pipe, so the command is still there.
+            next(islice(process.stdout, count // 2 - 3000, None))
+            peaks_mib.append(peak_memory_mib(process))
+            assert process.stdout.read().endswith(
+                f"{count} rows: {count // 2} confirmed, {count // 2} full\n")
+        assert process.returncode == 1
+    assert peaks_mib[1] < peaks_mib[0] + 4

@@ -3,6 +3,7 @@
 import json
 import signal
 
+from contract import Event
 from terminal import running
 
 from harness import RedisServer, Site
@@ -42,6 +43,26 @@ def test_drops_repeats_and_warns_of_gaps(empty_site):
         command.wait_for("set_event")
         assert printed(command) == changes
         assert 'warning: the feed lacks changes 3 to 4 of "a"' in command.output
+
+
+def test_follows_a_daemons_feed_past_a_deletion(site):
+    site.start(feed_enabled=True)
+    event = Event(site.producer, capacity=1, waitlist=True)
+    sold = event.register(id="sold")
+    event.register(id="next"), event.cancel(sold), event.delete_event(force=True)
+    event.set(capacity=7)
+    with running(site.settings, "tail", event.name) as command:
+        command.wait_for("7 available")
+        assert [line.split(event.name)[1] for line in command.output.splitlines()
+                if "the feed is empty" not in line] == [
+            " #1  set_event  (1 available)",
+            " #2  register  sold is confirmed, 1 place  (0 available)",
+            " #3  register  next is waiting, 1 place  (0 available)",
+            " #4  cancel  sold is cancelled, was confirmed, 1 place  (1 available)",
+            " #5  promotion  next is confirmed, was waiting, 1 place  (0 available)",
+            " #6  delete_event  (0 available)",
+            " #1  set_event  (7 available)",
+        ]
 
 
 def test_shows_people_a_line_that_cannot_drive_their_terminal(empty_site):
