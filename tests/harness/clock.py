@@ -22,10 +22,10 @@ class Clock:
     clock, years ahead of this one, would be found out.
     """
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, now_ms: int = 1_600_000_000_000) -> None:
         self.site = site
         self.producer = site.producer
-        self.now_ms = 1_600_000_000_000
+        self.now_ms = now_ms
         self.advance(0)
 
     def after(self, seconds: float) -> str:

@@ -1,7 +1,8 @@
 """The docs' examples work as they are printed.
 
-A ```redis block holds commands, each optionally followed by its reply, indented. In a reply, `,...`
-before a closing brace stands for more fields. A line `# N minutes later` moves the clock.
+A ```redis block holds commands, each optionally followed by its replies, indented. In a reply,
+`,...` before a closing brace stands for more fields. A request whose reply is not shown must
+succeed. A line `# N minutes later` moves the clock.
 """
 
 import json
@@ -12,11 +13,13 @@ from pathlib import Path
 
 import pytest
 
-from harness import wait_until
+from harness import Clock, Site, wait_until
+from harness.waiting import PATIENCE_S
+from operations.manual import documented_ops
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [page for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
-         if "```redis" in page.read_text()]
+ALL_PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [page for page in ALL_PAGES if "```redis" in page.read_text()]
 START_MS = int(datetime.fromisoformat("2030-06-01T08:00:00Z").timestamp()) * 1000
 
 
@@ -28,45 +31,103 @@ def abridge(actual, shown):
     """`actual`, without the fields for which `shown` has dots."""
     if isinstance(shown, list) and isinstance(actual, list) and len(shown) == len(actual):
         return list(map(abridge, actual, shown))
-    if isinstance(shown, dict) and isinstance(actual, dict) and "..." in shown:
-        return {name: abridge(actual.get(name), shown[name]) for name in shown}
+    if isinstance(shown, dict) and isinstance(actual, dict):
+        if "..." in shown:
+            actual = {name: actual[name] for name in shown if name in actual} | {"...": None}
+        return {name: abridge(value, shown.get(name)) for name, value in actual.items()}
     return actual
 
 
-def replay(clock, transcript):
-    redis, reply, entry_id, compared = clock.producer.redis, None, "", 0
-    for line in filter(None, transcript.splitlines()):
-        if line.startswith(" "):
-            shown = json.loads(re.sub(r", ?\.\.\.}", ',"...":null}', line))
-            assert abridge(reply, shown) == shown, reply
-            compared += 1
-        elif later := re.fullmatch(r"# (\d+) minutes later", line):
-            clock.producer.wait_drained()
-            clock.advance(60 * int(later[1]))
-        elif not line.startswith("#"):
-            words = shlex.split(line.replace("headcount:", clock.producer.key(""))
-                                .replace("ENTRY-ID", entry_id))
-            if words[0] == "XGROUP":
-                # A reader types slowly enough for earlier notices to have arrived.
-                wait_until(lambda: not clock.site.query("SELECT 1 FROM headcount_outbox"))
-            result = redis.execute_command(*words)
-            assert result, line
-            if words[0] == "BRPOP":
-                reply = json.loads(result[1])
-            elif words[0] == "XREADGROUP":
-                [(_, [(entry_id, fields)])] = result
-                reply = json.loads(fields["json"])
-    return compared
+class Reader:
+    """Types a page's commands, slowly enough for the daemon to finish what came before."""
+
+    def __init__(self, clock):
+        self.clock, self.producer = clock, clock.producer
+        self.entry_id = ""
+
+    def settle(self):
+        self.producer.wait_drained()
+        wait_until(lambda: not self.clock.site.query(
+            "SELECT 1 FROM headcount_outbox UNION SELECT 1 FROM headcount_feed"))
+
+    def type(self, line):
+        """Returns the replies or the stream's entries that the line gives."""
+        if later := re.fullmatch(r"# (\d+) minutes later", line):
+            self.settle()
+            self.clock.advance(60 * int(later[1]))
+            return []
+        words = shlex.split(line.replace("headcount:", self.producer.key(""))
+                            .replace("ENTRY-ID", self.entry_id))
+        if words[0].startswith("X"):
+            self.settle()
+        result = self.producer.redis.execute_command(*with_patience(words))
+        assert result, line
+        if words[0] == "BRPOP":
+            return [json.loads(result[1])]
+        if words[0].startswith("XREAD"):
+            [(_, entries)] = result
+            self.entry_id = entries[-1][0]
+            return [json.loads(fields["json"]) for _, fields in entries]
+        return []
+
+    def unread_replies(self):
+        self.settle()
+        redis = self.producer.redis
+        return [json.loads(reply) for key in redis.scan_iter(self.producer.key("reply:*"), 10_000)
+                for reply in redis.lrange(key, 0, -1)]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_redis_exchanges(clock, page):
-    clock.advance((START_MS - clock.now_ms) / 1000)
-    assert replay(clock, blocks(page, "redis")) > 0
+def with_patience(words):
+    """A loaded machine may need more than the 5 seconds that the pages wait."""
+    if words[0] == "BRPOP":
+        return [*words[:-1], PATIENCE_S]
+    return [int(1000 * PATIENCE_S) if word == "5000" else word for word in words]
 
 
-def test_the_readme_has_an_exchange():
-    assert ROOT / "README.md" in PAGES
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_redis_exchanges(frozen_database, redis_server, page):
+    exchanges = re.findall(r"^(\S.*)\n((?: .*\n)*)", blocks(page, "redis"), re.M)
+    assert any(printed for _, printed in exchanges)
+    with Site(frozen_database, redis_server) as site:
+        site.migrate()
+        site.settings["feed_enabled"] = True
+        reader = Reader(Clock(site, START_MS))
+        for line, printed in exchanges:
+            shown = [json.loads(re.sub(r", ?\.\.\.}", ',"...":null}', reply))
+                     for reply in printed.splitlines()]
+            actual = reader.type(line)
+            assert abridge(actual, shown) == shown, (line, actual)
+        assert [reply for reply in reader.unread_replies() if "message" in reply] == []
+
+
+def test_the_readme_and_each_subject_and_recipe_have_an_exchange():
+    expected = [ROOT / "README.md", *ROOT.glob("docs/protocol/*"), *ROOT.glob("docs/recipes/*")]
+    assert set(expected) - set(PAGES) == set()
+
+
+def test_the_table_of_ops_has_the_daemons_ops_and_their_fields(producer):
+    ops = documented_ops()
+    assert set(re.findall(r"\w+", producer.ask(op="?")["message"])) - {
+        "op", "must", "be", "or"} == set(ops)
+    pairs = [(op, field) for op in ops for field in set().union(*ops.values())]
+    replies = producer.ask_many({"op": op, field: "?"} for op, field in pairs)
+    taken = {pair for pair, reply in zip(pairs, replies) if "not a field" not in reply["message"]}
+    assert taken == {(op, field) for op in ops for field in ops[op]}
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-").lower() for heading in headings]
+
+
+def test_links_lead_somewhere():
+    def is_broken(page, path, anchor):
+        target = page.parent / path if path else page
+        return not target.exists() or anchor and anchor not in anchors(target)
+
+    assert [(page.name, *link) for page in ALL_PAGES
+            for link in re.findall(r"\]\(([^:)#]*)#?([^:)]*)\)", page.read_text())
+            if is_broken(page, *link)] == []
 
 
 def test_the_sql_page_runs_and_names_every_column(site):

@@ -24,3 +24,17 @@ def server_commands(heading: str) -> list[str]:
     """What install.md feeds to a server's client. Each password is its file's name."""
     _, *lines, _ = block("install.md", heading).replace("\\\n", "").splitlines()
     return [re.sub(r"\$\(sudo cat /etc/headcount/(\S+)\)", r"\1", line) for line in lines]
+
+
+def first_cell_names(text: str) -> list[str]:
+    return re.findall(r"`(\w+)`", "".join(re.findall(r"^\|.*?\|", text, re.M)))
+
+
+def documented_ops() -> dict[str, set[str]]:
+    """Each op in the table of protocol.md, with its own fields."""
+    rows = re.findall(r"^\| \[`(\w+)`.*?\|.*?\|(.*)\|", section("protocol.md", "Ops"), re.M)
+    ops = {op: set(re.findall(r"`(\w+)`", fields)) for op, fields in rows}
+    ops["hold"] |= ops["register"]
+    ops["set_event"].update(first_cell_names(section("protocol/events.md", "Settings")))
+    return {op: fields | {"only_if"} if "registration" in fields else fields
+            for op, fields in ops.items()}
