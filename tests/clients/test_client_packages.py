@@ -1,5 +1,6 @@
 """The installed packages run the programs of docs/clients.md, and their types check them."""
 
+import json
 import os
 import re
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 
 from deployment.downloads import ROOT, run
 from installed import NODE_MODULES, environment
+from operations.manual import documented_ops
 
 
 def program(language):
@@ -42,6 +44,17 @@ assert not is_parent or os.wait()[1] == 0
     assert len(shared_site.roster(event)) == 3
 
 
+def test_pythons_methods_take_the_documented_fields(installation):
+    done = subprocess.run([sys.executable, "-c", """
+import headcount, inspect, json
+print(json.dumps({name: list(inspect.signature(method).parameters) for name, method
+                  in inspect.getmembers(headcount.Client, inspect.isfunction)}))
+"""], env=environment(installation, "plain"), capture_output=True, check=True)
+    taken, ops = json.loads(done.stdout), documented_ops()
+    common = {"self", "event", "id", "deadline"}
+    assert {op: {name.rstrip("_") for name in taken[op]} - common for op in ops} == ops
+
+
 @pytest.mark.slow
 def test_pythons_types(installation, tmp_path):
     mistake = 'client.hold("gig", quantty=2)  # type: ignore[call-arg]\n'
@@ -53,7 +66,11 @@ def test_pythons_types(installation, tmp_path):
 @pytest.mark.slow
 def test_nodes_types(installation):
     mistake = "// @ts-expect-error\nclient.hold({ event: 'gig', quantty: 2 });\n"
-    (installation / "node/use.mts").write_text(program("js") + mistake)
+    fields = """import type { Fields } from 'headcount-client';
+type Keys<T> = T extends unknown ? keyof T : never;
+""" + "".join(f"const {op}_: Keys<Fields['{op}']>[] = {sorted(names)};\n"
+              for op, names in documented_ops().items() if op != "batch")
+    (installation / "node/use.mts").write_text(program("js") + mistake + fields)
     run(NODE_MODULES / ".bin/tsc", "--noEmit", "--strict", "--skipLibCheck", "--module", "node16",
         "--target", "es2022", "--typeRoots", NODE_MODULES / "@types", "--types", "node", "use.mts",
         cwd=installation / "node")

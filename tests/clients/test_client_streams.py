@@ -8,7 +8,7 @@ import json
 
 import pytest
 
-from harness import wait_until
+from harness import Site, wait_until
 
 
 class Stream:
@@ -73,3 +73,68 @@ def test_a_consumer_follows_through_a_restart_of_redis(connect, own_site):
     after = promote_one(producer)
     assert [(item["type"], item["event"]) for item in consumed()["items"]] == [
         ("promoted", before), ("gap", None), ("promoted", after)]
+
+
+@pytest.fixture(scope="module")
+def changes(database, redis_server):
+    """Changes 1 to 5 of an event, the last its deletion, and 1 to 3 of a new one of its name."""
+    with Site(database, redis_server) as site:
+        site.migrate()
+        site.start(feed_enabled=True)
+        create = {"op": "set_event", "capacity": 9}
+        for request in [create, {}, {}, {}, {"op": "delete_event", "force": True}, create, {}, {}]:
+            site.producer.ask(request, event="gig")
+        entries = Stream(site.producer, "changes").wait_for(8)
+    assert [entry["number"] for entry in entries] == [1, 2, 3, 4, 5, 1, 2, 3]
+    return entries
+
+
+@pytest.fixture
+def read_feed(connect, empty_site):
+    """Adds entries to the feed, and then reads it with a new consumer."""
+    client = connect(empty_site)
+
+    def read(entries, **options):
+        Stream(empty_site.producer, "changes").add(entries)
+        return client.call("consume", stream="changes", **options)
+
+    return read
+
+
+def test_changes_come_once_also_across_a_deletion_and_after_resuming(read_feed, changes):
+    first = read_feed(changes[:3] + changes[1:6])
+    assert first["items"] == changes[:6]
+    assert read_feed(changes[2:], after=first["position"])["items"] == changes[6:]
+
+
+def test_a_missing_change_is_a_gap_that_the_views_can_mend(read_feed, changes):
+    one, _, three, four, *_ = changes
+    assert read_feed([one, three, four])["items"] == [one, gap("gig"), three, four]
+    assert read_feed([], mend={"gig": 3})["items"] == [one, gap("gig"), four]
+
+
+def test_a_gap_is_found_right_after_resuming(read_feed, changes):
+    position = read_feed(changes[:2])["position"]
+    assert read_feed([changes[3]], after=position)["items"] == [gap("gig"), changes[3]]
+
+
+def test_a_missing_start_and_a_missing_deletion_are_gaps(read_feed, changes):
+    assert (read_feed(changes[1:4] + changes[5:])["items"]
+            == [gap("gig"), *changes[1:4], gap("gig"), *changes[5:]])
+
+
+def test_starting_from_the_views_skips_what_they_showed(read_feed, changes):
+    assert read_feed(changes, numbers={"gig": 3})["items"] == changes[3:]
+
+
+def test_a_long_feed_from_the_daemon_rebuilds_the_roster(connect, site):
+    site.start(feed_enabled=True)
+    event = site.producer.new_event(capacity=600, waitlist=True)
+    made = site.producer.ask_many([{"event": event}] * 1_000)
+    site.producer.ask_many({"op": "cancel", "event": event, "registration": reply["id"]}
+                           for reply in made[:100])
+    count = site.producer.ask(op="get_event", event=event)["last_change"]
+    items = connect(site).call("consume", stream="changes", count=count)["items"]
+    assert [item["number"] for item in items] == [*range(1, 1_202)]
+    assert ({item["registration"]: item["status"] for item in items[1:]}
+            == {name: row["status"] for name, row in site.roster(event).items()})

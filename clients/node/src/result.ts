@@ -24,15 +24,19 @@ export interface Result<R = AnyReply> {
 }
 
 const UNDECIDED_STATUSES = ['silence', 'busy', 'error'];
-const ENDED_STATUSES = ['expired', 'cancelled', 'void'];
+const ENDED_STATUSES = ['expired', 'cancelled'];
 // Those whose caller wants to end up with places.
-const TAKING_OPS = ['register', 'hold', 'confirm', 'extend', 'change', 'admit', 'redeem'];
+const TAKING_OPS = ['register', 'hold', 'confirm', 'extend', 'change', 'admit'];
+
+function hasLapsed(op: string, status: string): boolean {
+  if (op === 'redeem') return status !== 'redeemed';
+  return status === 'lapsed' || (TAKING_OPS.includes(op) && ENDED_STATUSES.includes(status));
+}
 
 function outcomeOf(op: string, status: string, reply: AnyReply): Outcome {
   if (UNDECIDED_STATUSES.includes(status)) return 'undecided';
   if ('message' in reply) return 'refusal';
-  const hasEnded = ENDED_STATUSES.includes(status) && TAKING_OPS.includes(op);
-  return hasEnded || status === 'lapsed' ? 'lapsed' : 'success';
+  return hasLapsed(op, status) ? 'lapsed' : 'success';
 }
 
 export function resultOf(request: Result['request'], reply: AnyReply): Result {

@@ -6,9 +6,9 @@ from enum import StrEnum
 from .protocol import Reply, Request
 
 UNDECIDED_STATUSES = frozenset({"silence", "busy", "error"})
-ENDED_STATUSES = frozenset({"expired", "cancelled", "void"})
+ENDED_STATUSES = frozenset({"expired", "cancelled"})
 # Those whose caller wants to end up with places.
-TAKING_OPS = frozenset({"register", "hold", "confirm", "extend", "change", "admit", "redeem"})
+TAKING_OPS = frozenset({"register", "hold", "confirm", "extend", "change", "admit"})
 
 
 class Outcome(StrEnum):
@@ -44,9 +44,13 @@ class Result:
             return Outcome.UNDECIDED
         if "message" in self.reply:
             return Outcome.REFUSAL
-        has_ended = (self.status in ENDED_STATUSES
-                     and self.request.get("op", "register") in TAKING_OPS)
-        return Outcome.LAPSED if has_ended or self.status == "lapsed" else Outcome.SUCCESS
+        return Outcome.LAPSED if self._has_lapsed() else Outcome.SUCCESS
+
+    def _has_lapsed(self) -> bool:
+        op = self.request.get("op", "register")
+        if op == "redeem":
+            return self.status != "redeemed"
+        return self.status == "lapsed" or op in TAKING_OPS and self.status in ENDED_STATUSES
 
     @property
     def ok(self) -> bool:
