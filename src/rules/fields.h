@@ -54,6 +54,7 @@ typedef enum {
     FIELD_TO,
     FIELD_OPTION,
     FIELD_BLOCKED,
+    FIELD_NEW_TOGETHER,
     FIELD_COUNT
 } FieldId;
 

@@ -58,9 +58,10 @@ typedef enum {
     NEED_WAITER_COUNT, /* SumsRow: waiters. */
     NEED_CODE_COUNTS,  /* SumsRow, of the ordinals `from` to `to`: free, handed out, held, and free
                           up to `number`. */
-    NEED_SEAT_COUNTS, /* SumsRow: seats that are not blocked, that are taken, that have a holder. */
+    NEED_ALL_TOTALS, /* UserTotalRow */
+    NEED_ALL_RUNS, /* RunRow */
+    NEED_TAKEN_SEATS, /* TakenSeatRow */
     NEED_STRAY_SEATS, /* TakenSeatRow: those whose registration has no places. */
-    NEED_WRONG_TOTALS, /* SumsRow: user totals that differ from the rows. */
 
     /* After the writes: a row if a new registration has a record's name, and the reverse. */
     NEED_REGISTRATION_COLLISION, /* SumsRow: among the registrations `from` to `to`. */

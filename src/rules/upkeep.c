@@ -39,7 +39,7 @@ Outcome upkeep_catch_up(Context *context, Event *event)
     Outcome outcome = DECIDED;
     for (size_t i = 0; outcome == DECIDED && i < COUNT_OF(STAGES); i++)
         outcome = STAGES[i](context, event);
-    return outcome;
+    return outcome == DECIDED && event->needs_reload ? OUT_OF_BUDGET : outcome;
 }
 
 bool upkeep_need_for_writing(Context *context, Event *event)

@@ -48,8 +48,9 @@ def compare_views(site, model, ignored=()):
         for name in model.names():
             rows = wanted[name][view] if name in wanted else []
             columns = list(without(rows[0], ignored)) if rows else []
-            assert (Counter(comparable(row, columns) for row in found[name])
-                    == Counter(comparable(row, columns) for row in rows)), f"{view} of {name}"
+            have, want = (Counter(comparable(row, columns) for row in each)
+                          for each in (found[name], rows))
+            assert have == want, f"{view} of {name} has {have - want}, and lacks {want - have}"
 
 
 def distinct_notices(producer):

@@ -8,7 +8,9 @@ from harness import unique
 DEFAULTS = {
     "options": {}, "max_per_user": None, "opens_at": None, "closes_at": None, "hold_seconds": 600,
     "waitlist": False, "waitlist_order": "strict", "offer_seconds": 86400, "codes": False,
-    "codes_expire_at": None, "case_sensitive": False, "recount": False,
+    "codes_expire_at": None, "case_sensitive": False, "recount": False, "changes_until": None,
+    "promote_until": None, "entries_until": None, "draw": "auto", "seats": False,
+    "no_lone_seats": False,
 }
 CHANGED = {
     "max_per_user": 2, "opens_at": "2001-01-01T00:00:00.000Z", "hold_seconds": 5, "recount": True,
@@ -21,7 +23,7 @@ def test_a_new_event_has_the_default_settings(producer):
     event = Event(producer, capacity=5)
     assert event.get(id="look") == DEFAULTS | {
         "id": "look", "event": event.name, "status": "ok", "capacity": 5, "confirmed": 0,
-        "held": 0, "waiting": 0, "available": 5}
+        "held": 0, "waiting": 0, "entered": 0, "available": 5, "room": 5, "last_change": 1}
 
 
 def test_absent_and_null_settings_stay_as_they_are(producer):
@@ -50,10 +52,12 @@ def test_options_are_merged_by_name(producer):
     event = Event(producer, capacity=9, options={"a": 2, "b": 3})
     event.register(options=["a", "b"])
     event.hold(options="b")
-    expect(event.set(options={"a": 5, "c": "unlimited"}), "ok", confirmed=1, held=1, options={
+    reply = expect(event.set(options={"a": 5, "c": "unlimited"}), "ok", confirmed=1, held=1)
+    assert {name: {count: option[count] for count in ("capacity", "confirmed", "held", "available")}
+            for name, option in reply["options"].items()} == {
         "a": {"capacity": 5, "confirmed": 1, "held": 0, "available": 4},
         "b": {"capacity": 3, "confirmed": 1, "held": 1, "available": 1},
-        "c": {"capacity": None, "confirmed": 0, "held": 0, "available": None}})
+        "c": {"capacity": None, "confirmed": 0, "held": 0, "available": None}}
     assert len(event.set(options={})["options"]) == 3
 
 

@@ -38,7 +38,9 @@ def compare_burst(send, producer, model, requests):
     replies = send(producer, [request for request, _ in burst])
     for (request, wanted), reply in zip(burst, replies, strict=True):
         comparable = reply | {"message": True} if reply.get("message") else reply
-        assert comparable == wanted, f"in reply to {json.dumps(request)}"
+        differences = {name: (comparable.get(name), wanted.get(name))
+                       for name in reply | wanted if comparable.get(name) != wanted.get(name)}
+        assert comparable == wanted, f"(daemon, model) {differences} for {json.dumps(request)}"
 
 
 def play(clock, seed, send, rounds, bursts, sizes=BURST_SIZES):

@@ -40,7 +40,7 @@ DAMAGE = {
     seats: ["events.seat_count", "events.run_count", "events.capacity", "options.seat_count",
             "options.capacity", "runs.states", "seat_gaps.gaps"],
 }
-WRONG = {"option_places": "'77\\ta\\n'", "states": "'.....'", "gaps": "''"}
+WRONG = {"option_places": "'77\\ta\\n'", "states": "REPLACE(states, 'x', '.')", "gaps": "''"}
 
 
 @pytest.mark.parametrize("make", DAMAGE)

@@ -125,18 +125,6 @@ static void give_code(const Answer *answer, CodeRow code)
     }
 }
 
-static void give_seat_counts(const Answer *answer)
-{
-    SumsRow row = {{0, 0, answer->event->tables[TABLE_TAKEN_SEATS].count}};
-    EACH (const RunRow, run, answer->event->tables[TABLE_RUNS]) {
-        for (const char *state = run->states; *state; state++) {
-            row.sums[0] += *state != SEAT_BLOCKED;
-            row.sums[1] += *state == SEAT_TAKEN;
-        }
-    }
-    give_if(true, answer, &row);
-}
-
 /* The store asks this after the writes. Here they are still to be made. */
 static void give_collisions(const Answer *answer)
 {
@@ -218,6 +206,9 @@ static const TableId SOURCES[NEED_KIND_COUNT] = {
     [NEED_MENTIONS] = TABLE_MENTIONS,    [NEED_NOTICES] = TABLE_NOTICES,
     [NEED_RANKED_ENTRIES] = TABLE_RANKS, [NEED_WAITER_COUNT] = TABLE_WAITERS,
     [NEED_CODE_COUNTS] = TABLE_CODES,
+    [NEED_ALL_TOTALS] = TABLE_USER_TOTALS,
+    [NEED_ALL_RUNS] = TABLE_RUNS,
+    [NEED_TAKEN_SEATS] = TABLE_TAKEN_SEATS,
 };
 
 static void give_from_source(const Answer *answer)
@@ -242,14 +233,12 @@ void memory_store_answer(const MemoryStore *store, Context *context, Need *need)
     }
     REQUIRE(need->event->id);
     answer.event = store->events.items[need->event->id - 1];
-    /* Nobody edits these rows by hand, so there are no strays, and the auditor checks the totals.
-     */
-    if (need->kind == NEED_STRAY_SEATS || need->kind == NEED_WRONG_TOTALS)
+    /* Nobody deletes these rows by hand. */
+    if (need->kind == NEED_STRAY_SEATS)
         return;
     if (need->kind == NEED_NAMES)
         give_names(&answer);
-    else if (need->kind == NEED_SEAT_COUNTS)
-        give_seat_counts(&answer);
+    
     else if (need->kind >= FIRST_NEED_AFTER_WRITES)
         give_collisions(&answer);
     else

@@ -92,7 +92,8 @@ static Result draft(Context *context, Event *event, Amendment *amendment, Option
     *next = *row;
     next->options = (options ? options : has)->json;
     next->quantity = request->quantity ? request->quantity : row->quantity;
-    next->sits_apart |= request->sits_apart && event->row.settings.seats;
+    if (request->stated & FIELD(NEW_TOGETHER) && event->row.settings.seats)
+ next->sits_apart = request->sits_apart;
     if (takes_places(request))
         next->wants = NULL;
     set_person(event, request, next);
@@ -242,7 +243,7 @@ static Result change(Context *context, Event *event, const Request *request)
 const OpRules CHANGE_OP = {
     "change",
     OP_MAY_BE_STEP,
-    FIELD(REGISTRATION) | CHANGING_FIELDS | FIELD(WISH) | FIELD(TOGETHER) | FIELD(ONLY_IF) |
+    FIELD(REGISTRATION) | CHANGING_FIELDS | FIELD(WISH) | FIELD(NEW_TOGETHER) | FIELD(ONLY_IF) |
         FIELD(OVERRIDE),
     FIELD(REGISTRATION),
     .complete = complete,

@@ -144,13 +144,39 @@ static const char *text_of(Context *context, const ClassIndex *index)
     return context_keep_scratch(context);
 }
 
+static List all_indexes(const Event *event)
+{
+    return event->seat_gaps ? event->seat_gaps->all : (List){0};
+}
+
+/* Brings its row up to date. */
+static bool differs_from_stored(Context *context, ClassIndex *index)
+{
+    if (!index->is_changed)
+        return false;
+    index->row.gaps = text_of(context, index);
+    return strcmp(index->row.gaps, index->stored ? index->stored->gaps : "") != 0;
+}
+
+void gaps_clear(Event *event)
+{
+    EACH (ClassIndex, index, all_indexes(event)) {
+        index->count = 0;
+        index->is_changed = true;
+    }
+}
+
+int64_t gaps_count_changed(Context *context, Event *event)
+{
+    int64_t count = 0;
+    EACH (ClassIndex, index, all_indexes(event))
+        count += differs_from_stored(context, index);
+    return count;
+}
+
 void gaps_write(Context *context, Event *event)
 {
-    EACH (ClassIndex, index, event->seat_gaps ? event->seat_gaps->all : (List){0}) {
-        if (!index->is_changed)
-            continue;
-        index->row.gaps = text_of(context, index);
-        if (!index->stored || strcmp(index->row.gaps, index->stored->gaps) != 0)
+    EACH (ClassIndex, index, all_indexes(event))
+        if (differs_from_stored(context, index))
             changes_write_row(context, event, TABLE_SEAT_GAPS, &index->row, index->stored);
-    }
 }

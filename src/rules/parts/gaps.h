@@ -39,4 +39,9 @@ int64_t gaps_largest_block(Context *context, Event *event, const Option *price_c
 int64_t gaps_find_group(Context *context, Event *event, const Option *price_class, int64_t from,
                         int64_t size, bool leaves_no_lone_seat);
 
+/* For a recount, which sets every group anew between these two. The second gives how many price
+ * classes then differ from what is stored. */
+void gaps_clear(Event *event);
+int64_t gaps_count_changed(Context *context, Event *event);
+
 void gaps_write(Context *context, Event *event);

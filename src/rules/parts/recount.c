@@ -17,19 +17,25 @@
 typedef struct {
     Tally tally;
     int64_t entered;
+    int64_t seats;
+    int64_t unblocked_seats;
 } Counted;
 
 typedef struct Recount {
     const Need *counts;
     const Need *code_counts;
-    const Need *others[4];
+    const Need *waiter_count;
+    const Need *taken_seats_need;
+    const Need *stray_seats_need;
     bool is_applied;
 
     Counted event;
     Map options; /* Counted, by name. */
     int64_t waiting;
     int64_t wishes;
-    SumsRow waiters, codes, seats, wrong_totals;
+    SumsRow waiters, codes;
+    int64_t seats_with_holder;
+    Numbers unmarked_seats; /* Somebody has them, but their runs do not say so. */
     List stray_seats; /* TakenSeatRow. */
     List differences;
 } Recount;
@@ -82,6 +88,16 @@ static void receive_sums(Context *context, const Need *need, const void *row)
         total->sums[i] += MAX_OF(((const SumsRow *)row)->sums[i], 0);
 }
 
+static void receive_taken_seat(Context *context, const Need *need, const void *row)
+{
+    Recount *recount = need->event->recount;
+    int64_t seat = ((const TakenSeatRow *)row)->number;
+    recount->seats_with_holder++;
+    context->spent.rows--; /* It is not kept. */
+    if (runs_seat_state(need->event, seat) != SEAT_TAKEN)
+        numbers_append(&recount->unmarked_seats, &context->arena, seat);
+}
+
 static void receive_stray_seat(Context *context, const Need *need, const void *row)
 {
     list_append(need->owner, &context->arena,
@@ -102,34 +118,22 @@ static bool need_next_range(Context *context, const Need **page, Need need, int6
     return true;
 }
 
-static Numbers seat_alone(const TakenSeatRow *seat)
+static bool need_seats(Context *context, Event *event, Recount *recount)
 {
-    return (Numbers){(int64_t *)&seat->number, 1};
+    bool needs_rows = runs_need_all(context, event);
+    needs_rows |= gaps_need(context, event);
+    needs_rows |= need_once(context, &recount->taken_seats_need,
+                            (Need){NEED_TAKEN_SEATS, .event = event, .receive = receive_taken_seat});
+    needs_rows |= need_once(context, &recount->stray_seats_need,
+                            (Need){NEED_STRAY_SEATS, .event = event, .receive = receive_stray_seat,
+                                   .owner = &recount->stray_seats});
+    return needs_rows;
 }
 
-static bool need_others(Context *context, Event *event, Recount *recount)
+/* An event that recounts in every transaction keeps no totals. */
+static bool may_have_totals(const Event *event)
 {
-    const struct {
-        bool applies;
-        Need need;
-    } OTHERS[COUNT_OF(recount->others)] = {
-        {true, {NEED_WAITER_COUNT, .receive = receive_sums, .owner = &recount->waiters}},
-        {event->row.settings.seats,
-         {NEED_SEAT_COUNTS, .receive = receive_sums, .owner = &recount->seats}},
-        {event->row.settings.seats,
-         {NEED_STRAY_SEATS, .receive = receive_stray_seat, .owner = &recount->stray_seats}},
-        {event->stored->user_totals > 0,
-         {NEED_WRONG_TOTALS, .receive = receive_sums, .owner = &recount->wrong_totals}},
-    };
-    bool needs_rows = false;
-    for (size_t i = 0; i < COUNT_OF(OTHERS); i++) {
-        Need need = OTHERS[i].need;
-        need.event = event;
-        needs_rows |= OTHERS[i].applies && need_once(context, &recount->others[i], need);
-    }
-    EACH (const TakenSeatRow, seat, recount->stray_seats)
-        needs_rows |= runs_need(context, event, seat_alone(seat));
-    return needs_rows;
+    return !event->stored->settings.recount;
 }
 
 bool recount_need(Context *context, Event *event)
@@ -143,7 +147,12 @@ bool recount_need(Context *context, Event *event)
     bool needs_rows = need_next_range(context, &recount->counts, counts, stored->last_seq);
     needs_rows |= stored->settings.codes &&
                   need_next_range(context, &recount->code_counts, code_counts, stored->last_code);
-    return need_others(context, event, recount) || needs_rows;
+    needs_rows |= need_once(context, &recount->waiter_count,
+                            (Need){NEED_WAITER_COUNT, .event = event, .receive = receive_sums,
+                                   .owner = &recount->waiters});
+    needs_rows |= stored->settings.seats && need_seats(context, event, recount);
+    needs_rows |= may_have_totals(event) && users_need_recount(context, event);
+    return needs_rows;
 }
 
 /* Returns whether they differ. */
@@ -207,20 +216,59 @@ static void mend_codes(Context *context, Event *event, SumsRow *counted)
         changes_write(context, (Write){TABLE_CODES, WRITE_MEND, event});
 }
 
+/* Returns how many seats the runs have marked as taken. */
+static int64_t count_seats(Event *event)
+{
+    int64_t taken = 0;
+    EACH (const RunRow, run, runs_all(event)) {
+        Counted *in_class =
+            run->option_name ? counted_in(event, options_find(event, run->option_name)) : &(Counted){0};
+        for (const char *state = run->states; *state; state++) {
+            taken += *state == SEAT_TAKEN;
+            in_class->seats++;
+            in_class->unblocked_seats += *state != SEAT_BLOCKED;
+            event->recount->event.seats++;
+            event->recount->event.unblocked_seats += *state != SEAT_BLOCKED;
+        }
+    }
+    return taken;
+}
+
+/* A seat is freed only if the registration that had it is known to be gone. */
+static void mend_holders(Context *context, Event *event, Recount *recount)
+{
+    int64_t places = event->row.tally.confirmed + event->row.tally.held;
+    mend(event, "seats with a holder", NULL, &recount->seats_with_holder, places);
+    mend(event, "seats wrongly free", NULL, &(int64_t){recount->unmarked_seats.count}, 0);
+    runs_set_seats(context, event, recount->unmarked_seats, SEAT_TAKEN);
+    EACH (TakenSeatRow, seat, recount->stray_seats)
+        seats_vacate(context, event, seat->registration_seq, (Numbers){&seat->number, 1});
+    mend(event, "seats taken", NULL, &(int64_t){count_seats(event)}, places);
+}
+
 static void mend_seats(Context *context, Event *event, Recount *recount)
 {
-    enum {
-        UNBLOCKED,
-        TAKEN,
-        WITH_HOLDER
-    };
-    int64_t *counted = recount->seats.sums;
-    int64_t places = event->row.tally.confirmed + event->row.tally.held;
-    mend(event, "capacity", NULL, &event->row.settings.capacity, counted[UNBLOCKED]);
-    mend(event, "seats taken", NULL, &counted[TAKEN], places);
-    mend(event, "seats with a holder", NULL, &counted[WITH_HOLDER], places);
-    EACH (const TakenSeatRow, seat, recount->stray_seats)
-        seats_vacate(context, event, seat->registration_seq, seat_alone(seat));
+    EventRow *row = &event->row;
+    mend(event, "runs", NULL, &row->run_count, runs_all(event).count);
+    runs_make_index(context, event);
+    mend(event, "wrong indexes of gaps", NULL, &(int64_t){gaps_count_changed(context, event)}, 0);
+    mend_holders(context, event, recount);
+    mend(event, "seats", NULL, &row->seat_count, recount->event.seats);
+    mend(event, "capacity", NULL, &row->settings.capacity, recount->event.unblocked_seats);
+    EACH (Option, option, options_all(event)) {
+        const Counted *counted = counted_in(event, option);
+        const char *name = option->row.name;
+        mend(event, "seats", name, &option->row.seat_count, counted->seats);
+        if (counted->seats)
+            mend(event, "capacity", name, &option->row.settings.capacity, counted->unblocked_seats);
+    }
+}
+
+static void mend_totals(Context *context, Event *event)
+{
+    mend(event, "totals of users", NULL, &event->row.user_totals, users_stored_totals(event));
+    if (mend(event, "wrong totals of users", NULL, &(int64_t){users_wrong_totals(event)}, 0))
+        users_drop_totals(context, event);
 }
 
 void recount_apply(Context *context, Event *event)
@@ -236,8 +284,8 @@ void recount_apply(Context *context, Event *event)
         mend_codes(context, event, &recount->codes);
     if (event->row.settings.seats)
         mend_seats(context, event, recount);
-    if (mend(event, "wrong totals of users", NULL, &recount->wrong_totals.sums[0], 0))
-        users_drop_totals(context, event);
+    if (may_have_totals(event))
+ mend_totals(context, event);
     journal_keep(&context->journal);
 }
 

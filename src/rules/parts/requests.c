@@ -137,6 +137,7 @@ void requests_anonymise(Context *context, Event *event, const RecordRow *record)
     RecordRow *row = ARENA_CLONE(&context->arena, *record);
     row->is_anonymous = true;
     changes_write_row(context, event, TABLE_RECORDS, row, record);
+    event->needs_reload = true;
 }
 
 static void receive_collision(Context *context, const Need *need, const void *row)

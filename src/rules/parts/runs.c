@@ -9,7 +9,7 @@
 #define PREFETCH_GROWTH 4
 
 typedef struct {
-    RunRow row; /* Its `states` are the ones below. */
+    RunRow row; /* First, so that a Run is also its row. Its `states` are the ones below. */
     const RunRow *stored;
     char *states;
     int64_t length;
@@ -24,6 +24,7 @@ typedef struct {
 } Group;
 
 typedef struct Runs {
+    const Need *all_need;
     Map groups;
     List all;
 } Runs;
@@ -81,6 +82,8 @@ static void receive_run(Context *context, const Need *need, const void *row)
 
 static bool need_group(Context *context, Event *event, int64_t number)
 {
+    if (event->runs && event->runs->all_need)
+        return !event->runs->all_need->is_loaded;
     int64_t first = number * GROUP_RUNS;
     return first < event->stored->run_count &&
            need_once(context, &group_at(event, number)->need,
@@ -242,9 +245,27 @@ int64_t runs_add(Context *context, Event *event, const char *row, List labels, O
     return run->row.run * MAX_RUN_SEATS;
 }
 
+bool runs_need_all(Context *context, Event *event)
+{
+    return need_once(context, &EVENT_PART(event, runs)->all_need,
+                     (Need){NEED_ALL_RUNS, .event = event, .receive = receive_run});
+}
+
+List runs_all(const Event *event)
+{
+    return event->runs ? event->runs->all : (List){0};
+}
+
+void runs_make_index(Context *context, Event *event)
+{
+    gaps_clear(event);
+    EACH (Run, run, runs_all(event))
+        update_index(context, event, run);
+}
+
 void runs_write(Context *context, Event *event)
 {
-    EACH (const Run, run, event->runs ? event->runs->all : (List){0})
+    EACH (const Run, run, runs_all(event))
         if (!run->stored || strcmp(run->states, run->stored->states) != 0)
             changes_write_row(context, event, TABLE_RUNS, &run->row, run->stored);
     gaps_write(context, event);

@@ -22,7 +22,7 @@ typedef struct {
     int64_t places;
 } OptionPlaces;
 
-typedef struct {
+typedef struct User {
     const char *key;
     const Need *total_need;
     const Need *counts_need;
@@ -42,9 +42,11 @@ typedef struct {
     int64_t listed_to; /* INT64_MAX if there are no others. */
     const Need *page;
     List changed; /* Registration: those that are or were the user's. */
+    struct User *recounted;
 } User;
 
 typedef struct Users {
+    const Need *all_totals;
     Map by_key;
     List all;
     uint32_t listed_together; /* How many of `all` have had their chance to share a round trip. */
@@ -331,6 +333,52 @@ static const UserTotalRow *total_of(Context *context, const Event *event, const 
         buffer_format(lines, "%" PRId64 "\t%s\n", oldest.items[i].seq, oldest.items[i].name);
     total.oldest = context_keep_scratch(context);
     return ARENA_CLONE(&context->arena, total);
+}
+
+static void receive_recounted(Context *context, const Need *need, const void *row)
+{
+    const UserCountRow *counts = row;
+    add_counts(context, need->event, user_of(need->event, counts->user_key)->recounted, counts);
+    journal_keep(&context->journal);
+}
+
+bool users_need_recount(Context *context, Event *event)
+{
+    Users *users = EVENT_PART(event, users);
+    bool needs_rows = need_once(context, &users->all_totals,
+                                (Need){NEED_ALL_TOTALS, .event = event, .receive = receive_total});
+    EACH (User, user, users->all) {
+        if (!user->recounted)
+            user->recounted = ARENA_NEW(event->arena, User);
+        needs_rows |= need_once(context, &user->recounted->counts_need,
+                                (Need){NEED_USER_SUMS, .event = event, .receive = receive_recounted,
+                                       .text = user->key});
+    }
+    return needs_rows;
+}
+
+int64_t users_stored_totals(const Event *event)
+{
+    return event->users->all.count;
+}
+
+static bool agrees_with_recount(Event *event, User *user)
+{
+    User *recounted = user->recounted;
+    for (int side = 0; side <= 1; side++)
+        EACH (const OptionPlaces, with, (side ? user : recounted)->option_places)
+            if (with->places != places_with(event, side ? recounted : user, with->option)->places)
+                return false;
+    return user->places == recounted->places && user->live == recounted->live &&
+           user->entered == recounted->entered;
+}
+
+int64_t users_wrong_totals(Event *event)
+{
+    int64_t count = 0;
+    EACH (User, user, event->users->all)
+        count += !agrees_with_recount(event, user);
+    return count;
 }
 
 void users_drop_totals(Context *context, Event *event)

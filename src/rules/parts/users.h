@@ -55,5 +55,10 @@ void users_forget(Event *event, const char *key);
 bool users_need_totals(Context *context, Event *event);
 void users_write(Context *context, Event *event);
 
-/* For a recount: deletes all of the event's stored totals. */
+/* For a recount: loads every stored total, and adds its user up anew. Then the others give how many
+ * totals there are, and how many of them are wrong. */
+bool users_need_recount(Context *context, Event *event);
+int64_t users_stored_totals(const Event *event);
+int64_t users_wrong_totals(Event *event);
+
 void users_drop_totals(Context *context, Event *event);

@@ -11,21 +11,11 @@ static const Column RUN_COLUMNS[] = {
     {"states", offsetof(RunRow, states), TEXT},
 };
 
-static const Column COUNT_COLUMNS[] = {
-    {"SUM(LENGTH(REPLACE(states,'#','')))", offsetof(SumsRow, sums[0]), NUMBER, EXPRESSION},
-    {"SUM(LENGTH(states)-LENGTH(REPLACE(states,'x','')))", offsetof(SumsRow, sums[1]), NUMBER,
-     EXPRESSION},
-    {"(SELECT COUNT(*) FROM headcount_taken_seats WHERE event_id=:event)",
-     offsetof(SumsRow, sums[2]), NUMBER, EXPRESSION},
-};
-
 static const Shape RUN_SHAPE = {ARRAY(RUN_COLUMNS)};
-static const Shape COUNT_SHAPE = {ARRAY(COUNT_COLUMNS)};
 
 static const Query RUN_QUERIES[] = {
     {NEED_RUNS, &RUN_SHAPE, "headcount_runs t" BY_KEY, PICK_NUMBERS, "run"},
-    {NEED_SEAT_COUNTS, &COUNT_SHAPE, "headcount_runs t" BY_KEY, PICK_EACH,
-     .rest = "event_id=:event"},
+    {NEED_ALL_RUNS, &RUN_SHAPE, "headcount_runs t" BY_KEY, PICK_EVENT},
 };
 
 const Table RUNS_TABLE = {"headcount_runs", &RUN_SHAPE, 1, ARRAY(RUN_QUERIES)};
@@ -51,6 +41,7 @@ static const Column TAKEN_COLUMNS[] = {
 static const Shape TAKEN_SHAPE = {ARRAY(TAKEN_COLUMNS)};
 
 static const Query TAKEN_QUERIES[] = {
+    {NEED_TAKEN_SEATS, &TAKEN_SHAPE, "headcount_taken_seats t" BY_KEY, PICK_EVENT},
     {NEED_STRAY_SEATS, &TAKEN_SHAPE,
      "headcount_taken_seats t" BY_KEY " LEFT JOIN headcount_registrations r" BY_KEY
      " ON r.event_id=t.event_id AND r.seq=t.registration_seq AND r.state IN ('confirmed','held')",

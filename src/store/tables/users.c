@@ -53,11 +53,7 @@ static const Query QUERIES[] = {
     {NEED_USER_LIVE_PAGE, &LISTED_SHAPE, REGISTRATIONS, PICK_EACH,
      .rest = "user_key=:text AND event_id=:event AND seq>=:from AND" IS_LIVE
              " ORDER BY seq LIMIT :limit"},
-    {NEED_WRONG_TOTALS, &ROW_COUNT_SHAPE, TOTALS, PICK_EACH,
-     .rest =
-         "event_id=:event AND (places,live,entered)<>(SELECT COALESCE(SUM(quantity),0),COUNT(*),"
-         "COALESCE(SUM(state='entered'),0) FROM headcount_registrations r" INDEX(
-             "by_user") " WHERE r.user_key=t.user_key AND r.event_id=t.event_id AND" IS_LIVE ")"},
+    {NEED_ALL_TOTALS, &TOTAL_SHAPE, TOTALS, PICK_EVENT},
 };
 
 const Table USER_TOTALS_TABLE = {"headcount_user_totals", &TOTAL_SHAPE, 1, ARRAY(QUERIES)};

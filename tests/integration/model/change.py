@@ -73,7 +73,7 @@ def change(event, request):
                 and "part_of" not in request):
             raise Refusal("full", **shortage)
         with event.changing(r, request):
-            r.wants = new.options
+            r.wants, r.together = new.options, new.together
             event.join_line(r)
         return
 

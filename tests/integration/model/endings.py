@@ -34,7 +34,7 @@ def erase(event, request):
             r.data = r.data_giver = None
             if r in theirs:
                 r.user = r.key = None
-                if request.get("cancel") and r.state in LIVE:
+                if request.get("cancel"):
                     places.end(event, r)
     for notice in event.notices:
         notice.erased += fields_to_erase(key, notice.key, notice.data_giver)

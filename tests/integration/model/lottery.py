@@ -40,7 +40,7 @@ def advance(event):
     def rank(r):
         return -r.priority, sha256(f"{event.seed}\n{r.name}".encode()).digest()
 
-    if event.reached(event.entries_until) and event.closed_entries is None:
+    if event.reached(event.entries_until) and event.closed_entries is None and not event.cancelled:
         event.closed_entries = {r.name: r.priority for r in event.having("entered")}
         event.log("event", "draw")
     for r in sorted(event.having("entered"), key=rank) if event.seed is not None else []:
