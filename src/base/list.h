@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/arena.h"
@@ -14,12 +15,15 @@ typedef struct {
     uint32_t capacity;
 } List;
 
-/* EACH (Event, event, batch->events) { ... } declares `event` and `event_index`. */
+/* EACH (Event, event, batch->events) { ... } declares `event` and `event_index`. It goes through
+ * the list as it was at the start. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `type` and `item` form a declaration. */
-#define EACH(type, item, list)                                                                   \
-    for (uint32_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)               \
-        for (type * item; item##_index < (list).count && (item = (list).items[item##_index], 1); \
-             item##_index++)
+#define EACH(type, item, list)                                                                    \
+    for (List item##_list = (list), *item##_once = &item##_list; item##_once;)                    \
+        for (uint32_t item##_index = 0; item##_once; item##_once = NULL)                          \
+            for (type * item;                                                                     \
+                 item##_index < item##_list.count && (item = item##_list.items[item##_index], 1); \
+                 item##_index++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 void list_append(List *list, Arena *arena, const void *item);

@@ -57,7 +57,8 @@ const Field FIELDS[FIELD_COUNT] = {
     [FIELD_TO] = {"to", KIND_INTEGER, '>', RARE(to), 0, MAX_QUANTITY, .has_no_default = true},
     [FIELD_OPTION] = {"option", KIND_NAME, 'K', RARE(option)},
     [FIELD_BLOCKED] = {"blocked", KIND_TRUE_BY_DEFAULT, 'b', RARE(unblocks)},
-    [FIELD_NEW_TOGETHER] = {"together", KIND_TRUE_BY_DEFAULT, 'G', COMMON(sits_apart), .has_no_default = true},
+    [FIELD_NEW_TOGETHER] = {"together", KIND_TRUE_BY_DEFAULT, 'G', COMMON(sits_apart),
+                            .has_no_default = true},
 };
 
 const char *const OVERRIDE_NAMES[] = {"window", "line", "user_limit", NULL};

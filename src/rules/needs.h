@@ -58,10 +58,10 @@ typedef enum {
     NEED_WAITER_COUNT, /* SumsRow: waiters. */
     NEED_CODE_COUNTS,  /* SumsRow, of the ordinals `from` to `to`: free, handed out, held, and free
                           up to `number`. */
-    NEED_ALL_TOTALS, /* UserTotalRow */
-    NEED_ALL_RUNS, /* RunRow */
-    NEED_TAKEN_SEATS, /* TakenSeatRow */
-    NEED_STRAY_SEATS, /* TakenSeatRow: those whose registration has no places. */
+    NEED_ALL_TOTALS,   /* UserTotalRow */
+    NEED_ALL_RUNS,     /* RunRow */
+    NEED_TAKEN_SEATS,  /* TakenSeatRow */
+    NEED_STRAY_SEATS,  /* TakenSeatRow: those whose registration has no places. */
 
     /* After the writes: a row if a new registration has a record's name, and the reverse. */
     NEED_REGISTRATION_COLLISION, /* SumsRow: among the registrations `from` to `to`. */

@@ -233,7 +233,8 @@ static void take_from(Scheduler *scheduler, EventQueue *first, BatchSelection *s
     list_append(&moved, selection->arena, first);
     if (first->is_due)
         take_queue(scheduler, first, selection);
-    EACH (EventQueue, queue, moved) {
+    for (uint32_t i = 0; i < moved.count; i++) {
+        EventQueue *queue = moved.items[i];
         while (!selection->is_full && queue->untaken &&
                is_next_everywhere(queue->untaken->job, selection)) {
             if (has_room_for(selection, queue->untaken->job))

@@ -205,10 +205,8 @@ static const TableId SOURCES[NEED_KIND_COUNT] = {
     [NEED_RETURNED_CODES] = TABLE_CODES, [NEED_FREE_CODES] = TABLE_CODES,
     [NEED_MENTIONS] = TABLE_MENTIONS,    [NEED_NOTICES] = TABLE_NOTICES,
     [NEED_RANKED_ENTRIES] = TABLE_RANKS, [NEED_WAITER_COUNT] = TABLE_WAITERS,
-    [NEED_CODE_COUNTS] = TABLE_CODES,
-    [NEED_ALL_TOTALS] = TABLE_USER_TOTALS,
-    [NEED_ALL_RUNS] = TABLE_RUNS,
-    [NEED_TAKEN_SEATS] = TABLE_TAKEN_SEATS,
+    [NEED_CODE_COUNTS] = TABLE_CODES,    [NEED_ALL_TOTALS] = TABLE_USER_TOTALS,
+    [NEED_ALL_RUNS] = TABLE_RUNS,        [NEED_TAKEN_SEATS] = TABLE_TAKEN_SEATS,
 };
 
 static void give_from_source(const Answer *answer)
@@ -238,7 +236,7 @@ void memory_store_answer(const MemoryStore *store, Context *context, Need *need)
         return;
     if (need->kind == NEED_NAMES)
         give_names(&answer);
-    
+
     else if (need->kind >= FIRST_NEED_AFTER_WRITES)
         give_collisions(&answer);
     else

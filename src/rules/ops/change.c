@@ -93,7 +93,7 @@ static Result draft(Context *context, Event *event, Amendment *amendment, Option
     next->options = (options ? options : has)->json;
     next->quantity = request->quantity ? request->quantity : row->quantity;
     if (request->stated & FIELD(NEW_TOGETHER) && event->row.settings.seats)
- next->sits_apart = request->sits_apart;
+        next->sits_apart = request->sits_apart;
     if (takes_places(request))
         next->wants = NULL;
     set_person(event, request, next);

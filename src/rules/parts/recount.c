@@ -36,7 +36,7 @@ typedef struct Recount {
     SumsRow waiters, codes;
     int64_t seats_with_holder;
     Numbers unmarked_seats; /* Somebody has them, but their runs do not say so. */
-    List stray_seats; /* TakenSeatRow. */
+    List stray_seats;       /* TakenSeatRow. */
     List differences;
 } Recount;
 
@@ -122,8 +122,9 @@ static bool need_seats(Context *context, Event *event, Recount *recount)
 {
     bool needs_rows = runs_need_all(context, event);
     needs_rows |= gaps_need(context, event);
-    needs_rows |= need_once(context, &recount->taken_seats_need,
-                            (Need){NEED_TAKEN_SEATS, .event = event, .receive = receive_taken_seat});
+    needs_rows |=
+        need_once(context, &recount->taken_seats_need,
+                  (Need){NEED_TAKEN_SEATS, .event = event, .receive = receive_taken_seat});
     needs_rows |= need_once(context, &recount->stray_seats_need,
                             (Need){NEED_STRAY_SEATS, .event = event, .receive = receive_stray_seat,
                                    .owner = &recount->stray_seats});
@@ -221,8 +222,9 @@ static int64_t count_seats(Event *event)
 {
     int64_t taken = 0;
     EACH (const RunRow, run, runs_all(event)) {
-        Counted *in_class =
-            run->option_name ? counted_in(event, options_find(event, run->option_name)) : &(Counted){0};
+        Counted *in_class = run->option_name
+                                ? counted_in(event, options_find(event, run->option_name))
+                                : &(Counted){0};
         for (const char *state = run->states; *state; state++) {
             taken += *state == SEAT_TAKEN;
             in_class->seats++;
@@ -285,7 +287,7 @@ void recount_apply(Context *context, Event *event)
     if (event->row.settings.seats)
         mend_seats(context, event, recount);
     if (may_have_totals(event))
- mend_totals(context, event);
+        mend_totals(context, event);
     journal_keep(&context->journal);
 }
 

@@ -37,7 +37,8 @@ bool requests_need_id(Context *context, Event *event, const char *id);
  * the record as long as registrations. There is no undoing it. */
 void requests_remember(Context *context, Event *event, const Reply *reply, bool lasts);
 
-/* Takes the user and the data out of a stored refusal. The event's requests wait until that is written. */
+/* Takes the user and the data out of a stored refusal. The event's requests wait until that is
+ * written. */
 void requests_anonymise(Context *context, Event *event, const RecordRow *record);
 
 void requests_write_mention(Context *context, Event *event, MentionRow mention);

@@ -40,8 +40,8 @@ bool runs_leave_lone_seat(Event *event, Numbers seats);
 bool runs_need_last(Context *context, Event *event);
 int64_t runs_add(Context *context, Event *event, const char *row, List labels, Option *price_class);
 
-/* For a recount, before any other run is asked for. Then the second gives every RunRow, and the third
- * makes the index of gaps anew from them. */
+/* For a recount, before any other run is asked for. Then the second gives every RunRow, and the
+ * third makes the index of gaps anew from them. */
 bool runs_need_all(Context *context, Event *event);
 List runs_all(const Event *event);
 void runs_make_index(Context *context, Event *event);
