@@ -1,15 +1,32 @@
-"""Fails if an #include points against the layers, or brings I/O into the pure ones."""
+"""Fails if an #include points against the layers, brings I/O into pure ones, or closes a circle.
+
+A module is a header together with the C file of the same name.
+"""
 
 import re
 import sys
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Iterator
+from typing import Iterator, NamedTuple
 
 # A folder may include itself and those of a lower rank.
 RANKS = {"base": 0, "rules": 1, "protocol": 2, "queue": 3, "store": 3, "worker": 4, "cli": 5}
 PURE = {"rules", "protocol"}
 IO_HEADER = re.compile(r"uv\.h|hiredis|mysql|mariadb")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')
+
+
+class Include(NamedTuple):
+    path: Path  # From the root.
+    line: int
+    header: str
+
+
+def includes(root: Path) -> Iterator[Include]:
+    for path in sorted(root.glob("*/**/*.[ch]")):
+        for number, line in enumerate(path.read_text().splitlines(), 1):
+            if match := INCLUDE.match(line):
+                yield Include(path.relative_to(root), number, match[1])
 
 
 def may_include(layer: str, header: str) -> bool:
@@ -20,10 +37,16 @@ def may_include(layer: str, header: str) -> bool:
 
 
 def violations(root: Path) -> Iterator[str]:
-    for path in sorted(root.glob("*/*.[ch]")):
-        for number, line in enumerate(path.read_text().splitlines(), 1):
-            if (match := INCLUDE.match(line)) and not may_include(path.parent.name, match[1]):
-                yield f"{path}:{number}: {path.parent.name} may not include {match[1]}"
+    modules: TopologicalSorter[Path] = TopologicalSorter()
+    for path, line, header in includes(root):
+        if not may_include(path.parts[0], header):
+            yield f"{root / path}:{line}: {path.parts[0]} may not include {header}"
+        if path.with_suffix(".h") != Path(header):
+            modules.add(path.with_suffix(""), Path(header).with_suffix(""))
+    try:
+        modules.prepare()
+    except CycleError as error:
+        yield "a circle of includes: " + " -> ".join(map(str, reversed(error.args[1])))
 
 
 if __name__ == "__main__":

@@ -1,13 +1,11 @@
-/* The settings: defaults, then an INI file, then the environment. A Config owns its strings until
+/* The settings. A Config owns its strings until
  * config_free(), and does not change once loaded. Text that is not set is NULL. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 
 #include "base/arena.h"
-#include "base/problem.h"
 
 #define DEFAULT_CONFIG_PATH "/etc/headcount/headcount.conf"
 #define MAX_PREFIX_BYTES 128
@@ -67,14 +65,3 @@ typedef struct {
     const char *path; /* The file that was read, if any. */
     Arena arena;
 } Config;
-
-/* Does all of the steps below, with DEFAULT_CONFIG_PATH if `path` is NULL and that file exists.
- * Call config_free() even after a failure. No problem ever quotes a password. */
-bool config_load(Config *config, const char *path, Problem *problem);
-void config_free(Config *config);
-
-void config_set_defaults(Config *config);
-bool config_read_file(Config *config, FILE *file, const char *path, Problem *problem);
-bool config_read_environment(Config *config, char *const *environment, Problem *problem);
-/* Checks the settings against each other, and reads the password files. */
-bool config_complete(Config *config, Problem *problem);

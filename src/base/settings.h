@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/config.h"
+#include "base/problem.h"
 
 typedef enum {
     SETTING_TEXT,

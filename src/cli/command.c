@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/config_load.h"
 #include "base/memory.h"
 #include "base/text.h"
 

@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/config.h"
 #include "base/list.h"
+#include "base/problem.h"
 
 #define EXIT_REFUSED 1
 #define EXIT_TROUBLE 2 /* Bad usage or settings, or no way to do the job. */

@@ -1,5 +1,7 @@
 #include <stdlib.h>
 
+#include <stdio.h>
+
 #include "base/settings.h"
 #include "cli/command.h"
 #include "cli/stream.h"

@@ -3,6 +3,7 @@
 #include "queue/connection.h"
 
 #include <async.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"

@@ -7,6 +7,7 @@
 
 #include "base/config.h"
 #include "base/endpoint.h"
+#include "base/problem.h"
 
 #define REDIS_DEADLINE_MS 5000
 

@@ -1,5 +1,7 @@
 #include "queue/scripts.h"
 
+#include <stdio.h>
+
 #include "base/embedded.h"
 #include "base/memory.h"
 #include "queue/connection.h"

@@ -1,5 +1,6 @@
 #include "queue/session.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/clock.h"

@@ -5,6 +5,7 @@
 #include <hiredis.h>
 
 #include "base/config.h"
+#include "base/problem.h"
 
 /* Starts the handshake on a new connection, and on a blocking one also ends it. The server's
  * certificate must name `host`. */

@@ -6,6 +6,7 @@
 #include "store/migration.h"
 
 #include <mysqld_error.h>
+#include <stdio.h>
 
 #include "base/memory.h"
 #include "store/client/query.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/config.h"
+#include "base/problem.h"
 
 /* Applies the files that are missing, telling `applied` the name of each, and makes the views anew.
  * It changes nothing if the account lacks a right. Safe to repeat, to interrupt and to run twice at

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/problem.h"
 #include "queue/queue.h"
 #include "rules/ops/ops.h"
 

@@ -1,5 +1,6 @@
 /* Any bytes, as a settings file and as an environment, give a cause or settings that can be shown
  * and used. */
+#include "base/config_load.h"
 #include "base/endpoint.h"
 #include "base/memory.h"
 #include "base/settings.h"

@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "rules/parts/registrations.h"
 #include "world.h"
 
 /* 2030-06-01T08:00:00Z */
@@ -76,9 +77,23 @@ static bool have_agreed(Run *run, const List messages[2])
     return true;
 }
 
+/* So that most requests name a registration that exists. */
+static void remind_of_registrations(Run *run)
+{
+    EACH (const StoredEvent, event, run->worlds[0].store.events) {
+        if (!stored_event_row(event))
+            continue;
+        List *names = &run->requests.events[event_number(stored_event_row(event))].registrations;
+        names->count = 0;
+        EACH (const RegistrationRow, row, event->tables[TABLE_REGISTRATIONS])
+            list_append(names, &run->arena, row->name);
+    }
+}
+
 static bool play_burst(Run *run, int count, int64_t now_ms)
 {
     List texts = {0}, messages[2];
+    remind_of_registrations(run);
     while ((int)texts.count < count)
         list_append(&texts, &run->arena, requests_next(&run->requests, now_ms));
     if (run->is_verbose)

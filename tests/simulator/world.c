@@ -60,22 +60,17 @@ static void fill(World *world, Batch *batch, List pending)
     disturb(world, batch);
 }
 
-static int number_of(const Event *event)
-{
-    return event->row.name[1] - '0';
-}
-
 static void record_output(World *world, const Context *context)
 {
     EACH (const Change, change, context->changes) {
-        Buffer *history = &world->histories[number_of(change->event)];
+        Buffer *history = &world->histories[event_number(&change->event->row)];
         render_change(history, change, context->now_ms);
         buffer_add_char(history, '\n');
     }
     EACH (const Write, write, context->writes) {
         if (write->table != TABLE_NOTICES || write->kind != WRITE_INSERT)
             continue;
-        Buffer *notices = &world->notices[number_of(write->event)];
+        Buffer *notices = &world->notices[event_number(&write->event->row)];
         render_notice(notices, write->row, 0, context->now_ms);
         buffer_add_char(notices, '\n');
     }

@@ -26,6 +26,12 @@ typedef struct {
     const char *fault; /* The first that it has met. */
 } World;
 
+/* The events are called e0, e1 and so on. */
+static inline int event_number(const EventRow *event)
+{
+    return event->name[1] - '0';
+}
+
 /* Gives each Message its reply, and then does all that is due. */
 void world_decide(World *world, List messages);
 

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "base/config.h"
+#include "base/problem.h"
 
 /* The server ends a daemon's session after this much silence, so that a frozen daemon loses its
  * locks before a standby takes over. */

@@ -1,4 +1,4 @@
-#include "base/config.h"
+#include "base/config_load.h"
 
 #include <ctype.h>
 #include <errno.h>
