@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/tls_errors.h"
 #include "queue/tls.h"
 
 struct RedisConnection {
@@ -76,6 +77,7 @@ static void on_ready(uv_poll_t *poll, int status, int events)
         events = UV_READABLE | UV_WRITABLE;
     }
     connection->heard_ms = uv_now(connection->loop);
+    tls_errors_forget();
     if (events & UV_READABLE)
         redisAsyncHandleRead(connection->context);
     if (connection->context && (events & UV_WRITABLE))
@@ -210,6 +212,7 @@ const char *redis_connection_step(RedisConnection *connection)
 {
     /* Writing at once saves a turn of the loop, and nearly always takes all. */
     bool is_connected = !connection->has_failed && (connection->context->c.flags & REDIS_CONNECTED);
+    tls_errors_forget();
     if (is_connected && connection->wants_write && !(connection->watched_events & UV_WRITABLE))
         redisAsyncHandleWrite(connection->context);
     if (connection->awaited_count &&

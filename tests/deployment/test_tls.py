@@ -87,6 +87,16 @@ def test_a_stalled_handshake_does_not_freeze_the_loop(keys, redis_server):
         daemon.stop()
 
 
+def test_a_connection_that_is_cut_in_a_query_spoils_no_later_one(keys, redis_server):
+    with site_on(database_called(HOST, keys), redis_server) as site, Proxy(site.database) as proxy:
+        daemon = site.start(**tls_settings(site, keys)
+                            | {"database_port": proxy.settings["database_port"]})
+        trap = proxy.spoil(Fault.CUT_ANSWER, lambda message: len(message.raw) > 4000)
+        expect_a_rush_to_work(site)
+        trap.wait()
+        assert len(daemon.log_lines("error: database: ")) == 1
+
+
 class Stunnel(Server):
     """Runs the manual's recipe, with only its addresses and its authority changed."""
 

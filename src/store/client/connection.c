@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/tls_errors.h"
 
 typedef enum {
     CALL_NONE,
@@ -83,11 +84,13 @@ static int rest_of(Connection *connection)
 static void start_call(Connection *connection, Call call, Span sql)
 {
     connection->call = call;
+    tls_errors_forget();
     connection->awaited = start_of(connection, sql);
 }
 
 static void continue_call(Connection *connection)
 {
+    tls_errors_forget();
     connection->awaited = rest_of(connection);
 }
 

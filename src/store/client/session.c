@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 #include "base/endpoint.h"
 #include "base/memory.h"
+#include "base/tls_errors.h"
 #include "store/client/failure.h"
 #include "store/client/query.h"
 #include "store/sql/text.h"
@@ -72,6 +73,7 @@ static bool set_tls(MYSQL *mysql, const TlsConfig *tls, Problem *problem)
     mysql_options(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &is_on);
     if (!is_on)
         return true;
+    tls_errors_forget();
     const char *file = tls->ca ? tls->ca : system_authorities();
     const char *folder = tls->ca ? NULL : getenv("SSL_CERT_DIR");
     mysql_ssl_set(mysql, tls->key, tls->cert, file, folder, NULL);
