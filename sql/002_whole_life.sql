@@ -34,6 +34,7 @@ ALTER TABLE headcount_events
     -- The rest.
     ADD COLUMN last_change       BIGINT NOT NULL DEFAULT 0,
     ADD COLUMN next_code_timer_ms BIGINT COMMENT 'Its earliest row in headcount_code_timers',
+    ADD COLUMN kinds_of_ids      TINYINT NOT NULL DEFAULT 15 COMMENT 'Bits for those that it may have used',
     ADD COLUMN cancelled         BOOLEAN NOT NULL DEFAULT FALSE,
     ADD COLUMN has_operation     BOOLEAN NOT NULL DEFAULT FALSE COMMENT 'A row in headcount_operations',
     ADD COLUMN old_ids_until_ms  BIGINT COMMENT 'A deleted event of its name is remembered until then';

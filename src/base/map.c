@@ -8,6 +8,12 @@
 #define uthash_free(memory, size) ((void)0)
 #include <uthash.h>
 
+/* Most of a batch's maps hold a few keys of one event. */
+#undef HASH_INITIAL_NUM_BUCKETS
+#undef HASH_INITIAL_NUM_BUCKETS_LOG2
+#define HASH_INITIAL_NUM_BUCKETS 4U
+#define HASH_INITIAL_NUM_BUCKETS_LOG2 2U
+
 typedef struct MapEntry {
     void *value;
     UT_hash_handle hh;

@@ -54,7 +54,7 @@ typedef struct {
      * when the batch ends, catch the rest; then the work must be thrown away. */
     bool assumes_new_ids;
     bool assumed_wrongly;
-    bool met_known_id;
+    bool met_unexpected_repeat;
 
     Buffer scratch;
 } Context;

@@ -82,21 +82,37 @@ static Result check_events_exist(Context *context, const BatchItem *item)
             reply->replayed = true;
             return decided(reply);
         }
-        if (old_id != OLD_ID_UNUSED ||
-            (event->presence == EVENT_ABSENT && !may_create_event(request)))
-            return decided(from_part(item, i,
-                                     reply_new(event, STATUS_UNKNOWN_EVENT,
-                                               old_id == OLD_ID_UNUSED
-                                                   ? "There is no such event."
-                                                   : "This request's event has been deleted.")));
+        const char *bar = old_id == OLD_ID_UNUSED ? NULL : "This request's event has been deleted.";
+        if (event->presence == EVENT_ABSENT && !may_create_event(request))
+            bar = "There is no such event.";
+        if (bar)
+            return decided(from_part(item, i, reply_new(event, STATUS_UNKNOWN_EVENT, bar)));
     }
     return decided(NULL);
+}
+
+static bool is_expected_repeat(const BatchItem *item)
+{
+    return item->may_be_repeat || item->has_begun;
+}
+
+static bool looks_up_ids(const Context *context, const BatchItem *item)
+{
+    return !context->assumes_new_ids || is_expected_repeat(item);
+}
+
+static bool need_id(Context *context, const BatchItem *item, Event *event, const char *id)
+{
+    if (looks_up_ids(context, item))
+        return requests_need_stored(context, event, id);
+    requests_assume_new(event, id);
+    return false;
 }
 
 static void recall_id(Context *context, const BatchItem *item, Event *event, Past *past)
 {
     const char *id = item->request->id;
-    past->needs_rows |= requests_need_id(context, event, id);
+    past->needs_rows |= need_id(context, item, event, id);
     const RecordRow *record = requests_find_record(event, id);
     const Registration *registration = record ? NULL : registrations_find(event, id);
     if (!record && !registration)
@@ -117,7 +133,7 @@ static void recall_step_names(Context *context, const BatchItem *item, Past *pas
         if (!may_register(step))
             continue;
         Event *event = item->events[step_index];
-        past->needs_rows |= requests_need_id(context, event, step->id);
+        past->needs_rows |= need_id(context, item, event, step->id);
         if (!past->conflict &&
             (requests_find_record(event, step->id) || registrations_find(event, step->id)))
             past->conflict = from_part(
@@ -242,7 +258,7 @@ static Result decide_once(Context *context, BatchItem *item)
         return needs_rows();
     if (!past.conflict && !past.is_repeat)
         return decide_and_remember(context, item);
-    context->met_known_id |= !item->has_begun;
+    context->met_unexpected_repeat |= !is_expected_repeat(item);
     return past.conflict ? decided(past.conflict) : replay(context, item, past.first_reply);
 }
 
@@ -259,7 +275,7 @@ Outcome decide(Context *context, BatchItem *item)
 void decide_prefetch(Context *context, const BatchItem *item)
 {
     const Request *request = item->request;
-    bool looks_up_ids = !context->assumes_new_ids && !has_flag(request, OP_ONLY_READS);
+    bool needs_ids = looks_up_ids(context, item) && !has_flag(request, OP_ONLY_READS);
     EACH (const Request, part, request->parts) {
         Event *event = item->events[part_index];
         if (event->presence == EVENT_LOCKED || event->is_postponed)
@@ -267,9 +283,9 @@ void decide_prefetch(Context *context, const BatchItem *item)
         need_old_id(context, event, request);
         if (event->presence == EVENT_ABSENT)
             continue;
-        if (looks_up_ids)
+        if (needs_ids)
             requests_need_stored(context, event, request->id);
-        if (looks_up_ids && part != request && may_register(part))
+        if (needs_ids && part != request && may_register(part))
             requests_need_stored(context, event, part->id);
         if (op_rules(part->op)->prefetch)
             op_rules(part->op)->prefetch(context, event, part);

@@ -9,6 +9,8 @@ typedef struct {
     Event **events;     /* One for each of the request's parts. */
     const Reply *reply; /* NULL at the end: it is left for a later transaction. */
 
+    bool may_be_repeat; /* So its id is looked up, whatever the context assumes. */
+
     /* It has begun an operation, and is answered when that ends. Whoever carries it to the next
      * batch keeps this, or its first reply will say that it is a replay. */
     bool has_begun;

@@ -34,6 +34,10 @@
 /* Requests in one transaction, as request_weight() counts them. */
 #define BATCH_WEIGHT 2000
 
+/* Steps weigh less, because the more carts share a transaction, the fewer times it reads and writes
+ * each of their events. So do small rows, such as codes to add. */
+#define STEPS_PER_WEIGHT 4
+
 _Static_assert(MAX_STEPS <= BATCH_WEIGHT, "an all must fit into a transaction");
 
 /* Whether a time, which may be NONE, has come. */

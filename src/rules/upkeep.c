@@ -93,8 +93,7 @@ void upkeep_write(Context *context, Event *event)
         codes_write,
         seats_write,
         lottery_write,
-        operation_write,
-        write_own_row,
+        operation_write, requests_note_names, write_own_row,
         requests_check_collisions,
     };
     for (size_t i = 0; i < COUNT_OF(WRITERS); i++)

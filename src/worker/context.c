@@ -58,10 +58,12 @@ void context_turn_away(WorkerContext *context, Job *job, Status status, const ch
 /* Takes the job. */
 static void admit_request(WorkerContext *context, Job *job)
 {
-    if (job->parsed.refusal)
+    if (job->parsed.refusal) {
         refuse(context, job, job->parsed.refusal);
-    else
-        scheduler_add(&context->scheduler, job);
+        return;
+    }
+    job->may_be_repeat = seen_ids_add(&context->seen_ids, job->parsed.request.id);
+    scheduler_add(&context->scheduler, job);
 }
 
 static void admit_batch(WorkerContext *context, const Job *whole)

@@ -7,6 +7,7 @@
 #include "worker/life.h"
 #include "worker/metrics.h"
 #include "worker/scheduler.h"
+#include "worker/seen_ids.h"
 
 /* Those that were the server's fault, since it last took a write. */
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
 
     Scheduler scheduler;
     BatchMessages batch_messages;
+    SeenIds seen_ids;
     size_t requests_per_message;    /* In the last that was claimed. */
     bool has_written[STREAM_COUNT]; /* Entries, since their table was last read. */
     uint64_t progress_ms;

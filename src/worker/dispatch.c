@@ -49,7 +49,7 @@ static void end_committed(Dispatcher *dispatcher, RunningBatch *running)
     }
     if (has_written)
         dispatcher->context->write_failures.count = 0;
-    if (running->transaction.batch.context.met_known_id)
+    if (running->transaction.batch.context.met_unexpected_repeat)
         dispatch_expect_repeats(dispatcher);
     dispatcher->outages = 0;
     running_batch_end_committed(running, dispatcher->context);

@@ -11,7 +11,7 @@ typedef struct Job {
     uint64_t claimed_ns;
     BatchMessage *batch_message; /* NULL if it came alone. */
     uint32_t index;              /* In that message. */
-    bool has_begun;              /* See BatchItem. */
+    bool may_be_repeat, has_begun; /* See BatchItem. */
 
     uint32_t batch_limit;  /* After a failure: the most jobs in a batch with it. Else 0. */
     unsigned strikes;      /* Transactions of it alone that failed on their rows. */

@@ -11,6 +11,7 @@ static void fill_batch(RunningBatch *running)
     EACH (Job, job, running->selection.jobs) {
         RunningJob *entry = ARENA_NEW(&batch->context.arena, RunningJob);
         *entry = (RunningJob){job, batch_add(batch, &job->parsed.request)};
+        entry->item->may_be_repeat = job->may_be_repeat;
         entry->item->has_begun = job->has_begun;
         list_append(&running->jobs, &batch->context.arena, entry);
     }

@@ -7,7 +7,7 @@
 
 #define PARKED_MS 50
 #define LINGER_MS 2000
-#define BATCH_BYTES (2 * MIB)
+#define BATCH_BYTES (4 * MIB)
 
 /* Another daemon's transactions come and go in less. */
 #define STUCK_MS 900

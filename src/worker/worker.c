@@ -319,5 +319,6 @@ bool worker_run(const Config *config)
     uv_run(&loop, UV_RUN_DEFAULT);
     REQUIRE(uv_loop_close(&loop) == 0);
     buffer_free(&worker.context.json);
+    seen_ids_free(&worker.context.seen_ids);
     return !worker.gave_up;
 }

@@ -33,6 +33,8 @@ static void disturb(World *world, Batch *batch)
 {
     Budget *budget = &batch->context.budget;
     batch->context.assumes_new_ids = sometimes(world, 50);
+    EACH (BatchItem, item, batch->items)
+        item->may_be_repeat = sometimes(world, 30);
     if (sometimes(world, 30))
         budget->rows = 1 + below(world, 60);
     if (sometimes(world, 40))

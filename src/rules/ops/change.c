@@ -146,7 +146,7 @@ static Reply *check_time(Context *context, Event *event, const Amendment *amendm
     if (!refusal && !ignores_times &&
         time_has_come(event->row.settings.changes_until_ms, context->now_ms))
         refusal = reply_new(event, STATUS_CLOSED, "Registrations can no longer be changed.");
-    if (!refusal && (grows || amendment->replaced_codes))
+    if (!refusal && ask->quantity + amendment->replaced_codes > ask->has_quantity)
         refusal = check_pool_is_valid(context, event);
     return refusal;
 }

@@ -1,5 +1,7 @@
 #include "rules/parts/requests.h"
 
+#include <ctype.h>
+
 #include "base/map.h"
 #include "base/text.h"
 #include "rules/changes.h"
@@ -20,6 +22,19 @@ typedef struct Records {
     const Need *all;
     List assumed_ids; /* Their texts. Some may be there twice. */
 } Records;
+
+/* The bits are stored. */
+static int64_t kind_of(const char *id, TableId table)
+{
+    const char *dot = strrchr(id, '.');
+    bool is_like_step = dot && isdigit((unsigned char)dot[1]);
+    return (table == TABLE_RECORDS ? 4 : 1) << is_like_step;
+}
+
+static bool may_be_stored(const Event *event, const char *id, TableId table)
+{
+    return event->stored->kinds_of_ids & kind_of(id, table);
+}
 
 static IdSlot *slot_of(Event *event, const char *id)
 {
@@ -65,18 +80,16 @@ bool requests_need_stored(Context *context, Event *event, const char *id)
 {
     if (is_known(event, id))
         return false;
-    bool needs_registration = registrations_need(context, event, id);
-    return requests_need_record(context, event, id) || needs_registration;
+    bool needs_rows = may_be_stored(event, id, TABLE_REGISTRATIONS) && registrations_need(context, event, id);
+    needs_rows |= may_be_stored(event, id, TABLE_RECORDS) && requests_need_record(context, event, id);
+    return needs_rows;
 }
 
-bool requests_need_id(Context *context, Event *event, const char *id)
+void requests_assume_new(Event *event, const char *id)
 {
-    if (!context->assumes_new_ids)
-        return requests_need_stored(context, event, id);
     List *assumed = &EVENT_PART(event, records)->assumed_ids;
     if (event->id && list_last(*assumed) != id && !is_known(event, id))
         list_append(assumed, event->arena, id);
-    return false;
 }
 
 static int64_t forget_ms(const Context *context)
@@ -128,6 +141,7 @@ void requests_remember(Context *context, Event *event, const Reply *reply, bool 
     note_person(context, event, record);
     slot->record = record;
     event->row.records_made++;
+    event->row.kinds_of_ids |= kind_of(id, TABLE_RECORDS);
     context->spent.rows++;
     changes_write_row(context, event, TABLE_RECORDS, record, NULL);
 }
@@ -138,6 +152,13 @@ void requests_anonymise(Context *context, Event *event, const RecordRow *record)
     row->is_anonymous = true;
     changes_write_row(context, event, TABLE_RECORDS, row, record);
     event->needs_reload = true;
+}
+
+void requests_note_names(Context *context, Event *event)
+{
+    (void)context;
+    EACH (const Registration, registration, registrations_changed(event))
+        event->row.kinds_of_ids |= kind_of(registration->row.name, TABLE_REGISTRATIONS);
 }
 
 static void receive_collision(Context *context, const Need *need, const void *row)
@@ -152,8 +173,8 @@ static void receive_any_record(Context *context, const Need *need, const void *r
         context->assumed_wrongly |= strcmp(id, ((const RecordRow *)row)->id) == 0;
 }
 
-/* A unique key guards the table that an id went into, so only the other is asked. Returns the join
- * that can stand in for asking, if it may use one, and otherwise NEED_KIND_COUNT. */
+/* A unique key guards the table that an id went into, so only the other is asked. Returns the need
+ * for many ids that can stand in for asking, if there is one, and otherwise NEED_KIND_COUNT. */
 static NeedKind check_id(Context *context, Event *event, const char *id, bool may_join)
 {
     const Registration *registration = registrations_find(event, id);
@@ -161,32 +182,33 @@ static NeedKind check_id(Context *context, Event *event, const char *id, bool ma
     context->assumed_wrongly |=
         (registration && registration->row.seq <= event->stored->last_seq) ||
         (record && (registration || !record->is_new));
-    bool asks_records = !record && event->stored->records_made > FEW_RECORDS;
-    bool asks_registrations = !registration && event->stored->last_seq;
-    if (may_join && registration && asks_records)
-        return NEED_REGISTRATION_COLLISION;
-    if (may_join && record && record->forget_ms != NONE && asks_registrations)
+    bool asks_records = !record && may_be_stored(event, id, TABLE_RECORDS);
+    bool asks_registrations = !registration && may_be_stored(event, id, TABLE_REGISTRATIONS);
+    if (asks_registrations && may_join && record && record->forget_ms != NONE)
         return NEED_RECORD_COLLISION;
-    if (asks_records)
-        need_add(context,
-                 (Need){NEED_RECORD, .event = event, .receive = receive_collision, .text = id});
     if (asks_registrations)
         need_add(context, (Need){NEED_REGISTRATION, .event = event, .receive = receive_collision,
                                  .text = id});
+    if (asks_records && event->stored->records_made <= FEW_RECORDS)
+        return NEED_ALL_RECORDS;
+    if (asks_records && may_join && registration)
+        return NEED_REGISTRATION_COLLISION;
+    if (asks_records)
+        need_add(context,
+                 (Need){NEED_RECORD, .event = event, .receive = receive_collision, .text = id});
     return NEED_KIND_COUNT;
 }
 
 void requests_check_collisions(Context *context, Event *event)
 {
     List ids = event->records ? event->records->assumed_ids : (List){0};
-    int64_t record_count = event->stored->records_made;
-    if (ids.count && record_count && record_count <= FEW_RECORDS)
-        need_add(context, (Need){NEED_ALL_RECORDS, .event = event, .receive = receive_any_record});
-    bool joins[NEED_KIND_COUNT + 1] = {false};
+    bool are_needed[NEED_KIND_COUNT + 1] = {false};
     EACH (const char, id, ids)
-        joins[check_id(context, event, id, ids.count >= MANY_IDS)] = true;
+        are_needed[check_id(context, event, id, ids.count >= MANY_IDS)] = true;
+    if (are_needed[NEED_ALL_RECORDS])
+        need_add(context, (Need){NEED_ALL_RECORDS, .event = event, .receive = receive_any_record});
     for (NeedKind kind = NEED_REGISTRATION_COLLISION; kind <= NEED_RECORD_COLLISION; kind++)
-        if (joins[kind])
+        if (are_needed[kind])
             need_add(context,
                      (Need){kind, .event = event, .receive = receive_collision,
                             .number = forget_ms(context), .from = event->stored->last_seq + 1,

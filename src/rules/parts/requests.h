@@ -24,14 +24,19 @@ typedef struct {
     int64_t forget_ms; /* That of the record `name`; or NONE, and `name` is a registration's. */
 } MentionRow;
 
+/* An event notes whether its registrations, and its records, have ever had an id that looks like a
+ * step's name, and one that does not. Where only carts register, no id of a cart can then be a
+ * registration's, nor a step's name a record's, and neither is looked up. */
+#define ALL_KINDS_OF_IDS 15
+
 const RecordRow *requests_find_record(const Event *event, const char *id);
 bool requests_need_record(Context *context, Event *event, const char *id);
 
 /* Whatever is stored under the id. */
 bool requests_need_stored(Context *context, Event *event, const char *id);
 
-/* The same, unless the context assumes that ids are new. */
-bool requests_need_id(Context *context, Event *event, const char *id);
+/* In place of asking. requests_check_collisions() sees to it. */
+void requests_assume_new(Event *event, const char *id);
 
 /* Records a request, unless its registration's row or another step has done that. `lasts` keeps
  * the record as long as registrations. There is no undoing it. */
@@ -42,6 +47,9 @@ void requests_remember(Context *context, Event *event, const Reply *reply, bool 
 void requests_anonymise(Context *context, Event *event, const RecordRow *record);
 
 void requests_write_mention(Context *context, Event *event, MentionRow mention);
+
+/* Once all is decided: notes the kinds of the new registrations' names. */
+void requests_note_names(Context *context, Event *event);
 
 /* Once all is decided: asks for whatever proves that the assumed ids were new, where the event's
  * own inserts will not. A row in answer sets `assumed_wrongly`. */

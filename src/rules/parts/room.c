@@ -107,17 +107,22 @@ static bool lacks_unreserved_places(const Context *context, const Event *event, 
     return leaves_a_reserve && rise > room_with(context, event, (List){0}, ask.ignores_line);
 }
 
+static bool lacks_plain_seats(const Event *event, Ask ask)
+{
+    bool has_plain_seats = ask.has_options && !has_price_class(ask.has_options);
+    return ask.quantity - (has_plain_seats ? ask.has_quantity : 0) >
+           room_in_plain_seats(event, ask.options);
+}
+
 Shortage room_check(const Context *context, Event *event, Ask ask)
 {
     if (ask.quantity - ask.has_quantity > room_in_event(context, event, ask) ||
-        lacks_unreserved_places(context, event, ask))
+        lacks_unreserved_places(context, event, ask) || lacks_plain_seats(event, ask))
         return (Shortage){true};
     EACH (const Option, option, ask.options->options)
         if (rise_in(option, ask) > room_in_option(option, ask.ignores_line))
             return (Shortage){true, option};
-    bool has_plain_seats = ask.has_options && !has_price_class(ask.has_options);
-    return (Shortage){ask.quantity - (has_plain_seats ? ask.has_quantity : 0) >
-                      room_in_plain_seats(event, ask.options)};
+    return (Shortage){false};
 }
 
 /* Only places that exist are set aside, so those that a step of an `all` frees stay its own. */

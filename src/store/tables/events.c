@@ -1,4 +1,5 @@
 /* An event's own row. A transaction reads it as it locks it, so it has no query here. */
+#include "rules/parts/requests.h"
 #include "store/tables/table.h"
 
 #define AT(member) offsetof(EventRow, member)
@@ -42,6 +43,7 @@ static const Column COLUMNS[] = {
     {"last_code", AT(last_code), NUMBER, DEFAULT(0)},
     {"codes_used_to", AT(codes_used_to), NUMBER, DEFAULT(0)},
     {"records_made", AT(records_made), NUMBER, DEFAULT(0)},
+    {"kinds_of_ids", AT(kinds_of_ids), NUMBER, DEFAULT(ALL_KINDS_OF_IDS)},
     {"next_timer_ms", AT(next_timer_ms), NUMBER, DEFAULT(NONE)},
     {"next_code_timer_ms", AT(next_code_timer_ms), NUMBER, DEFAULT(NONE)},
     {"due_ms", AT(due_ms), NUMBER, DEFAULT(NONE)},

@@ -60,7 +60,7 @@ def change(event, request):
     refuse_if("replace_codes" in request and r.state != "confirmed", "unknown_code")
     replaced = codes.codes_of(event, r, request.get("replace_codes", []))
     extra = max(0, new.quantity - (r.quantity - len(replaced)))
-    check_times(event, request, r, new, extra if r.state == "confirmed" else 0)
+    check_times(event, request, r, new, extra)
     check_user(event, request, new, r)
     if picks:
         seats.check_picks(event, picks, r.seats)
