@@ -69,7 +69,7 @@ static void begin(Batch *batch)
                               (event->row.option_count && option_rows > context->budget.rows / 4 &&
                                event_index >= MAX_STEPS && !batch->only_recounts);
     }
-    
+
     context->event_count = MAX_OF(batch->events.count, 1U);
     batch->basic_rows = option_rows;
     batch->basic_bytes = (int64_t)context->arena.total_bytes + option_rows * (int64_t)OPTION_BYTES;

@@ -56,6 +56,7 @@ typedef enum {
     FORM_WORD, /* The index of one of its two words. */
 } SettingForm;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of the tables. */
 typedef struct {
     const char *name;
     SettingForm form;

@@ -81,6 +81,7 @@ typedef enum {
     KIND_OPTION_CHANGES,
 } FieldKind;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of the table. */
 typedef struct {
     const char *name;
     FieldKind kind;

@@ -85,16 +85,9 @@ static void write_own_row(Context *context, Event *event)
 void upkeep_write(Context *context, Event *event)
 {
     static void (*const WRITERS[])(Context *, Event *) = {
-        registrations_write,
-        options_write,
-        users_write,
-        holds_write,
-        lanes_write,
-        codes_write,
-        seats_write,
-        lottery_write,
-        operation_write, requests_note_names, write_own_row,
-        requests_check_collisions,
+        registrations_write, options_write,       users_write,   holds_write,
+        lanes_write,         codes_write,         seats_write,   lottery_write,
+        operation_write,     requests_note_names, write_own_row, requests_check_collisions,
     };
     for (size_t i = 0; i < COUNT_OF(WRITERS); i++)
         WRITERS[i](context, event);

@@ -19,6 +19,7 @@ typedef struct {
     const Query *query;
     List needs;
     Map needs_by_event;
+    size_t event_count;
     Value row[MOST_ROW_VALUES]; /* The last that was read, whose texts the next may share. */
 } Load;
 
@@ -123,9 +124,18 @@ static int compare_keys(const void *a, const void *b)
 
 static void load_by_key(Statements *statements, Load *load, Buffer *head, const char *rest)
 {
-    const char *condition =
-        arena_format(&load->context->arena, "t.event_id=?n AND t.%s", load->query->key);
-    Lookup lookup = {statements, buffer_text(head), condition, rest, on_row, load};
+    const char *key = arena_format(&load->context->arena, "t.%s", load->query->key);
+    size_t key_count = 0;
+    EACH (const Need, need, load->needs)
+        key_count += load->query->pick == PICK_TEXT ? 1 : (size_t)(need->to - need->from + 1);
+    Lookup lookup = {statements,
+                     buffer_text(head),
+                     "t.event_id",
+                     key,
+                     lookup_should_mix(key_count, load->event_count),
+                     rest,
+                     on_row,
+                     load};
     list_sort(&load->needs, compare_keys);
     EACH (const Need, need, load->needs) {
         if (load->query->pick == PICK_TEXT)
@@ -140,8 +150,12 @@ static void load_by_key(Statements *statements, Load *load, Buffer *head, const 
 static void load_together(Statements *statements, Load *load)
 {
     const Query *query = load->query;
-    EACH (Need, need, load->needs)
-        *map_number_slot(&load->needs_by_event, &load->context->arena, need->event->id) = need;
+    EACH (Need, need, load->needs) {
+        void **slot =
+            map_number_slot(&load->needs_by_event, &load->context->arena, need->event->id);
+        load->event_count += !*slot;
+        *slot = need;
+    }
     Buffer head = {0};
     Buffer rest = {0};
     buffer_add(&head, "SELECT t.event_id");

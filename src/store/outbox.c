@@ -17,7 +17,7 @@ static void delete_delivered(Page *page, Statements *statements)
     Buffer head = {0};
     sql_add(&head, "DELETE t FROM headcount_outbox t FORCE INDEX(PRIMARY) WHERE queue=?s AND ",
             page->prefix);
-    Lookup lookup = {statements, buffer_text(&head), "event_id=?n AND number", ""};
+    Lookup lookup = {statements, buffer_text(&head), "event_id", "number", .mixes_events = true};
     statements_add(statements, "BEGIN");
     EACH (const Key, key, page->keys)
         buffer_add_number(lookup_next(&lookup, key->event_id), key->number);

@@ -112,6 +112,42 @@ static List next_run(const Writer *writer, const Update *updates, size_t count)
     return run;
 }
 
+static void update_runs(const Writer *writer, const Update *updates, size_t count, List *others)
+{
+    for (size_t done = 0; done < count;) {
+        List run = next_run(writer, updates + done, count - done);
+        /* An upsert would bring a lost row back. */
+        if (run.count >= LEAST_RUN || writer->table->loses_rows)
+            update_run(writer, run, updates->changed);
+        else
+            EACH (const Write, write, run)
+                list_append(others, writer->arena, write);
+        done += run.count;
+    }
+}
+
+static bool change_alike(const Table *table, List writes, ColumnSet changed)
+{
+    EACH_COLUMN(column, table->shape, changed)
+    if (!have_same_value(writes, column))
+        return false;
+    return true;
+}
+
+/* Takes the first updates that change the same columns, and returns how many there are. */
+static size_t update_group(const Writer *writer, const Update *updates, size_t count, List *others)
+{
+    List group = {0};
+    while (group.count < count && updates[group.count].changed == updates->changed)
+        list_append(&group, writer->arena, updates[group.count].write);
+    if (group.count >= LEAST_RUN && has_number_key(writer->table) &&
+        change_alike(writer->table, group, updates->changed))
+        update_run(writer, group, updates->changed);
+    else
+        update_runs(writer, updates, group.count, others);
+    return group.count;
+}
+
 void update_rows(const Writer *writer, List writes)
 {
     Update *updates = ARENA_ARRAY(writer->arena, Update, writes.count);
@@ -125,16 +161,10 @@ void update_rows(const Writer *writer, List writes)
     List others = {0};
     ColumnSet changed_in_others = 0;
     for (size_t done = 0; done < count;) {
-        List run = next_run(writer, updates + done, count - done);
-        /* An upsert would bring a lost row back. */
-        if (run.count >= LEAST_RUN || writer->table->loses_rows) {
-            update_run(writer, run, updates[done].changed);
-        } else {
-            changed_in_others |= updates[done].changed;
-            EACH (const Write, write, run)
-                list_append(&others, writer->arena, write);
-        }
-        done += run.count;
+        ColumnSet changed = updates[done].changed;
+        uint32_t other_count = others.count;
+        done += update_group(writer, updates + done, count - done, &others);
+        changed_in_others |= others.count > other_count ? changed : 0;
     }
     insert_or_update_rows(writer, others, changed_in_others);
 }

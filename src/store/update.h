@@ -1,6 +1,6 @@
-/* Updating rows. A plain UPDATE costs the server about half of what an upsert does for each row,
- * but more for each statement. So it is used where many of an event's rows change in the same
- * columns: a burst of confirms, a wave of expiries, the next codes of a pool. */
+/* Updating rows. A plain UPDATE costs the server less than an upsert does for each row, but more
+ * for each statement. So it is used where many rows change alike, as in a burst of confirms, or
+ * many of one event's change in the same columns, as the next codes of a pool do. */
 #pragma once
 
 #include "store/writer.h"

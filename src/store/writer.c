@@ -16,32 +16,34 @@ static void pick_by_event(const Writer *writer, const char *head, List writes)
     bulk_end(&bulk);
 }
 
-static void add_key(Buffer *sql, const Table *table, const void *row)
+static size_t count_events(List writes)
 {
-    for (size_t i = 0; i < table->key_count; i++) {
-        if (table->key_count > 1)
-            buffer_add_char(sql, i ? ',' : '(');
-        if (row)
-            row_add_value(sql, row, &table->shape->columns[i]);
-        else
-            buffer_add(sql, table->shape->columns[i].name);
-    }
-    if (table->key_count > 1)
-        buffer_add_char(sql, ')');
+    size_t count = 0;
+    EACH (const Write, write, writes)
+        count +=
+            !write_index || write->event != ((const Write *)writes.items[write_index - 1])->event;
+    return count;
 }
 
 void writer_pick_rows(const Writer *writer, const char *head, List writes)
 {
-    if (!writer->table->key_count) {
+    const Table *table = writer->table;
+    const Column *key = table->shape->columns;
+    if (!table->key_count) {
         pick_by_event(writer, head, writes);
         return;
     }
-    Buffer condition = {0};
-    buffer_format(&condition, "%s=?n AND ", writer_event_column(writer));
-    add_key(&condition, writer->table, NULL);
-    Lookup lookup = {writer->statements, head, buffer_text(&condition), ""};
-    EACH (const Write, write, writes)
-        add_key(lookup_next(&lookup, write->event->id), writer->table, write->row);
+    REQUIRE(table->key_count <= 2);
+    Lookup lookup = {writer->statements, head, writer_event_column(writer), key->name,
+                     lookup_should_mix(writes.count, count_events(writes))};
+    if (table->key_count == 2)
+        lookup.key = arena_format(writer->arena, "%s,%s", key[0].name, key[1].name);
+    EACH (const Write, write, writes) {
+        Buffer *sql = lookup_next(&lookup, write->event->id);
+        for (size_t i = 0; i < table->key_count; i++) {
+            buffer_add(sql, i ? "," : "");
+            row_add_value(sql, write->row, &key[i]);
+        }
+    }
     lookup_end(&lookup);
-    buffer_free(&condition);
 }

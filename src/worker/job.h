@@ -9,8 +9,8 @@ typedef struct Job {
     Parsed parsed;
     uint64_t number; /* Of its message, in flight. */
     uint64_t claimed_ns;
-    BatchMessage *batch_message; /* NULL if it came alone. */
-    uint32_t index;              /* In that message. */
+    BatchMessage *batch_message;   /* NULL if it came alone. */
+    uint32_t index;                /* In that message. */
     bool may_be_repeat, has_begun; /* See BatchItem. */
 
     uint32_t batch_limit;  /* After a failure: the most jobs in a batch with it. Else 0. */

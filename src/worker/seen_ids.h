@@ -1,6 +1,7 @@
-/* The ids of recent requests, as two Bloom filters: the one being filled, and the one before it. An id
- * that is in neither can be assumed new, so a few retries in a rush cost only their own look-ups. No
- * answer rests on it. A zeroed SeenIds is empty, and owns its memory until seen_ids_free(). */
+/* The ids of recent requests, as two Bloom filters: the one being filled, and the one before it. An
+ * id that is in neither can be assumed new, so a few retries in a rush cost only their own
+ * look-ups. No answer rests on it. A zeroed SeenIds is empty, and owns its memory until
+ * seen_ids_free(). */
 #pragma once
 
 #include <stdbool.h>

@@ -47,6 +47,8 @@ def test_one_repeat_among_many_is_found(site, records, first, others):
     event.set(capacity=int(first == "confirmed"))
     expect(site.producer.ask(requests[repeat]), first)
     event.set(capacity=2 * SIZE if others == "confirmed" else 0)
+    site.daemons[0].stop()  # A new daemon has not seen the id, and takes it for new.
+    site.start()
 
     replies = site.producer.ask_many(requests)
     assert [n for n, reply in enumerate(replies) if "replayed" in reply] == [repeat]

@@ -16,7 +16,8 @@ typedef struct Deletion {
 } Deletion;
 
 /* Its ids may be in either table, in any number. */
-static const EventRow UNCOUNTED = {.kinds_of_ids = ALL_KINDS_OF_IDS, .records_made = INT64_MAX, .last_seq = INT64_MAX};
+static const EventRow UNCOUNTED = {
+    .kinds_of_ids = ALL_KINDS_OF_IDS, .records_made = INT64_MAX, .last_seq = INT64_MAX};
 
 static void receive_deleted_event(Context *context, const Need *need, const void *row)
 {

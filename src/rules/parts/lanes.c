@@ -199,7 +199,8 @@ static void receive_turn(Context *context, const Need *need, const void *row)
 static bool need_turns_to(Context *context, Event *event, int64_t turn)
 {
     Lanes *lanes = EVENT_PART(event, lanes);
-    int64_t most = MAX_POSITION + 2 * STEPS_PER_WEIGHT * BATCH_WEIGHT + 2 * context->budget.maintenance;
+    int64_t most =
+        MAX_POSITION + 2 * STEPS_PER_WEIGHT * BATCH_WEIGHT + 2 * context->budget.maintenance;
     int64_t left =
         MIN_OF(most, event->stored->waiting + event->stored->wishes) - lanes->turns.count;
     if (lanes->turns_page && !lanes->turns_page->is_loaded) {

@@ -80,8 +80,10 @@ bool requests_need_stored(Context *context, Event *event, const char *id)
 {
     if (is_known(event, id))
         return false;
-    bool needs_rows = may_be_stored(event, id, TABLE_REGISTRATIONS) && registrations_need(context, event, id);
-    needs_rows |= may_be_stored(event, id, TABLE_RECORDS) && requests_need_record(context, event, id);
+    bool needs_rows =
+        may_be_stored(event, id, TABLE_REGISTRATIONS) && registrations_need(context, event, id);
+    needs_rows |=
+        may_be_stored(event, id, TABLE_RECORDS) && requests_need_record(context, event, id);
     return needs_rows;
 }
 

@@ -145,7 +145,7 @@ bool users_are_limited(const Context *context, const Event *event)
 {
     const EventSettings *settings = &event->row.settings;
     return settings->max_per_user != NONE || options_limit_users(event) ||
-           settings->entries_until_ms > context->now_ms;
+           settings->entries_until_ms > context->now_ms || event->row.entered;
 }
 
 static bool keeps_totals(const Event *event)

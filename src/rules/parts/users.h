@@ -32,7 +32,7 @@ typedef struct {
     int64_t listed_to;         /* `oldest` has every live registration up to this seq. */
 } UserTotalRow;
 
-/* By a max_per_user, or by an open lottery. The options must be loaded. */
+/* By a max_per_user, or by a lottery that is open or has entries. The options must be loaded. */
 bool users_are_limited(const Context *context, const Event *event);
 
 /* `key` may be NULL, which needs nothing. */

@@ -2,27 +2,49 @@
 
 #include "store/sql/text.h"
 
-/* The server tests every row that it finds against each event's part of the condition. */
-#define MOST_EVENTS 32
+/* From this many keys, an event is worth a statement of its own. */
+#define MANY_KEYS 32
+
+/* MariaDB turns a list of 1,000 values into a join, which may lock rows that it does not pick. */
+#define MOST_MIXED_KEYS 333
+
+bool lookup_should_mix(size_t key_count, size_t event_count)
+{
+    return event_count > 1 && key_count < MANY_KEYS * event_count;
+}
+
+static bool has_rows_of_values(const Lookup *lookup)
+{
+    return lookup->mixes_events || strchr(lookup->key, ',');
+}
+
+static void start_statement(const Lookup *lookup, int64_t event_id)
+{
+    Buffer *sql = &lookup->statements->sql;
+    buffer_add(sql, lookup->head);
+    if (has_rows_of_values(lookup)) {
+        buffer_format(sql, "(%s,%s) IN (", lookup->event_column, lookup->key);
+        return;
+    }
+    buffer_add(sql, lookup->event_column);
+    sql_add(sql, "=?n", event_id);
+    buffer_format(sql, " AND %s IN (", lookup->key);
+}
 
 Buffer *lookup_next(Lookup *lookup, int64_t event_id)
 {
     Buffer *sql = &lookup->statements->sql;
-    bool is_new_event = event_id != lookup->event_id;
-    if (lookup->key_count == LOOKUP_KEYS || (is_new_event && lookup->event_count == MOST_EVENTS))
+    bool has_rows = has_rows_of_values(lookup);
+    if (has_rows ? lookup->key_count == MOST_MIXED_KEYS
+                 : lookup->key_count == LOOKUP_KEYS || event_id != lookup->event_id)
         lookup_end(lookup);
-
-    if (lookup->key_count && !is_new_event) {
-        buffer_add_char(sql, ',');
-    } else {
-        buffer_add(sql, lookup->key_count ? "))" : lookup->head);
-        buffer_add(sql, lookup->key_count ? " OR (" : "((");
-        sql_add(sql, lookup->condition, event_id);
-        buffer_add(sql, " IN (");
-        lookup->event_id = event_id;
-        lookup->event_count++;
-    }
-    lookup->key_count++;
+    if (lookup->key_count++)
+        buffer_add(sql, has_rows ? ")," : ",");
+    else
+        start_statement(lookup, event_id);
+    if (has_rows)
+        sql_add(sql, "(?n,", event_id);
+    lookup->event_id = event_id;
     return sql;
 }
 
@@ -30,8 +52,9 @@ void lookup_end(Lookup *lookup)
 {
     if (!lookup->key_count)
         return;
-    buffer_add(&lookup->statements->sql, ")))");
-    buffer_add(&lookup->statements->sql, lookup->tail);
+    buffer_add(&lookup->statements->sql, has_rows_of_values(lookup) ? "))" : ")");
+    if (lookup->tail)
+        buffer_add(&lookup->statements->sql, lookup->tail);
     statements_end(lookup->statements, lookup->on_row, lookup->context);
-    lookup->event_count = lookup->key_count = 0;
+    lookup->key_count = 0;
 }
