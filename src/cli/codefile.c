@@ -19,7 +19,7 @@ typedef struct {
     Body body;
     Suspects suspects;
     size_t code_column, status_column;
-    bool has_other_status; /* One that no export has, and which is therefore ignored. */
+    bool has_other_status; /* A status that `export` never writes, which is ignored. */
     bool has_title;
     size_t usual_count; /* Of cells in a row: the header's, or else the first row's. */
     size_t first_line, last_line, last_offset;

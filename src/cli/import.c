@@ -17,7 +17,7 @@ enum {
     FLAG_TIMEOUT,
 };
 
-/* Of add_codes requests, which are pushed together. */
+/* How many add_codes requests are pushed together. */
 #define GROUP_SIZE 8
 
 typedef struct {

@@ -97,7 +97,7 @@ static const char *add_value(Buffer *out, const cJSON *json, int depth, uint64_t
             cause = add_value(out, item, depth + 1, &item_hash);
         if (cause || out->length > MAX_DATA_BYTES)
             return cause ? cause : TOO_LARGE;
-        /* A sum has no order, and a chain has. */
+        /* An object's members are summed, so their order does not count. An array's does. */
         if (is_object)
             *hash += XXH3_64bits_withSeed(item->string, strlen(item->string), item_hash);
         else

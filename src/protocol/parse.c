@@ -40,7 +40,7 @@ static bool is_batch(const cJSON *object)
     return op && strcmp(op, BATCH_OP) == 0;
 }
 
-/* Where a request stands. */
+/* Whether a request came alone, in a batch, or as a step of an `all`. */
 typedef enum {
     PLACE_ALONE,
     PLACE_BATCH,

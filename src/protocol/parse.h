@@ -12,8 +12,8 @@ typedef struct {
     const Reply *refusal;  /* Set if it is `invalid`. */
     const char *rejection; /* Set if it cannot be answered at all: the reason. */
 
-    /* Span, into the message. Not empty if it is a well-formed batch, of whose `request` only the
-     * `id` counts. */
+    /* Of Span: a well-formed batch's requests, in the message. Otherwise it is empty. For a batch,
+     * only the `id` of `request` counts. */
     List batched;
 } Parsed;
 

@@ -6,7 +6,7 @@
 #include "protocol/value.h"
 #include "rules/ops/ops.h"
 
-/* Of any list as it is written, before its repeats are dropped. */
+/* The most items in any list as it is written, before its repeats are dropped. */
 #define MOST_ITEMS 1000
 
 static const RareFields NO_RARE_FIELDS = {0};

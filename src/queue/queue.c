@@ -19,8 +19,8 @@
 #define CLAIM_COUNT ((size_t)1000)
 #define CLAIM_BYTES MIB
 
-/* The last two count the crashes of a suspect that was alone in flight. If even answering it
- * crashes the daemon, the fault is in reading it. */
+/* The last two count the crashes of a suspect that was alone in flight. A convicted one is answered
+ * `error`. If even that crashes the daemon, reading it is at fault, so it is rejected. */
 #define CRASHES_TO_SUSPECT 3
 #define CRASHES_TO_CONVICT 2
 #define CRASHES_TO_REJECT 4
@@ -46,7 +46,7 @@ struct Queue {
 
     uint64_t tries; /* Numbers the tokens, and so the leases. */
     uint64_t lease_call_ms;
-    int64_t crashes;  /* That the first message of this lease has seen. */
+    int64_t crashes;  /* How many the oldest message of this lease has seen. */
     bool renews_soon; /* Redis's record of the crashes is out of date. */
 
     uint64_t next_number;
@@ -79,7 +79,7 @@ static void fail(Queue *queue, const char *cause)
     forget_lease(queue);
 }
 
-/* For the reply to any script that needs the lease. No new lease is taken while one is awaited. */
+/* Judges the reply of any script that needs the lease. No new lease is taken before that reply. */
 static bool still_holds_lease(Queue *queue, const redisReply *reply)
 {
     if (!redis_session_accepts(queue->session, reply)) {
@@ -166,7 +166,7 @@ static void release(Queue *queue)
     forget_lease(queue);
 }
 
-/* Once the oldest message has got somewhere, the crashes that it saw no longer count. */
+/* Once the oldest message is answered or acquitted, the crashes that it saw no longer count. */
 static void note_progress(Queue *queue, uint64_t number, int64_t suspects_left)
 {
     if (!queue->state.suspects && (number > 1 || !queue->crashes))

@@ -53,9 +53,9 @@ typedef enum {
 typedef struct {
     uint64_t lease_number;   /* 0 without the lease. */
     char id[QUEUE_ID_BYTES]; /* With the lease: the same for all daemons that share the queue. */
-    char holder[128];  /* Of the lease, if it was last found to be another daemon's; else "". */
-    int64_t recovered; /* How many were in flight when it took the lease. */
-    int64_t suspects;  /* How many more messages are claimed one at a time. */
+    char holder[128];        /* The other daemon that was last found to have the lease, or "". */
+    int64_t recovered;       /* How many were in flight when it took the lease. */
+    int64_t suspects;        /* How many more messages are claimed one at a time. */
     int64_t backlog;
     AppendState appends[STREAM_COUNT];
 } QueueState;

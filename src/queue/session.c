@@ -235,7 +235,7 @@ void redis_session_call(RedisSession *session, ReplyHandler *handler)
 
 void redis_session_fail(RedisSession *session, const char *cause)
 {
-    /* Which script met the error makes no new cause. */
+    /* Drops the script's name, so that the same error in another script is not logged again. */
     const char *place = strstr(cause, " script: ");
     Problem problem;
     problem_set(&problem, "%.*s", (int)(place ? (size_t)(place - cause) : strlen(cause)), cause);

@@ -34,7 +34,8 @@ bool redis_session_accepts(RedisSession *session, const redisReply *reply);
 /* For a reply that the handler cannot use. */
 void redis_session_fail(RedisSession *session, const char *cause);
 
-/* Whether there may be requests now, for one who last found none. If not, it awaits a wake-up. */
+/* After a claim that found nothing: whether there may be requests now. If not, the session starts
+ * to wait for a wake-up. */
 bool redis_session_has_woken(RedisSession *session);
 bool redis_session_awaits_wakeup(const RedisSession *session);
 

@@ -4,7 +4,7 @@
 #include "store/listing.h"
 #include "store/sql/text.h"
 
-/* Of the query in read_events(). Both an event's and an option's start with the same five. */
+/* The columns that read_events() selects. An event and an option start with the same five. */
 enum {
     AT_NAME,
     AT_CAPACITY,

@@ -31,7 +31,7 @@ extern const Listing SEAT_LISTING;
 extern const Listing ENTRY_LISTING; /* A lottery before its draw. */
 extern const Listing DRAW_LISTING;
 
-/* What says which listings an event has. */
+/* What kind of event it is, which decides the listings that it has. */
 typedef struct {
     bool exists;
     bool is_pool;

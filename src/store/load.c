@@ -7,7 +7,7 @@
 #include "store/sql/text.h"
 #include "store/tables/tables.h"
 
-/* In one UNION. The server keeps a few kilobytes for each. */
+/* The most SELECTs in one UNION. The server keeps a few kilobytes for each. */
 #define MOST_SELECTS 100
 
 #define MOST_ROW_VALUES 32

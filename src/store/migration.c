@@ -78,7 +78,7 @@ static bool run_statement(MYSQL *mysql, const char *statement, Problem *problem)
     return true;
 }
 
-/* The first file has views too, which the file of views replaces. */
+/* Skips the views in the first migration, because sql/views.sql replaces them. */
 static bool run_file(MYSQL *mysql, const EmbeddedFile *file, Problem *problem)
 {
     Buffer statement = {0};

@@ -8,7 +8,7 @@
 
 typedef struct {
     int64_t event_id;
-    int64_t first; /* The numbers of the notices that are left in it. */
+    int64_t first; /* The numbers of the notices that are left in this turn. */
     int64_t last;
 } Turn;
 
@@ -17,7 +17,7 @@ typedef struct {
     Turn turns[ROUND_NOTICES];
     int turn_count;
     int next_turn;
-    int64_t listed_to; /* An event's id, if one round cannot take all the events. Else 0. */
+    int64_t listed_to; /* The last event listed, if one round cannot take them all. Else 0. */
 } Outbox;
 
 void outbox_init(Outbox *outbox, const char *prefix);

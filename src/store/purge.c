@@ -9,7 +9,7 @@
 
 #define STEP_ROWS 2000
 
-/* The numbers are stored. */
+/* The database stores these numbers, so they must not change. */
 enum {
     STAGE_RECORDS,
     STAGE_OTHERS

@@ -8,7 +8,8 @@
 /* Only rights on the whole database reach a table that does not exist. */
 #define ABSENT_TABLE "headcount_absent"
 
-/* In the order of Right. The server checks rights first, and then finds each statement faulty. */
+/* In the order of Right. Each statement is faulty on purpose, so it changes nothing. The server
+ * checks the right before it finds the fault. */
 static const struct {
     const char *name;
     const char *before_table;

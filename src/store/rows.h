@@ -22,7 +22,7 @@ Value row_value(const void *row, const Column *column);
 void row_add_value(Buffer *sql, const void *row, const Column *column);
 bool rows_agree(const void *a, const void *b, const Column *column);
 
-/* Those that an INSERT cannot leave to their defaults. */
+/* The columns that an INSERT of this row cannot leave to their defaults. */
 ColumnSet row_unusual_columns(const void *row, const Shape *shape);
 
 /* About how much of a statement the row takes. */

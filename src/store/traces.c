@@ -116,8 +116,8 @@ static bool names_user(const Traces *traces, const cJSON *notice, Arena *arena)
     return text_is_utf8(span_of(user)) && strcmp(text_fold(arena, user), traces->user.folded) == 0;
 }
 
-/* Nothing records whose `data` a ticket had earlier. So all may be the user's, except what it has
- * from someone else now. */
+/* Nothing records whose `data` a ticket had earlier. So any `data` in its notices may be the
+ * user's, unless it is what someone else has put on the ticket since. */
 static bool shows_passed_data(const Traces *traces, const cJSON *notice, Arena *arena)
 {
     const cJSON *data = member(notice, "data");

@@ -33,6 +33,6 @@ typedef struct Transaction {
 void transaction_init(Transaction *transaction, const char *prefix);
 void transaction_free(Transaction *transaction);
 
-/* Whether the statements that it gave last is its COMMIT, so that its replies are final if that
- * succeeds. */
+/* Whether the statement that it gave last is its COMMIT. If that succeeds, its replies are
+ * final. */
 bool transaction_is_committing(const Transaction *transaction);

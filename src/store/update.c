@@ -11,7 +11,7 @@
 typedef struct {
     const Write *write;
     ColumnSet changed;
-    int64_t key; /* If the table's is one number. */
+    int64_t key; /* If the table's key is one number. */
 } Update;
 
 static bool has_number_key(const Table *table)
@@ -97,7 +97,7 @@ static void update_run(const Writer *writer, List run, ColumnSet changed)
     buffer_free(&head);
 }
 
-/* Those from the first on that one UPDATE can take. */
+/* The longest start of `updates` that one UPDATE can take. */
 static List next_run(const Writer *writer, const Update *updates, size_t count)
 {
     const Table *table = writer->table;

@@ -6,7 +6,7 @@
  *   one in a `batch` message           if the event is locked, and others in it have replies
  *   those that fill half the window    all if the event is locked, else the newest
  *
- * A pile never costs an event at its own work its first request, which may be that work. */
+ * An event that is busy with its own work keeps its first request, which may be that work. */
 #pragma once
 
 #include "worker/scheduler.h"

@@ -9,7 +9,7 @@
 #include "worker/scheduler.h"
 #include "worker/seen_ids.h"
 
-/* Those that were the server's fault, since it last took a write. */
+/* The writes that failed through the database's fault, since the last one that succeeded. */
 typedef struct {
     unsigned count;
     uint64_t first_ms;
@@ -31,8 +31,8 @@ typedef struct {
     Scheduler scheduler;
     BatchMessages batch_messages;
     SeenIds seen_ids;
-    size_t requests_per_message;    /* In the last that was claimed. */
-    bool has_written[STREAM_COUNT]; /* Entries, since their table was last read. */
+    size_t requests_per_message;    /* In the last message that was claimed. */
+    bool has_written[STREAM_COUNT]; /* Any entries, since their table was last read. */
     uint64_t progress_ms;
     Buffer json;
 } WorkerContext;

@@ -3,7 +3,7 @@
 #define POLL_MS 250
 #define RETRY_MS 1000
 
-/* Between the two times, it reads only if this daemon has written entries. */
+/* The next read comes after `least_ms` if this daemon has written entries, or else `most_ms`. */
 static void rest(Delivery *delivery, uint64_t least_ms, uint64_t most_ms)
 {
     uint64_t now_ms = uv_now(delivery->context->loop);

@@ -187,7 +187,7 @@ static bool end_unexplained(Attempt *attempt, const Failure *failure)
     RunningBatch *running = attempt->running;
     ConnectionPool *pool = dispatcher->context->pool;
     if (transaction_is_committing(&running->transaction)) {
-        pool_blame_server(pool, failure); /* Rows are checked as they are written. */
+        pool_blame_server(pool, failure); /* A bad row would have failed before the COMMIT. */
         end_failed(dispatcher, running, RETRY_OUTAGE, failure);
     } else if (is_singled_out(dispatcher, &running->selection)) {
         end_failed(dispatcher, running, RETRY_DATA, failure);

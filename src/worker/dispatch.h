@@ -10,7 +10,7 @@ typedef struct {
     int waiting_batches; /* Those that wait for a lock. */
     int shared_batches;  /* Those of quiet events. */
     uint64_t last_shared_ms;
-    int batches_checking_ids; /* How many more look their ids up first, since one was known. */
+    int batches_checking_ids; /* How many more look every id up first, after a repeat. */
     unsigned outages;         /* In a row. */
     uint64_t paused_until_ms;
     uint64_t effects[OP_COUNT]; /* Requests that have changed something. */

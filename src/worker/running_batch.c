@@ -103,8 +103,9 @@ void running_batch_end_committed(RunningBatch *running, WorkerContext *context)
     }
 }
 
-/* It is not known which event's lock it was. After a wait, the next try will tell, since it skips.
- * Otherwise the lock was on some other row or table, and only going alone can tell. */
+/* A lock timeout does not say which lock it was. If the batch waited for its events, the next try
+ * skips locked ones, and so finds out. If it did not, the lock was on some other row or table, and
+ * each queue goes alone to find out which of them needs that. */
 void running_batch_end_locked(RunningBatch *running, WorkerContext *context)
 {
     bool waited = running->selection.waits;

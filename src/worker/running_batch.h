@@ -20,7 +20,7 @@ typedef struct {
 /* Returns NULL if nothing can go. Of `wanted`, only `waits` and `spares_quiet` count. */
 RunningBatch *running_batch_select(WorkerContext *context, BatchSelection wanted);
 
-/* For while the server commits, which takes its disk about as long. */
+/* Writes the replies as JSON. It runs during the commit, which takes about as long. */
 void running_batch_render(RunningBatch *running, Buffer *scratch);
 
 /* Each batch ends with one of these. The first answers the jobs that were decided. */

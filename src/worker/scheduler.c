@@ -86,7 +86,7 @@ static void review(Scheduler *scheduler, EventQueue *queue)
         if (queue->state == EVENT_QUEUE_BLOCKED || queue->state == EVENT_QUEUE_LINGERING)
             set_state(scheduler, queue, EVENT_QUEUE_READY);
     } else if (queue->is_stuck) {
-        /* Otherwise each claim from a long backlog would wait anew to find that out. */
+        /* Remember that it was stuck, or each claim from a backlog would wait to find out. */
         queue->is_stuck = false;
         set_state(scheduler, queue, EVENT_QUEUE_LINGERING);
     } else {
@@ -210,7 +210,7 @@ static bool has_room_for(const BatchSelection *selection, const Job *job)
            selection->weight + request_weight(&job->parsed.request) <= BATCH_WEIGHT;
 }
 
-/* Adds the other queues that it moves up to `moved`. */
+/* If the job names several events, their queues have moved up, and are added to `moved`. */
 static void take_job(Scheduler *scheduler, Job *job, BatchSelection *selection, List *moved)
 {
     for (uint32_t i = 0; i < job->entry_count; i++) {

@@ -8,7 +8,7 @@
 
 typedef struct {
     size_t count;
-    size_t line; /* Of the first, as is the cell. */
+    size_t line; /* Where the first such cell was met. */
     char cell[SHOWN_CELL_BYTES];
 } Doubt;
 

@@ -18,7 +18,7 @@ typedef struct {
     Buffer cells;  /* Each trimmed, and ended by a NUL. */
     size_t count;  /* Of cells. */
     size_t filled; /* Of cells that are not empty. */
-    size_t width;  /* Up to the last of those. */
+    size_t width;  /* The cells up to the last one that is not empty. */
 } Row;
 
 typedef struct {

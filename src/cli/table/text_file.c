@@ -20,7 +20,7 @@ typedef struct {
 static const Replacement LINE_ENDS_AND_MARKS[] = {
     {"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}, {"\uFEFF", ""}, {0}};
 
-/* These are only text inside JSON. */
+/* In a table these end a line. In JSON they are only text. */
 static const Replacement RARE_LINE_ENDS[] = {
     {"\f", "\n"}, {"\xC2\x85", "\n"}, {"\u2028", "\n"}, {"\u2029", "\n"}, {0}};
 
@@ -91,7 +91,7 @@ static const char *detect_unicode(Buffer *bytes)
     return found;
 }
 
-/* Letters of Windows-1252 hardly ever happen to form one, so this is UTF-8 that was damaged. */
+/* Windows-1252 hardly ever forms a UTF-8 letter by chance, so a file with one is damaged UTF-8. */
 static bool has_utf8_letter(Span bytes)
 {
     int32_t character;

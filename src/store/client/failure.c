@@ -14,7 +14,8 @@ static bool means_read_only(unsigned code)
            code == ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION;
 }
 
-/* These can spare the tables that a trial write touches, and are still no row's fault. */
+/* These errors are no row's fault, though a trial write, which uses few tables, may not meet
+ * them. */
 static bool is_about_own_table(unsigned code, const char *message)
 {
     switch (code) {

@@ -12,7 +12,7 @@ typedef enum {
     FAILURE_CONFLICT,    /* Trying again is enough: a deadlock, a second writer, arrays refused. */
     FAILURE_DUPLICATE,   /* A unique key met a row that was thought absent. */
     FAILURE_DATA,        /* The server refuses one of the rows, and will again. */
-    FAILURE_UNEXPLAINED, /* Either of its neighbours. A trigger can raise any error for one row. */
+    FAILURE_UNEXPLAINED, /* A row's fault or the server's: a trigger can raise any error. */
     FAILURE_REFUSED,     /* The server refuses the work for now: a full disk, a revoked grant. */
     FAILURE_LOST,        /* The connection is dead or silent, or its server takes no writes. */
 } FailureKind;

@@ -1,4 +1,5 @@
-/* Statements of many rows or keys, cut to a size that every server takes. Set all but `items`. */
+/* Statements of many rows or keys, cut to a size that every server takes. Set every field but
+ * `items`. */
 #pragma once
 
 #include "store/sql/statements.h"

@@ -9,7 +9,7 @@
 /* In one statement. Past a few thousand the optimizer gives up, and scans. */
 #define LOOKUP_KEYS 1000
 
-/* Set all before `event_id`, and zero the rest. */
+/* Set the fields before `event_id`, and zero the rest. */
 typedef struct {
     Statements *statements;
     const char *head;

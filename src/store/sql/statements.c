@@ -4,7 +4,7 @@
 
 #define PACKET_BYTES (512 * KIB)
 
-/* From here the memory is given back when cleared: every connection keeps one. */
+/* Clearing frees a buffer larger than this, since every connection keeps one. */
 #define KEPT_BYTES (64 * KIB)
 
 typedef struct Statement {

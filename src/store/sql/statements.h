@@ -23,7 +23,7 @@ typedef struct {
     size_t capacity;
     size_t sent;
     size_t answered;
-    /* How its server is to be spoken to. Clearing the statements keeps these. */
+    /* What the server needs and allows. statements_clear() keeps these. */
     bool one_per_packet; /* Galera needs it: see Session. */
     bool takes_arrays;
 } Statements;
@@ -32,7 +32,7 @@ typedef struct {
 void statements_end(Statements *statements, RowHandler *on_row, void *context);
 void statements_add(Statements *statements, const char *statement);
 
-/* For a statement with placeholders, if the statements takes arrays. It borrows them. */
+/* Ends a statement with placeholders, and borrows the arrays. Only with `takes_arrays`. */
 void statements_end_with_arrays(Statements *statements, const Arrays *arrays);
 
 /* The length of the statement that is being written. */
@@ -41,7 +41,7 @@ size_t statements_open_bytes(const Statements *statements);
 /* The next statements, as many as go into one packet. Empty once all are sent. */
 Span statements_next_packet(Statements *statements);
 
-/* Those of that packet, which is then one statement to prepare; or NULL. */
+/* That packet's arrays, or NULL. With arrays, the packet is one statement to prepare. */
 const Arrays *statements_sent_arrays(const Statements *statements);
 
 /* Takes the next statement's result, which is NULL if it has none, and frees it. */
