@@ -79,7 +79,7 @@ def test_a_prefix_without_a_hash_tag_is_refused(site):
     assert daemon.log_lines("error: .*hash tag")
 
 
-def test_the_daemon_follows_a_resharding_and_loses_nothing(site, cluster):
+def sell_through_a_resharding(site, cluster):
     site.start()
     sale = Sale(site.producer)
     sale.push_part()
@@ -87,6 +87,10 @@ def test_the_daemon_follows_a_resharding_and_loses_nothing(site, cluster):
     site.producer.redis = cluster.other.client()
     sale.push_part()
     audit(site, sale.crowd)
+
+
+def test_the_daemon_follows_a_resharding_and_loses_nothing(site, cluster):
+    sell_through_a_resharding(site, cluster)
 
 
 def test_the_daemon_follows_a_failover(site, cluster):

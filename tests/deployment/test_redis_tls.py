@@ -8,7 +8,7 @@ from failover import Sale
 from faults.promises import audit, audit_in_any_order
 from faults.sites import site_on
 from harness import RedisServer, wait_until
-from test_cluster import PREFIX, Cluster, Node
+from test_cluster import PREFIX, Cluster, Node, sell_through_a_resharding
 from test_sentinel import MASTER, PASSWORD, Sentinel
 
 pytestmark = pytest.mark.slow
@@ -100,11 +100,5 @@ def test_a_clusters_resharding(database, keys):
         cluster = Cluster([stack.enter_context(secured(Node(), keys)) for _ in range(4)])
         site = stack.enter_context(site_on(database, cluster.owner, PREFIX))
         site.settings |= tls_settings(keys, cluster.third)
-        site.start()
-        sale = Sale(site.producer)
-        sale.push_part()
-        cluster.move_slot()
-        site.producer.redis = cluster.other.client()
-        sale.push_part()
-        audit(site, sale.crowd)
+        sell_through_a_resharding(site, cluster)
         assert site.run("config").returncode == 0

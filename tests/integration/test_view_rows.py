@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from costs import rows_read
 from harness import Database, Site
 
 PAST_MS, FUTURE_MS = 1_000_000_000_000, 9_000_000_000_000
@@ -107,20 +108,19 @@ def test_seats_follow_their_holds(site):
         ("B-9", "B", "vip", "free", None, 2, 1)}
 
 
-def rows_read(site, sql):
-    # MySQL counts the status table's own rows as handler reads. MariaDB has no count for InnoDB.
-    counters = "Handler_read%" if site.database.is_mariadb else "Innodb_rows_read"
-    before = sum(site.database.status(counters).values())
-    assert site.query(sql)
-    return sum(site.database.status(counters).values()) - before
+def cost_of(site, sql):
+    def select():
+        assert site.query(sql)
+
+    return rows_read(site, select)
 
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_one_event_reads_no_rows_of_others(site, view):
     if view == "line" and re.match(r"8\.0\.(1\d|2[01])\b", site.value("SELECT VERSION()")):
         pytest.xfail("MySQL before 8.0.22 numbers every line, as the docs say")
-    assert rows_read(site, f"SELECT * FROM headcount_{view} WHERE event = 'e2'") < 200
+    assert cost_of(site, f"SELECT * FROM headcount_{view} WHERE event = 'e2'") < 200
 
 
 def test_the_counts_of_a_large_event_read_only_what_is_due(site):
-    assert rows_read(site, "SELECT * FROM headcount_availability WHERE event = 'e1'") < 200
+    assert cost_of(site, "SELECT * FROM headcount_availability WHERE event = 'e1'") < 200
