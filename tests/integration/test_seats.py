@@ -29,6 +29,17 @@ def test_picked_seats_imply_their_price_class_and_are_never_given_twice(producer
     expect(hall.register(wait=False), "full", available=4, room=0)
 
 
+def test_a_refusal_to_block_lists_the_first_hundred_taken_seats(producer):
+    row = '"' * 250
+    hall = new_hall(producer, [(row, 1, 1000)])
+    seats = [f"{row}-{label}" for label in range(1, 1001)]
+    for first in range(0, 1000, 100):
+        expect(hall.register(seats=seats[first:first + 100]), "confirmed")
+    request = hall.request("block_seats", seats=seats)
+    expect(producer.ask(request), "in_use", seats=seats[:100])
+    expect(producer.ask(request), "in_use", seats=seats[:100], replayed=True)
+
+
 @pytest.mark.parametrize("op, fields, field", [
     ("add_seats", {"row": "A", "labels": [9, 5]}, "labels"),
     ("add_seats", {"row": "B", "labels": [1, 1]}, "labels"),

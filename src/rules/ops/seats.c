@@ -156,6 +156,8 @@ static Result block_seats(Context *context, Event *event, const Request *request
     Numbers taken = seats_in_state(event, seats, SEAT_TAKEN);
     if (taken.count && !unblocks) {
         Reply *reply = reply_new(event, STATUS_IN_USE, "Some of these seats are taken.");
+        /* With more, a remembered refusal might not fit into its column. */
+        taken.count = MIN_OF(taken.count, (uint32_t)MAX_SEATED_QUANTITY);
         reply->seats = seats_names(event, taken);
         return decided(reply);
     }

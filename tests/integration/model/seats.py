@@ -128,7 +128,7 @@ def block_seats(event, request):
     seats = named_seats(event, request)
     refuse_invalid(event=not event.seats, seats=seats is None)
     taken = [seat.name for seat in seats if seat in owners(event)]
-    refuse_if(taken and request.get("blocked", True), "in_use", seats=taken)
+    refuse_if(taken and request.get("blocked", True), "in_use", seats=taken[:100])
     for seat in seats:
         seat.blocked = request.get("blocked", True)
     event.log("event", request)
