@@ -18,12 +18,13 @@ static bool has_rows_of_values(const Lookup *lookup)
     return lookup->mixes_events || strchr(lookup->key, ',');
 }
 
-static void start_statement(const Lookup *lookup, int64_t event_id)
+static void start_statement(Lookup *lookup, int64_t event_id)
 {
     Buffer *sql = &lookup->statements->sql;
     buffer_add(sql, lookup->head);
     if (has_rows_of_values(lookup)) {
         buffer_format(sql, "(%s,%s) IN (", lookup->event_column, lookup->key);
+        lookup->list_start = sql->length;
         return;
     }
     buffer_add(sql, lookup->event_column);
@@ -48,10 +49,23 @@ Buffer *lookup_next(Lookup *lookup, int64_t event_id)
     return sql;
 }
 
+/* Given a list of one row of values, MariaDB's UPDATE reads the whole table. */
+static void repeat_lone_row(const Lookup *lookup)
+{
+    Buffer *sql = &lookup->statements->sql;
+    Buffer row = {0};
+    buffer_add_bytes(&row, sql->bytes + lookup->list_start, sql->length - lookup->list_start);
+    buffer_add(sql, "),");
+    buffer_add(sql, buffer_text(&row));
+    buffer_free(&row);
+}
+
 void lookup_end(Lookup *lookup)
 {
     if (!lookup->key_count)
         return;
+    if (lookup->key_count == 1 && has_rows_of_values(lookup))
+        repeat_lone_row(lookup);
     buffer_add(&lookup->statements->sql, has_rows_of_values(lookup) ? "))" : ")");
     if (lookup->tail)
         buffer_add(&lookup->statements->sql, lookup->tail);

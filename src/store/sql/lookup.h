@@ -22,6 +22,7 @@ typedef struct {
 
     int64_t event_id;
     size_t key_count;
+    size_t list_start; /* In the SQL. */
 } Lookup;
 
 /* Whether the second form is the cheaper one. */
