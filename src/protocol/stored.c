@@ -45,10 +45,11 @@ const char *stored_user(Arena *arena, const char *json)
 }
 
 /* Only `data` can hold a number that cJSON would round. */
-const char *stored_without_person(Arena *arena, const char *json)
+const char *stored_without(Arena *arena, const char *json, Erased erased)
 {
     cJSON *object = cJSON_Parse(json);
-    cJSON_DeleteItemFromObjectCaseSensitive(object, "user");
+    if (erased == ERASED_USER_AND_DATA)
+        cJSON_DeleteItemFromObjectCaseSensitive(object, "user");
     cJSON_DeleteItemFromObjectCaseSensitive(object, "data");
     char *printed = cJSON_PrintUnformatted(object);
     const char *text = arena_copy_text(arena, printed);

@@ -10,5 +10,5 @@ const Reply *stored_outcome(Arena *arena, const char *outcome, bool refused);
 /* The `user` of an outcome or a notice, or NULL. */
 const char *stored_user(Arena *arena, const char *json);
 
-/* The same object without its `user` and `data`. */
-const char *stored_without_person(Arena *arena, const char *json);
+/* The same object without its `data`, and perhaps without its `user`. */
+const char *stored_without(Arena *arena, const char *json, Erased erased);

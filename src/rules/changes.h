@@ -35,8 +35,8 @@ typedef struct {
 
     const char *type;
     const Reply *reply;
-    const char *user;  /* The provider reads it from `json`. */
-    bool is_anonymous; /* The provider takes the user and the data out of `json`. */
+    const char *user; /* The provider reads it from `json`. */
+    Erased erased;    /* The provider takes that out of `json`. */
 } NoticeRow;
 
 /* They are written in this order. */

@@ -98,6 +98,14 @@ typedef struct {
     const char *data_user_key;
 } RegistrationView;
 
+/* What an erasure takes out of a stored copy of a registration. A ticket that was passed on keeps
+ * its new user. */
+typedef enum {
+    ERASED_NOTHING,
+    ERASED_DATA,
+    ERASED_USER_AND_DATA
+} Erased;
+
 /* A field that only a few kinds of reply have. Those of a success are remembered for its replay. */
 typedef struct ReplyNumber {
     const char *name;

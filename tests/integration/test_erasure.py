@@ -3,7 +3,7 @@
 import pytest
 
 from contract import ABSENT, Event, ask_until_decided, cart, expect
-from costs import fill
+from costs import assert_cheap, fill, insert_rows
 from faults.proxy import Fault, Proxy
 from faults.wire import mentions
 
@@ -68,6 +68,18 @@ def test_remembered_refusals_are_erased_in_every_event_of_a_cart(site, producer)
         expect(reply, "wrong_state", replayed=True, user=ABSENT, data=ABSENT)
 
 
+def test_a_remembered_refusal_keeps_the_user_who_was_not_erased(site, producer):
+    event = Event(producer, capacity=1)
+    ticket = event.register(user=USER, data=DATA)
+    event.change(ticket, user="bob")
+    refused = event.request("release", ticket)
+    expect(producer.ask(refused), "wrong_state", user="bob", data=DATA)
+    event.erase(user=USER)
+    expect(producer.ask(refused), "wrong_state", user="bob", data=ABSENT)
+    event.erase(user="Bob")
+    expect(producer.ask(refused), "wrong_state", user=ABSENT)
+
+
 def test_a_user_with_more_than_fits_a_transaction_is_erased_whole(site, producer):
     count = 5_000
     event = Event(producer, capacity=count + 1, waitlist=True, max_per_user=count + 1)
@@ -102,3 +114,12 @@ def test_notices_that_are_not_delivered_yet_are_erased_and_then_delivered(site):
     assert [(notice["registration"], notice.get("user"), notice.get("data"))
             for notice in stuck.wait_for_notices(event.name, 2)] == [
         (own["id"], None, None), (passed_on["id"], "bob", None)]
+
+
+def test_each_notice_is_erased_without_reading_the_others(site, producer):
+    count = 500
+    event = Event(producer, capacity=0)
+    insert_rows(site, "outbox", event, count, queue="'idle'", number="n",
+                notice=f"""'{{"user":"{USER}"}}'""")
+    assert_cheap(site, 20 * count, erase=lambda: expect(event.erase(user=USER), "ok"))
+    assert tables_with_secrets(site) == set()

@@ -217,10 +217,11 @@ static void a_busy_event_goes_alone_while_quiet_ones_gather(void **state)
 static void a_batch_is_bounded_and_a_backlog_takes_turns(void **state)
 {
     Scene *scene = *state;
-    add_many(scene, "aaaaaaaaaa", BATCH_WEIGHT / 5);
+    size_t most_carts = BATCH_WEIGHT * STEPS_PER_WEIGHT / 8;
+    add_many(scene, "aaaaaaaa", 2 * most_carts);
     add(scene, "b");
     const BatchSelection *first = select_next(scene);
-    assert_in_range(first->jobs.count, 2, BATCH_WEIGHT / 10);
+    assert_in_range(first->jobs.count, 2, most_carts);
     commit(scene, first);
     commit(scene, expect_next(scene, arena_format(&scene->arena, "%d", (int)scene->added)));
 }

@@ -60,16 +60,19 @@ static void receive_notice(Context *context, const Need *need, const void *row)
     list_append(need->owner, &context->arena, arena_clone(&context->arena, row, sizeof(NoticeRow)));
 }
 
+static bool is_erased_user(Event *event, const OperationRow *operation, const char *user)
+{
+    return user && text_equals(event_key(event, (Spelled){user, text_fold(event->arena, user)}),
+                               operation->user_key);
+}
+
 static Outcome erase_notice(Context *context, Event *event, OperationRow *operation, void *item)
 {
     const NoticeRow *notice = item;
-    const char *user = notice->user;
-    const char *key =
-        user ? event_key(event, (Spelled){user, text_fold(event->arena, user)}) : NULL;
-    if (text_equals(key, operation->user_key) ||
-        text_equals(notice->data_user_key, operation->user_key)) {
+    bool is_theirs = is_erased_user(event, operation, notice->user);
+    if (is_theirs || text_equals(notice->data_user_key, operation->user_key)) {
         NoticeRow *erased = ARENA_CLONE(event->arena, *notice);
-        erased->is_anonymous = true;
+        erased->erased = is_theirs ? ERASED_USER_AND_DATA : ERASED_DATA;
         erased->data_user_key = NULL;
         changes_write_row(context, event, TABLE_NOTICES, erased, notice);
     }
@@ -113,7 +116,9 @@ static Outcome erase_mention(Context *context, Event *event, OperationRow *opera
     const RecordRow *record = requests_find_record(event, mention->name);
     Registration *passed_on = registrations_find(event, mention->name);
     if (record && record->refused)
-        requests_anonymise(context, event, record);
+        requests_erase(context, event, record,
+                       is_erased_user(event, operation, record->user) ? ERASED_USER_AND_DATA
+                                                                      : ERASED_DATA);
     if (passed_on && text_equals(passed_on->row.data_user_key, operation->user_key)) {
         RegistrationRow next = passed_on->row;
         next.data = next.data_user_key = NULL;

@@ -113,9 +113,10 @@ static void note_person(Context *context, Event *event, RecordRow *record)
     const RegistrationView *view = record->refused ? record->reply->registration_view : NULL;
     if (!view || (!view->user && !view->data))
         return;
-    record->is_anonymous = !text_equals(record->reply->event, event->row.name);
-    if (record->is_anonymous)
+    if (!text_equals(record->reply->event, event->row.name)) {
+        record->erased = ERASED_USER_AND_DATA;
         return;
+    }
     requests_write_mention(context, event,
                            (MentionRow){view->user_key, record->id, record->forget_ms});
     requests_write_mention(context, event,
@@ -148,10 +149,10 @@ void requests_remember(Context *context, Event *event, const Reply *reply, bool 
     changes_write_row(context, event, TABLE_RECORDS, record, NULL);
 }
 
-void requests_anonymise(Context *context, Event *event, const RecordRow *record)
+void requests_erase(Context *context, Event *event, const RecordRow *record, Erased erased)
 {
     RecordRow *row = ARENA_CLONE(&context->arena, *record);
-    row->is_anonymous = true;
+    row->erased = erased;
     changes_write_row(context, event, TABLE_RECORDS, row, record);
     event->needs_reload = true;
 }

@@ -14,7 +14,8 @@ typedef struct {
 
     const Reply *reply;
     bool is_new;
-    bool is_anonymous; /* The provider leaves the user and the data out of `outcome`. */
+    const char *user; /* The provider reads it from `outcome`. */
+    Erased erased;    /* The provider leaves that out of `outcome`. */
 } RecordRow;
 
 /* Where a user or their data is kept, other than in their own registrations. */
@@ -42,9 +43,8 @@ void requests_assume_new(Event *event, const char *id);
  * the record as long as registrations. There is no undoing it. */
 void requests_remember(Context *context, Event *event, const Reply *reply, bool lasts);
 
-/* Takes the user and the data out of a stored refusal. The event's requests wait until that is
- * written. */
-void requests_anonymise(Context *context, Event *event, const RecordRow *record);
+/* Rewrites a stored refusal. The event's requests wait until that is written. */
+void requests_erase(Context *context, Event *event, const RecordRow *record, Erased erased);
 
 void requests_write_mention(Context *context, Event *event, MentionRow mention);
 

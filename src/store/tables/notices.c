@@ -19,8 +19,8 @@ static void read_user(Arena *arena, void *row)
 static const void *write_json(Context *context, const Write *write)
 {
     NoticeRow *notice = arena_clone(&context->arena, write->row, sizeof *notice);
-    if (notice->is_anonymous) {
-        notice->json = stored_without_person(&context->arena, notice->json);
+    if (notice->erased) {
+        notice->json = stored_without(&context->arena, notice->json, notice->erased);
         return notice;
     }
     buffer_clear(&context->scratch);

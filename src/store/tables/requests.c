@@ -16,6 +16,7 @@ static void read_outcome(Arena *arena, void *row)
 {
     RecordRow *record = row;
     record->reply = stored_outcome(arena, record->outcome, record->refused);
+    record->user = record->refused ? stored_user(arena, record->outcome) : NULL;
 }
 
 static const void *write_outcome(Context *context, const Write *write)
@@ -24,8 +25,8 @@ static const void *write_outcome(Context *context, const Write *write)
     buffer_clear(&context->scratch);
     if (record->is_new && render_outcome(&context->scratch, record->reply))
         record->outcome = context_keep_scratch(context);
-    if (record->is_anonymous)
-        record->outcome = stored_without_person(&context->arena, record->outcome);
+    if (record->erased)
+        record->outcome = stored_without(&context->arena, record->outcome, record->erased);
     return record;
 }
 
