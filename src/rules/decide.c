@@ -155,6 +155,7 @@ static Past recall(Context *context, const BatchItem *item)
 /* The waitlist is not served between steps, so a step can take what an earlier one freed. */
 static Result run_parts(Context *context, const BatchItem *item, bool is_replay)
 {
+    REQUIRE(item->request->parts.count);
     Reply *whole = item->request->op == OP_ALL ? overall(item, STATUS_OK, NULL) : NULL;
     EACH (const Request, part, item->request->parts) {
         const OpRules *op = op_rules(part->op);

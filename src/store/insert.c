@@ -7,8 +7,7 @@ static void add_head(const Writer *writer, ColumnSet columns)
 {
     Buffer *sql = &writer->statements->sql;
     buffer_format(sql, "INSERT INTO %s (%s", writer->table->name, writer_event_column(writer));
-    EACH_COLUMN(column, writer->table->shape, columns)
-    {
+    EACH_COLUMN (column, writer->table->shape, columns) {
         buffer_add_char(sql, ',');
         buffer_add(sql, column->name);
     }
@@ -22,16 +21,14 @@ static void end_as_text(const Writer *writer, List writes, ColumnSet columns, Co
     EACH (const Write, write, writes) {
         buffer_add(sql, write_index ? ",(" : "(");
         buffer_add_number(sql, write->event->id);
-        EACH_COLUMN(column, shape, columns)
-        {
+        EACH_COLUMN (column, shape, columns) {
             buffer_add_char(sql, ',');
             row_add_value(sql, write->row, column);
         }
         buffer_add_char(sql, ')');
     }
     const char *joint = " ON DUPLICATE KEY UPDATE ";
-    EACH_COLUMN(column, shape, updated)
-    {
+    EACH_COLUMN (column, shape, updated) {
         buffer_format(sql, "%s%s=VALUES(%s)", joint, column->name, column->name);
         joint = ",";
     }
@@ -47,8 +44,7 @@ static void end_as_arrays(const Writer *writer, List writes, ColumnSet columns)
         values[write_index].number = write->event->id;
     arrays_add_column(arrays, writer->arena, values, false);
     buffer_add(&writer->statements->sql, "(?");
-    EACH_COLUMN(column, writer->table->shape, columns)
-    {
+    EACH_COLUMN (column, writer->table->shape, columns) {
         values = ARENA_ARRAY(writer->arena, Value, writes.count);
         EACH (const Write, write, writes)
             values[write_index] = row_value(write->row, column);

@@ -62,8 +62,7 @@ ColumnSet row_unusual_columns(const void *row, const Shape *shape)
 size_t row_bytes(const void *row, const Shape *shape, ColumnSet columns)
 {
     size_t bytes = VALUE_BYTES;
-    EACH_COLUMN(column, shape, columns)
-    {
+    EACH_COLUMN (column, shape, columns) {
         const char *text = column->type == TEXT ? text_in(row, column) : NULL;
         bytes += VALUE_BYTES + (text ? strlen(text) : 0);
     }

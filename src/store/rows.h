@@ -7,10 +7,10 @@
 /* A set of a shape's columns has a bit for each. */
 typedef uint64_t ColumnSet;
 
-#define EACH_COLUMN(column, shape, set)                                                        \
-    for (ColumnSet column##_rest = (set); column##_rest; column##_rest &= column##_rest - 1)   \
-        for (const Column *column = &(shape)->columns[__builtin_ctzll(column##_rest)]; column; \
-             column = NULL)
+#define EACH_COLUMN(column, shape, set)                                                            \
+    for (ColumnSet column##_rest = (set); column##_rest; column##_rest &= column##_rest - 1)       \
+        for (const Column *(column) = &(shape)->columns[__builtin_ctzll(column##_rest)]; (column); \
+             (column) = NULL)
 
 static inline ColumnSet first_columns(size_t count)
 {

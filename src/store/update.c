@@ -86,8 +86,7 @@ static void update_run(const Writer *writer, List run, ColumnSet changed)
     Buffer head = {0};
     buffer_format(&head, "UPDATE %s" BY_KEY, writer->table->name);
     const char *joint = " SET ";
-    EACH_COLUMN(column, writer->table->shape, changed)
-    {
+    EACH_COLUMN (column, writer->table->shape, changed) {
         buffer_format(&head, "%s%s=", joint, column->name);
         add_new_value(&head, writer->table, run, column);
         joint = ",";
@@ -128,9 +127,9 @@ static void update_runs(const Writer *writer, const Update *updates, size_t coun
 
 static bool change_alike(const Table *table, List writes, ColumnSet changed)
 {
-    EACH_COLUMN(column, table->shape, changed)
-    if (!have_same_value(writes, column))
-        return false;
+    EACH_COLUMN (column, table->shape, changed)
+        if (!have_same_value(writes, column))
+            return false;
     return true;
 }
 

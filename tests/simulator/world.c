@@ -119,8 +119,8 @@ static void audit(World *world, const Event *event, List before, bool limits_use
 
 static void commit(World *world, Batch *batch, List *pending)
 {
-    const Message *first = batch->items.count ? pending->items[0] : NULL;
-    List before[EVENT_COUNT];
+    const Message *first = batch->items.count && pending->count ? pending->items[0] : NULL;
+    List before[EVENT_COUNT] = {0};
     EACH (const Event, event, batch->events)
         before[event_index] = registrations_of(world, batch, event);
     if (!memory_store_commit(&world->store, batch)) {

@@ -269,6 +269,7 @@ Result check_registration(Context *context, Event *event, const Request *request
     Result result = find_registration(context, event, request->registration, registration);
     if (!check_passed(result))
         return result;
+    REQUIRE(*registration);
     const RegistrationRow *row = &(*registration)->row;
     const OnlyIf *only_if = &request->rare->only_if;
     if (only_if->states && !(only_if->states >> row->state & 1))
