@@ -14,6 +14,10 @@
 #define HASH_INITIAL_NUM_BUCKETS 4U
 #define HASH_INITIAL_NUM_BUCKETS_LOG2 2U
 
+/* Each entry of a chain is a cache miss, so grow before chains reach the usual 10. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 6U
+
 typedef struct MapEntry {
     void *value;
     UT_hash_handle hh;

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include <malloc.h>
 #include <mysql.h>
 #include <stdlib.h>
 
@@ -11,6 +12,11 @@ static int run(const Invocation *invocation)
 {
     /* Before any thread connects, because this part of Connector/C is not thread-safe. */
     REQUIRE(mysql_library_init(0, NULL, NULL) == 0);
+#ifdef M_TRIM_THRESHOLD
+    /* Otherwise glibc hands each batch's memory back, and the next faults it in page by page. */
+    mallopt(M_TRIM_THRESHOLD, 16 * MIB);
+    mallopt(M_MMAP_THRESHOLD, 2 * MIB);
+#endif
     log_info("headcount " HEADCOUNT_VERSION " is starting");
     bool ok = worker_run(invocation->config);
     if (ok)

@@ -32,11 +32,11 @@
 #define REMEMBER_MS (7 * DAY_MS)
 
 /* Requests in one transaction, as request_weight() counts them. */
-#define BATCH_WEIGHT 2000
+#define BATCH_WEIGHT 4000
 
 /* Steps weigh less, because the more carts share a transaction, the fewer times it reads and writes
  * each of their events. So do small rows, such as codes to add. */
-#define STEPS_PER_WEIGHT 4
+#define STEPS_PER_WEIGHT 2
 
 _Static_assert(MAX_STEPS <= BATCH_WEIGHT, "an all must fit into a transaction");
 

@@ -12,8 +12,8 @@
 #include "worker/scheduler.h"
 
 /* What may be claimed and not yet acknowledged. The rest of a backlog stays in Redis. */
-#define WINDOW_JOBS ((size_t)8192)
-#define WINDOW_BYTES (8 * MIB)
+#define WINDOW_JOBS ((size_t)12288)
+#define WINDOW_BYTES (12 * MIB)
 
 /* Removes the jobs that must go, and lists them in the arena for the caller to answer and free.
  * `held_bytes` are those of replies that wait in memory for other requests to be answered. */
