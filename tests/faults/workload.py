@@ -59,7 +59,8 @@ class Scene:
             [{"op": "set_event", "event": self.raffle, "entries_until": PAST},
              {"op": "cancel_event", "event": self.doomed}],
             [{"op": "draw", "event": self.raffle, "seed": f"seed-{seed}"}],
-            [{"op": "delete_event", "event": self.doomed}, doomed]]
+            [{"op": "delete_event", "event": self.doomed}, doomed],
+            [{"op": "set_event", "event": self.hall, "promote_until": PAST}]]
 
     def named(self, request):
         self.sent.append(request | {"id": f"{self.name}-{len(self.sent)}"})
