@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from contract import expect, new_hall
+from contract import ABSENT, expect, new_hall
 from costs import rows_read, sizes
 from model import Model
 
@@ -27,6 +27,15 @@ def test_picked_seats_imply_their_price_class_and_are_never_given_twice(producer
     expect(hall.register(seats=["A-2", "A-3"]), "seat_taken", seats=["A-3"])
     expect(hall.block_seats(seats=["A-3", "A-1"]), "in_use", seats=["A-3"])
     expect(hall.register(wait=False), "full", available=4, room=0)
+
+
+def test_no_option_is_blamed_when_the_seats_without_a_class_have_run_out(producer):
+    hall = new_hall(producer, [("A", 1, 1, "box"), ("B", 1, 1)], options={"child": 0})
+    boxed = hall.register(options="box")
+    expect(hall.change(boxed, options="child"), "full", option="child")
+    expect(hall.register(), "confirmed")
+    expect(hall.change(boxed, options="child"), "full", option=ABSENT)
+    expect(hall.register(options="child"), "full", option=ABSENT)
 
 
 def test_a_refusal_to_block_lists_the_first_hundred_taken_seats(producer):

@@ -68,7 +68,10 @@ class Room:
                        for name in self.event.options}
         gives_up_reserved = any(unused_rise[name] for name in set(old.options) - set(new.options))
         unreserved_rise = new.quantity - old.quantity + sum(unused_rise.values())
+        needs_plain_seats = (price_class(self.event, old.options)
+                             and not price_class(self.event, new.options))
         if (self.in_event(new.options) < extra
+                or needs_plain_seats and len(free_seats(self.event, None)) < new.quantity
                 or gives_up_reserved and self.unreserved_or_own([]) < unreserved_rise):
             short = [WHOLE]
         return self.full(new, short, self.most_seats(new, old.seats) if is_seated_anew else inf)
