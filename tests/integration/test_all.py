@@ -117,11 +117,11 @@ def test_a_carts_names_are_taken_in_every_event_it_names(producer):
 
 def test_a_cart_keeps_its_place_in_each_events_order(producer):
     one, other = Event(producer, capacity=9999), Event(producer, capacity=9999)
-    requests = [request for _ in range(100) for request in (
+    requests = [request for _ in range(200) for request in (
         *(one.request() for _ in range(25)), cart(one.step(), other.step()), other.request())]
     seen = {one.name: [], other.name: []}
     for reply in producer.ask_many(requests):
         for step in reply.get("steps", [reply]):
             seen[step["event"]].append(step["available"])
-    assert seen == {one.name: list(range(9998, 9998 - 2600, -1)),
-                    other.name: list(range(9998, 9998 - 200, -1))}
+    assert seen == {one.name: list(range(9998, 9998 - 5200, -1)),
+                    other.name: list(range(9998, 9998 - 400, -1))}

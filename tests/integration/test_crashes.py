@@ -66,18 +66,18 @@ def test_a_signal_finishes_what_is_open_and_hands_the_rest_back(site, number):
     producer = site.producer
     with Proxy(site.database) as proxy:
         daemon = site.start(**proxy.settings)
-        rush = Rush(producer, producer.new_event(capacity=4_000))
+        rush = Rush(producer, producer.new_event(capacity=9_000))
         trap = proxy.spoil(Fault.DELAY, is_commit)
-        rush.push(5_000)
+        rush.push(10_000)
         trap.wait()
         daemon.signal(number)
         daemon.wait_for_log("info: stopping")
         trap.release()
         assert daemon.wait() == 0
-    assert 0 < rush.answered() == len(site.roster(rush.fields["event"])) < 4_000
+    assert 0 < rush.answered() == len(site.roster(rush.fields["event"])) < 9_000
     assert not producer.redis.exists(producer.key("lease"), producer.key("inflight"))
     site.start()
-    rush.expect_first(site, 4_000)
+    rush.expect_first(site, 9_000)
     assert not any("replayed" in reply for reply in rush.replies())
 
 

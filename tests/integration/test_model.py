@@ -77,4 +77,4 @@ def test_random_bursts_match_the_model(clock, seed, send):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed, send", [(101, one_by_one), (102, in_batches)])
 def test_bursts_larger_than_a_transaction_match_the_model(clock, seed, send):
-    play(clock, seed, send, rounds=2, bursts=1, sizes=[3000])
+    play(clock, seed, send, rounds=2, bursts=1, sizes=[5000])
