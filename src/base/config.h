@@ -1,5 +1,5 @@
-/* The settings. A Config owns its strings until
- * config_free(), and does not change once loaded. Text that is not set is NULL. */
+/* The settings. A Config owns its strings until config_free(), and does not change once loaded.
+ * Text that is not set is NULL. */
 #pragma once
 
 #include <stdbool.h>

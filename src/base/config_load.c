@@ -211,8 +211,9 @@ static bool read_first_line(Config *config, const char *path, const char **text)
     int cause = errno;
     fclose(file);
     errno = cause;
-    size_t length = strcspn(line, "\r\n");
-    *text = length ? arena_copy(&config->arena, line, length) : NULL;
+    const char *start = line + (text_starts_with(line, BYTE_ORDER_MARK) ? 3 : 0);
+    size_t length = strcspn(start, "\r\n");
+    *text = length ? arena_copy(&config->arena, start, length) : NULL;
     return ok;
 }
 

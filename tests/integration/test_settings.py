@@ -138,10 +138,11 @@ def test_both_servers_are_tried_and_passwords_stay_out_of_the_log(database, tmp_
         assert re.search("database: .*headcount migrate", done.stderr)
         site.migrate()
 
-        (tmp_path / "password").write_text(f"{site.password}\r\n")
-        done = site.run("config", database_password="s3cret wrong",
-                        database_password_file=tmp_path / "password")
-        assert done.returncode == 0 and "# database: ok" in done.stdout
+        for saved in f"{site.password}\r\n", f"\ufeff{site.password}":
+            (tmp_path / "password").write_text(saved, encoding="utf-8")
+            done = site.run("config", database_password="s3cret wrong",
+                            database_password_file=tmp_path / "password")
+            assert done.returncode == 0 and "# database: ok" in done.stdout
         assert effective(done)["database.password"] == "(hidden)"
 
         wrong = {"redis_password": "s3cret wrong", "database_password": "s3cret wrong"}
