@@ -1,5 +1,5 @@
 -- Adds entries to the stream that is the other key, and trims it to `most` unless that is 0.
--- Returns their count, or the text of an error: a stream that takes none must not stop the requests.
+-- Returns their count, or an error's text: a stream that takes none must not stop the requests.
 if not holds_lease() then return nil end
 local stream, most = KEYS[FIRST_OTHER_KEY], ARGV[2]
 local pcall, args = redis.pcall, ARGV
