@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/text.h"
+#include "cli/stream.h"
 #include "store/audit.h"
 #include "store/client/session.h"
 #include "store/schema.h"
@@ -27,16 +27,13 @@ static void add_count(Buffer *line, int64_t count)
 /* It stands on the terminal's last line, until something else is printed. */
 static void show_progress(const Audit *audit)
 {
-    if (!isatty(STDERR_FILENO))
-        return;
-    fputs("\r\033[K", stderr);
-    if (audit)
-        fprintf(stderr, "Checked %" PRId64 " events so far", audit->event_count);
+    if (stream_is_terminal(stderr))
+        fprintf(stderr, "\rChecked %" PRId64 " events so far", audit->event_count);
 }
 
 static void print_difference(const char *event, const Difference *difference)
 {
-    show_progress(NULL);
+    stream_erase_progress();
     Buffer line = {0};
     text_add_printable(&line, span_of(event));
     buffer_format(&line, ": %s", difference->what);
@@ -82,7 +79,7 @@ static int check(const Invocation *invocation)
     ok = ok && schema_check(session.mysql, &problem) == SCHEMA_CURRENT &&
          audit_run(&audit, event, &problem);
     mysql_close(session.mysql);
-    show_progress(NULL);
+    stream_erase_progress();
     if (!ok)
         return command_fail("database: %s", problem.text);
     if (event && !audit.event_count)

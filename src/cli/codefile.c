@@ -57,8 +57,8 @@ static Span without_punctuation(Span line)
 static bool read_titles(Reader *reader)
 {
     bool could_be_code = false;
-    for (Place place = reader->header.top; place.line < reader->header.start.line;) {
-        Span line = without_punctuation(text_trim(place_take_line(&place)));
+    for (Cursor cursor = reader->header.top; cursor.line < reader->header.start.line;) {
+        Span line = without_punctuation(text_trim(cursor_take_line(&cursor)));
         reader->has_title |= line.length > 0;
         could_be_code = line.length && !looks_like_title(line);
     }

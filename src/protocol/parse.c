@@ -7,8 +7,8 @@
 
 #define BATCH_OP "batch"
 
-/* NULL if it is absent. */
-static const cJSON *member(const cJSON *object, const char *name)
+/* NULL if it is absent or null. */
+static const cJSON *stated_member(const cJSON *object, const char *name)
 {
     const cJSON *json = cJSON_GetObjectItemCaseSensitive(object, name);
     return cJSON_IsNull(json) ? NULL : json;
@@ -20,7 +20,7 @@ static Reply *invalid(Arena *arena, const cJSON *object, Fault fault)
     reply->status = STATUS_INVALID;
     reply->field = arena_copy(arena, fault.field, strnlen(fault.field, MAX_NAME_BYTES));
     reply->message = arena_format(arena, "%s %s.", reply->field, fault.cause);
-    const cJSON *event = member(object, "event");
+    const cJSON *event = stated_member(object, "event");
     if (event)
         value_name(arena, event, &reply->event);
     return reply;
@@ -28,7 +28,7 @@ static Reply *invalid(Arena *arena, const cJSON *object, Fault fault)
 
 static Op read_op(const cJSON *object)
 {
-    const cJSON *json = member(object, "op");
+    const cJSON *json = stated_member(object, "op");
     if (!json)
         return OP_REGISTER;
     return cJSON_IsString(json) ? op_named(json->valuestring) : OP_UNKNOWN;
@@ -36,24 +36,24 @@ static Op read_op(const cJSON *object)
 
 static bool is_batch(const cJSON *object)
 {
-    const char *op = cJSON_GetStringValue(member(object, "op"));
+    const char *op = cJSON_GetStringValue(stated_member(object, "op"));
     return op && strcmp(op, BATCH_OP) == 0;
 }
 
 /* Whether a request came alone, in a batch, or as a step of an `all`. */
 typedef enum {
-    PLACE_ALONE,
-    PLACE_BATCH,
-    PLACE_STEP,
-} Place;
+    ARRIVED_ALONE,
+    ARRIVED_IN_BATCH,
+    ARRIVED_AS_STEP,
+} Arrival;
 
-static Fault wrong_op(Arena *arena, Place place)
+static Fault wrong_op(Arena *arena, Arrival arrival)
 {
     List names = {0};
     for (Op op = 0; op < OP_UNKNOWN; op++)
-        if (place != PLACE_STEP || op_is_step(op))
+        if (arrival != ARRIVED_AS_STEP || op_is_step(op))
             list_append(&names, arena, op_name(op));
-    if (place == PLACE_ALONE)
+    if (arrival == ARRIVED_ALONE)
         list_append(&names, arena, BATCH_OP);
 
     Buffer text = {0};
@@ -72,14 +72,14 @@ static Reply *read_step(Arena *arena, const cJSON *object, Request *step)
         return invalid(arena, NULL, (Fault){"steps", "must hold objects"});
     step->op = read_op(object);
     if (!op_is_step(step->op))
-        return invalid(arena, object, wrong_op(arena, PLACE_STEP));
+        return invalid(arena, object, wrong_op(arena, ARRIVED_AS_STEP));
     Fault fault = read_fields(arena, object, true, step);
     return fault.field ? invalid(arena, object, fault) : NULL;
 }
 
 static Reply *read_steps(Arena *arena, const cJSON *object, Request *request)
 {
-    const cJSON *steps = member(object, "steps");
+    const cJSON *steps = stated_member(object, "steps");
     if (strlen(request->id) > MAX_ALL_ID_BYTES)
         return invalid(arena, object, (Fault){"id", "of an all is longer than 250 bytes"});
     if (!cJSON_IsArray(steps) || !steps->child || cJSON_GetArraySize(steps) > MAX_STEPS)
@@ -99,11 +99,11 @@ static Reply *read_steps(Arena *arena, const cJSON *object, Request *request)
     return NULL;
 }
 
-static Reply *read_request(Arena *arena, const Scanned *scanned, Place place, Request *request)
+static Reply *read_request(Arena *arena, const Scanned *scanned, Arrival arrival, Request *request)
 {
     const cJSON *object = scanned->object;
     if (request->op == OP_UNKNOWN)
-        return invalid(arena, object, wrong_op(arena, place));
+        return invalid(arena, object, wrong_op(arena, arrival));
     Fault fault = read_fields(arena, object, false, request);
     if (fault.field)
         return invalid(arena, object, fault);
@@ -151,7 +151,7 @@ static Reply *read_batch(Arena *arena, const Scanned *scanned, List *batched)
 /* Returns what is wrong with the id, or NULL. */
 static const char *read_id_and_op(Arena *arena, const cJSON *object, Request *request)
 {
-    const cJSON *id = member(object, "id");
+    const cJSON *id = stated_member(object, "id");
     request->op = read_op(object);
     return id ? value_name(arena, id, &request->id) : "is required";
 }
@@ -176,7 +176,7 @@ static void read_message(Parsed *parsed, Arena *arena, const Scanned *scanned,
     const cJSON *object = scanned->object;
     const char *id_cause = read_id_and_op(arena, object, &parsed->request);
     const char *reply_to_cause =
-        read_reply_to(arena, member(object, "reply_to"), reply_prefix, &parsed->reply_to);
+        read_reply_to(arena, stated_member(object, "reply_to"), reply_prefix, &parsed->reply_to);
 
     if (id_cause && !parsed->reply_to)
         parsed->rejection = arena_format(arena, "nowhere to reply: id %s", id_cause);
@@ -187,7 +187,7 @@ static void read_message(Parsed *parsed, Arena *arena, const Scanned *scanned,
     else if (parsed->request.op == OP_UNKNOWN && is_batch(object))
         parsed->refusal = read_batch(arena, scanned, &parsed->batched);
     else
-        parsed->refusal = read_request(arena, scanned, PLACE_ALONE, &parsed->request);
+        parsed->refusal = read_request(arena, scanned, ARRIVED_ALONE, &parsed->request);
 }
 
 void request_parse(Parsed *parsed, Arena *arena, Span message, const char *reply_prefix)
@@ -213,9 +213,9 @@ static Reply *read_batched(Arena *arena, const Scanned *scanned, Request *reques
     const char *id_cause = read_id_and_op(arena, object, request);
     if (id_cause)
         return invalid(arena, object, (Fault){"id", id_cause});
-    if (member(object, "reply_to"))
+    if (stated_member(object, "reply_to"))
         return invalid(arena, object, (Fault){"reply_to", "is not allowed inside a " BATCH_OP});
-    return read_request(arena, scanned, PLACE_BATCH, request);
+    return read_request(arena, scanned, ARRIVED_IN_BATCH, request);
 }
 
 void request_parse_batched(Parsed *parsed, Arena *arena, Span text)

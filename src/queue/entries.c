@@ -23,13 +23,6 @@ static void add_stream_entries(EntryPage *page, const redisReply *entries)
     }
 }
 
-static bool is_done(redisReply *reply)
-{
-    bool ok = reply != NULL;
-    freeReplyObject(reply);
-    return ok;
-}
-
 bool entries_read_after(Producer *producer, const char *stream, const char *after_id,
                         EntryPage *page, Problem *problem)
 {
@@ -41,7 +34,7 @@ bool entries_read_after(Producer *producer, const char *stream, const char *afte
     entries_free(page);
     if (reply && reply->elements)
         add_stream_entries(page, reply->element[0]->element[1]);
-    return is_done(reply);
+    return redis_succeeded(reply);
 }
 
 bool entries_read_before(Producer *producer, const char *stream, const char *before_id,
@@ -54,13 +47,13 @@ bool entries_read_before(Producer *producer, const char *stream, const char *bef
     entries_free(page);
     if (reply)
         add_stream_entries(page, reply);
-    return is_done(reply);
+    return redis_succeeded(reply);
 }
 
 bool entries_delete(Producer *producer, const char *stream, const Entry *entry, Problem *problem)
 {
     Span id = span_of(entry->id);
-    return is_done(producer_call_on(producer, "XDEL", stream, &id, 1, problem));
+    return redis_succeeded(producer_call_on(producer, "XDEL", stream, &id, 1, problem));
 }
 
 bool entries_read_rejected(Producer *producer, EntryPage *page, Problem *problem)
@@ -70,13 +63,13 @@ bool entries_read_rejected(Producer *producer, EntryPage *page, Problem *problem
     entries_free(page);
     for (size_t i = 0; reply && i < reply->elements; i++)
         add_entry(page, NULL, reply->element[i]->str);
-    return is_done(reply);
+    return redis_succeeded(reply);
 }
 
 bool entries_delete_rejected(Producer *producer, const Entry *entry, Problem *problem)
 {
     const Span words[] = {span_of("1"), span_of(entry->json)};
-    return is_done(producer_call_on(producer, "LREM", KEY_REJECTED, words, 2, problem));
+    return redis_succeeded(producer_call_on(producer, "LREM", KEY_REJECTED, words, 2, problem));
 }
 
 void entries_free(EntryPage *page)

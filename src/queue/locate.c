@@ -29,12 +29,11 @@ redisReply *redis_ask(redisContext *redis, Problem *problem, const char *format,
     return NULL;
 }
 
-static bool succeeded(redisReply *reply)
+bool redis_succeeded(redisReply *reply)
 {
-    if (!reply)
-        return false;
+    bool ok = reply != NULL;
     freeReplyObject(reply);
-    return true;
+    return ok;
 }
 
 static struct timeval as_timeval(long duration_ms)
@@ -45,8 +44,9 @@ static struct timeval as_timeval(long duration_ms)
 static bool log_in(redisContext *redis, const char *user, const char *password, Problem *problem)
 {
     if (user)
-        return succeeded(redis_ask(redis, problem, "AUTH %s %s", user, password ? password : ""));
-    return !password || succeeded(redis_ask(redis, problem, "AUTH %s", password));
+        return redis_succeeded(
+            redis_ask(redis, problem, "AUTH %s %s", user, password ? password : ""));
+    return !password || redis_succeeded(redis_ask(redis, problem, "AUTH %s", password));
 }
 
 /* `socket` wins over `endpoint`, and never has TLS. */
@@ -87,7 +87,7 @@ static bool ask_sentinel(const RedisConfig *config, const Endpoint *sentinel, En
         redis_ask(redis, problem, "SENTINEL get-master-addr-by-name %s", config->master);
     bool found = reply && (read_endpoint(reply, master) ||
                            problem_set(problem, "knows no master \"%s\"", config->master));
-    succeeded(reply);
+    freeReplyObject(reply);
     redisFree(redis);
     return found;
 }
@@ -111,13 +111,13 @@ bool locate_master(const RedisConfig *config, Endpoint *master, Problem *problem
  */
 static bool probe(redisContext *redis, const char *prefix, Problem *problem)
 {
-    if (succeeded(redis_ask(redis, problem,
-                            "EXISTS %s" KEY_LEASE " %s" KEY_STATE " %s" KEY_REQUESTS, prefix,
-                            prefix, prefix)))
+    if (redis_succeeded(redis_ask(redis, problem,
+                                  "EXISTS %s" KEY_LEASE " %s" KEY_STATE " %s" KEY_REQUESTS, prefix,
+                                  prefix, prefix)))
         return true;
     if (text_starts_with(problem->text, "NOPERM"))
-        succeeded(redis_ask(redis, problem, "BRPOP %s" KEY_REPLY "a %s" KEY_REPLY "b -1", prefix,
-                            prefix));
+        redis_succeeded(redis_ask(redis, problem, "BRPOP %s" KEY_REPLY "a %s" KEY_REPLY "b -1",
+                                  prefix, prefix));
     return text_starts_with(problem->text, "NOPERM") ||
            text_starts_with(problem->text, "ERR timeout");
 }
@@ -145,7 +145,7 @@ static bool open_at(Located *located, const RedisConfig *config, const char *soc
         connect_to(&located->peer, socket, &config->tls, config->user, config->password, problem);
     if (!redis)
         return false;
-    if ((!config->db || succeeded(redis_ask(redis, problem, "SELECT %d", (int)config->db))) &&
+    if ((!config->db || redis_succeeded(redis_ask(redis, problem, "SELECT %d", (int)config->db))) &&
         probe(redis, config->prefix, problem)) {
         located->redis = redis;
         return true;
@@ -193,7 +193,7 @@ static void list_nodes(redisContext *redis, Endpoints *nodes)
                 remember_node(nodes, &node);
         }
     }
-    succeeded(ranges);
+    freeReplyObject(ranges);
 }
 
 /* So that further connections need no name look-up. */
@@ -253,7 +253,7 @@ void redis_read_info(redisContext *redis, const char *section, const char *field
     const char *found = info && info->str ? strstr(info->str, field) : NULL;
     const char *text = found ? found + strlen(field) : "";
     snprintf(*value, sizeof *value, "%.*s", (int)strcspn(text, "\r\n"), text);
-    succeeded(info);
+    freeReplyObject(info);
 }
 
 bool redis_check_version(Located *located, Problem *problem)

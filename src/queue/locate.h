@@ -36,6 +36,9 @@ bool locate_master(const RedisConfig *config, Endpoint *master, Problem *problem
  * connection failed or Redis answered with an error. */
 redisReply *redis_ask(redisContext *redis, Problem *problem, const char *format, ...);
 
+/* Frees such a reply, and says whether there was one. */
+bool redis_succeeded(redisReply *reply);
+
 /* One field of INFO, named with its colon. Gives "" if the account may not ask. */
 void redis_read_info(redisContext *redis, const char *section, const char *field,
                      char (*value)[32]);

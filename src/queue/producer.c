@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "protocol/member.h"
 #include "queue/keys.h"
 
 /* Short enough for the connection's timeout to tell a dead Redis from an empty list. */
@@ -78,10 +79,8 @@ redisReply *producer_call_on(Producer *producer, const char *command, const char
 
 bool producer_push(Producer *producer, const Span *messages, size_t count, Problem *problem)
 {
-    redisReply *reply = producer_call_on(producer, "LPUSH", KEY_REQUESTS, messages, count, problem);
-    bool ok = reply != NULL;
-    freeReplyObject(reply);
-    return ok;
+    return redis_succeeded(
+        producer_call_on(producer, "LPUSH", KEY_REQUESTS, messages, count, problem));
 }
 
 bool producer_pop(Producer *producer, const char *key, int64_t wait_ms, Buffer *reply,
@@ -147,8 +146,8 @@ static bool read_last_rejection(Producer *producer, QueueOverview *overview, Pro
     Buffer text = {0};
     bool ok = read_text(producer, "LINDEX", KEY_REJECTED, "0", &text, problem);
     cJSON *entry = cJSON_Parse(buffer_text(&text));
-    const char *reason = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, "reason"));
-    snprintf(overview->last_rejection, sizeof overview->last_rejection, "%s", reason ? reason : "");
+    snprintf(overview->last_rejection, sizeof overview->last_rejection, "%s",
+             member_text(entry, "reason"));
     cJSON_Delete(entry);
     buffer_free(&text);
     return ok;

@@ -148,7 +148,7 @@ static RecordResult next_object(RecordReader *reader, Record *record, Arena *are
     Span line = {0};
     while (!line.length && reader->next_line.text.length) {
         record->line = reader->next_line.line;
-        line = text_trim(place_take_line(&reader->next_line));
+        line = text_trim(cursor_take_line(&reader->next_line));
     }
     if (!line.length)
         return RECORD_END;

@@ -37,7 +37,7 @@ typedef struct {
     List renames; /* Of Rename. */
     const Suspects *suspects;
     bool is_json; /* Then each value is JSON. */
-    Place next_line;
+    Cursor next_line;
     Header header;
     Body body;
     List columns; /* Of RecordCell, without values. */

@@ -13,20 +13,20 @@ const char *header_fold(Arena *arena, Span heading)
 }
 
 /* Takes a first line like "sep=;", by which Excel is told the delimiter. */
-static char take_declared_delimiter(Place *place)
+static char take_declared_delimiter(Cursor *cursor)
 {
-    Place rest = *place;
-    Span line = place_take_line(&rest);
+    Cursor rest = *cursor;
+    Span line = cursor_take_line(&rest);
     if (line.length != strlen("sep=;\n") || strncasecmp(line.bytes, "sep=", 4) != 0 ||
         line.bytes[4] == '"')
         return '\0';
-    *place = rest;
+    *cursor = rest;
     return line.bytes[4];
 }
 
 static void count_columns(Header *header, HeadingTest is_known, const void *context)
 {
-    Place line = header->start;
+    Cursor line = header->start;
     line.text.length = MIN_OF(line.text.length, MAX_HEADER_BYTES);
     Table table;
     table_open(&table, line, header->delimiter);
@@ -49,7 +49,7 @@ static bool is_better(const Header *trial, const Header *best)
            trial->column_count > best->column_count;
 }
 
-static bool splits_a_row(Place start, char delimiter)
+static bool splits_a_row(Cursor start, char delimiter)
 {
     if (!memchr(start.text.bytes, delimiter, start.text.length))
         return false;
@@ -64,7 +64,7 @@ static bool splits_a_row(Place start, char delimiter)
 
 /* A single column shows no delimiter in its header. But any that a row uses must be noticed, or a
  * table would be taken for a list of long values. */
-static char delimiter_in_use(Place start, const char *delimiters)
+static char delimiter_in_use(Cursor start, const char *delimiters)
 {
     for (const char *delimiter = delimiters; *delimiter; delimiter++)
         if (splits_a_row(start, *delimiter))
@@ -74,15 +74,15 @@ static char delimiter_in_use(Place start, const char *delimiters)
 
 Header header_find(Span text, HeadingTest is_known, const void *context)
 {
-    Place top = {text, 1};
+    Cursor top = {text, 1};
     const char declared[] = {take_declared_delimiter(&top), '\0'};
     const char *delimiters = *declared ? declared : DELIMITERS;
 
     Header best = {top, top};
-    for (Place place = top; place.text.length && place.line <= HEADER_SEARCH_LINES;
-         place_take_line(&place)) {
+    for (Cursor cursor = top; cursor.text.length && cursor.line <= HEADER_SEARCH_LINES;
+         cursor_take_line(&cursor)) {
         for (const char *delimiter = delimiters; *delimiter; delimiter++) {
-            Header trial = {top, place, *delimiter};
+            Header trial = {top, cursor, *delimiter};
             count_columns(&trial, is_known, context);
             if (is_better(&trial, &best))
                 best = trial;

@@ -7,8 +7,8 @@
 
 /* It borrows the text. */
 typedef struct {
-    Place top;   /* The first line, or the one after Excel's "sep=;". */
-    Place start; /* The header's line, or without one the top. */
+    Cursor top;   /* The first line, or the one after Excel's "sep=;". */
+    Cursor start; /* The header's line, or without one the top. */
     char delimiter;
     size_t column_count; /* 0 without a header. */
     size_t known_count;  /* Of the columns whose headings were known. */

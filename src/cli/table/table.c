@@ -5,18 +5,18 @@
 #define MAX_ROW_BYTES MIB
 #define PARSER_GROWTH_BYTES (32 * KIB)
 
-Span place_take_line(Place *place)
+Span cursor_take_line(Cursor *cursor)
 {
-    Span line = place->text;
+    Span line = cursor->text;
     const char *end = memchr(line.bytes, '\n', line.length);
     if (end)
         line.length = (size_t)(end - line.bytes) + 1;
-    place->text = (Span){line.bytes + line.length, place->text.length - line.length};
-    place->line++;
+    cursor->text = (Span){line.bytes + line.length, cursor->text.length - line.length};
+    cursor->line++;
     return line;
 }
 
-void table_open(Table *table, Place start, char delimiter)
+void table_open(Table *table, Cursor start, char delimiter)
 {
     *table = (Table){.next = start};
     REQUIRE(csv_init(&table->parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL) == 0);
@@ -81,7 +81,7 @@ bool table_next(Table *table)
 
     size_t row_bytes = 0;
     while (!table->row_ended && table->next.text.length) {
-        Span line = place_take_line(&table->next);
+        Span line = cursor_take_line(&table->next);
         row_bytes += line.length;
         if (row_bytes > MAX_ROW_BYTES)
             return break_off(table, "the row is longer than 1 MiB");

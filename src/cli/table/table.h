@@ -11,7 +11,7 @@
 typedef struct {
     Span text;
     size_t line;
-} Place;
+} Cursor;
 
 typedef struct {
     size_t line;   /* Where it starts. */
@@ -22,7 +22,7 @@ typedef struct {
 } Row;
 
 typedef struct {
-    Place next;
+    Cursor next;
     Row row;
     bool row_ended;
     bool broken; /* Reading stopped short of the end, because of `problem`. */
@@ -31,9 +31,9 @@ typedef struct {
 } Table;
 
 /* Takes one line, with its end. */
-Span place_take_line(Place *place);
+Span cursor_take_line(Cursor *cursor);
 
-void table_open(Table *table, Place start, char delimiter);
+void table_open(Table *table, Cursor start, char delimiter);
 void table_close(Table *table);
 
 /* Reads the next row, empty or not. Returns false at the end, or if the table is broken. */
