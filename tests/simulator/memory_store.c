@@ -6,8 +6,7 @@
 
 static int compare_keys(const Table *table, const void *a, const void *b)
 {
-    EACH_COLUMN(column, table->shape, first_columns(table->key_count))
-    {
+    EACH_COLUMN (column, table->shape, first_columns(table->key_count)) {
         Value first = row_value(a, column), second = row_value(b, column);
         int order = column->type == TEXT ? strcmp(first.text, second.text)
                                          : COMPARE(first.number, second.number);
@@ -17,7 +16,7 @@ static int compare_keys(const Table *table, const void *a, const void *b)
     return 0;
 }
 
-static uint32_t place_of(List rows, TableId table, const void *like)
+static uint32_t position_of(List rows, TableId table, const void *like)
 {
     uint32_t low = 0, high = rows.count;
     while (low < high) {
@@ -33,9 +32,10 @@ static uint32_t place_of(List rows, TableId table, const void *like)
 const void *stored_event_find(const StoredEvent *event, TableId table, const void *like)
 {
     List rows = event->tables[table];
-    uint32_t place = place_of(rows, table, like);
-    bool is_there = place < rows.count && !compare_keys(table_of(table), rows.items[place], like);
-    return is_there ? rows.items[place] : NULL;
+    uint32_t position = position_of(rows, table, like);
+    bool is_there =
+        position < rows.count && !compare_keys(table_of(table), rows.items[position], like);
+    return is_there ? rows.items[position] : NULL;
 }
 
 /* Only what a database would keep. */
@@ -43,8 +43,7 @@ static void *copy_of(Arena *arena, const Shape *shape, const void *row)
 {
     const size_t other_members_bytes = 32;
     char *copy = arena_alloc(arena, shape->count * sizeof(Value) + other_members_bytes);
-    EACH_COLUMN(column, shape, first_columns(shape->count))
-    {
+    EACH_COLUMN (column, shape, first_columns(shape->count)) {
         if (column->type == TEXT)
             *(const char **)(copy + column->offset) =
                 arena_copy_text(arena, row_value(row, column).text);
@@ -60,11 +59,11 @@ static void insert(MemoryStore *store, StoredEvent *event, TableId table, const 
 {
     List *rows = &event->tables[table];
     REQUIRE(!stored_event_find(event, table, row));
-    uint32_t place = place_of(*rows, table, row);
+    uint32_t position = position_of(*rows, table, row);
     list_append(rows, &store->arena, NULL);
-    memmove(&rows->items[place + 1], &rows->items[place],
-            (rows->count - 1 - place) * sizeof(void *));
-    rows->items[place] = copy_of(&store->arena, table_of(table)->shape, row);
+    memmove(&rows->items[position + 1], &rows->items[position],
+            (rows->count - 1 - position) * sizeof(void *));
+    rows->items[position] = copy_of(&store->arena, table_of(table)->shape, row);
 }
 
 static void remove_row(StoredEvent *event, TableId table, const void *row, const void *expected)
@@ -73,10 +72,11 @@ static void remove_row(StoredEvent *event, TableId table, const void *row, const
     const Shape *shape = table_of(table)->shape;
     const void *stored = stored_event_find(event, table, row);
     REQUIRE(stored);
-    EACH_COLUMN(column, shape, expected ? first_columns(shape->count) : 0)
-    REQUIRE(rows_agree(stored, expected, column));
-    uint32_t place = place_of(*rows, table, row);
-    memmove(&rows->items[place], &rows->items[place + 1], (--rows->count - place) * sizeof(void *));
+    EACH_COLUMN (column, shape, expected ? first_columns(shape->count) : 0)
+        REQUIRE(rows_agree(stored, expected, column));
+    uint32_t position = position_of(*rows, table, row);
+    memmove(&rows->items[position], &rows->items[position + 1],
+            (--rows->count - position) * sizeof(void *));
 }
 
 static void make_write(MemoryStore *store, const Write *write)
