@@ -10,7 +10,7 @@ from harness import Json, Site
 from .figures import Timing
 from .generator import burst, transactions
 from .peers import SkipLocked, SqlPeer
-from .rush import Ask, Rush, Shape, check_grants, check_rows, granted_asks, random_name, require
+from .rush import Ask, Rush, Shape, check_rows, granted_asks, random_name, require
 from .stage import Stage
 from .throughput import CONFIRMED_ROWS, check_in_order, event_name, open_events
 
@@ -83,9 +83,12 @@ class CartProcedure(SqlPeer):
     name = "Cart procedure"
     requests = 5_000
     sources: Sequence[str] = ("carts.sql",)
-    # A late cart that overtakes others takes the last of four items, and may spoil four carts.
-    unsold_share = 0.1
     hold_seconds = 0
+
+    def may_stay_unsold(self, places: int) -> int:
+        """A late cart that overtakes others takes the last of four items, and may spoil four
+        carts. A tiny trial run has room for two such."""
+        return places // 10 + 2 * LINES * LINES
 
     def call(self, rush: Rush, cart: Cart) -> str:
         return f"CALL take_cart{(cart.id, cart.user, *cart.items, self.hold_seconds)}"
@@ -97,7 +100,7 @@ class CartProcedure(SqlPeer):
         warm_up = self.call(rush, Cart("warm-up", "nobody", [0] * LINES))
         result = stage.generator.run(transactions(site, script, clients, warm_up))
         statuses = [reply for reply in result.replies for _ in range(LINES)]
-        granted = check_grants(rush, statuses, self.unsold_share + 2 * LINES / len(result.replies))
+        granted = self.check_grants(rush, statuses)
         check_rows(site, "registrations", granted)
         return result.timing, granted
 

@@ -10,7 +10,8 @@ from harness import Site
 
 from .figures import Contender, Timing
 from .generator import commands, transactions
-from .rush import MAX_PER_USER, OPTIONS, Ask, Rush, Shape, check_grants, check_rows, require
+from .rush import (MAX_PER_USER, OPTIONS, Ask, Rush, Shape, WrongResult, check_grants, check_rows,
+                   require)
 from .stage import Stage
 
 SOURCES = Path(__file__).with_name("peer_sources")
@@ -29,7 +30,10 @@ class Peer(ABC):
 
     def round(self, stage: Stage, shape: Shape, clients: int, size: int) -> Timing:
         with stage.empty_site() as site:
-            return self.play(stage, site, shape.draw(size), clients)
+            try:
+                return self.play(stage, site, shape.draw(size), clients)
+            except WrongResult as error:
+                raise WrongResult(f"{self.name}, {clients} clients: {error}") from error
 
     def at(self, stage: Stage, shape: Shape, clients: int, size: Optional[int] = None) -> Contender:
         requests = size or stage.size(self.requests)
@@ -47,7 +51,12 @@ class Peer(ABC):
 
 class SqlPeer(Peer):
     sources: Sequence[str] = ()
-    unsold_share = 0.0
+
+    def may_stay_unsold(self, places: int) -> int:
+        return 0
+
+    def check_grants(self, rush: Rush, statuses: Sequence[str]) -> list[Ask]:
+        return check_grants(rush, statuses, self.may_stay_unsold(sum(rush.capacities.values())))
 
     def initial_rows(self, rush: Rush) -> dict[str, list[tuple[int, ...]]]:
         """By table."""
@@ -81,7 +90,7 @@ class RegisteringPeer(SqlPeer):
         self.set_up(site, rush)
         script = (self.statements(rush, ask) for ask in rush.asks)
         result = stage.generator.run(transactions(site, script, clients, self.warm_up(rush)))
-        check_rows(site, "registrations", check_grants(rush, result.replies, self.unsold_share))
+        check_rows(site, "registrations", self.check_grants(rush, result.replies))
         return result.timing
 
 
@@ -133,9 +142,12 @@ class SkipLocked(RegisteringPeer):
     requests = 10_000
     client_counts = (8, 16, 32, 64, 128)
     sources = ("skip_locked.sql",)
-    # A search that runs off the end of one pool briefly locks a row of the next. If that is its
-    # last place, a caller skips it and is told "full".
-    unsold_share = 0.01
+
+    def may_stay_unsold(self, places: int) -> int:
+        """A search that runs off the end of one pool briefly locks a row of the next. If that is
+        its last place, a caller skips it and is told "full". In a trial run's tiny pools, nearly
+        every place is a last one."""
+        return max(places // 100, 10)
 
     def initial_rows(self, rush: Rush) -> dict[str, list[tuple[int, ...]]]:
         pools = (0, *OPTIONS) if rush.limited else (0,)
@@ -147,7 +159,7 @@ class SkipLocked(RegisteringPeer):
 
 
 class Ceiling(Peer):
-    """The rows that the daemon writes, in its table, in transactions of its largest size."""
+    """The rows that the daemon writes, in its table, in large transactions."""
 
     name = "Ceiling: bulk insert, no decisions"
     requests = 100_000

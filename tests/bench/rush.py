@@ -73,13 +73,13 @@ def granted_asks(asks: Sequence[Ask], statuses: Sequence[str]) -> list[Ask]:
     return [ask for ask, status in zip(asks, statuses, strict=True) if status == "confirmed"]
 
 
-def check_grants(rush: Rush, statuses: Sequence[str], unsold_share: float = 0) -> list[Ask]:
+def check_grants(rush: Rush, statuses: Sequence[str], may_stay_unsold: int = 0) -> list[Ask]:
     """Checks what holds in whatever order the asks were decided, and returns those granted."""
     require(set(statuses) - {"confirmed", "full", *rush.statuses}, set(), "unexpected statuses")
     granted = granted_asks(rush.asks, statuses)
     sold, places = Counter(ask.event for ask in granted), Counter(rush.capacities)
     require(dict(sold - places), {}, "places oversold, by event")
-    if len(granted) < int(places.total() * (1 - unsold_share)):
+    if len(granted) < places.total() - may_stay_unsold:
         raise WrongResult(f"only {len(granted)} of {places.total()} places were granted")
     if rush.limited:
         counts = Counter(ask.user for ask in granted)

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from harness import headcount_binary
 
+from bench.peers import CounterProcedure, SkipLocked
 from bench.rush import Shape, WrongResult, check_grants
 
 
@@ -35,3 +36,15 @@ def test_one_wrong_reply_fails_the_round(index: int, status: str, complaint: str
     statuses[index] = status
     with pytest.raises(WrongResult, match=complaint):
         check_grants(rush, statuses)
+
+
+@pytest.mark.parametrize("peer, size, allowed", [
+    (SkipLocked(), 20, 10), (SkipLocked(), 10_000, 99), (CounterProcedure(), 20, 0)])
+def test_only_a_peer_that_skips_locked_places_may_leave_a_few_unsold(peer, size, allowed) -> None:
+    rush = Shape(events=20).draw(size)
+    statuses = ["full"] * allowed + rush.statuses[allowed:]
+    peer.check_grants(rush, statuses)
+
+    statuses[allowed] = "full"
+    with pytest.raises(WrongResult, match="were granted"):
+        peer.check_grants(rush, statuses)
