@@ -40,7 +40,7 @@ def test_one_wrong_reply_fails_the_round(index: int, status: str, complaint: str
 
 @pytest.mark.parametrize("peer, size, allowed", [
     (SkipLocked(), 20, 10), (SkipLocked(), 10_000, 99), (CounterProcedure(), 20, 0)])
-def test_only_a_peer_that_skips_locked_places_may_leave_a_few_unsold(peer, size, allowed) -> None:
+def test_a_peer_fails_the_round_one_place_past_its_allowance(peer, size, allowed) -> None:
     rush = Shape(events=20).draw(size)
     statuses = ["full"] * allowed + rush.statuses[allowed:]
     peer.check_grants(rush, statuses)
