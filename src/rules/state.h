@@ -70,6 +70,8 @@ typedef struct Event {
     struct Lanes *lanes;
     struct DueTimers *due_holds;
     struct DueTimers *due_codes;
+    struct CodeRows *code_rows;
+    struct FreeCodes *free_codes;
     struct Codes *codes;
     struct SeatGaps *seat_gaps;
     struct Runs *runs;

@@ -35,7 +35,7 @@ Outcome upkeep_catch_up(Context *context, Event *event)
     if (event->needs_reload)
         return OUT_OF_BUDGET;
     recount_apply(context, event);
-    codes_reconcile(event);
+    free_codes_reconcile(event);
     Outcome outcome = DECIDED;
     for (size_t i = 0; outcome == DECIDED && i < COUNT_OF(STAGES); i++)
         outcome = STAGES[i](context, event);

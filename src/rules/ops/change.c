@@ -39,7 +39,7 @@ static void prefetch(Context *context, Event *event, const Request *request)
         users_need(context, event, event_key(event, request->user));
     else if (registration)
         users_need(context, event, registration->row.user_key);
-    codes_need_each(context, event, request->rare->codes);
+    code_rows_need_each(context, event, request->rare->codes);
     seats_need_names(context, event, request->rare->seats);
 }
 

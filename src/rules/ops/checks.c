@@ -87,12 +87,12 @@ Reply *check_seats_are_free(Event *event, Numbers seats)
 Result check_and_remove_codes(Context *context, Event *event, const Request *request,
                               RegistrationRow *row, int64_t *count)
 {
-    if (codes_need_each(context, event, request->rare->codes))
+    if (code_rows_need_each(context, event, request->rare->codes))
         return needs_rows();
     Numbers kept = numbers_parse(event->arena, state_takes_places(row->state) ? row->codes : NULL);
     uint32_t had = kept.count;
     EACH (const Spelled, text, request->rare->codes) {
-        const Code *code = codes_find(event, *text);
+        const Code *code = code_rows_find(event, *text);
         bool is_its_own =
             code && had && code->row.registration_seq == row->seq && code->row.state != CODE_VOID;
         if (!is_its_own)

@@ -26,9 +26,9 @@ static Result describe(const Event *event, const Code *code, Status status, cons
 
 static Result find_code(Context *context, Event *event, const Request *request, Code **code)
 {
-    if (codes_need(context, event, request->code))
+    if (code_rows_need(context, event, request->code))
         return needs_rows();
-    *code = codes_find(event, request->code);
+    *code = code_rows_find(event, request->code);
     return decided(*code ? NULL
                          : reply_new(event, STATUS_UNKNOWN_CODE, "This event has no such code."));
 }
@@ -118,7 +118,7 @@ static void prefetch_code(Context *context, Event *event, const Request *request
     if (request->registration)
         prefetch_registration(context, event, request, request->registration);
     else
-        codes_need(context, event, request->code);
+        code_rows_need(context, event, request->code);
     users_need(context, event, event_key(event, request->user));
 }
 
@@ -141,14 +141,14 @@ static bool redeems_a_code(const Request *request)
 static void prefetch_codes(Context *context, Event *event, const Request *request)
 {
     if (event->row.settings.codes)
-        codes_need_each(context, event, request->rare->codes);
+        code_rows_need_each(context, event, request->rare->codes);
 }
 
 static Result check_pool(Context *context, Event *event, const Request *request)
 {
     if (!event->row.settings.codes)
         return decided(reply_invalid(event, "event", "This event is not a code pool."));
-    return codes_need_each(context, event, request->rare->codes) ? needs_rows() : decided(NULL);
+    return code_rows_need_each(context, event, request->rare->codes) ? needs_rows() : decided(NULL);
 }
 
 static Result report_counts(Context *context, Event *event, const Reply *counts)
@@ -180,7 +180,7 @@ static Result void_codes(Context *context, Event *event, const Request *request)
     Reply counts = {0};
     ReplyNumber *voided = reply_add_number(&counts, event->arena, "voided", 0);
     EACH (const Spelled, text, request->rare->codes) {
-        Code *code = codes_find(event, *text);
+        Code *code = code_rows_find(event, *text);
         if (code && code->row.state == CODE_FREE) {
             codes_void_free(context, event, code);
             voided->value++;

@@ -39,9 +39,9 @@ static void prefetch(Context *context, Event *event, const Request *request)
 {
     users_need(context, event, event_key(event, request->user));
     if (request->code.spelling)
-        codes_need(context, event, request->code);
+        code_rows_need(context, event, request->code);
     else if (request->op == OP_REGISTER && event_available(event) > 0)
-        codes_prefetch_free(context, event, MIN_OF(request->quantity, MAX_POOL_QUANTITY));
+        free_codes_prefetch(context, event, MIN_OF(request->quantity, MAX_POOL_QUANTITY));
     if (request->rare->seats.count)
         check_seats_exist(context, event, request, &(Numbers){0});
     prefetch_registration(context, event, request, request->id);
@@ -77,9 +77,9 @@ static Result check_fields(Context *context, Event *event, Application *applicat
         result = decided(check_quantity(event, request->quantity));
     if (!check_passed(result) || !request->code.spelling)
         return result;
-    if (codes_need(context, event, request->code))
+    if (code_rows_need(context, event, request->code))
         return needs_rows();
-    application->code = codes_find(event, request->code);
+    application->code = code_rows_find(event, request->code);
     return decided(application->code
                        ? NULL
                        : reply_new(event, STATUS_UNKNOWN_CODE, "This event has no such code."));

@@ -32,7 +32,7 @@ static void prefetch(Context *context, Event *event, const Request *request)
 /* The code that a hold was made for, if that is among the places being confirmed. */
 static const Code *own_code(Event *event, const RegistrationRow *hold)
 {
-    return list_last(codes_listed(event, hold->codes));
+    return list_last(code_rows_listed(event, hold->codes));
 }
 
 static bool has_lost_its_choice(Context *context, Event *event, const RegistrationRow *next)
@@ -124,7 +124,7 @@ static void prefetch_confirm(Context *context, Event *event, const Request *requ
         prefetch_registration(context, event, request, request->registration);
     if (!hold || hold->row.state == STATE_CONFIRMED)
         return;
-    codes_prefetch_free(context, event, hold->row.quantity);
+    free_codes_prefetch(context, event, hold->row.quantity);
     if (hold->row.expires_ms <= context->now_ms)
         users_need(context, event, hold->row.user_key);
 }
@@ -168,7 +168,7 @@ static Fault complete_cancel(Request *request)
 static void prefetch_cancel(Context *context, Event *event, const Request *request)
 {
     prefetch(context, event, request);
-    codes_need_each(context, event, request->rare->codes);
+    code_rows_need_each(context, event, request->rare->codes);
     seats_need_names(context, event, request->rare->seats);
 }
 

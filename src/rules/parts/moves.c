@@ -8,7 +8,7 @@
 bool moves_need(Context *context, Event *event, const Registration *registration)
 {
     const RegistrationRow *row = &registration->row;
-    return row->codes ? codes_need_listed(context, event, row->codes)
+    return row->codes ? code_rows_need_listed(context, event, row->codes)
                       : seats_need_listed(context, event, row->seats);
 }
 

@@ -130,12 +130,12 @@ static Result describe(Context *context, Event *event, const RegistrationRow *ro
 {
     const char *codes = row->state == STATE_CONFIRMED ? row->codes : NULL;
     Numbers seats = numbers_parse(event->arena, state_takes_places(row->state) ? row->seats : NULL);
-    if (codes_need_listed(context, event, codes) || runs_need(context, event, seats))
+    if (code_rows_need_listed(context, event, codes) || runs_need(context, event, seats))
         return needs_rows();
 
     RegistrationView *view = view_of(context, row);
     view->position = position;
-    EACH (const Code, code, codes ? codes_listed(event, codes) : (List){0})
+    EACH (const Code, code, codes ? code_rows_listed(event, codes) : (List){0})
         if (code->row.state != CODE_MISSING)
             list_append(&view->codes, event->arena,
                         weighed(context, code->row.spelling, NAME_JSON_BYTES));
