@@ -93,6 +93,7 @@ class Chaos:
 
     def kill_redis(self):
         self.site.redis.kill()
+        self.site.redis.mend_append_only_file()
         self.site.redis.start()
 
     def restart_redis(self):

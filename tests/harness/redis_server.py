@@ -1,5 +1,6 @@
 """A private Redis, or the Valkey that $TEST_REDIS_SERVER names."""
 
+import subprocess
 from typing import Any
 
 import redis
@@ -15,7 +16,10 @@ class RedisServer(Server):
     def program(self) -> str:
         # Debian's redis-server package starts a service, and is only a link to redis-tools'
         # redis-check-rdb, which serves when it is called by that name.
-        link = self._scratch / "redis-server"
+        return self._program_named("redis-server")
+
+    def _program_named(self, name: str) -> str:
+        link = self._scratch / name
         if not link.exists():
             link.symlink_to(find_program("TEST_REDIS_SERVER", "redis-server", "redis-check-rdb",
                                          "valkey-server"))
@@ -24,6 +28,13 @@ class RedisServer(Server):
     def command(self) -> list[str]:
         return [self.program, "--bind", self.host, "--port", str(self.port),
                 "--unixsocket", self.socket, "--dir", str(self.directory), "--save", ""]
+
+    def mend_append_only_file(self) -> None:
+        """Drops a transaction that a kill cut short. Redis 7.0 skips it at the next start but
+        leaves its first commands in the file, and runs them at the start after that."""
+        for file in self.directory.rglob("*.aof"):
+            subprocess.run([self._program_named("redis-check-aof"), "--fix", file], input=b"y\n",
+                           capture_output=True, check=True)
 
     def answers(self) -> bool:
         try:

@@ -1,6 +1,7 @@
 """Redis is up but refuses work, or has forgotten things."""
 
 import json
+import os
 import re
 import socket
 from contextlib import contextmanager
@@ -9,10 +10,10 @@ import pytest
 import redis
 
 from contract import Event, expect, statuses
-from faults.daemons import start_standby
+from faults.daemons import end_lease, start_standby
 from faults.proxy import Fault, Proxy
 from faults.rush import Rush
-from faults.sites import site_on
+from faults.sites import PERSISTENT_REDIS, site_on
 from faults.wire import is_commit
 from harness import RedisServer, wait_until
 
@@ -193,3 +194,26 @@ def test_an_idle_timeout_closes_none_of_the_connections(site):
         with socket.create_connection((site.redis.host, site.redis.port)) as idle:
             assert idle.recv(1) == b""
     assert [line for daemon in daemons for line in daemon.log_lines("(warning|error): ")] == []
+
+
+def test_a_reply_that_a_crash_cut_off_does_not_come_back_once_the_file_is_mended(database):
+    with site_on(database, RedisServer(PERSISTENT_REDIS)) as site:
+        daemon = site.start()
+        event = site.producer.new_event(capacity=1)
+        site.producer.push({"id": "cut", "event": event})
+        site.producer.wait_drained()
+        daemon.kill()
+        site.redis.kill()
+        [file] = site.redis.directory.rglob("*.aof")
+        # The reply is in the file, and the command that acknowledges its request is half there.
+        os.truncate(file, file.read_bytes().rindex(b"HDEL") + 2)
+
+        site.redis.mend_append_only_file()
+        site.redis.start()
+        end_lease(site)
+        site.start()
+        site.producer.wait_drained()
+        site.redis.restart()
+
+        [reply] = site.producer.redis.lrange(site.producer.key("reply:cut"), 0, -1)
+        expect(json.loads(reply), "confirmed", replayed=True)
