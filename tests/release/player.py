@@ -7,10 +7,12 @@ from typing import Any
 
 from harness import Json, Site, run_headcount, wait_until
 
-FIXTURE = Path(__file__).parent / "format1"
 PREFIX = "shop"
 START_MS = 1_600_000_000_000
-VIEWS = ["headcount_availability", "headcount_roster", "headcount_code_list", "headcount_supply"]
+
+
+def fixture_folder(format: int) -> Path:
+    return Path(__file__).parent / f"format{format}"
 
 
 class Player:
@@ -23,6 +25,9 @@ class Player:
     def play(self, step: Json) -> Any:
         [(method, argument)] = step.items()
         return getattr(self, method)(argument)
+
+    def configure(self, settings: Json) -> None:
+        self.site.settings |= settings
 
     def stop_at(self, seconds: int) -> None:
         for daemon in self.site.daemons:
@@ -45,6 +50,19 @@ class Player:
 
     def notices(self, counts: dict[str, int]) -> Json:
         return {event: self.producer.wait_for_notices(event, n) for event, n in counts.items()}
+
+    def stream(self, name: str) -> dict[str, list[Json]]:
+        """Each event's notices or changes without repeats, once all are delivered."""
+        table = {"notices": "headcount_outbox", "changes": "headcount_feed"}[name]
+        wait_until(lambda: not self.site.query(f"SELECT 1 FROM {table}"), f"all {name}")
+        entries = self.producer.redis.xrange(self.producer.key(name))
+        by_event: dict[str, list[Json]] = {}
+        for _, fields in entries:
+            # `import` and `erase` make up their ids.
+            entry = json.loads(re.sub(r'"request":"[0-9a-f]{32}"', '"request":"?"', fields["json"]))
+            if entry not in by_event.setdefault(entry["event"], []):
+                by_event[entry["event"]].append(entry)
+        return dict(sorted(by_event.items()))
 
     def view(self, name: str) -> list[str]:
         return sorted(json.dumps(row, default=str, ensure_ascii=False)

@@ -1,8 +1,8 @@
-"""What was written against format 1 keeps working, and what was stored with it opens whole.
+"""What was written against a release keeps working, and what was stored with it opens whole.
 
-The folder format1 holds a snapshot of both servers, taken when the released daemon had just been
-killed, and transcripts of what that daemon did before and after it. record.py made them. They are
-never edited: a difference is a broken promise.
+The folders format1 and format2 each hold a snapshot of both servers, taken when the released daemon
+had just been killed, and transcripts of what that daemon did before and after it. record.py made
+them. They are never edited: a difference is a broken promise.
 """
 
 import json
@@ -10,7 +10,7 @@ import json
 import pytest
 
 from harness import RedisServer, Site
-from player import FIXTURE, PREFIX, Player
+from player import PREFIX, Player, fixture_folder
 
 # These must be there, but their wording is no promise.
 FREELY_WORDED = {"message", "notice", "last_rejection"}
@@ -30,13 +30,13 @@ def known_part(seen, recorded):
 
 def follow(site, transcript):
     player = Player(site)
-    for line in (FIXTURE / transcript).read_text("utf-8").splitlines():
+    for line in transcript.read_text("utf-8").splitlines():
         step, recorded = json.loads(line)
         assert known_part(player.play(step), recorded) == recorded, step
 
 
-def load_database(site):
-    dump = (FIXTURE / "database.sql").read_text("utf-8")
+def load_database(site, folder):
+    dump = (folder / "database.sql").read_text("utf-8")
     if not site.database.is_mariadb:
         dump = dump.replace("utf8mb4_nopad_bin", "utf8mb4_0900_bin")
     with site.database.connect(site.name, user=site.owner, password=site.password) as connection:
@@ -44,8 +44,8 @@ def load_database(site):
             connection.cursor().execute(statement)
 
 
-def load_redis(client):
-    for key, typed in json.loads((FIXTURE / "redis.json").read_text()).items():
+def load_redis(client, folder):
+    for key, typed in json.loads((folder / "redis.json").read_text()).items():
         match typed:
             case {"list": values}:
                 client.rpush(key, *values)
@@ -59,19 +59,24 @@ def load_redis(client):
                     client.xadd(key, fields)
 
 
+@pytest.fixture(params=[1, 2], ids="format{}".format)
+def folder(request):
+    return fixture_folder(request.param)
+
+
 @pytest.fixture
 def shop(frozen_database):
     with RedisServer() as redis, Site(frozen_database, redis, PREFIX) as site:
         yield site
 
 
-def test_the_released_requests_and_commands_get_the_same_answers(shop):
+def test_the_released_requests_and_commands_get_the_same_answers(shop, folder):
     shop.migrate()
-    follow(shop, "before.jsonl")
+    follow(shop, folder / "before.jsonl")
 
 
-def test_a_released_site_is_migrated_and_carries_on_where_it_crashed(shop):
-    load_database(shop)
-    load_redis(shop.producer.redis)
+def test_a_released_site_is_migrated_and_carries_on_where_it_crashed(shop, folder):
+    load_database(shop, folder)
+    load_redis(shop.producer.redis, folder)
     shop.migrate()
-    follow(shop, "after.jsonl")
+    follow(shop, folder / "after.jsonl")

@@ -1,12 +1,15 @@
-"""What is done to the released daemon, before the snapshot and after it."""
+"""What is done to version 1.0.0, before the snapshot and after it."""
 
 from typing import Any
 
-from harness import Json, timestamp
-from player import START_MS, VIEWS
+from harness import Json, timestamp, wait_until
+from player import START_MS, Player
 
 SNAPSHOT_SECONDS = 200
 DAY_SECONDS = 86_400
+VIEWS = ["headcount_availability", "headcount_roster", "headcount_code_list", "headcount_supply"]
+# Each comes after those that it reads.
+STORED_VIEWS = ["headcount_live_tallies", *VIEWS]
 
 
 def at(seconds: int) -> str:
@@ -154,3 +157,22 @@ AFTER: list[Json] = [
     *(ask(f"count {event}", "get_event", event) for event in ["conf", "shirt", "mug", "keys"]),
     {"notices": {"conf": 6, "mug": 3, "shirt": 4}}, *ALL_VIEWS, *run("check"),
 ]
+
+
+def crash(player: Player) -> None:
+    """Leaves notices undelivered, a reply unread, and requests both in flight and queued."""
+    site, producer = player.site, player.producer
+    client: Any = producer.redis
+    notices = producer.key("notices")
+    client.rename(notices, "aside")
+    client.set(notices, "not a stream")
+    player.start_at(SNAPSHOT_SECONDS)
+    producer.push("not JSON", {"id": "unread", "event": "shirt", "user": "Abe"})
+    producer.wait_drained()
+    wait_until(lambda: len(site.query("SELECT 1 FROM headcount_outbox")) == 2, "two notices")
+    with site.locked("shirt"):
+        producer.push(*IN_FLIGHT)
+        wait_until(lambda: len(client.hkeys(producer.key("inflight"))) == len(IN_FLIGHT))
+        site.daemons[-1].kill()
+    producer.push(*QUEUED)
+    client.rename("aside", notices)
