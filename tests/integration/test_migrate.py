@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from contract import Event, expect
-from harness import Site, wait_until
+from harness import Database, Site, wait_until
 from harness.daemon import command_line, environment
 from harness.first_schema import add_registrations, install_first_schema, statements
 
@@ -47,6 +47,7 @@ def old_site(empty_site):
 def migration_held_up(site, table):
     """Gives a running `migrate` that waits for `table` until the block ends."""
     with site.database.connect(site.name, autocommit=False) as reader:
+        reader.cursor().execute("SET autocommit=0 /*M! , idle_transaction_timeout=0 */")
         reader.cursor().execute(f"SELECT * FROM {table}")
         settings = environment(site.settings | {"database_user": site.owner})
         migration = subprocess.Popen(command_line(["migrate"]), env=settings)
@@ -113,6 +114,18 @@ def test_a_migration_killed_half_way_can_be_run_again(old_site, whole_schema, ta
         assert old_site.start(wait=False).wait() == 1
     old_site.migrate()
     assert (schema(old_site), released_views(old_site)) == (whole_schema, before)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("timeout", ["idle-transaction-timeout", "idle-write-transaction-timeout"])
+def test_it_outlasts_the_servers_idle_timeouts(redis_server, whole_schema, timeout):
+    """The session that records the version is idle while the other waits for its ALTER."""
+    with Database([f"--loose-{timeout}=1"]) as database, Site(database, redis_server) as site:
+        install_first_schema(site)
+        with migration_held_up(site, "headcount_lanes") as migration:
+            wait_until(lambda: site.query(HELD_UP + " AND time >= 3", site.owner), "the timeout")
+        assert migration.wait() == 0
+        assert schema(site) == whole_schema
 
 
 @pytest.mark.parametrize("cuts", [

@@ -7,6 +7,7 @@ from faults.daemons import end_lease, frozen, start_standby, wait_for_lease_rene
 from faults.proxy import Fault, Proxy
 from faults.rush import Rush
 from faults.wire import is_commit, mentions
+from harness import Database, Site
 
 
 def lease(site):
@@ -56,6 +57,14 @@ def test_a_standby_takes_over_from_a_holder_that_fails_with_the_event_locked(sit
             holder.stop()
     assert holds_lease(site, standby)
     rush.expect_first(site, 3_500)
+
+
+@pytest.mark.slow
+def test_a_long_idle_timeout_of_the_server_does_not_keep_a_frozen_holders_locks(redis_server):
+    with (Database(["--loose-idle-transaction-timeout=3600"]) as database,
+          Site(database, redis_server) as site):
+        site.migrate()
+        test_a_standby_takes_over_from_a_holder_that_fails_with_the_event_locked(site, "freeze")
 
 
 def test_a_holder_that_wakes_after_losing_its_lease_decides_nothing(site):

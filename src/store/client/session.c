@@ -133,6 +133,8 @@ static bool join_cluster(Session *session, Problem *problem)
            query_run(mysql, "SET wsrep_sync_wait=1", problem);
 }
 
+/* Inside a transaction, MariaDB's idle timeouts would take the place of wait_timeout. A short one
+ * would end a migration that waits for an ALTER, and a long one keep a frozen daemon's locks. */
 static bool set_timeouts(MYSQL *mysql, SessionKind kind, Problem *problem)
 {
     bool is_daemon = kind == SESSION_DAEMON;
@@ -141,7 +143,9 @@ static bool set_timeouts(MYSQL *mysql, SessionKind kind, Problem *problem)
     Buffer sql = {0};
     sql_add(&sql,
             "SET wait_timeout=?i, net_read_timeout=?i, net_write_timeout=?i,"
-            "innodb_lock_wait_timeout=?i, lock_wait_timeout=?i",
+            "innodb_lock_wait_timeout=?i, lock_wait_timeout=?i"
+            " /*M! ,idle_transaction_timeout=0, idle_write_transaction_timeout=0,"
+            "idle_readonly_transaction_timeout=0 */",
             idle_seconds, idle_seconds, idle_seconds, lock_seconds, lock_seconds);
     bool ok = query_run(mysql, buffer_text(&sql), problem);
     buffer_free(&sql);
