@@ -1,19 +1,14 @@
-#include <inttypes.h>
 #include <stdlib.h>
-#include <xxhash.h>
 
 #include "base/memory.h"
 #include "cli/command.h"
-#include "cli/load/outcomes.h"
-#include "cli/load/request_file.h"
+#include "cli/load/repeats.h"
+#include "cli/load/sender.h"
 #include "cli/shape.h"
 #include "cli/stream.h"
 #include "cli/words.h"
-#include "protocol/parse.h"
-#include "rules/ops/ops.h"
 
 #define MAX_SHOWN_FAULTS 20
-#define GROUP_BYTES MIB
 
 enum {
     FLAG_MAP,
@@ -30,7 +25,7 @@ typedef struct {
     RowRules rules;
     size_t row_count;
     size_t fault_count;
-    XXH128_hash_t hash; /* Of the run's name and of all the requests. */
+    LoadHash hash;
     RetryingClient client;
     Outcomes outcomes;
     Buffer message;
@@ -63,64 +58,36 @@ static bool read_rules(Load *load, const Invocation *invocation, Problem *proble
             problem_set(problem, "the rows cannot share an id; to name this run, use --run"));
 }
 
-static const char *row_id(const Load *load, Arena *arena, size_t number)
-{
-    return arena_format(arena, "load-%016" PRIx64 "%016" PRIx64 "-%06zu", load->hash.high64,
-                        load->hash.low64, number);
-}
-
-/* Writes the row's message, and reads it as the daemon will. */
-static void write_message(Load *load, const RowRequest *request, size_t number, Parsed *parsed,
-                          Arena *arena)
-{
-    buffer_clear(&load->message);
-    request_file_write(&load->message, request, row_id(load, arena, number),
-                       load->client.reply_key);
-    request_parse(parsed, arena, (Span){load->message.bytes, load->message.length},
-                  producer_reply_key(&load->client.producer, arena, ""));
-}
-
-/* By its meaning, so that saving the file again, or respelling a value, makes no new load. */
-static void add_to_hash(XXH3_state_t *hash, const Request *request, bool has_own_id)
-{
-    Buffer meaning = {0};
-    buffer_format(&meaning, "\n%s\n%s\n", op_name(request->op), has_own_id ? request->id : "");
-    EACH (const Request, part, request->parts)
-        fields_add_meaning(&meaning, part, op_name(part->op), false);
-    XXH3_128bits_update(hash, meaning.bytes, meaning.length);
-    buffer_free(&meaning);
-}
-
-static bool check_request(Load *load, const RowRequest *request, XXH3_state_t *hash,
-                          Problem *problem)
+static bool check_request(Load *load, const RowRequest *request, Repeats *repeats, Problem *problem)
 {
     Arena arena = {0};
     Parsed parsed;
-    write_message(load, request, ++load->row_count, &parsed, &arena);
+    request_file_parse(&parsed, &arena, &load->message, request,
+                       row_id(&arena, &load->hash, ++load->row_count), &load->client);
     const char *cause = parsed.refusal ? parsed.refusal->message : parsed.rejection;
-    if (cause)
-        problem_set(problem, "line %zu: %s", request->line, cause);
-    else
-        add_to_hash(hash, &parsed.request, members_find(request->members, "id"));
+    bool ok = cause ? problem_set(problem, "line %zu: %s", request->line, cause)
+                    : repeats_check(repeats, &parsed.request, request->line, problem);
+    if (ok)
+        load_hash_add(&load->hash, &parsed.request, members_find(request->members, "id"));
     arena_free(&arena);
-    return !cause;
+    return ok;
 }
 
-static void check_rows(Load *load, RequestFile *file, const char *run)
+static void check_rows(Load *load, RequestFile *file, const char *run, Buffer *warnings)
 {
-    XXH3_state_t *hash = XXH3_createState();
-    REQUIRE(hash);
-    XXH3_128bits_reset(hash);
-    XXH3_128bits_update(hash, run, strlen(run) + 1);
+    load_hash_start(&load->hash, run);
+    Repeats repeats = {0};
     RowRequest request;
     Problem fault;
     for (RecordResult result; (result = request_file_next(file, &request, &fault)) != RECORD_END;) {
-        bool is_good = result == RECORD_READ && check_request(load, &request, hash, &fault);
+        bool is_good = result == RECORD_READ && check_request(load, &request, &repeats, &fault);
         if (!is_good && ++load->fault_count <= MAX_SHOWN_FAULTS)
             command_fail("%s: %s", load->name, fault.text);
     }
-    load->hash = XXH3_128bits_digest(hash);
-    XXH3_freeState(hash);
+    load_hash_finish(&load->hash);
+    request_file_add_warnings(file, warnings);
+    repeats_add_warnings(&repeats, warnings);
+    repeats_free(&repeats);
 }
 
 static bool check_file(Load *load, const Invocation *invocation, Problem *problem)
@@ -136,8 +103,7 @@ static bool check_file(Load *load, const Invocation *invocation, Problem *proble
     bool ok = request_file_open(&file, &load->text, &load->rules, &cause) ||
               problem_set(problem, "%s: %s", load->name, cause.text);
     if (ok) {
-        check_rows(load, &file, flags[FLAG_RUN] ? flags[FLAG_RUN] : "");
-        request_file_add_warnings(&file, &warnings);
+        check_rows(load, &file, flags[FLAG_RUN] ? flags[FLAG_RUN] : "", &warnings);
         command_warn_of_file(load->name, &warnings);
     }
     buffer_free(&warnings);
@@ -149,41 +115,6 @@ static bool check_file(Load *load, const Invocation *invocation, Problem *proble
            (load->row_count || problem_set(problem, "%s: there are no rows in it", load->name));
 }
 
-/* Returns the size of its message. */
-static size_t add_next_row(Load *load, RequestFile *file, size_t number)
-{
-    RowRequest request;
-    Problem none;
-    REQUIRE(request_file_next(file, &request, &none) == RECORD_READ);
-    Arena arena = {0};
-    Parsed parsed;
-    write_message(load, &request, number, &parsed, &arena);
-    load->outcomes.lines[load->client.count] = request.line;
-    buffer_add(client_add_message(&load->client, parsed.request.id), buffer_text(&load->message));
-    arena_free(&arena);
-    return load->message.length;
-}
-
-/* The next group goes only once the last is decided, so that a retry cannot be overtaken. */
-static bool send_rows(Load *load, RequestFile *file, Problem *problem)
-{
-    RetryingClient *client = &load->client;
-    bool ok = true;
-    for (size_t sent = 0; ok && sent < load->row_count;) {
-        stream_show_progress(sent, load->row_count, "rows");
-        size_t bytes = 0;
-        while (sent < load->row_count && client->count < MAX_PENDING_REQUESTS &&
-               bytes < GROUP_BYTES)
-            bytes += add_next_row(load, file, ++sent);
-        ok = client_ask(client, outcomes_count, &load->outcomes, problem);
-        ok = outcomes_print_refusals(&load->outcomes, problem) && ok;
-    }
-    stream_erase_progress();
-    if (client->order_was_lost)
-        command_warn("an event was locked for a while, so some rows were decided out of order");
-    return outcomes_print_counts(&load->outcomes, problem) && ok;
-}
-
 static bool print_first_row(Load *load, RequestFile *file, Problem *problem)
 {
     RowRequest request;
@@ -192,7 +123,7 @@ static bool print_first_row(Load *load, RequestFile *file, Problem *problem)
     buffer_format(&out, "%zu row%s checked, and nothing was sent. The first request would be:\n",
                   load->row_count, load->row_count == 1 ? " was" : "s were");
     buffer_clear(&load->message);
-    request_file_write(&load->message, &request, row_id(load, &load->arena, 1), NULL);
+    request_file_write(&load->message, &request, row_id(&load->arena, &load->hash, 1), NULL);
     stream_add_json(&out, buffer_text(&load->message));
     buffer_add_char(&out, '\n');
     bool ok = stream_print(&out, problem);
@@ -210,7 +141,9 @@ static int load_file(Load *load, const Invocation *invocation)
 
     RequestFile file;
     REQUIRE(request_file_open(&file, &load->text, &load->rules, &problem));
-    bool ok = (is_dry_run ? print_first_row : send_rows)(load, &file, &problem);
+    bool ok = is_dry_run ? print_first_row(load, &file, &problem)
+                         : sender_send(&load->client, &file, load->row_count, &load->hash,
+                                       &load->outcomes, &problem);
     request_file_close(&file);
     if (ok)
         return load->outcomes.exit_status;

@@ -90,7 +90,106 @@ def test_a_request_spelled_another_way_keeps_its_id(tmp_path):
     assert first_request(tmp_path, table)["id"] == first_request(tmp_path, lines)["id"]
 
 
+def test_the_ids_of_a_load_never_change(tmp_path):
+    """A load that is repeated after an upgrade must not take effect again."""
+    assert first_request(tmp_path, "event,codes\npool,Abc\n", "op=add_codes")["id"] == (
+        "load-48e010dbad8f81d0b475b120e7a6d2f9-000001")
+
+
+@pytest.mark.parametrize("case_sensitive, codes", [(True, 4), (False, 2)])
+def test_files_that_differ_only_by_letter_case(shared_site, producer, case_sensitive, codes):
+    pool = producer.new_event(codes=True, case_sensitive=case_sensitive)
+    replayed = []
+    for code in "abc", "ABC", "Abc", "ABC":
+        out = load(shared_site, f"codes\n{code}\n123\n", "op=add_codes", f"event={pool}").stdout
+        assert out.startswith("2 rows: 2 ok\n")
+        replayed.append(int(out.split()[4]) if "replayed" in out else 0)
+    assert replayed == ([0, 1, 1, 2] if case_sensitive else [0, 2, 2, 2])
+    assert capacity(shared_site, pool) == codes
+
+
+def test_users_that_differ_only_by_letter_case(shared_site, producer):
+    event = Event(producer, capacity=2, case_sensitive=True)
+    load(shared_site, "user\nann\nbob\n", f"event={event.name}")
+    event.set(capacity=3)
+    done = load(shared_site, "user\nAnn\nBob\n", f"event={event.name}", status=1)
+    assert done.stdout.startswith("line 3: full: ") and "1 confirmed, 1 full" in done.stdout
+    assert sorted(row["user"] for row in shared_site.roster(event.name).values()) == [
+        "Ann", "ann", "bob"]
+
+
+def test_a_conflict_of_a_rows_own_id_is_reported(shared_site, producer):
+    event = Event(producer, capacity=9)
+    done = load(shared_site, "id,user\n1,ann\n1,bob\n", f"event={event.name}", status=1)
+    assert done.stdout.startswith("line 3: id_conflict: ")
+
+
+def test_an_item_that_is_counted_twice_stops_the_load(empty_site):
+    done = load(empty_site, "event,on_hand\nmug,5\ncap,1\nmug,3\n", "op=restock", status=2)
+    assert 'line 4: "mug" is also counted on line 2' in done.stderr
+    assert empty_site.producer.backlog() == 0
+
+
+STOCK = "event,Committed,Available,On hand\ncap,0,4,4\nmug,2,3,5\n"
+DROP = ["op=restock", "--map", "Committed=", "--map"]
+
+
+@pytest.mark.parametrize("text, arguments, warning", [
+    ("row,labels\nA,1\nB,1\nA,2\n", ["op=add_seats", "event=e"], 'line 4: "A" has one seat to a'),
+    ("row,from,to\nA,1,1\nA,2,2\n", ["op=add_seats", "event=e"], "seats are not adjacent"),
+    ("row,from,to\nA,1,1\nA,2,8\nA,9,9\nB,1,1\n", ["op=add_seats", "event=e"], ""),
+    (STOCK, [*DROP, "Available="], 'line 3: "On hand" is 5 and "Committed" is 2, but on_hand must'),
+    (STOCK, [*DROP, "Available=", "--map", "On hand=quantity"], "but quantity must leave out"),
+    (STOCK, [*DROP, "Available=on_hand", "--map", "On hand="], ""),
+    ("event,Available,On hand\nmug,3,5\n", ["op=restock", "--map", "Available="], "yet shipped"),
+    ('{"event":"mug","on_hand":5,"reserved_quantity":2}',
+     ["op=restock", "--map", "reserved_quantity="], '"reserved_quantity" is 2'),
+    ("event,capacity\na,5\nb,4\na,3\n", ["op=set_event"],
+     'line 4: "a: capacity" replaces another value on line 2'),
+    ('{"options":{"x":1}}\n{"options":{"x":2}}', ["op=set_event", "event=e"], "e, option x: capac"),
+    ('{"options":{"x":1}}\n{"options":{"y":2}}', ["op=set_event", "event=e", "capacity=5"], ""),
+    ("op,event,on_hand\nrestock,mug,5\nregister,mug,\nrestock,mug,3\n", [], ""),
+    ("id,event,on_hand\n1,mug,5\n1,mug,5\n", ["op=restock"], ""),
+])
+def test_warns_of_rows_that_do_not_mean_what_they_seem(text, arguments, warning):
+    done = run_headcount("load", "--dry-run", "-", *arguments, input=text)
+    assert done.returncode == 0 and warning in done.stderr and bool(warning) == bool(done.stderr)
+
+
+@pytest.mark.parametrize("cell, number", [
+    ("2.0E+01", "20"), ("2,5e1", "25"), ("-1E+003", "-1000"), ("1.1E+02", "110"), ("30E-01", "3")])
+def test_reads_a_whole_number_with_an_exponent(tmp_path, cell, number):
+    assert first_request(tmp_path, f"event;quantity\na;{cell}", "op=restock")["quantity"] == number
+
+
+@pytest.mark.parametrize("text, arguments, can_keep", [
+    ("event,Note\na,b\n", [], True),
+    ('{"event":"a","Note":"b"}', [], True),
+    ("event,quantity,Note\na,1,b\n", ["op=restock"], False),
+    ("event,quantity,user\na,1,b\n", ["op=restock"], False),
+    ("op,event,quantity,Note\nrestock,a,1,b\n", [], False),
+    ("event,data,Note\na,1,b\n", [], False),
+    ("event,Note\na,b\n", ["data=1"], False),
+])
+def test_advises_data_only_where_that_works(text, arguments, can_keep):
+    plain, kept = (run_headcount("load", "--dry-run", "-", *arguments, *flag, input=text)
+                   for flag in ([], ["--data"]))
+    assert plain.returncode == 2 and "drop with --map" in plain.stderr
+    assert ("--data" in plain.stderr) == (kept.returncode == 0) == can_keep
+
+
+@pytest.mark.parametrize("form", ["# guests\n{}", "```jsonl\n{}```\n", "\n//x\n{}#end\n---\n"])
+def test_json_lines_may_have_comments_and_fences(tmp_path, form):
+    lines = '{"event":"a","user":"ann"}\n{"event":"a","user":"bob"}\n'
+    assert first_request(tmp_path, form.format(lines)) == first_request(tmp_path, lines)
+
+
+def test_a_cell_that_resembles_a_pdf_is_text(tmp_path):
+    assert first_request(tmp_path, "event,data\na,%PDF-1.4\n")["data"] == "%PDF-1.4"
+
+
 @pytest.mark.parametrize("text, warning", [
+    ('```\n{"event":"a"}\n```', 'line 1: "```" was skipped as a comment (and 1 more)'),
     ("event\n4.2E+13\n", 'line 2: "4.2E+13" looks like a value'),
     ("event\ncafe\u0301\n", 'line 2: "cafe\u0301" has an odd space, a wide letter or a loose'),
     ("event\n\uff43onf\n", "a wide letter"),
@@ -146,6 +245,11 @@ def test_every_bad_row_is_named_before_anything_is_sent(empty_site):
     ("user\n\n", [], "there are no rows"),
     ('{"user":"a"}\n{"user":\n', [], "line 2: not one whole JSON object"),
     ('[{"user":"a"}]', [], "this is JSON"),
+    ('```json\n[{"user":"a"}]\n```', [], "this is JSON"),
+    ('Here are the guests:\n{"user":"a"}\n', [], "line 1: not one whole JSON object"),
+    ("quantity\n2.55E+01\n", [], "must be a whole number"),
+    ("quantity\n1E+99\n", [], "must be a whole number"),
+    ("quantity,Note\n1,b\n", ["op=restock", "--data"], '"Note" is no field of restock'),
 ])
 def test_names_what_it_cannot_read(text, arguments, cause):
     done = run_headcount("load", "--dry-run", "-", "event=e", *arguments, input=text)

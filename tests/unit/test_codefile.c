@@ -179,6 +179,20 @@ static void refuses_bad_rows(void **state)
     expect_refusals(CASES, COUNT_OF(CASES));
 }
 
+static void reads_text_that_only_resembles_another_kind_of_file(void **state)
+{
+    (void)state;
+    static const Case CASES[] = {
+        {FILE_OF("BZ0001\nBZ0002\n"), "BZ0001|BZ0002"},
+        {FILE_OF("BZh91AY\nB2\n"), "BZh91AY|B2"},
+        {FILE_OF("LZIP01\nLZIP02\n"), "LZIP01|LZIP02"},
+        {FILE_OF("%PDF-1.4\nB2\n"), "%PDF-1.4|B2"},
+        {FILE_OF("code,note\nA1,%PDF-1.4\nB2,x\n"), "A1|B2"},
+        {FILE_OF("code,note\nA1,<a href=x>\nB2,<svg>\n"), "A1|B2"},
+    };
+    expect_codes(CASES, COUNT_OF(CASES));
+}
+
 static void refuses_other_kinds_of_file(void **state)
 {
     (void)state;
@@ -189,6 +203,10 @@ static void refuses_other_kinds_of_file(void **state)
         {FILE_OF("\uFEFF<?xml version=\"1.0\"?>\n"), "line 1: this is XML"},
         {FILE_OF("\n<table><tr><td>A1</td></tr></table>"), "line 1: this is HTML"},
         {FILE_OF("{\"code\":\"A1\"}\n{\"code\":\"B2\"}\n"), "line 1: this is JSON"},
+        {FILE_OF("```json\n{\"code\":\"A1\"}\n```\n"), "line 1: this is JSON"},
+        {FILE_OF("# codes\n\n[\"A1\"]\n"), "line 1: this is JSON"},
+        {FILE_OF("%PDF-1.4\n1 0 obj\nendobj\n%%EOF\n"), "line 1: this is a PDF"},
+        {FILE_OF("BZ0001\nB\x81\n"), "line 2: not valid Windows-1252"},
         {FILE_OF("A1\n"), "there is no encoding \"morse\"", NULL, NULL, "morse"},
         {FILE_OF("[\r\n\"A1\",\r\n\"B2\"\r\n]"), "line 1: this is JSON"},
         {FILE_OF("A12\0B34\0C56\0"), "line 1: a NUL byte"},
@@ -224,6 +242,7 @@ int main(void)
         cmocka_unit_test(warns_of_what_it_doubts),
         cmocka_unit_test(refuses_what_is_ambiguous),
         cmocka_unit_test(refuses_bad_rows),
+        cmocka_unit_test(reads_text_that_only_resembles_another_kind_of_file),
         cmocka_unit_test(refuses_other_kinds_of_file),
         cmocka_unit_test(has_limits_on_codes_and_rows),
     };

@@ -1,6 +1,7 @@
 #include "cli/load/cell_value.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 #include "base/memory.h"
 #include "cli/table/cell.h"
@@ -26,6 +27,16 @@ static const char *without_grouping(Arena *arena, const char *cell)
     return plain;
 }
 
+/* A fraction stays one, for the request's parser to refuse. */
+static const char *without_exponent(Arena *arena, const char *cell)
+{
+    char *number = arena_copy_text(arena, cell);
+    char *comma = strchr(number, ',');
+    if (comma)
+        *comma = '.';
+    return arena_format(arena, "%.17g", strtod(number, NULL));
+}
+
 static const char *read_integer(const Suspects *suspects, Arena *arena, const char **cell)
 {
     if (!(*cell)[strspn(*cell, "0123456789")])
@@ -34,6 +45,8 @@ static const char *read_integer(const Suspects *suspects, Arena *arena, const ch
         return "is ambiguous, as it may be thousands or a decimal: write it with digits alone";
     if (suspects_match(suspects, SUSPECT_WHOLE_NUMBER, *cell))
         *cell = without_grouping(arena, *cell);
+    else if (suspects_match(suspects, SUSPECT_EXPONENT, *cell))
+        *cell = without_exponent(arena, *cell);
     return NULL;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "cli/shape.h"
+#include "cli/table/comment.h"
 #include "protocol/scan.h"
 
 #define JSON_SPACE " \t\n"
@@ -13,12 +14,48 @@ static Span text_of(const TextFile *file)
     return (Span){file->text.bytes, file->text.length};
 }
 
+/* No object starts with these marks, so here they need no space after them. */
+static bool is_json_comment(Span line)
+{
+    return line.bytes[0] == '#' || line.bytes[0] == '/' || comment_is(line, true);
+}
+
+/* Takes lines up to the next that is neither empty nor a comment. Returns it trimmed, or an empty
+ * one at the end. */
+static Span take_json_line(Cursor *cursor, Doubt *comments)
+{
+    while (cursor->text.length) {
+        Span line = text_trim(cursor_take_line(cursor));
+        if (line.length && !is_json_comment(line))
+            return line;
+        if (line.length)
+            doubt_note(comments, cursor->line - 1, line);
+    }
+    return (Span){0};
+}
+
+static bool starts_object(Span line)
+{
+    if (line.length < 2 || line.bytes[0] != '{')
+        return false;
+    Span inside = text_trim((Span){line.bytes + 1, line.length - 1});
+    return inside.length && inside.bytes[0] == '"';
+}
+
+/* What looks like a comment may be a table's header, like "#id", above a value like "{A1}". */
 static bool is_json_lines(Span text)
 {
-    size_t start = 0;
-    while (start < text.length && strchr(JSON_SPACE, text.bytes[start]))
-        start++;
-    return start < text.length && text.bytes[start] == '{';
+    Doubt comments = {0};
+    Span line = take_json_line(&(Cursor){text, 1}, &comments);
+    return comments.count ? starts_object(line) : line.length && line.bytes[0] == '{';
+}
+
+static bool has_object_near_top(Span text)
+{
+    for (Cursor cursor = {text, 1}; cursor.text.length && cursor.line <= HEADER_SEARCH_LINES;)
+        if (starts_object(text_trim(cursor_take_line(&cursor))))
+            return true;
+    return false;
 }
 
 bool records_prepare(TextFile *file, Problem *problem)
@@ -77,9 +114,8 @@ static bool check_renames_are_used(RecordReader *reader, Problem *problem)
     return true;
 }
 
-static bool open_table(RecordReader *reader, Span text, Problem *problem)
+static bool open_table(RecordReader *reader, Problem *problem)
 {
-    reader->header = header_find(text, is_known_heading, reader);
     if (!reader->header.column_count)
         header_assume(&reader->header);
     body_open(&reader->body, &reader->header);
@@ -95,7 +131,12 @@ bool records_open(RecordReader *reader, const TextFile *file, List renames,
 {
     Span text = text_of(file);
     *reader = (RecordReader){file, renames, suspects, is_json_lines(text), {text, 1}};
-    return reader->is_json || open_table(reader, text, problem);
+    if (reader->is_json)
+        return true;
+    reader->header = header_find(text, is_known_heading, reader);
+    /* Prose above JSON Lines is then named as a bad line, and not as a header of odd columns. */
+    reader->is_json = !reader->header.column_count && has_object_near_top(text);
+    return reader->is_json || open_table(reader, problem);
 }
 
 void records_close(RecordReader *reader)
@@ -132,9 +173,8 @@ static bool read_members(const RecordReader *reader, Span object, int count, Rec
         if (ok && !cJSON_IsNull(value)) {
             const char *heading = arena_copy_text(arena, key->valuestring);
             const char *field = field_named(reader, arena, heading);
-            if (*field || !*heading)
-                add_cell(&record->cells, arena,
-                         (RecordCell){heading, field, arena_copy(arena, text.bytes, text.length)});
+            add_cell(*field || !*heading ? &record->cells : &record->dropped, arena,
+                     (RecordCell){heading, field, arena_copy(arena, text.bytes, text.length)});
         }
         cJSON_Delete(key);
         cJSON_Delete(value);
@@ -145,11 +185,8 @@ static bool read_members(const RecordReader *reader, Span object, int count, Rec
 static RecordResult next_object(RecordReader *reader, Record *record, Arena *arena,
                                 Problem *problem)
 {
-    Span line = {0};
-    while (!line.length && reader->next_line.text.length) {
-        record->line = reader->next_line.line;
-        line = text_trim(cursor_take_line(&reader->next_line));
-    }
+    Span line = take_json_line(&reader->next_line, &reader->json_comments);
+    record->line = reader->next_line.line - 1;
     if (!line.length)
         return RECORD_END;
     bool is_cut = false;
@@ -191,11 +228,12 @@ static bool read_cells(RecordReader *reader, const Row *row, Record *record, Are
         if (*cell && !*read.heading && i > 0)
             return problem_set(problem, "line %zu: \"%s\" is in a column that has no heading",
                                row->line, cell);
-        if (!*cell || !*read.field)
+        if (!*cell)
             continue;
-        Span value = doubts_read_cell(&reader->doubts, row->line, cell);
+        Span value =
+            *read.field ? doubts_read_cell(&reader->doubts, row->line, cell) : span_of(cell);
         read.value = arena_copy(arena, value.bytes, value.length);
-        add_cell(&record->cells, arena, read);
+        add_cell(*read.field ? &record->cells : &record->dropped, arena, read);
     }
     return true;
 }
@@ -244,5 +282,6 @@ void records_add_warnings(const RecordReader *reader, Buffer *warnings)
         buffer_format(warnings, "line %zu: taken for the header, so what is above it was skipped\n",
                       header->start.line);
     body_add_warning(&reader->body, warnings);
+    doubt_add_warning(&reader->json_comments, "was skipped as a comment", warnings);
     doubts_add_warnings(&reader->doubts, reader->file->is_guessed, warnings);
 }

@@ -23,7 +23,8 @@ typedef struct {
 
 typedef struct {
     size_t line;
-    List cells; /* Of RecordCell. */
+    List cells;   /* Of RecordCell. */
+    List dropped; /* Likewise: those that a Rename ignores. */
 } Record;
 
 typedef enum {
@@ -38,6 +39,7 @@ typedef struct {
     const Suspects *suspects;
     bool is_json; /* Then each value is JSON. */
     Cursor next_line;
+    Doubt json_comments;
     Header header;
     Body body;
     List columns; /* Of RecordCell, without values. */

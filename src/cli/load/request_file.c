@@ -8,15 +8,54 @@
 #include "protocol/json.h"
 #include "rules/ops/ops.h"
 
-#define ADVICE "rename with --map 'NAME=FIELD', drop with --map 'NAME=', or keep with --data"
+#define ADVICE "rename with --map 'NAME=FIELD', or drop with --map 'NAME='"
+#define ADVICE_WITH_DATA \
+    "rename with --map 'NAME=FIELD', drop with --map 'NAME=', or keep with --data"
+
+static bool has_field(List cells, const char *field)
+{
+    EACH (const RecordCell, cell, cells)
+        if (strcmp(cell->field, field) == 0)
+            return true;
+    return false;
+}
+
+static Op op_in_json(const char *json)
+{
+    cJSON *name = cJSON_Parse(json);
+    Op op = cJSON_IsString(name) ? op_named(name->valuestring) : OP_UNKNOWN;
+    cJSON_Delete(name);
+    return op;
+}
+
+/* The op of a row that names none, as JSON. */
+static const char *default_op(const RequestFile *file)
+{
+    const Member *shared = members_find(file->rules->shared, "op");
+    return shared ? shared->json : "\"register\"";
+}
+
+static bool op_has_data(Op op)
+{
+    return op != OP_UNKNOWN && shape_in_op(op, "data") != SHAPE_NONE;
+}
+
+/* For a column that is no field. It names --data only where that will work. */
+static const char *advice(const RequestFile *file, Op op, List cells)
+{
+    bool is_taken = has_field(cells, "data") || members_find(file->rules->shared, "data");
+    return op_has_data(op) && !is_taken ? ADVICE_WITH_DATA : ADVICE;
+}
 
 static bool check_columns(RequestFile *file, Problem *problem)
 {
     const size_t line = file->reader.header.start.line;
+    const List columns = file->reader.columns;
+    const Op op = has_field(columns, "op") ? OP_UNKNOWN : op_in_json(default_op(file));
     Map seen = {0};
     Buffer unknown = {0};
     bool ok = true;
-    EACH (RecordCell, column, file->reader.columns) {
+    EACH (RecordCell, column, columns) {
         if (!*column->field)
             continue;
         void **first = map_slot(&seen, &file->row_arena, column->field);
@@ -28,8 +67,8 @@ static bool check_columns(RequestFile *file, Problem *problem)
             buffer_format(&unknown, "%s\"%s\"", unknown.length ? ", " : "", column->heading);
     }
     if (ok && unknown.length)
-        ok = problem_set(problem, "line %zu: these columns are no fields: %.300s; " ADVICE, line,
-                         buffer_text(&unknown));
+        ok = problem_set(problem, "line %zu: these columns are no fields: %.300s; %s", line,
+                         buffer_text(&unknown), advice(file, op, columns));
     buffer_free(&unknown);
     return ok;
 }
@@ -45,6 +84,7 @@ bool request_file_open(RequestFile *file, const TextFile *text, const RowRules *
 void request_file_close(RequestFile *file)
 {
     records_close(&file->reader);
+    unshipped_free(&file->unshipped);
     arena_free(&file->row_arena);
 }
 
@@ -98,15 +138,12 @@ static bool read_value(RequestFile *file, size_t line, const RecordCell *cell, S
 
 static bool read_op(RequestFile *file, const Record *record, Op *op, Problem *problem)
 {
-    const Member *shared = members_find(file->rules->shared, "op");
-    const char *json = shared ? shared->json : "\"register\"";
+    const char *json = default_op(file);
     EACH (const RecordCell, cell, record->cells)
         if (strcmp(cell->field, "op") == 0 &&
             !read_value(file, record->line, cell, SHAPE_KEYWORD, &json, problem))
             return false;
-    cJSON *name = cJSON_Parse(json);
-    *op = cJSON_IsString(name) ? op_named(name->valuestring) : OP_UNKNOWN;
-    cJSON_Delete(name);
+    *op = op_in_json(json);
     return *op != OP_UNKNOWN ||
            problem_set(problem, "line %zu: %.100s is no op that a row can have", record->line,
                        json);
@@ -131,9 +168,9 @@ static bool read_cells(RequestFile *file, const Record *record, Op op, List *mem
     EACH (const RecordCell, cell, record->cells) {
         Shape shape = shape_in_op(op, cell->field);
         const char *json;
-        if (shape == SHAPE_NONE && !file->rules->keeps_data)
-            return problem_set(problem, "line %zu: \"%.100s\" is no field of %s; " ADVICE,
-                               record->line, cell->heading, op_name(op));
+        if (shape == SHAPE_NONE && !(file->rules->keeps_data && op_has_data(op)))
+            return problem_set(problem, "line %zu: \"%.100s\" is no field of %s; %s", record->line,
+                               cell->heading, op_name(op), advice(file, op, record->cells));
         if (!read_value(file, record->line, cell, shape, &json, problem))
             return false;
         if (shape == SHAPE_NONE)
@@ -180,6 +217,7 @@ RecordResult request_file_next(RequestFile *file, RowRequest *request, Problem *
         !read_cells(file, &record, op, &request->members, problem) ||
         !add_shared(file, request, problem))
         return RECORD_BAD;
+    unshipped_note(&file->unshipped, file->rules->suspects, &record);
     return RECORD_READ;
 }
 
@@ -193,9 +231,19 @@ void request_file_write(Buffer *message, const RowRequest *request, const char *
     buffer_add_char(message, '}');
 }
 
+void request_file_parse(Parsed *parsed, Arena *arena, Buffer *message, const RowRequest *request,
+                        const char *id, const RetryingClient *client)
+{
+    buffer_clear(message);
+    request_file_write(message, request, id, client->reply_key);
+    request_parse(parsed, arena, (Span){message->bytes, message->length},
+                  producer_reply_key(&client->producer, arena, ""));
+}
+
 void request_file_add_warnings(const RequestFile *file, Buffer *warnings)
 {
     records_add_warnings(&file->reader, warnings);
+    unshipped_add_warning(&file->unshipped, warnings);
     doubt_add_warning(
         &file->lookalikes,
         "has an odd space, a wide letter or a loose accent, so it differs from the name as typed",

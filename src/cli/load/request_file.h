@@ -4,7 +4,10 @@
  * A RequestFile borrows its text and its rules, and owns the rest until request_file_close(). */
 #pragma once
 
+#include "cli/client.h"
 #include "cli/load/records.h"
+#include "cli/load/unshipped.h"
+#include "protocol/parse.h"
 
 /* How rows become requests. */
 typedef struct {
@@ -24,6 +27,7 @@ typedef struct {
     const RowRules *rules;
     RecordReader reader;
     Doubt lookalikes;
+    Unshipped unshipped;
     Arena row_arena;
 } RequestFile;
 
@@ -36,6 +40,10 @@ RecordResult request_file_next(RequestFile *file, RowRequest *request, Problem *
 /* Writes the request's message. It gets `id` unless it has one. */
 void request_file_write(Buffer *message, const RowRequest *request, const char *id,
                         const char *reply_key);
+
+/* Puts into `message` what `client` would push for the request, and reads it as the daemon will. */
+void request_file_parse(Parsed *parsed, Arena *arena, Buffer *message, const RowRequest *request,
+                        const char *id, const RetryingClient *client);
 
 /* Adds a line for each doubt about what was read so far. */
 void request_file_add_warnings(const RequestFile *file, Buffer *warnings);

@@ -1,5 +1,7 @@
 #include "cli/table/body.h"
 
+#include "cli/table/comment.h"
+
 void body_open(Body *body, const Header *header)
 {
     *body = (Body){0};
@@ -9,18 +11,6 @@ void body_open(Body *body, const Header *header)
         body->headings = table->row;
         table->row.cells = (Buffer){0};
     }
-}
-
-/* A first cell like "#" or "---" is a value if others stand beside it. */
-static bool is_comment(const Row *row)
-{
-    const char *first = row_cell(row, 0);
-    const char *after_marks = first + strspn(first, "#");
-    if (after_marks > first && *after_marks == ' ')
-        return true;
-    bool is_rule = *first && !first[strspn(first, "#-=*_~/ ")];
-    return text_starts_with(first, "```") || text_starts_with(first, "// ") ||
-           (is_rule && row->filled == 1);
 }
 
 static bool repeats(const Row *row, const Row *headings)
@@ -36,7 +26,8 @@ const Row *body_next(Body *body)
     while (!body->table.broken && table_next(&body->table)) {
         if (!row->filled) {
             body->after_gap = true;
-        } else if (is_comment(row) || repeats(row, &body->headings)) {
+        } else if (comment_is(span_of(row_cell(row, 0)), row->filled == 1) ||
+                   repeats(row, &body->headings)) {
             body->after_gap = false;
             if (!body->skipped_count++)
                 body->first_skipped_line = row->line;

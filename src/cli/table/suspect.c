@@ -26,6 +26,11 @@ static const struct {
     [SUSPECT_LOCAL_DATE] = {"^[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{2}"},
     [SUSPECT_DAY_NUMBER] = {"^[0-9]{5}([.,][0-9]+)?$"},
     [SUSPECT_RANGE] = {"[0-9] *( |-|\u2013|\\.\\.|to|/|\\|) *[0-9]"},
+    [SUSPECT_EXPONENT] = {"^[-+]?[0-9]+([.,][0-9]+)?[Ee][-+]?0?[0-9]{1,2}$"},
+    [SUSPECT_ON_SHELF] = {"on.?hand|in.?stock|stocked|physical", REG_ICASE},
+    [SUSPECT_UNSHIPPED] = {"(^|[^a-z])(committed|reserved|allocated|unfulfilled|unshipped)",
+                           REG_ICASE},
+    [SUSPECT_FOR_SALE] = {"(^|[^a-z])(available|sell?able|saleable|free to)", REG_ICASE},
 };
 
 void suspects_init(Suspects *suspects)

@@ -13,6 +13,10 @@ typedef enum {
     SUSPECT_LOCAL_DATE,   /* Like 03/04/2027, and whatever follows it. */
     SUSPECT_DAY_NUMBER,   /* Like 46480.5, as a spreadsheet keeps a time. */
     SUSPECT_RANGE,        /* Like 1-12, or 1 2 3. */
+    SUSPECT_EXPONENT,     /* Like 2.0E+01. */
+    SUSPECT_ON_SHELF,     /* A heading like "On hand". */
+    SUSPECT_UNSHIPPED,    /* A heading like "Committed". */
+    SUSPECT_FOR_SALE,     /* A heading like "Available". */
     SUSPECT_COUNT
 } Suspect;
 

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "cli/stream.h"
+#include "cli/table/comment.h"
 
 #define MAX_FILE_BYTES (1024 * MIB)
 #define LEGACY_ENCODING "Windows-1252"
@@ -24,27 +25,34 @@ static const Replacement LINE_ENDS_AND_MARKS[] = {
 static const Replacement RARE_LINE_ENDS[] = {
     {"\f", "\n"}, {"\xC2\x85", "\n"}, {"\u2028", "\n"}, {"\u2029", "\n"}, {0}};
 
-/* From a part of a media type to its name. Any other type may be a list that looks like one. */
-static const Replacement OTHER_KINDS[] = {
-    {"spreadsheet", "a workbook"},
-    {"ms-excel", "a workbook"},
-    {"ole-storage", "a workbook"},
-    {"zip", "an archive"},
-    {"xml", "XML"},
-    {"html", "HTML"},
-    {"json", "JSON"},
-    {"rtf", "rich text"},
-    {"pdf", "a PDF"},
+/* libmagic goes by a few bytes, which a code like BZ0001 or a link in one cell may have too. So it
+ * is believed only of a file with a NUL, or of text that starts and ends as that kind does. */
+static const struct {
+    const char *type; /* A part of its media type. */
+    const char *name;
+    const char *start, *end; /* NULL if it is never text. */
+} OTHER_KINDS[] = {
+    {"spreadsheet", "a workbook"}, {"ms-excel", "a workbook"},
+    {"ole-storage", "a workbook"}, {"zip", "an archive"},
+    {"xml", "XML", "<", ""},       {"html", "HTML", "<", ""},
+    {"json", "JSON", "{", ""},     {"json", "JSON", "[", ""},
+    {"rtf", "rich text", "{", ""}, {"pdf", "a PDF", "%PDF", "%%EOF"},
 };
+
+static bool is_enclosed(Span text, const char *start, const char *end)
+{
+    return start && text.length >= strlen(start) + strlen(end) &&
+           memcmp(text.bytes, start, strlen(start)) == 0 &&
+           memcmp(text.bytes + text.length - strlen(end), end, strlen(end)) == 0;
+}
 
 static bool check_type(const char *type, Span bytes, Problem *problem)
 {
-    /* A table with a link in one cell is not a web page. */
-    if (strstr(type, "html") && *text_trim(bytes).bytes != '<')
-        return true;
+    bool is_binary = memchr(bytes.bytes, '\0', bytes.length);
     for (size_t i = 0; i < COUNT_OF(OTHER_KINDS); i++)
-        if (strstr(type, OTHER_KINDS[i].from))
-            return problem_set(problem, "line 1: this is %s: save it as CSV", OTHER_KINDS[i].to);
+        if (strstr(type, OTHER_KINDS[i].type) &&
+            (is_binary || is_enclosed(text_trim(bytes), OTHER_KINDS[i].start, OTHER_KINDS[i].end)))
+            return problem_set(problem, "line 1: this is %s: save it as CSV", OTHER_KINDS[i].name);
     return true;
 }
 
@@ -228,5 +236,5 @@ const char *text_file_name(const char *path)
 bool text_file_expect_table(TextFile *file, Problem *problem)
 {
     replace_all(&file->text, RARE_LINE_ENDS);
-    return check_kind((Span){file->text.bytes, file->text.length}, problem);
+    return check_kind(comments_trim((Span){buffer_text(&file->text), file->text.length}), problem);
 }

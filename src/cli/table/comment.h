@@ -1,0 +1,11 @@
+/* The lines that people and their tools put around data: comments, rules and Markdown fences. */
+#pragma once
+
+#include "base/text.h"
+
+/* `start` is a trimmed line, or a row's first cell. One like "#" or "---" is a value unless it
+ * `is_alone` on its line. */
+bool comment_is(Span start, bool is_alone);
+
+/* The text without the empty lines and the comments at either end. */
+Span comments_trim(Span text);
