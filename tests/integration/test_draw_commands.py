@@ -43,7 +43,9 @@ def test_anyone_can_check_a_draw(shared_site, producer, tmp_path):
     header, first, second, *rest = drawn.stdout.split("\n")
     assert (header, drawn.stderr) == ("registration,priority,rank", "")
     assert not re.search(r'^"?\s*[-=+@]', drawn.stdout, re.M)
-    assert "is right" in check_draw(tmp_path, drawn.stdout, digest, "beacon 7")
+    assert check_draw(tmp_path, drawn.stdout, digest, "beacon 7").splitlines() == [
+        "These are the entries that were closed, in the order that the seed gives.",
+        "That does not show who got the places."]
     assert "not the order" in check_draw(tmp_path, drawn.stdout, digest, "beacon 8")
     for rows, verdict in [
         ([second[:-1] + "1", first[:-1] + "2", *rest], "not the order"),
