@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Callable, Optional, Sequence
 
-from harness.first_release import first_release
+from harness.releases import release_binary
 
 from . import throughput
 from .figures import Contender, Entry, Figure, Target, Timing
@@ -53,7 +53,7 @@ class Run:
 
     @cached_property
     def baseline(self) -> str:
-        return str(self._baseline or first_release())
+        return str(self._baseline or release_binary("1.0.0"))
 
     def baseline_burst(self) -> Timing:
         with running_binary(self.baseline):

@@ -8,7 +8,7 @@ import pytest
 
 from deployment.downloads import run
 from harness import wait_until
-from harness.first_release import SOURCE, first_release
+from harness.releases import release_binary, release_source
 from machine import SET_UP, boot_for, follow, install
 from manual import block
 
@@ -75,7 +75,7 @@ def wait_for_more_replies(machine):
 
 @pytest.fixture(scope="module")
 def old_package():
-    build = first_release().parent
+    build = release_binary("1.0.0").parent
     run("sh", "-c", "umask 022 && cpack", cwd=build)
     return next(build.glob("headcount_1.0.0_*.deb"))
 
@@ -84,10 +84,10 @@ def old_package():
 def test_an_upgrade_while_producers_push(old_package, package):
     with boot_for(package, old_package) as machine:
         install(machine, old_package)
-        follow(machine, *SET_UP, root=SOURCE)
+        follow(machine, *SET_UP, root=release_source("1.0.0"))
         machine.run(FILLING)
         before = views(machine)
-        shutil.copy(SOURCE / "docs/examples/producer.py", machine.root / "srv")
+        shutil.copy(release_source("1.0.0") / "docs/examples/producer.py", machine.root / "srv")
         (machine.root / "srv/buyer.py").write_text(BUYER)
         for buyer in BUYERS:
             machine.run(f"touch /srv/{buyer}; systemd-run --unit={buyer} "
@@ -142,7 +142,7 @@ def test_a_backup_is_restored_where_none_of_its_accounts_exist(package):
 def test_an_old_daemon_that_was_left_running_decides_nothing(empty_site, monkeypatch):
     site = empty_site
     with monkeypatch.context() as patch:
-        patch.setenv("HEADCOUNT_BINARY", str(first_release()))
+        patch.setenv("HEADCOUNT_BINARY", str(release_binary("1.0.0")))
         site.migrate()
         old = site.start()
     event = site.producer.new_event(capacity=2)

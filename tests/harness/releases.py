@@ -1,0 +1,36 @@
+"""Released versions, built from this repository's history, to upgrade from and measure against."""
+
+import fcntl
+import shutil
+import subprocess
+from pathlib import Path
+
+COMMITS = {"1.0.0": "1785ff8", "2.0.0": "46b4c5e"}
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def release_source(version: str) -> Path:
+    """Where release_binary() puts its source."""
+    return ROOT / ".run" / f"headcount-{version}"
+
+
+def release_binary(version: str) -> Path:
+    """Returns its optimised binary, which is built the first time."""
+    commit, source = COMMITS[version], release_source(version)
+    binary = source / "build" / "headcount"
+
+    def run(*command: object) -> None:
+        done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+        if done.returncode != 0:
+            raise RuntimeError(f"cannot build version {version}:\n{done.stdout}{done.stderr}")
+
+    source.parent.mkdir(exist_ok=True)
+    with (source.parent / f"{source.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not binary.exists():
+            shutil.rmtree(source, ignore_errors=True)
+            run("git", "clone", "--no-checkout", ROOT, source)
+            run("git", "-C", source, "checkout", "--detach", commit)
+            run("cmake", "-S", source, "-B", binary.parent)
+            run("cmake", "--build", binary.parent, "--parallel", 2)
+    return binary
