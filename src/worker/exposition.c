@@ -43,11 +43,11 @@ static void add_histogram(Buffer *out, const char *name, const char *help, const
 {
     declare(out, "histogram", name, help);
     uint64_t count = 0;
-    for (int i = 0; i < HISTOGRAM_BUCKETS; i++) {
+    for (size_t i = 0; i < values->bound_count; i++) {
         count += values->counts[i];
         buffer_format(out, "%s_bucket{le=\"%g\"} %" PRIu64 "\n", name, values->bounds[i], count);
     }
-    count += values->counts[HISTOGRAM_BUCKETS];
+    count += values->counts[values->bound_count];
     buffer_format(out, "%s_bucket{le=\"+Inf\"} %" PRIu64 "\n", name, count);
     buffer_format(out, "%s_sum %.6f\n%s_count %" PRIu64 "\n", name, values->sum, name, count);
 }

@@ -9,11 +9,12 @@
 #include "queue/queue.h"
 #include "rules/ops/ops.h"
 
-#define HISTOGRAM_BUCKETS 14
+#define MOST_HISTOGRAM_BOUNDS 17
 
 typedef struct {
-    const double *bounds;                   /* HISTOGRAM_BUCKETS rising upper bounds. */
-    uint64_t counts[HISTOGRAM_BUCKETS + 1]; /* Not cumulative. The last is past every bound. */
+    const double *bounds; /* Rising upper bounds. */
+    size_t bound_count;
+    uint64_t counts[MOST_HISTOGRAM_BOUNDS + 1]; /* Not cumulative. One is past every bound. */
     double sum;
 } Histogram;
 

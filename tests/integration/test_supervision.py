@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from contract import Event, ask_in_one_batch
 from faults.sites import full_table
 from harness import RedisServer, Site, free_port, wait_until
 from harness.waiting import PATIENCE_S
@@ -92,6 +93,18 @@ def test_metrics_count_what_happened(site):
     assert endpoint.get("/metrics", "POST")[0] == 405
     taken = site.run("run", metrics_listen=endpoint.listen)
     assert taken.returncode != 0 and "Address already in use" in taken.stderr
+
+
+def test_the_largest_batch_has_a_bucket(site):
+    endpoint, producer = Endpoint(), site.producer
+    site.start(metrics_listen=endpoint.listen)
+    event = Event(producer, capacity=0)
+    ask_in_one_batch(site, event, [event.request() for _ in range(5_000)], most_transactions=2)
+    buckets = {name.split('"')[1]: count for name, count in endpoint.metrics().items()
+               if name.startswith("batch_requests_bucket")}
+    assert " ".join(buckets).startswith("1 2 4 8 16 32 64 128 256 512 768 1024 1536 2048 ")
+    *_, largest, unbounded = buckets.values()
+    assert buckets["2048"] < largest == unbounded
 
 
 def test_a_standby_is_ready_and_healthy(site, systemd):
