@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "protocol/scan.h"
 #include "queue/answers.h"
 #include "queue/keys.h"
 #include "rules/limits.h"
@@ -16,7 +17,7 @@
 #define KEPT_NOTICES_MS (7 * DAY_MS)
 
 /* Redis does nothing else while a script runs, so each claim stays near a millisecond or two. */
-#define CLAIM_COUNT ((size_t)1000)
+#define CLAIM_MESSAGES 1000
 #define CLAIM_BYTES MIB
 
 /* The last two count the crashes of a suspect that was alone in flight. A convicted one is answered
@@ -245,18 +246,21 @@ static bool may_claim_on_wakeup(const Queue *queue, QueueDemand demand)
 
 static void claim(Queue *queue, QueueDemand demand)
 {
-    if (queue->state.suspects)
-        demand.claim_count = demand.claim_count && demand.is_idle && !queue->answers.count;
-    if (queue->awaits_claim || !demand.claim_count || !demand.claim_bytes)
+    /* With room for any message, a claim that brings none shows that the list is empty. */
+    if (queue->awaits_claim || demand.claim_requests < MAX_BATCH_REQUESTS || !demand.claim_bytes)
+        return;
+    if (queue->state.suspects && (!demand.is_idle || queue->answers.count))
         return;
     bool has_work = queue->may_have_work || redis_session_has_woken(queue->session);
     if (!has_work && !may_claim_on_wakeup(queue, demand))
         return;
-    Buffer *command = prepare(queue, LUA_CLAIM, 4);
+    Buffer *command = prepare(queue, LUA_CLAIM, 6);
     resp_add_number(command, (int64_t)queue->next_number);
-    resp_add_number(command, (int64_t)MIN_OF(demand.claim_count, CLAIM_COUNT));
+    resp_add_number(command, queue->state.suspects ? 1 : CLAIM_MESSAGES);
     resp_add_number(command, (int64_t)MIN_OF(demand.claim_bytes, CLAIM_BYTES));
     resp_add_number(command, MAX_MESSAGE_BYTES + 1);
+    resp_add_number(command, (int64_t)demand.claim_requests);
+    resp_add_number(command, MAX_BATCH_REQUESTS);
     (has_work ? redis_session_call : redis_session_call_on_wakeup)(queue->session, on_claimed);
     queue->awaits_claim = true;
 }

@@ -31,9 +31,9 @@ typedef void MessageHandler(void *owner, Message message);
 
 /* What the worker wants of the queue. */
 typedef struct {
-    bool lease;   /* If it is held and no longer wanted, it is handed over. */
-    bool is_idle; /* Every claimed message has been given its answer. */
-    size_t claim_count;
+    bool lease;            /* If it is held and no longer wanted, it is handed over. */
+    bool is_idle;          /* Every claimed message has been given its answer. */
+    size_t claim_requests; /* Those in batch messages count too. */
     size_t claim_bytes;
 } QueueDemand;
 

@@ -78,7 +78,6 @@ void context_admit(void *owner, Message message)
     WorkerContext *context = owner;
     Job *job =
         job_parse(message.number, message.text, queue_reply_prefix(context->queue), uv_hrtime());
-    context->requests_per_message = MAX_OF(job->parsed.batched.count, 1);
     if (job->parsed.rejection) {
         queue_reject(context->queue, message.number, job->parsed.rejection, message.text);
         job_free(job);

@@ -31,7 +31,6 @@ typedef struct {
     Scheduler scheduler;
     BatchMessages batch_messages;
     SeenIds seen_ids;
-    size_t requests_per_message;    /* In the last message that was claimed. */
     bool has_written[STREAM_COUNT]; /* Any entries, since their table was last read. */
     uint64_t progress_ms;
     Buffer json;

@@ -184,8 +184,7 @@ static QueueDemand demand_of(const Worker *worker)
     size_t bytes = scheduler->job_bytes + context->batch_messages.held_bytes +
                    queue_unacknowledged_bytes(context->queue);
     demand.is_idle = !scheduler->job_count;
-    /* How many requests a message holds is known only once it is parsed, so go by the last. */
-    demand.claim_count = room_left(WINDOW_JOBS, jobs) / MAX_OF(context->requests_per_message, 1);
+    demand.claim_requests = room_left(WINDOW_JOBS, jobs);
     demand.claim_bytes = room_left(WINDOW_BYTES, bytes);
     return demand;
 }

@@ -5,8 +5,9 @@ import json
 import pytest
 
 from contract import Event, expect
-from faults.daemons import peak_memory_mib, start_capped
+from faults.daemons import frozen, peak_memory_mib, start_capped, wait_for_lease_renewal
 from faults.rush import Rush
+from faults.sites import site_on
 from harness import wait_until
 
 A_WEEK_S = 7 * 24 * 3600
@@ -71,6 +72,27 @@ def test_a_backlog_of_large_requests_is_claimed_a_few_at_a_time(site):
     daemon = start_capped(site, MEMORY_CAP_MIB)
     assert {reply["status"] for reply in site.producer.replies(ids)} == {"confirmed"}
     assert peak_memory_mib(daemon) < MEMORY_CAP_MIB
+
+
+@pytest.mark.parametrize("key", ["requests", r"\u0072equests"])
+def test_the_requests_in_batch_messages_count_as_claimed(spare_database, redis_server, key):
+    def message(number):
+        requests = [{"id": 1000 * number + n, "event": 1} for n in range(1000)]
+        text = json.dumps({"id": f"b{number}", "op": "batch", "requests": requests},
+                          separators=(",", ":"))
+        return text.replace("requests", key)
+
+    with site_on(spare_database, redis_server) as site:
+        producer = site.producer
+        site.start()
+        with frozen(spare_database):
+            producer.push({"id": "lone", "event": 1}, *map(message, range(40)))
+            wait_until(lambda: producer.redis.hlen(producer.key("inflight")), "a claim")
+            wait_for_lease_renewal(site)
+            claimed = [json.loads(text) for text in producer.redis.hvals(producer.key("inflight"))]
+        assert 10_000 < sum(len(m.get("requests", [m])) for m in claimed) <= 12_288
+        replies = producer.replies([f"b{number}" for number in range(40)])
+        assert {len(reply["replies"]) for reply in replies} == {1000}
 
 
 def with_field(name, text, op="register"):

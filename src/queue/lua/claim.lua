@@ -2,7 +2,19 @@
 -- Returns {backlog, message, ...}.
 if not holds_lease() then return nil end
 local first_number, most, bytes_left = tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
-local too_long = tonumber(ARGV[5])
+local too_long, requests_left = tonumber(ARGV[5]), tonumber(ARGV[6])
+local most_in_batch = tonumber(ARGV[7])
+
+-- No request that needs deciding is shorter than {"id":1,"event":1}.
+local SHORTEST_REQUEST = 18
+local find = string.find
+
+-- How many of those a message can hold, without parsing it. A batch message has the key
+-- "requests", in which any letter may be an escape.
+local function most_requests(message)
+    if not (find(message, 'requests', 1, true) or find(message, '\\u00', 1, true)) then return 1 end
+    return math.min(math.ceil(#message / SHORTEST_REQUEST), most_in_batch)
+end
 
 local claimed, count = {0}, 0
 -- A few at a time, because nothing tells how large the messages are before they are read.
@@ -15,6 +27,8 @@ while count < most and bytes_left > 0 do
         local message = messages[i]
         -- What is left is still too long, so it is rejected even if it is put back.
         if #message > too_long then message = message:sub(1, too_long) end
+        requests_left = requests_left - most_requests(message)
+        if requests_left < 0 then break end
         fields[2 * taken + 1] = string.format('%d', first_number + count)
         fields[2 * taken + 2] = message
         taken, count = taken + 1, count + 1
