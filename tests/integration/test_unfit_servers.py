@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from contract import Event, ask_until_decided, expect, statuses
 from faults.proxy import Proxy
 from faults.sites import site_on
 from harness import Database, RedisServer, free_port
@@ -86,6 +87,40 @@ def test_a_binary_log_of_statements_and_a_read_only_innodb(redis_server):
                 assert daemon.log_lines("database: using") == []
         finally:
             site.database.kill()
+
+
+@pytest.fixture
+def site_to_spoil(spare_database, redis_server):
+    with site_on(spare_database, redis_server) as site:
+        yield site
+        site.query("SET GLOBAL max_allowed_packet = DEFAULT")
+
+
+def test_a_packet_limit_that_large_statements_would_pass(site_to_spoil):
+    site = site_to_spoil
+    site.query("SET GLOBAL max_allowed_packet = %s", 256 * 1024)
+    assert "max_allowed_packet is 256K" in refusal(site)
+    daemon = site.start(wait=False)
+    daemon.wait_for_log("error: .*max_allowed_packet is 256K.*4M or more")
+    assert daemon.log_lines("active: ") == []
+
+    site.query("SET GLOBAL max_allowed_packet = %s", 4 << 20)
+    daemon.wait_active()
+    assert site.run("config").returncode == 0
+
+
+@pytest.mark.slow
+def test_the_least_packet_limit_is_enough_for_text_that_quoting_doubles(site_to_spoil):
+    site = site_to_spoil
+    site.query("SET GLOBAL max_allowed_packet = %s", 4 << 20)
+    daemon, producer = site.start(feed_enabled=True), site.producer
+    names = [str(n).ljust(255, "'") for n in range(4_000)]
+    made = producer.ask_many({"op": "restock", "event": name, "quantity": 1} for name in names)
+    assert set(statuses(made)) == {"ok"}
+    event = Event(producer, capacity=3_000)
+    assert set(statuses(event.burst(3_000, user="'" * 255, data="'" * 4_000))) == {"confirmed"}
+    expect(ask_until_decided(producer, event.request("cancel_event")), "ok", confirmed=0)
+    assert daemon.log_lines("error: ") == []
 
 
 def test_the_version_that_a_proxy_announces_does_not_count(site):

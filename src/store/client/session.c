@@ -11,6 +11,7 @@
 #include "base/tls_errors.h"
 #include "store/client/failure.h"
 #include "store/client/query.h"
+#include "store/sql/statements.h"
 #include "store/sql/text.h"
 
 #define CONNECT_TIMEOUT_SECONDS 3
@@ -174,6 +175,17 @@ static bool check_binary_log(MYSQL *mysql, Problem *problem)
                                 "headcount's writes: set it to ROW or MIXED");
 }
 
+static bool check_packet_limit(MYSQL *mysql, Problem *problem)
+{
+    int64_t limit_bytes;
+    return query_number(mysql, "SELECT @@max_allowed_packet", &limit_bytes, problem) &&
+           (limit_bytes >= (int64_t)LARGEST_PACKET_BYTES ||
+            problem_set(problem,
+                        "max_allowed_packet is %dK, which is too small for headcount's largest "
+                        "statements: set it to %dM or more",
+                        (int)(limit_bytes / KIB), (int)(LARGEST_PACKET_BYTES / MIB)));
+}
+
 static bool prepare(Session *session, const DatabaseConfig *config, SessionKind kind,
                     Problem *problem)
 {
@@ -184,7 +196,8 @@ static bool prepare(Session *session, const DatabaseConfig *config, SessionKind 
            query_run(mysql, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", problem) &&
            set_timeouts(mysql, kind, problem) && join_cluster(session, problem) &&
            (kind == SESSION_READER ||
-            (check_writable(mysql, problem) && check_binary_log(mysql, problem)));
+            (check_writable(mysql, problem) && check_binary_log(mysql, problem) &&
+             check_packet_limit(mysql, problem)));
 }
 
 static bool log_in(MYSQL *mysql, const DatabaseConfig *config, const Endpoint *endpoint,

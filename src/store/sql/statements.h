@@ -8,8 +8,11 @@
 #include "base/text.h"
 #include "store/sql/arrays.h"
 
-/* Where a statement of many rows ends. Well under the smallest max_allowed_packet in common use,
- * 4 MiB. */
+/* What a server's max_allowed_packet must allow. Quoting can double a statement, and the one that
+ * locks a batch's events is never split. */
+#define LARGEST_PACKET_BYTES (4 * MIB)
+
+/* Where a statement of many rows ends. */
 #define STATEMENT_BYTES (512 * KIB)
 
 /* The row is valid during the call only. */
