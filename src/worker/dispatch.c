@@ -220,6 +220,11 @@ static RetryCause cause_of(const Transaction *transaction, const Failure *failur
     }
 }
 
+static bool is_of_quiet_jobs(const BatchSelection *selection)
+{
+    return selection->is_shared && !selection->takes_due;
+}
+
 static void on_done(Task *task, const Failure *failure)
 {
     Attempt *attempt = task->owner;
@@ -228,7 +233,8 @@ static void on_done(Task *task, const Failure *failure)
     RunningBatch *running = attempt->running;
     const Transaction *transaction = &running->transaction;
     dispatcher->waiting_batches -= running->selection.waits;
-    dispatcher->shared_batches -= running->selection.is_shared;
+    dispatcher->shared_batches -= is_of_quiet_jobs(&running->selection);
+    dispatcher->due_batches -= running->selection.takes_due;
     if (transaction->verdict == VERDICT_DEPOSED && context_holds_lease(context)) {
         log_warning("database: another daemon has taken over this queue");
         context_leave_lease(context);
@@ -262,12 +268,10 @@ uint64_t dispatch_gathering_ms(const Dispatcher *dispatcher)
     return gathers ? GATHER_MS - since_ms : 0;
 }
 
-static bool start_batch(Dispatcher *dispatcher, bool waits)
+static bool start_batch(Dispatcher *dispatcher, BatchSelection wanted)
 {
     WorkerContext *context = dispatcher->context;
-    RunningBatch *running = running_batch_select(
-        context,
-        (BatchSelection){.waits = waits, .spares_quiet = dispatch_gathering_ms(dispatcher) > 0});
+    RunningBatch *running = running_batch_select(context, wanted);
     if (!running)
         return false;
     const BatchSelection *selection = &running->selection;
@@ -275,9 +279,11 @@ static bool start_batch(Dispatcher *dispatcher, bool waits)
     transaction->batch.context.assumes_new_ids =
         !dispatcher->batches_checking_ids && !selection->has_repeat;
     dispatcher->batches_checking_ids -= dispatcher->batches_checking_ids > 0;
-    dispatcher->waiting_batches += waits;
-    dispatcher->shared_batches += selection->is_shared;
-    if (selection->is_shared)
+    dispatcher->waiting_batches += selection->waits;
+    dispatcher->due_batches += selection->takes_due;
+    dispatcher->last_took_due = selection->takes_due;
+    dispatcher->shared_batches += is_of_quiet_jobs(selection);
+    if (is_of_quiet_jobs(selection))
         dispatcher->last_shared_ms = uv_now(context->loop);
 
     Attempt *attempt = memory_zeroed(sizeof *attempt);
@@ -297,6 +303,30 @@ static bool may_wait(const Dispatcher *dispatcher)
     const WorkerContext *context = dispatcher->context;
     return context->scheduler.parked &&
            dispatcher->waiting_batches < (pool_open_count(context->pool) + 2) / 4;
+}
+
+static bool start_batch_of_jobs(Dispatcher *dispatcher)
+{
+    return dispatcher->context->scheduler.ready &&
+           start_batch(dispatcher,
+                       (BatchSelection){.spares_quiet = dispatch_gathering_ms(dispatcher) > 0});
+}
+
+/* Work that nobody waits for gets at most half of the pool. */
+static bool start_batch_of_due(Dispatcher *dispatcher)
+{
+    const WorkerContext *context = dispatcher->context;
+    return context->scheduler.due &&
+           dispatcher->due_batches < (pool_open_count(context->pool) + 1) / 2 &&
+           start_batch(dispatcher, (BatchSelection){.takes_due = true});
+}
+
+/* The two kinds take turns, so that neither starves the other of connections. */
+static bool start_next_batch(Dispatcher *dispatcher)
+{
+    if (dispatcher->last_took_due)
+        return start_batch_of_jobs(dispatcher) || start_batch_of_due(dispatcher);
+    return start_batch_of_due(dispatcher) || start_batch_of_jobs(dispatcher);
 }
 
 static void turn_away_busy(WorkerContext *context)
@@ -320,8 +350,8 @@ void dispatch_step(Dispatcher *dispatcher)
         return;
     scheduler_tick(&context->scheduler, now_ms);
     while (may_wait(dispatcher) && pool_idle_count(context->pool))
-        start_batch(dispatcher, true);
-    while (context->scheduler.ready && pool_idle_count(context->pool))
-        if (!start_batch(dispatcher, false))
+        start_batch(dispatcher, (BatchSelection){.waits = true});
+    while (pool_idle_count(context->pool))
+        if (!start_next_batch(dispatcher))
             break;
 }

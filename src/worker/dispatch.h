@@ -9,6 +9,8 @@ typedef struct {
     WorkerContext *context;
     int waiting_batches; /* Those that wait for a lock. */
     int shared_batches;  /* Those of quiet events. */
+    int due_batches;     /* Those of events that have no jobs. */
+    bool last_took_due;
     uint64_t last_shared_ms;
     int batches_checking_ids; /* How many more look every id up first, after a repeat. */
     unsigned outages;         /* In a row. */

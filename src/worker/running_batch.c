@@ -24,8 +24,8 @@ RunningBatch *running_batch_select(WorkerContext *context, BatchSelection wanted
     RunningBatch *running = memory_zeroed(sizeof *running);
     Transaction *transaction = &running->transaction;
     transaction_init(transaction, context->config->redis.prefix);
-    running->selection =
-        (BatchSelection){&transaction->batch.context.arena, wanted.waits, wanted.spares_quiet};
+    running->selection = (BatchSelection){&transaction->batch.context.arena, wanted.waits,
+                                          wanted.spares_quiet, wanted.takes_due};
     if (!scheduler_select(&context->scheduler, &running->selection)) {
         running_batch_free(running);
         return NULL;
@@ -84,8 +84,17 @@ static Hindrance hindrance_of(EventOutcome outcome)
     return outcome.is_unfinished ? HINDRANCE_UNFINISHED : HINDRANCE_NONE;
 }
 
+static uint32_t count_unfinished(const RunningBatch *running)
+{
+    uint32_t count = 0;
+    EACH (const EventQueue, queue, running->selection.queues)
+        count += batch_outcome(&running->transaction.batch, queue->name).is_unfinished;
+    return count;
+}
+
 void running_batch_end_committed(RunningBatch *running, WorkerContext *context)
 {
+    uint32_t unfinished_count = count_unfinished(running);
     answer_decided(running, context);
     EACH (EventQueue, queue, running->selection.queues) {
         EventOutcome outcome = batch_outcome(&running->transaction.batch, queue->name);
@@ -96,9 +105,7 @@ void running_batch_end_committed(RunningBatch *running, WorkerContext *context)
             outcome.has_changes && running->transaction.writes_feed;
         if (hindrance == HINDRANCE_UNFINISHED)
             context->progress_ms = uv_now(context->loop);
-        queue->is_due = queue->goes_alone = outcome.is_unfinished;
-        queue->has_repeat = false;
-        queue->batch_limit = 0;
+        scheduler_note_commit(queue, outcome.is_unfinished, unfinished_count);
         give_back(context, queue, hindrance, outcome.was_locked);
     }
 }

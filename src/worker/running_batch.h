@@ -17,7 +17,7 @@ typedef struct {
     List jobs; /* RunningJob. */
 } RunningBatch;
 
-/* Returns NULL if nothing can go. Of `wanted`, only `waits` and `spares_quiet` count. */
+/* Returns NULL if nothing can go. Of `wanted`, only the three choices count. */
 RunningBatch *running_batch_select(WorkerContext *context, BatchSelection wanted);
 
 /* Writes the replies as JSON. It runs during the commit, which takes about as long. */

@@ -15,11 +15,16 @@
 /* From this many jobs, a commit of its own costs a queue little, and spares the others its wait. */
 #define BUSY_QUEUE_JOBS 64
 
+/* A transaction's budget gives each of this many events two expiries. */
+#define DUE_BATCH_QUEUES 1000
+
 static EventQueue **list_of(Scheduler *scheduler, EventQueueState state)
 {
     switch (state) {
     case EVENT_QUEUE_READY:
         return &scheduler->ready;
+    case EVENT_QUEUE_DUE:
+        return &scheduler->due;
     case EVENT_QUEUE_PARKED:
         return &scheduler->parked;
     case EVENT_QUEUE_LINGERING:
@@ -37,7 +42,17 @@ static void set_state(Scheduler *scheduler, EventQueue *queue, EventQueueState s
         DL_DELETE(*old_list, queue);
     if (new_list)
         DL_APPEND(*new_list, queue);
+    scheduler->due_count -= queue->state == EVENT_QUEUE_DUE;
+    scheduler->due_count += state == EVENT_QUEUE_DUE;
     queue->state = state;
+}
+
+/* It keeps its place if it could go already. */
+static void make_ready(Scheduler *scheduler, EventQueue *queue)
+{
+    EventQueueState state = queue->entries ? EVENT_QUEUE_READY : EVENT_QUEUE_DUE;
+    if (queue->state != state)
+        set_state(scheduler, queue, state);
 }
 
 static EventQueue *queue_for(Scheduler *scheduler, const char *event)
@@ -83,8 +98,8 @@ static void review(Scheduler *scheduler, EventQueue *queue)
     if (queue->state == EVENT_QUEUE_TAKEN)
         return;
     if (queue->entries || queue->is_due) {
-        if (queue->state == EVENT_QUEUE_BLOCKED || queue->state == EVENT_QUEUE_LINGERING)
-            set_state(scheduler, queue, EVENT_QUEUE_READY);
+        if (queue->state != EVENT_QUEUE_PARKED)
+            make_ready(scheduler, queue);
     } else if (queue->is_stuck) {
         /* Remember that it was stuck, or each claim from a backlog would wait to find out. */
         queue->is_stuck = false;
@@ -169,6 +184,15 @@ void scheduler_halve(const BatchSelection *selection)
         queue->batch_limit = (tighter(selection->queues.count, queue->batch_limit) + 1) / 2;
 }
 
+void scheduler_note_commit(EventQueue *queue, bool is_unfinished, uint32_t unfinished_count)
+{
+    uint32_t limit = is_unfinished ? (unfinished_count + 1) / 2 : 0;
+    queue->is_due = is_unfinished;
+    queue->has_repeat = false;
+    queue->goes_alone = limit == 1;
+    queue->batch_limit = limit > 1 ? limit : 0;
+}
+
 static void take_queue(Scheduler *scheduler, EventQueue *queue, BatchSelection *selection)
 {
     if (queue->state == EVENT_QUEUE_TAKEN)
@@ -179,7 +203,8 @@ static void take_queue(Scheduler *scheduler, EventQueue *queue, BatchSelection *
     list_append(&selection->queues, selection->arena, queue);
     selection->has_repeat |= queue->has_repeat;
     selection->queue_limit = tighter(selection->queue_limit, queue->batch_limit);
-    selection->is_full |= selection->queues.count >= BATCH_WEIGHT;
+    selection->is_full |=
+        selection->queues.count >= (selection->takes_due ? DUE_BATCH_QUEUES : BATCH_WEIGHT);
 }
 
 /* Jobs behind a long piece of work would be loaded for each of its transactions, in vain. */
@@ -254,7 +279,7 @@ static bool needs_own_batch(const EventQueue *queue)
 
 static bool may_join(const BatchSelection *selection, const EventQueue *queue)
 {
-    if (queue->state != EVENT_QUEUE_READY)
+    if (queue->state != EVENT_QUEUE_READY && queue->state != EVENT_QUEUE_DUE)
         return false;
     if (needs_own_batch(queue))
         return !selection->queues.count;
@@ -272,7 +297,8 @@ bool scheduler_select(Scheduler *scheduler, BatchSelection *selection)
     /* Taking one queue can take others off the list, so go by a copy of it. */
     List ready = {0};
     EventQueue *listed;
-    DL_FOREACH (scheduler->ready, listed)
+    EventQueue *first = selection->takes_due ? scheduler->due : scheduler->ready;
+    DL_FOREACH (first, listed)
         list_append(&ready, selection->arena, listed);
     EACH (EventQueue, queue, ready) {
         if (!may_join(selection, queue))
@@ -296,7 +322,7 @@ void scheduler_give_back(Scheduler *scheduler, EventQueue *queue, bool parks)
 void scheduler_tick(Scheduler *scheduler, uint64_t now_ms)
 {
     while (scheduler->parked && now_ms - scheduler->parked->tried_ms >= PARKED_MS)
-        set_state(scheduler, scheduler->parked, EVENT_QUEUE_READY);
+        make_ready(scheduler, scheduler->parked);
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freeing a queue moves the head of its list. */
     while (scheduler->lingering && now_ms - scheduler->lingering->tried_ms >= LINGER_MS)
         free_queue(scheduler, scheduler->lingering);

@@ -3,7 +3,8 @@
  *
  * A queue is in at most one batch at a time, and what arrives meanwhile is its next. A job that
  * names several events stands in each of their queues, and goes when it is next in all of them; so
- * it is neither overtaken nor starved. The Scheduler owns its jobs until they are removed. */
+ * it is neither overtaken nor starved. Events that are due and have no jobs wait apart, so that no
+ * number of them stands before a request. The Scheduler owns its jobs until they are removed. */
 #pragma once
 
 #include <uthash.h>
@@ -13,6 +14,7 @@
 typedef enum {
     EVENT_QUEUE_BLOCKED, /* Its next job waits in another queue, which will bring it along. */
     EVENT_QUEUE_READY,
+    EVENT_QUEUE_DUE, /* It can go too, but only for its event's own work: it has no jobs. */
     EVENT_QUEUE_TAKEN,
     EVENT_QUEUE_PARKED,    /* Something else has its event locked. */
     EVENT_QUEUE_LINGERING, /* Empty, and kept for a moment to remember that it was stuck. */
@@ -41,7 +43,7 @@ typedef struct EventQueue {
     bool is_due;          /* Its event has work of its own, with or without jobs. */
     bool goes_alone;      /* For its next batch. */
     bool has_repeat;      /* Its last batch wrongly assumed that every id was new. */
-    uint32_t batch_limit; /* After a failure: the most queues in a batch with it. Else 0. */
+    uint32_t batch_limit; /* The most queues in its next batch, or 0 for any number. */
 
     Hindrance hindrance;
     uint64_t hindered_since_ms;
@@ -61,18 +63,21 @@ typedef struct EventQueue {
 typedef struct {
     EventQueue *by_name;
     EventQueue *ready;
+    EventQueue *due;
     EventQueue *parked;
     EventQueue *lingering;
     EventQueue *hindered; /* Whatever their state. */
+    size_t due_count;     /* Of those in `due`. */
     size_t job_count;
     size_t job_bytes;
 } Scheduler;
 
-/* What one transaction takes. Set the first three fields, and zero the rest. */
+/* What one transaction takes. Set the first four fields, and zero the rest. */
 typedef struct BatchSelection {
     Arena *arena;      /* For its lists. */
     bool waits;        /* It starts from a parked queue, and will wait for the lock. */
     bool spares_quiet; /* It takes only a queue that gets a batch of its own. */
+    bool takes_due;    /* It takes the queues that have no jobs, in place of those that have. */
 
     List jobs;
     List queues;
@@ -101,6 +106,11 @@ bool scheduler_select(Scheduler *scheduler, BatchSelection *selection);
 /* After a failure that any of them may have caused: its jobs and queues go on in batches of half
  * the size, until each has been in one that commits. */
 void scheduler_halve(const BatchSelection *selection);
+
+/* After a commit: says whether a taken queue's event is still due, as `unfinished_count` of that
+ * batch's events are. Those go on in batches of half that many, so that many small pieces of work
+ * keep sharing commits, and a long one is soon alone. */
+void scheduler_note_commit(EventQueue *queue, bool is_unfinished, uint32_t unfinished_count);
 
 /* Records how a taken queue's transaction went. */
 void scheduler_note_try(Scheduler *scheduler, EventQueue *queue, Hindrance hindrance,

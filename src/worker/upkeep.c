@@ -10,6 +10,9 @@
 /* Soon, but not at once: the events that it found are still due until their batch has run. */
 #define FURTHER_SWEEP_MS 25
 
+/* While this many due events wait for a transaction, the rest stay in the database. */
+#define MOST_WAITING_DUE_EVENTS 4000
+
 /* Each page costs a commit, which a trickle of changes should share. */
 #define FEED_GATHER_MS 25
 
@@ -63,7 +66,8 @@ void upkeep_step(Upkeep *upkeep)
     /* If this work crashed the daemon, a suspect would get the blame. */
     if (context->life != LIFE_ACTIVE || queue_state(context->queue)->suspects)
         return;
-    if (can_start(upkeep, upkeep->next_sweep_ms)) {
+    if (context->scheduler.due_count < MOST_WAITING_DUE_EVENTS &&
+        can_start(upkeep, upkeep->next_sweep_ms)) {
         sweep_rewind(&upkeep->sweep);
         start(upkeep, &upkeep->sweep.task, on_swept, &upkeep->next_sweep_ms);
     }

@@ -83,6 +83,11 @@ static BatchSelection *select_next(Scene *scene)
     return select_as(scene, (BatchSelection){0});
 }
 
+static BatchSelection *select_due(Scene *scene)
+{
+    return select_as(scene, (BatchSelection){.takes_due = true});
+}
+
 static const char *numbers_of(Scene *scene, List jobs)
 {
     const char *text = "";
@@ -112,10 +117,8 @@ static void commit(Scene *scene, const BatchSelection *selection)
         scheduler_remove_decided(&scene->scheduler, job);
         job_free(job);
     }
-    EACH (EventQueue, queue, selection->queues) {
-        queue->is_due = false;
-        queue->batch_limit = 0;
-    }
+    EACH (EventQueue, queue, selection->queues)
+        scheduler_note_commit(queue, false, 0);
     give_back(scene, selection, HINDRANCE_NONE);
 }
 
@@ -231,10 +234,43 @@ static void a_due_event_goes_without_jobs(void **state)
     Scene *scene = *state;
     scheduler_mark_due(&scene->scheduler, "a");
     scheduler_mark_due(&scene->scheduler, "a");
-    const BatchSelection *selection = expect_next(scene, "");
+    const BatchSelection *selection = select_due(scene);
     assert_int_equal(selection->queues.count, 1);
     commit(scene, selection);
     assert_null(scene->scheduler.by_name);
+}
+
+static void mark_many_due(Scene *scene, int count)
+{
+    for (int i = 0; i < count; i++)
+        scheduler_mark_due(&scene->scheduler, arena_format(&scene->arena, "due %d", i));
+}
+
+static void a_job_waits_behind_no_due_event(void **state)
+{
+    Scene *scene = *state;
+    mark_many_due(scene, 2 * BATCH_WEIGHT);
+    scheduler_mark_due(&scene->scheduler, "b");
+    add_each(scene, "a b");
+    assert_int_equal(scene->scheduler.due_count, 2 * BATCH_WEIGHT);
+    const BatchSelection *selection = expect_next(scene, "1 2");
+    assert_int_equal(selection->queues.count, 2);
+    commit(scene, selection);
+}
+
+static void unfinished_events_go_on_in_halves_until_each_is_alone(void **state)
+{
+    Scene *scene = *state;
+    mark_many_due(scene, 8);
+    static const uint32_t COUNTS[] = {8, 4, 4, 2, 2, 2, 2, 1, 1};
+    for (size_t i = 0; i < COUNT_OF(COUNTS); i++) {
+        const BatchSelection *selection = select_due(scene);
+        assert_int_equal(selection->queues.count, COUNTS[i]);
+        assert_int_equal(selection->is_shared, COUNTS[i] > 1);
+        EACH (EventQueue, queue, selection->queues)
+            scheduler_note_commit(queue, true, selection->queues.count);
+        give_back(scene, selection, HINDRANCE_UNFINISHED);
+    }
 }
 
 static void a_parked_event_goes_only_to_wait_or_after_a_pause(void **state)
@@ -393,7 +429,9 @@ static void every_job_ends_in_its_turn_whatever_becomes_of_the_batches(void **st
             scheduler_mark_due(&scene->scheduler, "a");
         if (*slot)
             end_at_random(scene, *slot, decided);
-        *slot = *slot ? NULL : select_as(scene, (BatchSelection){.waits = !random_below(scene, 8)});
+        unsigned kind = random_below(scene, 8);
+        BatchSelection wanted = {.waits = kind == 0, .takes_due = kind == 1};
+        *slot = *slot ? NULL : select_as(scene, wanted);
         pass_time(scene, random_below(scene, 40));
         if (!is_draining)
             free_jobs(take_busy(scene));
@@ -413,6 +451,8 @@ int main(void)
         SCENE_TEST(a_busy_event_goes_alone_while_quiet_ones_gather),
         SCENE_TEST(a_batch_is_bounded_and_a_backlog_takes_turns),
         SCENE_TEST(a_due_event_goes_without_jobs),
+        SCENE_TEST(a_job_waits_behind_no_due_event),
+        SCENE_TEST(unfinished_events_go_on_in_halves_until_each_is_alone),
         SCENE_TEST(a_parked_event_goes_only_to_wait_or_after_a_pause),
         SCENE_TEST(halving_singles_out_any_job_in_few_batches),
         SCENE_TEST(a_short_lock_turns_nobody_away),
