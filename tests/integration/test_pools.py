@@ -106,9 +106,28 @@ def test_codes_expire_with_their_pool(clock):
     assert statuses([pool.redeem(code=code) for code in "ABCD"]) == [
         "already_redeemed", "expired", "void", "expired"]
     expect(pool.register(), "closed")
-    expect(pool.confirm(hold), "confirmed", codes=["D"])
+    expect(pool.confirm(hold), "full")
     pool.set(codes_expire_at="never")
+    expect(pool.confirm(hold), "confirmed", codes=["D"])
     expect(pool.redeem(code="B"), "redeemed")
+
+
+def test_no_way_of_gaining_places_gives_a_code_of_an_expired_pool(clock):
+    pool = new_pool(clock.producer, "ABCD", waitlist=True, codes_expire_at=clock.after(10))
+    sale, released, particular, lapsing = (pool.register(), pool.hold(), pool.hold(code="D"),
+                                           pool.hold(seconds=20))
+    waiter, offered = pool.register(), pool.hold()
+    clock.advance(20)
+    pool.release(released)
+    assert pool.states(waiter, offered) == ["waiting", "waiting"]
+    expect(pool.get(), "ok", available=2, room=0)
+    expect(pool.admit(waiter), "full", room=0)
+    expect(pool.confirm(particular), "full")
+    expect(pool.confirm(lapsing, override="line"), "expired")
+    expect(pool.change(sale, quantity=2, override=["line", "window"]), "closed")
+    expect(pool.register(override=["line", "window"]), "closed")
+    pool.set(codes_expire_at="never")
+    assert pool.states(waiter, offered) == ["confirmed", "held"]
 
 
 def test_a_pool_has_its_own_limits(producer):

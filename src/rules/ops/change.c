@@ -178,8 +178,9 @@ static Result check_places(Context *context, Event *event, Amendment *amendment)
     if (!check_passed(result))
         return result;
     Ask ask = amendment->ask;
+    Room room = room_of(context, event, ask.ignores_line);
     if (amendment->replaced_codes && ask.quantity - ask.has_quantity + amendment->replaced_codes >
-                                         room_in_event(context, event, ask))
+                                         room_in_event(&room, ask.options))
         return decided(reply_full(context, event, ask, (Shortage){true}));
     return decided(check_room(context, event, ask, together));
 }

@@ -125,7 +125,8 @@ Reply *check_option_is_unused(const Event *event, const Option *option, bool in_
 
 Reply *check_room(Context *context, Event *event, Ask ask, int64_t together)
 {
-    Shortage shortage = room_check(context, event, ask);
+    Room room = room_of(context, event, ask.ignores_line);
+    Shortage shortage = room_check(&room, ask);
     int64_t most_together = seats_most_together(context, event, ask.options, !together);
     if (!shortage.is_short && most_together >= together)
         return NULL;

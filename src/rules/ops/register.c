@@ -128,7 +128,8 @@ static int64_t most_that_fit(Context *context, Event *event, const Application *
 {
     const Request *request = application->request;
     const OptionSet *options = application->ask.options;
-    int64_t limits[] = {room_for(context, event, application->ask),
+    Room room = room_of(context, event, application->ask.ignores_line);
+    int64_t limits[] = {room_for(&room, options),
                         user_allowance(event, request, event_key(event, request->user), options),
                         seats_most_together(context, event, options, application->sits_apart)};
     int64_t most = request->quantity;

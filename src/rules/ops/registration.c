@@ -57,7 +57,8 @@ static const char *bar_to_reviving(Context *context, Event *event, const Request
         return "The hold has expired, and the event has been cancelled.";
     if (find_excess(event, request, row, next).is_over)
         return "The hold has expired, and the user has since reached the limit.";
-    if (check_options(event, ask.options) || room_check(context, event, ask).is_short ||
+    Room room = room_of(context, event, ask.ignores_line);
+    if (check_options(event, ask.options) || room_check(&room, ask).is_short ||
         (lottery_is_undrawn(event) && !ask.ignores_line) ||
         has_lost_its_choice(context, event, next))
         return "The hold has expired, and its places have gone.";
@@ -81,7 +82,7 @@ static Result revive(Context *context, Event *event, const Request *request,
     return move(context, event, registration, next, CODES_VOIDED);
 }
 
-/* A pool can shrink under a live hold. */
+/* A pool can shrink or expire under a live hold. */
 static Result confirm_held(Context *context, Event *event, Registration *registration,
                            RegistrationRow next)
 {
@@ -89,7 +90,8 @@ static Result confirm_held(Context *context, Event *event, Registration *registr
         return needs_rows();
     const Code *code = own_code(event, &next);
     if (event->row.settings.codes &&
-        (next.quantity - (code != NULL) > codes_free_count(event) ||
+        (codes_have_expired(context, event) ||
+         next.quantity - (code != NULL) > codes_free_count(event) ||
          (code && (code->row.state != CODE_HELD || code_has_expired(context, code)))))
         return decided(reply_refusal_of(context, event, registration, STATUS_FULL,
                                         "No code is left for this hold."));

@@ -47,10 +47,10 @@ Reply *reply_full_of(const Event *event, const Option *option, const char *messa
     return with_available(event, reply);
 }
 
-static int64_t shown_room(const Context *context, Event *event, Ask ask)
+static int64_t shown_room(const Room *room, const OptionSet *options)
 {
-    int64_t room = event->row.cancelled ? 0 : room_for(context, event, ask);
-    return room == INT64_MAX ? NONE : room;
+    int64_t places = room->event->row.cancelled ? 0 : room_for(room, options);
+    return places == INT64_MAX ? NONE : places;
 }
 
 Reply *reply_full(Context *context, Event *event, Ask ask, Shortage shortage)
@@ -58,7 +58,8 @@ Reply *reply_full(Context *context, Event *event, Ask ask, Shortage shortage)
     Reply *reply = reply_full_of(event, shortage.option,
                                  shortage.is_short ? "There are not enough places."
                                                    : "There are not enough seats together.");
-    reply_add_number(reply, event->arena, "room", shown_room(context, event, ask));
+    Room room = room_of(context, event, ask.ignores_line);
+    reply_add_number(reply, event->arena, "room", shown_room(&room, ask.options));
     return reply;
 }
 
@@ -67,16 +68,16 @@ static int compare_option_views(const void *a, const void *b)
     return strcmp((*(const OptionView *const *)a)->name, (*(const OptionView *const *)b)->name);
 }
 
-static List option_views(Context *context, Event *event)
+static List option_views(Context *context, const Room *room)
 {
+    Event *event = room->event;
     List views = {0};
     EACH (Option, option, options_all(event)) {
         if (!option->exists)
             continue;
         OptionSet alone = {.options = {(void *[]){option}, 1}};
         OptionView view = {weighed(context, option->row.name, OPTION_JSON_BYTES),
-                           option->row.settings, option->row.tally,
-                           shown_room(context, event, (Ask){&alone})};
+                           option->row.settings, option->row.tally, shown_room(room, &alone)};
         list_append(&views, event->arena, ARENA_CLONE(event->arena, view));
     }
     list_sort(&views, compare_option_views);
@@ -86,16 +87,17 @@ static List option_views(Context *context, Event *event)
 Reply *reply_event(Context *context, Event *event)
 {
     const EventRow *row = &event->row;
+    Room room = room_of(context, event, false);
     EventView view = {.settings = row->settings,
                       .tally = row->tally,
                       .waiting = row->waiting,
                       .entered = row->entered,
-                      .room = shown_room(context, event, (Ask){&(OptionSet){0}}),
+                      .room = shown_room(&room, &(OptionSet){0}),
                       .last_change = row->last_change,
                       .is_cancelled = row->cancelled,
                       .entries_digest = lottery_row(event)->digest,
                       .seed = lottery_row(event)->seed,
-                      .options = option_views(context, event)};
+                      .options = option_views(context, &room)};
     Reply *reply = reply_new(event, STATUS_OK, NULL);
     reply->event_view = ARENA_CLONE(event->arena, view);
     return with_available(event, reply);

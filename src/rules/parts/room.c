@@ -17,30 +17,50 @@ static int64_t unused_reserve(const Context *context, const Option *option, int6
 }
 
 /* A reserved place that is also set aside must be subtracted only once. */
-static int64_t open_reserve(const Context *context, const Option *option, bool ignores_line)
+static int64_t open_reserve(const Room *room, const Option *option)
 {
-    return MAX_OF(
-        unused_reserve(context, option, 0) - (ignores_line ? 0 : option->reserved_set_aside), 0);
+    int64_t set_aside = room->ignores_line ? 0 : option->reserved_set_aside;
+    return MAX_OF(unused_reserve(room->context, option, 0) - set_aside, 0);
+}
+
+/* The seats that have no price class are a limit of their own, on those who have none. */
+static int64_t count_plain_seats(const Event *event)
+{
+    if (!event->row.settings.seats)
+        return INT64_MAX;
+    int64_t free = event_available(event);
+    EACH (const Option, option, options_all(event))
+        if (option->row.seat_count)
+            free -= tally_available(option->row.tally, option->row.settings.capacity);
+    return MAX_OF(free, 0);
+}
+
+Room room_of(const Context *context, Event *event, bool ignores_line)
+{
+    Room room = {context, event, ignores_line, .plain_seats = count_plain_seats(event)};
+    EACH (const Option, option, options_reserving(event))
+        room.reserved += open_reserve(&room, option);
+    return room;
 }
 
 /* Where too few places are left for every reserve, each option may still take its own. */
-static int64_t room_with(const Context *context, const Event *event, List options,
-                         bool ignores_line)
+static int64_t room_with(const Room *room, List options)
 {
+    const Event *event = room->event;
     if (event->row.settings.capacity == NONE)
         return INT64_MAX;
-    int64_t free = event_available(event) - (ignores_line ? 0 : event->set_aside);
+    int64_t free = event_available(event) - (room->ignores_line ? 0 : event->set_aside);
     int64_t own = 0;
-    int64_t others = 0;
-    EACH (const Option, option, options_reserving(event))
-        *(list_has(options, option) ? &own : &others) +=
-            open_reserve(context, option, ignores_line);
-    return MAX_OF(MAX_OF(free - others, MIN_OF(free, own)), 0);
+    EACH (const Option, option, options)
+        own += open_reserve(room, option);
+    return MAX_OF(MAX_OF(free - (room->reserved - own), MIN_OF(free, own)), 0);
 }
 
-int64_t room_in_event(const Context *context, const Event *event, Ask ask)
+int64_t room_in_event(const Room *room, const OptionSet *options)
 {
-    return room_with(context, event, ask.options->options, ask.ignores_line);
+    bool has_expired =
+        time_has_come(room->event->row.settings.codes_expire_ms, room->context->now_ms);
+    return has_expired ? 0 : room_with(room, options->options);
 }
 
 static int64_t room_in_option(const Option *option, bool ignores_line)
@@ -66,23 +86,16 @@ static bool has_price_class(const OptionSet *options)
     return false;
 }
 
-/* The seats that have no price class are a limit of their own, on those who have none. */
-static int64_t room_in_plain_seats(const Event *event, const OptionSet *options)
+static int64_t room_in_plain_seats(const Room *room, const OptionSet *options)
 {
-    if (!event->row.settings.seats || has_price_class(options))
-        return INT64_MAX;
-    int64_t free = event_available(event);
-    EACH (const Option, option, options_all(event))
-        if (option->row.seat_count)
-            free -= tally_available(option->row.tally, option->row.settings.capacity);
-    return MAX_OF(free, 0);
+    return has_price_class(options) ? INT64_MAX : room->plain_seats;
 }
 
-int64_t room_for(const Context *context, Event *event, Ask ask)
+int64_t room_for(const Room *room, const OptionSet *options)
 {
-    int64_t in_event = room_in_event(context, event, ask);
-    int64_t in_options = room_in_options(ask.options, ask.ignores_line);
-    int64_t in_seats = room_in_plain_seats(event, ask.options);
+    int64_t in_event = room_in_event(room, options);
+    int64_t in_options = room_in_options(options, room->ignores_line);
+    int64_t in_seats = room_in_plain_seats(room, options);
     return MIN_OF(in_event, MIN_OF(in_options, in_seats));
 }
 
@@ -93,49 +106,56 @@ static int64_t rise_in(const Option *option, Ask ask)
            (has_it ? ask.has_quantity : 0);
 }
 
-/* Whoever leaves a reserve gives its places back to it, and needs others in their stead. */
-static bool lacks_unreserved_places(const Context *context, const Event *event, Ask ask)
+static int64_t reserve_growth(const Room *room, const Option *option, Ask ask)
 {
-    int64_t rise = ask.quantity - ask.has_quantity;
-    bool leaves_a_reserve = false;
-    EACH (const Option, option, ask.has_options ? options_reserving(event) : (List){0}) {
-        int64_t growth = unused_reserve(context, option, rise_in(option, ask)) -
-                         unused_reserve(context, option, 0);
-        leaves_a_reserve |= growth > 0 && !list_has(ask.options->options, option);
-        rise += growth;
-    }
-    return leaves_a_reserve && rise > room_with(context, event, (List){0}, ask.ignores_line);
+    return unused_reserve(room->context, option, rise_in(option, ask)) -
+           unused_reserve(room->context, option, 0);
 }
 
-static bool lacks_plain_seats(const Event *event, Ask ask)
+/* Whoever leaves a reserve gives its places back to it, and needs others in their stead. */
+static bool lacks_unreserved_places(const Room *room, Ask ask)
+{
+    int64_t given_back = 0;
+    EACH (const Option, option, ask.has_options ? ask.has_options->options : (List){0})
+        if (!list_has(ask.options->options, option))
+            given_back += reserve_growth(room, option, ask);
+    if (!given_back)
+        return false;
+    int64_t rise = ask.quantity - ask.has_quantity + given_back;
+    EACH (const Option, option, ask.options->options)
+        rise += reserve_growth(room, option, ask);
+    return rise > room_with(room, (List){0});
+}
+
+static bool lacks_plain_seats(const Room *room, Ask ask)
 {
     bool has_plain_seats = ask.has_options && !has_price_class(ask.has_options);
     return ask.quantity - (has_plain_seats ? ask.has_quantity : 0) >
-           room_in_plain_seats(event, ask.options);
+           room_in_plain_seats(room, ask.options);
 }
 
-Shortage room_check(const Context *context, Event *event, Ask ask)
+Shortage room_check(const Room *room, Ask ask)
 {
-    if (ask.quantity - ask.has_quantity > room_in_event(context, event, ask) ||
-        lacks_unreserved_places(context, event, ask) || lacks_plain_seats(event, ask))
+    if (ask.quantity - ask.has_quantity > room_in_event(room, ask.options) ||
+        lacks_unreserved_places(room, ask) || lacks_plain_seats(room, ask))
         return (Shortage){true};
     EACH (const Option, option, ask.options->options)
-        if (rise_in(option, ask) > room_in_option(option, ask.ignores_line))
+        if (rise_in(option, ask) > room_in_option(option, room->ignores_line))
             return (Shortage){true, option};
     return (Shortage){false};
 }
 
 /* Only places that exist are set aside, so those that a step of an `all` frees stay its own. */
-void room_set_aside(const Context *context, Event *event, const OptionSet *options,
-                    int64_t quantity, bool in_event)
+void room_set_aside(Room *room, const OptionSet *options, int64_t quantity, bool in_event)
 {
     int64_t share = 0;
     if (in_event && room_in_options(options, false) >= quantity)
-        share = MIN_OF(quantity, room_with(context, event, options->options, false));
-    event->set_aside += share;
+        share = MIN_OF(quantity, room_with(room, options->options));
+    room->event->set_aside += share;
     EACH (Option, option, options->options) {
-        int64_t from_reserve = MIN_OF(share, open_reserve(context, option, false));
+        int64_t from_reserve = MIN_OF(share, open_reserve(room, option));
         option->reserved_set_aside += from_reserve;
+        room->reserved -= from_reserve;
         share -= from_reserve;
         option->set_aside += MIN_OF(quantity, room_in_option(option, false));
     }

@@ -53,12 +53,12 @@ Outcome waitlist_promote(Context *context, Event *event, Registration *registrat
     return reply_notify(context, event, registration, "promoted");
 }
 
-static bool fits(Context *context, Event *event, const Lane *lane)
+static bool fits(Context *context, const Room *room, const Lane *lane)
 {
     Ask ask = {lane->options, lane->row.quantity, lane->has_options,
                lane->has_options ? lane->row.quantity : 0};
-    return !room_check(context, event, ask).is_short &&
-           waitlist_has_seats(context, event, ask, lane->row.sits_apart);
+    return !room_check(room, ask).is_short &&
+           waitlist_has_seats(context, room->event, ask, lane->row.sits_apart);
 }
 
 static bool exceeds(int64_t quantity, int64_t capacity)
@@ -74,19 +74,21 @@ static bool can_never_fit(const Event *event, const Lane *lane)
     return !lane->has_options && exceeds(lane->row.quantity, event->row.settings.capacity);
 }
 
-static void set_aside(const Context *context, Event *event, const Lane *lane)
+static void set_aside(Room *room, const Lane *lane)
 {
+    const Event *event = room->event;
     bool asks_for_nothing = lane->has_options && !lane->gained->options.count;
     if (event->row.settings.waitlist_fill || lane->gained->is_held_up || asks_for_nothing ||
         can_never_fit(event, lane))
         return;
     lane->gained->is_held_up = true;
-    room_set_aside(context, event, lane->gained, lane->row.quantity, !lane->has_options);
+    room_set_aside(room, lane->gained, lane->row.quantity, !lane->has_options);
 }
 
 void waitlist_note_newcomer(Context *context, Event *event, const Registration *waiter)
 {
-    set_aside(context, event, lanes_find(context, event, &waiter->row));
+    Room room = room_of(context, event, false);
+    set_aside(&room, lanes_find(context, event, &waiter->row));
 }
 
 static int64_t turn_at(const List *heap, uint32_t index)
@@ -135,9 +137,10 @@ static void prefetch(Context *context, Event *event, List *heap)
     int64_t left = context_maintenance_left(context);
     int64_t count = MIN_OF(PREFETCH_GROWTH * context->spent.maintenance, left);
     int64_t page_rows = left / MAX_OF(MIN_OF(count, heap->count), 1);
+    Room room = room_of(context, event, false);
     for (; heap->count && count > 0 && context_may_prefetch(context); drop_top(heap)) {
         Lane *lane = heap->items[0];
-        if (fits(context, event, lane)) {
+        if (fits(context, &room, lane)) {
             lane_prefetch(context, event, lane, page_rows);
             count--;
         }
@@ -168,10 +171,13 @@ static Outcome walk(Context *context, Event *event, List *heap)
 {
     bool has_passed_one = false;
     start_walk(context, event, heap);
+    if (!heap->count)
+        return DECIDED;
+    Room room = room_of(context, event, false);
     while (heap->count) {
         Lane *lane = heap->items[0];
-        if (!fits(context, event, lane)) {
-            set_aside(context, event, lane);
+        if (!fits(context, &room, lane)) {
+            set_aside(&room, lane);
             has_passed_one = true;
             drop_top(heap);
             continue;
@@ -190,6 +196,7 @@ static Outcome walk(Context *context, Event *event, List *heap)
         } else {
             sink(heap, 0);
         }
+        room = room_of(context, event, false);
     }
     return DECIDED;
 }

@@ -55,7 +55,8 @@ def confirm(event, request):
         revived = replace(r, quantity=quantity, seats=r.seats[:quantity])
         refuse_showing_if(not can_revive(event, request, revived), "expired", event, r)
     elif event.codes:
-        refuse_showing_if(any(event.reached(code.expires) for code in r.codes)
+        refuse_showing_if(event.reached(event.codes_expire_at)
+                          or any(event.reached(code.expires) for code in r.codes)
                           or len(r.codes + codes.free_codes(event)) < quantity, "full", event, r)
     with event.changing(r, request):
         places.shrink(event, r, quantity)

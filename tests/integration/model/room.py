@@ -35,6 +35,8 @@ class Room:
         return max(0, self.left(WHOLE) - others, min(self.left(WHOLE), own))
 
     def in_event(self, options):
+        if self.event.reached(self.event.codes_expire_at):
+            return 0
         if self.event.seats and not price_class(self.event, options):
             return min(self.unreserved_or_own(options), len(free_seats(self.event, None)))
         return self.unreserved_or_own(options)
