@@ -10,11 +10,16 @@
 #define GROUPS_PER_STEP 256
 
 typedef struct {
+    int64_t number;
+    Gaps gaps;
+} Group;
+
+typedef struct {
     SeatGapsRow row;
     const SeatGapsRow *stored;
+    bool is_read; /* Its stored text is read only once a request needs this class. */
     bool is_changed;
-    Gaps *groups;
-    int64_t count;
+    List groups; /* Group, by number. One that is left out has no gap of this class. */
 } ClassIndex;
 
 typedef struct SeatGaps {
@@ -61,34 +66,95 @@ static ClassIndex *index_named(Event *event, const char *name)
     return *slot;
 }
 
+/* The text has the two halves of each group's set, in hexadecimal, each followed by a comma. A half
+ * that is 0 may be empty, and "+n:" passes over n groups that have no gap. */
+static List read_groups(Arena *arena, const char *text)
+{
+    List groups = {0};
+    char *at = (char *)text;
+    for (int64_t number = 0; *at; number++) {
+        if (*at == '+') {
+            number += strtoll(at, &at, 10);
+            at += *at != '\0';
+        }
+        Group group = {number};
+        for (int half = 0; half < 2; half++, at += *at != '\0')
+            group.gaps.bits[half] = strtoull(at, &at, 16);
+        if (gaps_longest(group.gaps))
+            list_append(&groups, arena, ARENA_CLONE(arena, group));
+    }
+    return groups;
+}
+
+static const char *text_of(Context *context, List groups)
+{
+    Buffer *text = &context->scratch;
+    int64_t next = 0;
+    buffer_clear(text);
+    EACH (const Group, group, groups) {
+        if (!gaps_longest(group->gaps))
+            continue;
+        if (group->number > next)
+            buffer_format(text, "+%" PRId64 ":", group->number - next);
+        for (int half = 0; half < 2; half++) {
+            if (group->gaps.bits[half])
+                buffer_format(text, "%" PRIx64, group->gaps.bits[half]);
+            buffer_add_char(text, ',');
+        }
+        next = group->number + 1;
+    }
+    return context_keep_scratch(context);
+}
+
+static ClassIndex *read_index(Event *event, ClassIndex *index)
+{
+    if (!index->is_read && index->stored)
+        index->groups = read_groups(event->arena, index->stored->gaps);
+    index->is_read = true;
+    return index;
+}
+
 static ClassIndex *index_of(Event *event, const Option *price_class)
 {
-    return index_named(event, price_class ? price_class->row.name : "");
+    return read_index(event, index_named(event, price_class ? price_class->row.name : ""));
 }
 
-/* It grows only while seats are loaded or added, which is never undone. */
-static Gaps *group_at(Event *event, ClassIndex *index, int64_t group)
+/* Where the first group from that number on stands in the list. */
+static uint32_t position_of(List groups, int64_t number)
 {
-    if (group >= index->count) {
-        int64_t count = MAX_OF(2 * group, event->row.run_count / GROUP_RUNS) + 1;
-        Gaps *groups = ARENA_ARRAY(event->arena, Gaps, (size_t)count);
-        if (index->count)
-            memcpy(groups, index->groups, (size_t)index->count * sizeof *groups);
-        index->groups = groups;
-        index->count = count;
+    uint32_t low = 0;
+    for (uint32_t high = groups.count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (((const Group *)groups.items[middle])->number < number)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return &index->groups[group];
+    return low;
 }
 
-/* The text has the two halves of each group's set, in hexadecimal, each followed by a comma. */
+/* A group that it adds is empty, so adding it needs no undoing. */
+static Group *group_at(Event *event, List *groups, int64_t number)
+{
+    uint32_t position = position_of(*groups, number);
+    if (position < groups->count && ((Group *)groups->items[position])->number == number)
+        return groups->items[position];
+    Group *group = ARENA_NEW(event->arena, Group);
+    group->number = number;
+    list_append(groups, event->arena, group);
+    memmove(&groups->items[position + 1], &groups->items[position],
+            (groups->count - 1 - position) * sizeof(void *));
+    return groups->items[position] = group;
+}
+
 static void receive_index(Context *context, const Need *need, const void *row)
 {
     const SeatGapsRow *stored = arena_clone(&context->arena, row, sizeof *stored);
     ClassIndex *index = index_named(need->event, stored->option_name);
     index->stored = stored;
-    char *at = (char *)stored->gaps;
-    for (int64_t half = 0; *at; half++, at += *at != '\0')
-        group_at(need->event, index, half / 2)->bits[half % 2] = strtoull(at, &at, 16);
+    /* Format 2 spelled every empty group out, so its rows are written anew. */
+    if (strstr(stored->gaps, ",,,,,,"))
+        read_index(need->event, index)->is_changed = true;
 }
 
 bool gaps_need(Context *context, Event *event)
@@ -101,7 +167,7 @@ void gaps_set_group(Context *context, Event *event, const Option *price_class, i
                     Gaps gaps)
 {
     ClassIndex *index = index_of(event, price_class);
-    Gaps *place = group_at(event, index, group);
+    Gaps *place = &group_at(event, &index->groups, group)->gaps;
     if (memcmp(place, &gaps, sizeof gaps) == 0)
         return;
     SET(context, *place, gaps);
@@ -110,38 +176,25 @@ void gaps_set_group(Context *context, Event *event, const Option *price_class, i
 
 int64_t gaps_largest_block(Context *context, Event *event, const Option *price_class)
 {
-    const ClassIndex *index = index_of(event, price_class);
+    List groups = index_of(event, price_class)->groups;
     Gaps all = {0};
-    for (int64_t group = 0; group < index->count; group++)
-        gaps_merge(&all, index->groups[group]);
-    context->spent.steps += index->count / GROUPS_PER_STEP;
+    EACH (const Group, group, groups)
+        gaps_merge(&all, group->gaps);
+    context->spent.steps += groups.count / GROUPS_PER_STEP;
     return gaps_longest(all);
 }
 
 int64_t gaps_find_group(Context *context, Event *event, const Option *price_class, int64_t from,
                         int64_t size, bool leaves_no_lone_seat)
 {
-    const ClassIndex *index = index_of(event, price_class);
-    context->spent.steps += index->count / GROUPS_PER_STEP;
-    for (int64_t group = from; group < index->count; group++)
-        if (gaps_fit(index->groups[group], size, leaves_no_lone_seat))
-            return group;
-    return NONE;
-}
-
-static const char *text_of(Context *context, const ClassIndex *index)
-{
-    int64_t count = index->count;
-    while (count && !gaps_longest(index->groups[count - 1]))
-        count--;
-    buffer_clear(&context->scratch);
-    for (int64_t half = 0; half < 2 * count; half++) {
-        uint64_t bits = index->groups[half / 2].bits[half % 2];
-        if (bits)
-            buffer_format(&context->scratch, "%" PRIx64, bits);
-        buffer_add_char(&context->scratch, ',');
+    List groups = index_of(event, price_class)->groups;
+    context->spent.steps += groups.count / GROUPS_PER_STEP;
+    for (uint32_t i = position_of(groups, from); i < groups.count; i++) {
+        const Group *group = groups.items[i];
+        if (gaps_fit(group->gaps, size, leaves_no_lone_seat))
+            return group->number;
     }
-    return context_keep_scratch(context);
+    return NONE;
 }
 
 static List all_indexes(const Event *event)
@@ -149,34 +202,36 @@ static List all_indexes(const Event *event)
     return event->seat_gaps ? event->seat_gaps->all : (List){0};
 }
 
-/* Brings its row up to date. */
-static bool differs_from_stored(Context *context, ClassIndex *index)
-{
-    if (!index->is_changed)
-        return false;
-    index->row.gaps = text_of(context, index);
-    return strcmp(index->row.gaps, index->stored ? index->stored->gaps : "") != 0;
-}
-
 void gaps_clear(Event *event)
 {
     EACH (ClassIndex, index, all_indexes(event)) {
-        index->count = 0;
-        index->is_changed = true;
+        index->groups = (List){0};
+        index->is_read = index->is_changed = true;
     }
+}
+
+static const char *stored_text(const ClassIndex *index)
+{
+    return index->stored ? index->stored->gaps : "";
 }
 
 int64_t gaps_count_changed(Context *context, Event *event)
 {
     int64_t count = 0;
-    EACH (ClassIndex, index, all_indexes(event))
-        count += differs_from_stored(context, index);
+    EACH (const ClassIndex, index, all_indexes(event)) {
+        const char *stored = text_of(context, read_groups(event->arena, stored_text(index)));
+        count += strcmp(text_of(context, index->groups), stored) != 0;
+    }
     return count;
 }
 
 void gaps_write(Context *context, Event *event)
 {
-    EACH (ClassIndex, index, all_indexes(event))
-        if (differs_from_stored(context, index))
+    EACH (ClassIndex, index, all_indexes(event)) {
+        if (!index->is_changed)
+            continue;
+        index->row.gaps = text_of(context, index->groups);
+        if (strcmp(index->row.gaps, stored_text(index)) != 0)
             changes_write_row(context, event, TABLE_SEAT_GAPS, &index->row, index->stored);
+    }
 }
