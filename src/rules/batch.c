@@ -10,6 +10,15 @@
 /* About what a loaded option takes. */
 #define OPTION_BYTES 384
 
+/* The index of gaps takes about as much for this many runs as an option does. */
+#define RUNS_PER_BASIC_ROW 32
+
+/* Basics of more than this share of the budget's rows are loaded first, and not counted in it. */
+#define LARGE_BASICS_SHARE 40
+
+/* So that loading many lanes serves many walks of them. */
+#define STEPS_PER_BASIC_ROW 20
+
 void batch_init(Batch *batch, const char *queue)
 {
     *batch = (Batch){.context = {.queue = queue, .budget = USUAL_BUDGET}};
@@ -58,23 +67,59 @@ static bool is_too_slow_to_share(const Batch *batch, const Event *event)
            recount_is_slow(event);
 }
 
-/* The first request's events come first, and their options are always loaded, so that it can go. */
+/* Lanes are not counted anywhere. They are many only where there are many options to combine. */
+static int64_t likely_basic_rows(const Event *event)
+{
+    int64_t options = event->row.option_count;
+    return options + MIN_OF(event_line_length(event), options * options) +
+           event->row.run_count / RUNS_PER_BASIC_ROW;
+}
+
+/* The first request's events come first, and are never postponed, so that it can go. */
 static void begin(Batch *batch)
 {
     Context *context = &batch->context;
+    int64_t likely_rows = 0;
     int64_t option_rows = 0;
+    int64_t longest_line = 0;
     EACH (Event, event, batch->events) {
-        option_rows += event->row.option_count;
+        int64_t rows = likely_basic_rows(event);
+        likely_rows += rows;
         event->is_postponed = is_too_slow_to_share(batch, event) ||
-                              (event->row.option_count && option_rows > context->budget.rows / 4 &&
+                              (rows && likely_rows > context->budget.rows / 4 &&
                                event_index >= MAX_STEPS && !batch->only_recounts);
+        option_rows += event->is_postponed ? 0 : event->row.option_count;
+        longest_line = MAX_OF(longest_line, event_line_length(event));
     }
-
+    batch->has_large_basics =
+        MAX_OF(likely_rows, longest_line) > context->budget.rows / LARGE_BASICS_SHARE;
     context->event_count = MAX_OF(batch->events.count, 1U);
     batch->basic_rows = option_rows;
     batch->basic_bytes = (int64_t)context->arena.total_bytes + option_rows * (int64_t)OPTION_BYTES;
     batch->item_limit = batch->items.count;
     batch->prefetched_items = FIRST_PREFETCHED_ITEMS;
+}
+
+static void need_basics(Batch *batch)
+{
+    EACH (Event, event, batch->events)
+        if (is_in_play(event))
+            upkeep_need_basics(&batch->context, event, batch->only_recounts);
+}
+
+/* Every transaction on an event loads its basics. If they counted, a large event would have room
+ * for one request in each, and load them again for the next. */
+static void load_large_basics(Batch *batch)
+{
+    Context *context = &batch->context;
+    if (!batch->has_large_basics)
+        return;
+    need_basics(batch);
+    if (context->needs.count)
+        return;
+    context->budget.steps += STEPS_PER_BASIC_ROW * context->spent.rows;
+    context->spent.rows = batch->basic_rows = batch->basic_bytes = 0;
+    context->spent.bytes = -(int64_t)context->arena.total_bytes;
 }
 
 /* How many items a third of the budget is enough for, if they cost as those so far did. */
@@ -84,7 +129,7 @@ static uint32_t affordable_items(const Batch *batch)
     int64_t by_rows = context->budget.rows / 3 * batch->prefetched_items /
                       MAX_OF(context->spent.rows - batch->basic_rows, 1);
     int64_t by_bytes = context->budget.bytes / 3 * batch->prefetched_items /
-                       MAX_OF((int64_t)context->arena.total_bytes - batch->basic_bytes, 1);
+                       MAX_OF(context_spent_bytes(context) - batch->basic_bytes, 1);
     return (uint32_t)MIN_OF(MIN_OF(by_rows, by_bytes), batch->items.count);
 }
 
@@ -94,9 +139,7 @@ static uint32_t affordable_items(const Batch *batch)
 static void prefetch(Batch *batch)
 {
     Context *context = &batch->context;
-    EACH (Event, event, batch->events)
-        if (is_in_play(event))
-            upkeep_need_basics(context, event, batch->only_recounts);
+    need_basics(batch);
     for (uint32_t i = 0; i < batch->item_limit; i++) {
         if (i == batch->prefetched_items && context->needs.count)
             return;
@@ -159,6 +202,7 @@ Outcome batch_advance(Batch *batch)
 {
     static void (*const STAGES[BATCH_DONE])(Batch *) = {
         [BATCH_NEW] = begin,
+        [BATCH_LOADING_BASICS] = load_large_basics,
         [BATCH_PREFETCHING] = prefetch,
         [BATCH_DECIDING] = decide_items,
         [BATCH_CLOSING] = need_for_writing,

@@ -15,6 +15,7 @@
 
 typedef enum {
     BATCH_NEW,
+    BATCH_LOADING_BASICS,
     BATCH_PREFETCHING,
     BATCH_DECIDING,
     BATCH_CLOSING,
@@ -31,6 +32,7 @@ typedef struct {
     Map events_by_name;
 
     BatchStage stage;
+    bool has_large_basics;           /* The rows that every rule takes for granted. */
     int64_t basic_rows, basic_bytes; /* What it would cost with no row loaded for any item. */
     uint32_t prefetched_items;       /* Those whose rows are being loaded ahead, or have been. */
     uint32_t item_limit;             /* Those from here on are left for another transaction. */

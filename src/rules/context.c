@@ -17,13 +17,18 @@ Outcome context_settle_maintenance(Context *context, Outcome outcome)
     return context_settle(context, outcome);
 }
 
+int64_t context_spent_bytes(const Context *context)
+{
+    return context->spent.bytes + (int64_t)context->arena.total_bytes;
+}
+
 bool context_is_spent(const Context *context)
 {
     const Budget *budget = &context->budget;
     const Budget *spent = &context->spent;
     return (context->has_progressed || context->needs.count) &&
            (spent->rows > budget->rows || spent->steps > budget->steps ||
-            spent->bytes + (int64_t)context->arena.total_bytes > budget->bytes);
+            context_spent_bytes(context) > budget->bytes);
 }
 
 int64_t context_maintenance_left(const Context *context)
@@ -35,7 +40,7 @@ int64_t context_maintenance_left(const Context *context)
 bool context_may_prefetch(const Context *context)
 {
     return context->spent.rows < context->budget.rows / 2 &&
-           (int64_t)context->arena.total_bytes < context->budget.bytes / 2;
+           context_spent_bytes(context) < context->budget.bytes / 2;
 }
 
 const char *context_keep_scratch(Context *context)

@@ -72,6 +72,8 @@ Outcome context_settle(Context *context, Outcome outcome);
 /* The same for one expiry, promotion or the like, which it counts against the budget. */
 Outcome context_settle_maintenance(Context *context, Outcome outcome);
 
+int64_t context_spent_bytes(const Context *context);
+
 /* Whether to start nothing more for now. Never before something is done or asked for, so every
  * transaction gets somewhere. */
 bool context_is_spent(const Context *context);

@@ -1,9 +1,12 @@
 #include "rules/needs.h"
 
+/* How many light rows weigh as much as one other. */
+#define LIGHT_ROWS 16
+
 /* Until its rows have come, a need counts against the budget by the most that it may bring. */
 static int64_t expected_rows(const Need *need)
 {
-    return MAX_OF(need->limit, 1);
+    return MAX_OF(need->is_light ? need->limit / LIGHT_ROWS : need->limit, 1);
 }
 
 Need *need_add(Context *context, Need need)
@@ -40,7 +43,7 @@ bool need_page(Context *context, const Need **last_page, Need need)
 void need_deliver(Context *context, Need *need, const void *row)
 {
     need->row_count++;
-    context->spent.rows++;
+    context->spent.rows += !need->is_light || need->row_count % LIGHT_ROWS == 0;
     need->receive(context, need, row);
 }
 

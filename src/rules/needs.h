@@ -84,6 +84,7 @@ typedef void RowReceiver(Context *context, const Need *need, const void *row);
 struct Need {
     NeedKind kind;
     bool is_loaded;
+    bool is_light; /* Only a number is kept of each row, so it counts for less in the budget. */
     Event *event;
     RowReceiver *receive;
     void *owner; /* For the receiver. */

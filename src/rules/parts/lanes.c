@@ -64,9 +64,6 @@ static void receive_lane(Context *context, const Need *need, const void *row)
     lane->row = *stored;
     lane->stored = stored;
     lane->loaded_to = stored->head_turn - 1;
-    /* Lanes cannot be left out, so they must not use up the rows that requests may load. */
-    context->spent.rows--;
-    context->spent.steps++;
 }
 
 bool lanes_need(Context *context, Event *event)
@@ -210,7 +207,7 @@ static bool need_turns_to(Context *context, Event *event, int64_t turn)
     if (turn <= lanes->turns_to || left <= 0)
         return false;
     Need need = {NEED_TURNS, .event = event, .receive = receive_turn, .from = lanes->turns_to + 1,
-                 .to = turn, .limit = left};
+                 .to = turn, .limit = left,  .is_light = true};
     lanes->turns_to = turn;
     return need_page(context, &lanes->turns_page, need);
 }
