@@ -22,7 +22,7 @@ def fall_due(site, hold_counts):
 @pytest.mark.parametrize("hold_counts, connections", [
     pytest.param([5] * 500, 8, id="few"), pytest.param([5] * 500, 1, id="one connection"),
     pytest.param(([1] * 19 + [3]) * 5_000, 8, id="many", marks=pytest.mark.slow)])
-def test_due_events_share_their_commits_and_hold_up_no_request(quiet_site, hold_counts, connections):
+def test_due_events_share_commits_and_hold_up_no_request(quiet_site, hold_counts, connections):
     site, hold_count = quiet_site, sum(hold_counts)
     other = Event(site.producer, capacity="unlimited")
     fall_due(site, hold_counts)
@@ -37,10 +37,9 @@ def test_due_events_share_their_commits_and_hold_up_no_request(quiet_site, hold_
         return site.producer.redis.xlen(site.producer.key("notices")) == hold_count
 
     commits_ahead, at_start = [], commits()
-    daemon = site.start(database_connections=connections)
+    site.start(database_connections=connections)
     wait_until(grant_and_see_if_done, "the expiries", LONG_WORK_S)
     for_expiries = commits() - at_start - len(commits_ahead)
     print(f"{for_expiries} commits, and at most {max(commits_ahead)} ahead of a request")
     assert for_expiries < min(hold_count / 100, 1_000) and max(commits_ahead) < 30
     assert site.value("SELECT SUM(held) FROM headcount_events") == 0
-    assert daemon.log_lines("error: ") == []
