@@ -1,6 +1,7 @@
 #include "protocol/stored.h"
 
 #include "protocol/member.h"
+#include "rules/parts/owners.h"
 
 static Status status_named(const char *name)
 {
@@ -42,6 +43,24 @@ const char *stored_user(Arena *arena, const char *json)
     const char *user = arena_copy_text(arena, cJSON_GetStringValue(member(object, "user")));
     cJSON_Delete(object);
     return user;
+}
+
+/* The key is made from the very text of `data`. No member before it holds an object, and a string
+ * cannot hold a bare quote. */
+const char *stored_data_key(Arena *arena, const char *json)
+{
+    static const char MEMBER[] = ",\"data\":";
+    const char *start = strstr(json, MEMBER);
+    if (!start)
+        return NULL;
+    start += strlen(MEMBER);
+    const char *end = start;
+    cJSON_Delete(cJSON_ParseWithOpts(start, &end, false));
+    cJSON *object = cJSON_Parse(json);
+    const char *key = owners_data_key(arena, member_text(object, "registration"),
+                                      arena_copy(arena, start, (size_t)(end - start)));
+    cJSON_Delete(object);
+    return key;
 }
 
 /* Only `data` can hold a number that cJSON would round. */

@@ -35,8 +35,9 @@ typedef struct {
 
     const char *type;
     const Reply *reply;
-    const char *user; /* The provider reads it from `json`. */
-    Erased erased;    /* The provider takes that out of `json`. */
+    const char *user; /* The provider reads these two from `json`. */
+    const char *data_key;
+    Erased erased; /* The provider takes that out of `json`. */
 } NoticeRow;
 
 /* They are written in this order. */
@@ -44,6 +45,7 @@ typedef enum {
     TABLE_REGISTRATIONS,
     TABLE_RECORDS,
     TABLE_MENTIONS,
+    TABLE_OWNERS,
     TABLE_OPTIONS,
     TABLE_USER_TOTALS,
     TABLE_TIMERS,

@@ -30,6 +30,7 @@ typedef enum {
     NEED_USER_LIVE,    /* ListedRow: the user's live registrations. */
     NEED_CODE,         /* CodeRow */
     NEED_SEAT,         /* SeatRow */
+    NEED_OWNER,        /* OwnerRow: of the user whose hash is `number`, unless they were erased. */
 
     /* Those whose number is `from` to `to`. */
     NEED_DUE_HOLDS, /* RegistrationRow, if it is held and its time has come. */
@@ -47,6 +48,8 @@ typedef enum {
     NEED_USER_REGISTRATIONS, /* RegistrationRow: all of user `text`, by seq. */
     NEED_LIVE_REGISTRATIONS, /* RegistrationRow, by seq. */
     NEED_MENTIONS,           /* MentionRow: those of user `text`. */
+    NEED_OWNED_DATA,         /* OwnerRow: those that NEED_OWNER gives, whatever the key. */
+    NEED_DATA_MENTIONS,      /* MentionRow: those of the keys of NEED_OWNED_DATA. */
     NEED_NOTICES,            /* NoticeRow, by number. */
     NEED_NAMES,              /* EntryRow: every registration, by name. */
     NEED_ENTRIES,            /* EntryRow: those with a priority, by seq. */

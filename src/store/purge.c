@@ -9,6 +9,9 @@
 
 #define STEP_ROWS 2000
 
+#define OWNERS "headcount_data_owners" INDEX("by_age")
+#define LASTING_OWNERS " WHERE forget_ms IS NULL AND event_id=?n"
+
 /* The database stores these numbers, so they must not change. */
 enum {
     STAGE_RECORDS,
@@ -17,8 +20,8 @@ enum {
 
 static bool is_deleted_plainly(TableId id)
 {
-    return id != TABLE_REGISTRATIONS && id != TABLE_RECORDS && id != TABLE_NOTICES &&
-           id != TABLE_DELETED_EVENTS && id != TABLE_EVENTS;
+    return id != TABLE_REGISTRATIONS && id != TABLE_RECORDS && id != TABLE_OWNERS &&
+           id != TABLE_NOTICES && id != TABLE_DELETED_EVENTS && id != TABLE_EVENTS;
 }
 
 static void commit(Purge *purge, Statements *statements)
@@ -52,6 +55,14 @@ static void move_ids_of_registrations(const Purge *purge, Statements *statements
     statements_end(statements, NULL, NULL);
 }
 
+/* They stay for a while, to lead an erasure to the event's notices. */
+static void forget_owners_later(const Purge *purge, Statements *statements)
+{
+    sql_add(&statements->sql, "UPDATE " OWNERS " SET forget_ms=?n" LASTING_OWNERS " LIMIT ?n",
+            purge->forget_ms, purge->event_id, purge->counts[TABLE_OWNERS]);
+    statements_end(statements, NULL, NULL);
+}
+
 static void delete_others(Purge *purge, Statements *statements)
 {
     bool has_more = false;
@@ -64,6 +75,8 @@ static void delete_others(Purge *purge, Statements *statements)
                 purge->counts[id]);
         statements_end(statements, NULL, NULL);
     }
+    if (purge->counts[TABLE_OWNERS])
+        forget_owners_later(purge, statements);
     bool has_registrations = purge->counts[TABLE_REGISTRATIONS];
     if (has_registrations)
         move_ids_of_registrations(purge, statements);
@@ -99,6 +112,10 @@ static void count_others(Purge *purge, Statements *statements)
         sql_add(&statements->sql, " WHERE event_id=?n LIMIT ?i) r", purge->event_id, STEP_ROWS);
         statements_end(statements, on_count_row, &purge->counts[id]);
     }
+    sql_add(&statements->sql,
+            "SELECT COUNT(*) FROM (SELECT 1 FROM " OWNERS LASTING_OWNERS " LIMIT ?i) r",
+            purge->event_id, STEP_ROWS);
+    statements_end(statements, on_count_row, &purge->counts[TABLE_OWNERS]);
     purge->step = delete_others;
 }
 

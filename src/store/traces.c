@@ -1,6 +1,8 @@
 #include "store/traces.h"
 
 #include "protocol/member.h"
+#include "protocol/stored.h"
+#include "rules/parts/owners.h"
 #include "store/listing.h"
 #include "store/sql/text.h"
 
@@ -41,6 +43,29 @@ static bool on_case_sensitive_row(char *const *values, void *context, Problem *p
     return true;
 }
 
+static void add_key(Map *keys, Arena *arena, const char *key)
+{
+    *map_slot(keys, arena, key) = keys;
+}
+
+static bool on_registration_row(char *const *values, void *context, Problem *problem)
+{
+    Traces *traces = context;
+    if (values[2])
+        add_key(&traces->with_data, &traces->arena,
+                registration_key(&traces->arena, values[0], values[2]));
+    return on_event_row(values, context, problem);
+}
+
+static bool on_owner_row(char *const *values, void *context, Problem *problem)
+{
+    Traces *traces = context;
+    add_key(&traces->owned_data, &traces->arena,
+            arena_format(&traces->arena, "%s%s", values[0], values[2]));
+    bool is_in_database = !values[3];
+    return !is_in_database || on_event_row(values, context, problem);
+}
+
 static bool on_mention_row(char *const *values, void *context, Problem *problem)
 {
     Traces *traces = context;
@@ -70,12 +95,26 @@ static bool find_case_sensitive_events(Traces *traces, Problem *problem)
 static bool find_registrations(Traces *traces, Problem *problem)
 {
     Buffer sql = {0};
-    sql_add(
-        &sql,
-        "SELECT DISTINCT r.event_id, e.name FROM headcount_registrations r FORCE INDEX (by_user)"
-        " LEFT JOIN headcount_events e ON e.id = r.event_id WHERE " IS_USER("r.user_key"),
-        USER_ARGUMENTS(traces));
-    return listing_query(traces->mysql, sql, on_event_row, traces, problem);
+    sql_add(&sql,
+            "SELECT DISTINCT r.event_id, e.name, IF(r.data IS NULL, NULL, r.name)"
+            " FROM headcount_registrations r FORCE INDEX (by_user)"
+            " LEFT JOIN headcount_events e ON e.id = r.event_id WHERE " IS_USER("r.user_key"),
+            USER_ARGUMENTS(traces));
+    return listing_query(traces->mysql, sql, on_registration_row, traces, problem);
+}
+
+static bool find_owned_data(Traces *traces, Problem *problem)
+{
+    int64_t spelled = owners_user_hash(traces->user.spelling);
+    int64_t folded = owners_user_hash(traces->user.folded);
+    Buffer sql = {0};
+    sql_add(&sql,
+            "SELECT o.event_id, e.name, o.data_key, o.forget_ms"
+            " FROM headcount_data_owners o FORCE INDEX (by_user)"
+            " LEFT JOIN headcount_events e ON e.id = o.event_id WHERE o.user_hash IN (?n, ?n)"
+            " AND (e.id IS NULL OR o.user_hash = IF(e.case_sensitive, ?n, ?n))",
+            spelled, folded, spelled, folded);
+    return listing_query(traces->mysql, sql, on_owner_row, traces, problem);
 }
 
 static bool find_mentions(Traces *traces, Problem *problem)
@@ -105,7 +144,8 @@ static bool find_undelivered_notices(Traces *traces, Problem *problem)
 bool traces_find(Traces *traces, Problem *problem)
 {
     return find_case_sensitive_events(traces, problem) && find_registrations(traces, problem) &&
-           find_mentions(traces, problem) && find_undelivered_notices(traces, problem);
+           find_owned_data(traces, problem) && find_mentions(traces, problem) &&
+           find_undelivered_notices(traces, problem);
 }
 
 static bool names_user(const Traces *traces, const cJSON *notice, Arena *arena)
@@ -116,8 +156,30 @@ static bool names_user(const Traces *traces, const cJSON *notice, Arena *arena)
     return text_is_utf8(span_of(user)) && strcmp(text_fold(arena, user), traces->user.folded) == 0;
 }
 
-/* Nothing records whose `data` a ticket had earlier. So any `data` in its notices may be the
- * user's, unless it is what someone else has put on the ticket since. */
+/* The middle of the notice's name. */
+static const char *event_id_of(const cJSON *notice, Arena *arena)
+{
+    const char *dash = strchr(member_text(notice, "notice"), '-');
+    return dash ? arena_copy(arena, dash + 1, strcspn(dash + 1, "-")) : "";
+}
+
+static bool shows_owned_data(const Traces *traces, const char *text, const cJSON *notice,
+                             Arena *arena)
+{
+    const char *key = stored_data_key(arena, text);
+    return key && map_get(&traces->owned_data,
+                          arena_format(arena, "%s%s", event_id_of(notice, arena), key));
+}
+
+/* Version 2 did not record owners, so for its notices the next two go by the registration. */
+static bool shows_data_without_user(const Traces *traces, const cJSON *notice, Arena *arena)
+{
+    return member(notice, "data") && !member(notice, "user") &&
+           map_get(&traces->with_data, registration_key(arena, event_id_of(notice, arena),
+                                                        member_text(notice, "registration")));
+}
+
+/* Any `data` may be the user's, unless it is what someone else has put on the ticket since. */
 static bool shows_passed_data(const Traces *traces, const cJSON *notice, Arena *arena)
 {
     const cJSON *data = member(notice, "data");
@@ -136,7 +198,9 @@ bool traces_match_notice(const Traces *traces, const char *notice)
 {
     Arena arena = {0};
     cJSON *json = cJSON_Parse(notice);
-    bool matches = names_user(traces, json, &arena) || shows_passed_data(traces, json, &arena);
+    bool matches =
+        names_user(traces, json, &arena) || shows_owned_data(traces, notice, json, &arena) ||
+        shows_data_without_user(traces, json, &arena) || shows_passed_data(traces, json, &arena);
     cJSON_Delete(json);
     arena_free(&arena);
     return matches;

@@ -25,6 +25,8 @@ typedef struct {
     List events; /* Of TracedEvent. */
     Map events_by_id;
     Map passed_on;      /* By event and registration. */
+    Map with_data;      /* The user's own registrations that have `data`, likewise. */
+    Map owned_data;     /* By event id and data key. See rules/parts/owners.h. */
     Map case_sensitive; /* The events that are, by name. */
     Arena arena;
 } Traces;

@@ -90,7 +90,7 @@ def events_with_every_kind_of_row(clock):
     return event, pool, hall
 
 
-def test_only_the_ids_outlast_a_deletion_and_only_for_a_week(clock):
+def test_only_ids_and_hashes_outlast_a_deletion_and_only_for_a_week(clock):
     site = clock.site
     events = events_with_every_kind_of_row(clock)
     assert tables_with_rows(site) >= {
@@ -100,7 +100,8 @@ def test_only_the_ids_outlast_a_deletion_and_only_for_a_week(clock):
     for event in events:
         expect(event.delete_event(force=True), "ok")
     assert site.query("SELECT * FROM headcount_events") == []
-    wait_until(lambda: tables_with_rows(site) == {"requests", "deleted_events"}, "the clearing")
+    wait_until(lambda: tables_with_rows(site) == {"requests", "deleted_events", "data_owners"},
+               "the clearing")
     assert site.query("SELECT * FROM headcount_requests WHERE outcome IS NOT NULL") == []
     clock.advance(A_WEEK_S + 1)
     wait_until(lambda: not tables_with_rows(site), "the ids to be forgotten")

@@ -1,28 +1,19 @@
 """headcount erase."""
 
-import json
-
 import pytest
 from contract import Event, cart, expect
+from kept import in_streams, in_tables
 from terminal import running
 
 from harness import wait_until
 
 ANN = "Änn@example.org"
 SECRET = {"phone": "555-0100"}
-
-
-def all_that_is_kept(site):
-    """Every row of every table, the notices and the rejected list, as text in lower case."""
-    tables = [name for row in site.query("SHOW FULL TABLES WHERE table_type = 'BASE TABLE'")
-              for name in list(row.values())[:1]]
-    rows = [site.query(f"SELECT * FROM {table}") for table in tables]
-    kept = [rows, site.producer.notices(), site.producer.rejected()]
-    return json.dumps(kept, default=repr).lower()
+A_WEEK_S = 7 * 24 * 3600
 
 
 def assert_forgotten(site):
-    kept = all_that_is_kept(site)
+    kept = str(in_tables(site) | in_streams(site.producer))
     assert "nn@example.org" not in kept and SECRET["phone"] not in kept
     site.check()
 
@@ -71,6 +62,78 @@ def test_nothing_is_left_of_the_user_or_their_data(shop):
     expect(passed.look_up(ticket), "confirmed", user="bob")
     assert erase(shop, ANN) == (
         "0 registrations erased in 0 events; 0 notices and 0 rejected messages deleted\n")
+
+
+def test_what_a_guest_gave_is_erased_with_the_user_that_they_became(clock):
+    site, event = clock.site, Event(clock.producer, capacity=1, hold_seconds=10)
+    hold = event.hold(data=SECRET)
+    clock.advance(10)
+    expect(event.extend(hold), "expired", data=SECRET)
+    expect(event.confirm(hold), "confirmed")
+    expect(event.change(hold, user=ANN), "confirmed", data=SECRET)
+    event.notices(1)
+    erase(site, ANN)
+    assert_forgotten(site)
+
+
+@pytest.mark.parametrize("first", [{"op": "erase", "user": ANN},
+                                   {"op": "delete_event", "force": True}], ids=lambda r: r["op"])
+def test_passed_on_data_is_found_in_notices_after_the_database_has_lost_it(clock, first):
+    site, event = clock.site, Event(clock.producer, capacity=0, waitlist=True)
+    promoted_after_transfer(event)
+    event.notices(1)
+    expect(event.ask(**first), "ok")
+    wait_until(lambda: SECRET["phone"] not in str(in_tables(site)), "the database to lose it")
+    assert "1 notice " in erase(site, ANN)
+    assert_forgotten(site)
+    clock.advance(A_WEEK_S + 1)
+    wait_until(lambda: not site.query("SELECT * FROM headcount_data_owners WHERE forget_ms"),
+               "the hashes to be forgotten")
+    assert site.value("SELECT COUNT(*) FROM headcount_data_owners") == (first["op"] == "erase")
+
+
+def test_each_queue_loses_the_data_that_was_passed_on(shop):
+    other = shop.second_queue()
+    event = Event(other, capacity=0, waitlist=True)
+    promoted_after_transfer(event)
+    event.notices(1)
+    erase(shop, ANN)
+    assert shop.run("erase", ANN, redis_prefix=other.prefix).returncode == 0
+    assert other.notices() == []
+
+
+def migrate_from_version_2(site):
+    """Takes away the rows that version 2 did not write."""
+    site.query("DROP TABLE headcount_data_owners")
+    site.query("DELETE FROM headcount_mentions WHERE LEFT(user_key, 1) = ' '")
+    site.query("DELETE FROM headcount_schema WHERE version > 2")
+    site.migrate()
+
+
+def test_data_that_version_2_stored_is_erased(clock):
+    site, event = clock.site, Event(clock.producer, capacity=3, hold_seconds=10)
+    kept, passed, later = (event.hold(data=SECRET) for _ in range(3))
+    given = Event(clock.producer, capacity=0, waitlist=True)
+    promoted_after_transfer(given)
+    received = given.register(user="cy", data=[SECRET, "é"])
+    clock.advance(10)
+    for hold in kept, passed, later:
+        expect(event.extend(hold), "expired", data=SECRET)
+        event.confirm(hold)
+    event.change(kept, user=ANN), event.change(kept, data="replaced")
+    event.change(passed, user=ANN), event.change(passed, user="bob", data="his own")
+    expect(given.extend(received), "wrong_state", user="cy")
+    given.change(received, user=ANN)
+    clock.producer.wait_for_notices(None, 4)
+
+    clock.advance(0, start=False)
+    migrate_from_version_2(site)
+    clock.advance(0)
+    event.change(later, user=ANN)
+    given.erase(user=ANN)
+    erase(site, ANN)
+    assert_forgotten(site)
+    expect(event.look_up(passed), "confirmed", user="bob", data="his own")
 
 
 def test_cancel_spares_what_was_passed_on_and_another_spelling_where_case_matters(shop):

@@ -6,6 +6,7 @@ from contract import ABSENT, Event, ask_until_decided, cart, expect
 from costs import assert_cheap, fill, insert_rows
 from faults.proxy import Fault, Proxy
 from faults.wire import mentions
+from kept import in_tables
 
 USER, DATA = "Ann.Secret@example.org", {"diet": "secret recipe"}
 
@@ -18,10 +19,7 @@ def producer(site):
 
 
 def tables_with_secrets(site):
-    tables = [next(iter(row.values()))
-              for row in site.query("SHOW FULL TABLES WHERE Table_type = 'BASE TABLE'")]
-    return {table.removeprefix("headcount_") for table in tables
-            if "secret" in str(site.query(f"SELECT * FROM {table}")).lower()}
+    return {table for table, text in in_tables(site).items() if "secret" in text}
 
 
 def test_registrations_of_every_state_keep_their_places_and_lose_their_user(site, producer):
@@ -52,6 +50,18 @@ def test_data_is_erased_from_a_ticket_that_was_passed_on(site, producer):
     expect(event.look_up(kept), "confirmed", user="cy", data=ABSENT)
     expect(event.look_up(replaced), "confirmed", user="bob", data="his own")
     assert tables_with_secrets(site) == set()
+
+
+@pytest.mark.parametrize("erased", ["ann", "bob", "cy"])
+def test_data_is_erased_for_each_user_who_had_it(site, producer, erased):
+    event = Event(producer, capacity=1)
+    ticket = event.register(data=DATA)
+    for user in "ann", "bob", "cy":
+        expect(event.release(ticket), "wrong_state", data=DATA)
+        event.change(ticket, user=user)
+    expect(event.erase(user=erased), "ok", erased=1)
+    assert tables_with_secrets(site) == set()
+    assert f'"{erased}' not in str(in_tables(site))
 
 
 def test_remembered_refusals_are_erased_in_every_event_of_a_cart(site, producer):

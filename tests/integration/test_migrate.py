@@ -92,7 +92,7 @@ def test_several_migrations_at_once_apply_each_file_once(empty_site, whole_schem
                              range(4)))
     assert [(done.returncode, done.stderr) for done in runs] == [(0, "")] * 4
     assert sorted(re.findall(r"Applied (\d+)", "".join(done.stdout for done in runs))) == [
-        "001", "002"]
+        "001", "002", "003"]
     assert schema(empty_site) == whole_schema
 
 

@@ -6,6 +6,7 @@
 #include "rules/parts/deletion.h"
 #include "rules/parts/lanes.h"
 #include "rules/parts/lottery.h"
+#include "rules/parts/owners.h"
 #include "rules/parts/recount.h"
 #include "rules/parts/requests.h"
 #include "rules/parts/seats.h"
@@ -143,6 +144,18 @@ static void give_collisions(const Answer *answer)
     }
 }
 
+static void give_for_owner(const Answer *answer, const OwnerRow *owner)
+{
+    NeedKind kind = answer->need->kind;
+    if (owner->user_hash != answer->need->number || owner->forget_ms != NONE)
+        return;
+    if (kind == NEED_DATA_MENTIONS)
+        EACH (const MentionRow, mention, answer->event->tables[TABLE_MENTIONS])
+            give_if(text_equals(mention->user_key, owner->data_key), answer, mention);
+    else
+        give_if(kind == NEED_OWNED_DATA || is_text(answer, owner->data_key), answer, owner);
+}
+
 static void give_row(const Answer *answer, const void *row)
 {
     const WaiterRow *waiter = row;
@@ -207,6 +220,8 @@ static const TableId SOURCES[NEED_KIND_COUNT] = {
     [NEED_RANKED_ENTRIES] = TABLE_RANKS, [NEED_WAITER_COUNT] = TABLE_WAITERS,
     [NEED_CODE_COUNTS] = TABLE_CODES,    [NEED_ALL_TOTALS] = TABLE_USER_TOTALS,
     [NEED_ALL_RUNS] = TABLE_RUNS,        [NEED_TAKEN_SEATS] = TABLE_TAKEN_SEATS,
+    [NEED_OWNER] = TABLE_OWNERS,         [NEED_OWNED_DATA] = TABLE_OWNERS,
+    [NEED_DATA_MENTIONS] = TABLE_OWNERS,
 };
 
 static void give_from_source(const Answer *answer)
@@ -215,6 +230,8 @@ static void give_from_source(const Answer *answer)
     EACH (const void, row, answer->event->tables[table]) {
         if (table == TABLE_REGISTRATIONS)
             give_registration(answer, row);
+        else if (table == TABLE_OWNERS)
+            give_for_owner(answer, row);
         else if (table == TABLE_CODES)
             give_code(answer, *(const CodeRow *)row);
         else

@@ -41,7 +41,7 @@ const void *stored_event_find(const StoredEvent *event, TableId table, const voi
 /* Only what a database would keep. */
 static void *copy_of(Arena *arena, const Shape *shape, const void *row)
 {
-    const size_t other_members_bytes = 32;
+    const size_t other_members_bytes = 40;
     char *copy = arena_alloc(arena, shape->count * sizeof(Value) + other_members_bytes);
     EACH_COLUMN (column, shape, first_columns(shape->count)) {
         if (column->type == TEXT)

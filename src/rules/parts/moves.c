@@ -2,6 +2,7 @@
 
 #include "rules/changes.h"
 #include "rules/parts/lanes.h"
+#include "rules/parts/owners.h"
 #include "rules/parts/seats.h"
 #include "rules/parts/users.h"
 
@@ -77,6 +78,7 @@ Outcome moves_apply(Context *context, Event *event, Registration *registration,
 
     if (may_help_the_line(event, row, &next))
         SET(context, event->is_served, false);
+    owners_note_change(context, event, row, &next);
     count(context, event, registration, -1);
     registrations_store(context, event, registration, &next);
     count(context, event, registration, 1);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "rules/changes.h"
 #include "rules/parts/moves.h"
+#include "rules/parts/owners.h"
 #include "rules/parts/replies.h"
 #include "rules/parts/requests.h"
 #include "rules/parts/users.h"
@@ -22,7 +23,7 @@ typedef struct Operation {
 typedef struct {
     NeedKind kind;
     RowReceiver *receive;
-    bool (*need)(Context *context, Event *event, const void *item);
+    bool (*need)(Context *context, Event *event, void *item);
     Outcome (*handle)(Context *context, Event *event, OperationRow *operation, void *item);
 } Stage;
 
@@ -40,7 +41,7 @@ bool operation_need(Context *context, Event *event)
                      (Need){NEED_OPERATION, .event = event, .receive = receive_operation});
 }
 
-static bool need_for_registration(Context *context, Event *event, const void *registration)
+static bool need_for_registration(Context *context, Event *event, void *registration)
 {
     return moves_need(context, event, registration);
 }
@@ -55,9 +56,31 @@ static Outcome cancel(Context *context, Event *event, OperationRow *operation, v
     return DECIDED;
 }
 
+typedef struct {
+    NoticeRow row;
+    int64_t user_hash; /* Of whoever is being erased. */
+    const Need *owner_need;
+} Notice;
+
 static void receive_notice(Context *context, const Need *need, const void *row)
 {
-    list_append(need->owner, &context->arena, arena_clone(&context->arena, row, sizeof(NoticeRow)));
+    Notice notice = {*(const NoticeRow *)row, need->number};
+    list_append(need->owner, &context->arena, ARENA_CLONE(&context->arena, notice));
+}
+
+/* The need's count of rows says it all. */
+static void receive_nothing(Context *context, const Need *need, const void *row)
+{
+    (void)context, (void)need, (void)row;
+}
+
+static bool need_for_notice(Context *context, Event *event, void *item)
+{
+    Notice *notice = item;
+    return notice->row.data_key &&
+           need_once(context, &notice->owner_need,
+                     (Need){NEED_OWNER, .event = event, .receive = receive_nothing,
+                            .text = notice->row.data_key, .number = notice->user_hash});
 }
 
 static bool is_erased_user(Event *event, const OperationRow *operation, const char *user)
@@ -68,9 +91,13 @@ static bool is_erased_user(Event *event, const OperationRow *operation, const ch
 
 static Outcome erase_notice(Context *context, Event *event, OperationRow *operation, void *item)
 {
-    const NoticeRow *notice = item;
+    if (need_for_notice(context, event, item))
+        return NEEDS_ROWS;
+    const NoticeRow *notice = &((const Notice *)item)->row;
+    const Need *owner_need = ((const Notice *)item)->owner_need;
     bool is_theirs = is_erased_user(event, operation, notice->user);
-    if (is_theirs || text_equals(notice->data_user_key, operation->user_key)) {
+    if (is_theirs || (owner_need && owner_need->row_count) ||
+        text_equals(notice->data_user_key, operation->user_key)) {
         NoticeRow *erased = ARENA_CLONE(event->arena, *notice);
         erased->erased = is_theirs ? ERASED_USER_AND_DATA : ERASED_DATA;
         erased->data_user_key = NULL;
@@ -101,17 +128,26 @@ static void receive_mention(Context *context, const Need *need, const void *row)
                 arena_clone(&context->arena, row, sizeof(MentionRow)));
 }
 
-static bool need_for_mention(Context *context, Event *event, const void *item)
+static bool need_for_mention(Context *context, Event *event, void *item)
 {
     const MentionRow *mention = item;
     return mention->forget_ms == NONE ? registrations_need(context, event, mention->name)
                                       : requests_need_record(context, event, mention->name);
 }
 
+static void remove_data(Context *context, Event *event, OperationRow *operation,
+                        Registration *registration)
+{
+    RegistrationRow next = registration->row;
+    next.data = next.data_user_key = NULL;
+    REQUIRE(moves_apply(context, event, registration, next, CODES_VOIDED) == DECIDED);
+    operation->done_count++;
+}
+
 static Outcome erase_mention(Context *context, Event *event, OperationRow *operation, void *item)
 {
     const MentionRow *mention = item;
-    if (need_for_mention(context, event, mention))
+    if (need_for_mention(context, event, item))
         return NEEDS_ROWS;
     const RecordRow *record = requests_find_record(event, mention->name);
     Registration *passed_on = registrations_find(event, mention->name);
@@ -119,23 +155,44 @@ static Outcome erase_mention(Context *context, Event *event, OperationRow *opera
         requests_erase(context, event, record,
                        is_erased_user(event, operation, record->user) ? ERASED_USER_AND_DATA
                                                                       : ERASED_DATA);
-    if (passed_on && text_equals(passed_on->row.data_user_key, operation->user_key)) {
-        RegistrationRow next = passed_on->row;
-        next.data = next.data_user_key = NULL;
-        REQUIRE(moves_apply(context, event, passed_on, next, CODES_VOIDED) == DECIDED);
-        operation->done_count++;
-    }
+    if (passed_on && text_equals(passed_on->row.data_user_key, operation->user_key))
+        remove_data(context, event, operation, passed_on);
     changes_write_row(context, event, TABLE_MENTIONS, NULL, mention);
+    return DECIDED;
+}
+
+static void receive_owner(Context *context, const Need *need, const void *row)
+{
+    list_append(need->owner, &context->arena, arena_clone(&context->arena, row, sizeof(OwnerRow)));
+}
+
+static bool need_for_owner(Context *context, Event *event, void *owner)
+{
+    return registrations_need(context, event, ((const OwnerRow *)owner)->registration);
+}
+
+static Outcome erase_owned_data(Context *context, Event *event, OperationRow *operation, void *item)
+{
+    const OwnerRow *owner = item;
+    if (need_for_owner(context, event, item))
+        return NEEDS_ROWS;
+    Registration *registration = registrations_find(event, owner->registration);
+    const char *data = registration ? registration->row.data : NULL;
+    if (text_equals(owners_data_key(event->arena, owner->registration, data), owner->data_key))
+        remove_data(context, event, operation, registration);
+    owners_forget_later(context, event, owner);
     return DECIDED;
 }
 
 /* The numbers are stored. An erasure starts at 1, and cancelling an event ends there. */
 static const Stage STAGES[] = {
     {NEED_LIVE_REGISTRATIONS, registrations_receive_into_list, need_for_registration, cancel},
-    {NEED_NOTICES, receive_notice, NULL, erase_notice},
+    {NEED_NOTICES, receive_notice, need_for_notice, erase_notice},
     {NEED_USER_REGISTRATIONS, registrations_receive_into_list, need_for_registration,
      erase_registration},
     {NEED_MENTIONS, receive_mention, need_for_mention, erase_mention},
+    {NEED_DATA_MENTIONS, receive_mention, need_for_mention, erase_mention},
+    {NEED_OWNED_DATA, receive_owner, need_for_owner, erase_owned_data},
 };
 
 #define FIRST_ERASURE_STAGE 1
@@ -162,6 +219,7 @@ static void ask_for_page(Context *context, Event *event, Operation *operation, c
     operation->page =
         need_add(context, (Need){stage->kind, .event = event, .receive = stage->receive,
                                  .owner = &operation->items, .text = row->user_key,
+                                 .number = row->user_key ? owners_user_hash(row->user_key) : 0,
                                  .from = row->done_to + 1, .to = to, .limit = limit});
 }
 
@@ -187,7 +245,8 @@ static Outcome handle_items(Context *context, Event *event, Operation *operation
 static Outcome run_stage(Context *context, Event *event, Operation *operation)
 {
     const Stage *stage = &STAGES[operation->row.stage];
-    if (!operation->page && !context_maintenance_left(context))
+    /* Two stages may rewrite the same refusal, so the second must read what the first wrote. */
+    if (!operation->page && (event->needs_reload || !context_maintenance_left(context)))
         return OUT_OF_BUDGET;
     if (!operation->page)
         ask_for_page(context, event, operation, stage);

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "rules/changes.h"
+#include "rules/parts/owners.h"
 
 /* Up to this many records, loading them all is cheaper than asking for a batch's ids. */
 #define FEW_RECORDS 32
@@ -117,10 +118,13 @@ static void note_person(Context *context, Event *event, RecordRow *record)
         record->erased = ERASED_USER_AND_DATA;
         return;
     }
-    requests_write_mention(context, event,
-                           (MentionRow){view->user_key, record->id, record->forget_ms});
-    requests_write_mention(context, event,
-                           (MentionRow){view->data_user_key, record->id, record->forget_ms});
+    /* The giver is among them because a refused `all` may show a transfer that was undone. */
+    const char *keys[] = {
+        view->user_key, view->data_user_key,
+        owners_data_key(&context->arena, record->reply->registration, view->data)};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        requests_write_mention(context, event,
+                               (MentionRow){keys[i], record->id, record->forget_ms});
 }
 
 void requests_remember(Context *context, Event *event, const Reply *reply, bool lasts)

@@ -20,7 +20,7 @@ typedef struct {
 
 /* Where a user or their data is kept, other than in their own registrations. */
 typedef struct {
-    const char *user_key;
+    const char *user_key; /* Or the key of the data that a refusal shows. */
     const char *name;
     int64_t forget_ms; /* That of the record `name`; or NONE, and `name` is a registration's. */
 } MentionRow;

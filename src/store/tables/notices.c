@@ -10,10 +10,11 @@ static const Column COLUMNS[] = {
     {"data_user_key", offsetof(NoticeRow, data_user_key), TEXT},
 };
 
-static void read_user(Arena *arena, void *row)
+static void read_person(Arena *arena, void *row)
 {
     NoticeRow *notice = row;
     notice->user = stored_user(arena, notice->json);
+    notice->data_key = stored_data_key(arena, notice->json);
 }
 
 static const void *write_json(Context *context, const Write *write)
@@ -30,7 +31,7 @@ static const void *write_json(Context *context, const Write *write)
     return notice;
 }
 
-static const Shape SHAPE = {ARRAY(COLUMNS), read_user};
+static const Shape SHAPE = {ARRAY(COLUMNS), read_person};
 
 /* The primary key starts with the queue, of which there are few. */
 static const Query QUERIES[] = {

@@ -57,6 +57,12 @@ static const Shape MENTION_SHAPE = {ARRAY(MENTION_COLUMNS)};
 static const Query MENTION_QUERIES[] = {
     {NEED_MENTIONS, &MENTION_SHAPE, "headcount_mentions t" BY_KEY, PICK_EACH,
      .rest = "event_id=:event AND user_key=:text ORDER BY name LIMIT :limit"},
+    {NEED_DATA_MENTIONS, &MENTION_SHAPE,
+     "headcount_data_owners o" INDEX(
+         "by_age") " STRAIGHT_JOIN headcount_mentions t" BY_KEY
+                   " ON t.event_id=o.event_id AND t.user_key=o.data_key",
+     PICK_EACH,
+     .rest = "o.event_id=:event AND o.user_hash=:number AND o.forget_ms IS NULL LIMIT :limit"},
 };
 
 const Table MENTIONS_TABLE = {

@@ -189,9 +189,11 @@ class Model:
     def erase_from_refusals(self, event, user):
         for (name, _), record in self.records.items():
             if name == event.name and record.refusal:
-                gone = endings.fields_to_erase(event.key(user), *map(event.key, record.shows))
+                gone = endings.fields_to_erase(event, event.key(user), record.refusal,
+                                               *map(event.key, record.shows))
                 record.refusal = {field: value for field, value in record.refusal.items()
                                   if field not in gone}
+        event.owned_data = {owned for owned in event.owned_data if owned[0] != event.key(user)}
 
     def delete(self, request):
         event = self.events.pop(request["event"])

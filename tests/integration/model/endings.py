@@ -21,14 +21,20 @@ def delete_event(event, request):
     event.log("event", request)
 
 
-def fields_to_erase(key, owner_key, data_giver):
-    return ("user", "data") if key == owner_key else ("data",) if key == data_giver else ()
+def fields_to_erase(event, key, copy, owner_key, data_giver):
+    """From a copy of a registration, which is a refusal or a notice."""
+    if key == owner_key:
+        return "user", "data"
+    is_owned = (key, copy.get("registration"), repr(copy.get("data"))) in event.owned_data
+    return ("data",) if is_owned or key == data_giver else ()
 
 
 def erase(event, request):
     key = event.key(request["user"])
     theirs = [r for r in event.registrations.values() if r.key == key]
     passed_on = [r for r in event.registrations.values() if r.data_giver == key]
+    passed_on += [r for r in event.registrations.values() if r not in theirs + passed_on
+                  and (key, r.name, repr(r.data)) in event.owned_data]
     for r in theirs + passed_on:
         with event.changing(r, request):
             r.data = r.data_giver = None
@@ -37,5 +43,5 @@ def erase(event, request):
                 if request.get("cancel"):
                     places.end(event, r)
     for notice in event.notices:
-        notice.erased += fields_to_erase(key, notice.key, notice.data_giver)
+        notice.erased += fields_to_erase(event, key, notice.fields, notice.key, notice.data_giver)
     return {"erased": len(theirs + passed_on)}

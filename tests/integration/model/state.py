@@ -98,6 +98,7 @@ class Event:
         self.options, self.registrations, self.pool, self.seat_map = {}, {}, {}, {}
         self.set_aside, self.last_turn, self.cancelled = SetAside(), 0, False
         self.closed_entries, self.seed = None, None
+        self.owned_data = set()  # A user's key, a registration's name, and the repr of its data.
         self.notices, self.supply, self.changes = [], [], []
 
     def key(self, text):
@@ -159,7 +160,11 @@ class Event:
         """Logs the registration if the block changes it. Its lists are replaced, never edited."""
         before = dict(vars(r))
         yield
+        is_kept = repr(r.data) == repr(before["data"])
+        if r.key != before["key"] and before["data"] is not None and (is_kept or not before["key"]):
+            self.owned_data |= {(key, r.name, repr(before["data"]))
+                                for key in (before["key"], r.key)}
         # In Python, 0 equals False.
-        if vars(r) != before or repr(r.data) != repr(before["data"]):
+        if vars(r) != before or not is_kept:
             self.log("registration", cause, registration=r.name, status=r.state,
                      was=before["state"], quantity=r.quantity, options=r.options)

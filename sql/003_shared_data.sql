@@ -1,0 +1,56 @@
+-- The third schema. The conventions are those of 001_initial.sql.
+
+-- Whose a registration's data is, where it was there before or after they had the registration.
+-- A row outlasts an erasure and its event, because it leads to notices in Redis. So it holds only
+-- hashes, which are those of src/rules/parts/owners.c.
+CREATE TABLE IF NOT EXISTS headcount_data_owners (
+    event_id      BIGINT NOT NULL,
+    user_hash     BIGINT NOT NULL,
+    data_key      VARCHAR(33) NOT NULL COMMENT 'Also a user_key in headcount_mentions',
+    registration  VARCHAR(255) NOT NULL,
+    forget_ms     BIGINT COMMENT 'NULL until the user is erased or the event is deleted',
+    PRIMARY KEY (event_id, user_hash, data_key),
+    KEY by_user (user_hash),
+    KEY by_age (forget_ms, event_id, user_hash)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARSET = utf8mb4
+  /*M! COLLATE = utf8mb4_nopad_bin */ /*!80017 COLLATE = utf8mb4_0900_bin */;
+
+-- The data that version 2 has passed on belongs to its giver and to the registration's user.
+INSERT IGNORE INTO headcount_data_owners (event_id, user_hash, data_key, registration)
+SELECT r.event_id,
+       CONV(LEFT(SHA2(IF(side.is_giver, r.data_user_key, r.user_key), 256), 15), 16, 10),
+       CONCAT(' ', LEFT(SHA2(CONCAT(LENGTH(r.name), ':', r.name, r.data), 256), 32)), r.name
+FROM headcount_mentions m
+STRAIGHT_JOIN headcount_registrations r ON r.event_id = m.event_id AND r.name = m.name
+STRAIGHT_JOIN (SELECT TRUE AS is_giver UNION ALL SELECT FALSE) side
+WHERE m.forget_ms IS NULL AND r.data_user_key = m.user_key
+  AND r.user_key IS NOT NULL AND r.data IS NOT NULL;
+
+-- Earlier refusals that show data. One that shows what its registration still has is mentioned
+-- under that data's key. One that shows no user is mentioned under each user that the registration
+-- has had since. Only the start of each is read as JSON, as in 002_whole_life.sql.
+INSERT IGNORE INTO headcount_mentions (event_id, user_key, name, forget_ms)
+SELECT q.event_id,
+       CONCAT(' ', LEFT(SHA2(CONCAT(LENGTH(r.name), ':', r.name, r.data), 256), 32)),
+       q.id, q.forget_ms
+FROM headcount_requests q
+STRAIGHT_JOIN headcount_registrations r
+  ON r.event_id = q.event_id AND r.name = JSON_UNQUOTE(JSON_EXTRACT(
+         CONCAT(SUBSTRING_INDEX(q.outcome, ',"quantity":', 1), '}'), '$.registration'))
+     /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */
+WHERE q.refused AND LOCATE(',"quantity":', q.outcome) BETWEEN 1 AND LOCATE(',"data":', q.outcome)
+  AND LOCATE(CONCAT(',"data":', r.data, ','), q.outcome);
+
+INSERT IGNORE INTO headcount_mentions (event_id, user_key, name, forget_ms)
+SELECT q.event_id, IF(side.is_former, m.user_key, r.user_key), q.id, q.forget_ms
+FROM headcount_requests q
+STRAIGHT_JOIN headcount_registrations r
+  ON r.event_id = q.event_id AND r.name = JSON_UNQUOTE(JSON_EXTRACT(
+         CONCAT(SUBSTRING_INDEX(q.outcome, ',"quantity":', 1), '}'), '$.registration'))
+     /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */
+LEFT JOIN (SELECT DISTINCT event_id, name, user_key FROM headcount_mentions WHERE forget_ms IS NULL) m
+  ON m.event_id = r.event_id AND m.name = r.name
+STRAIGHT_JOIN (SELECT TRUE AS is_former UNION ALL SELECT FALSE) side
+WHERE q.refused AND LOCATE(',"quantity":', q.outcome) BETWEEN 1 AND LOCATE(',"data":', q.outcome)
+  AND LOCATE(',"user":', q.outcome) NOT BETWEEN 1 AND LOCATE(',"quantity":', q.outcome)
+  AND IF(side.is_former, m.user_key, r.user_key) IS NOT NULL;
