@@ -202,10 +202,14 @@ static Result replay(Context *context, const BatchItem *item, const Reply *first
     return result;
 }
 
+static bool is_late(const Context *context, const Request *request)
+{
+    return request->deadline_ms != NONE && context->now_ms > request->deadline_ms;
+}
+
 static Result decide_afresh(Context *context, const BatchItem *item)
 {
-    int64_t deadline_ms = item->request->deadline_ms;
-    if (deadline_ms != NONE && context->now_ms > deadline_ms)
+    if (is_late(context, item->request))
         return decided(
             overall(item, STATUS_TOO_LATE, "The deadline passed before this was decided."));
     Result result = run_parts(context, item, false);
@@ -273,8 +277,32 @@ Outcome decide(Context *context, BatchItem *item)
     return context_settle(context, result.outcome);
 }
 
+static bool begins_operation(const Context *context, const BatchItem *item)
+{
+    const Request *request = item->request;
+    return has_flag(request, OP_IS_LONG) && item->events[0]->presence == EVENT_PRESENT &&
+           !item->has_begun && !is_late(context, request) &&
+           !requests_find_record(item->events[0], request->id);
+}
+
+/* What comes after the start of an operation waits for a later transaction, and so holds back its
+ * other events. Rows for it would be loaded again for each operation before it. */
+static bool is_behind_operation(const Context *context, const BatchItem *item)
+{
+    uint32_t event_count = item->request->parts.count;
+    bool is_behind = false;
+    for (uint32_t i = 0; i < event_count; i++)
+        is_behind |= item->events[i]->prefetch_ended_round == context->round;
+    if (is_behind || begins_operation(context, item))
+        for (uint32_t i = 0; i < event_count; i++)
+            item->events[i]->prefetch_ended_round = context->round;
+    return is_behind;
+}
+
 void decide_prefetch(Context *context, const BatchItem *item)
 {
+    if (is_behind_operation(context, item))
+        return;
     const Request *request = item->request;
     bool needs_ids = looks_up_ids(context, item) && !has_flag(request, OP_ONLY_READS);
     EACH (const Request, part, request->parts) {

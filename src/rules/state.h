@@ -58,6 +58,7 @@ typedef struct Event {
     bool limits_users; /* So what each user has is kept count of. */
     bool is_served;    /* Nobody who fits is in line, and what is set aside is current. */
     bool needs_reload; /* Its later requests wait for a transaction that starts from its rows. */
+    uint32_t prefetch_ended_round; /* The last in which prefetching came to an operation. */
     int64_t set_aside;
     List walk; /* Scratch space for serving the line. */
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from contract import ABSENT, Event, ask_until_decided, cart, expect
-from costs import assert_cheap, fill, insert_rows
+from contract import ABSENT, LONG_WORK_S, Event, ask_until_decided, cart, expect
+from costs import assert_cheap, fill, insert_rows, rows_read
 from faults.proxy import Fault, Proxy
 from faults.wire import mentions
 from kept import in_tables
@@ -133,3 +133,22 @@ def test_each_notice_is_erased_without_reading_the_others(site, producer):
                 notice=f"""'{{"user":"{USER}"}}'""")
     assert_cheap(site, 20 * count, erase=lambda: expect(event.erase(user=USER), "ok"))
     assert tables_with_secrets(site) == set()
+
+
+@pytest.mark.parametrize("count", [25, pytest.param(400, marks=pytest.mark.slow)])
+def test_erasures_among_registrations_cost_in_step_with_their_number(quiet_site, count):
+    def cost(count):
+        event = Event(quiet_site.producer, capacity="unlimited", max_per_user=2)
+        fill(quiet_site, event, count)
+        requests = [event.request(op, user=f"u{n + 1}")
+                    for n in range(count) for op in ("register", "erase")]
+
+        def send():
+            assert all(reply.get("erased") == 2 for reply in
+                       quiet_site.producer.ask_many(requests, LONG_WORK_S)[1::2])
+
+        return rows_read(quiet_site, send)
+
+    few, many = cost(count), cost(4 * count)
+    print(f"rows read: {few} and {many}")
+    assert many < 5 * few
