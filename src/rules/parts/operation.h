@@ -4,18 +4,7 @@
  * would be. */
 #pragma once
 
-#include "rules/needs.h"
-
-typedef struct {
-    const char *op;
-    const char *request_id;
-    int64_t fingerprint;
-    const char *user_key; /* Whom it erases; or NULL, and it cancels every registration. */
-    int64_t cancels;
-    int64_t stage;
-    int64_t done_to;
-    int64_t done_count;
-} OperationRow;
+#include "rules/parts/operation_stage.h"
 
 bool operation_need(Context *context, Event *event);
 
