@@ -120,7 +120,7 @@ def test_no_way_of_gaining_places_gives_a_code_of_an_expired_pool(clock):
     clock.advance(20)
     pool.release(released)
     assert pool.states(waiter, offered) == ["waiting", "waiting"]
-    expect(pool.get(), "ok", available=2, room=0)
+    expect(pool.get(), "ok", available=2)
     expect(pool.admit(waiter), "full", room=0)
     expect(pool.confirm(particular), "full")
     expect(pool.confirm(lapsing, override="line"), "expired")

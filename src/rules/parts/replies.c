@@ -88,6 +88,7 @@ Reply *reply_event(Context *context, Event *event)
 {
     const EventRow *row = &event->row;
     Room room = room_of(context, event, false);
+    room.is_closed = false; /* An event's `room` takes no account of times. */
     EventView view = {.settings = row->settings,
                       .tally = row->tally,
                       .waiting = row->waiting,

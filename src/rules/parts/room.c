@@ -38,6 +38,7 @@ static int64_t count_plain_seats(const Event *event)
 Room room_of(const Context *context, Event *event, bool ignores_line)
 {
     Room room = {context, event, ignores_line, .plain_seats = count_plain_seats(event)};
+    room.is_closed = time_has_come(event->row.settings.codes_expire_ms, context->now_ms);
     EACH (const Option, option, options_reserving(event))
         room.reserved += open_reserve(&room, option);
     return room;
@@ -58,9 +59,7 @@ static int64_t room_with(const Room *room, List options)
 
 int64_t room_in_event(const Room *room, const OptionSet *options)
 {
-    bool has_expired =
-        time_has_come(room->event->row.settings.codes_expire_ms, room->context->now_ms);
-    return has_expired ? 0 : room_with(room, options->options);
+    return room->is_closed ? 0 : room_with(room, options->options);
 }
 
 static int64_t room_in_option(const Option *option, bool ignores_line)

@@ -24,6 +24,7 @@ typedef struct {
     const Context *context;
     Event *event;
     bool ignores_line;
+    bool is_closed;   /* What the event hands out is no longer good. */
     int64_t reserved; /* In all options, and not used or set aside. */
     int64_t plain_seats;
 } Room;

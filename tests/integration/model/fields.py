@@ -15,7 +15,7 @@ def settings_and_counts(event, scope, settings):
     return {name: moment(value) if is_time(name) else value for name, value in settings.items()} | {
         "capacity": finite(event.size(scope)), "confirmed": event.places(scope, "confirmed"),
         "held": event.places(scope, "held"), "available": event.available(scope),
-        "room": finite(Room(event).of([] if scope is WHOLE else [scope]))}
+        "room": finite(Room(event, heeds_expiry=False).of([] if scope is WHOLE else [scope]))}
 
 
 def event_fields(event):

@@ -19,8 +19,8 @@ def unused(event, name, more_taken=0):
 class Room:
     """As a request at the back of the line sees it, or one that ignores the line."""
 
-    def __init__(self, event, ignores_line=False):
-        self.event = event
+    def __init__(self, event, ignores_line=False, heeds_expiry=True):
+        self.event, self.heeds_expiry = event, heeds_expiry
         self.set_aside = SetAside() if ignores_line else event.set_aside
 
     def left(self, scope):
@@ -35,7 +35,7 @@ class Room:
         return max(0, self.left(WHOLE) - others, min(self.left(WHOLE), own))
 
     def in_event(self, options):
-        if self.event.reached(self.event.codes_expire_at):
+        if self.heeds_expiry and self.event.reached(self.event.codes_expire_at):
             return 0
         if self.event.seats and not price_class(self.event, options):
             return min(self.unreserved_or_own(options), len(free_seats(self.event, None)))
