@@ -15,7 +15,8 @@
 /* The database stores these numbers, so they must not change. */
 enum {
     STAGE_RECORDS,
-    STAGE_OTHERS
+    STAGE_OTHERS,
+    STAGE_MERGE
 };
 
 static bool is_deleted_plainly(TableId id)
@@ -37,6 +38,20 @@ static void note_progress(Purge *purge, Statements *statements, int64_t stage, c
     sql_add(&statements->sql, ",done_to=?s WHERE event_id=?n", done_to, purge->event_id);
     statements_end(statements, NULL, NULL);
     purge->step = commit;
+}
+
+static void merge_ids(Purge *purge, Statements *statements)
+{
+    bool has_more = id_merge_write(&purge->merge, statements);
+    note_progress(purge, statements, has_more ? STAGE_MERGE : NONE, purge->merge.page_end);
+}
+
+static void start_merge(Purge *purge, Statements *statements)
+{
+    purge->merge = (IdMerge){purge->event_id, purge->forget_ms,
+                             purge->stage == STAGE_MERGE ? purge->done_to : ""};
+    id_merge_read(&purge->merge, statements);
+    purge->step = merge_ids;
 }
 
 static void move_ids_of_registrations(const Purge *purge, Statements *statements)
@@ -80,8 +95,11 @@ static void delete_others(Purge *purge, Statements *statements)
     bool has_registrations = purge->counts[TABLE_REGISTRATIONS];
     if (has_registrations)
         move_ids_of_registrations(purge, statements);
-    note_progress(purge, statements, has_more ? STAGE_OTHERS : NONE,
-                  has_registrations ? purge->page_end : purge->done_to);
+    if (has_more)
+        note_progress(purge, statements, STAGE_OTHERS,
+                      has_registrations ? purge->page_end : purge->done_to);
+    else
+        start_merge(purge, statements);
 }
 
 static void on_page_row(void *context, char **row)
@@ -149,6 +167,8 @@ static void go_on(Purge *purge, Statements *statements)
 {
     if (!purge->event_id)
         commit(purge, statements);
+    else if (purge->stage == STAGE_MERGE)
+        start_merge(purge, statements);
     else
         (purge->stage == STAGE_RECORDS ? count_records : count_others)(purge, statements);
 }

@@ -5,6 +5,7 @@
 
 #include "rules/changes.h"
 #include "store/client/task.h"
+#include "store/id_merge.h"
 
 typedef struct Purge {
     Task task;
@@ -16,6 +17,7 @@ typedef struct Purge {
     char done_to[4 * MAX_NAME_BYTES + 1];
     char page_end[4 * MAX_NAME_BYTES + 1];
     int64_t counts[TABLE_COUNT]; /* The rows of this step. */
+    IdMerge merge;
 } Purge;
 
 void purge_init(Purge *purge);

@@ -52,11 +52,12 @@ bool deletion_need_id(Context *context, Event *event, const char *id)
 OldId deletion_recall_id(const Event *event, const char *id)
 {
     EACH (const DeletedEvent, deleted, earlier_events(event)) {
-        if (text_equals(deleted->row.request_id, id))
+        const RecordRow *record = requests_find_record(&deleted->event, id);
+        if (text_equals(deleted->row.request_id, id) ||
+            (record && record->fingerprint == DELETION_FINGERPRINT))
             return OLD_ID_DELETED_IT;
         const Registration *registration = registrations_find(&deleted->event, id);
-        if ((registration && registration->row.fingerprint != NONE) ||
-            requests_find_record(&deleted->event, id))
+        if (record || (registration && registration->row.fingerprint != NONE))
             return OLD_ID_USED;
     }
     return OLD_ID_UNUSED;

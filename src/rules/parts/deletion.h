@@ -1,14 +1,19 @@
 /* Deleting an event, and the ids that outlast it. The event's row goes at once, which frees its
  * name and hides its other rows; the store clears those away later. Until the ids are forgotten, a
- * request for that name is also looked up under the deleted events. */
+ * request for that name is also looked up under the deleted events, which the store merges into
+ * one. */
 #pragma once
 
 #include "rules/needs.h"
 
+/* Marks the record of a delete_event's id in a merged event. No request's is negative. It is
+ * stored. */
+#define DELETION_FINGERPRINT INT64_C(-1)
+
 typedef struct {
     int64_t id;
     const char *name;
-    const char *request_id; /* Of the delete_event. */
+    const char *request_id; /* Of the delete_event, or "" once that is among its records. */
     int64_t forget_ms;
 } DeletedEventRow;
 
