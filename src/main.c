@@ -1,6 +1,6 @@
-#include "cli/command.h"
+#include "cli/cli.h"
 
 int main(int argc, char **argv)
 {
-    return command_main(argc, argv);
+    return cli_main(argc, argv);
 }

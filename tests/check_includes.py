@@ -1,6 +1,7 @@
 """Fails if an #include points against the layers, brings I/O into pure ones, or closes a circle.
 
-A module is a header together with the C file of the same name.
+A module is a header together with the C file of the same name. An `extern` needs no #include, so a
+module also depends on the one that defines each global that it names or declares `extern`.
 """
 
 import re
@@ -14,6 +15,11 @@ RANKS = {"base": 0, "rules": 1, "protocol": 2, "queue": 3, "store": 3, "worker":
 PURE = {"rules", "protocol"}
 IO_HEADER = re.compile(r"uv\.h|hiredis|mysql|mariadb")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')
+COMMENT_OR_STRING = re.compile(r"""/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""", re.DOTALL)
+VARIABLE = re.compile(r"^(?!static|typedef)\w[\w *]*?(\w+)(?:\[\w*\])* =", re.MULTILINE)
+FUNCTION = re.compile(r"^(?!static)\w[\w *]*?(\w+)\([^;{]*\)\n\{", re.MULTILINE)
+EXTERN = re.compile(r"\bextern\b[^;]*;")
+WORD = re.compile(r"\w+")
 
 
 class Include(NamedTuple):
@@ -27,6 +33,22 @@ def includes(root: Path) -> Iterator[Include]:
         for number, line in enumerate(path.read_text().splitlines(), 1):
             if match := INCLUDE.match(line):
                 yield Include(path.relative_to(root), number, match[1])
+
+
+def uses_of_globals(root: Path) -> Iterator[tuple[Path, Path]]:
+    """Pairs of modules: one that uses a global, and the one that defines it."""
+    sources = [
+        (path.relative_to(root).with_suffix(""), COMMENT_OR_STRING.sub("", path.read_text()))
+        for path in sorted(root.glob("*/**/*.[ch]"))
+    ]
+    variables = {name: module for module, code in sources for name in VARIABLE.findall(code)}
+    functions = {name: module for module, code in sources for name in FUNCTION.findall(code)}
+    for module, code in sources:
+        declared = WORD.findall(" ".join(EXTERN.findall(code)))
+        owners = {variables[word] for word in WORD.findall(code) if word in variables}
+        owners |= {functions[word] for word in declared if word in functions}
+        for owner in sorted(owners - {module}):
+            yield module, owner
 
 
 def may_include(layer: str, header: str) -> bool:
@@ -43,10 +65,14 @@ def violations(root: Path) -> Iterator[str]:
             yield f"{root / path}:{line}: {path.parts[0]} may not include {header}"
         if path.with_suffix(".h") != Path(header):
             modules.add(path.with_suffix(""), Path(header).with_suffix(""))
+    for module, owner in uses_of_globals(root):
+        if not may_include(module.parts[0], str(owner)):
+            yield f"{root / module}: {module.parts[0]} may not use a global of {owner}"
+        modules.add(module, owner)
     try:
         modules.prepare()
     except CycleError as error:
-        yield "a circle of includes: " + " -> ".join(map(str, reversed(error.args[1])))
+        yield "a circle of modules: " + " -> ".join(map(str, reversed(error.args[1])))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
-/* The subcommands. Each declares its name, help and flags as a Command; command_main() reads the
- * command line and the settings, and calls it. */
+/* What a command is, and how commands report trouble. Each defines its name, help and flags as a
+ * Command, in a file of its own, and has one line in the list in cli.c. */
 #pragma once
 
 #include <stdbool.h>
@@ -38,20 +38,6 @@ typedef struct {
     Flag flags[MAX_FLAGS];
     int (*run)(const Invocation *invocation); /* Returns the exit status. */
 } Command;
-
-extern const Command RUN_COMMAND;
-extern const Command MIGRATE_COMMAND;
-extern const Command CHECK_COMMAND;
-extern const Command CONFIG_COMMAND;
-extern const Command SEND_COMMAND;
-extern const Command STATUS_COMMAND;
-extern const Command TAIL_COMMAND;
-extern const Command IMPORT_COMMAND;
-extern const Command LOAD_COMMAND;
-extern const Command EXPORT_COMMAND;
-extern const Command ERASE_COMMAND;
-
-int command_main(int argc, char **argv);
 
 /* Prints "headcount: ..." as one printable line on standard error. Returns EXIT_TROUBLE. */
 int command_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
