@@ -1,5 +1,5 @@
-/* What the worker's parts share: the servers, the claimed requests, and the stage of its life. The
- * worker owns it. Only code in this folder includes this. */
+/* What the worker's modules share: the servers, the claimed requests, and the stage of its life.
+ * The worker owns it. Only code in this folder includes this. */
 #pragma once
 
 #include "queue/queue.h"
@@ -47,12 +47,3 @@ static inline bool context_holds_lease(const WorkerContext *context)
 void context_leave_lease(WorkerContext *context);
 
 void context_note_failed_write(WorkerContext *context);
-
-/* These two answer a job that is no longer in the scheduler, count the reply, and free the job. The
- * second is for a refusal that no rule decided. */
-void context_reply(WorkerContext *context, Job *job, Status status, Span json);
-void context_turn_away(WorkerContext *context, Job *job, Status status, const char *message);
-
-/* A MessageHandler: schedules the message's requests, and answers at once those that cannot be
- * decided. */
-void context_admit(void *owner, Message message);

@@ -1,8 +1,10 @@
 #include "worker/running_batch.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 
 #include "protocol/render.h"
+#include "worker/respond.h"
 
 static void fill_batch(RunningBatch *running)
 {
@@ -38,6 +40,11 @@ RunningBatch *running_batch_select(WorkerContext *context, BatchSelection wanted
     return running;
 }
 
+RunningBatch *running_batch_of(Task *task)
+{
+    return (RunningBatch *)((char *)task - offsetof(RunningBatch, transaction.task));
+}
+
 void running_batch_render(RunningBatch *running, Buffer *scratch)
 {
     Arena *arena = &running->transaction.batch.context.arena;
@@ -62,7 +69,7 @@ static void answer_decided(RunningBatch *running, WorkerContext *context)
         histogram_observe(&context->metrics.decision_seconds,
                           (double)(now_ns - job->claimed_ns) / 1e9);
         scheduler_remove_decided(&context->scheduler, job);
-        context_reply(context, job, entry->item->reply->status, entry->reply);
+        respond_with_json(context, job, entry->item->reply->status, entry->reply);
         count++;
     }
     if (count)

@@ -20,6 +20,9 @@ typedef struct {
 /* Returns NULL if nothing can go. Of `wanted`, only the three choices count. */
 RunningBatch *running_batch_select(WorkerContext *context, BatchSelection wanted);
 
+/* The batch whose transaction has this task. */
+RunningBatch *running_batch_of(Task *task);
+
 /* Writes the replies as JSON. It runs during the commit, which takes about as long. */
 void running_batch_render(RunningBatch *running, Buffer *scratch);
 

@@ -16,6 +16,7 @@
 #include "worker/busy.h"
 #include "worker/dispatch.h"
 #include "worker/health.h"
+#include "worker/intake.h"
 #include "worker/metrics_http.h"
 #include "worker/supervisor.h"
 #include "worker/upkeep.h"
@@ -82,7 +83,7 @@ static void take_up_lease(Worker *worker)
     context->write_failures.count = 0;
     context->metrics.recoveries += queue->recovered > 0;
     if (queue->recovered)
-        dispatch_expect_repeats(&worker->dispatcher);
+        retries_expect_repeats(&worker->dispatcher.retries);
 }
 
 static void forget_work(Worker *worker)
@@ -262,9 +263,9 @@ static void on_signal(uv_signal_t *signal, int number)
 static void start(Worker *worker)
 {
     WorkerContext *context = &worker->context;
-    worker->dispatcher.context = context;
+    dispatch_init(&worker->dispatcher, context);
     upkeep_init(&worker->upkeep, context);
-    context->queue = queue_start(context->loop, &context->config->redis, context_admit, context);
+    context->queue = queue_start(context->loop, &context->config->redis, intake_message, context);
     context->pool = pool_start(context->loop, &context->config->database);
     worker->supervisor = supervisor_start(context->loop, &context->metrics);
 

@@ -1,0 +1,241 @@
+/* How a batch can end, and what becomes of its jobs:
+ *
+ *   committed        those that were decided are answered; the rest are next again
+ *   locked           the queue is parked; it tries again soon, or waits on a spare connection
+ *   conflict         at once again
+ *   a known id       at once again, looking every id up
+ *   refused row      again in halves, and the one that keeps failing alone is answered `error`
+ *   server trouble   again in halves, after a pause; if the commit did happen, they are now replays
+ *   any other error  as a refused row if other rows can be written, and else as server trouble
+ *   the lease ended  nothing: the worker forgets them, and they are claimed again */
+#include "worker/retries.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "store/trial_write.h"
+#include "worker/respond.h"
+
+#define BATCHES_CHECKING_IDS 8
+#define MOST_STRIKES 3
+#define LOG_REFUSED_ROWS_EVERY_MS 60000
+
+/* A trial write, and the failed batch that waits for its result. It owns both, and itself. */
+typedef struct {
+    Retries *retries;
+    RunningBatch *running;
+    Failure failure; /* The batch's. */
+    TrialWrite write;
+} Trial;
+
+void retries_expect_repeats(Retries *retries)
+{
+    retries->batches_checking_ids = BATCHES_CHECKING_IDS;
+}
+
+bool retries_may_assume_new_ids(Retries *retries, const BatchSelection *selection)
+{
+    if (!retries->batches_checking_ids)
+        return !selection->has_repeat;
+    retries->batches_checking_ids--;
+    return false;
+}
+
+static void end_committed(Retries *retries, RunningBatch *running)
+{
+    bool has_written = running->selection.queue_limit;
+    EACH (const RunningJob, entry, running->jobs) {
+        const Reply *reply = entry->item->reply;
+        Op op = entry->job->parsed.request.op;
+        bool changes = !(op_rules(op)->flags & OP_ONLY_READS);
+        bool had_effect = reply && changes && !reply->replayed && !reply_is_refusal(reply);
+        retries->effects[op] += had_effect;
+        has_written |= had_effect;
+    }
+    if (has_written)
+        retries->context->write_failures.count = 0;
+    if (running->transaction.batch.context.met_unexpected_repeat)
+        retries_expect_repeats(retries);
+    retries->outages = 0;
+    running_batch_end_committed(running, retries->context);
+}
+
+static void halve(const Retries *retries, const BatchSelection *selection)
+{
+    scheduler_halve(selection);
+    EACH (Job, job, selection->jobs)
+        job->effects_seen = retries->effects[job->parsed.request.op];
+}
+
+/* NULL unless the batch held one job and nothing else. */
+static Job *lone_job(const BatchSelection *selection)
+{
+    Job *job = selection->jobs.count == 1 ? list_last(selection->jobs) : NULL;
+    return job && job->entry_count == selection->queues.count ? job : NULL;
+}
+
+static void log_refused_row(Retries *retries, const Failure *failure)
+{
+    uint64_t now_ms = uv_now(retries->context->loop);
+    if (!retries->refused_rows.subject ||
+        now_ms - retries->refused_rows_logged_ms > LOG_REFUSED_ROWS_EVERY_MS) {
+        retries->refused_rows = (Outage){.subject = "database refuses a row"};
+        retries->refused_rows_logged_ms = now_ms;
+    }
+    outage_report(&retries->refused_rows, failure->problem.text);
+}
+
+static void note_refused_row(Retries *retries, const BatchSelection *selection,
+                             const Failure *failure)
+{
+    WorkerContext *context = retries->context;
+    log_refused_row(retries, failure);
+    halve(retries, selection);
+    /* An event whose own work is refused is left to the next sweep. */
+    EACH (EventQueue, queue, selection->queues)
+        queue->is_due &= selection->queues.count > 1 && !lone_job(selection);
+    Job *job = lone_job(selection);
+    if (!job || ++job->strikes < MOST_STRIKES)
+        return;
+    scheduler_remove(&context->scheduler, job);
+    respond_with_status(context, job, STATUS_ERROR,
+                        "The database refuses this request. The daemon's log says why.");
+}
+
+/* It halves too, in case the batch's size was the cause. */
+static void note_outage(Retries *retries, const BatchSelection *selection)
+{
+    WorkerContext *context = retries->context;
+    halve(retries, selection);
+    EACH (const Job, job, selection->jobs)
+        queue_acquit(context->queue, job->number);
+    context_note_failed_write(context);
+    retries_expect_repeats(retries);
+    retries->paused_until_ms = uv_now(context->loop) + clock_backoff_ms(retries->outages++);
+}
+
+/* `failure` is needed for RETRY_DATA only. */
+static void end_failed(Retries *retries, RunningBatch *running, RetryCause cause,
+                       const Failure *failure)
+{
+    WorkerContext *context = retries->context;
+    context->metrics.retries[cause]++;
+    if (cause == RETRY_LOCKED) {
+        running_batch_end_locked(running, context);
+        return;
+    }
+    if (cause == RETRY_DATA) {
+        note_refused_row(retries, &running->selection, failure);
+    } else if (cause == RETRY_OUTAGE) {
+        note_outage(retries, &running->selection);
+    } else if (cause == RETRY_REPEAT) {
+        retries_expect_repeats(retries);
+        EACH (EventQueue, queue, running->selection.queues)
+            queue->has_repeat = true;
+    }
+    running_batch_end_undecided(running, context);
+}
+
+/* A trigger may refuse the made-up rows too, but then says so in a way that explains itself. */
+static RetryCause cause_by_trial(const Failure *trial_failure)
+{
+    if (!trial_failure || trial_failure->kind == FAILURE_DATA ||
+        trial_failure->kind == FAILURE_DUPLICATE)
+        return RETRY_DATA;
+    return trial_failure->kind < FAILURE_UNEXPLAINED ? RETRY_CONFLICT : RETRY_OUTAGE;
+}
+
+static void on_trial_done(Task *task, const Failure *failure)
+{
+    Trial *trial = task->owner;
+    WorkerContext *context = trial->retries->context;
+    if (failure && failure->kind == FAILURE_UNEXPLAINED)
+        pool_blame_server(context->pool, &trial->failure);
+    if (context_holds_lease(context))
+        end_failed(trial->retries, trial->running, cause_by_trial(failure), &trial->failure);
+    else
+        running_batch_end_undecided(trial->running, context);
+    trial_write_free(&trial->write);
+    running_batch_free(trial->running);
+    free(trial);
+}
+
+/* Takes the batch. */
+static void start_trial(Retries *retries, RunningBatch *running, const Failure *failure)
+{
+    WorkerContext *context = retries->context;
+    Trial *trial = memory_zeroed(sizeof *trial);
+    trial->retries = retries;
+    trial->running = running;
+    trial->failure = *failure;
+    trial_write_init(&trial->write, context->config->redis.prefix, uv_hrtime());
+    trial->write.transaction.writes_feed = context->config->feed.enabled;
+    trial->write.task.done = on_trial_done;
+    trial->write.task.owner = trial;
+    pool_try(context->pool, &trial->write.task);
+}
+
+/* Whether a job fails again by itself, though others of its op have taken effect in between. */
+static bool is_singled_out(const Retries *retries, const BatchSelection *selection)
+{
+    const Job *job = lone_job(selection);
+    return job && job->batch_limit && job->effects_seen != retries->effects[job->parsed.request.op];
+}
+
+/* Returns false if a trial write has taken the batch over. */
+static bool end_unexplained(Retries *retries, RunningBatch *running, const Failure *failure)
+{
+    ConnectionPool *pool = retries->context->pool;
+    if (transaction_is_committing(&running->transaction)) {
+        pool_blame_server(pool, failure); /* A bad row would have failed before the COMMIT. */
+        end_failed(retries, running, RETRY_OUTAGE, failure);
+    } else if (is_singled_out(retries, &running->selection)) {
+        end_failed(retries, running, RETRY_DATA, failure);
+    } else if (pool_idle_count(pool)) {
+        start_trial(retries, running, failure);
+        return false;
+    } else {
+        end_failed(retries, running, RETRY_OUTAGE, failure);
+    }
+    return true;
+}
+
+static RetryCause cause_of(const Transaction *transaction, const Failure *failure)
+{
+    if (!failure)
+        return RETRY_REPEAT;
+    switch (failure->kind) {
+    case FAILURE_LOCKED:
+        return RETRY_LOCKED;
+    case FAILURE_CONFLICT:
+        return RETRY_CONFLICT;
+    case FAILURE_DUPLICATE:
+        if (transaction->is_creating_events)
+            return RETRY_CONFLICT;
+        return transaction->batch.context.assumes_new_ids ? RETRY_REPEAT : RETRY_DATA;
+    case FAILURE_DATA:
+        return RETRY_DATA;
+    default:
+        return RETRY_OUTAGE;
+    }
+}
+
+void retries_end_batch(Retries *retries, RunningBatch *running, const Failure *failure)
+{
+    WorkerContext *context = retries->context;
+    const Transaction *transaction = &running->transaction;
+    if (transaction->verdict == VERDICT_DEPOSED && context_holds_lease(context)) {
+        log_warning("database: another daemon has taken over this queue");
+        context_leave_lease(context);
+    }
+
+    if (!context_holds_lease(context))
+        running_batch_end_undecided(running, context);
+    else if (!failure && transaction->verdict == VERDICT_COMMITTED)
+        end_committed(retries, running);
+    else if (!failure || failure->kind != FAILURE_UNEXPLAINED)
+        end_failed(retries, running, cause_of(transaction, failure), failure);
+    else if (!end_unexplained(retries, running, failure))
+        return;
+    running_batch_free(running);
+}
