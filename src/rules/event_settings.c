@@ -1,5 +1,7 @@
 #include "rules/event_settings.h"
 
+#include "base/memory.h"
+
 const EventSetting EVENT_SETTINGS[EVENT_SETTING_COUNT] = {
     {"capacity", FORM_LIMIT, 0},
     {"max_per_user", FORM_LIMIT, NONE, .least = 1},
@@ -42,4 +44,13 @@ void settings_merge(int64_t *values, const int64_t *stated, int count)
     for (int i = 0; i < count; i++)
         if (stated[i] != UNSTATED)
             values[i] = stated[i];
+}
+
+int64_t option_unused_reserve(const OptionSettings *settings, int64_t taken, int64_t now_ms)
+{
+    if (time_has_come(settings->reserved_until_ms, now_ms))
+        return 0;
+    int64_t reserved = settings->capacity == NONE ? settings->reserved
+                                                  : MIN_OF(settings->reserved, settings->capacity);
+    return MAX_OF(reserved - taken, 0);
 }

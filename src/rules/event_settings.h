@@ -73,3 +73,6 @@ void settings_initialise(int64_t *values, const EventSetting *table, int count);
 
 /* Takes over those that are not UNSTATED. */
 void settings_merge(int64_t *values, const int64_t *stated, int count);
+
+/* What is left of an option's reserve while `taken` places are held or confirmed with it. */
+int64_t option_unused_reserve(const OptionSettings *settings, int64_t taken, int64_t now_ms);

@@ -1,6 +1,7 @@
 #include "store/fills.h"
 
 #include "base/memory.h"
+#include "rules/event_settings.h"
 #include "store/listing.h"
 #include "store/sql/text.h"
 
@@ -38,12 +39,13 @@ static void add_option(Fill *event, Arena *arena, char *const *values)
     Fill *option = add_fill(&event->options, arena, values + AT_OPTION);
     option->reserved = sql_number(values[AT_RESERVED]);
     option->reserved_until_ms = sql_number(values[AT_RESERVED_UNTIL]);
-    if (event->is_cancelled || (option->reserved_until_ms != NONE &&
-                                option->reserved_until_ms <= sql_number(values[AT_NOW])))
+    if (event->is_cancelled)
         return;
-    int64_t most =
-        option->capacity == NONE ? option->reserved : MIN_OF(option->reserved, option->capacity);
-    option->kept = MAX_OF(most - option->confirmed - option->held, 0);
+    OptionSettings settings = {.capacity = option->capacity,
+                               .reserved = option->reserved,
+                               .reserved_until_ms = option->reserved_until_ms};
+    option->kept = option_unused_reserve(&settings, option->confirmed + option->held,
+                                         sql_number(values[AT_NOW]));
     event->kept += option->kept;
 }
 
