@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "worker/worker.h"
+#include "worker/daemon.h"
 
 static int run(const Invocation *invocation)
 {
@@ -18,7 +18,7 @@ static int run(const Invocation *invocation)
     mallopt(M_MMAP_THRESHOLD, 2 * MIB);
 #endif
     log_info("headcount " HEADCOUNT_VERSION " is starting");
-    bool ok = worker_run(invocation->config);
+    bool ok = daemon_main(invocation->config);
     if (ok)
         log_info("stopped");
     mysql_library_end();

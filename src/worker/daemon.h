@@ -7,4 +7,4 @@
 #include "base/config.h"
 
 /* Runs until SIGTERM or SIGINT. Returns false if it had to give up, and has logged why. */
-bool worker_run(const Config *config);
+bool daemon_main(const Config *config);
