@@ -16,10 +16,10 @@
 #include "worker/busy.h"
 #include "worker/dispatch.h"
 #include "worker/health.h"
+#include "worker/housekeeping.h"
 #include "worker/intake.h"
 #include "worker/metrics_http.h"
 #include "worker/supervisor.h"
-#include "worker/upkeep.h"
 
 #define TICK_MS 50
 
@@ -30,9 +30,9 @@
 #define RESIGNED_MS 1000
 
 typedef struct {
-    WorkerContext context;
+    Worker worker;
     Dispatcher dispatcher;
-    Upkeep upkeep;
+    Housekeeping housekeeping;
     Health health;
     Supervisor *supervisor;
     MetricsServer *metrics_server;
@@ -50,47 +50,47 @@ typedef struct {
 static void on_epoch_raised(Task *task, const Failure *failure)
 {
     Daemon *daemon = task->owner;
-    WorkerContext *context = &daemon->context;
+    Worker *worker = &daemon->worker;
     if (failure) {
-        context_note_failed_write(context);
+        worker_note_failed_write(worker);
         daemon->raise_after_ms =
-            uv_now(context->loop) + clock_backoff_ms(context->write_failures.count);
-    } else if (context->life == LIFE_RAISING_EPOCH) {
-        context->epoch = daemon->raise.epoch;
-        context->write_failures.count = 0;
-        life_move(&context->life, LIFE_ACTIVE);
+            uv_now(worker->loop) + clock_backoff_ms(worker->write_failures.count);
+    } else if (worker->life == LIFE_RAISING_EPOCH) {
+        worker->epoch = daemon->raise.epoch;
+        worker->write_failures.count = 0;
+        life_move(&worker->life, LIFE_ACTIVE);
     }
 }
 
 static void raise_epoch(Daemon *daemon)
 {
-    WorkerContext *context = &daemon->context;
-    if (pool_task_count(context->pool) || !pool_idle_count(context->pool) ||
-        uv_now(context->loop) < daemon->raise_after_ms)
+    Worker *worker = &daemon->worker;
+    if (pool_task_count(worker->pool) || !pool_idle_count(worker->pool) ||
+        uv_now(worker->loop) < daemon->raise_after_ms)
         return;
-    epoch_raise_init(&daemon->raise, context->queue_id);
+    epoch_raise_init(&daemon->raise, worker->queue_id);
     daemon->raise.task.done = on_epoch_raised;
     daemon->raise.task.owner = daemon;
-    pool_run(context->pool, &daemon->raise.task);
+    pool_run(worker->pool, &daemon->raise.task);
 }
 
 static void take_up_lease(Daemon *daemon)
 {
-    WorkerContext *context = &daemon->context;
-    const QueueState *queue = queue_state(context->queue);
-    life_move(&context->life, LIFE_RAISING_EPOCH);
-    memcpy(context->queue_id, queue->id, sizeof context->queue_id);
-    context->write_failures.count = 0;
-    context->metrics.recoveries += queue->recovered > 0;
+    Worker *worker = &daemon->worker;
+    const QueueState *queue = queue_state(worker->queue);
+    life_move(&worker->life, LIFE_RAISING_EPOCH);
+    memcpy(worker->queue_id, queue->id, sizeof worker->queue_id);
+    worker->write_failures.count = 0;
+    worker->metrics.recoveries += queue->recovered > 0;
     if (queue->recovered)
         retries_expect_repeats(&daemon->dispatcher.retries);
 }
 
 static void forget_work(Daemon *daemon)
 {
-    scheduler_clear(&daemon->context.scheduler);
-    batch_messages_clear(&daemon->context.batch_messages);
-    upkeep_forget(&daemon->upkeep);
+    scheduler_clear(&daemon->worker.scheduler);
+    batch_messages_clear(&daemon->worker.batch_messages);
+    housekeeping_forget(&daemon->housekeeping);
 }
 
 static bool writes_keep_failing(const WriteFailures *failures)
@@ -101,28 +101,28 @@ static bool writes_keep_failing(const WriteFailures *failures)
 
 static void resign_if_useless(Daemon *daemon)
 {
-    WorkerContext *context = &daemon->context;
-    uint64_t now_ms = uv_now(context->loop);
-    if (writes_keep_failing(&context->write_failures)) {
+    Worker *worker = &daemon->worker;
+    uint64_t now_ms = uv_now(worker->loop);
+    if (writes_keep_failing(&worker->write_failures)) {
         log_warning("database: writes keep failing, so the lease is freed for a standby to try");
         daemon->lease_after_ms = now_ms + RESIGNED_MS;
-        context_leave_lease(context);
+        worker_leave_lease(worker);
     } else if (now_ms - daemon->had_database_ms >= RESIGN_AFTER_MS) {
-        context_leave_lease(context);
+        worker_leave_lease(worker);
     }
 }
 
 /* Whether it has no lease and no task, so that nothing refers to the claimed work. */
-static bool has_let_go(const WorkerContext *context)
+static bool has_let_go(const Worker *worker)
 {
-    return !queue_state(context->queue)->lease_number && !pool_task_count(context->pool);
+    return !queue_state(worker->queue)->lease_number && !pool_task_count(worker->pool);
 }
 
 static void follow_lease(Daemon *daemon)
 {
-    WorkerContext *context = &daemon->context;
-    bool has_lease = queue_state(context->queue)->lease_number;
-    switch (context->life) {
+    Worker *worker = &daemon->worker;
+    bool has_lease = queue_state(worker->queue)->lease_number;
+    switch (worker->life) {
     case LIFE_STANDBY:
         if (has_lease)
             take_up_lease(daemon);
@@ -131,14 +131,14 @@ static void follow_lease(Daemon *daemon)
     case LIFE_ACTIVE:
     case LIFE_FINISHING:
         if (!has_lease)
-            context_leave_lease(context);
-        else if (context->life != LIFE_FINISHING)
+            worker_leave_lease(worker);
+        else if (worker->life != LIFE_FINISHING)
             resign_if_useless(daemon);
         break;
     case LIFE_LEAVING:
-        if (has_let_go(context)) {
+        if (has_let_go(worker)) {
             forget_work(daemon);
-            life_move(&context->life, LIFE_STANDBY);
+            life_move(&worker->life, LIFE_STANDBY);
         }
         break;
     case LIFE_STOPPING:
@@ -148,25 +148,25 @@ static void follow_lease(Daemon *daemon)
 
 static void work(Daemon *daemon)
 {
-    WorkerContext *context = &daemon->context;
-    if (context->life == LIFE_RAISING_EPOCH) {
+    Worker *worker = &daemon->worker;
+    if (worker->life == LIFE_RAISING_EPOCH) {
         raise_epoch(daemon);
-    } else if (context->life == LIFE_ACTIVE) {
-        upkeep_step(&daemon->upkeep);
+    } else if (worker->life == LIFE_ACTIVE) {
+        housekeeping_step(&daemon->housekeeping);
         dispatch_step(&daemon->dispatcher);
-    } else if (context->life == LIFE_FINISHING) {
-        upkeep_step(&daemon->upkeep);
-        if (!pool_task_count(context->pool) && !upkeep_awaits_redis(&daemon->upkeep))
-            context_leave_lease(context);
+    } else if (worker->life == LIFE_FINISHING) {
+        housekeeping_step(&daemon->housekeeping);
+        if (!pool_task_count(worker->pool) && !housekeeping_awaits_redis(&daemon->housekeeping))
+            worker_leave_lease(worker);
     }
 }
 
 static bool wants_lease(const Daemon *daemon)
 {
-    const WorkerContext *context = &daemon->context;
-    if (context->life == LIFE_STANDBY)
-        return pool_open_count(context->pool) && uv_now(context->loop) >= daemon->lease_after_ms;
-    return context->life != LIFE_LEAVING && context->life != LIFE_STOPPING;
+    const Worker *worker = &daemon->worker;
+    if (worker->life == LIFE_STANDBY)
+        return pool_open_count(worker->pool) && uv_now(worker->loop) >= daemon->lease_after_ms;
+    return worker->life != LIFE_LEAVING && worker->life != LIFE_STOPPING;
 }
 
 static size_t room_left(size_t window, size_t used)
@@ -176,42 +176,42 @@ static size_t room_left(size_t window, size_t used)
 
 static QueueDemand demand_of(const Daemon *daemon)
 {
-    const WorkerContext *context = &daemon->context;
-    const Scheduler *scheduler = &context->scheduler;
+    const Worker *worker = &daemon->worker;
+    const Scheduler *scheduler = &worker->scheduler;
     QueueDemand demand = {.lease = wants_lease(daemon)};
-    if (context->life != LIFE_ACTIVE)
+    if (worker->life != LIFE_ACTIVE)
         return demand;
-    size_t jobs = scheduler->job_count + queue_unacknowledged_count(context->queue);
-    size_t bytes = scheduler->job_bytes + context->batch_messages.held_bytes +
-                   queue_unacknowledged_bytes(context->queue);
+    size_t jobs = scheduler->job_count + queue_unacknowledged_count(worker->queue);
+    size_t bytes = scheduler->job_bytes + worker->batch_messages.held_bytes +
+                   queue_unacknowledged_bytes(worker->queue);
     demand.is_idle = !scheduler->job_count;
     demand.claim_requests = room_left(WINDOW_JOBS, jobs);
     demand.claim_bytes = room_left(WINDOW_BYTES, bytes);
     return demand;
 }
 
-static void start_stopping(WorkerContext *context)
+static void start_stopping(Worker *worker)
 {
-    life_move(&context->life, context->life == LIFE_ACTIVE ? LIFE_FINISHING : LIFE_STOPPING);
+    life_move(&worker->life, worker->life == LIFE_ACTIVE ? LIFE_FINISHING : LIFE_STOPPING);
 }
 
 static void give_up_if_fatal(Daemon *daemon)
 {
-    WorkerContext *context = &daemon->context;
-    const char *database_cause = pool_fatal_error(context->pool);
-    const char *cause = database_cause ? database_cause : queue_fatal_error(context->queue);
-    if (!cause || life_is_ending(context->life))
+    Worker *worker = &daemon->worker;
+    const char *database_cause = pool_fatal_error(worker->pool);
+    const char *cause = database_cause ? database_cause : queue_fatal_error(worker->queue);
+    if (!cause || life_is_ending(worker->life))
         return;
     log_error("%s: %s", database_cause ? "database" : "redis", cause);
     daemon->gave_up = true;
-    start_stopping(context);
+    start_stopping(worker);
 }
 
 static void close_all(Daemon *daemon)
 {
     forget_work(daemon);
-    queue_stop(daemon->context.queue);
-    pool_stop(daemon->context.pool);
+    queue_stop(daemon->worker.queue);
+    pool_stop(daemon->worker.pool);
     metrics_server_stop(daemon->metrics_server);
     supervisor_stop(daemon->supervisor);
     uv_close((uv_handle_t *)&daemon->step, NULL);
@@ -227,21 +227,21 @@ static void on_tick(uv_timer_t *tick)
 static void on_step(uv_prepare_t *step)
 {
     Daemon *daemon = step->data;
-    WorkerContext *context = &daemon->context;
-    if (pool_open_count(context->pool))
-        daemon->had_database_ms = uv_now(context->loop);
+    Worker *worker = &daemon->worker;
+    if (pool_open_count(worker->pool))
+        daemon->had_database_ms = uv_now(worker->loop);
     give_up_if_fatal(daemon);
     follow_lease(daemon);
     work(daemon);
-    queue_step(context->queue, demand_of(daemon));
-    pool_step(context->pool);
+    queue_step(worker->queue, demand_of(daemon));
+    pool_step(worker->pool);
     uint64_t gathering_ms = dispatch_gathering_ms(&daemon->dispatcher);
     if (gathering_ms)
         uv_timer_start(&daemon->tick, on_tick, gathering_ms, TICK_MS);
 
-    if (health_update(&daemon->health, context))
+    if (health_update(&daemon->health, worker))
         supervisor_update(daemon->supervisor);
-    if (context->life == LIFE_STOPPING && has_let_go(context) && queue_is_at_rest(context->queue))
+    if (worker->life == LIFE_STOPPING && has_let_go(worker) && queue_is_at_rest(worker->queue))
         close_all(daemon);
 }
 
@@ -252,27 +252,27 @@ static void on_signal(uv_signal_t *signal, int number)
         log_info("ignoring SIGHUP: settings are read only at the start");
         return;
     }
-    if (life_is_ending(daemon->context.life)) {
+    if (life_is_ending(daemon->worker.life)) {
         log_warning("stopping at once: what is in flight will be decided again");
         _exit(EXIT_FAILURE);
     }
     log_info("stopping: finishing open transactions");
-    start_stopping(&daemon->context);
+    start_stopping(&daemon->worker);
 }
 
 static void start(Daemon *daemon)
 {
-    WorkerContext *context = &daemon->context;
-    dispatch_init(&daemon->dispatcher, context);
-    upkeep_init(&daemon->upkeep, context);
-    context->queue = queue_start(context->loop, &context->config->redis, intake_message, context);
-    context->pool = pool_start(context->loop, &context->config->database);
-    daemon->supervisor = supervisor_start(context->loop, &context->metrics);
+    Worker *worker = &daemon->worker;
+    dispatch_init(&daemon->dispatcher, worker);
+    housekeeping_init(&daemon->housekeeping, worker);
+    worker->queue = queue_start(worker->loop, &worker->config->redis, intake_message, worker);
+    worker->pool = pool_start(worker->loop, &worker->config->database);
+    daemon->supervisor = supervisor_start(worker->loop, &worker->metrics);
 
-    uv_prepare_init(context->loop, &daemon->step);
+    uv_prepare_init(worker->loop, &daemon->step);
     daemon->step.data = daemon;
     uv_prepare_start(&daemon->step, on_step);
-    uv_timer_init(context->loop, &daemon->tick);
+    uv_timer_init(worker->loop, &daemon->tick);
     uv_timer_start(&daemon->tick, on_tick, TICK_MS, TICK_MS);
 }
 
@@ -281,7 +281,7 @@ static void watch_signals(Daemon *daemon)
 {
     static const int NUMBERS[COUNT_OF(daemon->signals)] = {SIGTERM, SIGINT, SIGHUP};
     for (size_t i = 0; i < COUNT_OF(NUMBERS); i++) {
-        uv_signal_init(daemon->context.loop, &daemon->signals[i]);
+        uv_signal_init(daemon->worker.loop, &daemon->signals[i]);
         daemon->signals[i].data = daemon;
         uv_signal_start(&daemon->signals[i], on_signal, NUMBERS[i]);
         uv_unref((uv_handle_t *)&daemon->signals[i]);
@@ -290,12 +290,12 @@ static void watch_signals(Daemon *daemon)
 
 static bool start_metrics_server(Daemon *daemon)
 {
-    WorkerContext *context = &daemon->context;
-    const char *listen = context->config->metrics.listen;
+    Worker *worker = &daemon->worker;
+    const char *listen = worker->config->metrics.listen;
     Problem problem;
     if (listen)
         daemon->metrics_server =
-            metrics_server_start(context->loop, listen, &context->metrics, &problem);
+            metrics_server_start(worker->loop, listen, &worker->metrics, &problem);
     if (listen && !daemon->metrics_server)
         log_error("%s", problem.text);
     return !listen || daemon->metrics_server;
@@ -305,8 +305,8 @@ bool daemon_main(const Config *config)
 {
     uv_loop_t loop;
     REQUIRE(uv_loop_init(&loop) == 0);
-    Daemon daemon = {.context = {.loop = &loop, .config = config}};
-    metrics_init(&daemon.context.metrics);
+    Daemon daemon = {.worker = {.loop = &loop, .config = config}};
+    metrics_init(&daemon.worker.metrics);
     watch_signals(&daemon);
     if (start_metrics_server(&daemon))
         start(&daemon);
@@ -318,7 +318,7 @@ bool daemon_main(const Config *config)
         uv_close((uv_handle_t *)&daemon.signals[i], NULL);
     uv_run(&loop, UV_RUN_DEFAULT);
     REQUIRE(uv_loop_close(&loop) == 0);
-    buffer_free(&daemon.context.json);
-    seen_ids_free(&daemon.context.seen_ids);
+    buffer_free(&daemon.worker.json);
+    seen_ids_free(&daemon.worker.seen_ids);
     return !daemon.gave_up;
 }

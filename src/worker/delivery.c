@@ -6,7 +6,7 @@
 /* The next read comes after `least_ms` if this daemon has written entries, or else `most_ms`. */
 static void rest(Delivery *delivery, uint64_t least_ms, uint64_t most_ms)
 {
-    uint64_t now_ms = uv_now(delivery->context->loop);
+    uint64_t now_ms = uv_now(delivery->worker->loop);
     delivery->state = DELIVERY_IDLE;
     delivery->earliest_read_ms = now_ms + least_ms;
     delivery->latest_read_ms = now_ms + most_ms;
@@ -15,15 +15,15 @@ static void rest(Delivery *delivery, uint64_t least_ms, uint64_t most_ms)
 static void on_page_read(Task *task, const Failure *failure)
 {
     Delivery *delivery = task->owner;
-    WorkerContext *context = delivery->context;
+    Worker *worker = delivery->worker;
     if (failure) {
         rest(delivery, RETRY_MS, RETRY_MS);
     } else if (!delivery->page->keys.count) {
         rest(delivery, 0, POLL_MS);
         if (!delivery->polls)
             delivery->latest_read_ms = UINT64_MAX;
-    } else if (context->life == LIFE_ACTIVE && context_holds_lease(context)) {
-        queue_append(context->queue, delivery->stream, delivery->page->entries,
+    } else if (worker->life == LIFE_ACTIVE && worker_holds_lease(worker)) {
+        queue_append(worker->queue, delivery->stream, delivery->page->entries,
                      delivery->most_entries);
         delivery->state = DELIVERY_SENDING;
     } else {
@@ -33,9 +33,9 @@ static void on_page_read(Task *task, const Failure *failure)
 
 static void follow_append(Delivery *delivery)
 {
-    WorkerContext *context = delivery->context;
+    Worker *worker = delivery->worker;
     Page *page = delivery->page;
-    AppendState state = queue_state(context->queue)->appends[delivery->stream];
+    AppendState state = queue_state(worker->queue)->appends[delivery->stream];
     if (state == APPEND_SENDING)
         return;
     page->is_delivered = state == APPEND_DONE;
@@ -43,36 +43,36 @@ static void follow_append(Delivery *delivery)
         rest(delivery, RETRY_MS, RETRY_MS);
         return;
     }
-    context->metrics.delivered[delivery->stream] += page->entries.count;
+    worker->metrics.delivered[delivery->stream] += page->entries.count;
     uint64_t pause_ms = page->is_full ? 0 : delivery->gather_ms;
     rest(delivery, pause_ms, pause_ms);
 }
 
 static bool is_read_due(const Delivery *delivery)
 {
-    const WorkerContext *context = delivery->context;
-    uint64_t now_ms = uv_now(context->loop);
-    if (context->life == LIFE_FINISHING) /* It skips the gathering, and retries nothing. */
+    const Worker *worker = delivery->worker;
+    uint64_t now_ms = uv_now(worker->loop);
+    if (worker->life == LIFE_FINISHING) /* It skips the gathering, and retries nothing. */
         return delivery->page->is_delivered &&
                now_ms + delivery->gather_ms >= delivery->earliest_read_ms;
-    return now_ms >= (context->has_written[delivery->stream] ? delivery->earliest_read_ms
-                                                             : delivery->latest_read_ms);
+    return now_ms >= (worker->has_written[delivery->stream] ? delivery->earliest_read_ms
+                                                            : delivery->latest_read_ms);
 }
 
 void delivery_step(Delivery *delivery)
 {
-    WorkerContext *context = delivery->context;
+    Worker *worker = delivery->worker;
     if (delivery->state == DELIVERY_SENDING)
         follow_append(delivery);
     if (delivery->state != DELIVERY_IDLE || !is_read_due(delivery) ||
-        !pool_idle_count(context->pool))
+        !pool_idle_count(worker->pool))
         return;
     delivery->state = DELIVERY_READING;
-    context->has_written[delivery->stream] = false;
+    worker->has_written[delivery->stream] = false;
     page_rewind(delivery->page);
     delivery->page->task.done = on_page_read;
     delivery->page->task.owner = delivery;
-    pool_run(context->pool, &delivery->page->task);
+    pool_run(worker->pool, &delivery->page->task);
 }
 
 void delivery_forget(Delivery *delivery)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "store/page.h"
-#include "worker/context.h"
+#include "worker/worker.h"
 
 typedef enum {
     DELIVERY_IDLE,
@@ -13,7 +13,7 @@ typedef enum {
 
 /* Set the fields down to `polls`, which borrow, and zero the rest. */
 typedef struct {
-    WorkerContext *context;
+    Worker *worker;
     Page *page;
     Stream stream;
     int64_t most_entries; /* In the stream, or 0. */

@@ -6,9 +6,9 @@
 #define EAGER_SHARED_BATCHES 2
 #define GATHER_MS 20
 
-void dispatch_init(Dispatcher *dispatcher, WorkerContext *context)
+void dispatch_init(Dispatcher *dispatcher, Worker *worker)
 {
-    *dispatcher = (Dispatcher){.context = context, .retries = {.context = context}};
+    *dispatcher = (Dispatcher){.worker = worker, .retries = {.worker = worker}};
 }
 
 static bool is_of_quiet_jobs(const BatchSelection *selection)
@@ -32,22 +32,22 @@ static void render_during_commit(Task *task)
     Dispatcher *dispatcher = task->owner;
     RunningBatch *running = running_batch_of(task);
     if (transaction_is_committing(&running->transaction))
-        running_batch_render(running, &dispatcher->context->json);
+        running_batch_render(running, &dispatcher->worker->json);
 }
 
 /* Quiet events cost least in few, large transactions. So while some of theirs are open, the rest
  * gather for a moment; but no longer, since those may be slow. */
 uint64_t dispatch_gathering_ms(const Dispatcher *dispatcher)
 {
-    uint64_t since_ms = uv_now(dispatcher->context->loop) - dispatcher->last_shared_ms;
+    uint64_t since_ms = uv_now(dispatcher->worker->loop) - dispatcher->last_shared_ms;
     bool gathers = dispatcher->shared_batches >= EAGER_SHARED_BATCHES && since_ms < GATHER_MS;
     return gathers ? GATHER_MS - since_ms : 0;
 }
 
 static bool start_batch(Dispatcher *dispatcher, BatchSelection wanted)
 {
-    WorkerContext *context = dispatcher->context;
-    RunningBatch *running = running_batch_select(context, wanted);
+    Worker *worker = dispatcher->worker;
+    RunningBatch *running = running_batch_select(worker, wanted);
     if (!running)
         return false;
     const BatchSelection *selection = &running->selection;
@@ -59,12 +59,12 @@ static bool start_batch(Dispatcher *dispatcher, BatchSelection wanted)
     dispatcher->last_took_due = selection->takes_due;
     dispatcher->shared_batches += is_of_quiet_jobs(selection);
     if (is_of_quiet_jobs(selection))
-        dispatcher->last_shared_ms = uv_now(context->loop);
+        dispatcher->last_shared_ms = uv_now(worker->loop);
 
     transaction->task.owner = dispatcher;
     transaction->task.meanwhile = render_during_commit;
     transaction->task.done = on_done;
-    pool_try(context->pool, &transaction->task);
+    pool_try(worker->pool, &transaction->task);
     return true;
 }
 
@@ -72,14 +72,14 @@ static bool start_batch(Dispatcher *dispatcher, BatchSelection wanted)
  * parked queue also waits for the lock, but never on more than a part of the pool. */
 static bool may_wait(const Dispatcher *dispatcher)
 {
-    const WorkerContext *context = dispatcher->context;
-    return context->scheduler.parked &&
-           dispatcher->waiting_batches < (pool_open_count(context->pool) + 2) / 4;
+    const Worker *worker = dispatcher->worker;
+    return worker->scheduler.parked &&
+           dispatcher->waiting_batches < (pool_open_count(worker->pool) + 2) / 4;
 }
 
 static bool start_batch_of_jobs(Dispatcher *dispatcher)
 {
-    return dispatcher->context->scheduler.ready &&
+    return dispatcher->worker->scheduler.ready &&
            start_batch(dispatcher,
                        (BatchSelection){.spares_quiet = dispatch_gathering_ms(dispatcher) > 0});
 }
@@ -87,9 +87,9 @@ static bool start_batch_of_jobs(Dispatcher *dispatcher)
 /* Work that nobody waits for gets at most half of the pool. */
 static bool start_batch_of_due(Dispatcher *dispatcher)
 {
-    const WorkerContext *context = dispatcher->context;
-    return context->scheduler.due &&
-           dispatcher->due_batches < (pool_open_count(context->pool) + 1) / 2 &&
+    const Worker *worker = dispatcher->worker;
+    return worker->scheduler.due &&
+           dispatcher->due_batches < (pool_open_count(worker->pool) + 1) / 2 &&
            start_batch(dispatcher, (BatchSelection){.takes_due = true});
 }
 
@@ -101,29 +101,29 @@ static bool start_next_batch(Dispatcher *dispatcher)
     return start_batch_of_due(dispatcher) || start_batch_of_jobs(dispatcher);
 }
 
-static void turn_away_busy(WorkerContext *context)
+static void turn_away_busy(Worker *worker)
 {
     Arena arena = {0};
-    List jobs = busy_take_jobs(&context->scheduler, &arena, context->batch_messages.held_bytes,
-                               uv_now(context->loop));
+    List jobs = busy_take_jobs(&worker->scheduler, &arena, worker->batch_messages.held_bytes,
+                               uv_now(worker->loop));
     EACH (Job, job, jobs)
-        respond_with_status(context, job, STATUS_BUSY,
+        respond_with_status(worker, job, STATUS_BUSY,
                             "Other work has this event locked. Send the same request again.");
     arena_free(&arena);
 }
 
 void dispatch_step(Dispatcher *dispatcher)
 {
-    WorkerContext *context = dispatcher->context;
-    uint64_t now_ms = uv_now(context->loop);
-    turn_away_busy(context);
+    Worker *worker = dispatcher->worker;
+    uint64_t now_ms = uv_now(worker->loop);
+    turn_away_busy(worker);
     if (now_ms < dispatcher->retries.paused_until_ms ||
-        queue_unacknowledged_bytes(context->queue) > WINDOW_BYTES)
+        queue_unacknowledged_bytes(worker->queue) > WINDOW_BYTES)
         return;
-    scheduler_tick(&context->scheduler, now_ms);
-    while (may_wait(dispatcher) && pool_idle_count(context->pool))
+    scheduler_tick(&worker->scheduler, now_ms);
+    while (may_wait(dispatcher) && pool_idle_count(worker->pool))
         start_batch(dispatcher, (BatchSelection){.waits = true});
-    while (pool_idle_count(context->pool))
+    while (pool_idle_count(worker->pool))
         if (!start_next_batch(dispatcher))
             break;
 }

@@ -5,7 +5,7 @@
 #include "worker/retries.h"
 
 typedef struct {
-    WorkerContext *context;
+    Worker *worker;
     int waiting_batches; /* Those that wait for a lock. */
     int shared_batches;  /* Those of quiet events. */
     int due_batches;     /* Those of events that have no jobs. */
@@ -14,7 +14,7 @@ typedef struct {
     Retries retries;
 } Dispatcher;
 
-void dispatch_init(Dispatcher *dispatcher, WorkerContext *context);
+void dispatch_init(Dispatcher *dispatcher, Worker *worker);
 
 /* Starts transactions on idle connections, for the queues that can go. */
 void dispatch_step(Dispatcher *dispatcher);

@@ -7,21 +7,21 @@
 /* Longer than a request waits behind a lock before it is told `busy`. */
 #define STALLED_MS 15000
 
-static Role role_of(const WorkerContext *context)
+static Role role_of(const Worker *worker)
 {
-    if (life_is_ending(context->life))
+    if (life_is_ending(worker->life))
         return ROLE_STOPPING;
-    if (context_holds_lease(context))
+    if (worker_holds_lease(worker))
         return ROLE_ACTIVE;
-    bool could_take_over = pool_open_count(context->pool) > 0;
-    return queue_state(context->queue)->holder[0] && could_take_over ? ROLE_STANDBY : ROLE_WAITING;
+    bool could_take_over = pool_open_count(worker->pool) > 0;
+    return queue_state(worker->queue)->holder[0] && could_take_over ? ROLE_STANDBY : ROLE_WAITING;
 }
 
 /* While a server is failing the role comes and goes with each retry, which is no news. */
-static void log_role(Health *health, const WorkerContext *context)
+static void log_role(Health *health, const Worker *worker)
 {
-    const Metrics *metrics = &context->metrics;
-    const QueueState *queue = queue_state(context->queue);
+    const Metrics *metrics = &worker->metrics;
+    const QueueState *queue = queue_state(worker->queue);
     bool is_steady = metrics->redis_up && metrics->database_up;
     if (metrics->role == health->logged_role || (metrics->role != ROLE_WAITING && !is_steady))
         return;
@@ -31,9 +31,9 @@ static void log_role(Health *health, const WorkerContext *context)
     else if (metrics->role == ROLE_ACTIVE && queue->recovered)
         log_info("active: deciding the requests of \"%s\", first the %" PRId64
                  " that were in flight",
-                 context->config->redis.prefix, queue->recovered);
+                 worker->config->redis.prefix, queue->recovered);
     else if (metrics->role == ROLE_ACTIVE)
-        log_info("active: deciding the requests of \"%s\"", context->config->redis.prefix);
+        log_info("active: deciding the requests of \"%s\"", worker->config->redis.prefix);
 }
 
 static void note_refusal(Problem *refusal, const char *cause)
@@ -44,28 +44,28 @@ static void note_refusal(Problem *refusal, const char *cause)
         refusal->text[0] = '\0';
 }
 
-bool health_update(Health *health, WorkerContext *context)
+bool health_update(Health *health, Worker *worker)
 {
-    Metrics *metrics = &context->metrics;
-    const QueueState *queue = queue_state(context->queue);
-    uint64_t now_ms = uv_now(context->loop);
+    Metrics *metrics = &worker->metrics;
+    const QueueState *queue = queue_state(worker->queue);
+    uint64_t now_ms = uv_now(worker->loop);
     Role old_role = metrics->role;
 
-    metrics->role = role_of(context);
-    metrics->redis_up = queue_is_up(context->queue);
-    metrics->database_up = pool_is_up(context->pool);
-    note_refusal(&metrics->redis_refusal, queue_refusal(context->queue));
-    note_refusal(&metrics->database_refusal, pool_refusal(context->pool));
-    metrics->rejected = queue_rejected_count(context->queue);
+    metrics->role = role_of(worker);
+    metrics->redis_up = queue_is_up(worker->queue);
+    metrics->database_up = pool_is_up(worker->pool);
+    note_refusal(&metrics->redis_refusal, queue_refusal(worker->queue));
+    note_refusal(&metrics->database_refusal, pool_refusal(worker->pool));
+    metrics->rejected = queue_rejected_count(worker->queue);
     metrics->backlog = queue->backlog;
     metrics->in_flight =
-        (int64_t)(context->scheduler.job_count + queue_unacknowledged_count(context->queue));
-    metrics->connections_open = pool_open_count(context->pool);
-    metrics->connections_busy = metrics->connections_open - pool_idle_count(context->pool);
+        (int64_t)(worker->scheduler.job_count + queue_unacknowledged_count(worker->queue));
+    metrics->connections_open = pool_open_count(worker->pool);
+    metrics->connections_busy = metrics->connections_open - pool_idle_count(worker->pool);
 
     if (metrics->role != ROLE_ACTIVE || (!metrics->in_flight && !metrics->backlog))
         health->idle_ms = now_ms;
-    metrics->stalled = now_ms - MAX_OF(health->idle_ms, context->progress_ms) > STALLED_MS;
-    log_role(health, context);
+    metrics->stalled = now_ms - MAX_OF(health->idle_ms, worker->progress_ms) > STALLED_MS;
+    log_role(health, worker);
     return metrics->role != old_role;
 }

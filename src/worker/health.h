@@ -1,8 +1,8 @@
-/* Keeps the gauges in the context's Metrics current, and logs when the daemon's role changes. A
+/* Keeps the gauges in the worker's Metrics current, and logs when the daemon's role changes. A
  * zeroed Health is ready. */
 #pragma once
 
-#include "worker/context.h"
+#include "worker/worker.h"
 
 typedef struct {
     Role logged_role;
@@ -10,4 +10,4 @@ typedef struct {
 } Health;
 
 /* Returns whether the role has changed. */
-bool health_update(Health *health, WorkerContext *context);
+bool health_update(Health *health, Worker *worker);

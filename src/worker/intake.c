@@ -4,40 +4,40 @@
 #include "worker/respond.h"
 
 /* Takes the job. */
-static void schedule_or_refuse(WorkerContext *context, Job *job)
+static void schedule_or_refuse(Worker *worker, Job *job)
 {
     if (job->parsed.refusal) {
-        respond_with_reply(context, job, job->parsed.refusal);
+        respond_with_reply(worker, job, job->parsed.refusal);
         return;
     }
-    job->may_be_repeat = seen_ids_add(&context->seen_ids, job->parsed.request.id);
-    scheduler_add(&context->scheduler, job);
+    job->may_be_repeat = seen_ids_add(&worker->seen_ids, job->parsed.request.id);
+    scheduler_add(&worker->scheduler, job);
 }
 
-static void unpack_batch_message(WorkerContext *context, const Job *whole)
+static void unpack_batch_message(Worker *worker, const Job *whole)
 {
-    BatchMessage *message = batch_message_open(&context->batch_messages, &whole->parsed);
+    BatchMessage *message = batch_message_open(&worker->batch_messages, &whole->parsed);
     for (uint32_t i = 0; i < whole->parsed.batched.count; i++)
-        schedule_or_refuse(context, job_parse_batched(whole, message, i));
+        schedule_or_refuse(worker, job_parse_batched(whole, message, i));
 }
 
 void intake_message(void *owner, Message message)
 {
-    WorkerContext *context = owner;
+    Worker *worker = owner;
     Job *job =
-        job_parse(message.number, message.text, queue_reply_prefix(context->queue), uv_hrtime());
+        job_parse(message.number, message.text, queue_reply_prefix(worker->queue), uv_hrtime());
     if (job->parsed.rejection) {
-        queue_reject(context->queue, message.number, job->parsed.rejection, message.text);
+        queue_reject(worker->queue, message.number, job->parsed.rejection, message.text);
         job_free(job);
     } else if (message.is_guilty) {
         log_error("request %s keeps crashing the daemon, and is answered error",
                   job->parsed.request.id ? job->parsed.request.id : "without an id");
-        respond_with_status(context, job, STATUS_ERROR,
+        respond_with_status(worker, job, STATUS_ERROR,
                             "The daemon crashed each time that it tried this request.");
     } else if (job->parsed.batched.count) {
-        unpack_batch_message(context, job);
+        unpack_batch_message(worker, job);
         job_free(job);
     } else {
-        schedule_or_refuse(context, job);
+        schedule_or_refuse(worker, job);
     }
 }

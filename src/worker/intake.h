@@ -3,6 +3,6 @@
 
 #include "queue/queue.h"
 
-/* A MessageHandler, whose owner is the WorkerContext. It schedules the message's requests, and
+/* A MessageHandler, whose owner is the Worker. It schedules the message's requests, and
  * answers at once those that cannot be decided. */
 void intake_message(void *owner, Message message);

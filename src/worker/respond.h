@@ -2,10 +2,10 @@
  * or to the job's batch message, counts it, and frees the job. */
 #pragma once
 
-#include "worker/context.h"
+#include "worker/worker.h"
 
-void respond_with_json(WorkerContext *context, Job *job, Status status, Span json);
-void respond_with_reply(WorkerContext *context, Job *job, const Reply *reply);
+void respond_with_json(Worker *worker, Job *job, Status status, Span json);
+void respond_with_reply(Worker *worker, Job *job, const Reply *reply);
 
 /* For a refusal that no rule decided. */
-void respond_with_status(WorkerContext *context, Job *job, Status status, const char *message);
+void respond_with_status(Worker *worker, Job *job, Status status, const char *message);

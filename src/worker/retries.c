@@ -53,11 +53,11 @@ static void end_committed(Retries *retries, RunningBatch *running)
         has_written |= had_effect;
     }
     if (has_written)
-        retries->context->write_failures.count = 0;
+        retries->worker->write_failures.count = 0;
     if (running->transaction.batch.context.met_unexpected_repeat)
         retries_expect_repeats(retries);
     retries->outages = 0;
-    running_batch_end_committed(running, retries->context);
+    running_batch_end_committed(running, retries->worker);
 }
 
 static void halve(const Retries *retries, const BatchSelection *selection)
@@ -76,7 +76,7 @@ static Job *lone_job(const BatchSelection *selection)
 
 static void log_refused_row(Retries *retries, const Failure *failure)
 {
-    uint64_t now_ms = uv_now(retries->context->loop);
+    uint64_t now_ms = uv_now(retries->worker->loop);
     if (!retries->refused_rows.subject ||
         now_ms - retries->refused_rows_logged_ms > LOG_REFUSED_ROWS_EVERY_MS) {
         retries->refused_rows = (Outage){.subject = "database refuses a row"};
@@ -88,7 +88,7 @@ static void log_refused_row(Retries *retries, const Failure *failure)
 static void note_refused_row(Retries *retries, const BatchSelection *selection,
                              const Failure *failure)
 {
-    WorkerContext *context = retries->context;
+    Worker *worker = retries->worker;
     log_refused_row(retries, failure);
     halve(retries, selection);
     /* An event whose own work is refused is left to the next sweep. */
@@ -97,31 +97,31 @@ static void note_refused_row(Retries *retries, const BatchSelection *selection,
     Job *job = lone_job(selection);
     if (!job || ++job->strikes < MOST_STRIKES)
         return;
-    scheduler_remove(&context->scheduler, job);
-    respond_with_status(context, job, STATUS_ERROR,
+    scheduler_remove(&worker->scheduler, job);
+    respond_with_status(worker, job, STATUS_ERROR,
                         "The database refuses this request. The daemon's log says why.");
 }
 
 /* It halves too, in case the batch's size was the cause. */
 static void note_outage(Retries *retries, const BatchSelection *selection)
 {
-    WorkerContext *context = retries->context;
+    Worker *worker = retries->worker;
     halve(retries, selection);
     EACH (const Job, job, selection->jobs)
-        queue_acquit(context->queue, job->number);
-    context_note_failed_write(context);
+        queue_acquit(worker->queue, job->number);
+    worker_note_failed_write(worker);
     retries_expect_repeats(retries);
-    retries->paused_until_ms = uv_now(context->loop) + clock_backoff_ms(retries->outages++);
+    retries->paused_until_ms = uv_now(worker->loop) + clock_backoff_ms(retries->outages++);
 }
 
 /* `failure` is needed for RETRY_DATA only. */
 static void end_failed(Retries *retries, RunningBatch *running, RetryCause cause,
                        const Failure *failure)
 {
-    WorkerContext *context = retries->context;
-    context->metrics.retries[cause]++;
+    Worker *worker = retries->worker;
+    worker->metrics.retries[cause]++;
     if (cause == RETRY_LOCKED) {
-        running_batch_end_locked(running, context);
+        running_batch_end_locked(running, worker);
         return;
     }
     if (cause == RETRY_DATA) {
@@ -133,7 +133,7 @@ static void end_failed(Retries *retries, RunningBatch *running, RetryCause cause
         EACH (EventQueue, queue, running->selection.queues)
             queue->has_repeat = true;
     }
-    running_batch_end_undecided(running, context);
+    running_batch_end_undecided(running, worker);
 }
 
 /* A trigger may refuse the made-up rows too, but then says so in a way that explains itself. */
@@ -148,13 +148,13 @@ static RetryCause cause_by_trial(const Failure *trial_failure)
 static void on_trial_done(Task *task, const Failure *failure)
 {
     Trial *trial = task->owner;
-    WorkerContext *context = trial->retries->context;
+    Worker *worker = trial->retries->worker;
     if (failure && failure->kind == FAILURE_UNEXPLAINED)
-        pool_blame_server(context->pool, &trial->failure);
-    if (context_holds_lease(context))
+        pool_blame_server(worker->pool, &trial->failure);
+    if (worker_holds_lease(worker))
         end_failed(trial->retries, trial->running, cause_by_trial(failure), &trial->failure);
     else
-        running_batch_end_undecided(trial->running, context);
+        running_batch_end_undecided(trial->running, worker);
     trial_write_free(&trial->write);
     running_batch_free(trial->running);
     free(trial);
@@ -163,16 +163,16 @@ static void on_trial_done(Task *task, const Failure *failure)
 /* Takes the batch. */
 static void start_trial(Retries *retries, RunningBatch *running, const Failure *failure)
 {
-    WorkerContext *context = retries->context;
+    Worker *worker = retries->worker;
     Trial *trial = memory_zeroed(sizeof *trial);
     trial->retries = retries;
     trial->running = running;
     trial->failure = *failure;
-    trial_write_init(&trial->write, context->config->redis.prefix, uv_hrtime());
-    trial->write.transaction.writes_feed = context->config->feed.enabled;
+    trial_write_init(&trial->write, worker->config->redis.prefix, uv_hrtime());
+    trial->write.transaction.writes_feed = worker->config->feed.enabled;
     trial->write.task.done = on_trial_done;
     trial->write.task.owner = trial;
-    pool_try(context->pool, &trial->write.task);
+    pool_try(worker->pool, &trial->write.task);
 }
 
 /* Whether a job fails again by itself, though others of its op have taken effect in between. */
@@ -185,7 +185,7 @@ static bool is_singled_out(const Retries *retries, const BatchSelection *selecti
 /* Returns false if a trial write has taken the batch over. */
 static bool end_unexplained(Retries *retries, RunningBatch *running, const Failure *failure)
 {
-    ConnectionPool *pool = retries->context->pool;
+    ConnectionPool *pool = retries->worker->pool;
     if (transaction_is_committing(&running->transaction)) {
         pool_blame_server(pool, failure); /* A bad row would have failed before the COMMIT. */
         end_failed(retries, running, RETRY_OUTAGE, failure);
@@ -222,15 +222,15 @@ static RetryCause cause_of(const Transaction *transaction, const Failure *failur
 
 void retries_end_batch(Retries *retries, RunningBatch *running, const Failure *failure)
 {
-    WorkerContext *context = retries->context;
+    Worker *worker = retries->worker;
     const Transaction *transaction = &running->transaction;
-    if (transaction->verdict == VERDICT_DEPOSED && context_holds_lease(context)) {
+    if (transaction->verdict == VERDICT_DEPOSED && worker_holds_lease(worker)) {
         log_warning("database: another daemon has taken over this queue");
-        context_leave_lease(context);
+        worker_leave_lease(worker);
     }
 
-    if (!context_holds_lease(context))
-        running_batch_end_undecided(running, context);
+    if (!worker_holds_lease(worker))
+        running_batch_end_undecided(running, worker);
     else if (!failure && transaction->verdict == VERDICT_COMMITTED)
         end_committed(retries, running);
     else if (!failure || failure->kind != FAILURE_UNEXPLAINED)

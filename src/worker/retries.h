@@ -1,5 +1,5 @@
 /* Ending a batch: its jobs are answered, or tried again in a way that suits the failure. A zeroed
- * Retries with its `context` set is ready. */
+ * Retries with its `worker` set is ready. */
 #pragma once
 
 #include "base/outage.h"
@@ -7,7 +7,7 @@
 
 /* What earlier batches have shown. */
 typedef struct {
-    WorkerContext *context;
+    Worker *worker;
     int batches_checking_ids;   /* How many more look every id up first, after a repeat. */
     unsigned outages;           /* In a row. */
     uint64_t paused_until_ms;   /* No batch may start before then. */

@@ -21,22 +21,22 @@ static void fill_batch(RunningBatch *running)
         batch_event(batch, queue->name);
 }
 
-RunningBatch *running_batch_select(WorkerContext *context, BatchSelection wanted)
+RunningBatch *running_batch_select(Worker *worker, BatchSelection wanted)
 {
     RunningBatch *running = memory_zeroed(sizeof *running);
     Transaction *transaction = &running->transaction;
-    transaction_init(transaction, context->config->redis.prefix);
+    transaction_init(transaction, worker->config->redis.prefix);
     running->selection = (BatchSelection){&transaction->batch.context.arena, wanted.waits,
                                           wanted.spares_quiet, wanted.takes_due};
-    if (!scheduler_select(&context->scheduler, &running->selection)) {
+    if (!scheduler_select(&worker->scheduler, &running->selection)) {
         running_batch_free(running);
         return NULL;
     }
     fill_batch(running);
     transaction->locking = wanted.waits ? LOCK_OR_WAIT : LOCK_OR_SKIP;
-    transaction->queue_id = context->queue_id;
-    transaction->epoch = context->epoch;
-    transaction->writes_feed = context->config->feed.enabled;
+    transaction->queue_id = worker->queue_id;
+    transaction->epoch = worker->epoch;
+    transaction->writes_feed = worker->config->feed.enabled;
     return running;
 }
 
@@ -57,7 +57,7 @@ void running_batch_render(RunningBatch *running, Buffer *scratch)
     }
 }
 
-static void answer_decided(RunningBatch *running, WorkerContext *context)
+static void answer_decided(RunningBatch *running, Worker *worker)
 {
     uint64_t now_ns = uv_hrtime();
     size_t count = 0;
@@ -66,22 +66,22 @@ static void answer_decided(RunningBatch *running, WorkerContext *context)
         job->has_begun = entry->item->has_begun;
         if (!entry->item->reply)
             continue;
-        histogram_observe(&context->metrics.decision_seconds,
+        histogram_observe(&worker->metrics.decision_seconds,
                           (double)(now_ns - job->claimed_ns) / 1e9);
-        scheduler_remove_decided(&context->scheduler, job);
-        respond_with_json(context, job, entry->item->reply->status, entry->reply);
+        scheduler_remove_decided(&worker->scheduler, job);
+        respond_with_json(worker, job, entry->item->reply->status, entry->reply);
         count++;
     }
     if (count)
-        histogram_observe(&context->metrics.batch_requests, (double)count);
+        histogram_observe(&worker->metrics.batch_requests, (double)count);
 }
 
-static void give_back(WorkerContext *context, EventQueue *queue, Hindrance hindrance, bool parks)
+static void give_back(Worker *worker, EventQueue *queue, Hindrance hindrance, bool parks)
 {
     if (hindrance && queue->entries)
-        queue_acquit(context->queue, queue->entries->job->number);
-    scheduler_note_try(&context->scheduler, queue, hindrance, uv_now(context->loop));
-    scheduler_give_back(&context->scheduler, queue, parks);
+        queue_acquit(worker->queue, queue->entries->job->number);
+    scheduler_note_try(&worker->scheduler, queue, hindrance, uv_now(worker->loop));
+    scheduler_give_back(&worker->scheduler, queue, parks);
 }
 
 static Hindrance hindrance_of(EventOutcome outcome)
@@ -99,42 +99,42 @@ static uint32_t count_unfinished(const RunningBatch *running)
     return count;
 }
 
-void running_batch_end_committed(RunningBatch *running, WorkerContext *context)
+void running_batch_end_committed(RunningBatch *running, Worker *worker)
 {
     uint32_t unfinished_count = count_unfinished(running);
-    answer_decided(running, context);
+    answer_decided(running, worker);
     EACH (EventQueue, queue, running->selection.queues) {
         EventOutcome outcome = batch_outcome(&running->transaction.batch, queue->name);
         Hindrance hindrance = hindrance_of(outcome);
-        context->metrics.retries[RETRY_LOCKED] += outcome.was_locked;
-        context->has_written[STREAM_NOTICES] |= outcome.has_notices;
-        context->has_written[STREAM_CHANGES] |=
+        worker->metrics.retries[RETRY_LOCKED] += outcome.was_locked;
+        worker->has_written[STREAM_NOTICES] |= outcome.has_notices;
+        worker->has_written[STREAM_CHANGES] |=
             outcome.has_changes && running->transaction.writes_feed;
         if (hindrance == HINDRANCE_UNFINISHED)
-            context->progress_ms = uv_now(context->loop);
+            worker->progress_ms = uv_now(worker->loop);
         scheduler_note_commit(queue, outcome.is_unfinished, unfinished_count);
-        give_back(context, queue, hindrance, outcome.was_locked);
+        give_back(worker, queue, hindrance, outcome.was_locked);
     }
 }
 
 /* A lock timeout does not say which lock it was. If the batch waited for its events, the next try
  * skips locked ones, and so finds out. If it did not, the lock was on some other row or table, and
  * each queue goes alone to find out which of them needs that. */
-void running_batch_end_locked(RunningBatch *running, WorkerContext *context)
+void running_batch_end_locked(RunningBatch *running, Worker *worker)
 {
     bool waited = running->selection.waits;
     EACH (EventQueue, queue, running->selection.queues) {
         bool may_be_locked = !waited || queue->hindrance == HINDRANCE_LOCKED;
         queue->is_due = false;
         queue->goes_alone = !waited;
-        give_back(context, queue, may_be_locked ? HINDRANCE_LOCKED : HINDRANCE_NONE, false);
+        give_back(worker, queue, may_be_locked ? HINDRANCE_LOCKED : HINDRANCE_NONE, false);
     }
 }
 
-void running_batch_end_undecided(RunningBatch *running, WorkerContext *context)
+void running_batch_end_undecided(RunningBatch *running, Worker *worker)
 {
     EACH (EventQueue, queue, running->selection.queues)
-        give_back(context, queue, HINDRANCE_NONE, false);
+        give_back(worker, queue, HINDRANCE_NONE, false);
 }
 
 void running_batch_free(RunningBatch *running)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "store/transaction.h"
-#include "worker/context.h"
+#include "worker/worker.h"
 
 typedef struct {
     Job *job;
@@ -18,7 +18,7 @@ typedef struct {
 } RunningBatch;
 
 /* Returns NULL if nothing can go. Of `wanted`, only the three choices count. */
-RunningBatch *running_batch_select(WorkerContext *context, BatchSelection wanted);
+RunningBatch *running_batch_select(Worker *worker, BatchSelection wanted);
 
 /* The batch whose transaction has this task. */
 RunningBatch *running_batch_of(Task *task);
@@ -27,8 +27,8 @@ RunningBatch *running_batch_of(Task *task);
 void running_batch_render(RunningBatch *running, Buffer *scratch);
 
 /* Each batch ends with one of these. The first answers the jobs that were decided. */
-void running_batch_end_committed(RunningBatch *running, WorkerContext *context);
-void running_batch_end_locked(RunningBatch *running, WorkerContext *context);
-void running_batch_end_undecided(RunningBatch *running, WorkerContext *context);
+void running_batch_end_committed(RunningBatch *running, Worker *worker);
+void running_batch_end_locked(RunningBatch *running, Worker *worker);
+void running_batch_end_undecided(RunningBatch *running, Worker *worker);
 
 void running_batch_free(RunningBatch *running);

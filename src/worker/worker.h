@@ -1,5 +1,5 @@
-/* What the worker's modules share: the servers, the claimed requests, and the stage of its life.
- * The worker owns it. Only code in this folder includes this. */
+/* What this folder's modules share: the servers, the claimed requests, and the stage of the
+ * daemon's life. daemon.c owns it. Only code in this folder includes this. */
 #pragma once
 
 #include "queue/queue.h"
@@ -34,16 +34,16 @@ typedef struct {
     bool has_written[STREAM_COUNT]; /* Any entries, since their table was last read. */
     uint64_t progress_ms;
     Buffer json;
-} WorkerContext;
+} Worker;
 
 /* Whether what was claimed may still be answered. */
-static inline bool context_holds_lease(const WorkerContext *context)
+static inline bool worker_holds_lease(const Worker *worker)
 {
-    return (context->life == LIFE_ACTIVE || context->life == LIFE_FINISHING) &&
-           queue_state(context->queue)->lease_number;
+    return (worker->life == LIFE_ACTIVE || worker->life == LIFE_FINISHING) &&
+           queue_state(worker->queue)->lease_number;
 }
 
 /* From here on it answers nothing, and hands the lease over if it still has it. */
-void context_leave_lease(WorkerContext *context);
+void worker_leave_lease(Worker *worker);
 
-void context_note_failed_write(WorkerContext *context);
+void worker_note_failed_write(Worker *worker);

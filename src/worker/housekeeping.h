@@ -10,7 +10,7 @@
 
 /* It points to itself, so it must not be moved. Each `_ms` is UINT64_MAX while its task runs. */
 typedef struct {
-    WorkerContext *context;
+    Worker *worker;
     Sweep sweep;
     uint64_t next_sweep_ms;
     Purge purge;
@@ -21,13 +21,13 @@ typedef struct {
     Outbox outbox;
     Page feed;
     Delivery deliveries[STREAM_COUNT];
-} Upkeep;
+} Housekeeping;
 
-void upkeep_init(Upkeep *upkeep, WorkerContext *context);
+void housekeeping_init(Housekeeping *housekeeping, Worker *worker);
 
 /* While the worker is active or finishing. */
-void upkeep_step(Upkeep *upkeep);
-bool upkeep_awaits_redis(const Upkeep *upkeep);
+void housekeeping_step(Housekeeping *housekeeping);
+bool housekeeping_awaits_redis(const Housekeeping *housekeeping);
 
 /* When the lease has ended, and no task is running. */
-void upkeep_forget(Upkeep *upkeep);
+void housekeeping_forget(Housekeeping *housekeeping);

@@ -1,0 +1,117 @@
+#include "worker/housekeeping.h"
+
+#include "base/log.h"
+#include "store/feed.h"
+
+#define SWEEP_MS 250
+#define RETRY_MS 1000
+#define SIZE_REVIEW_MS 60000
+
+/* Soon, but not at once: the events that it found are still due until their batch has run. */
+#define FURTHER_SWEEP_MS 25
+
+/* While this many due events wait for a transaction, the rest stay in the database. */
+#define MOST_WAITING_DUE_EVENTS 4000
+
+/* Each page costs a commit, which a trickle of changes should share. */
+#define FEED_GATHER_MS 25
+
+static void on_due(void *owner, const char *event)
+{
+    scheduler_mark_due(&((Housekeeping *)owner)->worker->scheduler, event);
+}
+
+static void on_swept(Task *task, const Failure *failure)
+{
+    Housekeeping *housekeeping = task->owner;
+    uint64_t pause_ms = sweep_has_more(&housekeeping->sweep) ? FURTHER_SWEEP_MS : SWEEP_MS;
+    housekeeping->next_sweep_ms =
+        uv_now(housekeeping->worker->loop) + (failure ? RETRY_MS : pause_ms);
+    housekeeping->has_rows_to_purge |= housekeeping->sweep.found_deleted_event;
+}
+
+static void on_purged(Task *task, const Failure *failure)
+{
+    Housekeeping *housekeeping = task->owner;
+    housekeeping->has_rows_to_purge = housekeeping->purge.event_id != 0;
+    housekeeping->next_purge_ms = uv_now(housekeeping->worker->loop) + (failure ? RETRY_MS : 0);
+}
+
+static void on_size_reviewed(Task *task, const Failure *failure)
+{
+    (void)failure;
+    Housekeeping *housekeeping = task->owner;
+    if (!housekeeping->size_review.has_warned)
+        housekeeping->next_size_review_ms = uv_now(housekeeping->worker->loop) + SIZE_REVIEW_MS;
+}
+
+static bool can_start(const Housekeeping *housekeeping, uint64_t due_ms)
+{
+    return uv_now(housekeeping->worker->loop) >= due_ms &&
+           pool_idle_count(housekeeping->worker->pool);
+}
+
+static void start(Housekeeping *housekeeping, Task *task, void (*done)(Task *, const Failure *),
+                  uint64_t *due_ms)
+{
+    task->done = done;
+    task->owner = housekeeping;
+    *due_ms = UINT64_MAX;
+    pool_run(housekeeping->worker->pool, task);
+}
+
+void housekeeping_step(Housekeeping *housekeeping)
+{
+    Worker *worker = housekeeping->worker;
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+        delivery_step(&housekeeping->deliveries[stream]);
+    /* If this work crashed the daemon, a suspect would get the blame. */
+    if (worker->life != LIFE_ACTIVE || queue_state(worker->queue)->suspects)
+        return;
+    if (worker->scheduler.due_count < MOST_WAITING_DUE_EVENTS &&
+        can_start(housekeeping, housekeeping->next_sweep_ms)) {
+        sweep_rewind(&housekeeping->sweep);
+        start(housekeeping, &housekeeping->sweep.task, on_swept, &housekeeping->next_sweep_ms);
+    }
+    if (housekeeping->has_rows_to_purge && can_start(housekeeping, housekeeping->next_purge_ms)) {
+        purge_init(&housekeeping->purge);
+        start(housekeeping, &housekeeping->purge.task, on_purged, &housekeeping->next_purge_ms);
+    }
+    if (can_start(housekeeping, housekeeping->next_size_review_ms)) {
+        size_review_init(&housekeeping->size_review, log_warning);
+        start(housekeeping, &housekeeping->size_review.task, on_size_reviewed,
+              &housekeeping->next_size_review_ms);
+    }
+}
+
+bool housekeeping_awaits_redis(const Housekeeping *housekeeping)
+{
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+        if (housekeeping->deliveries[stream].state == DELIVERY_SENDING)
+            return true;
+    return false;
+}
+
+void housekeeping_init(Housekeeping *housekeeping, Worker *worker)
+{
+    const Config *config = worker->config;
+    *housekeeping = (Housekeeping){.worker = worker};
+    sweep_init(&housekeeping->sweep, on_due);
+    outbox_init(&housekeeping->outbox, config->redis.prefix);
+    feed_init(&housekeeping->feed, config->redis.prefix);
+    housekeeping->deliveries[STREAM_NOTICES] =
+        (Delivery){worker, &housekeeping->outbox.page, STREAM_NOTICES, .polls = true};
+    /* With the feed off, it still delivers what was committed while it was on. */
+    housekeeping->deliveries[STREAM_CHANGES] = (Delivery){.worker = worker,
+                                                          .page = &housekeeping->feed,
+                                                          .stream = STREAM_CHANGES,
+                                                          .most_entries = config->feed.max_entries,
+                                                          .gather_ms = FEED_GATHER_MS,
+                                                          .polls = config->feed.enabled};
+}
+
+void housekeeping_forget(Housekeeping *housekeeping)
+{
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+        delivery_forget(&housekeeping->deliveries[stream]);
+}
