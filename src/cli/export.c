@@ -18,7 +18,7 @@ enum {
 };
 
 typedef struct {
-    const Column *columns;
+    const ListingColumn *columns;
     bool as_json;
     int64_t row_count;
     Buffer value;
@@ -26,7 +26,7 @@ typedef struct {
 } Exporter;
 
 /* The value as it is shown, valid until the next call, or NULL if it is missing. */
-static const char *present(Exporter *exporter, const Column *column, const char *value)
+static const char *present(Exporter *exporter, const ListingColumn *column, const char *value)
 {
     /* CSV puts an apostrophe before a formula. With one more before any other, every first one can
      * be taken off. */
@@ -46,7 +46,8 @@ static const char *present(Exporter *exporter, const Column *column, const char 
     return buffer_text(&exporter->value);
 }
 
-static void add_json_member(Buffer *out, const Column *column, const char *value, bool is_first)
+static void add_json_member(Buffer *out, const ListingColumn *column, const char *value,
+                            bool is_first)
 {
     if (is_first)
         buffer_add_char(out, '{');

@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "cli/command.h"
+#include "cli/field_type.h"
 #include "cli/load/repeats.h"
 #include "cli/load/sender.h"
-#include "cli/shape.h"
 #include "cli/stream.h"
 #include "cli/words.h"
 
@@ -41,7 +41,7 @@ static bool read_rename(Load *load, const char *flag, Problem *problem)
     *rename = (Rename){header_fold(&load->arena, (Span){flag, (size_t)(equals - flag)}),
                        header_fold(&load->arena, span_of(equals + 1))};
     list_append(&load->rules.renames, &load->arena, rename);
-    return !*rename->field || shape_is_field(rename->field) ||
+    return !*rename->field || is_request_field(rename->field) ||
            problem_set(problem, "--map: no op has a field \"%s\"", rename->field);
 }
 

@@ -1,7 +1,7 @@
 #include "cli/words.h"
 
 #include "base/memory.h"
-#include "cli/shape.h"
+#include "cli/field_type.h"
 #include "protocol/json.h"
 #include "protocol/scan.h"
 
@@ -57,8 +57,8 @@ static bool read_word(List *words, Arena *arena, const char *text, Problem *prob
     bool is_json = equals[-1] == ':';
     const char *key = arena_copy(arena, text, (size_t)(equals - text) - is_json);
     const char *value = equals + 1;
-    is_json |= (*value == '[' || *value == '{') &&
-               (shape_is_possible(key, SHAPE_LIST) || shape_is_possible(key, SHAPE_STRUCTURE));
+    is_json |= (*value == '[' || *value == '{') && (field_type_is_possible(key, TYPE_LIST) ||
+                                                    field_type_is_possible(key, TYPE_STRUCTURE));
     if (is_json && !words_is_json(arena, value))
         return problem_set(problem, "the value of %s is not JSON: %s", key, value);
     members_append(words, arena, key, is_json ? value : words_quote(arena, value));
@@ -86,7 +86,7 @@ bool words_read(List *members, Arena *arena, char *const *texts, int count, Prob
         if (!read_word(&words, arena, texts[i], problem))
             return false;
     EACH (const Member, word, words) {
-        if (!shape_is_possible(word->name, SHAPE_LIST))
+        if (!field_type_is_possible(word->name, TYPE_LIST))
             list_append(members, arena, word);
         else if (!members_find(*members, word->name))
             members_append(members, arena, word->name, gather(arena, words, word->name));

@@ -6,7 +6,7 @@
 
 /* The views of registrations and codes cannot serve here: they do not show the order of rows. */
 const Listing ROSTER_LISTING = {
-    (const Column[]){
+    (const ListingColumn[]){
         {"event", COLUMN_TEXT, "e.name"},
         {"registration", COLUMN_TEXT, "r.name"},
         {"user", COLUMN_TEXT, "COALESCE(r.user_spelling, r.user_key)"},
@@ -25,7 +25,7 @@ const Listing ROSTER_LISTING = {
 };
 
 const Listing CODE_LISTING = {
-    (const Column[]){
+    (const ListingColumn[]){
         {"event", COLUMN_TEXT, "e.name"},
         {"code", COLUMN_TEXT, "c.spelling"},
         {"status", COLUMN_TEXT,
@@ -44,7 +44,7 @@ const Listing CODE_LISTING = {
 };
 
 const Listing SEAT_LISTING = {
-    (const Column[]){
+    (const ListingColumn[]){
         {"event", COLUMN_TEXT, "event"},
         {"seat", COLUMN_TEXT, "seat"},
         {"row", COLUMN_TEXT, "`row`"},
@@ -59,7 +59,7 @@ const Listing SEAT_LISTING = {
 };
 
 const Listing ENTRY_LISTING = {
-    (const Column[]){
+    (const ListingColumn[]){
         {"registration", COLUMN_EXACT_TEXT, "r.name"},
         {"priority", COLUMN_JSON, "r.priority"},
         {"rank", COLUMN_JSON, "NULL"},
@@ -71,7 +71,7 @@ const Listing ENTRY_LISTING = {
 };
 
 const Listing DRAW_LISTING = {
-    (const Column[]){
+    (const ListingColumn[]){
         {"registration", COLUMN_EXACT_TEXT, "r.name"},
         {"priority", COLUMN_JSON, "r.priority"},
         {"rank", COLUMN_ROW_NUMBER, "NULL"},
@@ -144,7 +144,7 @@ bool listing_stream(MYSQL *mysql, const Listing *listing, const char *event, Row
                     void *context, Problem *problem)
 {
     Buffer sql = {0};
-    for (const Column *column = listing->columns; column->name; column++)
+    for (const ListingColumn *column = listing->columns; column->name; column++)
         buffer_format(&sql, "%s %s", sql.length ? "," : "SELECT", column->sql);
     sql_add(&sql, listing->source, event);
     return listing_query(mysql, sql, visit, context, problem);

@@ -11,17 +11,17 @@ typedef enum {
     COLUMN_JSON,
     COLUMN_TIME,       /* Milliseconds since 1970. */
     COLUMN_ROW_NUMBER, /* The caller counts the rows, from 1. */
-} ColumnKind;
+} ListingColumnKind;
 
 typedef struct {
     const char *name;
-    ColumnKind kind;
+    ListingColumnKind kind;
     const char *sql;
-} Column;
+} ListingColumn;
 
 /* The rows of one event, in order. */
 typedef struct {
-    const Column *columns; /* Ends at one without a name. */
+    const ListingColumn *columns; /* Ends at one without a name. */
     const char *source;
 } Listing;
 

@@ -8,15 +8,15 @@
 
 #define OPTION_INDENT 2
 
-static void add_queue(const Page *page, const Snapshot *snapshot)
+static void add_queue(const Canvas *canvas, const Snapshot *snapshot)
 {
     const QueueOverview *queue = &snapshot->queue;
-    Buffer *out = page->out;
+    Buffer *out = canvas->out;
     buffer_format(out, "Queue     %s\nDaemon    ", snapshot->prefix);
     if (*queue->daemon)
-        page_add_coloured(page, GREEN, queue->daemon, 1);
+        canvas_add_coloured(canvas, GREEN, queue->daemon, 1);
     else
-        page_add_coloured(page, RED, "none: no daemon holds the lease", 1);
+        canvas_add_coloured(canvas, RED, "none: no daemon holds the lease", 1);
     buffer_format(out, "\nBacklog   %" PRId64 " queued, %" PRId64 " in flight\n", queue->backlog,
                   queue->in_flight);
     if (snapshot->rate >= 0)
@@ -24,7 +24,7 @@ static void add_queue(const Page *page, const Snapshot *snapshot)
     buffer_format(out, "Rejected  %" PRId64, queue->rejected);
     if (*queue->last_rejection) {
         buffer_add(out, ", the last: ");
-        page_add_coloured(page, YELLOW, queue->last_rejection, 1);
+        canvas_add_coloured(canvas, YELLOW, queue->last_rejection, 1);
     }
     buffer_add(out, "\n\n");
 }
@@ -33,10 +33,10 @@ static int widest_name(const List *events)
 {
     int widest = 0;
     EACH (Fill, event, *events) {
-        int width = page_width_of(event->name);
+        int width = canvas_width_of(event->name);
         widest = MAX_OF(widest, width);
         EACH (Fill, option, event->options) {
-            width = OPTION_INDENT + page_width_of(option->name);
+            width = OPTION_INDENT + canvas_width_of(option->name);
             widest = MAX_OF(widest, width);
         }
     }
@@ -46,15 +46,15 @@ static int widest_name(const List *events)
 void dashboard_add_text(Buffer *out, const Snapshot *snapshot, Style style)
 {
     const EventFills *fills = &snapshot->fill;
-    Page page = page_start(out, style, widest_name(&fills->events));
+    Canvas canvas = canvas_start(out, style, widest_name(&fills->events));
     if (!*snapshot->queue_problem.text)
-        add_queue(&page, snapshot);
+        add_queue(&canvas, snapshot);
     if (*snapshot->fill_problem.text)
         return;
     EACH (Fill, event, fills->events) {
-        page_add_fill(&page, event, 0);
+        canvas_add_fill(&canvas, event, 0);
         EACH (Fill, option, event->options)
-            page_add_fill(&page, option, OPTION_INDENT);
+            canvas_add_fill(&canvas, option, OPTION_INDENT);
     }
     if (fills->hall.count)
         hall_map_add(out, style, fills->hall);

@@ -1,7 +1,7 @@
 /* Showing the state of a queue and its events, to people or as JSON. */
 #pragma once
 
-#include "cli/dashboard/page.h"
+#include "cli/dashboard/canvas.h"
 #include "queue/producer.h"
 
 /* One look at both servers. A server's problem is empty if it answered. */

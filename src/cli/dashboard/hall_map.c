@@ -55,7 +55,7 @@ static void add_run(Hall *hall, const SeatRun *run)
         row = ARENA_NEW(&hall->arena, HallRow);
         *row = (HallRow){.fill.name = run->row, .width = -AISLE_WIDTH};
         list_append(&hall->rows, &hall->arena, row);
-        int name_width = page_width_of(run->row);
+        int name_width = canvas_width_of(run->row);
         hall->widest_name = MAX_OF(hall->widest_name, name_width);
     }
     list_append(&row->runs, &hall->arena, run);
@@ -77,32 +77,32 @@ static Mark mark_of(char seat)
     return seat == SHOWN_BLOCKED ? MARK_BLOCKED : MARK_FREE;
 }
 
-static void draw_row(const Page *page, const HallRow *row, int hall_width)
+static void draw_row(const Canvas *canvas, const HallRow *row, int hall_width)
 {
     int left_margin = (hall_width - row->width) / 2;
-    page_add_name(page, row->fill.name, 0);
+    canvas_add_name(canvas, row->fill.name, 0);
     EACH (const SeatRun, run, row->runs) {
-        buffer_format(page->out, "%*s", run_index ? AISLE_WIDTH : left_margin, "");
+        buffer_format(canvas->out, "%*s", run_index ? AISLE_WIDTH : left_margin, "");
         for (const char *seat = run->seats; *seat;) {
             size_t alike = strspn(seat, (char[]){*seat, '\0'});
-            page_add_marks(page, mark_of(*seat), (int)alike);
+            canvas_add_marks(canvas, mark_of(*seat), (int)alike);
             seat += alike;
         }
     }
-    buffer_format(page->out, "%*s  %" PRId64 " free\n", hall_width - row->width - left_margin, "",
+    buffer_format(canvas->out, "%*s  %" PRId64 " free\n", hall_width - row->width - left_margin, "",
                   fill_available(&row->fill));
 }
 
-static void draw_legend(const Page *page)
+static void draw_legend(const Canvas *canvas)
 {
     static const char *const MEANINGS[] = {[MARK_CONFIRMED] = " confirmed  ",
                                            [MARK_HELD] = " held  ",
                                            [MARK_FREE] = " free  ",
                                            [MARK_BLOCKED] = " blocked\n"};
-    buffer_add_char(page->out, '\n');
+    buffer_add_char(canvas->out, '\n');
     for (size_t mark = 0; mark < COUNT_OF(MEANINGS); mark++) {
-        page_add_marks(page, (Mark)mark, 1);
-        buffer_add(page->out, MEANINGS[mark]);
+        canvas_add_marks(canvas, (Mark)mark, 1);
+        buffer_add(canvas->out, MEANINGS[mark]);
     }
 }
 
@@ -116,17 +116,17 @@ void hall_map_add(Buffer *out, Style style, List runs)
     EACH (const SeatRun, run, sorted)
         add_run(&hall, run);
 
-    Page page = page_start(out, style, hall.widest_name);
+    Canvas canvas = canvas_start(out, style, hall.widest_name);
     bool fits = hall.seat_count <= MAX_DRAWN_SEATS &&
-                page.name_width + hall.widest_row + ROOM_FOR_FREE_COUNT <= style.columns;
+                canvas.name_width + hall.widest_row + ROOM_FOR_FREE_COUNT <= style.columns;
     buffer_add_char(out, '\n');
     EACH (const HallRow, row, hall.rows) {
         if (fits)
-            draw_row(&page, row, hall.widest_row);
+            draw_row(&canvas, row, hall.widest_row);
         else
-            page_add_fill(&page, &row->fill, 0);
+            canvas_add_fill(&canvas, &row->fill, 0);
     }
     if (fits)
-        draw_legend(&page);
+        draw_legend(&canvas);
     arena_free(&hall.arena);
 }

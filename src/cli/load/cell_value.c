@@ -85,16 +85,16 @@ static const char *split_list(Arena *arena, const char *cell)
     return json;
 }
 
-const char *cell_value_read(const Suspects *suspects, Arena *arena, const char *field, Shape shape,
-                            const char *cell, const char **json)
+const char *cell_value_read(const Suspects *suspects, Arena *arena, const char *field,
+                            FieldType type, const char *cell, const char **json)
 {
     if (cell_has_lost_letter(span_of(cell)))
         return "has a letter that was lost in saving it";
-    if ((shape == SHAPE_LIST || shape == SHAPE_STRUCTURE) && (*cell == '[' || *cell == '{')) {
+    if ((type == TYPE_LIST || type == TYPE_STRUCTURE) && (*cell == '[' || *cell == '{')) {
         *json = cell;
         return words_is_json(arena, cell) ? NULL : "starts like JSON, but is not";
     }
-    if (shape == SHAPE_LIST) {
+    if (type == TYPE_LIST) {
         *json = split_list(arena, cell);
         bool may_be_several =
             strcmp(field, "labels") == 0 && suspects_match(suspects, SUSPECT_RANGE, cell);
@@ -103,13 +103,13 @@ const char *cell_value_read(const Suspects *suspects, Arena *arena, const char *
                               : NULL;
     }
     const char *cause = NULL;
-    if (shape == SHAPE_INTEGER)
+    if (type == TYPE_INTEGER)
         cause = read_integer(suspects, arena, &cell);
-    else if (shape == SHAPE_TIME)
+    else if (type == TYPE_TIME)
         cause = check_time(suspects, cell);
-    else if (shape == SHAPE_BOOLEAN)
+    else if (type == TYPE_BOOLEAN)
         cell = read_boolean(cell);
-    else if (shape == SHAPE_KEYWORD)
+    else if (type == TYPE_KEYWORD)
         cell = text_fold(arena, cell);
     *json = words_quote(arena, cell);
     return cause;

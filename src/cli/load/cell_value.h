@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/arena.h"
-#include "cli/shape.h"
+#include "cli/field_type.h"
 #include "cli/table/suspect.h"
 
 /* Returns NULL and sets `json`, in the arena; or returns the cause, as words that follow the cell.
  * Whether the value suits the field in other ways is left to the request's parser. */
-const char *cell_value_read(const Suspects *suspects, Arena *arena, const char *field, Shape shape,
-                            const char *cell, const char **json);
+const char *cell_value_read(const Suspects *suspects, Arena *arena, const char *field,
+                            FieldType type, const char *cell, const char **json);

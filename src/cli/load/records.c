@@ -3,7 +3,7 @@
 #include <cJSON.h>
 
 #include "base/memory.h"
-#include "cli/shape.h"
+#include "cli/field_type.h"
 #include "cli/table/comment.h"
 #include "protocol/scan.h"
 
@@ -94,7 +94,7 @@ static bool is_known_heading(const char *heading, const void *context)
 {
     Arena arena = {0};
     bool is_known =
-        find_rename(context, heading) || shape_is_field(field_named(context, &arena, heading));
+        find_rename(context, heading) || is_request_field(field_named(context, &arena, heading));
     arena_free(&arena);
     return is_known;
 }
@@ -207,7 +207,7 @@ static bool check_not_footer(const RecordReader *reader, const Row *row, Problem
     while (!*first)
         first = cell_after(first);
     size_t column_count = reader->columns.count;
-    bool is_short_last = row->count < column_count && reader->body.table.next.text.length <= 1;
+    bool is_short_last = row->count < column_count && reader->body.rows.next.text.length <= 1;
     bool stands_apart = row->filled == 1 && column_count > 1 && strchr(first, ' ') &&
                         *first != '=' && (is_short_last || reader->body.after_gap);
     return !(stands_apart || suspects_match(reader->suspects, SUSPECT_SUMMARY, first)) ||

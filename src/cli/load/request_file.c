@@ -37,7 +37,7 @@ static const char *default_op(const RequestFile *file)
 
 static bool op_has_data(Op op)
 {
-    return op != OP_UNKNOWN && shape_in_op(op, "data") != SHAPE_NONE;
+    return op != OP_UNKNOWN && field_type_in_op(op, "data") != TYPE_NONE;
 }
 
 /* For a column that is no field. It names --data only where that will work. */
@@ -63,7 +63,7 @@ static bool check_columns(RequestFile *file, Problem *problem)
             ok = problem_set(problem, "line %zu: the columns \"%s\" and \"%s\" are both %s", line,
                              ((RecordCell *)*first)->heading, column->heading, column->field);
         *first = column;
-        if (!file->rules->keeps_data && !shape_is_field(column->field))
+        if (!file->rules->keeps_data && !is_request_field(column->field))
             buffer_format(&unknown, "%s\"%s\"", unknown.length ? ", " : "", column->heading);
     }
     if (ok && unknown.length)
@@ -90,47 +90,47 @@ void request_file_close(RequestFile *file)
 
 /* A no-break space, a full-width letter, or an accent that is stored apart from its letter. Users
  * and codes are folded, which joins such an accent. */
-static bool is_lookalike(int32_t character, Shape shape)
+static bool is_lookalike(int32_t character, FieldType type)
 {
     return character == 0xA0 || character == 0x202F ||
            (character >= 0xFF01 && character <= 0xFF5E) ||
-           (character >= 0x300 && character <= 0x36F && shape != SHAPE_TEXT);
+           (character >= 0x300 && character <= 0x36F && type != TYPE_TEXT);
 }
 
-static void note_lookalike(RequestFile *file, size_t line, Shape shape, const char *text)
+static void note_lookalike(RequestFile *file, size_t line, FieldType type, const char *text)
 {
     Span name = span_of(text);
-    bool found = shape == SHAPE_NAME && text_trim(name).length != name.length;
+    bool found = type == TYPE_NAME && text_trim(name).length != name.length;
     int32_t character;
     for (Span rest = name; !found && rest.length; rest = (Span){rest.bytes + 1, rest.length - 1})
-        found = text_decode(rest, &character) && is_lookalike(character, shape);
+        found = text_decode(rest, &character) && is_lookalike(character, type);
     if (found)
         doubt_note(&file->lookalikes, line, name);
 }
 
-static void note_doubts(RequestFile *file, size_t line, Shape shape, const char *value)
+static void note_doubts(RequestFile *file, size_t line, FieldType type, const char *value)
 {
     if (file->reader.is_json) {
         cJSON *json = cJSON_Parse(value);
         if (cJSON_IsString(json))
-            note_lookalike(file, line, shape, json->valuestring);
+            note_lookalike(file, line, type, json->valuestring);
         cJSON_Delete(json);
         return;
     }
     if (suspects_match(file->rules->suspects, SUSPECT_MANGLED, value))
         doubt_note(&file->reader.doubts.mangled, line, span_of(value));
-    note_lookalike(file, line, shape, value);
+    note_lookalike(file, line, type, value);
 }
 
-static bool read_value(RequestFile *file, size_t line, const RecordCell *cell, Shape shape,
+static bool read_value(RequestFile *file, size_t line, const RecordCell *cell, FieldType type,
                        const char **json, Problem *problem)
 {
-    if (shape == SHAPE_NAME || shape == SHAPE_TEXT || shape == SHAPE_LIST)
-        note_doubts(file, line, shape, cell->value);
+    if (type == TYPE_NAME || type == TYPE_TEXT || type == TYPE_LIST)
+        note_doubts(file, line, type, cell->value);
     *json = cell->value;
     if (file->reader.is_json)
         return true;
-    const char *cause = cell_value_read(file->rules->suspects, &file->row_arena, cell->field, shape,
+    const char *cause = cell_value_read(file->rules->suspects, &file->row_arena, cell->field, type,
                                         cell->value, json);
     return !cause || problem_set(problem, "line %zu: %s \"%.100s\" %s", line, cell->heading,
                                  cell->value, cause);
@@ -141,7 +141,7 @@ static bool read_op(RequestFile *file, const Record *record, Op *op, Problem *pr
     const char *json = default_op(file);
     EACH (const RecordCell, cell, record->cells)
         if (strcmp(cell->field, "op") == 0 &&
-            !read_value(file, record->line, cell, SHAPE_KEYWORD, &json, problem))
+            !read_value(file, record->line, cell, TYPE_KEYWORD, &json, problem))
             return false;
     *op = op_in_json(json);
     return *op != OP_UNKNOWN ||
@@ -166,14 +166,14 @@ static bool read_cells(RequestFile *file, const Record *record, Op op, List *mem
     Arena *arena = &file->row_arena;
     List data = {0};
     EACH (const RecordCell, cell, record->cells) {
-        Shape shape = shape_in_op(op, cell->field);
+        FieldType type = field_type_in_op(op, cell->field);
         const char *json;
-        if (shape == SHAPE_NONE && !(file->rules->keeps_data && op_has_data(op)))
+        if (type == TYPE_NONE && !(file->rules->keeps_data && op_has_data(op)))
             return problem_set(problem, "line %zu: \"%.100s\" is no field of %s; %s", record->line,
                                cell->heading, op_name(op), advice(file, op, record->cells));
-        if (!read_value(file, record->line, cell, shape, &json, problem))
+        if (!read_value(file, record->line, cell, type, &json, problem))
             return false;
-        if (shape == SHAPE_NONE)
+        if (type == TYPE_NONE)
             members_append(&data, arena, cell->heading, json);
         else
             members_append(members, arena, cell->field, json);

@@ -5,11 +5,11 @@
 void body_open(Body *body, const Header *header)
 {
     *body = (Body){0};
-    Table *table = &body->table;
-    table_open(table, header->start, header->delimiter);
-    if (header->column_count && table_next(table)) {
-        body->headings = table->row;
-        table->row.cells = (Buffer){0};
+    RowReader *reader = &body->rows;
+    row_reader_open(reader, header->start, header->delimiter);
+    if (header->column_count && row_reader_next(reader)) {
+        body->headings = reader->row;
+        reader->row.cells = (Buffer){0};
     }
 }
 
@@ -21,9 +21,9 @@ static bool repeats(const Row *row, const Row *headings)
 
 const Row *body_next(Body *body)
 {
-    const Row *row = &body->table.row;
+    const Row *row = &body->rows.row;
     body->after_gap = !row->filled;
-    while (!body->table.broken && table_next(&body->table)) {
+    while (!body->rows.broken && row_reader_next(&body->rows)) {
         if (!row->filled) {
             body->after_gap = true;
         } else if (comment_is(span_of(row_cell(row, 0)), row->filled == 1) ||
@@ -40,7 +40,7 @@ const Row *body_next(Body *body)
 
 bool body_check(const Body *body, Problem *problem)
 {
-    return !body->table.broken || problem_set(problem, "%s", body->table.problem.text);
+    return !body->rows.broken || problem_set(problem, "%s", body->rows.problem.text);
 }
 
 void body_add_warning(const Body *body, Buffer *warnings)
@@ -52,7 +52,7 @@ void body_add_warning(const Body *body, Buffer *warnings)
 
 void body_close(Body *body)
 {
-    table_close(&body->table);
+    row_reader_close(&body->rows);
     buffer_free(&body->headings.cells);
 }
 
@@ -61,5 +61,5 @@ bool body_refuse_width(const Body *body, size_t cell_count, Problem *problem)
     return problem_set(problem,
                        "line %zu: %zu cells, but the header has %zu: quote a cell that has a "
                        "separator in it",
-                       body->table.row.line, cell_count, body->headings.count);
+                       body->rows.row.line, cell_count, body->headings.count);
 }

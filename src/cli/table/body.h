@@ -7,7 +7,7 @@
 #include "cli/table/header.h"
 
 typedef struct {
-    Table table;
+    RowReader rows;
     Row headings;   /* Empty without a header. */
     bool after_gap; /* The row follows an empty one, or starts a list. */
     size_t skipped_count;

@@ -28,16 +28,16 @@ static void count_columns(Header *header, HeadingTest is_known, const void *cont
 {
     Cursor line = header->start;
     line.text.length = MIN_OF(line.text.length, MAX_HEADER_BYTES);
-    Table table;
-    table_open(&table, line, header->delimiter);
-    header->column_count = table_next(&table) ? table.row.count : 0;
+    RowReader reader;
+    row_reader_open(&reader, line, header->delimiter);
+    header->column_count = row_reader_next(&reader) ? reader.row.count : 0;
 
     Arena arena = {0};
-    const char *cell = table.row.cells.bytes;
+    const char *cell = reader.row.cells.bytes;
     for (size_t i = 0; i < header->column_count; i++, cell = cell_after(cell))
         header->known_count += *cell && is_known(header_fold(&arena, span_of(cell)), context);
     arena_free(&arena);
-    table_close(&table);
+    row_reader_close(&reader);
 }
 
 /* On one line, the delimiter that gives the most columns wins. */
@@ -53,12 +53,12 @@ static bool splits_a_row(Cursor start, char delimiter)
 {
     if (!memchr(start.text.bytes, delimiter, start.text.length))
         return false;
-    Table table;
+    RowReader reader;
     bool splits = false;
-    table_open(&table, start, delimiter);
-    while (!splits && table_next(&table))
-        splits = table.row.count > 1;
-    table_close(&table);
+    row_reader_open(&reader, start, delimiter);
+    while (!splits && row_reader_next(&reader))
+        splits = reader.row.count > 1;
+    row_reader_close(&reader);
     return splits;
 }
 
@@ -95,11 +95,11 @@ Header header_find(Span text, HeadingTest is_known, const void *context)
 
 void header_assume(Header *header)
 {
-    Table table;
-    table_open(&table, header->top, header->delimiter);
+    RowReader reader;
+    row_reader_open(&reader, header->top, header->delimiter);
     do
-        header->start = table.next;
-    while (table_next(&table) && !table.row.filled);
-    header->column_count = table.row.count;
-    table_close(&table);
+        header->start = reader.next;
+    while (row_reader_next(&reader) && !reader.row.filled);
+    header->column_count = reader.row.count;
+    row_reader_close(&reader);
 }

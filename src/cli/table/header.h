@@ -1,7 +1,7 @@
 /* Finding a table's header, which may stand below a title, and the delimiter that it uses. */
 #pragma once
 
-#include "cli/table/table.h"
+#include "cli/table/row_reader.h"
 
 #define HEADER_SEARCH_LINES 100
 

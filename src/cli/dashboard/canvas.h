@@ -20,7 +20,7 @@ typedef struct {
     Style style;
     int name_width;
     int bar_width;
-} Page;
+} Canvas;
 
 typedef enum {
     MARK_CONFIRMED,
@@ -29,16 +29,16 @@ typedef enum {
     MARK_BLOCKED,
 } Mark;
 
-Page page_start(Buffer *out, Style style, int widest_name);
+Canvas canvas_start(Buffer *out, Style style, int widest_name);
 
 /* In a terminal's columns. */
-int page_width_of(const char *name);
+int canvas_width_of(const char *name);
 
-void page_add_coloured(const Page *page, const char *colour, const char *text, int times);
-void page_add_marks(const Page *page, Mark mark, int count);
+void canvas_add_coloured(const Canvas *canvas, const char *colour, const char *text, int times);
+void canvas_add_marks(const Canvas *canvas, Mark mark, int count);
 
 /* Fills the column of names. */
-void page_add_name(const Page *page, const char *name, int indent);
+void canvas_add_name(const Canvas *canvas, const char *name, int indent);
 
 /* A whole line: the name, a bar, and the counts. */
-void page_add_fill(const Page *page, const Fill *fill, int indent);
+void canvas_add_fill(const Canvas *canvas, const Fill *fill, int indent);

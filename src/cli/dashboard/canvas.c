@@ -1,4 +1,4 @@
-#include "cli/dashboard/page.h"
+#include "cli/dashboard/canvas.h"
 
 #include <inttypes.h>
 #include <utf8proc.h>
@@ -19,14 +19,14 @@ static const struct {
     [MARK_BLOCKED] = {"x", "×", RED},
 };
 
-Page page_start(Buffer *out, Style style, int widest_name)
+Canvas canvas_start(Buffer *out, Style style, int widest_name)
 {
     int name_width = MIN_OF(widest_name, WIDEST_NAME);
     int room = style.columns - name_width - ROOM_FOR_COUNTS;
-    return (Page){out, style, name_width, MAX_OF(NARROWEST_BAR, MIN_OF(room, WIDEST_BAR))};
+    return (Canvas){out, style, name_width, MAX_OF(NARROWEST_BAR, MIN_OF(room, WIDEST_BAR))};
 }
 
-int page_width_of(const char *name)
+int canvas_width_of(const char *name)
 {
     int width = 0;
     for (Span rest = span_of(name); rest.length;) {
@@ -40,38 +40,38 @@ int page_width_of(const char *name)
     return width;
 }
 
-static void set_colour(const Page *page, const char *colour)
+static void set_colour(const Canvas *canvas, const char *colour)
 {
-    if (page->style.colour)
-        buffer_format(page->out, "\033[%sm", colour);
+    if (canvas->style.colour)
+        buffer_format(canvas->out, "\033[%sm", colour);
 }
 
-void page_add_coloured(const Page *page, const char *colour, const char *text, int times)
+void canvas_add_coloured(const Canvas *canvas, const char *colour, const char *text, int times)
 {
     if (times <= 0)
         return;
-    set_colour(page, colour);
+    set_colour(canvas, colour);
     while (times--)
-        text_add_printable(page->out, span_of(text));
-    set_colour(page, "0");
+        text_add_printable(canvas->out, span_of(text));
+    set_colour(canvas, "0");
 }
 
-static const char *glyph_of(const Page *page, Mark mark)
+static const char *glyph_of(const Canvas *canvas, Mark mark)
 {
-    return page->style.unicode ? MARKS[mark].unicode : MARKS[mark].ascii;
+    return canvas->style.unicode ? MARKS[mark].unicode : MARKS[mark].ascii;
 }
 
-void page_add_marks(const Page *page, Mark mark, int count)
+void canvas_add_marks(const Canvas *canvas, Mark mark, int count)
 {
-    page_add_coloured(page, MARKS[mark].colour, glyph_of(page, mark), count);
+    canvas_add_coloured(canvas, MARKS[mark].colour, glyph_of(canvas, mark), count);
 }
 
-void page_add_name(const Page *page, const char *name, int indent)
+void canvas_add_name(const Canvas *canvas, const char *name, int indent)
 {
-    int padding = page->name_width - indent - page_width_of(name);
-    buffer_format(page->out, "%*s", indent, "");
-    text_add_printable(page->out, span_of(name));
-    buffer_format(page->out, "%*s  ", MAX_OF(padding, 0), "");
+    int padding = canvas->name_width - indent - canvas_width_of(name);
+    buffer_format(canvas->out, "%*s", indent, "");
+    text_add_printable(canvas->out, span_of(name));
+    buffer_format(canvas->out, "%*s  ", MAX_OF(padding, 0), "");
 }
 
 /* Rounded so that a bar looks empty or full only if it is. */
@@ -82,18 +82,19 @@ static int cells_for(int64_t places, int64_t capacity, int width)
     return places >= capacity ? width : MAX_OF((int)(places * width / capacity), 1);
 }
 
-static void add_bar(const Page *page, const Fill *fill)
+static void add_bar(const Canvas *canvas, const Fill *fill)
 {
-    int width = page->bar_width;
+    int width = canvas->bar_width;
     if (fill->capacity == NONE) {
-        buffer_format(page->out, "%-*s", width, "no limit");
+        buffer_format(canvas->out, "%-*s", width, "no limit");
         return;
     }
     int confirmed = cells_for(fill->confirmed, fill->capacity, width);
     int taken = cells_for(fill->confirmed + fill->held, fill->capacity, width);
-    page_add_coloured(page, taken < width ? GREEN : RED, glyph_of(page, MARK_CONFIRMED), confirmed);
-    page_add_marks(page, MARK_HELD, taken - confirmed);
-    page_add_marks(page, MARK_FREE, width - taken);
+    canvas_add_coloured(canvas, taken < width ? GREEN : RED, glyph_of(canvas, MARK_CONFIRMED),
+                        confirmed);
+    canvas_add_marks(canvas, MARK_HELD, taken - confirmed);
+    canvas_add_marks(canvas, MARK_FREE, width - taken);
 }
 
 static void add_count(Buffer *out, int64_t count, const char *what)
@@ -102,11 +103,11 @@ static void add_count(Buffer *out, int64_t count, const char *what)
         buffer_format(out, ", %" PRId64 " %s", count, what);
 }
 
-void page_add_fill(const Page *page, const Fill *fill, int indent)
+void canvas_add_fill(const Canvas *canvas, const Fill *fill, int indent)
 {
-    Buffer *out = page->out;
-    page_add_name(page, fill->name, indent);
-    add_bar(page, fill);
+    Buffer *out = canvas->out;
+    canvas_add_name(canvas, fill->name, indent);
+    add_bar(canvas, fill);
     buffer_format(out, "  %" PRId64, fill->confirmed);
     if (fill->capacity != NONE)
         buffer_format(out, "/%" PRId64, fill->capacity);

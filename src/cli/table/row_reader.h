@@ -1,5 +1,5 @@
-/* Reading delimited text a row at a time. A Table borrows its text, whose lines end in \n, and owns
- * its current row until table_close(). */
+/* Reading delimited text a row at a time. A RowReader borrows its text, whose lines end in \n, and
+ * owns its current row until row_reader_close(). */
 #pragma once
 
 #include <csv.h>
@@ -28,16 +28,16 @@ typedef struct {
     bool broken; /* Reading stopped short of the end, because of `problem`. */
     Problem problem;
     struct csv_parser parser;
-} Table;
+} RowReader;
 
 /* Takes one line, with its end. */
 Span cursor_take_line(Cursor *cursor);
 
-void table_open(Table *table, Cursor start, char delimiter);
-void table_close(Table *table);
+void row_reader_open(RowReader *reader, Cursor start, char delimiter);
+void row_reader_close(RowReader *reader);
 
-/* Reads the next row, empty or not. Returns false at the end, or if the table is broken. */
-bool table_next(Table *table);
+/* Reads the next row, empty or not. Returns false at the end, or if the reader is broken. */
+bool row_reader_next(RowReader *reader);
 
 /* The cell after this one. Only a row's `count` says whether there is one. */
 static inline const char *cell_after(const char *cell)
