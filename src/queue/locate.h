@@ -1,5 +1,6 @@
 /* Finding the Redis server that holds a queue now: directly, through Sentinel, or by following a
- * Cluster's redirection. Everything here blocks, so the daemon calls it from a pool thread. */
+ * Cluster's redirection. Everything here blocks, so the daemon calls it from a background thread.
+ */
 #pragma once
 
 #include <hiredis.h>

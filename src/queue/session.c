@@ -17,7 +17,7 @@
 /* BLMOVE answers with the message, however large. Past this, a new connection is cheaper. */
 #define WAKEUP_BYTES (2 * MIB)
 
-/* Handed to a pool thread, which touches nothing else. */
+/* Handed to a background thread, which touches nothing else. */
 typedef struct {
     uv_work_t work;
     const RedisConfig *config;

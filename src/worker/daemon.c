@@ -65,13 +65,13 @@ static void on_epoch_raised(Task *task, const Failure *failure)
 static void raise_epoch(Daemon *daemon)
 {
     Worker *worker = &daemon->worker;
-    if (pool_task_count(worker->pool) || !pool_idle_count(worker->pool) ||
+    if (database_task_count(worker->database) || !database_idle_connections(worker->database) ||
         uv_now(worker->loop) < daemon->raise_after_ms)
         return;
     epoch_raise_init(&daemon->raise, worker->queue_id);
     daemon->raise.task.done = on_epoch_raised;
     daemon->raise.task.owner = daemon;
-    pool_run(worker->pool, &daemon->raise.task);
+    database_submit(worker->database, &daemon->raise.task);
 }
 
 static void take_up_lease(Daemon *daemon)
@@ -115,7 +115,7 @@ static void resign_if_useless(Daemon *daemon)
 /* Whether it has no lease and no task, so that nothing refers to the claimed work. */
 static bool has_let_go(const Worker *worker)
 {
-    return !queue_state(worker->queue)->lease_number && !pool_task_count(worker->pool);
+    return !queue_state(worker->queue)->lease_number && !database_task_count(worker->database);
 }
 
 static void follow_lease(Daemon *daemon)
@@ -156,7 +156,8 @@ static void work(Daemon *daemon)
         dispatch_step(&daemon->dispatcher);
     } else if (worker->life == LIFE_FINISHING) {
         housekeeping_step(&daemon->housekeeping);
-        if (!pool_task_count(worker->pool) && !housekeeping_awaits_redis(&daemon->housekeeping))
+        if (!database_task_count(worker->database) &&
+            !housekeeping_awaits_redis(&daemon->housekeeping))
             worker_leave_lease(worker);
     }
 }
@@ -165,7 +166,8 @@ static bool wants_lease(const Daemon *daemon)
 {
     const Worker *worker = &daemon->worker;
     if (worker->life == LIFE_STANDBY)
-        return pool_open_count(worker->pool) && uv_now(worker->loop) >= daemon->lease_after_ms;
+        return database_open_connections(worker->database) &&
+               uv_now(worker->loop) >= daemon->lease_after_ms;
     return worker->life != LIFE_LEAVING && worker->life != LIFE_STOPPING;
 }
 
@@ -198,7 +200,7 @@ static void start_stopping(Worker *worker)
 static void give_up_if_fatal(Daemon *daemon)
 {
     Worker *worker = &daemon->worker;
-    const char *database_cause = pool_fatal_error(worker->pool);
+    const char *database_cause = database_fatal_error(worker->database);
     const char *cause = database_cause ? database_cause : queue_fatal_error(worker->queue);
     if (!cause || life_is_ending(worker->life))
         return;
@@ -211,7 +213,7 @@ static void close_all(Daemon *daemon)
 {
     forget_work(daemon);
     queue_stop(daemon->worker.queue);
-    pool_stop(daemon->worker.pool);
+    database_stop(daemon->worker.database);
     metrics_server_stop(daemon->metrics_server);
     supervisor_stop(daemon->supervisor);
     uv_close((uv_handle_t *)&daemon->step, NULL);
@@ -228,13 +230,13 @@ static void on_step(uv_prepare_t *step)
 {
     Daemon *daemon = step->data;
     Worker *worker = &daemon->worker;
-    if (pool_open_count(worker->pool))
+    if (database_open_connections(worker->database))
         daemon->had_database_ms = uv_now(worker->loop);
     give_up_if_fatal(daemon);
     follow_lease(daemon);
     work(daemon);
     queue_step(worker->queue, demand_of(daemon));
-    pool_step(worker->pool);
+    database_advance(worker->database);
     uint64_t gathering_ms = dispatch_gathering_ms(&daemon->dispatcher);
     if (gathering_ms)
         uv_timer_start(&daemon->tick, on_tick, gathering_ms, TICK_MS);
@@ -266,7 +268,7 @@ static void start(Daemon *daemon)
     dispatch_init(&daemon->dispatcher, worker);
     housekeeping_init(&daemon->housekeeping, worker);
     worker->queue = queue_start(worker->loop, &worker->config->redis, intake_message, worker);
-    worker->pool = pool_start(worker->loop, &worker->config->database);
+    worker->database = database_start(worker->loop, &worker->config->database);
     daemon->supervisor = supervisor_start(worker->loop, &worker->metrics);
 
     uv_prepare_init(worker->loop, &daemon->step);

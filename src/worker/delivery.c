@@ -65,14 +65,14 @@ void delivery_step(Delivery *delivery)
     if (delivery->state == DELIVERY_SENDING)
         follow_append(delivery);
     if (delivery->state != DELIVERY_IDLE || !is_read_due(delivery) ||
-        !pool_idle_count(worker->pool))
+        !database_idle_connections(worker->database))
         return;
     delivery->state = DELIVERY_READING;
     worker->has_written[delivery->stream] = false;
     page_rewind(delivery->page);
     delivery->page->task.done = on_page_read;
     delivery->page->task.owner = delivery;
-    pool_run(worker->pool, &delivery->page->task);
+    database_submit(worker->database, &delivery->page->task);
 }
 
 void delivery_forget(Delivery *delivery)

@@ -64,17 +64,17 @@ static bool start_batch(Dispatcher *dispatcher, BatchSelection wanted)
     transaction->task.owner = dispatcher;
     transaction->task.meanwhile = render_during_commit;
     transaction->task.done = on_done;
-    pool_try(worker->pool, &transaction->task);
+    database_try(worker->database, &transaction->task);
     return true;
 }
 
 /* Skipping alone would starve a daemon whose rival takes the lock again as soon as it lets go. So a
- * parked queue also waits for the lock, but never on more than a part of the pool. */
+ * parked queue also waits for the lock, but never on more than a quarter of the connections. */
 static bool may_wait(const Dispatcher *dispatcher)
 {
     const Worker *worker = dispatcher->worker;
     return worker->scheduler.parked &&
-           dispatcher->waiting_batches < (pool_open_count(worker->pool) + 2) / 4;
+           dispatcher->waiting_batches < (database_open_connections(worker->database) + 2) / 4;
 }
 
 static bool start_batch_of_jobs(Dispatcher *dispatcher)
@@ -84,12 +84,12 @@ static bool start_batch_of_jobs(Dispatcher *dispatcher)
                        (BatchSelection){.spares_quiet = dispatch_gathering_ms(dispatcher) > 0});
 }
 
-/* Work that nobody waits for gets at most half of the pool. */
+/* Work that nobody waits for gets at most half of the connections. */
 static bool start_batch_of_due(Dispatcher *dispatcher)
 {
     const Worker *worker = dispatcher->worker;
     return worker->scheduler.due &&
-           dispatcher->due_batches < (pool_open_count(worker->pool) + 1) / 2 &&
+           dispatcher->due_batches < (database_open_connections(worker->database) + 1) / 2 &&
            start_batch(dispatcher, (BatchSelection){.takes_due = true});
 }
 
@@ -121,9 +121,9 @@ void dispatch_step(Dispatcher *dispatcher)
         queue_unacknowledged_bytes(worker->queue) > WINDOW_BYTES)
         return;
     scheduler_tick(&worker->scheduler, now_ms);
-    while (may_wait(dispatcher) && pool_idle_count(worker->pool))
+    while (may_wait(dispatcher) && database_idle_connections(worker->database))
         start_batch(dispatcher, (BatchSelection){.waits = true});
-    while (pool_idle_count(worker->pool))
+    while (database_idle_connections(worker->database))
         if (!start_next_batch(dispatcher))
             break;
 }

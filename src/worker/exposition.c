@@ -89,9 +89,10 @@ static void add_gauges(Buffer *out, const Metrics *metrics)
                metrics->backlog);
     add_sample(gauge(out, "headcount_in_flight_requests", "Requests claimed and not yet answered."),
                metrics->in_flight);
-    Family pool = gauge(out, "headcount_database_connections", "Open database connections.");
-    add_labelled(pool, "state", "idle", metrics->connections_open - metrics->connections_busy);
-    add_labelled(pool, "state", "busy", metrics->connections_busy);
+    Family connections = gauge(out, "headcount_database_connections", "Open database connections.");
+    add_labelled(connections, "state", "idle",
+                 metrics->connections_open - metrics->connections_busy);
+    add_labelled(connections, "state", "busy", metrics->connections_busy);
     add_sample(gauge(out, "headcount_lease_held", "1 while this daemon is the active one."),
                metrics->role == ROLE_ACTIVE);
     Family servers = gauge(out, "headcount_server_up", "1 while the server is reachable.");

@@ -13,7 +13,7 @@ static Role role_of(const Worker *worker)
         return ROLE_STOPPING;
     if (worker_holds_lease(worker))
         return ROLE_ACTIVE;
-    bool could_take_over = pool_open_count(worker->pool) > 0;
+    bool could_take_over = database_open_connections(worker->database) > 0;
     return queue_state(worker->queue)->holder[0] && could_take_over ? ROLE_STANDBY : ROLE_WAITING;
 }
 
@@ -53,15 +53,16 @@ bool health_update(Health *health, Worker *worker)
 
     metrics->role = role_of(worker);
     metrics->redis_up = queue_is_up(worker->queue);
-    metrics->database_up = pool_is_up(worker->pool);
+    metrics->database_up = database_is_up(worker->database);
     note_refusal(&metrics->redis_refusal, queue_refusal(worker->queue));
-    note_refusal(&metrics->database_refusal, pool_refusal(worker->pool));
+    note_refusal(&metrics->database_refusal, database_refusal(worker->database));
     metrics->rejected = queue_rejected_count(worker->queue);
     metrics->backlog = queue->backlog;
     metrics->in_flight =
         (int64_t)(worker->scheduler.job_count + queue_unacknowledged_count(worker->queue));
-    metrics->connections_open = pool_open_count(worker->pool);
-    metrics->connections_busy = metrics->connections_open - pool_idle_count(worker->pool);
+    metrics->connections_open = database_open_connections(worker->database);
+    metrics->connections_busy =
+        metrics->connections_open - database_idle_connections(worker->database);
 
     if (metrics->role != ROLE_ACTIVE || (!metrics->in_flight && !metrics->backlog))
         health->idle_ms = now_ms;

@@ -48,7 +48,7 @@ static void on_size_reviewed(Task *task, const Failure *failure)
 static bool can_start(const Housekeeping *housekeeping, uint64_t due_ms)
 {
     return uv_now(housekeeping->worker->loop) >= due_ms &&
-           pool_idle_count(housekeeping->worker->pool);
+           database_idle_connections(housekeeping->worker->database);
 }
 
 static void start(Housekeeping *housekeeping, Task *task, void (*done)(Task *, const Failure *),
@@ -57,7 +57,7 @@ static void start(Housekeeping *housekeeping, Task *task, void (*done)(Task *, c
     task->done = done;
     task->owner = housekeeping;
     *due_ms = UINT64_MAX;
-    pool_run(housekeeping->worker->pool, task);
+    database_submit(housekeeping->worker->database, task);
 }
 
 void housekeeping_step(Housekeeping *housekeeping)

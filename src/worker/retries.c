@@ -150,7 +150,7 @@ static void on_trial_done(Task *task, const Failure *failure)
     Trial *trial = task->owner;
     Worker *worker = trial->retries->worker;
     if (failure && failure->kind == FAILURE_UNEXPLAINED)
-        pool_blame_server(worker->pool, &trial->failure);
+        database_blame_server(worker->database, &trial->failure);
     if (worker_holds_lease(worker))
         end_failed(trial->retries, trial->running, cause_by_trial(failure), &trial->failure);
     else
@@ -172,7 +172,7 @@ static void start_trial(Retries *retries, RunningBatch *running, const Failure *
     trial->write.transaction.writes_feed = worker->config->feed.enabled;
     trial->write.task.done = on_trial_done;
     trial->write.task.owner = trial;
-    pool_try(worker->pool, &trial->write.task);
+    database_try(worker->database, &trial->write.task);
 }
 
 /* Whether a job fails again by itself, though others of its op have taken effect in between. */
@@ -185,13 +185,14 @@ static bool is_singled_out(const Retries *retries, const BatchSelection *selecti
 /* Returns false if a trial write has taken the batch over. */
 static bool end_unexplained(Retries *retries, RunningBatch *running, const Failure *failure)
 {
-    ConnectionPool *pool = retries->worker->pool;
+    Database *database = retries->worker->database;
     if (transaction_is_committing(&running->transaction)) {
-        pool_blame_server(pool, failure); /* A bad row would have failed before the COMMIT. */
+        database_blame_server(database,
+                              failure); /* A bad row would have failed before the COMMIT. */
         end_failed(retries, running, RETRY_OUTAGE, failure);
     } else if (is_singled_out(retries, &running->selection)) {
         end_failed(retries, running, RETRY_DATA, failure);
-    } else if (pool_idle_count(pool)) {
+    } else if (database_idle_connections(database)) {
         start_trial(retries, running, failure);
         return false;
     } else {

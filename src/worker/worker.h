@@ -3,7 +3,7 @@
 #pragma once
 
 #include "queue/queue.h"
-#include "store/client/pool.h"
+#include "store/client/database.h"
 #include "worker/life.h"
 #include "worker/metrics.h"
 #include "worker/scheduler.h"
@@ -20,7 +20,7 @@ typedef struct {
     uv_loop_t *loop;
     const Config *config;
     Queue *queue;
-    ConnectionPool *pool;
+    Database *database;
     Metrics metrics;
 
     Life life;

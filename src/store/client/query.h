@@ -1,5 +1,5 @@
-/* Running one statement and waiting for it, for commands and for the daemon's pool threads. After
- * a failure, mysql_errno() still has the server's code. */
+/* Running one statement and waiting for it, for commands and for the daemon's background threads.
+ * After a failure, mysql_errno() still has the server's code. */
 #pragma once
 
 #include <mysql.h>

@@ -1,6 +1,6 @@
 /* Opening a database session: finding a writable host, TLS, and the session settings that all our
- * SQL relies on. Everything here blocks, so the daemon calls it from a pool thread. The caller
- * owns the MYSQL handle and ends it with mysql_close(). */
+ * SQL relies on. Everything here blocks, so the daemon calls it from a background thread. The
+ * caller owns the MYSQL handle and ends it with mysql_close(). */
 #pragma once
 
 #include <mysql.h>

@@ -5,7 +5,7 @@
  * When the server fails a task, every connection is replaced: the others are likely as dead, on a
  * host that was demoted, or holding the grants of the time they were opened. Idle ones go at once
  * and busy ones after their task. */
-#include "store/client/pool.h"
+#include "store/client/database.h"
 
 #include <stdlib.h>
 
@@ -35,7 +35,7 @@ typedef enum {
 } SlotState;
 
 typedef struct {
-    ConnectionPool *pool;
+    Database *database;
     SlotState state;
     Connection *connection;
     unsigned generation;
@@ -56,7 +56,7 @@ typedef struct {
     Problem problem;
 } Opening;
 
-struct ConnectionPool {
+struct Database {
     uv_loop_t *loop;
     const DatabaseConfig *config;
     Slot slots[MAX_CONNECTIONS];
@@ -78,18 +78,18 @@ struct ConnectionPool {
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `slot` is being declared. */
-#define EACH_SLOT(slot, pool)                                                                    \
-    for (Slot *slot = (Slot *)(pool)->slots; slot < (pool)->slots + (pool)->config->connections; \
-         slot++)
+#define EACH_SLOT(slot, database)                \
+    for (Slot *slot = (Slot *)(database)->slots; \
+         slot < (database)->slots + (database)->config->connections; slot++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static void free_if_stopped(ConnectionPool *pool)
+static void free_if_stopped(Database *database)
 {
-    if (!pool->is_stopping || pool->is_opening || pool_open_count(pool))
+    if (!database->is_stopping || database->is_opening || database_open_connections(database))
         return;
-    EACH_SLOT (slot, pool)
+    EACH_SLOT (slot, database)
         statements_free(&slot->statements);
-    free(pool);
+    free(database);
 }
 
 static void move(Slot *slot, SlotState state)
@@ -115,61 +115,61 @@ static void close_slot(Slot *slot)
 
 static bool is_stale(const Slot *slot)
 {
-    return slot->generation != slot->pool->generation;
+    return slot->generation != slot->database->generation;
 }
 
-static void retire_all(ConnectionPool *pool)
+static void retire_all(Database *database)
 {
-    pool->host = ANY_HOST;
-    pool->generation++;
-    EACH_SLOT (slot, pool)
+    database->host = ANY_HOST;
+    database->generation++;
+    EACH_SLOT (slot, database)
         if (slot->state == SLOT_IDLE)
             close_slot(slot);
 }
 
-void pool_blame_server(ConnectionPool *pool, const Failure *failure)
+void database_blame_server(Database *database, const Failure *failure)
 {
     Problem cause;
-    problem_set(&cause, "%s: %s", pool->address, failure->problem.text);
-    outage_report(&pool->outage, cause.text);
+    problem_set(&cause, "%s: %s", database->address, failure->problem.text);
+    outage_report(&database->outage, cause.text);
     if (failure->kind != FAILURE_LOST)
-        outage_prolong(&pool->outage, uv_now(pool->loop));
-    retire_all(pool);
+        outage_prolong(&database->outage, uv_now(database->loop));
+    retire_all(database);
 }
 
 static void note_server_failure(Slot *slot, const Failure *failure)
 {
-    ConnectionPool *pool = slot->pool;
+    Database *database = slot->database;
     if (is_stale(slot))
         return;
     if (connection_timed_out(slot->connection)) {
-        pool->missed_deadlines++;
-        pool->deadline_missed_ms = uv_now(pool->loop);
+        database->missed_deadlines++;
+        database->deadline_missed_ms = uv_now(database->loop);
     }
-    pool_blame_server(pool, failure);
+    database_blame_server(database, failure);
 }
 
 /* A statement that is merely slow would never finish under a fixed deadline. So the deadline
  * doubles when it is missed, and is back to normal once that has stopped for a while. */
-static uint64_t deadline_ms(ConnectionPool *pool)
+static uint64_t deadline_ms(Database *database)
 {
     uint64_t doubled_ms = (uint64_t)DEADLINE_MS
-                          << MIN_OF(pool->missed_deadlines, MOST_DEADLINE_DOUBLINGS);
-    if (uv_now(pool->loop) - pool->deadline_missed_ms > 2 * doubled_ms)
-        pool->missed_deadlines = 0;
-    return pool->missed_deadlines ? doubled_ms : DEADLINE_MS;
+                          << MIN_OF(database->missed_deadlines, MOST_DEADLINE_DOUBLINGS);
+    if (uv_now(database->loop) - database->deadline_missed_ms > 2 * doubled_ms)
+        database->missed_deadlines = 0;
+    return database->missed_deadlines ? doubled_ms : DEADLINE_MS;
 }
 
 static void come_to_rest(Slot *slot)
 {
-    ConnectionPool *pool = slot->pool;
+    Database *database = slot->database;
     move(slot, SLOT_IDLE);
-    slot->idle_since_ms = uv_now(pool->loop);
+    slot->idle_since_ms = uv_now(database->loop);
     statements_clear(&slot->statements);
     if (is_stale(slot))
         close_slot(slot);
     else
-        outage_note_success(&pool->outage, uv_now(pool->loop));
+        outage_note_success(&database->outage, uv_now(database->loop));
 }
 
 static void end_task(Slot *slot, const Failure *failure)
@@ -188,7 +188,7 @@ static void advance_task(Slot *slot)
         end_task(slot, NULL);
         return;
     }
-    connection_run(slot->connection, &slot->statements, deadline_ms(slot->pool));
+    connection_run(slot->connection, &slot->statements, deadline_ms(slot->database));
     if (slot->task->meanwhile)
         slot->task->meanwhile(slot->task);
 }
@@ -206,7 +206,7 @@ static void fail_task(Slot *slot, const Failure *failure)
     slot->failure = *failure;
     statements_clear(&slot->statements);
     statements_add(&slot->statements, "ROLLBACK");
-    connection_run(slot->connection, &slot->statements, deadline_ms(slot->pool));
+    connection_run(slot->connection, &slot->statements, deadline_ms(slot->database));
 }
 
 static void end_rollback(Slot *slot, const Failure *failure)
@@ -230,7 +230,7 @@ static void end_ping(Slot *slot, const Failure *failure)
 static void on_statements_done(void *owner, const Failure *failure)
 {
     Slot *slot = owner;
-    ConnectionPool *pool = slot->pool;
+    Database *database = slot->database;
     if (slot->state == SLOT_IDLE)
         note_server_failure(slot, failure);
     else if (slot->state == SLOT_ROLLING_BACK)
@@ -241,20 +241,20 @@ static void on_statements_done(void *owner, const Failure *failure)
         fail_task(slot, failure);
     else
         advance_task(slot);
-    free_if_stopped(pool);
+    free_if_stopped(database);
 }
 
-static Slot *first_slot(ConnectionPool *pool, SlotState state)
+static Slot *first_slot(Database *database, SlotState state)
 {
-    EACH_SLOT (slot, pool)
+    EACH_SLOT (slot, database)
         if (slot->state == state)
             return slot;
     return NULL;
 }
 
-static void start_task(ConnectionPool *pool, Task *task, FailureKind least_blamed)
+static void start_task(Database *database, Task *task, FailureKind least_blamed)
 {
-    Slot *slot = first_slot(pool, SLOT_IDLE);
+    Slot *slot = first_slot(database, SLOT_IDLE);
     REQUIRE(slot);
     move(slot, SLOT_WORKING);
     slot->task = task;
@@ -263,14 +263,14 @@ static void start_task(ConnectionPool *pool, Task *task, FailureKind least_blame
     REQUIRE(slot->task == task);
 }
 
-void pool_run(ConnectionPool *pool, Task *task)
+void database_submit(Database *database, Task *task)
 {
-    start_task(pool, task, FAILURE_UNEXPLAINED);
+    start_task(database, task, FAILURE_UNEXPLAINED);
 }
 
-void pool_try(ConnectionPool *pool, Task *task)
+void database_try(Database *database, Task *task)
 {
-    start_task(pool, task, FAILURE_REFUSED);
+    start_task(database, task, FAILURE_REFUSED);
 }
 
 static void on_ping_row(void *context, char **row)
@@ -305,36 +305,37 @@ static void open_in_thread(uv_work_t *work)
     }
 }
 
-static void fill_slot(ConnectionPool *pool, const Session *session)
+static void fill_slot(Database *database, const Session *session)
 {
-    Slot *slot = first_slot(pool, SLOT_EMPTY);
+    Slot *slot = first_slot(database, SLOT_EMPTY);
     statements_free(&slot->statements);
     *slot =
-        (Slot){.pool = pool,
+        (Slot){.database = database,
                .statements.one_per_packet = session->is_galera,
                .statements.takes_arrays = !session->is_galera && arrays_are_offered(session->mysql),
-               .idle_since_ms = uv_now(pool->loop),
-               .generation = pool->generation};
-    slot->connection = connection_adopt(pool->loop, session->mysql, on_statements_done, slot);
+               .idle_since_ms = uv_now(database->loop),
+               .generation = database->generation};
+    slot->connection = connection_adopt(database->loop, session->mysql, on_statements_done, slot);
     if (!slot->connection)
         return;
     move(slot, SLOT_IDLE);
-    if (strcmp(pool->address, session->address) != 0)
+    if (strcmp(database->address, session->address) != 0)
         log_info("database: using %s", session->address);
-    memcpy(pool->address, session->address, sizeof pool->address);
-    pool->host = session->host;
-    pool->has_ever_opened = true;
-    pool->failed_openings = 0;
-    outage_note_success(&pool->outage, uv_now(pool->loop));
+    memcpy(database->address, session->address, sizeof database->address);
+    database->host = session->host;
+    database->has_ever_opened = true;
+    database->failed_openings = 0;
+    outage_note_success(&database->outage, uv_now(database->loop));
 }
 
-static void note_failed_opening(ConnectionPool *pool, const Opening *opening)
+static void note_failed_opening(Database *database, const Opening *opening)
 {
-    pool->open_after_ms = uv_now(pool->loop) + clock_backoff_ms(++pool->failed_openings);
+    database->open_after_ms =
+        uv_now(database->loop) + clock_backoff_ms(++database->failed_openings);
     if (opening->host == ANY_HOST) {
-        outage_report(&pool->outage, opening->problem.text);
-    } else if (!pool->warned_of_shortfall) {
-        pool->warned_of_shortfall = true;
+        outage_report(&database->outage, opening->problem.text);
+    } else if (!database->warned_of_shortfall) {
+        database->warned_of_shortfall = true;
         log_warning("database: cannot open every connection: %s", opening->problem.text);
     }
 }
@@ -342,93 +343,94 @@ static void note_failed_opening(ConnectionPool *pool, const Opening *opening)
 static void on_opened(uv_work_t *work, int status)
 {
     (void)status;
-    ConnectionPool *pool = work->data;
-    const Opening *opening = &pool->opening;
-    pool->is_opening = false;
-    if (pool->is_stopping || opening->host != pool->host)
+    Database *database = work->data;
+    const Opening *opening = &database->opening;
+    database->is_opening = false;
+    if (database->is_stopping || opening->host != database->host)
         mysql_close(opening->session.mysql);
     else if (opening->session.mysql)
-        fill_slot(pool, &opening->session);
+        fill_slot(database, &opening->session);
     else if (!opening->session.is_fatal)
-        note_failed_opening(pool, opening);
-    free_if_stopped(pool);
+        note_failed_opening(database, opening);
+    free_if_stopped(database);
 }
 
-static void open_next(ConnectionPool *pool)
+static void open_next(Database *database)
 {
-    if (pool->is_opening || pool_fatal_error(pool) || !first_slot(pool, SLOT_EMPTY) ||
-        uv_now(pool->loop) < pool->open_after_ms)
+    if (database->is_opening || database_fatal_error(database) ||
+        !first_slot(database, SLOT_EMPTY) || uv_now(database->loop) < database->open_after_ms)
         return;
-    pool->is_opening = true;
-    pool->opening = (Opening){.work.data = pool,
-                              .config = pool->config,
-                              .host = pool->host,
-                              .reviews_server = !pool->has_ever_opened};
-    uv_queue_work(pool->loop, &pool->opening.work, open_in_thread, on_opened);
+    database->is_opening = true;
+    database->opening = (Opening){.work.data = database,
+                                  .config = database->config,
+                                  .host = database->host,
+                                  .reviews_server = !database->has_ever_opened};
+    uv_queue_work(database->loop, &database->opening.work, open_in_thread, on_opened);
 }
 
-void pool_step(ConnectionPool *pool)
+void database_advance(Database *database)
 {
-    EACH_SLOT (slot, pool)
-        if (slot->state == SLOT_IDLE && uv_now(pool->loop) - slot->idle_since_ms >= PING_AFTER_MS)
+    EACH_SLOT (slot, database)
+        if (slot->state == SLOT_IDLE &&
+            uv_now(database->loop) - slot->idle_since_ms >= PING_AFTER_MS)
             start_ping(slot);
-    open_next(pool);
+    open_next(database);
 }
 
-ConnectionPool *pool_start(uv_loop_t *loop, const DatabaseConfig *config)
+Database *database_start(uv_loop_t *loop, const DatabaseConfig *config)
 {
-    ConnectionPool *pool = memory_zeroed(sizeof *pool);
-    pool->loop = loop;
-    pool->config = config;
-    pool->host = ANY_HOST;
-    pool->outage.subject = "database";
-    return pool;
+    Database *database = memory_zeroed(sizeof *database);
+    database->loop = loop;
+    database->config = config;
+    database->host = ANY_HOST;
+    database->outage.subject = "database";
+    return database;
 }
 
-void pool_stop(ConnectionPool *pool)
+void database_stop(Database *database)
 {
-    pool->is_stopping = true;
-    retire_all(pool);
-    free_if_stopped(pool);
+    database->is_stopping = true;
+    retire_all(database);
+    free_if_stopped(database);
 }
 
-const char *pool_fatal_error(const ConnectionPool *pool)
+const char *database_fatal_error(const Database *database)
 {
-    bool is_fatal = !pool->is_opening && pool->opening.session.is_fatal;
-    return is_fatal ? pool->opening.problem.text : NULL;
+    bool is_fatal = !database->is_opening && database->opening.session.is_fatal;
+    return is_fatal ? database->opening.problem.text : NULL;
 }
 
-int pool_open_count(const ConnectionPool *pool)
+int database_open_connections(const Database *database)
 {
     int count = 0;
-    EACH_SLOT (slot, pool)
+    EACH_SLOT (slot, database)
         count += slot->state != SLOT_EMPTY;
     return count;
 }
 
-int pool_idle_count(const ConnectionPool *pool)
+int database_idle_connections(const Database *database)
 {
     int count = 0;
-    EACH_SLOT (slot, pool)
+    EACH_SLOT (slot, database)
         count += slot->state == SLOT_IDLE;
     return count;
 }
 
-int pool_task_count(const ConnectionPool *pool)
+int database_task_count(const Database *database)
 {
     int count = 0;
-    EACH_SLOT (slot, pool)
+    EACH_SLOT (slot, database)
         count += slot->task != NULL;
     return count;
 }
 
-const char *pool_refusal(const ConnectionPool *pool)
+const char *database_refusal(const Database *database)
 {
-    const char *cause = outage_cause(&pool->outage);
+    const char *cause = outage_cause(&database->outage);
     return cause && !failure_means_unreachable(cause) ? cause : NULL;
 }
 
-bool pool_is_up(const ConnectionPool *pool)
+bool database_is_up(const Database *database)
 {
-    return pool->host != ANY_HOST && !outage_is_on(&pool->outage);
+    return database->host != ANY_HOST && !outage_is_on(&database->outage);
 }
