@@ -23,8 +23,8 @@ static bool writes_to_journal(void)
     return strcmp(stream, own) == 0;
 }
 
-__attribute__((format(printf, 3, 0))) static void write_line(int priority, const char *level,
-                                                             const char *format, va_list arguments)
+__attribute__((format(printf, 3, 0))) static void write_entry(int priority, const char *level,
+                                                              const char *format, va_list arguments)
 {
     char text[1024];
     vsnprintf(text, sizeof text, format, arguments);
@@ -43,12 +43,12 @@ __attribute__((format(printf, 3, 0))) static void write_line(int priority, const
     fwrite(line.bytes, 1, line.length, stderr);
 }
 
-#define WRITE_LINE(priority, level, format)             \
-    do {                                                \
-        va_list arguments;                              \
-        va_start(arguments, format);                    \
-        write_line(priority, level, format, arguments); \
-        va_end(arguments);                              \
+#define WRITE_LINE(priority, level, format)              \
+    do {                                                 \
+        va_list arguments;                               \
+        va_start(arguments, format);                     \
+        write_entry(priority, level, format, arguments); \
+        va_end(arguments);                               \
     } while (0)
 
 void log_error(const char *format, ...)

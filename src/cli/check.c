@@ -77,7 +77,7 @@ static int check(const Invocation *invocation)
                            audit.repairs ? SESSION_WRITER : SESSION_READER, ANY_HOST, &problem);
     audit.mysql = session.mysql;
     ok = ok && schema_check(session.mysql, &problem) == SCHEMA_CURRENT &&
-         audit_run(&audit, event, &problem);
+         audit_database(&audit, event, &problem);
     mysql_close(session.mysql);
     stream_erase_progress();
     if (!ok)

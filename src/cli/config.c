@@ -69,7 +69,7 @@ static void review_database(MYSQL *mysql)
     SizeReview sizes;
     Failure ignored;
     size_review_init(&sizes, command_warn);
-    task_run_blocking(&sizes.task, mysql, &ignored);
+    task_execute_blocking(&sizes.task, mysql, &ignored);
 }
 
 /* Asks as much of the database as the daemon and the other commands will. */
@@ -92,7 +92,7 @@ static bool try_database(const DatabaseConfig *config)
     return ok;
 }
 
-static int run_config(const Invocation *invocation)
+static int config_main(const Invocation *invocation)
 {
     Problem problem;
     if (!print_settings(invocation->config, &problem))
@@ -105,5 +105,5 @@ static int run_config(const Invocation *invocation)
 const Command CONFIG_COMMAND = {
     .name = "config",
     .summary = "Check the settings, print them without secrets, and try both servers",
-    .run = run_config,
+    .run = config_main,
 };

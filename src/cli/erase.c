@@ -199,7 +199,7 @@ static bool erase(Erasure *erasure, const DatabaseConfig *config, Problem *probl
     return ok || problem_set(problem, "%s; run this again to erase the rest", cause.text);
 }
 
-static int run_erase(const Invocation *invocation)
+static int erase_main(const Invocation *invocation)
 {
     Problem problem;
     int64_t timeout_ms;
@@ -226,5 +226,5 @@ const Command ERASE_COMMAND = {
     .most_operands = 1,
     .flags[FLAG_CANCEL] = {"cancel", NULL, "also cancel the registrations that they still have"},
     .flags[FLAG_TIMEOUT] = {"timeout", "SECONDS", "give up after this long without progress (30)"},
-    .run = run_erase,
+    .run = erase_main,
 };

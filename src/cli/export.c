@@ -118,7 +118,7 @@ static const Listing *choose_listing(const Invocation *invocation, EventFacts fa
     return facts.has_ranks ? &DRAW_LISTING : &ENTRY_LISTING;
 }
 
-static int run_export(const Invocation *invocation)
+static int export_main(const Invocation *invocation)
 {
     const char *const *flags = invocation->flags;
     const char *event = invocation->operands[0];
@@ -148,5 +148,5 @@ const Command EXPORT_COMMAND = {
     .flags[FLAG_SEATS] = {"seats", NULL, "print its seats"},
     .flags[FLAG_DRAW] = {"draw", NULL, "print its lottery's entries, with their ranks"},
     .flags[FLAG_JSON] = {"json", NULL, "print one JSON object a line"},
-    .run = run_export,
+    .run = export_main,
 };

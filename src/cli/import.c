@@ -161,7 +161,7 @@ static bool read_expiry(const char *flag, int64_t *expires_ms, Problem *problem)
     return !fault || problem_set(problem, "--expires %s", fault);
 }
 
-static int run_import(const Invocation *invocation)
+static int import_main(const Invocation *invocation)
 {
     const char *const *flags = invocation->flags;
     Import import = {invocation->operands[0], flags[FLAG_CASE_SENSITIVE]};
@@ -201,5 +201,5 @@ const Command IMPORT_COMMAND = {
     .flags[FLAG_ENCODING] = {"encoding", "NAME", "read the file in this encoding"},
     .flags[FLAG_EXPIRES] = {"expires", "TIME", "let these codes expire then"},
     .flags[FLAG_TIMEOUT] = {"timeout", "SECONDS", "give up after this long without progress (30)"},
-    .run = run_import,
+    .run = import_main,
 };

@@ -151,7 +151,7 @@ static int load_file(Load *load, const Invocation *invocation)
                         is_dry_run ? "" : "; run this again to send the rest");
 }
 
-static int run_load(const Invocation *invocation)
+static int load_main(const Invocation *invocation)
 {
     Problem problem;
     int64_t timeout_ms;
@@ -188,5 +188,5 @@ const Command LOAD_COMMAND = {
     .flags[FLAG_RUN] = {"run", "NAME", "let a file that was loaded before count again"},
     .flags[FLAG_ENCODING] = {"encoding", "NAME", "read the file in this encoding"},
     .flags[FLAG_TIMEOUT] = {"timeout", "SECONDS", "give up after this long without progress (30)"},
-    .run = run_load,
+    .run = load_main,
 };

@@ -14,7 +14,7 @@ static void print_applied(const char *name)
 static int migrate(const Invocation *invocation)
 {
     Problem problem;
-    if (!migration_run(&invocation->config->database, print_applied, &problem))
+    if (!migration_apply(&invocation->config->database, print_applied, &problem))
         return command_fail("database: %s", problem.text);
     printf("The schema is up to date, at version %d.\n", schema_version());
     return EXIT_SUCCESS;

@@ -116,7 +116,7 @@ static bool exchange(Sending *sending, Problem *problem)
                        sending->parsed.request.id);
 }
 
-static int run_send(const Invocation *invocation)
+static int send_main(const Invocation *invocation)
 {
     Problem problem;
     int64_t timeout_ms;
@@ -145,5 +145,5 @@ const Command SEND_COMMAND = {
     .least_operands = 1,
     .most_operands = ANY_NUMBER,
     .flags[FLAG_TIMEOUT] = {"timeout", "SECONDS", "try this long for a decision (5)"},
-    .run = run_send,
+    .run = send_main,
 };

@@ -147,7 +147,7 @@ static void watch(Viewer *viewer, Problem *problem)
     }
 }
 
-static int run_status(const Invocation *invocation)
+static int status_main(const Invocation *invocation)
 {
     const Config *config = invocation->config;
     Viewer viewer = {
@@ -187,5 +187,5 @@ const Command STATUS_COMMAND = {
     .flags[FLAG_WATCH] = {"watch", NULL, "show it anew each second, with the request rate"},
     .flags[FLAG_JSON] = {"json", NULL, "print one JSON object"},
     .flags[FLAG_LIMIT] = {"limit", "COUNT", "show only the first COUNT events by name"},
-    .run = run_status,
+    .run = status_main,
 };

@@ -152,7 +152,7 @@ static void follow(Tail *tail, Problem *problem)
     } while (print_page(tail, problem));
 }
 
-static int run_tail(const Invocation *invocation)
+static int tail_main(const Invocation *invocation)
 {
     Tail tail = {
         .producer.config = &invocation->config->redis,
@@ -183,5 +183,5 @@ const Command TAIL_COMMAND = {
     .most_operands = 1,
     .flags[FLAG_JSON] = {"json", NULL, "print each entry's JSON"},
     .flags[FLAG_LAST] = {"last", "COUNT", "start with the last COUNT changes (10)"},
-    .run = run_tail,
+    .run = tail_main,
 };

@@ -208,7 +208,7 @@ RedisConnection *redis_connection_open(uv_loop_t *loop, const RedisConfig *confi
     return connection;
 }
 
-const char *redis_connection_step(RedisConnection *connection)
+const char *redis_connection_advance(RedisConnection *connection)
 {
     /* Writing at once saves a turn of the loop, and nearly always takes all. */
     bool is_connected = !connection->has_failed && (connection->context->c.flags & REDIS_CONNECTED);

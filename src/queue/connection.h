@@ -1,5 +1,5 @@
 /* One asynchronous Redis connection on the loop, with a deadline. One that fails only records why,
- * and goes quiet; its owner finds out from redis_connection_step() and closes it. */
+ * and goes quiet; its owner finds out from redis_connection_advance() and closes it. */
 #pragma once
 
 #include <hiredis.h>
@@ -30,7 +30,7 @@ void redis_connection_send(RedisConnection *connection, const Buffer *command,
                            ReplyHandler *handler);
 
 /* Writes what was sent, and checks the deadline. Returns why the connection has failed, or NULL. */
-const char *redis_connection_step(RedisConnection *connection);
+const char *redis_connection_advance(RedisConnection *connection);
 
 void redis_connection_fail(RedisConnection *connection, const char *cause);
 size_t redis_connection_awaited_count(const RedisConnection *connection);

@@ -323,11 +323,11 @@ static void do_what_is_due(Queue *queue, QueueDemand demand)
         release(queue);
 }
 
-void queue_step(Queue *queue, QueueDemand demand)
+void queue_advance(Queue *queue, QueueDemand demand)
 {
     if (queue->is_connected)
         do_what_is_due(queue, demand);
-    queue->is_connected = redis_session_step(queue->session);
+    queue->is_connected = redis_session_advance(queue->session);
     if (queue->is_connected)
         return;
     forget_lease(queue);

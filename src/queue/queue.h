@@ -66,7 +66,7 @@ Queue *queue_start(uv_loop_t *loop, const RedisConfig *config, MessageHandler *o
 void queue_stop(Queue *queue);
 
 /* Does what is due. Call it on every turn of the loop, and ten times a second or more. */
-void queue_step(Queue *queue, QueueDemand demand);
+void queue_advance(Queue *queue, QueueDemand demand);
 
 const QueueState *queue_state(const Queue *queue);
 bool queue_is_up(const Queue *queue);

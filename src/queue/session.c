@@ -188,7 +188,7 @@ static void keep_alive(RedisSession *session)
             redis_connection_send(both[i], &session->command, on_kept_alive);
 }
 
-bool redis_session_step(RedisSession *session)
+bool redis_session_advance(RedisSession *session)
 {
     search_if_due(session);
     if (!session->connection)
@@ -200,9 +200,9 @@ bool redis_session_step(RedisSession *session)
     if (is_swamped)
         open_wakeup_connection(session);
     keep_alive(session);
-    const char *cause = redis_connection_step(session->connection);
+    const char *cause = redis_connection_advance(session->connection);
     if (!cause)
-        cause = redis_connection_step(session->wakeup_connection);
+        cause = redis_connection_advance(session->wakeup_connection);
     if (!cause)
         return !loses_call;
 

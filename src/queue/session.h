@@ -17,8 +17,8 @@ RedisSession *redis_session_start(uv_loop_t *loop, const RedisConfig *config, vo
 void redis_session_stop(RedisSession *session);
 
 /* Connects, writes what was sent, and notices failures. Returns false while it is not connected,
- * and from any step that loses awaited replies. */
-bool redis_session_step(RedisSession *session);
+ * and from any call that loses awaited replies. */
+bool redis_session_advance(RedisSession *session);
 
 /* What every script gets as its first argument. */
 void redis_session_set_token(RedisSession *session, const char *token);

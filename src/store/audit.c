@@ -36,7 +36,7 @@ static void next_of_page(Task *task, Statements *statements)
 static bool run(const Audit *audit, Task *task, Problem *problem)
 {
     Failure failure;
-    if (task_run_blocking(task, audit->mysql, &failure))
+    if (task_execute_blocking(task, audit->mysql, &failure))
         return true;
     *problem = failure.problem;
     return false;
@@ -87,7 +87,7 @@ static bool audit_events(Audit *audit, List names, Problem *problem)
     return ok;
 }
 
-bool audit_run(Audit *audit, const char *event, Problem *problem)
+bool audit_database(Audit *audit, const char *event, Problem *problem)
 {
     if (event)
         return audit_events(audit, (List){(void *[]){(void *)event}, 1, 1}, problem);

@@ -21,4 +21,4 @@ typedef struct Audit {
 } Audit;
 
 /* Of one event, or with NULL of all. */
-bool audit_run(Audit *audit, const char *event, Problem *problem);
+bool audit_database(Audit *audit, const char *event, Problem *problem);

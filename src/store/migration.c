@@ -55,16 +55,16 @@ static bool is_altered(MYSQL *mysql, const char *statement)
         buffer_format(&sql, ",%s", column);
     buffer_format(&sql, " FROM %s LIMIT 0", table);
     Problem ignored;
-    bool has_columns = query_run(mysql, buffer_text(&sql), &ignored);
+    bool has_columns = query_execute(mysql, buffer_text(&sql), &ignored);
     buffer_free(&sql);
     return has_columns;
 }
 
-static bool run_statement(MYSQL *mysql, const char *statement, Problem *problem)
+static bool execute_statement(MYSQL *mysql, const char *statement, Problem *problem)
 {
     Problem cause;
     int attempts = 0;
-    while (!query_run(mysql, statement, &cause)) {
+    while (!query_execute(mysql, statement, &cause)) {
         unsigned error = mysql_errno(mysql);
         if (error == ER_DUP_FIELDNAME && is_altered(mysql, statement))
             return true;
@@ -79,14 +79,14 @@ static bool run_statement(MYSQL *mysql, const char *statement, Problem *problem)
 }
 
 /* Skips the views in the first migration, because sql/views.sql replaces them. */
-static bool run_file(MYSQL *mysql, const EmbeddedFile *file, Problem *problem)
+static bool execute_file(MYSQL *mysql, const EmbeddedFile *file, Problem *problem)
 {
     Buffer statement = {0};
     bool ok = true;
     for (const char *rest = file->text; ok && next_statement(&rest, &statement);)
         if (file == VIEW_FILES ||
             !text_starts_with(buffer_text(&statement), "CREATE OR REPLACE VIEW"))
-            ok = run_statement(mysql, buffer_text(&statement), problem);
+            ok = execute_statement(mysql, buffer_text(&statement), problem);
     buffer_free(&statement);
     return ok;
 }
@@ -102,7 +102,7 @@ static Claim claim_version(MYSQL *recorder, int version, Problem *problem)
     char insert[64];
     snprintf(insert, sizeof insert, "INSERT INTO headcount_schema (version) VALUES (%d)", version);
     for (int attempts = 0; attempts < MOST_ATTEMPTS; attempts++) {
-        if (query_run(recorder, "BEGIN", problem) && query_run(recorder, insert, problem))
+        if (query_execute(recorder, "BEGIN", problem) && query_execute(recorder, insert, problem))
             return CLAIM_OURS;
         if (mysql_errno(recorder) != ER_LOCK_DEADLOCK)
             break;
@@ -119,10 +119,10 @@ static bool apply_version(Migration *migration, int version, Problem *problem)
     const EmbeddedFile *file = &MIGRATION_FILES[version - 1];
     Claim claim = claim_version(recorder, version, problem);
     if (claim != CLAIM_OURS)
-        return claim == CLAIM_ALREADY_APPLIED && query_run(recorder, "ROLLBACK", problem);
-    if (!run_file(changer, file, problem) ||
-        (version == schema_version() && !run_file(changer, VIEW_FILES, problem)) ||
-        !query_run(recorder, "COMMIT", problem))
+        return claim == CLAIM_ALREADY_APPLIED && query_execute(recorder, "ROLLBACK", problem);
+    if (!execute_file(changer, file, problem) ||
+        (version == schema_version() && !execute_file(changer, VIEW_FILES, problem)) ||
+        !query_execute(recorder, "COMMIT", problem))
         return false;
     migration->applied(file->name);
     return true;
@@ -130,11 +130,12 @@ static bool apply_version(Migration *migration, int version, Problem *problem)
 
 static bool apply_versions_after(Migration *migration, int version, Problem *problem)
 {
-    bool ok = query_run(migration->recorder.mysql, "SET innodb_lock_wait_timeout=300", problem) &&
-              (version || run_statement(migration->changer.mysql,
-                                        "CREATE TABLE IF NOT EXISTS headcount_schema"
-                                        " (version INT NOT NULL PRIMARY KEY) ENGINE=InnoDB",
-                                        problem));
+    bool ok =
+        query_execute(migration->recorder.mysql, "SET innodb_lock_wait_timeout=300", problem) &&
+        (version || execute_statement(migration->changer.mysql,
+                                      "CREATE TABLE IF NOT EXISTS headcount_schema"
+                                      " (version INT NOT NULL PRIMARY KEY) ENGINE=InnoDB",
+                                      problem));
     while (ok && version < schema_version())
         ok = apply_version(migration, ++version, problem);
     return ok;
@@ -147,7 +148,7 @@ static bool rebuild_views(MYSQL *mysql, Problem *problem)
     Rights missing = 0;
     rights_try_database(mysql, VIEW_RIGHTS, &missing);
     if (!missing)
-        return run_file(mysql, VIEW_FILES, problem);
+        return execute_file(mysql, VIEW_FILES, problem);
     return schema_try_views(mysql, problem) || rights_report(mysql, missing, problem);
 }
 
@@ -168,8 +169,8 @@ static bool migrate(Migration *migration, const DatabaseConfig *config, Problem 
            apply_versions_after(migration, (int)MAX_OF(version, 0), problem);
 }
 
-bool migration_run(const DatabaseConfig *config, void (*applied)(const char *name),
-                   Problem *problem)
+bool migration_apply(const DatabaseConfig *config, void (*applied)(const char *name),
+                     Problem *problem)
 {
     Migration migration = {.applied = applied};
     bool ok = session_open(&migration.changer, config, SESSION_WRITER, ANY_HOST, problem) &&

@@ -7,5 +7,5 @@
 /* Applies the files that are missing, telling `applied` the name of each, and makes the views anew.
  * It changes nothing if the account lacks a right. Safe to repeat, to interrupt and to run twice at
  * once. */
-bool migration_run(const DatabaseConfig *config, void (*applied)(const char *name),
-                   Problem *problem);
+bool migration_apply(const DatabaseConfig *config, void (*applied)(const char *name),
+                     Problem *problem);

@@ -34,7 +34,7 @@ void rights_try_table(MYSQL *mysql, const char *table, Rights wanted, Rights *mi
         Problem expected;
         buffer_clear(&sql);
         buffer_format(&sql, "%s %s %s", RIGHTS[i].before_table, table, RIGHTS[i].after_table);
-        query_run(mysql, buffer_text(&sql), &expected);
+        query_execute(mysql, buffer_text(&sql), &expected);
         if (mysql_errno(mysql) == ER_TABLEACCESS_DENIED_ERROR)
             *missing |= 1U << i;
     }

@@ -86,7 +86,7 @@ bool schema_try_views(MYSQL *mysql, Problem *problem)
         char select[128];
         Problem cause;
         snprintf(select, sizeof select, "SELECT * FROM %s LIMIT 0", view);
-        if (!query_run(mysql, select, &cause))
+        if (!query_execute(mysql, select, &cause))
             return problem_set(problem,
                                "cannot read the view %s: %s. If it is missing, or the account that "
                                "made it is, run \"headcount migrate\"",

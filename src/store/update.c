@@ -6,7 +6,7 @@
 #include "store/sql/lookup.h"
 #include "store/sql/text.h"
 
-#define LEAST_RUN 8
+#define LEAST_ROWS 8
 
 typedef struct {
     const Write *write;
@@ -30,7 +30,7 @@ static Update update_of(const Table *table, const Write *write)
     return update;
 }
 
-static int compare_runs(const Update *a, const Update *b)
+static int compare_slices(const Update *a, const Update *b)
 {
     return a->changed != b->changed ? COMPARE(a->changed, b->changed)
                                     : COMPARE(a->write->event->id, b->write->event->id);
@@ -38,7 +38,7 @@ static int compare_runs(const Update *a, const Update *b)
 
 static int compare_updates(const void *a, const void *b)
 {
-    int order = compare_runs(a, b);
+    int order = compare_slices(a, b);
     return order ? order : COMPARE(((const Update *)a)->key, ((const Update *)b)->key);
 }
 
@@ -50,78 +50,79 @@ static bool have_same_value(List writes, const Column *column)
     return true;
 }
 
-/* The row's place in the run, from 1. INTERVAL() searches by halving. */
-static void add_place(Buffer *sql, const Column *key, List run)
+/* The row's place in the slice, from 1. INTERVAL() searches by halving. */
+static void add_place(Buffer *sql, const Column *key, List slice)
 {
-    int64_t first = row_value(((const Write *)run.items[0])->row, key).number;
-    int64_t last = row_value(((const Write *)list_last(run))->row, key).number;
-    if (last - first + 1 == run.count) {
+    int64_t first = row_value(((const Write *)slice.items[0])->row, key).number;
+    int64_t last = row_value(((const Write *)list_last(slice))->row, key).number;
+    if (last - first + 1 == slice.count) {
         buffer_add(sql, key->name);
         sql_add(sql, "+1-?n", first);
         return;
     }
     buffer_format(sql, "INTERVAL(%s", key->name);
-    EACH (const Write, write, run)
+    EACH (const Write, write, slice)
         sql_add(sql, ",?n", row_value(write->row, key).number);
     buffer_add_char(sql, ')');
 }
 
-static void add_new_value(Buffer *sql, const Table *table, List run, const Column *column)
+static void add_new_value(Buffer *sql, const Table *table, List slice, const Column *column)
 {
-    if (have_same_value(run, column)) {
-        row_add_value(sql, ((const Write *)run.items[0])->row, column);
+    if (have_same_value(slice, column)) {
+        row_add_value(sql, ((const Write *)slice.items[0])->row, column);
         return;
     }
     buffer_add(sql, "ELT(");
-    add_place(sql, &table->shape->columns[0], run);
-    EACH (const Write, write, run) {
+    add_place(sql, &table->shape->columns[0], slice);
+    EACH (const Write, write, slice) {
         buffer_add_char(sql, ',');
         row_add_value(sql, write->row, column);
     }
     buffer_add_char(sql, ')');
 }
 
-static void update_run(const Writer *writer, List run, ColumnSet changed)
+static void update_slice(const Writer *writer, List slice, ColumnSet changed)
 {
     Buffer head = {0};
     buffer_format(&head, "UPDATE %s" BY_KEY, writer->table->name);
     const char *joint = " SET ";
     EACH_COLUMN (column, writer->table->shape, changed) {
         buffer_format(&head, "%s%s=", joint, column->name);
-        add_new_value(&head, writer->table, run, column);
+        add_new_value(&head, writer->table, slice, column);
         joint = ",";
     }
     buffer_add(&head, " WHERE ");
-    writer_pick_rows(writer, buffer_text(&head), run);
+    writer_pick_rows(writer, buffer_text(&head), slice);
     buffer_free(&head);
 }
 
 /* The longest start of `updates` that one UPDATE can take. */
-static List next_run(const Writer *writer, const Update *updates, size_t count)
+static List next_slice(const Writer *writer, const Update *updates, size_t count)
 {
     const Table *table = writer->table;
     size_t most = has_number_key(table) ? MIN_OF(count, LOOKUP_KEYS) : 1;
     size_t bytes = 0;
-    List run = {0};
-    for (size_t i = 0; i < most && bytes < STATEMENT_BYTES && !compare_runs(updates, &updates[i]);
+    List slice = {0};
+    for (size_t i = 0; i < most && bytes < STATEMENT_BYTES && !compare_slices(updates, &updates[i]);
          i++) {
         bytes += 2 * row_bytes(updates[i].write->row, table->shape, updates->changed);
-        list_append(&run, writer->arena, updates[i].write);
+        list_append(&slice, writer->arena, updates[i].write);
     }
-    return run;
+    return slice;
 }
 
-static void update_runs(const Writer *writer, const Update *updates, size_t count, List *others)
+static void update_in_slices(const Writer *writer, const Update *updates, size_t count,
+                             List *others)
 {
     for (size_t done = 0; done < count;) {
-        List run = next_run(writer, updates + done, count - done);
+        List slice = next_slice(writer, updates + done, count - done);
         /* An upsert would bring a lost row back. */
-        if (run.count >= LEAST_RUN || writer->table->loses_rows)
-            update_run(writer, run, updates->changed);
+        if (slice.count >= LEAST_ROWS || writer->table->loses_rows)
+            update_slice(writer, slice, updates->changed);
         else
-            EACH (const Write, write, run)
+            EACH (const Write, write, slice)
                 list_append(others, writer->arena, write);
-        done += run.count;
+        done += slice.count;
     }
 }
 
@@ -139,11 +140,11 @@ static size_t update_group(const Writer *writer, const Update *updates, size_t c
     List group = {0};
     while (group.count < count && updates[group.count].changed == updates->changed)
         list_append(&group, writer->arena, updates[group.count].write);
-    if (group.count >= LEAST_RUN && has_number_key(writer->table) &&
+    if (group.count >= LEAST_ROWS && has_number_key(writer->table) &&
         change_alike(writer->table, group, updates->changed))
-        update_run(writer, group, updates->changed);
+        update_slice(writer, group, updates->changed);
     else
-        update_runs(writer, updates, group.count, others);
+        update_in_slices(writer, updates, group.count, others);
     return group.count;
 }
 

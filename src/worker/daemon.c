@@ -1,5 +1,5 @@
-/* Callbacks only record what happened. One step, before the loop sleeps, looks at how things stand
- * and does what is due.
+/* Callbacks only record what happened. Before the loop sleeps, on_loop_turn() looks at how things
+ * stand and does what is due.
  *
  * There is one way to recover, whether from a start, a failure of Redis or a lost lease: let the
  * open transactions end, forget all that is in memory, take the lease (which puts what was in
@@ -36,7 +36,7 @@ typedef struct {
     Health health;
     Supervisor *supervisor;
     MetricsServer *metrics_server;
-    uv_prepare_t step;
+    uv_prepare_t before_sleep;
     uv_timer_t tick;
     uv_signal_t signals[3];
 
@@ -152,10 +152,10 @@ static void work(Daemon *daemon)
     if (worker->life == LIFE_RAISING_EPOCH) {
         raise_epoch(daemon);
     } else if (worker->life == LIFE_ACTIVE) {
-        housekeeping_step(&daemon->housekeeping);
-        dispatch_step(&daemon->dispatcher);
+        housekeeping_advance(&daemon->housekeeping);
+        dispatch_advance(&daemon->dispatcher);
     } else if (worker->life == LIFE_FINISHING) {
-        housekeeping_step(&daemon->housekeeping);
+        housekeeping_advance(&daemon->housekeeping);
         if (!database_task_count(worker->database) &&
             !housekeeping_awaits_redis(&daemon->housekeeping))
             worker_leave_lease(worker);
@@ -216,26 +216,26 @@ static void close_all(Daemon *daemon)
     database_stop(daemon->worker.database);
     metrics_server_stop(daemon->metrics_server);
     supervisor_stop(daemon->supervisor);
-    uv_close((uv_handle_t *)&daemon->step, NULL);
+    uv_close((uv_handle_t *)&daemon->before_sleep, NULL);
     uv_close((uv_handle_t *)&daemon->tick, NULL);
 }
 
-/* Only wakes the loop, so that the step sees its deadlines. */
+/* Only wakes the loop, so that on_loop_turn() sees its deadlines. */
 static void on_tick(uv_timer_t *tick)
 {
     (void)tick;
 }
 
-static void on_step(uv_prepare_t *step)
+static void on_loop_turn(uv_prepare_t *before_sleep)
 {
-    Daemon *daemon = step->data;
+    Daemon *daemon = before_sleep->data;
     Worker *worker = &daemon->worker;
     if (database_open_connections(worker->database))
         daemon->had_database_ms = uv_now(worker->loop);
     give_up_if_fatal(daemon);
     follow_lease(daemon);
     work(daemon);
-    queue_step(worker->queue, demand_of(daemon));
+    queue_advance(worker->queue, demand_of(daemon));
     database_advance(worker->database);
     uint64_t gathering_ms = dispatch_gathering_ms(&daemon->dispatcher);
     if (gathering_ms)
@@ -271,9 +271,9 @@ static void start(Daemon *daemon)
     worker->database = database_start(worker->loop, &worker->config->database);
     daemon->supervisor = supervisor_start(worker->loop, &worker->metrics);
 
-    uv_prepare_init(worker->loop, &daemon->step);
-    daemon->step.data = daemon;
-    uv_prepare_start(&daemon->step, on_step);
+    uv_prepare_init(worker->loop, &daemon->before_sleep);
+    daemon->before_sleep.data = daemon;
+    uv_prepare_start(&daemon->before_sleep, on_loop_turn);
     uv_timer_init(worker->loop, &daemon->tick);
     uv_timer_start(&daemon->tick, on_tick, TICK_MS, TICK_MS);
 }

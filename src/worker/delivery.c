@@ -59,7 +59,7 @@ static bool is_read_due(const Delivery *delivery)
                                                             : delivery->latest_read_ms);
 }
 
-void delivery_step(Delivery *delivery)
+void delivery_advance(Delivery *delivery)
 {
     Worker *worker = delivery->worker;
     if (delivery->state == DELIVERY_SENDING)

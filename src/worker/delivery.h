@@ -26,7 +26,7 @@ typedef struct {
 } Delivery;
 
 /* While the worker is finishing, it only deletes what it has already sent. */
-void delivery_step(Delivery *delivery);
+void delivery_advance(Delivery *delivery);
 
 /* When the lease has ended, and no task is running. */
 void delivery_forget(Delivery *delivery);

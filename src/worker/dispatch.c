@@ -112,7 +112,7 @@ static void turn_away_busy(Worker *worker)
     arena_free(&arena);
 }
 
-void dispatch_step(Dispatcher *dispatcher)
+void dispatch_advance(Dispatcher *dispatcher)
 {
     Worker *worker = dispatcher->worker;
     uint64_t now_ms = uv_now(worker->loop);

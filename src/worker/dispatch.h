@@ -17,7 +17,7 @@ typedef struct {
 void dispatch_init(Dispatcher *dispatcher, Worker *worker);
 
 /* Starts transactions on idle connections, for the queues that can go. */
-void dispatch_step(Dispatcher *dispatcher);
+void dispatch_advance(Dispatcher *dispatcher);
 
-/* How much longer quiet events are left to gather, or 0. It needs a step then. */
+/* How much longer quiet events are left to gather, or 0. It must be advanced then. */
 uint64_t dispatch_gathering_ms(const Dispatcher *dispatcher);

@@ -60,11 +60,11 @@ static void start(Housekeeping *housekeeping, Task *task, void (*done)(Task *, c
     database_submit(housekeeping->worker->database, task);
 }
 
-void housekeeping_step(Housekeeping *housekeeping)
+void housekeeping_advance(Housekeeping *housekeeping)
 {
     Worker *worker = housekeeping->worker;
     for (Stream stream = 0; stream < STREAM_COUNT; stream++)
-        delivery_step(&housekeeping->deliveries[stream]);
+        delivery_advance(&housekeeping->deliveries[stream]);
     /* If this work crashed the daemon, a suspect would get the blame. */
     if (worker->life != LIFE_ACTIVE || queue_state(worker->queue)->suspects)
         return;

@@ -26,7 +26,7 @@ typedef struct {
 void housekeeping_init(Housekeeping *housekeeping, Worker *worker);
 
 /* While the worker is active or finishing. */
-void housekeeping_step(Housekeeping *housekeeping);
+void housekeeping_advance(Housekeeping *housekeeping);
 bool housekeeping_awaits_redis(const Housekeeping *housekeeping);
 
 /* When the lease has ended, and no task is running. */

@@ -19,7 +19,7 @@ struct Supervisor {
     const char *status; /* The last that was sent. */
 };
 
-static const char *status_line(const Metrics *metrics)
+static const char *status_text(const Metrics *metrics)
 {
     if (metrics->role == ROLE_STOPPING)
         return "Stopping";
@@ -37,7 +37,7 @@ static const char *status_line(const Metrics *metrics)
 void supervisor_update(Supervisor *supervisor)
 {
     Role role = supervisor->metrics->role;
-    const char *status = status_line(supervisor->metrics);
+    const char *status = status_text(supervisor->metrics);
     bool is_late = uv_now(supervisor->timer.loop) >= supervisor->start_ends_ms;
     bool became_ready = !supervisor->ready && (role == ROLE_STANDBY || role == ROLE_ACTIVE ||
                                                (role == ROLE_WAITING && is_late));

@@ -244,7 +244,7 @@ static void on_ended_at_once(uv_timer_t *timer)
     advance(timer->data);
 }
 
-void connection_run(Connection *connection, Statements *statements, uint64_t deadline_ms)
+void connection_execute(Connection *connection, Statements *statements, uint64_t deadline_ms)
 {
     REQUIRE(connection->call == CALL_NONE);
     connection->statements = statements;

@@ -18,7 +18,7 @@ Connection *connection_adopt(uv_loop_t *loop, MYSQL *mysql, ConnectionDone *done
 
 /* Borrows the statements until they have run, which is never before this returns. They fail once
  * the server has been silent for `deadline_ms`. */
-void connection_run(Connection *connection, Statements *statements, uint64_t deadline_ms);
+void connection_execute(Connection *connection, Statements *statements, uint64_t deadline_ms);
 
 /* Whether the last statements failed on their deadline. */
 bool connection_timed_out(const Connection *connection);

@@ -188,7 +188,7 @@ static void advance_task(Slot *slot)
         end_task(slot, NULL);
         return;
     }
-    connection_run(slot->connection, &slot->statements, deadline_ms(slot->database));
+    connection_execute(slot->connection, &slot->statements, deadline_ms(slot->database));
     if (slot->task->meanwhile)
         slot->task->meanwhile(slot->task);
 }
@@ -206,7 +206,7 @@ static void fail_task(Slot *slot, const Failure *failure)
     slot->failure = *failure;
     statements_clear(&slot->statements);
     statements_add(&slot->statements, "ROLLBACK");
-    connection_run(slot->connection, &slot->statements, deadline_ms(slot->database));
+    connection_execute(slot->connection, &slot->statements, deadline_ms(slot->database));
 }
 
 static void end_rollback(Slot *slot, const Failure *failure)
@@ -285,7 +285,7 @@ static void start_ping(Slot *slot)
     move(slot, SLOT_PINGING);
     buffer_add(&slot->statements.sql, SQL_IS_READ_ONLY);
     statements_end(&slot->statements, on_ping_row, slot);
-    connection_run(slot->connection, &slot->statements, DEADLINE_MS);
+    connection_execute(slot->connection, &slot->statements, DEADLINE_MS);
 }
 
 static void open_in_thread(uv_work_t *work)

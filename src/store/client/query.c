@@ -25,7 +25,7 @@ static void discard(void *context, MYSQL_RES *result)
     mysql_free_result(result);
 }
 
-bool query_run(MYSQL *mysql, const char *sql, Problem *problem)
+bool query_execute(MYSQL *mysql, const char *sql, Problem *problem)
 {
     return query_read(mysql, span_of(sql), discard, NULL, problem);
 }

@@ -18,7 +18,7 @@ typedef bool (*RowVisitor)(char *const *values, void *context, Problem *problem)
 /* The others are shorthands for this one. */
 bool query_read(MYSQL *mysql, Span sql, ResultReader *read, void *context, Problem *problem);
 
-bool query_run(MYSQL *mysql, const char *sql, Problem *problem);
+bool query_execute(MYSQL *mysql, const char *sql, Problem *problem);
 
 /* Holds one row at a time. */
 bool query_rows(MYSQL *mysql, const char *sql, RowVisitor visit, void *context, Problem *problem);

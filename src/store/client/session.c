@@ -131,7 +131,7 @@ static bool join_cluster(Session *session, Problem *problem)
     bool is_ready;
     return shows(mysql, "SHOW STATUS LIKE 'wsrep_ready'", "ON", &is_ready, problem) &&
            (is_ready || problem_set(problem, "this Galera node is not ready")) &&
-           query_run(mysql, "SET wsrep_sync_wait=1", problem);
+           query_execute(mysql, "SET wsrep_sync_wait=1", problem);
 }
 
 /* Inside a transaction, MariaDB's idle timeouts would take the place of wait_timeout. A short one
@@ -148,7 +148,7 @@ static bool set_timeouts(MYSQL *mysql, SessionKind kind, Problem *problem)
             " /*M! ,idle_transaction_timeout=0, idle_write_transaction_timeout=0,"
             "idle_readonly_transaction_timeout=0 */",
             idle_seconds, idle_seconds, idle_seconds, lock_seconds, lock_seconds);
-    bool ok = query_run(mysql, buffer_text(&sql), problem);
+    bool ok = query_execute(mysql, buffer_text(&sql), problem);
     buffer_free(&sql);
     return ok;
 }
@@ -169,7 +169,7 @@ static bool check_binary_log(MYSQL *mysql, Problem *problem)
     if (query_number(mysql, "SELECT @@log_bin AND @@binlog_format='STATEMENT'", &logs_statements,
                      &ignored) &&
         logs_statements)
-        query_run(mysql, "DELETE FROM headcount_events WHERE name=''", &ignored);
+        query_execute(mysql, "DELETE FROM headcount_events WHERE name=''", &ignored);
     return mysql_errno(mysql) != ER_BINLOG_STMT_MODE_AND_ROW_ENGINE ||
            problem_set(problem, "binlog_format is STATEMENT, with which the server refuses "
                                 "headcount's writes: set it to ROW or MIXED");
@@ -192,8 +192,9 @@ static bool prepare(Session *session, const DatabaseConfig *config, SessionKind 
     MYSQL *mysql = session->mysql;
     if (config->tls.is_on && !mysql_get_ssl_cipher(mysql))
         return problem_set(problem, "the server did not agree to TLS");
-    return check_version(session, problem) && query_run(mysql, COMMON_SETTINGS, problem) &&
-           query_run(mysql, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", problem) &&
+    return check_version(session, problem) && query_execute(mysql, COMMON_SETTINGS, problem) &&
+           query_execute(mysql, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
+                         problem) &&
            set_timeouts(mysql, kind, problem) && join_cluster(session, problem) &&
            (kind == SESSION_READER ||
             (check_writable(mysql, problem) && check_binary_log(mysql, problem) &&

@@ -7,7 +7,7 @@ static void take_result(void *statements, MYSQL_RES *result)
     statements_take_result(statements, result);
 }
 
-bool task_run_blocking(Task *task, MYSQL *mysql, Failure *failure)
+bool task_execute_blocking(Task *task, MYSQL *mysql, Failure *failure)
 {
     Statements statements = {.one_per_packet = true};
     bool ok = true;

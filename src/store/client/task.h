@@ -18,4 +18,4 @@ struct Task {
 };
 
 /* Blocks until the task has ended. Rolls back if it fails. */
-bool task_run_blocking(Task *task, MYSQL *mysql, Failure *failure);
+bool task_execute_blocking(Task *task, MYSQL *mysql, Failure *failure);
