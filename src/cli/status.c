@@ -75,15 +75,15 @@ static void look_at_queue(Viewer *viewer)
 
 static void look_at_events(Viewer *viewer, int64_t limit)
 {
-    EventFills *fill = &viewer->snapshot.fill;
+    OccupancyReport *occupancy = &viewer->snapshot.occupancy;
     Problem *problem = &viewer->snapshot.fill_problem;
     Session *session = &viewer->session;
-    arena_free(&fill->arena);
-    *fill = (EventFills){0};
+    arena_free(&occupancy->arena);
+    *occupancy = (OccupancyReport){0};
     if (!session->mysql &&
         !listing_open(session, &viewer->config->database, SESSION_READER, problem))
         return;
-    if (fills_read(fill, session->mysql, viewer->event, limit, problem)) {
+    if (occupancy_read(occupancy, session->mysql, viewer->event, limit, problem)) {
         *problem = (Problem){0};
     } else {
         mysql_close(session->mysql);
@@ -172,7 +172,7 @@ static int status_main(const Invocation *invocation)
         shown = show(&viewer, false, &problem);
     producer_close(&viewer.producer);
     mysql_close(viewer.session.mysql);
-    arena_free(&viewer.snapshot.fill.arena);
+    arena_free(&viewer.snapshot.occupancy.arena);
     if (!shown)
         return command_fail("%s", problem.text);
     return print_problems(&viewer.snapshot) ? EXIT_SUCCESS : EXIT_TROUBLE;

@@ -82,15 +82,15 @@ static int cells_for(int64_t places, int64_t capacity, int width)
     return places >= capacity ? width : MAX_OF((int)(places * width / capacity), 1);
 }
 
-static void add_bar(const Canvas *canvas, const Fill *fill)
+static void add_bar(const Canvas *canvas, const Occupancy *occupancy)
 {
     int width = canvas->bar_width;
-    if (fill->capacity == NONE) {
+    if (occupancy->capacity == NONE) {
         buffer_format(canvas->out, "%-*s", width, "no limit");
         return;
     }
-    int confirmed = cells_for(fill->confirmed, fill->capacity, width);
-    int taken = cells_for(fill->confirmed + fill->held, fill->capacity, width);
+    int confirmed = cells_for(occupancy->confirmed, occupancy->capacity, width);
+    int taken = cells_for(occupancy->confirmed + occupancy->held, occupancy->capacity, width);
     canvas_add_coloured(canvas, taken < width ? GREEN : RED, glyph_of(canvas, MARK_CONFIRMED),
                         confirmed);
     canvas_add_marks(canvas, MARK_HELD, taken - confirmed);
@@ -103,19 +103,19 @@ static void add_count(Buffer *out, int64_t count, const char *what)
         buffer_format(out, ", %" PRId64 " %s", count, what);
 }
 
-void canvas_add_fill(const Canvas *canvas, const Fill *fill, int indent)
+void canvas_add_occupancy(const Canvas *canvas, const Occupancy *occupancy, int indent)
 {
     Buffer *out = canvas->out;
-    canvas_add_name(canvas, fill->name, indent);
-    add_bar(canvas, fill);
-    buffer_format(out, "  %" PRId64, fill->confirmed);
-    if (fill->capacity != NONE)
-        buffer_format(out, "/%" PRId64, fill->capacity);
+    canvas_add_name(canvas, occupancy->name, indent);
+    add_bar(canvas, occupancy);
+    buffer_format(out, "  %" PRId64, occupancy->confirmed);
+    if (occupancy->capacity != NONE)
+        buffer_format(out, "/%" PRId64, occupancy->capacity);
     buffer_add(out, " confirmed");
-    add_count(out, fill->held, "held");
-    add_count(out, fill->blocked, "blocked");
-    add_count(out, fill->kept, "reserved");
-    add_count(out, fill->waiting, "waiting");
-    add_count(out, fill->entered, "entered");
-    buffer_add(out, fill->is_cancelled ? ", cancelled\n" : "\n");
+    add_count(out, occupancy->held, "held");
+    add_count(out, occupancy->blocked, "blocked");
+    add_count(out, occupancy->kept, "reserved");
+    add_count(out, occupancy->waiting, "waiting");
+    add_count(out, occupancy->entered, "entered");
+    buffer_add(out, occupancy->is_cancelled ? ", cancelled\n" : "\n");
 }

@@ -1,7 +1,7 @@
 /* Drawing for a terminal: names in a column, colours, and the marks that stand for places. */
 #pragma once
 
-#include "store/fills.h"
+#include "store/occupancy.h"
 
 #define GREEN "32"
 #define YELLOW "33"
@@ -41,4 +41,4 @@ void canvas_add_marks(const Canvas *canvas, Mark mark, int count);
 void canvas_add_name(const Canvas *canvas, const char *name, int indent);
 
 /* A whole line: the name, a bar, and the counts. */
-void canvas_add_fill(const Canvas *canvas, const Fill *fill, int indent);
+void canvas_add_occupancy(const Canvas *canvas, const Occupancy *occupancy, int indent);

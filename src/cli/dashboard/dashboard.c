@@ -32,10 +32,10 @@ static void add_queue(const Canvas *canvas, const Snapshot *snapshot)
 static int widest_name(const List *events)
 {
     int widest = 0;
-    EACH (Fill, event, *events) {
+    EACH (Occupancy, event, *events) {
         int width = canvas_width_of(event->name);
         widest = MAX_OF(widest, width);
-        EACH (Fill, option, event->options) {
+        EACH (Occupancy, option, event->options) {
             width = OPTION_INDENT + canvas_width_of(option->name);
             widest = MAX_OF(widest, width);
         }
@@ -45,22 +45,22 @@ static int widest_name(const List *events)
 
 void dashboard_add_text(Buffer *out, const Snapshot *snapshot, Style style)
 {
-    const EventFills *fills = &snapshot->fill;
-    Canvas canvas = canvas_start(out, style, widest_name(&fills->events));
+    const OccupancyReport *report = &snapshot->occupancy;
+    Canvas canvas = canvas_start(out, style, widest_name(&report->events));
     if (!*snapshot->queue_problem.text)
         add_queue(&canvas, snapshot);
     if (*snapshot->fill_problem.text)
         return;
-    EACH (Fill, event, fills->events) {
-        canvas_add_fill(&canvas, event, 0);
-        EACH (Fill, option, event->options)
-            canvas_add_fill(&canvas, option, OPTION_INDENT);
+    EACH (Occupancy, event, report->events) {
+        canvas_add_occupancy(&canvas, event, 0);
+        EACH (Occupancy, option, event->options)
+            canvas_add_occupancy(&canvas, option, OPTION_INDENT);
     }
-    if (fills->hall.count)
-        hall_map_add(out, style, fills->hall);
-    if (fills->events_left_out)
-        buffer_format(out, "and %" PRId64 " more\n", fills->events_left_out);
-    else if (!fills->events.count)
+    if (report->hall.count)
+        hall_map_add(out, style, report->hall);
+    if (report->events_left_out)
+        buffer_format(out, "and %" PRId64 " more\n", report->events_left_out);
+    else if (!report->events.count)
         buffer_add(out, "No events yet.\n");
 }
 
@@ -82,15 +82,15 @@ static void add_queue_members(Buffer *out, const QueueOverview *queue, double ra
         buffer_format(out, ",\"rate\":%.1f", rate);
 }
 
-static void add_count_members(Buffer *out, const Fill *fill)
+static void add_count_members(Buffer *out, const Occupancy *occupancy)
 {
-    json_number(out, "capacity", fill->capacity);
-    json_number(out, "confirmed", fill->confirmed);
-    json_number(out, "held", fill->held);
-    json_number(out, "available", fill_available(fill));
+    json_number(out, "capacity", occupancy->capacity);
+    json_number(out, "confirmed", occupancy->confirmed);
+    json_number(out, "held", occupancy->held);
+    json_number(out, "available", occupancy_available(occupancy));
 }
 
-static void add_event_object(Buffer *out, const Fill *event)
+static void add_event_object(Buffer *out, const Occupancy *event)
 {
     json_next(out);
     buffer_add_char(out, '{');
@@ -101,7 +101,7 @@ static void add_event_object(Buffer *out, const Fill *event)
     if (event->is_cancelled)
         json_boolean(out, "cancelled", true);
     json_raw(out, "options", "{");
-    EACH (Fill, option, event->options) {
+    EACH (Occupancy, option, event->options) {
         json_next(out);
         json_add_string(out, option->name);
         buffer_add(out, ":{");
@@ -121,10 +121,10 @@ void dashboard_add_json(Buffer *out, const Snapshot *snapshot)
         add_queue_members(out, &snapshot->queue, snapshot->rate);
     if (!*snapshot->fill_problem.text) {
         json_raw(out, "events", "[");
-        EACH (Fill, event, snapshot->fill.events)
+        EACH (Occupancy, event, snapshot->occupancy.events)
             add_event_object(out, event);
         buffer_add_char(out, ']');
-        json_number(out, "events_left_out", snapshot->fill.events_left_out);
+        json_number(out, "events_left_out", snapshot->occupancy.events_left_out);
     }
     buffer_add(out, "}\n");
 }

@@ -9,7 +9,7 @@ typedef struct {
     const char *prefix;
     QueueOverview queue;
     Problem queue_problem;
-    EventFills fill;
+    OccupancyReport occupancy;
     Problem fill_problem;
     double rate; /* Requests answered a second, or negative if that is not known. */
 } Snapshot;

@@ -9,7 +9,7 @@
 #define ROOM_FOR_FREE_COUNT 12
 
 typedef struct {
-    Fill fill;
+    Occupancy occupancy;
     List runs; /* Of SeatRun, from left to right. */
     int width;
 } HallRow;
@@ -51,19 +51,19 @@ static int compare_runs(const void *left, const void *right)
 static void add_run(Hall *hall, const SeatRun *run)
 {
     HallRow *row = list_last(hall->rows);
-    if (!row || strcmp(row->fill.name, run->row) != 0) {
+    if (!row || strcmp(row->occupancy.name, run->row) != 0) {
         row = ARENA_NEW(&hall->arena, HallRow);
-        *row = (HallRow){.fill.name = run->row, .width = -AISLE_WIDTH};
+        *row = (HallRow){.occupancy.name = run->row, .width = -AISLE_WIDTH};
         list_append(&hall->rows, &hall->arena, row);
         int name_width = canvas_width_of(run->row);
         hall->widest_name = MAX_OF(hall->widest_name, name_width);
     }
     list_append(&row->runs, &hall->arena, run);
     for (const char *seat = run->seats; *seat; seat++) {
-        row->fill.capacity += *seat != SHOWN_BLOCKED;
-        row->fill.blocked += *seat == SHOWN_BLOCKED;
-        row->fill.confirmed += *seat == SHOWN_CONFIRMED;
-        row->fill.held += *seat == SHOWN_HELD;
+        row->occupancy.capacity += *seat != SHOWN_BLOCKED;
+        row->occupancy.blocked += *seat == SHOWN_BLOCKED;
+        row->occupancy.confirmed += *seat == SHOWN_CONFIRMED;
+        row->occupancy.held += *seat == SHOWN_HELD;
     }
     row->width += AISLE_WIDTH + (int)strlen(run->seats);
     hall->seat_count += (int64_t)strlen(run->seats);
@@ -80,7 +80,7 @@ static Mark mark_of(char seat)
 static void draw_row(const Canvas *canvas, const HallRow *row, int hall_width)
 {
     int left_margin = (hall_width - row->width) / 2;
-    canvas_add_name(canvas, row->fill.name, 0);
+    canvas_add_name(canvas, row->occupancy.name, 0);
     EACH (const SeatRun, run, row->runs) {
         buffer_format(canvas->out, "%*s", run_index ? AISLE_WIDTH : left_margin, "");
         for (const char *seat = run->seats; *seat;) {
@@ -90,7 +90,7 @@ static void draw_row(const Canvas *canvas, const HallRow *row, int hall_width)
         }
     }
     buffer_format(canvas->out, "%*s  %" PRId64 " free\n", hall_width - row->width - left_margin, "",
-                  fill_available(&row->fill));
+                  occupancy_available(&row->occupancy));
 }
 
 static void draw_legend(const Canvas *canvas)
@@ -124,7 +124,7 @@ void hall_map_add(Buffer *out, Style style, List runs)
         if (fits)
             draw_row(&canvas, row, hall.widest_row);
         else
-            canvas_add_fill(&canvas, &row->fill, 0);
+            canvas_add_occupancy(&canvas, &row->occupancy, 0);
     }
     if (fits)
         draw_legend(&canvas);

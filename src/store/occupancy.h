@@ -15,8 +15,8 @@ typedef struct {
     int64_t reserved, reserved_until_ms; /* An option's settings. */
     int64_t kept;                        /* The places that are reserved now, and not yet taken. */
     bool is_cancelled;
-    List options; /* Of Fill, by name. */
-} Fill;
+    List options; /* Of Occupancy, by name. */
+} Occupancy;
 
 /* The letters in SeatRun.seats. */
 #define SHOWN_FREE '.'
@@ -32,15 +32,15 @@ typedef struct {
 
 /* It owns all of this through its arena. */
 typedef struct {
-    List events; /* Of Fill, by name. */
+    List events; /* Of Occupancy, by name. */
     int64_t events_left_out;
     List hall; /* Of SeatRun, best first. Only if one event was asked for. */
     Arena arena;
-} EventFills;
+} OccupancyReport;
 
-/* Reads into zeroed `fills` the first `limit` events, or `event` alone, which must exist. */
-bool fills_read(EventFills *fills, MYSQL *mysql, const char *event, int64_t limit,
-                Problem *problem);
+/* Reads into zeroed `report` the first `limit` events, or `event` alone, which must exist. */
+bool occupancy_read(OccupancyReport *report, MYSQL *mysql, const char *event, int64_t limit,
+                    Problem *problem);
 
 /* NONE without a limit. */
-int64_t fill_available(const Fill *fill);
+int64_t occupancy_available(const Occupancy *occupancy);

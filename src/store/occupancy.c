@@ -1,4 +1,4 @@
-#include "store/fills.h"
+#include "store/occupancy.h"
 
 #include "base/memory.h"
 #include "rules/event_settings.h"
@@ -20,23 +20,23 @@ enum {
     AT_NOW,
 };
 
-static Fill *add_fill(List *list, Arena *arena, char *const *values)
+static Occupancy *add_occupancy(List *list, Arena *arena, char *const *values)
 {
-    Fill *fill = ARENA_NEW(arena, Fill);
-    *fill = (Fill){
+    Occupancy *occupancy = ARENA_NEW(arena, Occupancy);
+    *occupancy = (Occupancy){
         .name = arena_copy_text(arena, values[AT_NAME]),
         .capacity = sql_number(values[AT_CAPACITY]),
         .confirmed = sql_number(values[AT_CONFIRMED]),
         .held = sql_number(values[AT_HELD]),
         .entered = sql_number(values[AT_ENTERED]),
     };
-    list_append(list, arena, fill);
-    return fill;
+    list_append(list, arena, occupancy);
+    return occupancy;
 }
 
-static void add_option(Fill *event, Arena *arena, char *const *values)
+static void add_option(Occupancy *event, Arena *arena, char *const *values)
 {
-    Fill *option = add_fill(&event->options, arena, values + AT_OPTION);
+    Occupancy *option = add_occupancy(&event->options, arena, values + AT_OPTION);
     option->reserved = sql_number(values[AT_RESERVED]);
     option->reserved_until_ms = sql_number(values[AT_RESERVED_UNTIL]);
     if (event->is_cancelled)
@@ -53,19 +53,19 @@ static void add_option(Fill *event, Arena *arena, char *const *values)
 static bool on_event_row(char *const *values, void *context, Problem *problem)
 {
     (void)problem;
-    EventFills *fills = context;
-    Fill *event = list_last(fills->events);
+    OccupancyReport *report = context;
+    Occupancy *event = list_last(report->events);
     if (!event || strcmp(event->name, values[AT_NAME]) != 0) {
-        event = add_fill(&fills->events, &fills->arena, values);
+        event = add_occupancy(&report->events, &report->arena, values);
         event->waiting = sql_number(values[AT_WAITING]);
         event->is_cancelled = sql_number(values[AT_CANCELLED]);
     }
     if (values[AT_OPTION])
-        add_option(event, &fills->arena, values);
+        add_option(event, &report->arena, values);
     return true;
 }
 
-static bool read_events(EventFills *fills, MYSQL *mysql, const char *event, int64_t limit,
+static bool read_events(OccupancyReport *report, MYSQL *mysql, const char *event, int64_t limit,
                         Problem *problem)
 {
     Buffer sql = {0};
@@ -81,17 +81,17 @@ static bool read_events(EventFills *fills, MYSQL *mysql, const char *event, int6
             " LEFT JOIN headcount_option_list l ON l.event = e.name AND l.`option` = o.name"
             " ORDER BY a.event, o.name",
             limit);
-    return listing_query(mysql, sql, on_event_row, fills, problem);
+    return listing_query(mysql, sql, on_event_row, report, problem);
 }
 
 static bool on_run_row(char *const *values, void *context, Problem *problem)
 {
     (void)problem;
-    Arena *arena = &((EventFills *)context)->arena;
+    Arena *arena = &((OccupancyReport *)context)->arena;
     SeatRun *run = ARENA_NEW(arena, SeatRun);
     *run = (SeatRun){arena_copy_text(arena, values[0]), arena_copy_text(arena, values[1]),
                      arena_copy_text(arena, values[2]), arena_copy_text(arena, values[3])};
-    list_append(&((EventFills *)context)->hall, arena, run);
+    list_append(&((OccupancyReport *)context)->hall, arena, run);
     return true;
 }
 
@@ -99,7 +99,7 @@ static bool on_run_row(char *const *values, void *context, Problem *problem)
 static bool on_held_seat_row(char *const *values, void *context, Problem *problem)
 {
     (void)problem;
-    const List *hall = &((EventFills *)context)->hall;
+    const List *hall = &((OccupancyReport *)context)->hall;
     int64_t run = sql_number(values[0]);
     if (run < hall->count)
         ((SeatRun *)hall->items[run])->seats[sql_number(values[1])] =
@@ -108,7 +108,7 @@ static bool on_held_seat_row(char *const *values, void *context, Problem *proble
 }
 
 /* A run's stored letters are those that are shown, but do not tell a hold from a sale. */
-static bool read_hall(EventFills *fills, MYSQL *mysql, const char *event, Problem *problem)
+static bool read_hall(OccupancyReport *report, MYSQL *mysql, const char *event, Problem *problem)
 {
     Buffer runs = {0};
     sql_add(&runs,
@@ -116,7 +116,7 @@ static bool read_hall(EventFills *fills, MYSQL *mysql, const char *event, Proble
             " SUBSTRING_INDEX(u.labels, '\t', -1), u.states FROM headcount_events e"
             " JOIN headcount_runs u ON u.event_id = e.id WHERE e.name = ?s ORDER BY u.run",
             event);
-    if (!listing_query(mysql, runs, on_run_row, fills, problem))
+    if (!listing_query(mysql, runs, on_run_row, report, problem))
         return false;
     Buffer holds = {0};
     sql_add(&holds,
@@ -126,28 +126,31 @@ static bool read_hall(EventFills *fills, MYSQL *mysql, const char *event, Proble
             " ON r.event_id = t.event_id AND r.seq = t.registration_seq"
             " WHERE e.name = ?s AND e.held > 0 AND r.state = 'held'",
             event);
-    return listing_query(mysql, holds, on_held_seat_row, fills, problem);
+    return listing_query(mysql, holds, on_held_seat_row, report, problem);
 }
 
-bool fills_read(EventFills *fills, MYSQL *mysql, const char *event, int64_t limit, Problem *problem)
+bool occupancy_read(OccupancyReport *report, MYSQL *mysql, const char *event, int64_t limit,
+                    Problem *problem)
 {
     if (event && !text_is_utf8(span_of(event)))
         return listing_no_such_event(event, problem);
-    if (!read_events(fills, mysql, event, limit, problem))
+    if (!read_events(report, mysql, event, limit, problem))
         return false;
     if (event)
-        return fills->events.count ? read_hall(fills, mysql, event, problem)
-                                   : listing_no_such_event(event, problem);
+        return report->events.count ? read_hall(report, mysql, event, problem)
+                                    : listing_no_such_event(event, problem);
 
-    int64_t count = fills->events.count;
+    int64_t count = report->events.count;
     if (count == limit &&
         !query_number(mysql, "SELECT COUNT(*) FROM headcount_events", &count, problem))
         return false;
-    fills->events_left_out = MAX_OF(count - fills->events.count, 0);
+    report->events_left_out = MAX_OF(count - report->events.count, 0);
     return true;
 }
 
-int64_t fill_available(const Fill *fill)
+int64_t occupancy_available(const Occupancy *occupancy)
 {
-    return fill->capacity == NONE ? NONE : MAX_OF(fill->capacity - fill->confirmed - fill->held, 0);
+    return occupancy->capacity == NONE
+               ? NONE
+               : MAX_OF(occupancy->capacity - occupancy->confirmed - occupancy->held, 0);
 }
