@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "cli/table/body.h"
-#include "cli/table/doubts.h"
-#include "cli/table/suspect.h"
+#include "cli/table/doubtful_cells.h"
+#include "cli/table/suspect_cells.h"
 #include "protocol/value.h"
 
 #define DEFAULT_COLUMN "code"

@@ -6,8 +6,8 @@
 #include "cli/command.h"
 #include "cli/stream.h"
 #include "queue/producer.h"
-#include "queue/trial.h"
-#include "store/client/review.h"
+#include "queue/self_test.h"
+#include "store/client/server_warnings.h"
 #include "store/client/session.h"
 #include "store/schema.h"
 
@@ -53,7 +53,7 @@ static bool try_redis(const Config *config)
         return false;
     }
     Located *located = &producer.located;
-    bool ok = redis_try_out(located, config->redis.prefix, config->feed.enabled, &problem);
+    bool ok = redis_self_test(located, config->redis.prefix, config->feed.enabled, &problem);
     if (ok)
         print_success("redis", located->address);
     else
@@ -65,10 +65,10 @@ static bool try_redis(const Config *config)
 
 static void review_database(MYSQL *mysql)
 {
-    review_server(mysql, command_warn);
-    SizeReview sizes;
+    warn_of_server_settings(mysql, command_warn);
+    SizeCheck sizes;
     Failure ignored;
-    size_review_init(&sizes, command_warn);
+    size_check_init(&sizes, command_warn);
     task_execute_blocking(&sizes.task, mysql, &ignored);
 }
 

@@ -5,8 +5,8 @@
 #include "cli/field_type.h"
 #include "cli/load/repeats.h"
 #include "cli/load/sender.h"
+#include "cli/request_words.h"
 #include "cli/stream.h"
-#include "cli/words.h"
 
 #define MAX_SHOWN_FAULTS 20
 

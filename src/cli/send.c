@@ -2,8 +2,8 @@
 
 #include "cli/client.h"
 #include "cli/command.h"
+#include "cli/request_words.h"
 #include "cli/stream.h"
-#include "cli/words.h"
 #include "protocol/json.h"
 #include "protocol/parse.h"
 #include "protocol/scan.h"

@@ -3,10 +3,11 @@
 /* Arrays cost two more round trips, which fewer rows do not earn back. */
 #define LEAST_ARRAY_ROWS 100
 
-static void add_head(const Writer *writer, ColumnSet columns)
+static void add_head(const TableWriter *writer, ColumnSet columns)
 {
     Buffer *sql = &writer->statements->sql;
-    buffer_format(sql, "INSERT INTO %s (%s", writer->table->name, writer_event_column(writer));
+    buffer_format(sql, "INSERT INTO %s (%s", writer->table->name,
+                  table_writer_event_column(writer));
     EACH_COLUMN (column, writer->table->shape, columns) {
         buffer_add_char(sql, ',');
         buffer_add(sql, column->name);
@@ -14,7 +15,8 @@ static void add_head(const Writer *writer, ColumnSet columns)
     buffer_add(sql, ") VALUES ");
 }
 
-static void end_as_text(const Writer *writer, List writes, ColumnSet columns, ColumnSet updated)
+static void end_as_text(const TableWriter *writer, List writes, ColumnSet columns,
+                        ColumnSet updated)
 {
     Buffer *sql = &writer->statements->sql;
     const Shape *shape = writer->table->shape;
@@ -35,7 +37,7 @@ static void end_as_text(const Writer *writer, List writes, ColumnSet columns, Co
     statements_end(writer->statements, NULL, NULL);
 }
 
-static void end_as_arrays(const Writer *writer, List writes, ColumnSet columns)
+static void end_as_arrays(const TableWriter *writer, List writes, ColumnSet columns)
 {
     Arrays *arrays =
         arrays_new(writer->arena, 1 + (size_t)__builtin_popcountll(columns), writes.count);
@@ -56,7 +58,7 @@ static void end_as_arrays(const Writer *writer, List writes, ColumnSet columns)
 }
 
 /* Returns how many of the writes it took. */
-static uint32_t add_statement(const Writer *writer, List writes, ColumnSet updated)
+static uint32_t add_statement(const TableWriter *writer, List writes, ColumnSet updated)
 {
     const Shape *shape = writer->table->shape;
     ColumnSet columns = updated;
@@ -75,13 +77,13 @@ static uint32_t add_statement(const Writer *writer, List writes, ColumnSet updat
     return count;
 }
 
-void insert_or_update_rows(const Writer *writer, List writes, ColumnSet updated)
+void insert_or_update_rows(const TableWriter *writer, List writes, ColumnSet updated)
 {
     for (uint32_t done = 0; done < writes.count;)
         done += add_statement(writer, (List){writes.items + done, writes.count - done}, updated);
 }
 
-void insert_rows(const Writer *writer, List writes)
+void insert_rows(const TableWriter *writer, List writes)
 {
     const Table *table = writer->table;
     ColumnSet values = first_columns(table->shape->count) & ~first_columns(table->key_count);

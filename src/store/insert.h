@@ -3,10 +3,10 @@
  * where the server takes those. */
 #pragma once
 
-#include "store/writer.h"
+#include "store/table_writer.h"
 
-void insert_rows(const Writer *writer, List writes);
+void insert_rows(const TableWriter *writer, List writes);
 
 /* Where a row exists, it takes the `updated` columns instead. That is how one statement gives rows
  * different values. Each row is whole and true, so it would be right even if it did not exist. */
-void insert_or_update_rows(const Writer *writer, List writes, ColumnSet updated);
+void insert_or_update_rows(const TableWriter *writer, List writes, ColumnSet updated);

@@ -81,7 +81,7 @@ static void add_new_value(Buffer *sql, const Table *table, List slice, const Col
     buffer_add_char(sql, ')');
 }
 
-static void update_slice(const Writer *writer, List slice, ColumnSet changed)
+static void update_slice(const TableWriter *writer, List slice, ColumnSet changed)
 {
     Buffer head = {0};
     buffer_format(&head, "UPDATE %s" BY_KEY, writer->table->name);
@@ -92,12 +92,12 @@ static void update_slice(const Writer *writer, List slice, ColumnSet changed)
         joint = ",";
     }
     buffer_add(&head, " WHERE ");
-    writer_pick_rows(writer, buffer_text(&head), slice);
+    table_writer_pick_rows(writer, buffer_text(&head), slice);
     buffer_free(&head);
 }
 
 /* The longest start of `updates` that one UPDATE can take. */
-static List next_slice(const Writer *writer, const Update *updates, size_t count)
+static List next_slice(const TableWriter *writer, const Update *updates, size_t count)
 {
     const Table *table = writer->table;
     size_t most = has_number_key(table) ? MIN_OF(count, LOOKUP_KEYS) : 1;
@@ -111,7 +111,7 @@ static List next_slice(const Writer *writer, const Update *updates, size_t count
     return slice;
 }
 
-static void update_in_slices(const Writer *writer, const Update *updates, size_t count,
+static void update_in_slices(const TableWriter *writer, const Update *updates, size_t count,
                              List *others)
 {
     for (size_t done = 0; done < count;) {
@@ -135,7 +135,8 @@ static bool change_alike(const Table *table, List writes, ColumnSet changed)
 }
 
 /* Takes the first updates that change the same columns, and returns how many there are. */
-static size_t update_group(const Writer *writer, const Update *updates, size_t count, List *others)
+static size_t update_group(const TableWriter *writer, const Update *updates, size_t count,
+                           List *others)
 {
     List group = {0};
     while (group.count < count && updates[group.count].changed == updates->changed)
@@ -148,7 +149,7 @@ static size_t update_group(const Writer *writer, const Update *updates, size_t c
     return group.count;
 }
 
-void update_rows(const Writer *writer, List writes)
+void update_rows(const TableWriter *writer, List writes)
 {
     Update *updates = ARENA_ARRAY(writer->arena, Update, writes.count);
     size_t count = 0;

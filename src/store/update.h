@@ -3,6 +3,6 @@
  * many of one event's change in the same columns, as the next codes of a pool do. */
 #pragma once
 
-#include "store/writer.h"
+#include "store/table_writer.h"
 
-void update_rows(const Writer *writer, List writes);
+void update_rows(const TableWriter *writer, List writes);

@@ -33,7 +33,7 @@ void write_new_events(Statements *statements, Batch *batch)
                   batch);
 }
 
-static void clear_rows(const Writer *writer, List writes)
+static void clear_rows(const TableWriter *writer, List writes)
 {
     EACH (const Write, write, writes) {
         buffer_format(&writer->statements->sql, "DELETE FROM %s", writer->table->name);
@@ -43,14 +43,14 @@ static void clear_rows(const Writer *writer, List writes)
 }
 
 /* By whole keys, since a range would also lock the row after it, which is another event's. */
-static void delete_rows(const Writer *writer, List writes)
+static void delete_rows(const TableWriter *writer, List writes)
 {
     const char *head =
         arena_format(writer->arena, "DELETE t FROM %s t" BY_KEY " WHERE ", writer->table->name);
-    writer_pick_rows(writer, head, writes);
+    table_writer_pick_rows(writer, head, writes);
 }
 
-static void mend_rows(const Writer *writer, List writes)
+static void mend_rows(const TableWriter *writer, List writes)
 {
     EACH (const Write, write, writes) {
         sql_add(&writer->statements->sql, writer->table->mending, write->event->id);
@@ -60,7 +60,7 @@ static void mend_rows(const Writer *writer, List writes)
 
 void write_rows(Statements *statements, Context *context)
 {
-    static void (*const WRITERS[WRITE_KIND_COUNT])(const Writer *, List) = {
+    static void (*const WRITERS[WRITE_KIND_COUNT])(const TableWriter *, List) = {
         [WRITE_CLEAR] = clear_rows,   [WRITE_DELETE] = delete_rows, [WRITE_UPDATE] = update_rows,
         [WRITE_INSERT] = insert_rows, [WRITE_MEND] = mend_rows,
     };
@@ -74,7 +74,7 @@ void write_rows(Statements *statements, Context *context)
     for (TableId id = 0; id < TABLE_COUNT; id++)
         for (WriteKind kind = 0; kind < WRITE_KIND_COUNT; kind++)
             if (writes[id][kind].count)
-                WRITERS[kind](&(Writer){statements, &context->arena, table_of(id)},
+                WRITERS[kind](&(TableWriter){statements, &context->arena, table_of(id)},
                               writes[id][kind]);
 }
 

@@ -19,7 +19,7 @@
 #include "worker/housekeeping.h"
 #include "worker/intake.h"
 #include "worker/metrics_http.h"
-#include "worker/supervisor.h"
+#include "worker/systemd.h"
 
 #define TICK_MS 50
 
@@ -34,7 +34,7 @@ typedef struct {
     Dispatcher dispatcher;
     Housekeeping housekeeping;
     Health health;
-    Supervisor *supervisor;
+    Systemd *systemd;
     MetricsServer *metrics_server;
     uv_prepare_t before_sleep;
     uv_timer_t tick;
@@ -215,7 +215,7 @@ static void close_all(Daemon *daemon)
     queue_stop(daemon->worker.queue);
     database_stop(daemon->worker.database);
     metrics_server_stop(daemon->metrics_server);
-    supervisor_stop(daemon->supervisor);
+    systemd_stop(daemon->systemd);
     uv_close((uv_handle_t *)&daemon->before_sleep, NULL);
     uv_close((uv_handle_t *)&daemon->tick, NULL);
 }
@@ -242,7 +242,7 @@ static void on_loop_turn(uv_prepare_t *before_sleep)
         uv_timer_start(&daemon->tick, on_tick, gathering_ms, TICK_MS);
 
     if (health_update(&daemon->health, worker))
-        supervisor_update(daemon->supervisor);
+        systemd_update(daemon->systemd);
     if (worker->life == LIFE_STOPPING && has_let_go(worker) && queue_is_at_rest(worker->queue))
         close_all(daemon);
 }
@@ -269,7 +269,7 @@ static void start(Daemon *daemon)
     housekeeping_init(&daemon->housekeeping, worker);
     worker->queue = queue_start(worker->loop, &worker->config->redis, intake_message, worker);
     worker->database = database_start(worker->loop, &worker->config->database);
-    daemon->supervisor = supervisor_start(worker->loop, &worker->metrics);
+    daemon->systemd = systemd_start(worker->loop, &worker->metrics);
 
     uv_prepare_init(worker->loop, &daemon->before_sleep);
     daemon->before_sleep.data = daemon;

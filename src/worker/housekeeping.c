@@ -5,7 +5,7 @@
 
 #define SWEEP_MS 250
 #define RETRY_MS 1000
-#define SIZE_REVIEW_MS 60000
+#define SIZE_CHECK_MS 60000
 
 /* Soon, but not at once: the events that it found are still due until their batch has run. */
 #define FURTHER_SWEEP_MS 25
@@ -37,12 +37,12 @@ static void on_purged(Task *task, const Failure *failure)
     housekeeping->next_purge_ms = uv_now(housekeeping->worker->loop) + (failure ? RETRY_MS : 0);
 }
 
-static void on_size_reviewed(Task *task, const Failure *failure)
+static void on_size_checked(Task *task, const Failure *failure)
 {
     (void)failure;
     Housekeeping *housekeeping = task->owner;
-    if (!housekeeping->size_review.has_warned)
-        housekeeping->next_size_review_ms = uv_now(housekeeping->worker->loop) + SIZE_REVIEW_MS;
+    if (!housekeeping->size_check.has_warned)
+        housekeeping->next_size_check_ms = uv_now(housekeeping->worker->loop) + SIZE_CHECK_MS;
 }
 
 static bool can_start(const Housekeeping *housekeeping, uint64_t due_ms)
@@ -77,10 +77,10 @@ void housekeeping_advance(Housekeeping *housekeeping)
         purge_init(&housekeeping->purge);
         start(housekeeping, &housekeeping->purge.task, on_purged, &housekeeping->next_purge_ms);
     }
-    if (can_start(housekeeping, housekeeping->next_size_review_ms)) {
-        size_review_init(&housekeeping->size_review, log_warning);
-        start(housekeeping, &housekeeping->size_review.task, on_size_reviewed,
-              &housekeeping->next_size_review_ms);
+    if (can_start(housekeeping, housekeeping->next_size_check_ms)) {
+        size_check_init(&housekeeping->size_check, log_warning);
+        start(housekeeping, &housekeeping->size_check.task, on_size_checked,
+              &housekeeping->next_size_check_ms);
     }
 }
 

@@ -2,7 +2,7 @@
  * events, carries notices and changes to Redis, and watches the tables' size. */
 #pragma once
 
-#include "store/client/review.h"
+#include "store/client/server_warnings.h"
 #include "store/outbox.h"
 #include "store/purge.h"
 #include "store/sweep.h"
@@ -16,8 +16,8 @@ typedef struct {
     Purge purge;
     uint64_t next_purge_ms;
     bool has_rows_to_purge;
-    SizeReview size_review;
-    uint64_t next_size_review_ms;
+    SizeCheck size_check;
+    uint64_t next_size_check_ms;
     Outbox outbox;
     Page feed;
     Delivery deliveries[STREAM_COUNT];

@@ -10,7 +10,7 @@
 
 #include "base/endpoint.h"
 #include "base/memory.h"
-#include "worker/exposition.h"
+#include "worker/metrics_text.h"
 
 /* Past this many, each new client pushes out the oldest, so that idle ones keep nobody waiting. */
 #define KEPT_CLIENTS 128U
@@ -98,8 +98,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         buffer_add(&body, "use GET\n");
         status = MHD_HTTP_METHOD_NOT_ALLOWED;
     } else if (strcmp(path, "/metrics") == 0) {
-        exposition_write(&body, server->metrics);
-        type = EXPOSITION_CONTENT_TYPE;
+        metrics_text_write(&body, server->metrics);
+        type = METRICS_TEXT_CONTENT_TYPE;
     } else if (strcmp(path, "/healthz") == 0) {
         status = write_health(&body, server->metrics);
     } else {

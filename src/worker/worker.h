@@ -4,7 +4,7 @@
 
 #include "queue/queue.h"
 #include "store/client/database.h"
-#include "worker/life.h"
+#include "worker/lifecycle.h"
 #include "worker/metrics.h"
 #include "worker/scheduler.h"
 #include "worker/seen_ids.h"

@@ -1,7 +1,7 @@
 /* Any bytes give causes or messages that are JSON, and the same ones on a second reading. */
 #include "base/memory.h"
 #include "cli/load/request_file.h"
-#include "cli/words.h"
+#include "cli/request_words.h"
 #include "protocol/parse.h"
 #include "protocol/scan.h"
 #include "target.h"

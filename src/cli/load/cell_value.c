@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "cli/request_words.h"
 #include "cli/table/cell.h"
-#include "cli/words.h"
 
 #define LIST_SEPARATORS ",;\n"
 

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "cli/field_type.h"
-#include "cli/table/suspect.h"
+#include "cli/table/suspect_cells.h"
 
 /* Returns NULL and sets `json`, in the arena; or returns the cause, as words that follow the cell.
  * Whether the value suits the field in other ways is left to the request's parser. */

@@ -6,8 +6,8 @@
 
 #include "base/list.h"
 #include "cli/table/body.h"
-#include "cli/table/doubts.h"
-#include "cli/table/suspect.h"
+#include "cli/table/doubtful_cells.h"
+#include "cli/table/suspect_cells.h"
 #include "cli/table/text_file.h"
 
 typedef struct {

@@ -7,7 +7,7 @@
 
 #include "base/map.h"
 #include "base/problem.h"
-#include "cli/table/doubts.h"
+#include "cli/table/doubtful_cells.h"
 #include "rules/request.h"
 
 typedef struct {

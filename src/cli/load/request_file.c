@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "cli/load/cell_value.h"
-#include "cli/words.h"
+#include "cli/request_words.h"
 #include "protocol/json.h"
 #include "rules/ops/ops.h"
 

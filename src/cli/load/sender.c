@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "cli/command.h"
+#include "cli/request_words.h"
 #include "cli/stream.h"
-#include "cli/words.h"
 
 #define GROUP_BYTES MIB
 

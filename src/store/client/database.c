@@ -14,7 +14,7 @@
 #include "base/memory.h"
 #include "base/outage.h"
 #include "store/client/connection.h"
-#include "store/client/review.h"
+#include "store/client/server_warnings.h"
 #include "store/client/session.h"
 #include "store/schema.h"
 #include "store/sql/text.h"
@@ -301,7 +301,7 @@ static void open_in_thread(uv_work_t *work)
         mysql_close(session->mysql);
         session->mysql = NULL;
     } else if (opening->reviews_server) {
-        review_server(session->mysql, log_warning);
+        warn_of_server_settings(session->mysql, log_warning);
     }
 }
 

@@ -1,4 +1,4 @@
-#include "cli/table/doubts.h"
+#include "cli/table/doubtful_cells.h"
 
 #include <stdio.h>
 

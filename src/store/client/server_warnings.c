@@ -1,4 +1,4 @@
-#include "store/client/review.h"
+#include "store/client/server_warnings.h"
 
 #include <inttypes.h>
 
@@ -9,7 +9,7 @@
     " is AFTER_COMMIT, so a retry can be told of a commit that no replica has, which a failover " \
     "then loses: set it to AFTER_SYNC"
 
-void review_server(MYSQL *mysql, Warn *warn)
+void warn_of_server_settings(MYSQL *mysql, Warn *warn)
 {
     /* A server that lacks a variable answers with an error, and does not have that risk. */
     static const struct {
@@ -39,30 +39,30 @@ void review_server(MYSQL *mysql, Warn *warn)
 
 static void on_sizes(void *context, char **row)
 {
-    SizeReview *review = context;
+    SizeCheck *check = context;
     int64_t tables_mib = sql_number(row[0]), pool_mib = sql_number(row[1]);
     if (!row[0] || tables_mib <= pool_mib)
         return;
-    review->has_warned = true;
-    review->warn("database: the tables take %" PRId64 " MiB and the buffer pool has %" PRId64
-                 ", so a large event can be several times slower: raise innodb_buffer_pool_size",
-                 tables_mib, pool_mib);
+    check->has_warned = true;
+    check->warn("database: the tables take %" PRId64 " MiB and the buffer pool has %" PRId64
+                ", so a large event can be several times slower: raise innodb_buffer_pool_size",
+                tables_mib, pool_mib);
 }
 
 static void ask_sizes(Task *task, Statements *statements)
 {
-    SizeReview *review = (SizeReview *)task;
-    if (review->has_asked)
+    SizeCheck *check = (SizeCheck *)task;
+    if (check->has_asked)
         return;
-    review->has_asked = true;
+    check->has_asked = true;
     buffer_add(&statements->sql,
                "SELECT SUM(data_length+index_length) DIV 1048576,"
                "@@innodb_buffer_pool_size DIV 1048576 FROM information_schema.tables"
                " WHERE table_schema=DATABASE() AND table_name LIKE 'headcount%'");
-    statements_end(statements, on_sizes, review);
+    statements_end(statements, on_sizes, check);
 }
 
-void size_review_init(SizeReview *review, Warn *warn)
+void size_check_init(SizeCheck *check, Warn *warn)
 {
-    *review = (SizeReview){.task.next = ask_sizes, .warn = warn};
+    *check = (SizeCheck){.task.next = ask_sizes, .warn = warn};
 }

@@ -1,4 +1,4 @@
-#include "worker/exposition.h"
+#include "worker/metrics_text.h"
 
 #include <inttypes.h>
 
@@ -103,7 +103,7 @@ static void add_gauges(Buffer *out, const Metrics *metrics)
     add_labelled(gauge(out, "headcount_build_info", "Always 1."), "version", HEADCOUNT_VERSION, 1);
 }
 
-void exposition_write(Buffer *out, const Metrics *metrics)
+void metrics_text_write(Buffer *out, const Metrics *metrics)
 {
     add_counters(out, metrics);
     add_histogram(out, "headcount_decision_seconds", "From a request's claim to its commit.",

@@ -1,4 +1,4 @@
-#include "queue/trial.h"
+#include "queue/self_test.h"
 
 #include "queue/keys.h"
 #include "queue/scripts.h"
@@ -40,7 +40,7 @@ static bool try_waiting(redisContext *redis, const char *prefix, Problem *proble
     return ok;
 }
 
-bool redis_try_out(Located *located, const char *prefix, bool has_feed, Problem *problem)
+bool redis_self_test(Located *located, const char *prefix, bool has_feed, Problem *problem)
 {
     redisContext *redis = located->redis;
     Scripts scripts;

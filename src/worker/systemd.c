@@ -1,4 +1,4 @@
-#include "worker/supervisor.h"
+#include "worker/systemd.h"
 
 #include <stdlib.h>
 #include <systemd/sd-daemon.h>
@@ -10,7 +10,7 @@
 /* The machine's boot waits for a start, so a start does not wait for its servers for ever. */
 #define LONGEST_START_MS 30000
 
-struct Supervisor {
+struct Systemd {
     const Metrics *metrics;
     uv_timer_t timer;
     bool has_watchdog;
@@ -34,17 +34,17 @@ static const char *status_text(const Metrics *metrics)
     return metrics->stalled ? "Active, but work is not moving" : "Active: deciding requests";
 }
 
-void supervisor_update(Supervisor *supervisor)
+void systemd_update(Systemd *systemd)
 {
-    Role role = supervisor->metrics->role;
-    const char *status = status_text(supervisor->metrics);
-    bool is_late = uv_now(supervisor->timer.loop) >= supervisor->start_ends_ms;
-    bool became_ready = !supervisor->ready && (role == ROLE_STANDBY || role == ROLE_ACTIVE ||
-                                               (role == ROLE_WAITING && is_late));
-    if (status == supervisor->status && !became_ready)
+    Role role = systemd->metrics->role;
+    const char *status = status_text(systemd->metrics);
+    bool is_late = uv_now(systemd->timer.loop) >= systemd->start_ends_ms;
+    bool became_ready = !systemd->ready && (role == ROLE_STANDBY || role == ROLE_ACTIVE ||
+                                            (role == ROLE_WAITING && is_late));
+    if (status == systemd->status && !became_ready)
         return;
-    supervisor->status = status;
-    supervisor->ready |= became_ready;
+    systemd->status = status;
+    systemd->ready |= became_ready;
     sd_notifyf(0, "%s%sSTATUS=%s", became_ready ? "READY=1\n" : "",
                role == ROLE_STOPPING ? "STOPPING=1\n" : "", status);
 }
@@ -52,25 +52,25 @@ void supervisor_update(Supervisor *supervisor)
 /* The watchdog is fed during an outage too: a restart would not bring a server back. */
 static void on_tick(uv_timer_t *timer)
 {
-    Supervisor *supervisor = timer->data;
-    supervisor_update(supervisor);
-    if (supervisor->has_watchdog)
+    Systemd *systemd = timer->data;
+    systemd_update(systemd);
+    if (systemd->has_watchdog)
         sd_notify(0, "WATCHDOG=1");
 }
 
-Supervisor *supervisor_start(uv_loop_t *loop, const Metrics *metrics)
+Systemd *systemd_start(uv_loop_t *loop, const Metrics *metrics)
 {
-    Supervisor *supervisor = memory_zeroed(sizeof *supervisor);
-    supervisor->metrics = metrics;
-    supervisor->start_ends_ms = uv_now(loop) + LONGEST_START_MS;
+    Systemd *systemd = memory_zeroed(sizeof *systemd);
+    systemd->metrics = metrics;
+    systemd->start_ends_ms = uv_now(loop) + LONGEST_START_MS;
     uint64_t limit_us = 0;
-    supervisor->has_watchdog = sd_watchdog_enabled(0, &limit_us) > 0;
-    uint64_t tick_ms = supervisor->has_watchdog ? limit_us / 1000 / 3 : LONGEST_TICK_MS;
+    systemd->has_watchdog = sd_watchdog_enabled(0, &limit_us) > 0;
+    uint64_t tick_ms = systemd->has_watchdog ? limit_us / 1000 / 3 : LONGEST_TICK_MS;
 
-    uv_timer_init(loop, &supervisor->timer);
-    supervisor->timer.data = supervisor;
-    uv_timer_start(&supervisor->timer, on_tick, 0, MAX_OF(1, MIN_OF(tick_ms, LONGEST_TICK_MS)));
-    return supervisor;
+    uv_timer_init(loop, &systemd->timer);
+    systemd->timer.data = systemd;
+    uv_timer_start(&systemd->timer, on_tick, 0, MAX_OF(1, MIN_OF(tick_ms, LONGEST_TICK_MS)));
+    return systemd;
 }
 
 static void on_closed(uv_handle_t *timer)
@@ -78,8 +78,8 @@ static void on_closed(uv_handle_t *timer)
     free(timer->data);
 }
 
-void supervisor_stop(Supervisor *supervisor)
+void systemd_stop(Systemd *systemd)
 {
-    if (supervisor)
-        uv_close((uv_handle_t *)&supervisor->timer, on_closed);
+    if (systemd)
+        uv_close((uv_handle_t *)&systemd->timer, on_closed);
 }

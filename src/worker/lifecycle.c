@@ -1,4 +1,4 @@
-#include "worker/life.h"
+#include "worker/lifecycle.h"
 
 #include "base/memory.h"
 

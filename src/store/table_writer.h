@@ -9,10 +9,10 @@ typedef struct {
     Statements *statements;
     Arena *arena;
     const Table *table;
-} Writer;
+} TableWriter;
 
-const char *writer_event_column(const Writer *writer);
+const char *table_writer_event_column(const TableWriter *writer);
 
 /* Adds statements that start with `head` and go on with a condition, which together pick exactly
  * the rows of these writes. */
-void writer_pick_rows(const Writer *writer, const char *head, List writes);
+void table_writer_pick_rows(const TableWriter *writer, const char *head, List writes);

@@ -7,12 +7,12 @@
 
 #include "worker/metrics.h"
 
-typedef struct Supervisor Supervisor;
+typedef struct Systemd Systemd;
 
-Supervisor *supervisor_start(uv_loop_t *loop, const Metrics *metrics);
+Systemd *systemd_start(uv_loop_t *loop, const Metrics *metrics);
 
 /* Call this whenever the role changes. */
-void supervisor_update(Supervisor *supervisor);
+void systemd_update(Systemd *systemd);
 
-/* Takes NULL too. The loop must turn once more, which frees the supervisor. */
-void supervisor_stop(Supervisor *supervisor);
+/* Takes NULL too. The loop must turn once more, which frees it. */
+void systemd_stop(Systemd *systemd);

@@ -1,4 +1,4 @@
-#include "cli/table/suspect.h"
+#include "cli/table/suspect_cells.h"
 
 #include "base/memory.h"
 

@@ -8,7 +8,7 @@
 typedef void Warn(const char *format, ...);
 
 /* Blocks, and calls `warn` for each one that weakens a promise. */
-void review_server(MYSQL *mysql, Warn *warn);
+void warn_of_server_settings(MYSQL *mysql, Warn *warn);
 
 /* Warns if the tables have outgrown the buffer pool. Initialise it before each run. */
 typedef struct {
@@ -16,6 +16,6 @@ typedef struct {
     Warn *warn;
     bool has_warned;
     bool has_asked;
-} SizeReview;
+} SizeCheck;
 
-void size_review_init(SizeReview *review, Warn *warn);
+void size_check_init(SizeCheck *check, Warn *warn);

@@ -4,6 +4,6 @@
 #include "base/buffer.h"
 #include "worker/metrics.h"
 
-#define EXPOSITION_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
+#define METRICS_TEXT_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
-void exposition_write(Buffer *out, const Metrics *metrics);
+void metrics_text_write(Buffer *out, const Metrics *metrics);

@@ -1,4 +1,4 @@
-#include "cli/words.h"
+#include "cli/request_words.h"
 
 #include "base/memory.h"
 #include "cli/field_type.h"

@@ -1,14 +1,14 @@
-#include "store/writer.h"
+#include "store/table_writer.h"
 
 #include "store/sql/bulk.h"
 #include "store/sql/lookup.h"
 
-const char *writer_event_column(const Writer *writer)
+const char *table_writer_event_column(const TableWriter *writer)
 {
     return writer->table->event_column ? writer->table->event_column : "event_id";
 }
 
-static void pick_by_event(const Writer *writer, const char *head, List writes)
+static void pick_by_event(const TableWriter *writer, const char *head, List writes)
 {
     Bulk bulk = {writer->statements, arena_format(writer->arena, "%sevent_id IN (", head), ")"};
     EACH (const Write, write, writes)
@@ -25,7 +25,7 @@ static size_t count_events(List writes)
     return count;
 }
 
-void writer_pick_rows(const Writer *writer, const char *head, List writes)
+void table_writer_pick_rows(const TableWriter *writer, const char *head, List writes)
 {
     const Table *table = writer->table;
     const Column *key = table->shape->columns;
@@ -34,7 +34,7 @@ void writer_pick_rows(const Writer *writer, const char *head, List writes)
         return;
     }
     REQUIRE(table->key_count <= 2);
-    Lookup lookup = {writer->statements, head, writer_event_column(writer), key->name,
+    Lookup lookup = {writer->statements, head, table_writer_event_column(writer), key->name,
                      lookup_should_mix(writes.count, count_events(writes))};
     if (table->key_count == 2)
         lookup.key = arena_format(writer->arena, "%s,%s", key[0].name, key[1].name);

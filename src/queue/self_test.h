@@ -3,4 +3,4 @@
 
 #include "queue/locate.h"
 
-bool redis_try_out(Located *located, const char *prefix, bool has_feed, Problem *problem);
+bool redis_self_test(Located *located, const char *prefix, bool has_feed, Problem *problem);
