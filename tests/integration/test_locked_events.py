@@ -71,48 +71,54 @@ def test_one_locked_item_holds_up_no_shopper_who_does_not_want_it(site):
     site.start()
     producer, chance = site.producer, random.Random(1)
     items = [Event(producer, capacity="unlimited") for _ in range(200)]
-    waits_s, pushed_at, key = [], {}, producer.key("reply:shoppers")
+    key = producer.key("reply:shoppers")
+    unanswered, markers = {}, {}  # The round in which each id was pushed.
 
-    def shop():
+    def shop(number):
         wanted = chance.sample(items, 4 if chance.random() < 0.3 else 1)
         request = cart(*(item.step() for item in wanted)) if wanted[1:] else wanted[0].request()
         if items[0] not in wanted:
             request["reply_to"] = key
-            pushed_at[request["id"]] = time.monotonic()
+            unanswered[request["id"]] = number
+        return request
+
+    def marker(number):
+        """It waits for the lock until it is told `busy`. Its round must not wait as long."""
+        request = items[0].request(reply_to=key)
+        markers[request["id"]] = number
         return request
 
     def collect():
         for reply in map(json.loads, producer.redis.rpop(key, 10_000) or []):
-            assert reply["status"] in ("ok", "confirmed")
-            waits_s.append(time.monotonic() - pushed_at.pop(reply["id"]))
-        return not pushed_at
+            if reply["id"] in markers:
+                expect(reply, "busy")
+                assert markers.pop(reply["id"]) not in unanswered.values()
+            else:
+                assert reply["status"] in ("ok", "confirmed")
+                del unanswered[reply["id"]]
+        return not unanswered
 
     with site.locked(items[0].name):
-        for _ in range(300):
-            producer.push_many(shop() for _ in range(20))
+        for number in range(300):
+            producer.push_many([marker(number), *(shop(number) for _ in range(20))])
             time.sleep(0.02)  # The shoppers' pace.
             collect()
         wait_until(collect, "the last replies")
-    assert max(waits_s) < 2
 
 
 @pytest.mark.slow
-def test_a_backlog_behind_a_locked_event_costs_the_others_one_wait_and_not_many(site):
+def test_a_backlog_behind_a_locked_event_is_turned_away_for_a_request_behind_it(site):
+    """That only its first claim has to wait is shown in tests/unit/test_scheduler.c."""
     producer = site.producer
     with site.start():
         event, other = Event(producer, capacity=1), Event(producer, capacity=2)
-
-    def seconds_behind(**fields):
-        Rush(producer, event.name, **fields).push(60_000)
-        with site.start():
-            start = time.monotonic()
-            expect(other.register(), "confirmed")
-            return time.monotonic() - start
-
-    # The measure is how long this machine takes to refuse as many outright.
-    baseline = seconds_behind(quantity=0)
+    rush = Rush(producer, event.name).push(60_000)
     with site.locked(event.name):
-        assert seconds_behind() < 2 * baseline + 2
+        site.start()
+        expect(other.register(), "confirmed")
+        # All but those that the daemon can hold at once.
+        assert rush.answered() >= 60_000 - 12_288
+        assert set(statuses(map(json.loads, producer.redis.lrange(rush.key, 0, -1)))) == {"busy"}
 
 
 def test_sweeps_reach_an_event_behind_more_locked_ones_than_a_sweep_takes(clock):

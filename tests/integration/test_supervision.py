@@ -2,9 +2,9 @@
 
 import http.client
 import re
+import select
 import signal
 import socket
-import time
 from contextlib import ExitStack, closing
 
 import pytest
@@ -177,14 +177,18 @@ def test_health_fails_while_work_does_not_move(site):
 def test_idle_clients_hold_up_no_request(site):
     endpoint = Endpoint()
     site.start(metrics_listen=endpoint.listen)
-    start = time.monotonic()
     with ExitStack() as stack:
+        clients, closed = [], select.poll()
         for _ in range(500):
             newest = stack.enter_context(socket.create_connection(("127.0.0.1", endpoint.port)))
             newest.sendall(b"GET /metr")
+            clients.append(newest.fileno())
+            closed.register(newest, select.POLLIN)
         site.producer.new_event(capacity=1)
         assert endpoint.get("/healthz") == (200, "ok: active\n")
-        assert time.monotonic() - start < 4, "it waited for the idle ones to time out"
+        # The oldest were pushed out one by one, and did not time out together. 128 are kept, and
+        # the request for /healthz was one of those.
+        assert {client for client, _ in closed.poll(0)} == set(clients[:-127])
         newest.sendall(b"ics HTTP/1.0\r\n\r\n")
         assert b" 200 " in newest.recv(100)
         assert endpoint.metrics()["lease_held"] == 1
