@@ -24,7 +24,7 @@ static void add_count(Buffer *line, int64_t count)
         buffer_add_number(line, count);
 }
 
-/* It stands on the terminal's last line, until something else is printed. */
+/* The progress stays on the terminal's last line until something else is printed. */
 static void show_progress(const Audit *audit)
 {
     if (stream_is_terminal(stderr))

@@ -225,7 +225,7 @@ static bool check_for_prose(const Reader *reader, Problem *problem)
            refuse_remark(reader->last_line, last, problem);
 }
 
-/* One of them may say that a code is not to be used, like "Active". */
+/* An ignored column, like "Active", may say that a code is not to be used. */
 static void name_ignored_columns(const Reader *reader, Buffer *out)
 {
     size_t count = 0;

@@ -28,8 +28,8 @@ typedef struct {
 /* The value as it is shown, valid until the next call, or NULL if it is missing. */
 static const char *present(Exporter *exporter, const ListingColumn *column, const char *value)
 {
-    /* CSV puts an apostrophe before a formula. With one more before any other, every first one can
-     * be taken off. */
+    /* CSV output puts an apostrophe before a formula. A value that starts with an apostrophe gets
+     * one too, so a reader can always take a leading one off. */
     bool needs_apostrophe =
         column->kind == COLUMN_EXACT_TEXT && !exporter->as_json && *value == '\'';
     buffer_clear(&exporter->value);

@@ -163,7 +163,8 @@ static bool is_wrong_type(const char *error)
     return strstr(error, "WRONGTYPE");
 }
 
-/* Sends one list of a call again by itself; or with the error that refused it, recalls it. */
+/* Without `error`, sends one list of a call again by itself. With the error that refused the list,
+ * recalls its messages. */
 static void follow_up(Answers *answers, const AnswerList *list, const char *error)
 {
     AnswerCall *call = call_new();

@@ -107,8 +107,8 @@ bool locate_master(const RedisConfig *config, Endpoint *master, Problem *problem
 }
 
 /* Names several of the queue's keys in a command that changes nothing, to hear what a Cluster says
- * of them. A producer's account may run only the second, which fails on its timeout if all is well.
- */
+ * of them. A producer's account may not run EXISTS, so it tries a BRPOP with a bad timeout: an
+ * error about the timeout means that the keys were accepted. */
 static bool probe(redisContext *redis, const char *prefix, Problem *problem)
 {
     if (redis_succeeded(redis_ask(redis, problem,

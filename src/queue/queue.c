@@ -20,8 +20,9 @@
 #define CLAIM_MESSAGES 1000
 #define CLAIM_BYTES MIB
 
-/* The last two count the crashes of a suspect that was alone in flight. A convicted one is answered
- * `error`. If even that crashes the daemon, reading it is at fault, so it is rejected. */
+/* After CRASHES_TO_SUSPECT, the messages that were in flight go one at a time, and the other two
+ * count the crashes with one of them alone. A convicted message is answered `error`. If even that
+ * crashes the daemon, reading it is at fault, so it is rejected. */
 #define CRASHES_TO_SUSPECT 3
 #define CRASHES_TO_CONVICT 2
 #define CRASHES_TO_REJECT 4
@@ -237,8 +238,8 @@ static void on_claimed(void *owner, const redisReply *reply)
         hand_over(queue, (Span){reply->element[i]->str, reply->element[i]->len});
 }
 
-/* A claim that waits for the wake-up can be lost, which ends the lease. So it waits there only
- * while no work would be thrown away. */
+/* A claim can be left in Redis behind the command that blocks for work. If it is lost there, the
+ * lease ends and the claimed work is thrown away. So only an idle daemon does that. */
 static bool may_claim_on_wakeup(const Queue *queue, QueueDemand demand)
 {
     return demand.is_idle && redis_session_awaits_wakeup(queue->session);
@@ -246,7 +247,8 @@ static bool may_claim_on_wakeup(const Queue *queue, QueueDemand demand)
 
 static void claim(Queue *queue, QueueDemand demand)
 {
-    /* With room for any message, a claim that brings none shows that the list is empty. */
+    /* Claim only with room for the largest batch message, so that an empty claim means an empty
+     * list. */
     if (queue->awaits_claim || demand.claim_requests < MAX_BATCH_REQUESTS || !demand.claim_bytes)
         return;
     if (queue->state.suspects && (!demand.is_idle || queue->answers.count))

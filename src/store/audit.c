@@ -54,7 +54,8 @@ static bool recount(const Audit *audit, Transaction *transaction, List names, Lo
     return run(audit, &transaction->task, problem);
 }
 
-/* Then looks again, since a row that was deleted cannot be made up for by a tally. */
+/* Corrects the tallies and then recounts, because a corrected tally does not make up for a row that
+ * was deleted. */
 static bool repair(Audit *audit, const char *name, Problem *problem)
 {
     List names = {(void *[]){(void *)name}, 1, 1};

@@ -107,7 +107,7 @@ static bool on_held_seat_row(char *const *values, void *context, Problem *proble
     return true;
 }
 
-/* A run's stored letters are those that are shown, but do not tell a hold from a sale. */
+/* A run's stored letters show a held seat as confirmed, so a second query finds the holds. */
 static bool read_hall(OccupancyReport *report, MYSQL *mysql, const char *event, Problem *problem)
 {
     Buffer runs = {0};

@@ -11,7 +11,8 @@ typedef struct {
     int64_t number;
 } Key;
 
-/* This COMMIT may share a packet: the notices are delivered, whatever becomes of the connection. */
+/* Unlike a batch's, this COMMIT may share a packet. Redis already has the notices, so it does no
+ * harm if the server commits after we have given up. */
 static void delete_delivered(Page *page, Statements *statements)
 {
     Buffer head = {0};

@@ -5,7 +5,8 @@
 #include "base/memory.h"
 #include "store/client/query.h"
 
-/* Only rights on the whole database reach a table that does not exist. */
+/* No table has this name, so trying a right on it shows whether the account has that right on the
+ * whole database. */
 #define ABSENT_TABLE "headcount_absent"
 
 /* In the order of Right. Each statement is faulty on purpose, so it changes nothing. The server

@@ -29,8 +29,8 @@ static void commit(Transaction *transaction, Statements *statements)
     statements_add(statements, "COMMIT");
 }
 
-/* The batch's last needs check that the ids which it took for new really are. They are sent with
- * the writes, and judged before the commit. */
+/* The batch assumed that some ids were new, and its last needs check that. They are sent with the
+ * writes, and judged before the commit. */
 static void write_changes(Transaction *transaction, Statements *statements)
 {
     Context *context = &transaction->batch.context;

@@ -46,8 +46,8 @@ BatchMessage *batch_message_open(BatchMessages *messages, const Parsed *parsed)
     return message;
 }
 
-/* Replies come in any order. One that is past the limit stays so whatever else comes before it, so
- * it can be dropped at once. */
+/* Replies come in any order, and later ones can only add to the bytes that stand before a reply. So
+ * one that is past the limit is dropped at once. */
 static void truncate_past_limit(BatchMessage *message)
 {
     for (;;) {

@@ -65,7 +65,8 @@ void housekeeping_advance(Housekeeping *housekeeping)
     Worker *worker = housekeeping->worker;
     for (Stream stream = 0; stream < STREAM_COUNT; stream++)
         delivery_advance(&housekeeping->deliveries[stream]);
-    /* If this work crashed the daemon, a suspect would get the blame. */
+    /* While requests are suspected of crashing the daemon, one would be blamed for a crash in this
+     * work. */
     if (worker->life != LIFE_ACTIVE || queue_state(worker->queue)->suspects)
         return;
     if (worker->scheduler.due_count < MOST_WAITING_DUE_EVENTS &&

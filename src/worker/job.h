@@ -15,7 +15,7 @@ typedef struct Job {
 
     uint32_t batch_limit;  /* After a failure: the most jobs in a batch with it. Else 0. */
     unsigned strikes;      /* Transactions of it alone that failed on their rows. */
-    uint64_t effects_seen; /* The dispatcher's count for its op, when it last failed. */
+    uint64_t effects_seen; /* Retries.effects for its op, when it last failed. */
 
     /* Its place in the queue of each event that it names. */
     struct QueueEntry *entries;

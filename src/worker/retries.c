@@ -136,7 +136,8 @@ static void end_failed(Retries *retries, RunningBatch *running, RetryCause cause
     running_batch_end_undecided(running, worker);
 }
 
-/* A trigger may refuse the made-up rows too, but then says so in a way that explains itself. */
+/* If the made-up rows were written, the batch's own rows were at fault. The same goes if they were
+ * refused as data, which a trigger may do. */
 static RetryCause cause_by_trial(const Failure *trial_failure)
 {
     if (!trial_failure || trial_failure->kind == FAILURE_DATA ||
@@ -187,8 +188,8 @@ static bool end_unexplained(Retries *retries, RunningBatch *running, const Failu
 {
     Database *database = retries->worker->database;
     if (transaction_is_committing(&running->transaction)) {
-        database_blame_server(database,
-                              failure); /* A bad row would have failed before the COMMIT. */
+        /* A bad row would have failed before the COMMIT. */
+        database_blame_server(database, failure);
         end_failed(retries, running, RETRY_OUTAGE, failure);
     } else if (is_singled_out(retries, &running->selection)) {
         end_failed(retries, running, RETRY_DATA, failure);

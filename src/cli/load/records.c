@@ -134,7 +134,8 @@ bool records_open(RecordReader *reader, const TextFile *file, List renames,
     if (reader->is_json)
         return true;
     reader->header = header_find(text, is_known_heading, reader);
-    /* Prose above JSON Lines is then named as a bad line, and not as a header of odd columns. */
+    /* Take it for JSON Lines, so that prose at its top is reported as a bad line, and not as a
+     * header with unknown columns. */
     reader->is_json = !reader->header.column_count && has_object_near_top(text);
     return reader->is_json || open_table(reader, problem);
 }

@@ -21,8 +21,8 @@ static Earlier *find_earlier(Repeats *repeats, Map *map, const char *key)
     return earlier;
 }
 
-/* With a sale or a delivery between them, two counts of an item are a history. With one id,
- * they are one count. */
+/* Refuses a second stock take of an item, unless it has the first one's id, or another request for
+ * the item stands between them. */
 static bool check_count(Repeats *repeats, const Request *part, size_t line, Problem *problem)
 {
     if (!(part->stated & FIELD(ON_HAND))) {

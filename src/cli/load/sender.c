@@ -51,8 +51,8 @@ static void add_next_row(Group *group, RequestFile *file, const char *id)
     add_message(group, &row->request, id);
 }
 
-/* A conflict of one step is another matter: that `all` has taken effect, and its id is forgotten.
- */
+/* An `id_conflict` on an id that we made gets a second try. One that names a step does not: it
+ * means that the `all` took effect earlier, and only its own id has been forgotten. */
 static bool on_first_answer(const Answer *answer, void *context, Problem *problem)
 {
     Group *group = context;

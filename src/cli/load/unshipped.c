@@ -2,7 +2,8 @@
 
 #include "base/memory.h"
 
-/* The cell that says how much is for sale, unless its heading says that it means just that. */
+/* The cell that sets the stock, if its heading leaves room for counting unshipped sales. Else NULL.
+ */
 static const RecordCell *find_count(const Suspects *suspects, const Record *record)
 {
     EACH (const RecordCell, cell, record->cells) {

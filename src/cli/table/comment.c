@@ -23,7 +23,7 @@ bool comment_is(Span start, bool is_alone)
            (count_leading(start, "/") == 2 && has_space_at(start, 2)) || (is_rule && is_alone);
 }
 
-/* Both give the line with its end, and take text that is not empty. */
+/* These two return a line with its newline. The text must not be empty. */
 static Span first_line(Span text)
 {
     const char *end = memchr(text.bytes, '\n', text.length);

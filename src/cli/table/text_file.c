@@ -69,7 +69,8 @@ static bool check_kind(Span bytes, Problem *problem)
 }
 
 /* Without a byte-order mark, ICU's confidence in UTF-16 is 10, and 10 more for each Latin letter in
- * the first 30 bytes. A stray NUL gives one, so more than half of them must be such. */
+ * the first 30 bytes. A stray NUL looks like one such letter, so we ask that more than half of the
+ * characters are. */
 static bool is_convincing(const char *encoding, int32_t confidence, size_t length)
 {
     if (text_starts_with(encoding, "UTF-16"))

@@ -14,8 +14,8 @@ static bool means_read_only(unsigned code)
            code == ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION;
 }
 
-/* These errors are no row's fault, though a trial write, which uses few tables, may not meet
- * them. */
+/* Whether one of our tables is itself full, missing or forbidden. A trial write uses only a few
+ * tables, so it could succeed and put the blame on a row. */
 static bool is_about_own_table(unsigned code, const char *message)
 {
     switch (code) {

@@ -22,8 +22,8 @@
 /* The default of 60 KiB has no guard page, and TLS comes close to it. */
 #define COROUTINE_STACK_BYTES ((size_t)256 * 1024)
 
-/* Whatever the server's defaults are. The thresholds keep long IN lists plain key look-ups, and
- * MySQL would otherwise give the tables' sizes of a day ago. */
+/* Set in every session, so that the server's defaults do not matter. The thresholds keep long IN
+ * lists plain key look-ups, and MySQL would otherwise give the tables' sizes of a day ago. */
 #define COMMON_SETTINGS                                                                         \
     "SET NAMES utf8mb4 COLLATE utf8mb4_bin, autocommit=1, completion_type=0,"                   \
     "sql_mode='STRICT_ALL_TABLES,NO_BACKSLASH_ESCAPES,NO_ENGINE_SUBSTITUTION',"                 \
@@ -94,7 +94,8 @@ static long version_number(const char *version)
     return number;
 }
 
-/* The greeting may be a proxy's, and so may the answer to VERSION(). */
+/* Reads the variable, because a proxy may give its own version in the greeting and for VERSION().
+ */
 static bool check_version(Session *session, Problem *problem)
 {
     Buffer text = {0};
@@ -160,8 +161,8 @@ static bool check_writable(MYSQL *mysql, Problem *problem)
            (!read_only || problem_set(problem, READ_ONLY_TEXT));
 }
 
-/* A binary log of statements takes no writes under READ COMMITTED, unless it leaves this database
- * out. So a write that changes nothing has the last word. */
+/* With binlog_format=STATEMENT the server refuses writes under READ COMMITTED, unless the log
+ * leaves this database out. A DELETE that matches no row shows which is the case. */
 static bool check_binary_log(MYSQL *mysql, Problem *problem)
 {
     Problem ignored;
