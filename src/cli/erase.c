@@ -18,7 +18,7 @@
 #include "protocol/value.h"
 #include "queue/entries.h"
 #include "queue/keys.h"
-#include "store/listing.h"
+#include "store/command_sql.h"
 #include "store/traces.h"
 
 #define POLL_MS 100
@@ -188,7 +188,7 @@ static bool erase(Erasure *erasure, const DatabaseConfig *config, Problem *probl
 {
     /* A replica could lack the user's latest rows. */
     Session session;
-    if (!listing_open(&session, config, SESSION_WRITER, problem))
+    if (!command_sql_open(&session, config, SESSION_WRITER, problem))
         return false;
     erasure->traces.mysql = session.mysql;
     Problem cause;

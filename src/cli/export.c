@@ -6,6 +6,7 @@
 #include "cli/stream.h"
 #include "cli/table/cell.h"
 #include "protocol/json.h"
+#include "store/command_sql.h"
 #include "store/listing.h"
 
 #define FLUSH_BYTES (64 * KIB)
@@ -126,7 +127,7 @@ static int export_main(const Invocation *invocation)
         return command_fail("export takes only one of --codes, --seats and --draw");
     Session session;
     Problem problem;
-    if (!listing_open(&session, &invocation->config->database, SESSION_READER, &problem))
+    if (!command_sql_open(&session, &invocation->config->database, SESSION_READER, &problem))
         return command_fail("%s", problem.text);
 
     EventFacts facts;

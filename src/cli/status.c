@@ -10,7 +10,7 @@
 #include "cli/command.h"
 #include "cli/dashboard/dashboard.h"
 #include "cli/stream.h"
-#include "store/listing.h"
+#include "store/command_sql.h"
 
 #define WATCH_PAUSE_MS 1000
 
@@ -81,7 +81,7 @@ static void look_at_events(Viewer *viewer, int64_t limit)
     arena_free(&occupancy->arena);
     *occupancy = (OccupancyReport){0};
     if (!session->mysql &&
-        !listing_open(session, &viewer->config->database, SESSION_READER, problem))
+        !command_sql_open(session, &viewer->config->database, SESSION_READER, problem))
         return;
     if (occupancy_read(occupancy, session->mysql, viewer->event, limit, problem)) {
         *problem = (Problem){0};

@@ -1,7 +1,7 @@
 #include "store/listing.h"
 
 #include "base/text.h"
-#include "store/schema.h"
+#include "store/command_sql.h"
 #include "store/sql/text.h"
 
 /* The views of registrations and codes cannot serve here: they do not show the order of rows. */
@@ -83,35 +83,6 @@ const Listing DRAW_LISTING = {
     " WHERE e.name = ?s ORDER BY k.sort_key",
 };
 
-bool listing_open(Session *session, const DatabaseConfig *config, SessionKind kind,
-                  Problem *problem)
-{
-    Problem cause;
-    if (session_open(session, config, kind, ANY_HOST, &cause)) {
-        if (schema_check(session->mysql, &cause) == SCHEMA_CURRENT)
-            return true;
-        mysql_close(session->mysql);
-    }
-    session->mysql = NULL;
-    return problem_set(problem, "database: %s", cause.text);
-}
-
-bool listing_no_such_event(const char *event, Problem *problem)
-{
-    return problem_set(problem, "there is no event \"%s\"", event);
-}
-
-bool listing_query(MYSQL *mysql, Buffer sql, RowVisitor visit, void *context, Problem *problem)
-{
-    bool ok = query_rows(mysql, buffer_text(&sql), visit, context, problem);
-    buffer_free(&sql);
-    if (!ok && mysql_errno(mysql)) {
-        Problem cause = *problem;
-        problem_set(problem, "database: %s", cause.text);
-    }
-    return ok;
-}
-
 static bool on_event_row(char *const *values, void *context, Problem *problem)
 {
     (void)problem;
@@ -128,7 +99,7 @@ bool listing_read_facts(MYSQL *mysql, const char *event, EventFacts *facts, Prob
 {
     *facts = (EventFacts){0};
     if (!text_is_utf8(span_of(event)))
-        return listing_no_such_event(event, problem);
+        return command_sql_no_such_event(event, problem);
     Buffer sql = {0};
     sql_add(&sql,
             "SELECT e.codes, e.seats, e.entries_until_ms IS NOT NULL OR l.stage IS NOT NULL,"
@@ -136,8 +107,8 @@ bool listing_read_facts(MYSQL *mysql, const char *event, EventFacts *facts, Prob
             " FROM headcount_events e LEFT JOIN headcount_lotteries l ON l.event_id = e.id"
             " WHERE e.name = ?s",
             event);
-    return listing_query(mysql, sql, on_event_row, facts, problem) &&
-           (facts->exists || listing_no_such_event(event, problem));
+    return command_sql_query(mysql, sql, on_event_row, facts, problem) &&
+           (facts->exists || command_sql_no_such_event(event, problem));
 }
 
 bool listing_stream(MYSQL *mysql, const Listing *listing, const char *event, RowVisitor visit,
@@ -147,5 +118,5 @@ bool listing_stream(MYSQL *mysql, const Listing *listing, const char *event, Row
     for (const ListingColumn *column = listing->columns; column->name; column++)
         buffer_format(&sql, "%s %s", sql.length ? "," : "SELECT", column->sql);
     sql_add(&sql, listing->source, event);
-    return listing_query(mysql, sql, visit, context, problem);
+    return command_sql_query(mysql, sql, visit, context, problem);
 }

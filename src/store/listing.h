@@ -1,9 +1,7 @@
-/* The rows that `export` prints, and what every command needs to read the database. Every call
- * blocks, and none takes a lock. */
+/* The rows that `export` prints. Every call blocks, and none takes a lock. */
 #pragma once
 
 #include "store/client/query.h"
-#include "store/client/session.h"
 
 typedef enum {
     COLUMN_TEXT,
@@ -41,19 +39,9 @@ typedef struct {
     bool has_ranks;
 } EventFacts;
 
-/* Opens a session, and checks its schema. After a failure none is open. */
-bool listing_open(Session *session, const DatabaseConfig *config, SessionKind kind,
-                  Problem *problem);
-
 /* Fails if there is no such event. */
 bool listing_read_facts(MYSQL *mysql, const char *event, EventFacts *facts, Problem *problem);
 
 /* Streams one snapshot of the rows, holding one at a time. */
 bool listing_stream(MYSQL *mysql, const Listing *listing, const char *event, RowVisitor visit,
                     void *context, Problem *problem);
-
-/* As query_rows(), but it frees `sql`, and a problem names the database. */
-bool listing_query(MYSQL *mysql, Buffer sql, RowVisitor visit, void *context, Problem *problem);
-
-/* Returns false. */
-bool listing_no_such_event(const char *event, Problem *problem);

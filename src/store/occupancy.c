@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "rules/event_settings.h"
-#include "store/listing.h"
+#include "store/command_sql.h"
 #include "store/sql/text.h"
 
 /* The columns that read_events() selects. An event and an option start with the same five. */
@@ -81,7 +81,7 @@ static bool read_events(OccupancyReport *report, MYSQL *mysql, const char *event
             " LEFT JOIN headcount_option_list l ON l.event = e.name AND l.`option` = o.name"
             " ORDER BY a.event, o.name",
             limit);
-    return listing_query(mysql, sql, on_event_row, report, problem);
+    return command_sql_query(mysql, sql, on_event_row, report, problem);
 }
 
 static bool on_run_row(char *const *values, void *context, Problem *problem)
@@ -116,7 +116,7 @@ static bool read_hall(OccupancyReport *report, MYSQL *mysql, const char *event, 
             " SUBSTRING_INDEX(u.labels, '\t', -1), u.states FROM headcount_events e"
             " JOIN headcount_runs u ON u.event_id = e.id WHERE e.name = ?s ORDER BY u.run",
             event);
-    if (!listing_query(mysql, runs, on_run_row, report, problem))
+    if (!command_sql_query(mysql, runs, on_run_row, report, problem))
         return false;
     Buffer holds = {0};
     sql_add(&holds,
@@ -126,19 +126,19 @@ static bool read_hall(OccupancyReport *report, MYSQL *mysql, const char *event, 
             " ON r.event_id = t.event_id AND r.seq = t.registration_seq"
             " WHERE e.name = ?s AND e.held > 0 AND r.state = 'held'",
             event);
-    return listing_query(mysql, holds, on_held_seat_row, report, problem);
+    return command_sql_query(mysql, holds, on_held_seat_row, report, problem);
 }
 
 bool occupancy_read(OccupancyReport *report, MYSQL *mysql, const char *event, int64_t limit,
                     Problem *problem)
 {
     if (event && !text_is_utf8(span_of(event)))
-        return listing_no_such_event(event, problem);
+        return command_sql_no_such_event(event, problem);
     if (!read_events(report, mysql, event, limit, problem))
         return false;
     if (event)
         return report->events.count ? read_hall(report, mysql, event, problem)
-                                    : listing_no_such_event(event, problem);
+                                    : command_sql_no_such_event(event, problem);
 
     int64_t count = report->events.count;
     if (count == limit &&

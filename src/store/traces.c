@@ -3,7 +3,7 @@
 #include "protocol/member.h"
 #include "protocol/stored.h"
 #include "rules/parts/owners.h"
-#include "store/listing.h"
+#include "store/command_sql.h"
 #include "store/sql/text.h"
 
 /* Takes the user as spelled and as folded. A deleted event's rows are found by either. */
@@ -89,7 +89,7 @@ static bool find_case_sensitive_events(Traces *traces, Problem *problem)
 {
     Buffer sql = {0};
     buffer_add(&sql, "SELECT name FROM headcount_events WHERE case_sensitive");
-    return listing_query(traces->mysql, sql, on_case_sensitive_row, traces, problem);
+    return command_sql_query(traces->mysql, sql, on_case_sensitive_row, traces, problem);
 }
 
 static bool find_registrations(Traces *traces, Problem *problem)
@@ -100,7 +100,7 @@ static bool find_registrations(Traces *traces, Problem *problem)
             " FROM headcount_registrations r FORCE INDEX (by_user)"
             " LEFT JOIN headcount_events e ON e.id = r.event_id WHERE " IS_USER("r.user_key"),
             USER_ARGUMENTS(traces));
-    return listing_query(traces->mysql, sql, on_registration_row, traces, problem);
+    return command_sql_query(traces->mysql, sql, on_registration_row, traces, problem);
 }
 
 static bool find_owned_data(Traces *traces, Problem *problem)
@@ -114,7 +114,7 @@ static bool find_owned_data(Traces *traces, Problem *problem)
             " LEFT JOIN headcount_events e ON e.id = o.event_id WHERE o.user_hash IN (?n, ?n)"
             " AND (e.id IS NULL OR o.user_hash = IF(e.case_sensitive, ?n, ?n))",
             spelled, folded, spelled, folded);
-    return listing_query(traces->mysql, sql, on_owner_row, traces, problem);
+    return command_sql_query(traces->mysql, sql, on_owner_row, traces, problem);
 }
 
 static bool find_mentions(Traces *traces, Problem *problem)
@@ -130,7 +130,7 @@ static bool find_mentions(Traces *traces, Problem *problem)
             " LEFT JOIN headcount_registrations r ON r.event_id = m.event_id AND r.name = m.name"
             " WHERE " IS_USER("m.user_key"),
             USER_ARGUMENTS(traces));
-    return listing_query(traces->mysql, sql, on_mention_row, traces, problem);
+    return command_sql_query(traces->mysql, sql, on_mention_row, traces, problem);
 }
 
 static bool find_undelivered_notices(Traces *traces, Problem *problem)
@@ -138,7 +138,7 @@ static bool find_undelivered_notices(Traces *traces, Problem *problem)
     Buffer sql = {0};
     buffer_add(&sql, "SELECT o.event_id, e.name, o.notice FROM headcount_outbox o"
                      " LEFT JOIN headcount_events e ON e.id = o.event_id");
-    return listing_query(traces->mysql, sql, on_notice_row, traces, problem);
+    return command_sql_query(traces->mysql, sql, on_notice_row, traces, problem);
 }
 
 bool traces_find(Traces *traces, Problem *problem)
@@ -221,7 +221,7 @@ bool traces_mark_notices(Traces *traces, const char *queue, Problem *problem)
                 "SELECT COALESCE(MAX(number), 0) FROM headcount_outbox"
                 " WHERE queue = ?s AND event_id = ?n",
                 queue, event->id);
-        if (!listing_query(traces->mysql, sql, on_number_row, &event->last_notice, problem))
+        if (!command_sql_query(traces->mysql, sql, on_number_row, &event->last_notice, problem))
             return false;
     }
     return true;
@@ -239,7 +239,7 @@ bool traces_count_pending(const Traces *traces, const char *queue, int64_t *coun
                 " WHERE r.event_id = d.event_id) FROM headcount_deleted_events d"
                 " WHERE d.event_id = ?n AND d.stage IS NOT NULL",
                 queue, event->id, event->last_notice, event->id);
-        if (!listing_query(traces->mysql, sql, on_number_row, count, problem))
+        if (!command_sql_query(traces->mysql, sql, on_number_row, count, problem))
             return false;
     }
     return true;
