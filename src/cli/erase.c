@@ -19,7 +19,7 @@
 #include "queue/entries.h"
 #include "queue/keys.h"
 #include "store/command_sql.h"
-#include "store/traces.h"
+#include "store/personal_data.h"
 
 #define POLL_MS 100
 
@@ -30,7 +30,7 @@ enum {
 
 typedef struct {
     bool cancels;
-    Traces traces;
+    PersonalData personal;
     RetryingClient client;
     EntryPage page;
     int64_t registration_count, event_count, notice_count, rejected_count;
@@ -45,7 +45,7 @@ static bool delete_notices(Erasure *erasure, Problem *problem)
             return false;
         EACH (const Entry, entry, erasure->page.entries) {
             before_id = entry->id;
-            if (!traces_match_notice(&erasure->traces, entry->json))
+            if (!personal_data_is_in_notice(&erasure->personal, entry->json))
                 continue;
             if (!entries_delete(producer, KEY_NOTICES, entry, problem))
                 return false;
@@ -66,11 +66,11 @@ static bool on_erased(const Answer *answer, void *context, Problem *problem)
 static bool erase_from_events(Erasure *erasure, Problem *problem)
 {
     RetryingClient *client = &erasure->client;
-    EACH (const TracedEvent, event, erasure->traces.events) {
+    EACH (const EventWithUser, event, erasure->personal.events) {
         if (!event->name)
             continue;
         Buffer *message = client_add(client, "erase", event->name);
-        json_text(message, "user", erasure->traces.user.spelling);
+        json_text(message, "user", erasure->personal.user.spelling);
         json_boolean(message, "cancel", erasure->cancels);
         buffer_add_char(message, '}');
         if (client->count == MAX_PENDING_REQUESTS &&
@@ -83,12 +83,12 @@ static bool erase_from_events(Erasure *erasure, Problem *problem)
 static bool wait_for_daemon(Erasure *erasure, Problem *problem)
 {
     const char *queue = erasure->client.producer.config->prefix;
-    if (!traces_mark_notices(&erasure->traces, queue, problem))
+    if (!personal_data_mark_notices(&erasure->personal, queue, problem))
         return false;
     int64_t least = INT64_MAX;
     for (int64_t idle_ms = 0; idle_ms < erasure->client.patience_ms; idle_ms += POLL_MS) {
         int64_t count;
-        if (!traces_count_pending(&erasure->traces, queue, &count, problem))
+        if (!personal_data_count_pending(&erasure->personal, queue, &count, problem))
             return false;
         if (!count)
             return true;
@@ -150,7 +150,7 @@ static bool delete_rejected(Erasure *erasure, Problem *problem)
     if (!entries_read_rejected(producer, &erasure->page, problem))
         return false;
     EACH (const Entry, entry, erasure->page.entries) {
-        if (!is_users_rejection(entry, erasure->traces.user.folded))
+        if (!is_users_rejection(entry, erasure->personal.user.folded))
             continue;
         if (!entries_delete_rejected(producer, entry, problem))
             return false;
@@ -176,10 +176,10 @@ static bool print_summary(const Erasure *erasure, Problem *problem)
     return ok;
 }
 
-static bool read_user(Traces *traces, const char *given, Problem *problem)
+static bool read_user(PersonalData *personal, const char *given, Problem *problem)
 {
     cJSON *user = cJSON_CreateStringReference(given);
-    const char *fault = value_spelled(&traces->arena, user, &traces->user);
+    const char *fault = value_spelled(&personal->arena, user, &personal->user);
     cJSON_Delete(user);
     return !fault || problem_set(problem, "the user %s", fault);
 }
@@ -190,9 +190,9 @@ static bool erase(Erasure *erasure, const DatabaseConfig *config, Problem *probl
     Session session;
     if (!command_sql_open(&session, config, SESSION_WRITER, problem))
         return false;
-    erasure->traces.mysql = session.mysql;
+    erasure->personal.mysql = session.mysql;
     Problem cause;
-    bool ok = traces_find(&erasure->traces, &cause) && delete_notices(erasure, &cause) &&
+    bool ok = personal_data_find(&erasure->personal, &cause) && delete_notices(erasure, &cause) &&
               erase_from_events(erasure, &cause) && wait_for_daemon(erasure, &cause) &&
               delete_notices(erasure, &cause) && delete_rejected(erasure, &cause);
     mysql_close(session.mysql);
@@ -208,12 +208,12 @@ static int erase_main(const Invocation *invocation)
 
     Erasure erasure = {.cancels = invocation->flags[FLAG_CANCEL]};
     client_init(&erasure.client, &invocation->config->redis, timeout_ms);
-    bool ok = read_user(&erasure.traces, invocation->operands[0], &problem) &&
+    bool ok = read_user(&erasure.personal, invocation->operands[0], &problem) &&
               erase(&erasure, &invocation->config->database, &problem) &&
               print_summary(&erasure, &problem);
     client_close(&erasure.client);
     entries_free(&erasure.page);
-    arena_free(&erasure.traces.arena);
+    arena_free(&erasure.personal.arena);
     return ok ? EXIT_SUCCESS : command_fail("%s", problem.text);
 }
 

@@ -1,4 +1,4 @@
-#include "store/traces.h"
+#include "store/personal_data.h"
 
 #include "protocol/member.h"
 #include "protocol/stored.h"
@@ -10,8 +10,9 @@
 #define IS_USER(column) \
     column " IN (?s, ?s) AND (e.id IS NULL OR " column " = IF(e.case_sensitive, ?s, ?s))"
 
-#define USER_ARGUMENTS(traces) \
-    (traces)->user.spelling, (traces)->user.folded, (traces)->user.spelling, (traces)->user.folded
+#define USER_ARGUMENTS(personal)                                                   \
+    (personal)->user.spelling, (personal)->user.folded, (personal)->user.spelling, \
+        (personal)->user.folded
 
 /* No name has a tab in it. */
 static const char *registration_key(Arena *arena, const char *event, const char *registration)
@@ -23,23 +24,23 @@ static const char *registration_key(Arena *arena, const char *event, const char 
 static bool on_event_row(char *const *values, void *context, Problem *problem)
 {
     (void)problem;
-    Traces *traces = context;
-    Arena *arena = &traces->arena;
-    if (map_get(&traces->events_by_id, values[0]))
+    PersonalData *personal = context;
+    Arena *arena = &personal->arena;
+    if (map_get(&personal->events_by_id, values[0]))
         return true;
-    TracedEvent *event = ARENA_NEW(arena, TracedEvent);
-    *event = (TracedEvent){sql_number(values[0]), arena_copy_text(arena, values[1])};
-    *map_slot(&traces->events_by_id, arena, arena_copy_text(arena, values[0])) = event;
-    list_append(&traces->events, arena, event);
+    EventWithUser *event = ARENA_NEW(arena, EventWithUser);
+    *event = (EventWithUser){sql_number(values[0]), arena_copy_text(arena, values[1])};
+    *map_slot(&personal->events_by_id, arena, arena_copy_text(arena, values[0])) = event;
+    list_append(&personal->events, arena, event);
     return true;
 }
 
 static bool on_case_sensitive_row(char *const *values, void *context, Problem *problem)
 {
     (void)problem;
-    Traces *traces = context;
-    char *name = arena_copy_text(&traces->arena, values[0]);
-    *map_slot(&traces->case_sensitive, &traces->arena, name) = name;
+    PersonalData *personal = context;
+    char *name = arena_copy_text(&personal->arena, values[0]);
+    *map_slot(&personal->case_sensitive, &personal->arena, name) = name;
     return true;
 }
 
@@ -50,63 +51,65 @@ static void add_key(Map *keys, Arena *arena, const char *key)
 
 static bool on_registration_row(char *const *values, void *context, Problem *problem)
 {
-    Traces *traces = context;
+    PersonalData *personal = context;
     if (values[2])
-        add_key(&traces->with_data, &traces->arena,
-                registration_key(&traces->arena, values[0], values[2]));
+        add_key(&personal->with_data, &personal->arena,
+                registration_key(&personal->arena, values[0], values[2]));
     return on_event_row(values, context, problem);
 }
 
 static bool on_owner_row(char *const *values, void *context, Problem *problem)
 {
-    Traces *traces = context;
-    add_key(&traces->owned_data, &traces->arena,
-            arena_format(&traces->arena, "%s%s", values[0], values[2]));
+    PersonalData *personal = context;
+    add_key(&personal->owned_data, &personal->arena,
+            arena_format(&personal->arena, "%s%s", values[0], values[2]));
     bool is_in_database = !values[3];
     return !is_in_database || on_event_row(values, context, problem);
 }
 
 static bool on_mention_row(char *const *values, void *context, Problem *problem)
 {
-    Traces *traces = context;
-    Arena *arena = &traces->arena;
+    PersonalData *personal = context;
+    Arena *arena = &personal->arena;
     const char *event = values[2];
     const char *registration = values[3];
     if (registration) {
         PassedOn *passed = ARENA_NEW(arena, PassedOn);
         passed->foreign_data = arena_copy_text(arena, values[4]);
-        *map_slot(&traces->passed_on, arena, registration_key(arena, event, registration)) = passed;
+        *map_slot(&personal->passed_on, arena, registration_key(arena, event, registration)) =
+            passed;
     }
     return on_event_row(values, context, problem);
 }
 
 static bool on_notice_row(char *const *values, void *context, Problem *problem)
 {
-    return !traces_match_notice(context, values[2]) || on_event_row(values, context, problem);
+    return !personal_data_is_in_notice(context, values[2]) ||
+           on_event_row(values, context, problem);
 }
 
-static bool find_case_sensitive_events(Traces *traces, Problem *problem)
+static bool find_case_sensitive_events(PersonalData *personal, Problem *problem)
 {
     Buffer sql = {0};
     buffer_add(&sql, "SELECT name FROM headcount_events WHERE case_sensitive");
-    return command_sql_query(traces->mysql, sql, on_case_sensitive_row, traces, problem);
+    return command_sql_query(personal->mysql, sql, on_case_sensitive_row, personal, problem);
 }
 
-static bool find_registrations(Traces *traces, Problem *problem)
+static bool find_registrations(PersonalData *personal, Problem *problem)
 {
     Buffer sql = {0};
     sql_add(&sql,
             "SELECT DISTINCT r.event_id, e.name, IF(r.data IS NULL, NULL, r.name)"
             " FROM headcount_registrations r FORCE INDEX (by_user)"
             " LEFT JOIN headcount_events e ON e.id = r.event_id WHERE " IS_USER("r.user_key"),
-            USER_ARGUMENTS(traces));
-    return command_sql_query(traces->mysql, sql, on_registration_row, traces, problem);
+            USER_ARGUMENTS(personal));
+    return command_sql_query(personal->mysql, sql, on_registration_row, personal, problem);
 }
 
-static bool find_owned_data(Traces *traces, Problem *problem)
+static bool find_owned_data(PersonalData *personal, Problem *problem)
 {
-    int64_t spelled = owners_user_hash(traces->user.spelling);
-    int64_t folded = owners_user_hash(traces->user.folded);
+    int64_t spelled = owners_user_hash(personal->user.spelling);
+    int64_t folded = owners_user_hash(personal->user.folded);
     Buffer sql = {0};
     sql_add(&sql,
             "SELECT o.event_id, e.name, o.data_key, o.forget_ms"
@@ -114,10 +117,10 @@ static bool find_owned_data(Traces *traces, Problem *problem)
             " LEFT JOIN headcount_events e ON e.id = o.event_id WHERE o.user_hash IN (?n, ?n)"
             " AND (e.id IS NULL OR o.user_hash = IF(e.case_sensitive, ?n, ?n))",
             spelled, folded, spelled, folded);
-    return command_sql_query(traces->mysql, sql, on_owner_row, traces, problem);
+    return command_sql_query(personal->mysql, sql, on_owner_row, personal, problem);
 }
 
-static bool find_mentions(Traces *traces, Problem *problem)
+static bool find_mentions(PersonalData *personal, Problem *problem)
 {
     Buffer sql = {0};
     sql_add(&sql,
@@ -129,31 +132,32 @@ static bool find_mentions(Traces *traces, Problem *problem)
             " LEFT JOIN headcount_events e ON e.id = a.id"
             " LEFT JOIN headcount_registrations r ON r.event_id = m.event_id AND r.name = m.name"
             " WHERE " IS_USER("m.user_key"),
-            USER_ARGUMENTS(traces));
-    return command_sql_query(traces->mysql, sql, on_mention_row, traces, problem);
+            USER_ARGUMENTS(personal));
+    return command_sql_query(personal->mysql, sql, on_mention_row, personal, problem);
 }
 
-static bool find_undelivered_notices(Traces *traces, Problem *problem)
+static bool find_undelivered_notices(PersonalData *personal, Problem *problem)
 {
     Buffer sql = {0};
     buffer_add(&sql, "SELECT o.event_id, e.name, o.notice FROM headcount_outbox o"
                      " LEFT JOIN headcount_events e ON e.id = o.event_id");
-    return command_sql_query(traces->mysql, sql, on_notice_row, traces, problem);
+    return command_sql_query(personal->mysql, sql, on_notice_row, personal, problem);
 }
 
-bool traces_find(Traces *traces, Problem *problem)
+bool personal_data_find(PersonalData *personal, Problem *problem)
 {
-    return find_case_sensitive_events(traces, problem) && find_registrations(traces, problem) &&
-           find_owned_data(traces, problem) && find_mentions(traces, problem) &&
-           find_undelivered_notices(traces, problem);
+    return find_case_sensitive_events(personal, problem) && find_registrations(personal, problem) &&
+           find_owned_data(personal, problem) && find_mentions(personal, problem) &&
+           find_undelivered_notices(personal, problem);
 }
 
-static bool names_user(const Traces *traces, const cJSON *notice, Arena *arena)
+static bool names_user(const PersonalData *personal, const cJSON *notice, Arena *arena)
 {
     const char *user = member_text(notice, "user");
-    if (map_get(&traces->case_sensitive, member_text(notice, "event")))
-        return strcmp(user, traces->user.spelling) == 0;
-    return text_is_utf8(span_of(user)) && strcmp(text_fold(arena, user), traces->user.folded) == 0;
+    if (map_get(&personal->case_sensitive, member_text(notice, "event")))
+        return strcmp(user, personal->user.spelling) == 0;
+    return text_is_utf8(span_of(user)) &&
+           strcmp(text_fold(arena, user), personal->user.folded) == 0;
 }
 
 /* The middle of the notice's name. */
@@ -163,29 +167,29 @@ static const char *event_id_of(const cJSON *notice, Arena *arena)
     return dash ? arena_copy(arena, dash + 1, strcspn(dash + 1, "-")) : "";
 }
 
-static bool shows_owned_data(const Traces *traces, const char *text, const cJSON *notice,
+static bool shows_owned_data(const PersonalData *personal, const char *text, const cJSON *notice,
                              Arena *arena)
 {
     const char *key = stored_data_key(arena, text);
-    return key && map_get(&traces->owned_data,
+    return key && map_get(&personal->owned_data,
                           arena_format(arena, "%s%s", event_id_of(notice, arena), key));
 }
 
 /* Version 2 did not record owners, so for its notices the next two go by the registration. */
-static bool shows_data_without_user(const Traces *traces, const cJSON *notice, Arena *arena)
+static bool shows_data_without_user(const PersonalData *personal, const cJSON *notice, Arena *arena)
 {
     return member(notice, "data") && !member(notice, "user") &&
-           map_get(&traces->with_data, registration_key(arena, event_id_of(notice, arena),
-                                                        member_text(notice, "registration")));
+           map_get(&personal->with_data, registration_key(arena, event_id_of(notice, arena),
+                                                          member_text(notice, "registration")));
 }
 
 /* Any `data` may be the user's, unless it is what someone else has put on the ticket since. */
-static bool shows_passed_data(const Traces *traces, const cJSON *notice, Arena *arena)
+static bool shows_passed_data(const PersonalData *personal, const cJSON *notice, Arena *arena)
 {
     const cJSON *data = member(notice, "data");
     const PassedOn *passed =
-        map_get(&traces->passed_on, registration_key(arena, member_text(notice, "event"),
-                                                     member_text(notice, "registration")));
+        map_get(&personal->passed_on, registration_key(arena, member_text(notice, "event"),
+                                                       member_text(notice, "registration")));
     if (!data || !passed)
         return false;
     cJSON *foreign = cJSON_Parse(passed->foreign_data);
@@ -194,13 +198,14 @@ static bool shows_passed_data(const Traces *traces, const cJSON *notice, Arena *
     return !is_foreign;
 }
 
-bool traces_match_notice(const Traces *traces, const char *notice)
+bool personal_data_is_in_notice(const PersonalData *personal, const char *notice)
 {
     Arena arena = {0};
     cJSON *json = cJSON_Parse(notice);
-    bool matches =
-        names_user(traces, json, &arena) || shows_owned_data(traces, notice, json, &arena) ||
-        shows_data_without_user(traces, json, &arena) || shows_passed_data(traces, json, &arena);
+    bool matches = names_user(personal, json, &arena) ||
+                   shows_owned_data(personal, notice, json, &arena) ||
+                   shows_data_without_user(personal, json, &arena) ||
+                   shows_passed_data(personal, json, &arena);
     cJSON_Delete(json);
     arena_free(&arena);
     return matches;
@@ -213,24 +218,25 @@ static bool on_number_row(char *const *values, void *context, Problem *problem)
     return true;
 }
 
-bool traces_mark_notices(Traces *traces, const char *queue, Problem *problem)
+bool personal_data_mark_notices(PersonalData *personal, const char *queue, Problem *problem)
 {
-    EACH (TracedEvent, event, traces->events) {
+    EACH (EventWithUser, event, personal->events) {
         Buffer sql = {0};
         sql_add(&sql,
                 "SELECT COALESCE(MAX(number), 0) FROM headcount_outbox"
                 " WHERE queue = ?s AND event_id = ?n",
                 queue, event->id);
-        if (!command_sql_query(traces->mysql, sql, on_number_row, &event->last_notice, problem))
+        if (!command_sql_query(personal->mysql, sql, on_number_row, &event->last_notice, problem))
             return false;
     }
     return true;
 }
 
-bool traces_count_pending(const Traces *traces, const char *queue, int64_t *count, Problem *problem)
+bool personal_data_count_pending(const PersonalData *personal, const char *queue, int64_t *count,
+                                 Problem *problem)
 {
     *count = 0;
-    EACH (const TracedEvent, event, traces->events) {
+    EACH (const EventWithUser, event, personal->events) {
         Buffer sql = {0};
         sql_add(&sql,
                 "SELECT COUNT(*) FROM headcount_outbox"
@@ -239,7 +245,7 @@ bool traces_count_pending(const Traces *traces, const char *queue, int64_t *coun
                 " WHERE r.event_id = d.event_id) FROM headcount_deleted_events d"
                 " WHERE d.event_id = ?n AND d.stage IS NOT NULL",
                 queue, event->id, event->last_notice, event->id);
-        if (!command_sql_query(traces->mysql, sql, on_number_row, count, problem))
+        if (!command_sql_query(personal->mysql, sql, on_number_row, count, problem))
             return false;
     }
     return true;
