@@ -10,7 +10,8 @@ from downloads import ROOT, conda_forge, run
 pytestmark = pytest.mark.slow
 
 INTEGRATION = "tests/integration"
-NAMES = ["migrate", "view_rows", "model", "crashes"]
+CORE_FILES = ["commands/test_migrate.py", "views_and_streams/test_view_rows.py",
+              "against_model/test_model.py", "failures/test_crashes.py"]
 
 
 def run_tests(*arguments, **variables):
@@ -32,7 +33,7 @@ def test_mysql_9_and_valkey():
 @pytest.mark.parametrize("mysql_version, redis_version", [("8.0.19", "6.2.5"), ("8.4.2", "8.8.0")])
 def test_other_versions_match_the_model(mysql_version, redis_version):
     redis = conda_forge(f"redis-server={redis_version}") / "bin" / "redis-server"
-    run_tests(*(f"{INTEGRATION}/test_{name}.py" for name in NAMES),
+    run_tests(*(f"{INTEGRATION}/{file}" for file in CORE_FILES),
               TEST_DATABASE_SERVER=mysql(mysql_version), TEST_REDIS_SERVER=redis)
 
 

@@ -1,5 +1,5 @@
 /* Value spellings that are best tried by the thousand, or at the very edge. The everyday ones are
- * in tests/integration/test_values.py. */
+ * in tests/integration/messages/test_values.py. */
 #include "desk.h"
 
 #include <time.h>

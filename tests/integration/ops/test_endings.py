@@ -1,4 +1,4 @@
-"""Cancelling and deleting an event. test_scale.py does both to a large one."""
+"""Cancelling and deleting an event. test_cancel_delete_and_draw.py does both to a large one."""
 
 from contract import Event, cart, expect, new_hall, new_pool, statuses
 from faults.daemons import crash_and_restart

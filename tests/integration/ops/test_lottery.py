@@ -1,4 +1,4 @@
-"""Lottery openings. The model draws only by hand, and test_scale.py draws a large one."""
+"""Lottery openings. The model draws only by hand, and heavy_work has a large draw."""
 
 import re
 from hashlib import sha256

@@ -13,7 +13,7 @@ from costs import assert_small, fill, insert_rows, rows_read, sizes
 from faults.daemons import start_capped
 from harness import Daemon, headcount_binary
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 
 
 def commits_and_rows(site, action):

@@ -7,7 +7,7 @@ import pytest
 
 from harness import run_headcount
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 
 
 def read(path):
