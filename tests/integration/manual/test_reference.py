@@ -61,6 +61,6 @@ def test_statuses():
 
 
 def test_metrics():
-    names = set(re.findall(r'"(headcount_\w+)"', read("src/worker/exposition.c")))
+    names = set(re.findall(r'"(headcount_\w+)"', read("src/worker/metrics_text.c")))
     rows = "".join(re.findall(r"^\|.*?\|", read("docs/monitoring.md"), re.M))
     assert names and set(re.findall(r"`(headcount_\w+)", rows)) == names
