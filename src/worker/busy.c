@@ -12,8 +12,23 @@ typedef struct {
     size_t held_bytes;
 } Triage;
 
+/* A message's jobs were added together, so they stand next to each other in every queue. */
+static Job *next_of_message(const Job *job)
+{
+    for (uint32_t i = 0; job->batch_message && i < job->entry_count; i++) {
+        const QueueEntry *behind = job->entries[i].next;
+        if (behind && behind->job->batch_message == job->batch_message)
+            return behind->job;
+    }
+    return NULL;
+}
+
+/* Also takes the later jobs of its message that would overtake it, or one of those. It goes no
+ * deeper than a message is long, and takes no job that is older than this one. */
 static void take(Triage *triage, Job *job)
 {
+    for (Job *follower; (follower = next_of_message(job));)
+        take(triage, follower);
     scheduler_remove(triage->scheduler, job);
     list_append(&triage->taken, triage->arena, job);
 }

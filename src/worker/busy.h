@@ -5,6 +5,7 @@
  *   an `all` that holds up a request   if that request names no stuck event
  *   one in a `batch` message           if the event is locked, and others in it have replies
  *   those that fill half the window    all if the event is locked, else the newest
+ *   one behind any of these            if it is in the same `batch` message, and shares an event
  *
  * An event that is busy with its own work keeps its first request, which may be that work. */
 #pragma once
