@@ -11,6 +11,8 @@
 /* It doubles each time, so that copies do not pile up in a queue that nobody serves. */
 #define FIRST_SILENCE_MS (2 * SECOND_MS)
 #define LONGEST_SILENCE_MS (30 * SECOND_MS)
+/* How long the reply to a later push may take before that push is thought lost. */
+#define LATER_REPLY_MS SECOND_MS
 
 typedef enum {
     ROUND_DONE,
@@ -29,6 +31,8 @@ typedef struct {
     size_t awaited_count;
     int64_t silence_ms;
     int64_t deadline_ms;
+    const char *unsettled_status; /* A refusal of this round that another push may overturn. */
+    bool has_push_in_doubt;       /* One failed, but may still reach Redis, behind later ones. */
 } Asking;
 
 static int64_t steady_ms(void)
@@ -103,39 +107,103 @@ static bool push_undecided(Asking *asking, Problem *problem)
             messages[asking->awaited_count++] =
                 (Span){request->message.bytes, request->message.length};
     }
-    return producer_push(&client->producer, messages, asking->awaited_count, problem);
+    bool ok = producer_push(&client->producer, messages, asking->awaited_count, problem);
+    bool is_in_doubt = !ok && client->producer.may_have_run;
+    asking->has_push_in_doubt |= is_in_doubt;
+    for (size_t i = 0; (ok || is_in_doubt) && i < client->count; i++)
+        client->requests[i].unanswered_count += client->requests[i].is_awaited;
+    return ok;
 }
 
-/* Sets the answer's index. A reply that matches no request is that of a second push. */
-static bool find_request(const RetryingClient *client, Answer *answer, bool *follows_busy)
+/* The next push is decided after all that Redis took before it. So on a list of its own its reply
+ * is final, even if earlier pushes were lost. Only the random end of the list's name changes. */
+static void change_reply_list(RetryingClient *client)
+{
+    Span new_name = span_of(producer_new_id(&client->arena));
+    size_t length = new_name.length;
+    const char *old_name = client->reply_key + strlen(client->reply_key) - length;
+    for (size_t i = 0; i < client->count; i++) {
+        PendingRequest *request = &client->requests[i];
+        char *name = memmem(request->message.bytes, request->message.length, old_name, length);
+        REQUIRE(name);
+        memcpy(name, new_name.bytes, length);
+        request->unanswered_count = 0;
+    }
+    client->reply_key = producer_reply_key(&client->producer, &client->arena, new_name.bytes);
+}
+
+static bool may_change_reply_list(const Asking *asking)
+{
+    return asking->unsettled_status && !asking->has_push_in_doubt &&
+           !asking->client->shares_reply_key;
+}
+
+/* Sets the answer's index. Requests that share an id are answered in turn. */
+static PendingRequest *find_request(const RetryingClient *client, Answer *answer)
 {
     const char *id = member_text(answer->json, "id");
-    for (answer->index = 0; answer->index < client->count; answer->index++) {
-        const PendingRequest *request = &client->requests[answer->index];
-        if (!request->is_decided && (!request->id || strcmp(request->id, id) == 0))
-            return true;
-        *follows_busy |= !request->is_decided && !request->is_awaited;
+    PendingRequest *found = NULL;
+    for (size_t i = 0; i < client->count; i++) {
+        PendingRequest *request = &client->requests[i];
+        if (request->unanswered_count > (found ? found->unanswered_count : 0) &&
+            (!request->id || strcmp(request->id, id) == 0)) {
+            found = request;
+            answer->index = i;
+        }
     }
+    return found;
+}
+
+static bool follows_busy(const RetryingClient *client, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (!client->requests[i].is_decided && !client->requests[i].is_awaited)
+            return true;
     return false;
+}
+
+static bool is_look_up(const PendingRequest *request)
+{
+    cJSON *json = cJSON_ParseWithLength(request->message.bytes, request->message.length);
+    bool only_reads = text_starts_with(member_text(json, "op"), "get_");
+    cJSON_Delete(json);
+    return only_reads;
+}
+
+/* The answer's status if it is a refusal that another push may yet overturn, and else NULL. */
+static const char *unsettled_status(const PendingRequest *request, const Answer *answer)
+{
+    static const char *const UNREMEMBERED[] = {"invalid", "unknown_event", "id_conflict"};
+    for (size_t i = 0; request->unanswered_count && i < COUNT_OF(UNREMEMBERED); i++)
+        if (answer_has_status(answer, UNREMEMBERED[i]) && !is_look_up(request))
+            return UNREMEMBERED[i];
+    return NULL;
 }
 
 /* Returns whether to go on. */
 static bool take_answer(Asking *asking, Answer *answer, Problem *problem)
 {
     RetryingClient *client = asking->client;
-    bool follows_busy = false;
-    if (!find_request(client, answer, &follows_busy))
+    PendingRequest *request = find_request(client, answer);
+    if (!request)
         return true;
-    PendingRequest *request = &client->requests[answer->index];
+    request->unanswered_count--;
+    if (request->is_decided)
+        return true;
+    buffer_clear(&client->busy_reply);
+    const char *unsettled = unsettled_status(request, answer);
+    if (unsettled) {
+        asking->unsettled_status = unsettled;
+        return true;
+    }
     asking->awaited_count -= request->is_awaited;
     request->is_awaited = false;
-    buffer_clear(&client->busy_reply);
     if (answer_has_status(answer, "busy")) {
         buffer_add(&client->busy_reply, answer->text);
         return true;
     }
     request->is_decided = true;
-    client->order_was_lost |= follows_busy;
+    client->order_was_lost |= follows_busy(client, answer->index);
     asking->undecided_count--;
     asking->deadline_ms = steady_ms() + client->patience_ms;
     return asking->visit(answer, asking->context, problem);
@@ -145,7 +213,8 @@ static Round collect_replies(Asking *asking, Buffer *reply, Problem *problem)
 {
     RetryingClient *client = asking->client;
     while (asking->awaited_count) {
-        int64_t wait_ms = MIN_OF(asking->silence_ms, asking->deadline_ms - steady_ms());
+        int64_t silence_ms = may_change_reply_list(asking) ? LATER_REPLY_MS : asking->silence_ms;
+        int64_t wait_ms = MIN_OF(silence_ms, asking->deadline_ms - steady_ms());
         if (!producer_pop(&client->producer, client->reply_key, MAX_OF(wait_ms, 1), reply, problem))
             return ROUND_DISCONNECTED;
         if (!reply->length)
@@ -161,6 +230,9 @@ static Round collect_replies(Asking *asking, Buffer *reply, Problem *problem)
 
 static Round run_round(Asking *asking, Problem *problem)
 {
+    if (may_change_reply_list(asking))
+        change_reply_list(asking->client);
+    asking->unsettled_status = NULL;
     if (!push_undecided(asking, problem))
         return ROUND_DISCONNECTED;
     Buffer reply = {0};
@@ -169,11 +241,15 @@ static Round run_round(Asking *asking, Problem *problem)
     return round;
 }
 
-static bool give_up(RetryingClient *client, Round last_round, Problem *problem)
+static bool give_up(const Asking *asking, Round last_round, Problem *problem)
 {
+    RetryingClient *client = asking->client;
     Problem cause = *problem;
     if (last_round == ROUND_BUSY)
         problem_set(&cause, "something else holds the event's lock");
+    else if (asking->unsettled_status)
+        problem_set(&cause, "one push was answered %s, but another may still arrive",
+                    asking->unsettled_status);
     else if (last_round == ROUND_SILENT)
         producer_explain_silence(&client->producer, &cause);
     return problem_set(problem, "nothing was decided for %g s: %s",
@@ -199,7 +275,7 @@ bool client_ask(RetryingClient *client, AnswerVisitor visit, void *context, Prob
             asking.silence_ms = MIN_OF(2 * asking.silence_ms, LONGEST_SILENCE_MS);
         uv_sleep((unsigned)clock_backoff_ms(failures));
         if (steady_ms() >= asking.deadline_ms)
-            return give_up(client, round, problem);
+            return give_up(&asking, round, problem);
     }
     start_group(client);
     return true;

@@ -3,7 +3,10 @@
  *
  * Requests that are asked together are pushed at one instant, and pushed again together and in
  * their order, so they are decided in that order. Their replies come on a list that is new for each
- * such group, so none is stale. A RetryingClient owns its requests until they have been asked. */
+ * such group, so none is stale. A refusal that the daemon does not remember is an answer only when
+ * no other push of its request is under way.
+ *
+ * A RetryingClient owns its requests until they have been asked. */
 #pragma once
 
 #include "protocol/member.h"
@@ -15,7 +18,8 @@ typedef struct {
     const char *id; /* NULL if any reply will do, because the request has no usable id. */
     Buffer message;
     bool is_decided;
-    bool is_awaited; /* It was pushed, and nothing has come back since. */
+    bool is_awaited;           /* It was pushed, and no answer or `busy` has come back since. */
+    unsigned unanswered_count; /* Of its pushes that name the present reply list. */
 } PendingRequest;
 
 typedef struct {
@@ -30,7 +34,7 @@ typedef struct {
     Arena arena;         /* Lasts as long as the group. */
 } RetryingClient;
 
-/* A reply other than `busy`. All of it lasts only for the call. */
+/* A request's final reply. All of it lasts only for the call. */
 typedef struct {
     size_t index; /* Of its request in the group. */
     const char *text;

@@ -41,6 +41,7 @@ void producer_close(Producer *producer)
 
 redisReply *producer_call(Producer *producer, const Span *words, size_t count, Problem *problem)
 {
+    producer->may_have_run = false;
     if (!producer_connect(producer, problem))
         return NULL;
     const char **texts = memory_zeroed(count * sizeof *texts);
@@ -56,6 +57,7 @@ redisReply *producer_call(Producer *producer, const Span *words, size_t count, P
     if (reply && reply->type != REDIS_REPLY_ERROR)
         return reply;
 
+    producer->may_have_run = !reply;
     problem_set(problem, "redis: %s: %s", producer->located.address,
                 reply ? reply->str : redis->errstr);
     freeReplyObject(reply);

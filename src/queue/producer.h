@@ -10,6 +10,7 @@
 typedef struct {
     const RedisConfig *config;
     Located located;
+    bool may_have_run; /* After a call has failed: false if Redis refused it or was not reached. */
 } Producer;
 
 /* How a queue is doing. */
@@ -37,7 +38,7 @@ redisReply *producer_call(Producer *producer, const Span *words, size_t count, P
 redisReply *producer_call_on(Producer *producer, const char *command, const char *suffix,
                              const Span *arguments, size_t count, Problem *problem);
 
-/* Pushes the messages in order, at one instant. After a failure they may have been pushed. */
+/* Pushes the messages in order, at one instant. After a failure, see `may_have_run`. */
 bool producer_push(Producer *producer, const Span *messages, size_t count, Problem *problem);
 
 /* Puts the oldest reply on the list `key` into `reply`, which is empty after silence. */
