@@ -166,7 +166,11 @@ class Proxy:
         with suppress(OSError):
             while True:
                 client, _ = self.listener.accept()
-                server = socket.create_connection((self.server.host, self.server.port))
+                try:
+                    server = socket.create_connection((self.server.host, self.server.port))
+                except ConnectionError:
+                    client.close()
+                    continue
                 if self.edit_greeting:
                     client.sendall(self.edit_greeting(server.recv(1 << 16)))
                 self.links.append(Link(self, client, server))

@@ -2,11 +2,12 @@ import type { RedisClientOptions } from 'redis';
 
 import { Cart } from './cart';
 import { Consumer, type ConsumerOptions, type FeedOptions } from './consumer';
+import { Group } from './group';
 import { Operations } from './operations';
 import type { Change, Notice } from './replies';
 import type { HoldFields, Request } from './requests';
 import type { Result } from './result';
-import { Call, Sender } from './sender';
+import { Sender } from './sender';
 
 export interface ClientOptions {
   /** By default, redis://127.0.0.1:6379. */
@@ -35,13 +36,13 @@ export class Client extends Operations {
   }
 
   async ask(request: Request): Promise<Result> {
-    return this.#send(new Call(request));
+    return (await this.batch([request]))[0] as Result;
   }
 
-  /** Sends any number of requests in order. Each is decided on its own. */
+  /** Sends any number of requests. Each is decided on its own, and each event's in order. */
   async batch(requests: Iterable<Request>): Promise<Result[]> {
-    const calls = Array.from(requests, (request) => new Call(request));
-    return Promise.all(calls.map((call) => this.#send(call)));
+    if (this.#closing.signal.aborted) throw new Error('the client is closed');
+    return this.#sender.send(new Group(requests), this.#timeoutMs);
   }
 
   cart({ id, lines }: { id?: string; lines?: readonly HoldFields[] } = {}): Cart {
@@ -60,10 +61,5 @@ export class Client extends Operations {
   close(): void {
     this.#closing.abort();
     this.#sender.close();
-  }
-
-  #send(call: Call): Promise<Result> {
-    if (this.#closing.signal.aborted) throw new Error('the client is closed');
-    return this.#sender.send(call, this.#timeoutMs);
   }
 }

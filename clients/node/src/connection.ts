@@ -1,5 +1,5 @@
 /** One connection to Redis, made when it is needed and dropped at its first failure. */
-import { createClient, type RedisClientOptions } from 'redis';
+import { createClient, ErrorReply, type RedisClientOptions } from 'redis';
 
 /** How long a command may block, and how long it takes to give up on a silent connection. */
 export const BLOCK_MS = 1000;
@@ -18,8 +18,12 @@ interface Redis {
 }
 
 export class Connection {
+  /** After a command has failed: false if Redis refused it, or it was never sent. */
+  mayHaveRun = false;
   readonly #options: RedisClientOptions;
   #redis?: Redis;
+  /** Ends the socket even while it is connecting, which node-redis 4 and 5 cannot do. */
+  #socketEnd?: AbortController;
   #failCommand?: (error: Error) => void;
 
   constructor(options: RedisClientOptions) {
@@ -32,11 +36,13 @@ export class Connection {
 
   /** One at a time. */
   async command<T>(...words: string[]): Promise<T> {
+    this.mayHaveRun = false;
     const timer = setTimeout(() => this.drop(new Error('it is silent')), SILENCE_MS);
     const failure = new Promise<never>((_, reject) => (this.#failCommand = reject));
     try {
       return (await Promise.race([this.#send(words), failure])) as T;
     } catch (error) {
+      if (error instanceof ErrorReply) this.mayHaveRun = false;
       this.drop(); // It may be to a server that has become a replica.
       throw error;
     } finally {
@@ -50,19 +56,25 @@ export class Connection {
     const redis = this.#redis;
     this.#redis = undefined;
     this.#failCommand?.(error);
-    if (!redis?.isOpen) return;
-    if (redis.destroy) redis.destroy();
-    else redis.disconnect().catch(() => undefined);
+    if (redis?.isOpen) {
+      if (redis.destroy) redis.destroy();
+      else redis.disconnect().catch(() => undefined);
+    }
+    this.#socketEnd?.abort();
   }
 
   async #send(words: string[]): Promise<unknown> {
     const redis = (this.#redis ??= this.#create());
     if (!redis.isOpen) await redis.connect();
+    this.mayHaveRun = true;
     return redis.sendCommand(words);
   }
 
   #create(): Redis {
-    const redis = createClient(this.#options) as unknown as Redis;
+    this.#socketEnd = new AbortController();
+    const socket = { ...this.#options.socket, signal: this.#socketEnd.signal };
+    const options = { ...this.#options, socket } as RedisClientOptions;
+    const redis = createClient(options) as unknown as Redis;
     redis.on('error', (error) => {
       if (redis === this.#redis) this.drop(error);
     });

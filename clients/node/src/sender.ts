@@ -9,50 +9,24 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RedisClientOptions } from 'redis';
 
 import { BLOCK_MS, Connection, PAUSE_MS } from './connection';
+import {
+  type BatchedReply, type Call, type Group, MAX_BATCH_BYTES, MAX_BATCH_REQUESTS,
+} from './group';
 import { newId } from './names';
-import type { AnyReply } from './replies';
-import type { Request } from './requests';
-import { type Result, resultOf } from './result';
+import type { Result } from './result';
 
-const MAX_BATCH_REQUESTS = 1000;
-// A message holds 1 MiB, of which the batch's own fields take less than 1 KiB.
-const MAX_BATCH_BYTES = 1023 * 1024;
 const FIRST_RETRY_MS = 3000;
 
 interface BatchReply {
   id: string;
   message?: string;
-  replies?: (AnyReply & { truncated?: true })[];
+  replies?: BatchedReply[];
 }
 
-/** JSON would turn these into null, which the daemon reads as "no such field". */
-function refuseNonValues(this: Record<string, unknown>, name: string, value: unknown): unknown {
-  const original = this[name];
-  const number = original instanceof Date ? original.getTime() : original;
-  if (typeof number === 'number' && !Number.isFinite(number)) {
-    throw new RangeError(`${name} is ${original}`);
-  }
-  return value;
-}
-
-/** One request on its way. The constructor throws if it cannot be sent. */
-export class Call {
-  readonly request: Result['request'];
-  readonly json: string;
-  readonly sizeBytes: number;
-  /** The id of each batch that carried it, and its index there. */
-  readonly pushes: [string, number][] = [];
-  reply: AnyReply = { status: 'silence', message: 'No reply came in time.' };
-  timer?: NodeJS.Timeout;
-
-  constructor(request: Request) {
-    this.request = { ...request, id: request.id ?? newId() };
-    this.json = JSON.stringify(this.request, refuseNonValues);
-    this.sizeBytes = Buffer.byteLength(this.json);
-    if (this.sizeBytes >= MAX_BATCH_BYTES) {
-      throw new RangeError('a request must be smaller than 1,023 KiB');
-    }
-  }
+/** The calls that one group has in a batch, from the index `first` on. */
+interface Share {
+  first: number;
+  calls: Call[];
 }
 
 export class Sender {
@@ -60,10 +34,10 @@ export class Sender {
   readonly #replyKey: string;
   readonly #pushing: Connection;
   readonly #popping: Connection;
-  readonly #open = new Map<Call, (result: Result) => void>();
-  #unsent = new Set<Call>();
-  /** By batch id and index. It holds only calls that are open. */
-  readonly #sent = new Map<string, Map<number, Call>>();
+  readonly #open = new Map<Group, (results: Result[]) => void>();
+  #unsent = new Set<Group>();
+  /** By batch id. It holds only groups that are open. */
+  readonly #sent = new Map<string, Map<Group, Share>>();
   /** Each of the two loops runs only while it has work. */
   #isPushing = false;
   #isPopping = false;
@@ -76,29 +50,30 @@ export class Sender {
     this.#popping = new Connection(options);
   }
 
-  send(call: Call, timeoutMs: number): Promise<Result> {
+  send(group: Group, timeoutMs: number): Promise<Result[]> {
     return new Promise((resolve) => {
-      this.#open.set(call, resolve);
-      this.#attempt(call, FIRST_RETRY_MS, timeoutMs);
+      this.#open.set(group, resolve);
+      if (group.open.size) this.#attempt(group, FIRST_RETRY_MS, timeoutMs);
+      else this.#finish(group);
     });
   }
 
   close(): void {
-    for (const call of this.#open.keys()) this.#finish(call);
+    for (const group of this.#open.keys()) this.#finish(group);
     this.#pushing.drop();
     this.#popping.drop();
   }
 
   /** The wait doubles, so that retries do not feed a backlog. */
-  #attempt(call: Call, waitMs: number, leftMs: number): void {
-    this.#queue(call);
-    call.timer = leftMs <= waitMs
-      ? setTimeout(() => this.#finish(call), leftMs)
-      : setTimeout(() => this.#attempt(call, 2 * waitMs, leftMs - waitMs), waitMs);
+  #attempt(group: Group, waitMs: number, leftMs: number): void {
+    this.#queue(group);
+    group.timer = leftMs <= waitMs
+      ? setTimeout(() => this.#finish(group), leftMs)
+      : setTimeout(() => this.#attempt(group, 2 * waitMs, leftMs - waitMs), waitMs);
   }
 
-  #queue(call: Call): void {
-    this.#unsent.add(call);
+  #queue(group: Group): void {
+    this.#unsent.add(group);
     if (this.#isPushing) return;
     this.#isPushing = true;
     // The calls that this turn of the event loop still makes go along.
@@ -108,14 +83,16 @@ export class Sender {
   async #pushBatches(): Promise<void> {
     while (this.#unsent.size) {
       const id = newId();
-      const calls = this.#takeBatch(id);
+      const requests = this.#takeBatch(id).map((call) => call.json).join(',');
       const head = JSON.stringify({ op: 'batch', id, reply_to: this.#replyKey }).slice(0, -1);
-      const message = `${head},"requests":[${calls.map((call) => call.json).join(',')}]}`;
+      const message = `${head},"requests":[${requests}]}`;
       if (!this.#isPopping) void this.#popReplies();
       try {
         await this.#pushing.command('LPUSH', this.#requestsKey, message);
       } catch (error) {
-        this.#unsent = new Set([...calls.filter((call) => this.#open.has(call)), ...this.#unsent]);
+        const groups = [...this.#sent.get(id)?.keys() ?? []];
+        if (this.#pushing.mayHaveRun) for (const group of groups) group.inDoubt.add(id);
+        this.#unsent = new Set([...groups, ...this.#unsent]);
         await this.#pauseAfter(error);
       }
     }
@@ -123,17 +100,23 @@ export class Sender {
   }
 
   #takeBatch(id: string): Call[] {
-    const calls: Call[] = [];
-    let sizeBytes = 0;
-    for (const call of this.#unsent) {
-      sizeBytes += call.sizeBytes + 1;
-      if (calls.length === MAX_BATCH_REQUESTS || sizeBytes > MAX_BATCH_BYTES) break;
-      this.#unsent.delete(call);
-      call.pushes.push([id, calls.length]);
-      calls.push(call);
+    const taken: Call[] = [];
+    const shares = new Map<Group, Share>();
+    let totalBytes = 0;
+    for (const group of this.#unsent) {
+      const { calls, sizeBytes } = group.nextCalls();
+      totalBytes += sizeBytes;
+      if (taken.length + calls.length > MAX_BATCH_REQUESTS || totalBytes > MAX_BATCH_BYTES) break;
+      this.#unsent.delete(group);
+      group.unanswered.add(id);
+      group.latestPush = id;
+      shares.set(group, { first: taken.length, calls });
+      taken.push(...calls);
+      // If its steps are `busy` again, so is all that follows in the message on their events.
+      if (group.wasBusy && calls.some((call) => 'steps' in call.request)) break;
     }
-    this.#sent.set(id, new Map(calls.entries()));
-    return calls;
+    this.#sent.set(id, shares);
+    return taken;
   }
 
   async #popReplies(): Promise<void> {
@@ -145,7 +128,7 @@ export class Sender {
         if (popped) this.#receive(JSON.parse(popped[1]));
       } catch (error) {
         // Redis may have lost requests or a reply, so all go again, but only once in an outage.
-        if (!this.#hasPopFailed) for (const call of this.#open.keys()) this.#queue(call);
+        if (!this.#hasPopFailed) for (const group of this.#open.keys()) this.#queue(group);
         this.#hasPopFailed = true;
         await this.#pauseAfter(error);
       }
@@ -156,34 +139,36 @@ export class Sender {
   /** Tells the open calls why they may never get a reply. */
   async #pauseAfter(error: unknown): Promise<void> {
     const message = `Redis failed: ${error instanceof Error ? error.message : error}`;
-    for (const call of this.#open.keys()) call.reply = { status: 'silence', message };
+    for (const group of this.#open.keys()) group.note({ status: 'silence', message });
     await sleep(PAUSE_MS);
   }
 
-  #receive(batch: BatchReply): void {
+  #receive({ id, replies, message }: BatchReply): void {
     this.#hasPopFailed = false;
-    const calls = this.#sent.get(batch.id) ?? [];
-    this.#sent.delete(batch.id);
-    for (const [index, call] of calls) {
-      const reply = batch.replies?.[index];
-      if (reply?.truncated) {
-        this.#queue(call);
-      } else {
-        call.reply = reply ?? { status: 'error', message: `Its batch failed: ${batch.message}` };
-        if (call.reply.status !== 'busy') this.#finish(call);
+    const shares = this.#sent.get(id) ?? [];
+    this.#sent.delete(id);
+    for (const [group, { first, calls }] of shares) {
+      group.unanswered.delete(id);
+      if (!replies) {
+        group.note({ status: 'error', message: `Its batch failed: ${message}` });
+        this.#finish(group);
+        continue;
       }
+      const goesOn = group.takeReplies(id, calls, replies.slice(first, first + calls.length));
+      if (!group.open.size) this.#finish(group);
+      else if (goesOn) this.#queue(group);
     }
   }
 
-  #finish(call: Call): void {
-    clearTimeout(call.timer);
-    this.#unsent.delete(call);
-    for (const [id, index] of call.pushes) {
-      const calls = this.#sent.get(id);
-      calls?.delete(index);
-      if (!calls?.size) this.#sent.delete(id);
+  #finish(group: Group): void {
+    clearTimeout(group.timer);
+    this.#unsent.delete(group);
+    for (const id of group.unanswered) {
+      const shares = this.#sent.get(id);
+      shares?.delete(group);
+      if (!shares?.size) this.#sent.delete(id);
     }
-    this.#open.get(call)?.(resultOf(call.request, call.reply));
-    this.#open.delete(call);
+    this.#open.get(group)?.(group.results);
+    this.#open.delete(group);
   }
 }

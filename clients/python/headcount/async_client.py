@@ -2,19 +2,29 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Coroutine, Iterable, Mapping
-from functools import partial
+from contextlib import suppress
 from typing import Any, Self
 
 import redis.asyncio
 
-from .calls import BLOCK_S, PAUSE_S, SOCKET_TIMEOUT_S, Call, Calls, retry_waits
+from .calls import Calls, retry_waits
 from .cart import Cart
+from .connection import BLOCK_S, PAUSE_S, may_have_run, stale_pool, url_options
+from .group import Group
 from .operations import Operations
 from .protocol import Change, Notice, Request
 from .result import Result
 from .stream import PAGE_ENTRIES, Gap, Stream, T
 
 PendingResult = Coroutine[Any, Any, Result]
+
+
+async def recover(client: "redis.asyncio.Redis[Any]", error: Exception) -> None:
+    """Prepares for the next try after a command has failed."""
+    if pool := stale_pool(client, error):
+        with suppress(redis.RedisError, OSError):
+            await pool.disconnect(inuse_connections=False)
+    await asyncio.sleep(PAUSE_S)
 
 
 class AsyncClient(Operations[PendingResult]):
@@ -26,7 +36,7 @@ class AsyncClient(Operations[PendingResult]):
     def __init__(self, server: "str | redis.asyncio.Redis[Any]" = "redis://127.0.0.1:6379", *,
                  prefix: str = "headcount", timeout_s: float = 30.0) -> None:
         self._owns_redis = isinstance(server, str)
-        self._redis = (redis.asyncio.Redis.from_url(server, socket_timeout=SOCKET_TIMEOUT_S)
+        self._redis = (redis.asyncio.Redis.from_url(server, **url_options(server))
                        if isinstance(server, str) else server)
         self._prefix = prefix
         self._timeout_s = timeout_s
@@ -40,23 +50,20 @@ class AsyncClient(Operations[PendingResult]):
         return (await self.batch([request]))[0]
 
     async def batch(self, requests: Iterable[Request]) -> list[Result]:
-        """Sends any number of requests in order. Each is decided on its own."""
+        """Sends any number of requests. Each is decided on its own, and each event's in order."""
         if self._closed.is_set():
             raise RuntimeError("the client is closed")
-        calls, futures = [], []
-        for request in requests:
-            future: asyncio.Future[None] = asyncio.Future()
-            futures.append(future)
-            calls.append(Call(request, partial(future.set_result, None)))
+        ended: asyncio.Future[None] = asyncio.Future()
+        group = Group(requests, lambda: ended.set_result(None))
         try:
             for wait_s in retry_waits(self._timeout_s):
-                self._calls.queue(calls)
+                self._calls.queue(group)
                 self._start_tasks()
-                if not futures or not (await asyncio.wait(futures, timeout=wait_s))[1]:
+                if (await asyncio.wait([ended], timeout=wait_s))[0]:
                     break
         finally:
-            self._calls.close(calls)
-        return [call.result for call in calls]
+            self._calls.close(group)
+        return group.results
 
     def cart(self, id: str | None = None, lines: Iterable[Request] = ()) -> Cart[PendingResult]:
         return Cart(self, id, lines)
@@ -98,18 +105,18 @@ class AsyncClient(Operations[PendingResult]):
             self._start_tasks()
             try:
                 await self._redis.lpush(self._calls.requests_key, message)
-            except (redis.RedisError, OSError) as error:
-                self._calls.push_failed(batch_id, error)
-                await asyncio.sleep(PAUSE_S)
+            except Exception as error:  # A Cluster's errors, for one, are no RedisError.
+                self._calls.push_failed(batch_id, error, may_have_run(error))
+                await recover(self._redis, error)
 
     async def _pop_replies(self) -> None:
         while self._calls.sent:
             try:
                 popped = await self._redis.brpop([self._calls.reply_key], BLOCK_S)
-            except (redis.RedisError, OSError) as error:
+            except Exception as error:
                 self._calls.pop_failed(error)
                 self._start_tasks()
-                await asyncio.sleep(PAUSE_S)
+                await recover(self._redis, error)
                 continue
             if popped:
                 self._calls.receive(popped[1])
@@ -136,9 +143,11 @@ class AsyncConsumer(Stream[T]):
                 earlier = None
                 if count := self._look_back_count():
                     earlier = await self._redis.xrevrange(self._key, self.position, "-", count)
-            except (redis.ConnectionError, redis.TimeoutError) as error:
+            except Exception as error:
+                if self._closed.is_set():
+                    return
                 self._note_failure(error)
-                await asyncio.sleep(PAUSE_S)
+                await recover(self._redis, error)
                 continue
             for item in self._take(page, earlier):
                 yield item

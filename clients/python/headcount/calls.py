@@ -7,23 +7,14 @@ earlier call that had the same request id.
 
 import json
 import time
-from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
+from collections import OrderedDict
+from collections.abc import Iterator
 
+from .group import MAX_BATCH_BYTES, MAX_BATCH_REQUESTS, Call, Group
 from .names import new_id
-from .protocol import Reply, Request
-from .result import Result
-
-MAX_BATCH_REQUESTS = 1000
-# A message holds 1 MiB, of which the batch's own fields take less than 1 KiB.
-MAX_BATCH_BYTES = 1023 * 1024
+from .protocol import Reply
 
 FIRST_RETRY_S = 3.0
-# How long a command may block, and how long it takes to give up on a silent connection.
-BLOCK_S = 1
-SOCKET_TIMEOUT_S = 5.0
-# After a command has failed.
-PAUSE_S = 0.25
 
 
 def retry_waits(timeout_s: float) -> Iterator[float]:
@@ -35,119 +26,99 @@ def retry_waits(timeout_s: float) -> Iterator[float]:
         wait_s *= 2
 
 
-def encode_time(value: object) -> str:
-    if isinstance(value, datetime):
-        return value.isoformat()
-    raise TypeError(f"a request cannot hold a {type(value).__name__}")
-
-
-class Call:
-    """One request. `on_result` is called when `result` becomes final."""
-
-    def __init__(self, request: Request, on_result: Callable[[], object]) -> None:
-        request = {name: value for name, value in request.items() if value is not None}
-        request.setdefault("id", new_id())
-        self.json = json.dumps(request, ensure_ascii=False, allow_nan=False, separators=(",", ":"),
-                               default=encode_time).encode()
-        if len(self.json) >= MAX_BATCH_BYTES:
-            raise ValueError("a request must be smaller than 1,023 KiB")
-        self.result = Result({"status": "silence", "message": "No reply came in time."}, request)
-        self.on_result = on_result
-        self.is_open = True
-        # The id of each batch that carried it, and its index there.
-        self.pushes: list[tuple[str, int]] = []
-
-    def note(self, reply: Reply) -> None:
-        self.result = Result(reply, self.result.request)
-
-
 class Calls:
     def __init__(self, prefix: str) -> None:
         self.requests_key = f"{prefix}:requests"
         self.reply_key = f"{prefix}:reply:{new_id()}"
         # These two are sets that keep their order.
-        self._open: dict[Call, None] = {}
-        self.unsent: dict[Call, None] = {}
-        # By batch id and index. It holds only calls that are open.
-        self.sent: dict[str, dict[int, Call]] = {}
+        self._open: dict[Group, None] = {}
+        self.unsent: OrderedDict[Group, None] = OrderedDict()
+        # By batch id, the open groups that it carries, and their calls by index.
+        self.sent: dict[str, dict[Group, dict[int, Call]]] = {}
         self._has_pop_failed = False
         self._is_shut_down = False
 
-    def queue(self, calls: Iterable[Call]) -> None:
-        for call in calls:
-            if self._is_shut_down:
-                self.close([call])
-            elif call.is_open:
-                self._open[call] = self.unsent[call] = None
+    def queue(self, group: Group) -> None:
+        if self._is_shut_down or not group.open:
+            self.close(group)
+        elif not group.has_ended:
+            self._open[group] = self.unsent[group] = None
 
     def next_batch(self) -> tuple[str, bytes]:
-        """The id and the message for the oldest unsent calls."""
+        """The id and the message for the oldest unsent groups."""
         batch_id = new_id()
-        calls = list(self._fill_batch())
-        self.sent[batch_id] = dict(enumerate(calls))
-        for index, call in enumerate(calls):
-            del self.unsent[call]
-            call.pushes.append((batch_id, index))
+        self.sent[batch_id] = groups = dict(self._fill_batch())
+        for group in groups:
+            del self.unsent[group]
+            group.unanswered.add(batch_id)
+            group.latest_push = batch_id
         head = json.dumps({"op": "batch", "id": batch_id, "reply_to": self.reply_key})
-        requests = b",".join(call.json for call in calls)
+        requests = b",".join(call.json for calls in groups.values() for call in calls.values())
         return batch_id, head[:-1].encode() + b',"requests":[' + requests + b"]}"
 
-    def _fill_batch(self) -> Iterator[Call]:
-        size_bytes = 0
-        for count, call in enumerate(self.unsent):
-            size_bytes += len(call.json) + 1
-            if count == MAX_BATCH_REQUESTS or size_bytes > MAX_BATCH_BYTES:
+    def _fill_batch(self) -> Iterator[tuple[Group, dict[int, Call]]]:
+        count = total_bytes = 0
+        for group in self.unsent:
+            calls, size_bytes = group.next_calls()
+            total_bytes += size_bytes
+            if count + len(calls) > MAX_BATCH_REQUESTS or total_bytes > MAX_BATCH_BYTES:
                 return
-            yield call
+            yield group, dict(enumerate(calls, count))
+            count += len(calls)
+            # If its steps are `busy` again, so is all that follows in the message on their events.
+            if group.was_busy and any("steps" in call.result.request for call in calls):
+                return
 
-    def push_failed(self, batch_id: str, error: Exception) -> None:
-        """Puts a batch's calls back at the front."""
+    def push_failed(self, batch_id: str, error: Exception, may_arrive: bool) -> None:
+        """Puts a batch's groups back at the front."""
         self._note_failure(error)
-        self.unsent = dict.fromkeys(self.sent.get(batch_id, {}).values()) | self.unsent
+        for group in reversed(self.sent.get(batch_id, {})):
+            self.unsent[group] = None
+            self.unsent.move_to_end(group, last=False)
+            if may_arrive:
+                group.in_doubt.add(batch_id)
 
     def pop_failed(self, error: Exception) -> None:
         """Redis may have lost requests or a reply, so all go again, but only once in an outage."""
         self._note_failure(error)
         if not self._has_pop_failed:
-            self.unsent = dict(self._open)
+            self.unsent = OrderedDict(self._open)
         self._has_pop_failed = True
 
     def _note_failure(self, error: Exception) -> None:
         """Tells the open calls why they may never get a reply."""
         reply: Reply = {"status": "silence", "message": f"Redis failed: {error}"}
-        for call in self._open:
-            call.note(reply)
+        for group in self._open:
+            group.note(reply)
 
     def receive(self, text: bytes | str) -> None:
         self._has_pop_failed = False
         batch = json.loads(text)
-        for index, call in self.sent.pop(batch["id"], {}).items():
+        for group, calls in self.sent.pop(batch["id"], {}).items():
+            group.unanswered.remove(batch["id"])
             if "replies" not in batch:
-                call.note({"status": "error", "message": f"Its batch failed: {batch['message']}"})
-                self.close([call])
-            elif batch["replies"][index].get("truncated"):
-                self.queue([call])
-            else:
-                call.note(batch["replies"][index])
-                if call.result.status != "busy":
-                    self.close([call])
-
-    def close(self, calls: Iterable[Call]) -> None:
-        """Makes their results final, and forgets them."""
-        for call in calls:
-            if not call.is_open:
+                group.note({"status": "error", "message": f"Its batch failed: {batch['message']}"})
+                self.close(group)
                 continue
-            call.is_open = False
-            self._open.pop(call, None)
-            self.unsent.pop(call, None)
-            for batch_id, index in call.pushes:
-                if batch_id in self.sent:
-                    del self.sent[batch_id][index]
-                    if not self.sent[batch_id]:
-                        del self.sent[batch_id]
-            call.on_result()
+            replies = ((call, batch["replies"][index]) for index, call in calls.items())
+            if group.take_replies(batch["id"], replies) or not group.open:
+                self.queue(group)
+
+    def close(self, group: Group) -> None:
+        """Makes its results final, and forgets it."""
+        if group.has_ended:
+            return
+        group.has_ended = True
+        self._open.pop(group, None)
+        self.unsent.pop(group, None)
+        for batch_id in group.unanswered:
+            del self.sent[batch_id][group]
+            if not self.sent[batch_id]:
+                del self.sent[batch_id]
+        group.on_end()
 
     def shut_down(self) -> None:
-        """Closes the open calls, and any that come later."""
+        """Closes the open groups, and any that come later."""
         self._is_shut_down = True
-        self.close(list(self._open))
+        for group in list(self._open):
+            self.close(group)

@@ -3,18 +3,28 @@
 import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Future, wait
-from functools import partial
 from typing import Any, Self
 
 import redis
 
-from .calls import BLOCK_S, PAUSE_S, SOCKET_TIMEOUT_S, Call, Calls, retry_waits
+from .calls import Calls, retry_waits
 from .cart import Cart
+from .connection import BLOCK_S, PAUSE_S, may_have_run, stale_pool, url_options
+from .group import Group
 from .operations import Operations
 from .protocol import Change, Notice, Request
 from .result import Result
 from .stream import PAGE_ENTRIES, Gap, Stream, T
+
+
+def recover(client: "redis.Redis[Any]", error: Exception, closed: threading.Event) -> None:
+    """Prepares for the next try after a command has failed."""
+    if pool := stale_pool(client, error):
+        try:
+            pool.disconnect(inuse_connections=False)
+        except TypeError:  # An older BlockingConnectionPool can only drop them all.
+            pool.disconnect()
+    closed.wait(PAUSE_S)
 
 
 class Client(Operations[Result]):
@@ -27,7 +37,7 @@ class Client(Operations[Result]):
     def __init__(self, server: "str | redis.Redis[Any]" = "redis://127.0.0.1:6379", *,
                  prefix: str = "headcount", timeout_s: float = 30.0) -> None:
         self._owns_redis = isinstance(server, str)
-        self._redis = (redis.Redis.from_url(server, socket_timeout=SOCKET_TIMEOUT_S)
+        self._redis = (redis.Redis.from_url(server, **url_options(server))
                        if isinstance(server, str) else server)
         self._prefix = prefix
         self._timeout_s = timeout_s
@@ -39,23 +49,20 @@ class Client(Operations[Result]):
         return self.batch([request])[0]
 
     def batch(self, requests: Iterable[Request]) -> list[Result]:
-        """Sends any number of requests in order. Each is decided on its own."""
+        """Sends any number of requests. Each is decided on its own, and each event's in order."""
         if self._closed.is_set():
             raise RuntimeError("the client is closed")
-        calls, futures = [], []
-        for request in requests:
-            future: Future[None] = Future()
-            futures.append(future)
-            calls.append(Call(request, partial(future.set_result, None)))
+        ended = threading.Event()
+        group = Group(requests, ended.set)
         sender = self._sender()
         try:
             for wait_s in retry_waits(self._timeout_s):
-                sender.queue(calls)
-                if not wait(futures, wait_s).not_done:
+                sender.queue(group)
+                if ended.wait(wait_s):
                     break
         finally:
-            sender.forget(calls)
-        return [call.result for call in calls]
+            sender.forget(group)
+        return group.results
 
     def cart(self, id: str | None = None, lines: Iterable[Request] = ()) -> Cart[Result]:
         return Cart(self, id, lines)
@@ -99,18 +106,18 @@ class Sender:
         self._closed = threading.Event()
         self._threads: list[threading.Thread] = []
 
-    def queue(self, calls: list[Call]) -> None:
+    def queue(self, group: Group) -> None:
         with self._changed:
-            self._calls.queue(calls)
+            self._calls.queue(group)
             if not self._threads and not self._closed.is_set():
                 for work in self._push_batches, self._pop_replies:
                     self._threads.append(threading.Thread(target=work, daemon=True))
                     self._threads[-1].start()
             self._changed.notify_all()
 
-    def forget(self, calls: list[Call]) -> None:
+    def forget(self, group: Group) -> None:
         with self._changed:
-            self._calls.close(calls)
+            self._calls.close(group)
 
     def close(self) -> None:
         with self._changed:
@@ -130,10 +137,10 @@ class Sender:
                 self._changed.notify_all()
             try:
                 self._redis.lpush(self._calls.requests_key, message)
-            except (redis.RedisError, OSError) as error:
+            except Exception as error:  # A Cluster's errors, for one, are no RedisError.
                 with self._changed:
-                    self._calls.push_failed(batch_id, error)
-                self._closed.wait(PAUSE_S)
+                    self._calls.push_failed(batch_id, error, may_have_run(error))
+                recover(self._redis, error, self._closed)
 
     def _pop_replies(self) -> None:
         while True:
@@ -143,11 +150,11 @@ class Sender:
                     return
             try:
                 popped = self._redis.brpop([self._calls.reply_key], BLOCK_S)
-            except (redis.RedisError, OSError) as error:
+            except Exception as error:
                 with self._changed:
                     self._calls.pop_failed(error)
                     self._changed.notify_all()
-                self._closed.wait(PAUSE_S)
+                recover(self._redis, error, self._closed)
                 continue
             if popped:
                 with self._changed:
@@ -176,9 +183,9 @@ class Consumer(Stream[T]):
                 earlier = None
                 if count := self._look_back_count():
                     earlier = self._redis.xrevrange(self._key, self.position, "-", count)
-            except (redis.ConnectionError, redis.TimeoutError) as error:
+            except Exception as error:
                 self._note_failure(error)
-                self._closed.wait(PAUSE_S)
+                recover(self._redis, error, self._closed)
                 continue
             yield from self._take(page, earlier)
             if not page and not self._follow:

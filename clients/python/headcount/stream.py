@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, cast
 
-import redis
+from .connection import is_passing
 
 T = TypeVar("T")
 # As redis-py gives it, in bytes or in text.
@@ -66,7 +66,7 @@ class Stream(Generic[T]):
 
     def _note_failure(self, error: Exception) -> None:
         """Raises the error again unless waiting may mend it."""
-        if isinstance(error, redis.AuthenticationError):
+        if not is_passing(error):
             raise error
         if not self._has_failed:
             logging.getLogger("headcount").warning("cannot read %s for now: %s", self._key, error)
