@@ -5,26 +5,30 @@
 
 const { randomUUID } = require('node:crypto');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { createClient } = require('redis');
+const { createClient, ErrorReply } = require('redis');
 
 const PREFIX = 'headcount';
 const ATTEMPTS = 10;
 const REPLY_WAIT_S = 3;
 const PAUSE_MS = 500;
+const UNREMEMBERED = ['invalid', 'unknown_event', 'id_conflict'];
 
-async function exchange(client, request) {
+async function exchange(client, request, push) {
   await client.connect();
+  push.isUnderWay = true;
   await client.lPush(`${PREFIX}:requests`, JSON.stringify(request));
+  push.isUnderWay = false;
   const popped = await client.brPop(request.reply_to, REPLY_WAIT_S);
   return popped ? JSON.parse(popped.element) : { status: 'silence' };
 }
 
 // BRPOP blocks its connection, so concurrent requests cannot share one. A busy server would take
 // this one from a pool.
-async function askOnce(url, request) {
+async function askOnce(url, request, push) {
   const reconnectStrategy = () => new Error('no connection to Redis'); // ask() retries.
-  const client = createClient({ url, socket: { reconnectStrategy } });
-  const hangUp = () => client.isOpen && client.disconnect();
+  const socketEnd = new AbortController(); // node-redis cannot end a socket that is connecting.
+  const client = createClient({ url, socket: { reconnectStrategy, signal: socketEnd.signal } });
+  const hangUp = () => client.isOpen && client.disconnect().catch(() => {});
   let timer;
   const failure = new Promise((_, reject) => {
     client.on('error', (error) => {
@@ -35,26 +39,35 @@ async function askOnce(url, request) {
     timer = setTimeout(() => reject(new Error('Redis is silent')), (REPLY_WAIT_S + 2) * 1000);
   });
   try {
-    return await Promise.race([exchange(client, request), failure]);
+    return await Promise.race([exchange(client, request, push), failure]);
   } finally {
     clearTimeout(timer);
     await hangUp();
+    socketEnd.abort();
   }
 }
 
 // Returns the reply. Every attempt has the same id, so the request takes effect once.
 async function ask(url, request) {
-  // The id's own list may hold an unread reply to an earlier call, which is no longer true.
-  const addressed = { ...request, reply_to: `${PREFIX}:reply:${randomUUID()}` };
-  let cause;
+  let cause, addressed;
+  let pushes = 0; // That name this reply list.
+  let isInDoubt = false; // A push that failed may still reach Redis.
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     if (attempt) await sleep(PAUSE_MS);
+    // The id's own list may hold an unread reply to an earlier call, which is out of date.
+    if (!pushes) addressed = { ...request, reply_to: `${PREFIX}:reply:${randomUUID()}` };
+    pushes++;
+    const push = { isUnderWay: false };
     try {
-      const reply = await askOnce(url, addressed);
+      const reply = await askOnce(url, addressed, push);
       cause = reply.status;
-      if (cause !== 'silence' && cause !== 'busy') return reply;
+      if (UNREMEMBERED.includes(cause) && isInDoubt) break;
+      // Another push may yet succeed. One more, behind them all, will tell.
+      if (UNREMEMBERED.includes(cause) && pushes > 1) pushes = 0;
+      else if (cause !== 'silence' && cause !== 'busy') return reply;
     } catch (error) {
       cause = error.message;
+      isInDoubt ||= push.isUnderWay && !(error instanceof ErrorReply);
     }
   }
   throw new Error(`request ${request.id} may yet take effect; send it again (${cause})`);

@@ -10,6 +10,7 @@ const PREFIX = 'headcount';
 const ATTEMPTS = 10;
 const REPLY_WAIT_S = 3;
 const PAUSE_US = 500_000;
+const UNREMEMBERED = ['invalid', 'unknown_event', 'id_conflict'];
 
 function connect(string $url): Redis
 {
@@ -38,24 +39,38 @@ function connect(string $url): Redis
 // Returns the reply. Every attempt has the same id, so the request takes effect once.
 function ask(string $url, array $request): array
 {
-    // The id's own list may hold an unread reply to an earlier call, which is no longer true.
-    $reply_to = PREFIX . ':reply:' . bin2hex(random_bytes(16));
-    $message = json_encode(['reply_to' => $reply_to] + $request, JSON_THROW_ON_ERROR);
+    $pushes = 0; // That name this reply list.
+    $is_in_doubt = false; // A push that failed may still reach Redis.
     for ($attempt = 0; $attempt < ATTEMPTS; $attempt++) {
         if ($attempt) {
             usleep(PAUSE_US);
         }
+        if (!$pushes) {
+            // The id's own list may hold an unread reply to an earlier call, which is out of date.
+            $reply_to = PREFIX . ':reply:' . bin2hex(random_bytes(16));
+            $message = json_encode(['reply_to' => $reply_to] + $request, JSON_THROW_ON_ERROR);
+        }
+        $pushes++;
+        $is_pushing = false;
         try {
             $redis = connect($url);
+            $is_pushing = true;
             $redis->lPush(PREFIX . ':requests', $message);
+            $is_pushing = false;
             $popped = $redis->brPop([$reply_to], REPLY_WAIT_S);
         } catch (RedisException $error) {
             $cause = $error->getMessage();
+            $is_in_doubt = $is_in_doubt || $is_pushing;
             continue;
         }
         $reply = $popped ? json_decode($popped[1], true, 1024) : ['status' => 'silence'];
         $cause = $reply['status'];
-        if ($cause !== 'silence' && $cause !== 'busy') {
+        if (in_array($cause, UNREMEMBERED) && $is_in_doubt) {
+            break;
+        }
+        if (in_array($cause, UNREMEMBERED) && $pushes > 1) {
+            $pushes = 0; // Another push may yet succeed. One more, behind them all, will tell.
+        } elseif ($cause !== 'silence' && $cause !== 'busy') {
             return $reply;
         }
     }

@@ -18,15 +18,32 @@ def program(language):
     return "".join(re.findall(rf"^```{language}\n(.*?)^```", page, re.M | re.S))
 
 
-@pytest.mark.parametrize("language, kind, command", [
-    ("python", "plain", [sys.executable]), ("js", "node", ["node", "--input-type=module"])])
-def test_programs_print_what_their_comments_say(installation, own_site, language, kind, command):
-    url = f"redis://127.0.0.1:{own_site.redis.port}"
-    env = environment(installation, kind) | {"REDIS_URL": url}
+def run_program(installation, site, language):
+    kind, command = {"python": ("plain", [sys.executable]),
+                     "js": ("node", ["node", "--input-type=module"])}[language]
+    env = environment(installation, kind) | {"REDIS_URL": f"redis://127.0.0.1:{site.redis.port}"}
     done = subprocess.run(command, input=program(language), cwd=installation / "node", env=env,
                           capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.splitlines() == re.findall(r" (?:#|//) (.*)", program(language))
+    return done.stdout.splitlines()
+
+
+@pytest.mark.parametrize("language", ["python", "js"])
+def test_programs_print_what_their_comments_say(installation, own_site, language):
+    assert (run_program(installation, own_site, language)
+            == re.findall(r" (?:#|//) (.*)", program(language)))
+
+
+@pytest.mark.parametrize("language", ["python", "js"])
+def test_programs_leave_a_waiter_able_to_pay(installation, own_site, language):
+    producer = own_site.producer
+    producer.ask(op="set_event", event="gig", capacity=3, waitlist=True)
+    producer.ask(id="first", event="gig", quantity=3)
+    run_program(installation, own_site, language)
+    [order] = [id for id, row in own_site.roster("gig").items() if row["user"] == "ann"]
+    producer.ask(op="cancel", event="gig", registration="first")
+    paid = producer.ask(id=f"{order}:confirm", op="confirm", event="gig", registration=order)
+    assert paid["status"] == "confirmed"
 
 
 @pytest.mark.slow

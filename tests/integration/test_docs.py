@@ -105,6 +105,20 @@ def test_the_readme_and_each_subject_and_recipe_have_an_exchange():
     assert set(expected) - set(PAGES) == set()
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_no_exchange_confirms_a_hold_that_might_be_waiting(page):
+    """The refusal would stick to the id by which the offer is paid later."""
+    may_wait = set()
+    for line, printed in re.findall(r"^(\S.*)\n((?: .*\n)*)", blocks(page, "redis"), re.M):
+        request = json.loads(shlex.split(line)[2]) if line.startswith("LPUSH") else {}
+        if request.get("op") == "hold" and not request.keys() & {"seats", "code", "min_quantity"}:
+            may_wait |= {request["id"]} if request.get("wait", True) else set()
+        if '"status":"held"' in printed:
+            may_wait -= {id for id in may_wait if f"reply:{id} " in line or f'"{id}"' in printed}
+        for step in request.get("steps", [request]):
+            assert step.get("op") != "confirm" or step["registration"] not in may_wait, line
+
+
 def test_the_table_of_ops_has_the_daemons_ops_and_their_fields(producer):
     ops = documented_ops()
     assert set(re.findall(r"\w+", producer.ask(op="?")["message"])) - {

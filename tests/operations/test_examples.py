@@ -10,6 +10,7 @@ import pytest
 
 from deployment.downloads import run
 from faults.proxy import Fault, Proxy
+from faults.redis_pair import site_on_pair
 from harness import RedisServer, Site, free_port, wait_until
 from harness.waiting import PATIENCE_S
 from manual import ROOT, server_commands
@@ -91,6 +92,46 @@ def test_the_same_request_again_after_silence(site, example):
         assert_registered_once(site, process)
 
 
+def test_a_refusal_that_a_second_push_overturns_is_not_returned(site, example):
+    site.daemons[0].stop()
+    with launch(example, site.redis.port, request={"id": "early", "event": "new"}) as process:
+        wait_until(site.producer.backlog, "the first push")
+        site.producer.push({"id": "setup", "op": "set_event", "event": "new", "capacity": 1})
+        wait_until(lambda: site.producer.backlog() >= 3, "a second push")
+        site.start()
+        assert reply_of(process)["status"] == "confirmed"
+
+
+def test_a_lost_push_does_not_keep_a_refusal_from_being_final(site, example):
+    site.daemons[0].stop()
+    with launch(example, site.redis.port, request={"id": "early", "event": "new"}) as process:
+        wait_until(lambda: site.producer.redis.rpop("headcount:requests"), "the first push")
+        site.start()
+        assert reply_of(process)["status"] == "unknown_event"
+
+
+def test_a_push_that_may_still_arrive_is_no_decision(site, example):
+    with Proxy(site.redis) as proxy:
+        proxy.spoil(Fault.CUT, lambda message: message.kind == "LPUSH")
+        with launch(example, proxy.settings["redis_port"],
+                    request={"id": "early", "event": "new"}) as process:
+            output = "".join(process.communicate(timeout=PATIENCE_S))
+    assert process.returncode != 0 and "may yet take effect" in output
+
+
+def test_a_failover_behind_one_address(database, example):
+    with site_on_pair(database, "headcount") as pair:
+        site, port = pair.site, pair.proxy.settings["redis_port"]
+        site.producer.push({"id": "setup", "op": "set_event", "event": "conf", "capacity": 1})
+        trap = pair.proxy.spoil(Fault.DELAY, lambda message: message.kind == "LPUSH")
+        with launch(example, port, REDIS_URL=f"redis://127.0.0.1:{port}") as process:
+            trap.wait()
+            pair.fail_over()
+            trap.release()
+            site.start()
+            assert_registered_once(site, process)
+
+
 def test_the_same_request_again_after_busy(site, example):
     def answered_and_pushed():
         answered, queued, in_flight = (
@@ -144,6 +185,10 @@ def test_a_rediss_url_means_tls_to_a_trusted_server(database, example, tmp_path)
         with launch(example, port, "mallory", REDIS_URL=url) as process:
             process.communicate(timeout=PATIENCE_S)
             assert process.returncode != 0
+        with launch(example, port, "mallory", REDIS_URL=f"rediss://127.0.0.1:{port}",
+                    SSL_CERT_FILE=certificate, NODE_EXTRA_CA_CERTS=certificate) as process:
+            process.communicate(timeout=PATIENCE_S)
+            assert process.returncode != 0, "the certificate is for another name"
         with launch(example, port, REDIS_URL=url, SSL_CERT_FILE=certificate,
                     NODE_EXTRA_CA_CERTS=certificate) as process:
             assert_registered_once(site, process)
