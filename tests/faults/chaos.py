@@ -103,6 +103,9 @@ class Chaos:
         with frozen(self.site.redis):
             self.pause(0.6)
 
+    def recover(self):
+        self.site.producer.wait_drained()
+
     def run(self, fault_count, faults=FAULTS):
         plan = (faults * fault_count)[:fault_count]
         self.random.shuffle(plan)
@@ -112,4 +115,4 @@ class Chaos:
             self.struck.append(fault)
             # Otherwise the next fault strikes during the recovery from this one.
             if self.random.random() < 0.7:
-                self.site.producer.wait_drained()
+                self.recover()

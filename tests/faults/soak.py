@@ -1,4 +1,4 @@
-"""`./dev soak`: the chaos run on new seeds, until $SOAK_MINUTES have passed."""
+"""`./dev soak`: both chaos runs on new seeds, until $SOAK_MINUTES have passed."""
 
 import itertools
 import os
@@ -6,6 +6,9 @@ import random
 import time
 from collections import Counter
 
+from clients.installed import install_node, install_python
+
+from .caller_chaos import ALL_CALLER_FAULTS, audited_caller_chaos
 from .chaos import SERVER_FAULTS, audited_chaos
 from .daemons import peak_memory_mib
 
@@ -28,7 +31,9 @@ def run_round(chaos):
     return early_mib, peak_mib(chaos)
 
 
-def test_soak(monkeypatch):
+def test_soak(monkeypatch, tmp_path):
+    install_python(tmp_path)
+    install_node(tmp_path)
     # Otherwise ASan keeps freed memory, which would look like growth.
     monkeypatch.setenv("ASAN_OPTIONS", "quarantine_size_mb=1")
     deadline = time.monotonic() + 60 * float(os.environ["SOAK_MINUTES"])
@@ -40,7 +45,9 @@ def test_soak(monkeypatch):
         print(f"{len(chaos.struck)} faults, {len(chaos.crowd.pushes):,} requests, "
               f"peak memory {early_mib:.0f} MiB and later {late_mib:.0f} MiB")
         assert late_mib < early_mib + MOST_GROWTH_MIB
-        survived.update(chaos.struck)
+        with audited_caller_chaos(seed, tmp_path) as caller_chaos:
+            caller_chaos.run(len(ALL_CALLER_FAULTS), ALL_CALLER_FAULTS)
+        survived.update(chaos.struck + caller_chaos.struck)
         if time.monotonic() > deadline:
             break
     print(f"Survived {survived.total():,} faults with every promise kept:")
