@@ -8,6 +8,7 @@
 
 /* How a rule ends. */
 typedef enum {
+    PASSED,        /* A check found nothing wrong, and its rule goes on. */
     DECIDED,
     NEEDS_ROWS,    /* It has asked for them. Its caller undoes the journal, and runs it again. */
     OUT_OF_BUDGET, /* The rest is for another transaction. */

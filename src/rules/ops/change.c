@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "rules/ops/checks.h"
 #include "rules/parts/lottery.h"
-#include "rules/parts/moves.h"
+#include "rules/parts/transition.h"
 #include "rules/parts/requests.h"
 #include "rules/parts/seats.h"
 #include "rules/parts/users.h"
@@ -80,7 +80,7 @@ static Result draft(Context *context, Event *event, Amendment *amendment, Option
     const Request *request = amendment->request;
     const RegistrationRow *row = &amendment->registration->row;
     if (!state_is_live(row->state) || (amendment->seats.count && !state_takes_places(row->state)))
-        return decided(reply_wrong_state(context, event, amendment->registration,
+        return decided(describe_wrong_state(context, event, amendment->registration,
                                          state_is_live(row->state)
                                              ? "Seats cannot be picked while it waits."
                                              : "It has ended, and cannot be changed."));
@@ -160,7 +160,7 @@ static Result reseat(Context *context, Event *event, Amendment *amendment, int64
     if (!event->row.settings.seats ||
         (keeps_class && !amendment->seats.count && ask->quantity <= ask->has_quantity))
         return decided(NULL);
-    if (moves_need(context, event, amendment->registration))
+    if (transition_need(context, event, amendment->registration))
         return needs_rows();
     if (keeps_class)
         seats_vacate(context, event, row->seq, numbers_parse(event->arena, row->seats));
@@ -181,7 +181,7 @@ static Result check_places(Context *context, Event *event, Amendment *amendment)
     Room room = room_of(context, event, ask.ignores_line);
     if (amendment->replaced_codes && ask.quantity - ask.has_quantity + amendment->replaced_codes >
                                          room_in_event(&room, ask.options))
-        return decided(reply_full(context, event, ask, (Shortage){true}));
+        return decided(describe_full(context, event, ask, (Shortage){true}));
     return decided(check_room(context, event, ask, together));
 }
 
@@ -197,10 +197,10 @@ static Result wish(Context *context, Event *event, const Amendment *amendment)
     RegistrationRow next = amendment->registration->row;
     next.wants = amendment->next.options ? amendment->next.options : "[]";
     next.sits_apart = amendment->next.sits_apart;
-    moves_take_turn(context, event, &next);
-    if (moves_apply(context, event, amendment->registration, next, CODES_VOIDED) != DECIDED)
+    registration_take_turn(context, event, &next);
+    if (transition_apply(context, event, amendment->registration, next, CODES_VOIDED) != DECIDED)
         return needs_rows();
-    return reply_joined(context, event, amendment->registration);
+    return describe_newcomer(context, event, amendment->registration);
 }
 
 static Result apply(Context *context, Event *event, const Amendment *amendment)
@@ -208,10 +208,10 @@ static Result apply(Context *context, Event *event, const Amendment *amendment)
     const RegistrationRow *row = &amendment->registration->row;
     if (!text_equals(row->user_key, amendment->next.user_key))
         requests_write_mention(context, event, (MentionRow){row->user_key, row->name, NONE});
-    if (moves_apply(context, event, amendment->registration, amendment->next, CODES_VOIDED) !=
+    if (transition_apply(context, event, amendment->registration, amendment->next, CODES_VOIDED) !=
         DECIDED)
         return needs_rows();
-    return reply_registration(context, event, amendment->registration);
+    return describe_registration(context, event, amendment->registration);
 }
 
 static Result change(Context *context, Event *event, const Request *request)

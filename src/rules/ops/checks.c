@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "rules/parts/lanes.h"
-#include "rules/parts/moves.h"
+#include "rules/parts/transition.h"
 #include "rules/parts/seats.h"
 #include "rules/parts/users.h"
 
@@ -130,7 +130,7 @@ Reply *check_room(Context *context, Event *event, Ask ask, int64_t together)
     int64_t most_together = seats_most_together(context, event, ask.options, !together);
     if (!shortage.is_short && most_together >= together)
         return NULL;
-    Reply *reply = reply_full(context, event, ask, shortage);
+    Reply *reply = describe_full(context, event, ask, shortage);
     if (most_together < together)
         reply_add_number(reply, event->arena, "most_together", most_together);
     return reply;
@@ -274,10 +274,10 @@ Result check_registration(Context *context, Event *event, const Request *request
     const RegistrationRow *row = &(*registration)->row;
     const OnlyIf *only_if = &request->rare->only_if;
     if (only_if->states && !(only_if->states >> row->state & 1))
-        return decided(reply_wrong_state(context, event, *registration,
+        return decided(describe_wrong_state(context, event, *registration,
                                          "Its state is not one that only_if allows."));
     if (only_if->user.spelling && !text_equals(event_key(event, only_if->user), row->user_key))
-        return decided(reply_wrong_state(context, event, *registration,
+        return decided(describe_wrong_state(context, event, *registration,
                                          "Its user is not the one in only_if."));
     return result;
 }
@@ -291,7 +291,7 @@ Registration *prefetch_registration(Context *context, Event *event, const Reques
             registrations_need(context, event, name);
         return NULL;
     }
-    moves_need(context, event, registration);
+    transition_need(context, event, registration);
     if (!registration_is_in_line(&registration->row))
         return registration;
     int64_t position;
@@ -308,13 +308,13 @@ Result replay_registration(Context *context, Event *event, const Request *reques
     Registration *registration;
     Result result = find_registration(
         context, event, request->registration ? request->registration : request->id, &registration);
-    return check_passed(result) ? reply_registration(context, event, registration) : result;
+    return check_passed(result) ? describe_registration(context, event, registration) : result;
 }
 
 Result replay_event(Context *context, Event *event, const Request *request)
 {
     (void)request;
-    return decided(reply_event(context, event));
+    return decided(describe_event(context, event));
 }
 
 bool always_takes_places(const Request *request)

@@ -11,6 +11,11 @@ static inline bool check_passed(Result result)
     return result.outcome == DECIDED && !result.reply;
 }
 
+static inline Reply *reply_invalid(const Event *event, const char *field, const char *message)
+{
+    return refuse_invalid(event, field, message).reply;
+}
+
 /* That they exist, and that at most one is a price class. */
 Reply *check_options(Event *event, const OptionSet *options);
 Reply *check_quantity(const Event *event, int64_t quantity);

@@ -2,7 +2,7 @@
 #include "rules/changes.h"
 #include "rules/ops/checks.h"
 #include "rules/ops/register.h"
-#include "rules/parts/moves.h"
+#include "rules/parts/transition.h"
 #include "rules/parts/users.h"
 
 static Status status_of(const Context *context, const Event *event, const Code *code)
@@ -81,11 +81,11 @@ static Result check_in(Context *context, Event *event, const Request *request)
         return result;
     RegistrationRow next = registration->row;
     if (next.state != STATE_CONFIRMED)
-        return decided(reply_wrong_state(context, event, registration,
+        return decided(describe_wrong_state(context, event, registration,
                                          "Only a confirmed registration can be checked in."));
     int64_t left = next.quantity - next.redeemed;
     if (left < MAX_OF(request->quantity, 1)) {
-        Reply *reply = reply_refusal_of(context, event, registration, STATUS_ALREADY_REDEEMED,
+        Reply *reply = describe_refusal(context, event, registration, STATUS_ALREADY_REDEEMED,
                                         "It has not that many places left to use.");
         if (!next.redeemed)
             reply_add_number(reply, event->arena, "redeemed", 0);
@@ -93,8 +93,8 @@ static Result check_in(Context *context, Event *event, const Request *request)
     }
     next.redeemed += request->quantity ? request->quantity : left;
     next.redeemed_ms = context->now_ms;
-    REQUIRE(moves_apply(context, event, registration, next, CODES_VOIDED) == DECIDED);
-    return as_redeemed(reply_registration(context, event, registration));
+    REQUIRE(transition_apply(context, event, registration, next, CODES_VOIDED) == DECIDED);
+    return as_redeemed(describe_registration(context, event, registration));
 }
 
 static Fault complete_redeem(Request *request)
@@ -157,7 +157,7 @@ static Result report_counts(Context *context, Event *event, const Reply *counts)
         changes_add(context, event, CHANGE_CODE);
         event->is_served = false;
     }
-    Reply *reply = reply_event(context, event);
+    Reply *reply = describe_event(context, event);
     reply->numbers = counts->numbers;
     return decided(reply);
 }

@@ -183,7 +183,7 @@ static Result set_event(Context *context, Event *event, const Request *request)
     apply_options(event, &setup);
     review(context, event, had_recount);
     changes_add(context, event, CHANGE_EVENT);
-    return decided(reply_event(context, event));
+    return decided(describe_event(context, event));
 }
 
 static Result draw(Context *context, Event *event, const Request *request)
@@ -199,7 +199,7 @@ static Result draw(Context *context, Event *event, const Request *request)
         return decided(reply_new(event, STATUS_WRONG_STATE, bar));
     lottery_draw(event, request->rare->seed);
     changes_add(context, event, CHANGE_EVENT);
-    return decided(reply_event(context, event));
+    return decided(describe_event(context, event));
 }
 
 const OpRules SET_EVENT_OP = {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "rules/fields.h"
-#include "rules/parts/replies.h"
+#include "rules/parts/describe.h"
 
 /* The event has caught up with the clock. After any result but a success, the caller undoes the
  * journal. */

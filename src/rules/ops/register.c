@@ -2,7 +2,7 @@
 
 #include "rules/ops/checks.h"
 #include "rules/parts/lottery.h"
-#include "rules/parts/moves.h"
+#include "rules/parts/transition.h"
 #include "rules/parts/seats.h"
 #include "rules/parts/users.h"
 #include "rules/parts/waitlist.h"
@@ -149,7 +149,7 @@ static void give_places(Context *context, Event *event, const Application *appli
             numbers_text(event->arena, (Numbers){(int64_t[]){application->code->row.ordinal}, 1});
     if (application->seats.count)
         next->seats = numbers_text(event->arena, application->seats);
-    moves_grant(context, next,
+    registration_give_places(context, next,
                 request->seconds ? request->seconds : event->row.settings.hold_seconds);
     if (application->ask.ignores_line)
         SET(context, event->is_served, false);
@@ -170,12 +170,12 @@ static Result accept(Context *context, Event *event, const Application *applicat
     } else {
         give_places(context, event, application, &next);
     }
-    if (moves_apply(context, event, registration, next, CODES_VOIDED) != DECIDED)
+    if (transition_apply(context, event, registration, next, CODES_VOIDED) != DECIDED)
         return needs_rows();
     if (!waits)
-        return reply_registration(context, event, registration);
+        return describe_registration(context, event, registration);
     waitlist_note_newcomer(context, event, registration);
-    return reply_joined(context, event, registration);
+    return describe_newcomer(context, event, registration);
 }
 
 Result register_take_places(Context *context, Event *event, const Request *request)

@@ -1,7 +1,7 @@
 /* Ops that move a registration from one state to another: the protocol's state table. */
 #include "rules/ops/checks.h"
 #include "rules/parts/lottery.h"
-#include "rules/parts/moves.h"
+#include "rules/parts/transition.h"
 #include "rules/parts/seats.h"
 #include "rules/parts/users.h"
 #include "rules/parts/waitlist.h"
@@ -19,9 +19,9 @@ static Result act(Context *context, Event *event, const Request *request, Action
 static Result move(Context *context, Event *event, Registration *registration, RegistrationRow next,
                    CodeFate fate)
 {
-    if (moves_apply(context, event, registration, next, fate) != DECIDED)
+    if (transition_apply(context, event, registration, next, fate) != DECIDED)
         return needs_rows();
-    return reply_registration(context, event, registration);
+    return describe_registration(context, event, registration);
 }
 
 static void prefetch(Context *context, Event *event, const Request *request)
@@ -71,12 +71,12 @@ static Result revive(Context *context, Event *event, const Request *request,
     const char *bar = "The hold has expired.";
     if (!request->never_late) {
         bool needs_user = users_need(context, event, next.user_key);
-        if (moves_need(context, event, registration) || needs_user)
+        if (transition_need(context, event, registration) || needs_user)
             return needs_rows();
         bar = bar_to_reviving(context, event, request, &registration->row, &next);
     }
     if (bar)
-        return decided(reply_refusal_of(context, event, registration, STATUS_EXPIRED, bar));
+        return decided(describe_refusal(context, event, registration, STATUS_EXPIRED, bar));
     if (request_overrides(request, OVERRIDE_LINE))
         SET(context, event->is_served, false);
     return move(context, event, registration, next, CODES_VOIDED);
@@ -86,14 +86,14 @@ static Result revive(Context *context, Event *event, const Request *request,
 static Result confirm_held(Context *context, Event *event, Registration *registration,
                            RegistrationRow next)
 {
-    if (moves_need(context, event, registration))
+    if (transition_need(context, event, registration))
         return needs_rows();
     const Code *code = own_code(event, &next);
     if (event->row.settings.codes &&
         (codes_have_expired(context, event) ||
          next.quantity - (code != NULL) > codes_free_count(event) ||
          (code && (code->row.state != CODE_HELD || code_has_expired(context, code)))))
-        return decided(reply_refusal_of(context, event, registration, STATUS_FULL,
+        return decided(describe_refusal(context, event, registration, STATUS_FULL,
                                         "No code is left for this hold."));
     return move(context, event, registration, next, CODES_VOIDED);
 }
@@ -106,15 +106,15 @@ static Result confirm(Context *context, Event *event, const Request *request,
     next.state = STATE_CONFIRMED;
     next.quantity = request->quantity ? request->quantity : row->quantity;
     if (row->state == STATE_CONFIRMED && next.quantity == row->quantity)
-        return reply_registration(context, event, registration);
+        return describe_registration(context, event, registration);
     if (row->state == STATE_CONFIRMED)
-        return decided(reply_wrong_state(context, event, registration,
+        return decided(describe_wrong_state(context, event, registration,
                                          "It is already confirmed, with another quantity."));
     if (row->state != STATE_HELD && row->state != STATE_EXPIRED)
         return decided(
-            reply_wrong_state(context, event, registration, "Only a hold can be confirmed."));
+            describe_wrong_state(context, event, registration, "Only a hold can be confirmed."));
     if (next.quantity > row->quantity)
-        return decided(reply_refusal_of(context, event, registration, STATUS_TOO_MANY,
+        return decided(describe_refusal(context, event, registration, STATUS_TOO_MANY,
                                         "That is more than the registration has."));
     return row->state == STATE_HELD ? confirm_held(context, event, registration, next)
                                     : revive(context, event, request, registration, next);
@@ -136,12 +136,12 @@ static Result extend(Context *context, Event *event, const Request *request,
 {
     RegistrationRow next = registration->row;
     if (next.state == STATE_EXPIRED)
-        return decided(reply_refusal_of(context, event, registration, STATUS_EXPIRED,
+        return decided(describe_refusal(context, event, registration, STATUS_EXPIRED,
                                         "The hold has expired."));
     if (next.state != STATE_HELD)
         return decided(
-            reply_wrong_state(context, event, registration, "Only a hold can be extended."));
-    moves_grant(context, &next,
+            describe_wrong_state(context, event, registration, "Only a hold can be extended."));
+    registration_give_places(context, &next,
                 request->seconds ? request->seconds : event->row.settings.hold_seconds);
     return move(context, event, registration, next, CODES_VOIDED);
 }
@@ -153,7 +153,7 @@ static Result release(Context *context, Event *event, const Request *request,
     RegistrationRow next = registration->row;
     if (next.state == STATE_CONFIRMED)
         return decided(
-            reply_wrong_state(context, event, registration, "A sale is not released: use cancel."));
+            describe_wrong_state(context, event, registration, "A sale is not released: use cancel."));
     next.state = STATE_CANCELLED;
     return move(context, event, registration, next, CODES_VOIDED);
 }
@@ -216,7 +216,7 @@ static Result admit(Context *context, Event *event, const Request *request,
     (void)request;
     const RegistrationRow *row = &registration->row;
     if (!registration_is_in_line(row) && row->state != STATE_ENTERED)
-        return decided(reply_wrong_state(context, event, registration,
+        return decided(describe_wrong_state(context, event, registration,
                                          "Only one who waits or has entered can be admitted."));
     Ask ask = waitlist_ask_of(event, row);
     ask.ignores_line = true;
@@ -226,14 +226,14 @@ static Result admit(Context *context, Event *event, const Request *request,
         return decided(full);
     if (waitlist_promote(context, event, registration) != DECIDED)
         return needs_rows();
-    return reply_registration(context, event, registration);
+    return describe_registration(context, event, registration);
 }
 
 static Result look(Context *context, Event *event, const Request *request,
                    Registration *registration)
 {
     (void)request;
-    return reply_registration(context, event, registration);
+    return describe_registration(context, event, registration);
 }
 
 #define RULE(action)                                                                      \

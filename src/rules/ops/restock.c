@@ -32,11 +32,11 @@ static Reply *check_is_free(const Event *event, List options, int64_t written_of
 {
     const char *message = "That is more than is available.";
     if (written_off > event_available(event))
-        return reply_full_of(event, NULL, message);
+        return describe_available(event, NULL, message);
     EACH (const Option, option, options) {
         int64_t available = tally_available(option->row.tally, option->row.settings.capacity);
         if (available != NONE && written_off > available)
-            return reply_full_of(event, option, message);
+            return describe_available(event, option, message);
     }
     return NULL;
 }
@@ -86,7 +86,7 @@ static Result restock(Context *context, Event *event, const Request *request)
     if (refusal || (refusal = check_range(event, request, options->options, supply)))
         return decided(refusal);
     supply_places(context, event, request, options->options, supply);
-    return decided(reply_event(context, event));
+    return decided(describe_event(context, event));
 }
 
 const OpRules RESTOCK_OP = {

@@ -125,7 +125,7 @@ static Result add_seats(Context *context, Event *event, const Request *request)
     event->row.seat_count += names.count;
     add_capacity(event, price_class, names.count);
     changes_add(context, event, CHANGE_EVENT);
-    reply = reply_event(context, event);
+    reply = describe_event(context, event);
     reply_add_number(reply, event->arena, "added", names.count);
     return decided(reply);
 }
@@ -166,7 +166,7 @@ static Result block_seats(Context *context, Event *event, const Request *request
     for (uint32_t i = 0; i < changing.count; i++)
         add_capacity(event, runs_seat_class(event, changing.items[i]), unblocks ? 1 : -1);
     changes_add(context, event, CHANGE_EVENT);
-    return decided(reply_event(context, event));
+    return decided(describe_event(context, event));
 }
 
 const OpRules ADD_SEATS_OP = {

@@ -1,7 +1,7 @@
 #include "rules/parts/holds.h"
 
-#include "rules/parts/moves.h"
-#include "rules/parts/replies.h"
+#include "rules/parts/transition.h"
+#include "rules/parts/describe.h"
 #include "rules/parts/timers.h"
 
 static int compare_expiry(const void *a, const void *b)
@@ -32,7 +32,7 @@ static bool need_holds(Context *context, Event *event, DueTimers *due)
         return true;
     bool needs_rows = false;
     EACH (const Registration, hold, due->rows)
-        needs_rows |= moves_need(context, event, hold);
+        needs_rows |= transition_need(context, event, hold);
     return needs_rows;
 }
 
@@ -51,8 +51,8 @@ Outcome holds_expire(Context *context, Event *event)
     list_sort(&due->rows, compare_expiry);
     EACH (Registration, hold, due->rows) {
         if (hold->row.state == STATE_HELD && has_its_turn(context, due, &hold->row))
-            REQUIRE(moves_to(context, event, hold, STATE_EXPIRED) == DECIDED &&
-                    reply_notify(context, event, hold, "expired") == DECIDED);
+            REQUIRE(transition_to(context, event, hold, STATE_EXPIRED) == DECIDED &&
+                    describe_in_notice(context, event, hold, "expired") == DECIDED);
         journal_keep(&context->journal);
     }
     timers_finish(context, event, due, TABLE_TIMERS, next_ms);

@@ -5,7 +5,7 @@
 
 #include "base/sha256.h"
 #include "rules/changes.h"
-#include "rules/parts/moves.h"
+#include "rules/parts/transition.h"
 
 /* Hashing or ranking an entry costs this much less than moving one. */
 #define LIGHT_ROWS_PER_MOVE 5
@@ -170,8 +170,8 @@ static void line_up_page(Context *context, Event *event, Lottery *lottery)
             continue;
         RegistrationRow next = entry->row;
         next.state = STATE_WAITING;
-        moves_take_turn(context, event, &next);
-        REQUIRE(moves_apply(context, event, entry, next, CODES_VOIDED) == DECIDED);
+        registration_take_turn(context, event, &next);
+        REQUIRE(transition_apply(context, event, entry, next, CODES_VOIDED) == DECIDED);
         journal_keep(&context->journal);
     }
     lottery->row.done_to = lottery->last_sort_key;

@@ -2,9 +2,9 @@
 
 #include "rules/changes.h"
 #include "rules/parts/erasure.h"
-#include "rules/parts/moves.h"
+#include "rules/parts/transition.h"
 #include "rules/parts/owners.h"
-#include "rules/parts/replies.h"
+#include "rules/parts/describe.h"
 #include "rules/parts/requests.h"
 #include "rules/parts/users.h"
 
@@ -36,14 +36,14 @@ bool operation_need(Context *context, Event *event)
 
 static bool need_for_registration(Context *context, Event *event, void *registration)
 {
-    return moves_need(context, event, registration);
+    return transition_need(context, event, registration);
 }
 
 static Outcome cancel(Context *context, Event *event, OperationRow *operation, void *item)
 {
     Registration *registration = item;
-    if (moves_to(context, event, registration, STATE_CANCELLED) != DECIDED ||
-        reply_notify(context, event, registration, "cancelled") != DECIDED)
+    if (transition_to(context, event, registration, STATE_CANCELLED) != DECIDED ||
+        describe_in_notice(context, event, registration, "cancelled") != DECIDED)
         return NEEDS_ROWS;
     operation->done_to = registration->row.seq;
     return DECIDED;

@@ -65,6 +65,19 @@ void registration_set_user(const Event *event, RegistrationRow *row, Spelled use
     row->user_spelling = text_equals(row->user_key, user.spelling) ? NULL : user.spelling;
 }
 
+void registration_give_places(const Context *context, RegistrationRow *row, int64_t seconds)
+{
+    row->state = row->is_hold ? STATE_HELD : STATE_CONFIRMED;
+    if (row->is_hold)
+        row->expires_ms = MAX_OF(row->expires_ms, context->now_ms + seconds * SECOND_MS);
+}
+
+void registration_take_turn(Context *context, Event *event, RegistrationRow *row)
+{
+    ADD(context, event->row.last_seq, 1);
+    row->turn = event->row.last_seq;
+}
+
 Registration *registrations_create(Context *context, Event *event, const Request *request)
 {
     NameSlot *slot = slot_of(event, request->id);

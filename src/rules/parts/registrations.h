@@ -1,4 +1,4 @@
-/* Finding and keeping an event's registrations. Only moves.h changes one. The event's arena owns
+/* Finding and keeping an event's registrations. Only transition.h changes one. The event's arena owns
  * them. */
 #pragma once
 
@@ -58,6 +58,12 @@ void registrations_write(Context *context, Event *event);
 
 /* Sets a row's user, who may be none. */
 void registration_set_user(const Event *event, RegistrationRow *row, Spelled user);
+
+/* Makes a row held, for at least `seconds` from now, if it asked for a hold; else confirmed. */
+void registration_give_places(const Context *context, RegistrationRow *row, int64_t seconds);
+
+/* Puts a row at the back of the line. */
+void registration_take_turn(Context *context, Event *event, RegistrationRow *row);
 
 /* Whether they would be stored alike. */
 bool registration_rows_equal(const RegistrationRow *a, const RegistrationRow *b);

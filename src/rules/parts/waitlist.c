@@ -1,8 +1,8 @@
 #include "rules/parts/waitlist.h"
 
 #include "rules/parts/lanes.h"
-#include "rules/parts/moves.h"
-#include "rules/parts/replies.h"
+#include "rules/parts/transition.h"
+#include "rules/parts/describe.h"
 #include "rules/parts/seats.h"
 
 /* Each time a walk lacks a waiter, it loads ahead for this many times the lanes that it has served.
@@ -43,14 +43,14 @@ Outcome waitlist_promote(Context *context, Event *event, Registration *registrat
     RegistrationRow next = registration->row;
     Ask ask = waitlist_ask_of(event, &next);
     if (!next.wants)
-        moves_grant(context, &next, event->row.settings.offer_seconds);
+        registration_give_places(context, &next, event->row.settings.offer_seconds);
     if (!keeps_seats(ask))
         next.seats = NULL;
     next.options = ask.options->json;
     next.wants = NULL;
-    if (moves_apply(context, event, registration, next, CODES_VOIDED) != DECIDED)
+    if (transition_apply(context, event, registration, next, CODES_VOIDED) != DECIDED)
         return NEEDS_ROWS;
-    return reply_notify(context, event, registration, "promoted");
+    return describe_in_notice(context, event, registration, "promoted");
 }
 
 static bool fits(Context *context, const Room *room, const Lane *lane)

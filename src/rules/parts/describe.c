@@ -1,4 +1,4 @@
-#include "rules/parts/replies.h"
+#include "rules/parts/describe.h"
 
 #include "rules/changes.h"
 #include "rules/parts/codes.h"
@@ -17,22 +17,6 @@ static const char *weighed(Context *context, const char *text, int64_t extra_byt
     return text;
 }
 
-Reply *reply_new(const Event *event, Status status, const char *message)
-{
-    Reply *reply = ARENA_NEW(event->arena, Reply);
-    reply->status = status;
-    reply->event = event->row.name;
-    reply->message = message;
-    return reply;
-}
-
-Reply *reply_invalid(const Event *event, const char *field, const char *message)
-{
-    Reply *reply = reply_new(event, STATUS_INVALID, message);
-    reply->field = field;
-    return reply;
-}
-
 static Reply *with_available(const Event *event, Reply *reply)
 {
     reply->has_available = true;
@@ -40,7 +24,7 @@ static Reply *with_available(const Event *event, Reply *reply)
     return reply;
 }
 
-Reply *reply_full_of(const Event *event, const Option *option, const char *message)
+Reply *describe_available(const Event *event, const Option *option, const char *message)
 {
     Reply *reply = reply_new(event, STATUS_FULL, message);
     reply->option = option ? option->row.name : NULL;
@@ -53,9 +37,9 @@ static int64_t shown_room(const Room *room, const OptionSet *options)
     return places == INT64_MAX ? NONE : places;
 }
 
-Reply *reply_full(Context *context, Event *event, Ask ask, Shortage shortage)
+Reply *describe_full(Context *context, Event *event, Ask ask, Shortage shortage)
 {
-    Reply *reply = reply_full_of(event, shortage.option,
+    Reply *reply = describe_available(event, shortage.option,
                                  shortage.is_short ? "There are not enough places."
                                                    : "There are not enough seats together.");
     Room room = room_of(context, event, ask.ignores_line);
@@ -84,7 +68,7 @@ static List option_views(Context *context, const Room *room)
     return views;
 }
 
-Reply *reply_event(Context *context, Event *event)
+Reply *describe_event(Context *context, Event *event)
 {
     const EventRow *row = &event->row;
     Room room = room_of(context, event, false);
@@ -147,7 +131,7 @@ static Result describe(Context *context, Event *event, const RegistrationRow *ro
     return decided(reply);
 }
 
-Result reply_registration(Context *context, Event *event, const Registration *registration)
+Result describe_registration(Context *context, Event *event, const Registration *registration)
 {
     int64_t position = 0;
     if (registration_is_in_line(&registration->row) &&
@@ -156,12 +140,12 @@ Result reply_registration(Context *context, Event *event, const Registration *re
     return describe(context, event, &registration->row, position);
 }
 
-Result reply_joined(Context *context, Event *event, const Registration *registration)
+Result describe_newcomer(Context *context, Event *event, const Registration *registration)
 {
     return describe(context, event, &registration->row, event_line_length(event));
 }
 
-Reply *reply_refusal_of(Context *context, const Event *event, const Registration *registration,
+Reply *describe_refusal(Context *context, const Event *event, const Registration *registration,
                         Status status, const char *message)
 {
     Reply *reply = reply_with(event, &registration->row, view_of(context, &registration->row));
@@ -170,18 +154,18 @@ Reply *reply_refusal_of(Context *context, const Event *event, const Registration
     return reply;
 }
 
-Reply *reply_wrong_state(Context *context, const Event *event, const Registration *registration,
+Reply *describe_wrong_state(Context *context, const Event *event, const Registration *registration,
                          const char *message)
 {
-    Reply *reply = reply_refusal_of(context, event, registration, STATUS_WRONG_STATE, message);
+    Reply *reply = describe_refusal(context, event, registration, STATUS_WRONG_STATE, message);
     reply->state = status_name((Status)registration->row.state);
     return reply;
 }
 
-Outcome reply_notify(Context *context, Event *event, const Registration *registration,
+Outcome describe_in_notice(Context *context, Event *event, const Registration *registration,
                      const char *type)
 {
-    Result result = reply_registration(context, event, registration);
+    Result result = describe_registration(context, event, registration);
     if (result.outcome == DECIDED)
         changes_notify(context, event, type, result.reply);
     return result.outcome;

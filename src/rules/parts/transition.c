@@ -1,4 +1,4 @@
-#include "rules/parts/moves.h"
+#include "rules/parts/transition.h"
 
 #include "rules/changes.h"
 #include "rules/parts/lanes.h"
@@ -6,7 +6,7 @@
 #include "rules/parts/seats.h"
 #include "rules/parts/users.h"
 
-bool moves_need(Context *context, Event *event, const Registration *registration)
+bool transition_need(Context *context, Event *event, const Registration *registration)
 {
     const RegistrationRow *row = &registration->row;
     return row->codes ? code_rows_need_listed(context, event, row->codes)
@@ -60,7 +60,7 @@ static void record(Context *context, Event *event, const RegistrationRow *row, S
     change->options_json = row->options;
 }
 
-Outcome moves_apply(Context *context, Event *event, Registration *registration,
+Outcome transition_apply(Context *context, Event *event, Registration *registration,
                     RegistrationRow next, CodeFate fate)
 {
     const RegistrationRow *row = &registration->row;
@@ -86,22 +86,9 @@ Outcome moves_apply(Context *context, Event *event, Registration *registration,
     return DECIDED;
 }
 
-Outcome moves_to(Context *context, Event *event, Registration *registration, State state)
+Outcome transition_to(Context *context, Event *event, Registration *registration, State state)
 {
     RegistrationRow next = registration->row;
     next.state = state;
-    return moves_apply(context, event, registration, next, CODES_VOIDED);
-}
-
-void moves_grant(const Context *context, RegistrationRow *row, int64_t seconds)
-{
-    row->state = row->is_hold ? STATE_HELD : STATE_CONFIRMED;
-    if (row->is_hold)
-        row->expires_ms = MAX_OF(row->expires_ms, context->now_ms + seconds * SECOND_MS);
-}
-
-void moves_take_turn(Context *context, Event *event, RegistrationRow *row)
-{
-    ADD(context, event->row.last_seq, 1);
-    row->turn = event->row.last_seq;
+    return transition_apply(context, event, registration, next, CODES_VOIDED);
 }

@@ -1,0 +1,28 @@
+/* Replies that say how an event or a registration stands. They live in the context's arena. */
+#pragma once
+
+#include "rules/parts/registrations.h"
+#include "rules/parts/room.h"
+#include "rules/result.h"
+
+/* `ask` is what it could not have. */
+Reply *describe_full(Context *context, Event *event, Ask ask, Shortage shortage);
+
+/* With `available` alone. */
+Reply *describe_available(const Event *event, const Option *option, const char *message);
+
+Reply *describe_event(Context *context, Event *event);
+Result describe_registration(Context *context, Event *event, const Registration *registration);
+
+/* For one that has just joined the line, whose position is known however long that is. */
+Result describe_newcomer(Context *context, Event *event, const Registration *registration);
+
+/* Refusals that also describe the registration. */
+Reply *describe_refusal(Context *context, const Event *event, const Registration *registration,
+                        Status status, const char *message);
+Reply *describe_wrong_state(Context *context, const Event *event, const Registration *registration,
+                         const char *message);
+
+/* Sends a notice that describes the registration. */
+Outcome describe_in_notice(Context *context, Event *event, const Registration *registration,
+                     const char *type);
