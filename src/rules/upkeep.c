@@ -1,7 +1,7 @@
 #include "rules/upkeep.h"
 
 #include "rules/changes.h"
-#include "rules/parts/codes.h"
+#include "rules/kinds/codes/codes.h"
 #include "rules/parts/deletion.h"
 #include "rules/parts/holds.h"
 #include "rules/parts/lanes.h"
@@ -9,7 +9,7 @@
 #include "rules/parts/operation.h"
 #include "rules/parts/recount.h"
 #include "rules/parts/requests.h"
-#include "rules/parts/seats.h"
+#include "rules/kinds/seats/seats.h"
 #include "rules/parts/users.h"
 #include "rules/parts/waitlist.h"
 

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "rules/parts/codes.h"
+#include "rules/kinds/codes/codes.h"
 #include "rules/parts/lanes.h"
-#include "rules/parts/seats.h"
+#include "rules/kinds/seats/seats.h"
 #include "rules/parts/timers.h"
 #include "rules/parts/users.h"
 

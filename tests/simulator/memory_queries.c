@@ -2,14 +2,14 @@
 #include "memory_store.h"
 
 #include "base/text.h"
-#include "rules/parts/codes.h"
+#include "rules/kinds/codes/codes.h"
 #include "rules/parts/deletion.h"
 #include "rules/parts/lanes.h"
 #include "rules/parts/lottery.h"
 #include "rules/parts/owners.h"
 #include "rules/parts/recount.h"
 #include "rules/parts/requests.h"
-#include "rules/parts/seats.h"
+#include "rules/kinds/seats/seats.h"
 #include "rules/parts/timers.h"
 #include "rules/parts/users.h"
 

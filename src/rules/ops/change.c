@@ -4,7 +4,7 @@
 #include "rules/parts/lottery.h"
 #include "rules/parts/transition.h"
 #include "rules/parts/requests.h"
-#include "rules/parts/seats.h"
+#include "rules/kinds/seats/seats.h"
 #include "rules/parts/users.h"
 #include "rules/parts/waitlist.h"
 

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "rules/parts/lanes.h"
 #include "rules/parts/transition.h"
-#include "rules/parts/seats.h"
+#include "rules/kinds/seats/seats.h"
 #include "rules/parts/users.h"
 
 Reply *check_options(Event *event, const OptionSet *options)

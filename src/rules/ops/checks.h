@@ -3,7 +3,7 @@
 
 #include "base/numbers.h"
 #include "rules/ops/op.h"
-#include "rules/parts/codes.h"
+#include "rules/kinds/codes/codes.h"
 
 /* A check that may need rows has passed if this is true of its result. */
 static inline bool check_passed(Result result)

@@ -4,10 +4,10 @@ extern const OpRules REGISTER_OP, HOLD_OP;                                   /* 
 extern const OpRules CONFIRM_OP, EXTEND_OP, RELEASE_OP, CANCEL_OP, ADMIT_OP; /* registration.c */
 extern const OpRules GET_REGISTRATION_OP;                                    /* registration.c */
 extern const OpRules CHANGE_OP;                                              /* change.c */
-extern const OpRules REDEEM_OP, GET_CODE_OP, ADD_CODES_OP, VOID_CODES_OP;    /* codes.c */
+extern const OpRules REDEEM_OP, GET_CODE_OP, ADD_CODES_OP, VOID_CODES_OP;    /* code_ops.c */
 extern const OpRules SET_EVENT_OP, GET_EVENT_OP, DRAW_OP;                    /* event.c */
 extern const OpRules RESTOCK_OP;                                             /* restock.c */
-extern const OpRules ADD_SEATS_OP, BLOCK_SEATS_OP;                           /* seats.c */
+extern const OpRules ADD_SEATS_OP, BLOCK_SEATS_OP;                           /* seat_ops.c */
 extern const OpRules CANCEL_EVENT_OP, DELETE_EVENT_OP, ERASE_OP;             /* endings.c */
 
 static const OpRules ALL_OP = {"all", .fields = FIELD(STEPS), .required = FIELD(STEPS)};

@@ -3,7 +3,7 @@
 #include "rules/ops/checks.h"
 #include "rules/parts/lottery.h"
 #include "rules/parts/transition.h"
-#include "rules/parts/seats.h"
+#include "rules/kinds/seats/seats.h"
 #include "rules/parts/users.h"
 #include "rules/parts/waitlist.h"
 

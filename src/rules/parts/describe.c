@@ -1,10 +1,10 @@
 #include "rules/parts/describe.h"
 
 #include "rules/changes.h"
-#include "rules/parts/codes.h"
+#include "rules/kinds/codes/codes.h"
 #include "rules/parts/lanes.h"
 #include "rules/parts/lottery.h"
-#include "rules/parts/seats.h"
+#include "rules/kinds/seats/seats.h"
 
 /* What an item takes in JSON besides its text. */
 #define OPTION_JSON_BYTES 256

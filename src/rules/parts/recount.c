@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "rules/changes.h"
 #include "rules/parts/lanes.h"
-#include "rules/parts/seats.h"
+#include "rules/kinds/seats/seats.h"
 #include "rules/parts/users.h"
 
 /* The rows that one round counts, so that no statement looks like a server that has gone silent. */

@@ -3,7 +3,7 @@
 #include "rules/changes.h"
 #include "rules/parts/lanes.h"
 #include "rules/parts/owners.h"
-#include "rules/parts/seats.h"
+#include "rules/kinds/seats/seats.h"
 #include "rules/parts/users.h"
 
 bool transition_need(Context *context, Event *event, const Registration *registration)

@@ -2,7 +2,7 @@
  * codes and seats in step, and records the change. It checks no limit. */
 #pragma once
 
-#include "rules/parts/codes.h"
+#include "rules/kinds/codes/codes.h"
 
 /* The rows that moving or describing it will need. */
 bool transition_need(Context *context, Event *event, const Registration *registration);

@@ -3,7 +3,7 @@
 #include "rules/parts/lanes.h"
 #include "rules/parts/transition.h"
 #include "rules/parts/describe.h"
-#include "rules/parts/seats.h"
+#include "rules/kinds/seats/seats.h"
 
 /* Each time a walk lacks a waiter, it loads ahead for this many times the lanes that it has served.
  */

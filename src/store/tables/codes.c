@@ -1,5 +1,5 @@
 /* A pool's codes, and the list of those that came back. */
-#include "rules/parts/free_codes.h"
+#include "rules/kinds/codes/free_codes.h"
 
 #include "store/tables/table.h"
 

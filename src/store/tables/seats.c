@@ -1,5 +1,5 @@
 /* A hall: its runs, its seats by name, who has which, and the index of its gaps. */
-#include "rules/parts/seats.h"
+#include "rules/kinds/seats/seats.h"
 
 #include "store/tables/table.h"
 

@@ -1,4 +1,4 @@
-#include "rules/parts/seats.h"
+#include "rules/kinds/seats/seats.h"
 
 #include "base/map.h"
 #include "base/text.h"

@@ -5,7 +5,7 @@
 
 #include "rules/changes.h"
 #include "rules/ops/checks.h"
-#include "rules/parts/seats.h"
+#include "rules/kinds/seats/seats.h"
 
 static Fault complete_add(Request *request)
 {

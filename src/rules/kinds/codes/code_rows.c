@@ -1,4 +1,4 @@
-#include "rules/parts/code_rows.h"
+#include "rules/kinds/codes/code_rows.h"
 
 #include "base/map.h"
 #include "base/numbers.h"

@@ -1,4 +1,4 @@
-#include "rules/parts/codes.h"
+#include "rules/kinds/codes/codes.h"
 
 #include "base/numbers.h"
 #include "base/text.h"

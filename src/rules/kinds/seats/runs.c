@@ -1,4 +1,4 @@
-#include "rules/parts/runs.h"
+#include "rules/kinds/seats/runs.h"
 
 #include <stdlib.h>
 

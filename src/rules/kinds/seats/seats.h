@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rules/parts/registrations.h"
-#include "rules/parts/runs.h"
+#include "rules/kinds/seats/runs.h"
 
 typedef struct {
     const char *name;

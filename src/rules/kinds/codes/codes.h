@@ -2,7 +2,7 @@
  * expire, and the pool's capacity follows. The event's arena owns them. */
 #pragma once
 
-#include "rules/parts/free_codes.h"
+#include "rules/kinds/codes/free_codes.h"
 
 /* What becomes of the codes that a confirmed registration gives up. */
 typedef enum {

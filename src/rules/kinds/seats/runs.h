@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/numbers.h"
-#include "rules/parts/gaps.h"
+#include "rules/kinds/seats/gaps.h"
 
 #define SEAT_FREE '.'
 #define SEAT_TAKEN 'x'

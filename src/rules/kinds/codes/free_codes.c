@@ -1,4 +1,4 @@
-#include "rules/parts/free_codes.h"
+#include "rules/kinds/codes/free_codes.h"
 
 #include "rules/changes.h"
 

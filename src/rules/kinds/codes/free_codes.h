@@ -3,7 +3,7 @@
  * apart, so the next costs the same however many went before. The event's arena owns it all. */
 #pragma once
 
-#include "rules/parts/code_rows.h"
+#include "rules/kinds/codes/code_rows.h"
 
 typedef struct {
     int64_t ordinal;

@@ -1,4 +1,4 @@
-#include "rules/parts/gaps.h"
+#include "rules/kinds/seats/gaps.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
