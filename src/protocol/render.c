@@ -84,7 +84,6 @@ static void add_registration(Buffer *out, const RegistrationView *registration)
         json_number(out, "redeemed", registration->redeemed);
         json_time(out, "redeemed_at", registration->redeemed_ms);
     }
-    add_names_if_any(out, "codes", registration->codes);
 }
 
 static void add_numbers(Buffer *out, const ReplyNumber *number)
@@ -123,6 +122,7 @@ static void add_fields(Buffer *out, const Reply *reply)
     add_names_if_any(out, "registrations", reply->registrations);
     if (reply->registration_view)
         add_registration(out, reply->registration_view);
+    add_names_if_any(out, "codes", reply->codes);
     add_names_if_any(out, "seats", reply->seats);
     if (reply->event_view)
         add_event(out, reply->event_view);

@@ -1,5 +1,6 @@
 #include "rules/batch.h"
 
+#include "rules/kinds/kinds.h"
 #include "rules/parts/recount.h"
 #include "rules/parts/waitlist.h"
 #include "rules/upkeep.h"
@@ -83,6 +84,7 @@ static void begin(Batch *batch)
     int64_t option_rows = 0;
     int64_t longest_line = 0;
     EACH (Event, event, batch->events) {
+        event->kind = kind_of(&event->row.settings);
         int64_t rows = likely_basic_rows(event);
         likely_rows += rows;
         event->is_postponed = is_too_slow_to_share(batch, event) ||

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "rules/changes.h"
+#include "rules/kinds/kind.h"
 #include "rules/parts/deletion.h"
 #include "rules/parts/requests.h"
 
@@ -316,6 +317,8 @@ void decide_prefetch(Context *context, const BatchItem *item)
             requests_need_stored(context, event, request->id);
         if (needs_ids && part != request && may_register(part))
             requests_need_stored(context, event, part->id);
+        if (event->kind->prefetch)
+            event->kind->prefetch(context, event, part);
         if (op_rules(part->op)->prefetch)
             op_rules(part->op)->prefetch(context, event, part);
     }

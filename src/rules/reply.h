@@ -91,7 +91,6 @@ typedef struct {
     int64_t priority; /* Or NONE. */
     int64_t redeemed;
     int64_t redeemed_ms;
-    List codes; /* Their spellings. */
 
     /* Not shown: whose erasure must remove the user and the data from a stored copy. */
     const char *user_key;
@@ -131,6 +130,7 @@ typedef struct Reply {
     const EventView *event_view;
     ReplyNumber *numbers;
     List registrations; /* Names. */
+    List codes;         /* Their spellings. */
     List seats;         /* Names. */
     List steps;         /* Reply. */
     uint64_t lapsed;    /* A bit for each step, from the lowest. */

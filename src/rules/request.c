@@ -2,6 +2,18 @@
 
 #include <stdlib.h>
 
+Fault request_count_picks(Request *request)
+{
+    int64_t count = request->rare->seats.count;
+    if (count > MAX_SEATED_QUANTITY)
+        return (Fault){"seats", "has more than 100 names"};
+    if (count && request->quantity && request->quantity != count)
+        return (Fault){"quantity", "is not the number of seats"};
+    if (count)
+        request->quantity = count;
+    return (Fault){0};
+}
+
 uint32_t request_weight(const Request *request)
 {
     const RareFields *rare = request->rare;

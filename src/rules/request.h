@@ -122,5 +122,14 @@ typedef struct {
     const char *cause; /* Words that follow the field's name. */
 } Fault;
 
+/* The registration that it names, or else the one that it would make. */
+static inline const char *request_registration(const Request *request)
+{
+    return request->registration ? request->registration : request->id;
+}
+
+/* For an op that takes `seats` in place of a quantity. */
+Fault request_count_picks(Request *request);
+
 /* Its share of BATCH_WEIGHT. */
 uint32_t request_weight(const Request *request);

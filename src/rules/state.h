@@ -50,6 +50,7 @@ typedef struct Event {
     Presence presence;
     int64_t id; /* 0 until it has a row. */
     EventRow row;
+    const struct Kind *kind;
     const EventRow *stored; /* As it was loaded. For a new event, as it is before any setting. */
 
     bool is_postponed; /* The transaction has no room to load it. */
@@ -70,16 +71,20 @@ typedef struct Event {
     struct Users *users;
     struct Lanes *lanes;
     struct DueTimers *due_holds;
+    struct Lottery *lottery;
+    struct Operation *operation;
+    struct Recount *recount;
+
+    /* The same for the kinds. */
     struct DueTimers *due_codes;
     struct CodeRows *code_rows;
     struct FreeCodes *free_codes;
     struct Codes *codes;
+    struct CodeRecount *code_recount;
     struct SeatGaps *seat_gaps;
     struct Runs *runs;
     struct Seats *seats;
-    struct Lottery *lottery;
-    struct Operation *operation;
-    struct Recount *recount;
+    struct SeatRecount *seat_recount;
 } Event;
 
 typedef struct {
@@ -106,6 +111,11 @@ static inline const char *event_key(const Event *event, Spelled text)
     return event->row.settings.case_sensitive ? text.spelling : text.folded;
 }
 
+static inline int64_t event_hold_seconds(const Event *event, const Request *request)
+{
+    return request->seconds ? request->seconds : event->row.settings.hold_seconds;
+}
+
 static inline int64_t event_available(const Event *event)
 {
     return tally_available(event->row.tally, event->row.settings.capacity);
@@ -114,4 +124,10 @@ static inline int64_t event_available(const Event *event)
 static inline int64_t event_line_length(const Event *event)
 {
     return event->row.waiting + event->row.wishes;
+}
+
+/* At least as many as a recount reads. */
+static inline int64_t event_numbered_rows(const Event *event)
+{
+    return event->row.last_seq + event->row.last_code;
 }

@@ -1,7 +1,7 @@
 #include "rules/upkeep.h"
 
 #include "rules/changes.h"
-#include "rules/kinds/codes/codes.h"
+#include "rules/kinds/kind.h"
 #include "rules/parts/deletion.h"
 #include "rules/parts/holds.h"
 #include "rules/parts/lanes.h"
@@ -9,7 +9,7 @@
 #include "rules/parts/operation.h"
 #include "rules/parts/recount.h"
 #include "rules/parts/requests.h"
-#include "rules/kinds/seats/seats.h"
+#include "rules/parts/room.h"
 #include "rules/parts/users.h"
 #include "rules/parts/waitlist.h"
 
@@ -19,7 +19,7 @@ bool upkeep_need_basics(Context *context, Event *event, bool recounts)
     recounts |= row->settings.recount;
     bool needs_rows = (recounts || row->option_count) && options_need(context, event);
     needs_rows |= (recounts || row->waiting || row->wishes) && lanes_need(context, event);
-    needs_rows |= row->run_count && gaps_need(context, event);
+    needs_rows |= event->kind->need_basics && event->kind->need_basics(context, event);
     needs_rows |= lottery_need(context, event);
     needs_rows |= operation_need(context, event);
     needs_rows |= recounts && recount_need(context, event);
@@ -27,15 +27,19 @@ bool upkeep_need_basics(Context *context, Event *event, bool recounts)
     return needs_rows;
 }
 
+static Outcome catch_up_kind(Context *context, Event *event)
+{
+    return event->kind->catch_up ? event->kind->catch_up(context, event) : DECIDED;
+}
+
 Outcome upkeep_catch_up(Context *context, Event *event)
 {
     static Outcome (*const STAGES[])(Context *, Event *) = {
-        operation_run, codes_expire, holds_expire, lottery_run, waitlist_serve,
+        operation_run, catch_up_kind, holds_expire, lottery_run, waitlist_serve,
     };
     if (event->needs_reload)
         return OUT_OF_BUDGET;
     recount_apply(context, event);
-    free_codes_reconcile(event);
     Outcome outcome = DECIDED;
     for (size_t i = 0; outcome == DECIDED && i < COUNT_OF(STAGES); i++)
         outcome = STAGES[i](context, event);
@@ -82,12 +86,26 @@ static void write_own_row(Context *context, Event *event)
     }
 }
 
+static void write_kind(Context *context, Event *event)
+{
+    if (event->kind->write)
+        event->kind->write(context, event);
+}
+
 void upkeep_write(Context *context, Event *event)
 {
     static void (*const WRITERS[])(Context *, Event *) = {
-        registrations_write, options_write,       users_write,   holds_write,
-        lanes_write,         codes_write,         seats_write,   lottery_write,
-        operation_write,     requests_note_names, write_own_row, requests_check_collisions,
+        registrations_write,
+        options_write,
+        users_write,
+        holds_write,
+        lanes_write,
+        write_kind,
+        lottery_write,
+        operation_write,
+        requests_note_names,
+        write_own_row,
+        requests_check_collisions,
     };
     for (size_t i = 0; i < COUNT_OF(WRITERS); i++)
         WRITERS[i](context, event);

@@ -1,5 +1,5 @@
-/* What happens to an event in every transaction, around its requests. This is the one place that
- * lists the parts. */
+/* What happens to an event in every transaction, around its requests: each part loads its basics,
+ * catches up with the clock, and lists its writes. */
 #pragma once
 
 #include "rules/needs.h"

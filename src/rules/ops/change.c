@@ -1,25 +1,16 @@
 /* Changing a registration in place. Only increases are checked. */
 #include "base/text.h"
-#include "rules/ops/checks.h"
-#include "rules/parts/lottery.h"
-#include "rules/parts/transition.h"
+#include "rules/kinds/kinds.h"
+#include "rules/ops/named.h"
+#include "rules/parts/grant.h"
 #include "rules/parts/requests.h"
-#include "rules/kinds/seats/seats.h"
+#include "rules/parts/transition.h"
+#include "rules/parts/user_limits.h"
 #include "rules/parts/users.h"
 #include "rules/parts/waitlist.h"
 
 #define PLACE_FIELDS (FIELD(QUANTITY) | FIELD(NEW_OPTIONS) | FIELD(SEATS))
 #define CHANGING_FIELDS (PLACE_FIELDS | FIELD(USER) | FIELD(DATA) | FIELD(REPLACE_CODES))
-
-/* A change on its way through the checks. */
-typedef struct {
-    const Request *request;
-    Registration *registration;
-    RegistrationRow next;
-    Ask ask;
-    Numbers seats; /* Picked. */
-    int64_t replaced_codes;
-} Amendment;
 
 static Fault complete(Request *request)
 {
@@ -28,19 +19,17 @@ static Fault complete(Request *request)
         return (Fault){"quantity", "or options, user, data, seats or replace_codes is required"};
     if (request->wishes && changing != FIELD(NEW_OPTIONS))
         return (Fault){"wait", "is only for a change of options alone"};
-    return complete_seats(request);
+    return request_count_picks(request);
 }
 
 static void prefetch(Context *context, Event *event, const Request *request)
 {
-    const Registration *registration =
-        prefetch_registration(context, event, request, request->registration);
+    named_prefetch(context, event, request);
+    const Registration *registration = registrations_find(event, request->registration);
     if (request->user.spelling)
         users_need(context, event, event_key(event, request->user));
     else if (registration)
         users_need(context, event, registration->row.user_key);
-    code_rows_need_each(context, event, request->rare->codes);
-    seats_need_names(context, event, request->rare->seats);
 }
 
 static bool takes_places(const Request *request)
@@ -61,184 +50,89 @@ static void set_person(const Event *event, const Request *request, RegistrationR
 }
 
 /* Gives the options that the request names, or NULL. */
-static Result check_fields(Context *context, Event *event, Amendment *amendment,
+static Result check_fields(Context *context, Event *event, const Request *request, Picks *picks,
                            OptionSet **options)
 {
-    const Request *request = amendment->request;
-    bool names_options = request->stated & FIELD(NEW_OPTIONS);
-    *options = names_options ? options_set_of(context, event, request->options) : NULL;
-    Reply *refusal = names_options ? check_options(event, *options) : NULL;
-    if (!refusal)
-        refusal = check_quantity(event, request->quantity);
-    if (refusal)
-        return decided(refusal);
-    return check_picked_seats(context, event, request, &amendment->seats, options, NULL);
+    *options = NULL;
+    if (request->stated & FIELD(NEW_OPTIONS)) {
+        *options = options_set_of(context, event, request->options);
+        PASS_OR_RETURN(options_check(event, *options));
+    }
+    PASS_OR_RETURN(kind_check_quantity(event, request->quantity));
+    return kinds_pick(context, event, request, picks, options);
 }
 
-static Result draft(Context *context, Event *event, Amendment *amendment, OptionSet *options)
+static Result check_state(Context *context, const Event *event, const Grant *grant)
 {
-    const Request *request = amendment->request;
-    const RegistrationRow *row = &amendment->registration->row;
-    if (!state_is_live(row->state) || (amendment->seats.count && !state_takes_places(row->state)))
-        return decided(describe_wrong_state(context, event, amendment->registration,
-                                         state_is_live(row->state)
-                                             ? "Seats cannot be picked while it waits."
-                                             : "It has ended, and cannot be changed."));
-    OptionSet *has = options_set(event, row->options);
-    if (!options && amendment->seats.count)
-        options = options_swap(context, event, has, seats_class_of(has),
-                               runs_seat_class(event, amendment->seats.items[0]));
-    RegistrationRow *next = &amendment->next;
-    *next = *row;
-    next->options = (options ? options : has)->json;
-    next->quantity = request->quantity ? request->quantity : row->quantity;
-    if (request->stated & FIELD(NEW_TOGETHER) && event->row.settings.seats)
+    int64_t state = grant->registration->row.state;
+    if (!state_is_live(state))
+        return describe_wrong_state(context, event, grant->registration,
+                                    "It has ended, and cannot be changed.");
+    if (grant->picks.items.count && !state_takes_places(state))
+        return describe_wrong_state(context, event, grant->registration,
+                                    "Seats cannot be picked while it waits.");
+    return passed();
+}
+
+/* Picks bring their price class with them. */
+static void draft(Context *context, Event *event, const Request *request, Grant *grant,
+                  const OptionSet *options)
+{
+    RegistrationRow *next = &grant->next;
+    *next = grant->registration->row;
+    const OptionSet *has = options_set(event, next->options);
+    if (!options && grant->picks.items.count)
+        options =
+            options_swap(context, event, has, options_class_of(has), grant->picks.price_class);
+    if (options)
+        next->options = options->json;
+    if (request->quantity)
+        next->quantity = request->quantity;
+    if (request->stated & FIELD(NEW_TOGETHER) && kind_has_blocks(event))
         next->sits_apart = request->sits_apart;
     if (takes_places(request))
         next->wants = NULL;
     set_person(event, request, next);
-    amendment->ask = (Ask){options ? options : has, next->quantity, has, row->quantity,
-                           request_overrides(request, OVERRIDE_LINE)};
-    return decided(NULL);
 }
 
-static Reply *check_user_is_given(const Event *event, const Amendment *amendment)
+static bool may_wish(const Context *context, const Event *event, const Request *request,
+                     const Grant *grant)
 {
-    const Ask *ask = &amendment->ask;
-    if (amendment->next.user_key || request_overrides(amendment->request, OVERRIDE_USER_LIMIT))
-        return NULL;
-    EACH (const Option, option, ask->options->options)
-        if (option->row.settings.max_per_user != NONE &&
-            (ask->quantity > ask->has_quantity || !list_has(ask->has_options->options, option)))
-            return reply_invalid(event, "user", "An option has max_per_user, so user is required.");
-    return NULL;
+    return request->wishes && !request->never_waits && grant->next.state == STATE_CONFIRMED &&
+           waitlist_is_open(context, event);
 }
 
-static Result check_replaced_codes(Context *context, Event *event, Amendment *amendment)
+static Result wish(Context *context, Event *event, const Grant *refused)
 {
-    if (!amendment->request->rare->codes.count)
-        return decided(NULL);
-    if (amendment->next.state != STATE_CONFIRMED)
-        amendment->next.codes = NULL;
-    return check_and_remove_codes(context, event, amendment->request, &amendment->next,
-                                  &amendment->replaced_codes);
-}
-
-/* Without the windows of the options that it gains, a change would get round them. */
-static Reply *check_time(Context *context, Event *event, const Amendment *amendment)
-{
-    const Ask *ask = &amendment->ask;
-    bool grows = ask->quantity > ask->has_quantity;
-    bool ignores_times = request_overrides(amendment->request, OVERRIDE_WINDOW);
-    Window window = {NONE, NONE};
-    if (!ignores_times && grows)
-        window = window_of(ask->options, window_of_event(event));
-    else if (!ignores_times)
-        window = window_of(
-            options_gained(context, event, (OptionSet *)ask->options, ask->has_options), window);
-
-    Reply *refusal = check_is_open(context, event, window);
-    if (!refusal && grows && state_takes_places(amendment->next.state) &&
-        lottery_is_undrawn(event) && !ask->ignores_line)
-        refusal = reply_new(event, STATUS_NOT_OPEN, "No places are given out until the draw.");
-    if (!refusal)
-        refusal = check_not_closed(context, event, window);
-    if (!refusal && !ignores_times &&
-        time_has_come(event->row.settings.changes_until_ms, context->now_ms))
-        refusal = reply_new(event, STATUS_CLOSED, "Registrations can no longer be changed.");
-    if (!refusal && ask->quantity + amendment->replaced_codes > ask->has_quantity)
-        refusal = check_pool_is_valid(context, event);
-    return refusal;
-}
-
-/* Decides which seats `next` has, and gives the size of the block that must be found for it. */
-static Result reseat(Context *context, Event *event, Amendment *amendment, int64_t *together)
-{
-    const RegistrationRow *row = &amendment->registration->row;
-    const Ask *ask = &amendment->ask;
-    bool keeps_class = seats_class_of(ask->options) == seats_class_of(ask->has_options);
-    if (!event->row.settings.seats ||
-        (keeps_class && !amendment->seats.count && ask->quantity <= ask->has_quantity))
-        return decided(NULL);
-    if (transition_need(context, event, amendment->registration))
-        return needs_rows();
-    if (keeps_class)
-        seats_vacate(context, event, row->seq, numbers_parse(event->arena, row->seats));
-    amendment->next.seats = numbers_text(event->arena, amendment->seats);
-    *together = amendment->seats.count || amendment->next.sits_apart ? 0 : ask->quantity;
-    return decided(check_seats_are_free(event, amendment->seats));
-}
-
-static Result check_places(Context *context, Event *event, Amendment *amendment)
-{
-    if (!state_takes_places(amendment->next.state))
-        return decided(NULL);
-    int64_t together = 0;
-    Result result = reseat(context, event, amendment, &together);
-    if (!check_passed(result))
-        return result;
-    Ask ask = amendment->ask;
-    Room room = room_of(context, event, ask.ignores_line);
-    if (amendment->replaced_codes && ask.quantity - ask.has_quantity + amendment->replaced_codes >
-                                         room_in_event(&room, ask.options))
-        return decided(describe_full(context, event, ask, (Shortage){true}));
-    return decided(check_room(context, event, ask, together));
-}
-
-static bool may_wish(const Context *context, const Event *event, const Amendment *amendment)
-{
-    return amendment->request->wishes && !amendment->request->never_waits &&
-           amendment->next.state == STATE_CONFIRMED && waitlist_is_open(context, event) &&
-           !lottery_is_undrawn(event);
-}
-
-static Result wish(Context *context, Event *event, const Amendment *amendment)
-{
-    RegistrationRow next = amendment->registration->row;
-    next.wants = amendment->next.options ? amendment->next.options : "[]";
-    next.sits_apart = amendment->next.sits_apart;
+    RegistrationRow next = refused->registration->row;
+    next.wants = refused->next.options ? refused->next.options : "[]";
+    next.sits_apart = refused->next.sits_apart;
     registration_take_turn(context, event, &next);
-    if (transition_apply(context, event, amendment->registration, next, CODES_VOIDED) != DECIDED)
+    if (transition_apply(context, event, refused->registration, next, 0) != DECIDED)
         return needs_rows();
-    return describe_newcomer(context, event, amendment->registration);
-}
-
-static Result apply(Context *context, Event *event, const Amendment *amendment)
-{
-    const RegistrationRow *row = &amendment->registration->row;
-    if (!text_equals(row->user_key, amendment->next.user_key))
-        requests_write_mention(context, event, (MentionRow){row->user_key, row->name, NONE});
-    if (transition_apply(context, event, amendment->registration, amendment->next, CODES_VOIDED) !=
-        DECIDED)
-        return needs_rows();
-    return describe_registration(context, event, amendment->registration);
+    return describe_newcomer(context, event, refused->registration);
 }
 
 static Result change(Context *context, Event *event, const Request *request)
 {
-    Amendment amendment = {request};
+    Grant grant = {.waivers = request->overrides};
     OptionSet *options;
-    Result result = check_fields(context, event, &amendment, &options);
-    if (check_passed(result))
-        result = check_registration(context, event, request, &amendment.registration);
-    if (check_passed(result))
-        result = draft(context, event, &amendment, options);
-    if (check_passed(result))
-        result = decided(check_user_is_given(event, &amendment));
-    if (check_passed(result))
-        result = check_replaced_codes(context, event, &amendment);
-    if (check_passed(result))
-        result = decided(check_time(context, event, &amendment));
-    if (check_passed(result))
-        result = check_user_limits(context, event, request, &amendment.registration->row,
-                                   &amendment.next);
-    if (check_passed(result))
-        result = check_places(context, event, &amendment);
-    if (check_passed(result))
-        return apply(context, event, &amendment);
-    bool is_full = result.reply && result.reply->status == STATUS_FULL;
-    return is_full && may_wish(context, event, &amendment) ? wish(context, event, &amendment)
-                                                           : result;
+    PASS_OR_RETURN(check_fields(context, event, request, &grant.picks, &options));
+    PASS_OR_RETURN(named_find(context, event, request, &grant.registration));
+    PASS_OR_RETURN(check_state(context, event, &grant));
+
+    const RegistrationRow was = grant.registration->row;
+    draft(context, event, request, &grant, options);
+    PASS_OR_RETURN(user_limits_check_named(event, &was, &grant.next, request->overrides));
+    PASS_OR_RETURN(kinds_give_up(context, event, request, &grant.next, &grant.replaced));
+
+    Result result = grant_places(context, event, &grant);
+    if (result_is(result, STATUS_FULL) && may_wish(context, event, request, &grant))
+        return wish(context, event, &grant);
+    PASS_OR_RETURN(result);
+    if (!text_equals(was.user_key, grant.next.user_key))
+        requests_write_mention(context, event, (MentionRow){was.user_key, was.name, NONE});
+    return describe_registration(context, event, grant.registration);
 }
 
 const OpRules CHANGE_OP = {
@@ -250,6 +144,6 @@ const OpRules CHANGE_OP = {
     .complete = complete,
     .prefetch = prefetch,
     .decide = change,
-    .replay = replay_registration,
+    .replay = named_describe,
     .takes_places = takes_places,
 };

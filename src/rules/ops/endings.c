@@ -1,6 +1,6 @@
 /* The end of things: cancelling or deleting an event, and erasing a user. */
 #include "rules/changes.h"
-#include "rules/ops/checks.h"
+#include "rules/ops/op.h"
 #include "rules/parts/deletion.h"
 #include "rules/parts/operation.h"
 
@@ -31,8 +31,8 @@ static Result delete_event(Context *context, Event *event, const Request *reques
     const EventRow *row = &event->row;
     if ((row->tally.confirmed || row->tally.held || row->waiting || row->entered) &&
         !request->rare->forces)
-        return decided(reply_new(event, STATUS_IN_USE,
-                                 "It has live registrations: cancel the event, or use force."));
+        return refuse(event, STATUS_IN_USE,
+                      "It has live registrations: cancel the event, or use force.");
     changes_add(context, event, CHANGE_EVENT);
     deletion_start(context, event);
     return say_ok(context, event, request);

@@ -1,5 +1,5 @@
-/* What an op declares. Each file beside this one defines an op or a family, and ops.c lists them.
- */
+/* What an op declares. The files beside this one define those of every event, each kind's folder
+ * has its own, and ops.c lists them all. */
 #pragma once
 
 #include "rules/fields.h"
@@ -42,7 +42,15 @@ static inline Fault no_fault(void)
     return (Fault){0};
 }
 
-static inline bool request_overrides(const Request *request, Override what)
+static inline bool always_takes_places(const Request *request)
 {
-    return request->overrides & what;
+    (void)request;
+    return true;
+}
+
+/* The replay of an op that answers with the event's fields. */
+static inline Result replay_event(Context *context, Event *event, const Request *request)
+{
+    (void)request;
+    return describe_event(context, event);
 }

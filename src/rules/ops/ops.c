@@ -1,14 +1,9 @@
 #include "rules/ops/ops.h"
 
-extern const OpRules REGISTER_OP, HOLD_OP;                                   /* register.c */
-extern const OpRules CONFIRM_OP, EXTEND_OP, RELEASE_OP, CANCEL_OP, ADMIT_OP; /* registration.c */
-extern const OpRules GET_REGISTRATION_OP;                                    /* registration.c */
-extern const OpRules CHANGE_OP;                                              /* change.c */
-extern const OpRules REDEEM_OP, GET_CODE_OP, ADD_CODES_OP, VOID_CODES_OP;    /* code_ops.c */
-extern const OpRules SET_EVENT_OP, GET_EVENT_OP, DRAW_OP;                    /* event.c */
-extern const OpRules RESTOCK_OP;                                             /* restock.c */
-extern const OpRules ADD_SEATS_OP, BLOCK_SEATS_OP;                           /* seat_ops.c */
-extern const OpRules CANCEL_EVENT_OP, DELETE_EVENT_OP, ERASE_OP;             /* endings.c */
+extern const OpRules REGISTER_OP, HOLD_OP, CONFIRM_OP, EXTEND_OP, RELEASE_OP, CANCEL_OP, REDEEM_OP,
+    CHANGE_OP, ADMIT_OP, RESTOCK_OP, GET_REGISTRATION_OP, GET_CODE_OP, GET_EVENT_OP, SET_EVENT_OP,
+    ADD_CODES_OP, VOID_CODES_OP, ADD_SEATS_OP, BLOCK_SEATS_OP, DRAW_OP, CANCEL_EVENT_OP,
+    DELETE_EVENT_OP, ERASE_OP;
 
 static const OpRules ALL_OP = {"all", .fields = FIELD(STEPS), .required = FIELD(STEPS)};
 static const OpRules UNKNOWN_OP = {"unknown"};

@@ -1,26 +1,16 @@
 #include "rules/ops/register.h"
 
-#include "rules/ops/checks.h"
+#include "rules/kinds/kinds.h"
+#include "rules/ops/named.h"
+#include "rules/parts/grant.h"
 #include "rules/parts/lottery.h"
-#include "rules/parts/transition.h"
-#include "rules/kinds/seats/seats.h"
+#include "rules/parts/user_limits.h"
 #include "rules/parts/users.h"
 #include "rules/parts/waitlist.h"
 
-/* A request on its way through the checks. */
-typedef struct {
-    const Request *request;
-    Ask ask; /* For the least that it will take. */
-    Numbers seats;
-    const Code *code;
-    bool can_wait;
-    bool enters;
-    bool sits_apart;
-} Application;
-
 static Fault complete(Request *request)
 {
-    Fault fault = complete_seats(request);
+    Fault fault = request_count_picks(request);
     if (fault.field)
         return fault;
     request->quantity = MAX_OF(request->quantity, 1);
@@ -38,175 +28,73 @@ static Fault complete(Request *request)
 static void prefetch(Context *context, Event *event, const Request *request)
 {
     users_need(context, event, event_key(event, request->user));
-    if (request->code.spelling)
-        code_rows_need(context, event, request->code);
-    else if (request->op == OP_REGISTER && event_available(event) > 0)
-        free_codes_prefetch(context, event, MIN_OF(request->quantity, MAX_POOL_QUANTITY));
-    if (request->rare->seats.count)
-        check_seats_exist(context, event, request, &(Numbers){0});
-    prefetch_registration(context, event, request, request->id);
+    named_prefetch(context, event, request);
 }
 
-static Reply *check_user_is_given(Event *event, const Application *application)
+static bool enters_lottery(const Context *context, const Event *event, const Request *request)
 {
-    const Request *request = application->request;
-    bool has_limits = !request_overrides(request, OVERRIDE_USER_LIMIT);
-    if (request->user.spelling)
-        return NULL;
-    if (has_limits && event->row.settings.max_per_user != NONE)
-        return reply_invalid(event, "user", "This event has max_per_user, so user is required.");
-    EACH (const Option, option, application->ask.options->options)
-        if (has_limits && option->row.settings.max_per_user != NONE)
-            return reply_invalid(event, "user", "An option has max_per_user, so user is required.");
-    return application->enters ? reply_invalid(event, "user", "A lottery entry needs a user.")
-                               : NULL;
+    return lottery_is_open(context, event) && !(request->overrides & OVERRIDE_LINE);
 }
 
-/* Whether it makes sense for this event. */
-static Result check_fields(Context *context, Event *event, Application *application)
+static Result check_user_is_given(const Context *context, Event *event, const Request *request,
+                                  const RegistrationRow *next)
 {
-    const Request *request = application->request;
+    if (next->user_key)
+        return passed();
+    if (event->row.settings.max_per_user != NONE && !(request->overrides & OVERRIDE_USER_LIMIT))
+        return refuse_invalid(event, "user", "This event has max_per_user, so user is required.");
+    PASS_OR_RETURN(user_limits_check_named(event, &(RegistrationRow){0}, next, request->overrides));
+    return enters_lottery(context, event, request)
+               ? refuse_invalid(event, "user", "A lottery entry needs a user.")
+               : passed();
+}
+
+/* Fills in what the request asks for, and checks that it makes sense for this event. */
+static Result draft(Context *context, Event *event, const Request *request, Grant *grant)
+{
+    RegistrationRow *next = &grant->next;
     OptionSet *options = options_set_of(context, event, request->options);
-    Result result = decided(check_options(event, options));
-    if (check_passed(result) && request->rare->seats.count)
-        result = check_picked_seats(context, event, request, &application->seats, &options, NULL);
-    application->ask.options = options;
-    if (check_passed(result))
-        result = decided(check_user_is_given(event, application));
-    if (check_passed(result))
-        result = decided(check_quantity(event, request->quantity));
-    if (!check_passed(result) || !request->code.spelling)
-        return result;
-    if (code_rows_need(context, event, request->code))
-        return needs_rows();
-    application->code = code_rows_find(event, request->code);
-    return decided(application->code
-                       ? NULL
-                       : reply_new(event, STATUS_UNKNOWN_CODE, "This event has no such code."));
+    PASS_OR_RETURN(options_check(event, options));
+    Result picking = kinds_pick(context, event, request, &grant->picks, &options);
+    if (picking.outcome == NEEDS_ROWS || result_is(picking, STATUS_INVALID))
+        return picking;
+    next->options = options->json;
+    next->quantity = request->min_quantity ? request->min_quantity : request->quantity;
+    next->sits_apart = request->sits_apart && kind_has_blocks(event);
+    grant->most_quantity = request->min_quantity ? request->quantity : 0;
+    PASS_OR_RETURN(check_user_is_given(context, event, request, next));
+    PASS_OR_RETURN(kind_check_quantity(event, request->quantity));
+    return picking; /* Its other refusals rank below `invalid`. */
 }
 
-static Reply *check_time(const Context *context, const Event *event, const Application *application)
+static Result join_line(Context *context, Event *event, RegistrationRow next)
 {
-    if (event->row.cancelled)
-        return reply_new(event, STATUS_CLOSED, "This event has been cancelled.");
-    Window window = request_overrides(application->request, OVERRIDE_WINDOW)
-                        ? (Window){NONE, NONE}
-                        : window_of(application->ask.options, window_of_event(event));
-    Reply *refusal = check_is_open(context, event, window);
-    if (!refusal && lottery_is_undrawn(event) && !application->ask.ignores_line &&
-        !(application->enters && application->can_wait))
-        refusal =
-            reply_new(event, STATUS_NOT_OPEN,
-                      application->enters ? "Until the draw, only a request that can wait is taken."
-                                          : "Entries have closed, and the draw is to come.");
-    if (!refusal)
-        refusal = check_not_closed(context, event, window);
-    return refusal ? refusal : check_pool_is_valid(context, event);
-}
-
-static Result check_limits(Context *context, Event *event, const Application *application)
-{
-    RegistrationRow next = {.state = application->enters ? STATE_ENTERED : STATE_CONFIRMED,
-                            .quantity = application->ask.quantity,
-                            .options = application->ask.options->json,
-                            .user_key = event_key(event, application->request->user)};
-    if (!event->limits_users)
-        return decided(NULL);
-    return check_user_limits(context, event, application->request, &(RegistrationRow){0}, &next);
-}
-
-static Reply *check_choice_is_free(Context *context, Event *event, const Application *application)
-{
-    const Code *code = application->code;
-    if (!code || (code->row.state == CODE_FREE && !code_has_expired(context, code)))
-        return check_seats_are_free(event, application->seats);
-    return reply_code_taken(event, code);
-}
-
-/* For min_quantity: as many as every limit allows. */
-static int64_t most_that_fit(Context *context, Event *event, const Application *application)
-{
-    const Request *request = application->request;
-    const OptionSet *options = application->ask.options;
-    Room room = room_of(context, event, application->ask.ignores_line);
-    int64_t limits[] = {room_for(&room, options),
-                        user_allowance(event, request, event_key(event, request->user), options),
-                        seats_most_together(context, event, options, application->sits_apart)};
-    int64_t most = request->quantity;
-    for (size_t i = 0; i < COUNT_OF(limits); i++)
-        most = MIN_OF(most, limits[i]);
-    return most;
-}
-
-static void give_places(Context *context, Event *event, const Application *application,
-                        RegistrationRow *next)
-{
-    const Request *request = application->request;
-    if (request->min_quantity)
-        next->quantity = most_that_fit(context, event, application);
-    if (application->code)
-        next->codes =
-            numbers_text(event->arena, (Numbers){(int64_t[]){application->code->row.ordinal}, 1});
-    if (application->seats.count)
-        next->seats = numbers_text(event->arena, application->seats);
-    registration_give_places(context, next,
-                request->seconds ? request->seconds : event->row.settings.hold_seconds);
-    if (application->ask.ignores_line)
-        SET(context, event->is_served, false);
-}
-
-static Result accept(Context *context, Event *event, const Application *application, bool waits)
-{
-    Registration *registration = registrations_create(context, event, application->request);
-    RegistrationRow next = registration->row;
-    next.options = application->ask.options->json;
-    next.quantity = application->request->quantity;
-    next.sits_apart = application->sits_apart;
-    if (application->enters) {
-        next.state = STATE_ENTERED;
-        next.priority = application->request->priority;
-    } else if (waits) {
-        next.state = STATE_WAITING;
-    } else {
-        give_places(context, event, application, &next);
-    }
-    if (transition_apply(context, event, registration, next, CODES_VOIDED) != DECIDED)
-        return needs_rows();
-    if (!waits)
-        return describe_registration(context, event, registration);
-    waitlist_note_newcomer(context, event, registration);
-    return describe_newcomer(context, event, registration);
+    Grant grant = {NULL, next, WAIVE_TIMES_AND_LIMITS};
+    grant.next.state = STATE_WAITING;
+    grant.next.expires_ms = NONE;
+    PASS_OR_RETURN(grant_places(context, event, &grant));
+    waitlist_note_newcomer(context, event, grant.registration);
+    return describe_newcomer(context, event, grant.registration);
 }
 
 Result register_take_places(Context *context, Event *event, const Request *request)
 {
-    bool ignores_line = request_overrides(request, OVERRIDE_LINE);
-    bool has_choice = request->code.spelling || request->rare->seats.count;
-    Application application = {
-        .request = request,
-        .ask = {.quantity = request->min_quantity ? request->min_quantity : request->quantity,
-                .ignores_line = ignores_line},
-        .can_wait = !request->never_waits && !request->min_quantity && !has_choice,
-        .enters = lottery_is_open(context, event) && !ignores_line,
-        .sits_apart = request->sits_apart && event->row.settings.seats};
+    Grant grant = {NULL, registration_draft(context, event, request), request->overrides};
+    PASS_OR_RETURN(draft(context, event, request, &grant));
 
-    Result result = check_fields(context, event, &application);
-    if (check_passed(result))
-        result = decided(check_time(context, event, &application));
-    if (check_passed(result))
-        result = check_limits(context, event, &application);
-    if (check_passed(result) && has_choice)
-        result = decided(check_choice_is_free(context, event, &application));
-    if (!check_passed(result))
-        return result;
+    bool can_wait = !request->never_waits && !request->min_quantity && !grant.picks.items.count;
+    if (can_wait && enters_lottery(context, event, request)) {
+        grant.next.state = STATE_ENTERED;
+        grant.next.priority = request->priority;
+    } else {
+        registration_give_places(context, &grant.next, event_hold_seconds(event, request));
+    }
 
-    bool wants_block = !application.sits_apart && !application.seats.count;
-    Reply *full = application.enters ? NULL
-                                     : check_room(context, event, application.ask,
-                                                  wants_block ? application.ask.quantity : 0);
-    bool may_wait =
-        application.can_wait && waitlist_is_open(context, event) && !lottery_is_undrawn(event);
-    return full && !may_wait ? decided(full) : accept(context, event, &application, full != NULL);
+    Result result = grant_places(context, event, &grant);
+    if (result_is(result, STATUS_FULL) && can_wait && waitlist_is_open(context, event))
+        return join_line(context, event, grant.next);
+    PASS_OR_RETURN(result);
+    return describe_registration(context, event, grant.registration);
 }
 
 #define TAKING_FIELDS                                                                     \
@@ -221,7 +109,7 @@ const OpRules REGISTER_OP = {
     .complete = complete,
     .prefetch = prefetch,
     .decide = register_take_places,
-    .replay = replay_registration,
+    .replay = named_describe,
     .takes_places = always_takes_places,
 };
 
@@ -232,6 +120,6 @@ const OpRules HOLD_OP = {
     .complete = complete,
     .prefetch = prefetch,
     .decide = register_take_places,
-    .replay = replay_registration,
+    .replay = named_describe,
     .takes_places = always_takes_places,
 };

@@ -1,10 +1,9 @@
 #include "rules/parts/describe.h"
 
 #include "rules/changes.h"
-#include "rules/kinds/codes/codes.h"
+#include "rules/kinds/kind.h"
 #include "rules/parts/lanes.h"
 #include "rules/parts/lottery.h"
-#include "rules/kinds/seats/seats.h"
 
 /* What an item takes in JSON besides its text. */
 #define OPTION_JSON_BYTES 256
@@ -24,11 +23,11 @@ static Reply *with_available(const Event *event, Reply *reply)
     return reply;
 }
 
-Reply *describe_available(const Event *event, const Option *option, const char *message)
+Result describe_available(const Event *event, const Option *option, const char *message)
 {
     Reply *reply = reply_new(event, STATUS_FULL, message);
     reply->option = option ? option->row.name : NULL;
-    return with_available(event, reply);
+    return decided(with_available(event, reply));
 }
 
 static int64_t shown_room(const Room *room, const OptionSet *options)
@@ -37,14 +36,18 @@ static int64_t shown_room(const Room *room, const OptionSet *options)
     return places == INT64_MAX ? NONE : places;
 }
 
-Reply *describe_full(Context *context, Event *event, Ask ask, Shortage shortage)
+Result describe_full(const Room *room, Ask ask)
 {
-    Reply *reply = describe_available(event, shortage.option,
-                                 shortage.is_short ? "There are not enough places."
-                                                   : "There are not enough seats together.");
-    Room room = room_of(context, event, ask.ignores_line);
-    reply_add_number(reply, event->arena, "room", shown_room(&room, ask.options));
-    return reply;
+    Event *event = room->event;
+    Shortage shortage = room_shortage(room, ask);
+    Result result = describe_available(event, shortage.option,
+                                       shortage.is_short ? "There are not enough places."
+                                                         : "There are not enough seats together.");
+    reply_add_number(result.reply, event->arena, "room", shown_room(room, ask.options));
+    int64_t most_together = room_most_together(room, ask);
+    if (most_together < ask.quantity)
+        reply_add_number(result.reply, event->arena, "most_together", most_together);
+    return result;
 }
 
 static int compare_option_views(const void *a, const void *b)
@@ -68,7 +71,7 @@ static List option_views(Context *context, const Room *room)
     return views;
 }
 
-Reply *describe_event(Context *context, Event *event)
+Result describe_event(Context *context, Event *event)
 {
     const EventRow *row = &event->row;
     Room room = room_of(context, event, false);
@@ -85,7 +88,7 @@ Reply *describe_event(Context *context, Event *event)
                       .options = option_views(context, &room)};
     Reply *reply = reply_new(event, STATUS_OK, NULL);
     reply->event_view = ARENA_CLONE(event->arena, view);
-    return with_available(event, reply);
+    return decided(with_available(event, reply));
 }
 
 static RegistrationView *view_of(Context *context, const RegistrationRow *row)
@@ -115,19 +118,16 @@ static Reply *reply_with(const Event *event, const RegistrationRow *row,
 
 static Result describe(Context *context, Event *event, const RegistrationRow *row, int64_t position)
 {
-    const char *codes = row->state == STATE_CONFIRMED ? row->codes : NULL;
-    Numbers seats = numbers_parse(event->arena, state_takes_places(row->state) ? row->seats : NULL);
-    if (code_rows_need_listed(context, event, codes) || runs_need(context, event, seats))
+    bool has_items = state_takes_places(row->state) && event->kind->describe;
+    if (has_items && kind_need_items(context, event, row))
         return needs_rows();
-
     RegistrationView *view = view_of(context, row);
     view->position = position;
-    EACH (const Code, code, codes ? code_rows_listed(event, codes) : (List){0})
-        if (code->row.state != CODE_MISSING)
-            list_append(&view->codes, event->arena,
-                        weighed(context, code->row.spelling, NAME_JSON_BYTES));
     Reply *reply = reply_with(event, row, view);
-    reply->seats = seats_names(event, seats);
+    if (has_items)
+        event->kind->describe(context, event, row, reply);
+    EACH (const char, code, reply->codes)
+        weighed(context, code, NAME_JSON_BYTES);
     return decided(reply);
 }
 
@@ -145,25 +145,32 @@ Result describe_newcomer(Context *context, Event *event, const Registration *reg
     return describe(context, event, &registration->row, event_line_length(event));
 }
 
-Reply *describe_refusal(Context *context, const Event *event, const Registration *registration,
+Result describe_refusal(Context *context, const Event *event, const Registration *registration,
                         Status status, const char *message)
 {
     Reply *reply = reply_with(event, &registration->row, view_of(context, &registration->row));
     reply->status = status;
     reply->message = message;
-    return reply;
+    return decided(reply);
 }
 
-Reply *describe_wrong_state(Context *context, const Event *event, const Registration *registration,
-                         const char *message)
+Result describe_wrong_state(Context *context, const Event *event, const Registration *registration,
+                            const char *message)
 {
-    Reply *reply = describe_refusal(context, event, registration, STATUS_WRONG_STATE, message);
-    reply->state = status_name((Status)registration->row.state);
-    return reply;
+    Result result = describe_refusal(context, event, registration, STATUS_WRONG_STATE, message);
+    result.reply->state = status_name((Status)registration->row.state);
+    return result;
+}
+
+Result describe_option_in_use(const Event *event, const Option *option)
+{
+    Result result = refuse(event, STATUS_IN_USE, "This option is in use.");
+    result.reply->option = option->row.name;
+    return result;
 }
 
 Outcome describe_in_notice(Context *context, Event *event, const Registration *registration,
-                     const char *type)
+                           const char *type)
 {
     Result result = describe_registration(context, event, registration);
     if (result.outcome == DECIDED)

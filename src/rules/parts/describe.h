@@ -6,23 +6,25 @@
 #include "rules/result.h"
 
 /* `ask` is what it could not have. */
-Reply *describe_full(Context *context, Event *event, Ask ask, Shortage shortage);
+Result describe_full(const Room *room, Ask ask);
 
-/* With `available` alone. */
-Reply *describe_available(const Event *event, const Option *option, const char *message);
+/* A `full` with `available` alone. */
+Result describe_available(const Event *event, const Option *option, const char *message);
 
-Reply *describe_event(Context *context, Event *event);
+Result describe_event(Context *context, Event *event);
 Result describe_registration(Context *context, Event *event, const Registration *registration);
 
 /* For one that has just joined the line, whose position is known however long that is. */
 Result describe_newcomer(Context *context, Event *event, const Registration *registration);
 
 /* Refusals that also describe the registration. */
-Reply *describe_refusal(Context *context, const Event *event, const Registration *registration,
+Result describe_refusal(Context *context, const Event *event, const Registration *registration,
                         Status status, const char *message);
-Reply *describe_wrong_state(Context *context, const Event *event, const Registration *registration,
-                         const char *message);
+Result describe_wrong_state(Context *context, const Event *event, const Registration *registration,
+                            const char *message);
+
+Result describe_option_in_use(const Event *event, const Option *option);
 
 /* Sends a notice that describes the registration. */
 Outcome describe_in_notice(Context *context, Event *event, const Registration *registration,
-                     const char *type);
+                           const char *type);

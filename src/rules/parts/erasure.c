@@ -2,9 +2,10 @@
 
 #include "base/text.h"
 #include "rules/changes.h"
-#include "rules/parts/transition.h"
+#include "rules/kinds/kind.h"
 #include "rules/parts/owners.h"
 #include "rules/parts/requests.h"
+#include "rules/parts/transition.h"
 
 typedef struct {
     NoticeRow row;
@@ -59,7 +60,7 @@ static Outcome erase_notice(Context *context, Event *event, OperationRow *operat
 
 static bool need_for_registration(Context *context, Event *event, void *registration)
 {
-    return transition_need(context, event, registration);
+    return kind_need_items(context, event, &((Registration *)registration)->row);
 }
 
 static Outcome erase_registration(Context *context, Event *event, OperationRow *operation,
@@ -70,7 +71,7 @@ static Outcome erase_registration(Context *context, Event *event, OperationRow *
     next.user_key = next.user_spelling = next.data = next.data_user_key = NULL;
     if (operation->cancels)
         next.state = STATE_CANCELLED;
-    if (transition_apply(context, event, registration, next, CODES_VOIDED) != DECIDED)
+    if (transition_apply(context, event, registration, next, 0) != DECIDED)
         return NEEDS_ROWS;
     operation->done_to = next.seq;
     operation->done_count++;
@@ -95,7 +96,7 @@ static void remove_data(Context *context, Event *event, OperationRow *operation,
 {
     RegistrationRow next = registration->row;
     next.data = next.data_user_key = NULL;
-    REQUIRE(transition_apply(context, event, registration, next, CODES_VOIDED) == DECIDED);
+    REQUIRE(transition_apply(context, event, registration, next, 0) == DECIDED);
     operation->done_count++;
 }
 

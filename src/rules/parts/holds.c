@@ -1,8 +1,9 @@
 #include "rules/parts/holds.h"
 
-#include "rules/parts/transition.h"
+#include "rules/kinds/kind.h"
 #include "rules/parts/describe.h"
 #include "rules/parts/timers.h"
+#include "rules/parts/transition.h"
 
 static int compare_expiry(const void *a, const void *b)
 {
@@ -32,7 +33,7 @@ static bool need_holds(Context *context, Event *event, DueTimers *due)
         return true;
     bool needs_rows = false;
     EACH (const Registration, hold, due->rows)
-        needs_rows |= transition_need(context, event, hold);
+        needs_rows |= kind_need_items(context, event, &hold->row);
     return needs_rows;
 }
 

@@ -162,7 +162,7 @@ static void rank_page(Context *context, Event *event, Lottery *lottery)
         enter_stage(lottery, LOTTERY_LINING_UP);
 }
 
-/* An entry has no codes or seats, so moving it needs no rows. */
+/* An entry has no items, so moving it needs no rows. */
 static void line_up_page(Context *context, Event *event, Lottery *lottery)
 {
     EACH (Registration, entry, lottery->entries) {
@@ -171,7 +171,7 @@ static void line_up_page(Context *context, Event *event, Lottery *lottery)
         RegistrationRow next = entry->row;
         next.state = STATE_WAITING;
         registration_take_turn(context, event, &next);
-        REQUIRE(transition_apply(context, event, entry, next, CODES_VOIDED) == DECIDED);
+        REQUIRE(transition_apply(context, event, entry, next, 0) == DECIDED);
         journal_keep(&context->journal);
     }
     lottery->row.done_to = lottery->last_sort_key;

@@ -1,11 +1,12 @@
 #include "rules/parts/operation.h"
 
 #include "rules/changes.h"
-#include "rules/parts/erasure.h"
-#include "rules/parts/transition.h"
-#include "rules/parts/owners.h"
+#include "rules/kinds/kind.h"
 #include "rules/parts/describe.h"
+#include "rules/parts/erasure.h"
+#include "rules/parts/owners.h"
 #include "rules/parts/requests.h"
+#include "rules/parts/transition.h"
 #include "rules/parts/users.h"
 
 /* A page of live registrations looks at up to this many rows for each that it may bring. */
@@ -36,7 +37,7 @@ bool operation_need(Context *context, Event *event)
 
 static bool need_for_registration(Context *context, Event *event, void *registration)
 {
-    return transition_need(context, event, registration);
+    return kind_need_items(context, event, &((Registration *)registration)->row);
 }
 
 static Outcome cancel(Context *context, Event *event, OperationRow *operation, void *item)

@@ -7,6 +7,7 @@ typedef struct Options {
     const Need *need;
     List all;
     List reserving;
+    List classes;
     bool limit_users;
     Map by_name;
     Map sets;
@@ -30,6 +31,8 @@ static void review(Event *event, Option *option)
 {
     if (option->row.settings.reserved)
         list_append(&event->options->reserving, event->arena, option);
+    if (option->row.class_size)
+        list_append(&event->options->classes, event->arena, option);
     event->options->limit_users |= option->row.settings.max_per_user != NONE;
 }
 
@@ -58,6 +61,11 @@ List options_reserving(const Event *event)
     return event->options ? event->options->reserving : (List){0};
 }
 
+List options_classes(const Event *event)
+{
+    return event->options ? event->options->classes : (List){0};
+}
+
 bool options_limit_users(const Event *event)
 {
     return event->options && event->options->limit_users;
@@ -66,7 +74,7 @@ bool options_limit_users(const Event *event)
 void options_review(Event *event)
 {
     Options *options = EVENT_PART(event, options);
-    options->reserving.count = 0;
+    options->reserving.count = options->classes.count = 0;
     options->limit_users = false;
     EACH (Option, option, options->all)
         review(event, option);
@@ -164,12 +172,33 @@ OptionSet *options_gained(Context *context, Event *event, OptionSet *set, const 
     return options_set_of(context, event, names);
 }
 
-const Option *options_first_missing(const OptionSet *set)
+Option *options_class_of(const OptionSet *set)
+{
+    EACH (Option, option, set->options)
+        if (option->row.class_size)
+            return option;
+    return NULL;
+}
+
+int options_class_count(const OptionSet *set)
+{
+    int count = 0;
+    EACH (const Option, option, set->options)
+        count += option->row.class_size > 0;
+    return count;
+}
+
+Result options_check(Event *event, const OptionSet *set)
 {
     EACH (const Option, option, set->options)
         if (!option->exists)
-            return option;
-    return NULL;
+            return refuse_invalid(
+                event, "options",
+                arena_format(event->arena, "This event has no option \"%s\".", option->row.name));
+    if (options_class_count(set) > 1)
+        return refuse_invalid(event, "options",
+                              "A registration has one price class: mix them in an all.");
+    return passed();
 }
 
 static bool is_as_stored(const Option *option)

@@ -3,13 +3,14 @@
 #pragma once
 
 #include "rules/needs.h"
+#include "rules/result.h"
 
 typedef struct {
     const char *name;
     OptionSettings settings;
     Tally tally;
     int64_t entered;
-    int64_t seat_count; /* Above 0, it is a price class. */
+    int64_t class_size; /* Above 0, it is a price class: that many places are its alone. */
 } OptionRow;
 
 typedef struct {
@@ -36,6 +37,9 @@ List options_all(const Event *event);
 /* Option: those that exist and have a `reserved`, in force or not. */
 List options_reserving(const Event *event);
 
+/* Option: those that are price classes. */
+List options_classes(const Event *event);
+
 /* Finds it, or makes one that does not exist and borrows the name. */
 Option *options_find(Event *event, const char *name);
 
@@ -43,7 +47,7 @@ Option *options_find(Event *event, const char *name);
 void options_create(Event *event, Option *option);
 void options_remove(Event *event, Option *option);
 
-/* After a change to any option's settings. */
+/* After a change to any option's settings or class size. */
 void options_review(Event *event);
 bool options_limit_users(const Event *event);
 
@@ -58,7 +62,17 @@ OptionSet *options_swap(Context *context, Event *event, const OptionSet *set, co
 /* Those of `set` that `other` lacks. */
 OptionSet *options_gained(Context *context, Event *event, OptionSet *set, const OptionSet *other);
 
-/* The first of the set that does not exist, or NULL. */
-const Option *options_first_missing(const OptionSet *set);
+/* The set's first price class, or NULL; and how many it has. */
+Option *options_class_of(const OptionSet *set);
+int options_class_count(const OptionSet *set);
+
+/* That they all exist, and that at most one is a price class. */
+Result options_check(Event *event, const OptionSet *set);
+
+/* Whether any registration has places in it, or has entered a lottery with it. */
+static inline bool option_is_taken(const Option *option)
+{
+    return option->row.tally.confirmed || option->row.tally.held || option->row.entered;
+}
 
 void options_write(Context *context, Event *event);

@@ -2,8 +2,8 @@
 
 #include "base/map.h"
 #include "rules/changes.h"
+#include "rules/kinds/kind.h"
 #include "rules/parts/lanes.h"
-#include "rules/kinds/seats/seats.h"
 #include "rules/parts/users.h"
 
 /* The rows that one round counts, so that no statement looks like a server that has gone silent. */
@@ -17,32 +17,24 @@
 typedef struct {
     Tally tally;
     int64_t entered;
-    int64_t seats;
-    int64_t unblocked_seats;
 } Counted;
 
 typedef struct Recount {
     const Need *counts;
-    const Need *code_counts;
     const Need *waiter_count;
-    const Need *taken_seats_need;
-    const Need *stray_seats_need;
     bool is_applied;
 
     Counted event;
     Map options; /* Counted, by name. */
     int64_t waiting;
     int64_t wishes;
-    SumsRow waiters, codes;
-    int64_t seats_with_holder;
-    Numbers unmarked_seats; /* Somebody has them, but their runs do not say so. */
-    List stray_seats;       /* TakenSeatRow. */
+    SumsRow waiters;
     List differences;
 } Recount;
 
 bool recount_is_slow(const Event *event)
 {
-    return event->row.last_seq + event->row.last_code > SLOW_ROWS;
+    return event_numbered_rows(event) > SLOW_ROWS;
 }
 
 static Counted *counted_in(Event *event, const Option *option)
@@ -80,7 +72,7 @@ static void receive_count(Context *context, const Need *need, const void *counts
     lane->counted_head_turn = earlier_of(lane->counted_head_turn, row->first_turn);
 }
 
-static void receive_sums(Context *context, const Need *need, const void *row)
+void recount_receive_sums(Context *context, const Need *need, const void *row)
 {
     (void)context;
     SumsRow *total = need->owner;
@@ -88,24 +80,8 @@ static void receive_sums(Context *context, const Need *need, const void *row)
         total->sums[i] += MAX_OF(((const SumsRow *)row)->sums[i], 0);
 }
 
-static void receive_taken_seat(Context *context, const Need *need, const void *row)
-{
-    Recount *recount = need->event->recount;
-    int64_t seat = ((const TakenSeatRow *)row)->number;
-    recount->seats_with_holder++;
-    context->spent.rows--; /* It is not kept. */
-    if (runs_seat_state(need->event, seat) != SEAT_TAKEN)
-        numbers_append(&recount->unmarked_seats, &context->arena, seat);
-}
-
-static void receive_stray_seat(Context *context, const Need *need, const void *row)
-{
-    list_append(need->owner, &context->arena,
-                arena_clone(&context->arena, row, sizeof(TakenSeatRow)));
-}
-
-/* Goes on through the numbers up to `last`. The final page has no end. */
-static bool need_next_range(Context *context, const Need **page, Need need, int64_t last)
+/* The final page has no end. */
+bool recount_need_range(Context *context, const Need **page, Need need, int64_t last)
 {
     if (*page && (*page)->to == INT64_MAX)
         return !(*page)->is_loaded;
@@ -116,19 +92,6 @@ static bool need_next_range(Context *context, const Need **page, Need need, int6
     context->counted_rows += MIN_OF(last - need.from, ROUND_ROWS);
     *page = need_add(context, need);
     return true;
-}
-
-static bool need_seats(Context *context, Event *event, Recount *recount)
-{
-    bool needs_rows = runs_need_all(context, event);
-    needs_rows |= gaps_need(context, event);
-    needs_rows |=
-        need_once(context, &recount->taken_seats_need,
-                  (Need){NEED_TAKEN_SEATS, .event = event, .receive = receive_taken_seat});
-    needs_rows |= need_once(context, &recount->stray_seats_need,
-                            (Need){NEED_STRAY_SEATS, .event = event, .receive = receive_stray_seat,
-                                   .owner = &recount->stray_seats});
-    return needs_rows;
 }
 
 /* An event that recounts in every transaction keeps no totals. */
@@ -143,21 +106,17 @@ bool recount_need(Context *context, Event *event)
     const EventRow *stored = event->stored;
     Need counts = {stored->last_seq <= FEW_ROWS ? NEED_COUNTS : NEED_COUNTS_PAGE, .event = event,
                    .receive = receive_count};
-    Need code_counts = {NEED_CODE_COUNTS, .event = event, .receive = receive_sums,
-                        .owner = &recount->codes, .number = stored->codes_used_to};
-    bool needs_rows = need_next_range(context, &recount->counts, counts, stored->last_seq);
-    needs_rows |= stored->settings.codes &&
-                  need_next_range(context, &recount->code_counts, code_counts, stored->last_code);
+    bool needs_rows = recount_need_range(context, &recount->counts, counts, stored->last_seq);
     needs_rows |= need_once(context, &recount->waiter_count,
-                            (Need){NEED_WAITER_COUNT, .event = event, .receive = receive_sums,
-                                   .owner = &recount->waiters});
-    needs_rows |= stored->settings.seats && need_seats(context, event, recount);
+                            (Need){NEED_WAITER_COUNT, .event = event,
+                                   .receive = recount_receive_sums, .owner = &recount->waiters});
+    needs_rows |= event->kind->need_recount && event->kind->need_recount(context, event);
     needs_rows |= may_have_totals(event) && users_need_recount(context, event);
     return needs_rows;
 }
 
-/* Returns whether they differ. */
-static bool mend(Event *event, const char *what, const char *of, int64_t *recorded, int64_t counted)
+bool recount_mend(Event *event, const char *what, const char *of, int64_t *recorded,
+                  int64_t counted)
 {
     if (*recorded == counted)
         return false;
@@ -170,9 +129,9 @@ static bool mend(Event *event, const char *what, const char *of, int64_t *record
 static void mend_tally(Event *event, const char *of, Tally *tally, int64_t *entered,
                        Counted counted)
 {
-    mend(event, "confirmed", of, &tally->confirmed, counted.tally.confirmed);
-    mend(event, "held", of, &tally->held, counted.tally.held);
-    mend(event, "entered", of, entered, counted.entered);
+    recount_mend(event, "confirmed", of, &tally->confirmed, counted.tally.confirmed);
+    recount_mend(event, "held", of, &tally->held, counted.tally.held);
+    recount_mend(event, "entered", of, entered, counted.entered);
 }
 
 static void mend_options(Event *event)
@@ -184,92 +143,28 @@ static void mend_options(Event *event)
                        *counted_in(event, option));
         count += option->exists;
     }
-    mend(event, "options", NULL, &event->row.option_count, count);
+    recount_mend(event, "options", NULL, &event->row.option_count, count);
 }
 
 static void mend_line(Context *context, Event *event, Recount *recount)
 {
-    mend(event, "waiting", NULL, &event->row.waiting, recount->waiting);
-    mend(event, "wishes", NULL, &event->row.wishes, recount->wishes);
-    if (mend(event, "places in line", NULL, &recount->waiters.sums[0], event_line_length(event)))
+    recount_mend(event, "waiting", NULL, &event->row.waiting, recount->waiting);
+    recount_mend(event, "wishes", NULL, &event->row.wishes, recount->wishes);
+    if (recount_mend(event, "places in line", NULL, &recount->waiters.sums[0],
+                     event_line_length(event)))
         changes_write(context, (Write){TABLE_WAITERS, WRITE_MEND, event});
     EACH (Lane, lane, lanes_all(event))
         if (lane->row.number)
-            mend(event, "first in line", lane->options->json, &lane->row.head_turn,
-                 lane->counted_head_turn);
-}
-
-/* A code whose registration is gone was still shown, so it is voided, not freed. */
-static void mend_codes(Context *context, Event *event, SumsRow *counted)
-{
-    enum {
-        FREE,
-        HANDED_OUT,
-        HELD,
-        RETURNED
-    };
-    EventRow *row = &event->row;
-    mend(event, "capacity", NULL, &row->settings.capacity,
-         row->tally.confirmed + counted->sums[FREE] + counted->sums[HELD]);
-    mend(event, "held codes", NULL, &row->held_codes, counted->sums[HELD]);
-    mend(event, "returned codes", NULL, &row->returned_codes, counted->sums[RETURNED]);
-    if (mend(event, "codes handed out", NULL, &counted->sums[HANDED_OUT], row->tally.confirmed))
-        changes_write(context, (Write){TABLE_CODES, WRITE_MEND, event});
-}
-
-/* Returns how many seats the runs have marked as taken. */
-static int64_t count_seats(Event *event)
-{
-    int64_t taken = 0;
-    EACH (const RunRow, run, runs_all(event)) {
-        Counted *in_class = run->option_name
-                                ? counted_in(event, options_find(event, run->option_name))
-                                : &(Counted){0};
-        for (const char *state = run->states; *state; state++) {
-            taken += *state == SEAT_TAKEN;
-            in_class->seats++;
-            in_class->unblocked_seats += *state != SEAT_BLOCKED;
-            event->recount->event.seats++;
-            event->recount->event.unblocked_seats += *state != SEAT_BLOCKED;
-        }
-    }
-    return taken;
-}
-
-/* A seat is freed only if the registration that had it is known to be gone. */
-static void mend_holders(Context *context, Event *event, Recount *recount)
-{
-    int64_t places = event->row.tally.confirmed + event->row.tally.held;
-    mend(event, "seats with a holder", NULL, &recount->seats_with_holder, places);
-    mend(event, "seats wrongly free", NULL, &(int64_t){recount->unmarked_seats.count}, 0);
-    runs_set_seats(context, event, recount->unmarked_seats, SEAT_TAKEN);
-    EACH (TakenSeatRow, seat, recount->stray_seats)
-        seats_vacate(context, event, seat->registration_seq, (Numbers){&seat->number, 1});
-    mend(event, "seats taken", NULL, &(int64_t){count_seats(event)}, places);
-}
-
-static void mend_seats(Context *context, Event *event, Recount *recount)
-{
-    EventRow *row = &event->row;
-    mend(event, "runs", NULL, &row->run_count, runs_all(event).count);
-    runs_make_index(context, event);
-    mend(event, "wrong indexes of gaps", NULL, &(int64_t){gaps_count_changed(context, event)}, 0);
-    mend_holders(context, event, recount);
-    mend(event, "seats", NULL, &row->seat_count, recount->event.seats);
-    mend(event, "capacity", NULL, &row->settings.capacity, recount->event.unblocked_seats);
-    EACH (Option, option, options_all(event)) {
-        const Counted *counted = counted_in(event, option);
-        const char *name = option->row.name;
-        mend(event, "seats", name, &option->row.seat_count, counted->seats);
-        if (counted->seats)
-            mend(event, "capacity", name, &option->row.settings.capacity, counted->unblocked_seats);
-    }
+            recount_mend(event, "first in line", lane->options->json, &lane->row.head_turn,
+                         lane->counted_head_turn);
 }
 
 static void mend_totals(Context *context, Event *event)
 {
-    mend(event, "totals of users", NULL, &event->row.user_totals, users_stored_totals(event));
-    if (mend(event, "wrong totals of users", NULL, &(int64_t){users_wrong_totals(event)}, 0))
+    recount_mend(event, "totals of users", NULL, &event->row.user_totals,
+                 users_stored_totals(event));
+    if (recount_mend(event, "wrong totals of users", NULL, &(int64_t){users_wrong_totals(event)},
+                     0))
         users_drop_totals(context, event);
 }
 
@@ -282,10 +177,8 @@ void recount_apply(Context *context, Event *event)
     mend_tally(event, NULL, &event->row.tally, &event->row.entered, recount->event);
     mend_options(event);
     mend_line(context, event, recount);
-    if (event->row.settings.codes)
-        mend_codes(context, event, &recount->codes);
-    if (event->row.settings.seats)
-        mend_seats(context, event, recount);
+    if (event->kind->recount)
+        event->kind->recount(context, event);
     if (may_have_totals(event))
         mend_totals(context, event);
     journal_keep(&context->journal);

@@ -32,3 +32,15 @@ void recount_apply(Context *context, Event *event);
 
 /* Difference: what that found. */
 List recount_differences(const Event *event);
+
+/* The rest is for the kinds, which count their own items. */
+
+/* Asks for the next range of the numbers up to `last`, as far as this round has room for it. */
+bool recount_need_range(Context *context, const Need **page, Need need, int64_t last);
+
+/* Adds each row to the SumsRow that owns the need. */
+RowReceiver recount_receive_sums;
+
+/* Corrects what is recorded, and notes the difference. Returns whether there was one. */
+bool recount_mend(Event *event, const char *what, const char *of, int64_t *recorded,
+                  int64_t counted);

@@ -78,15 +78,10 @@ void registration_take_turn(Context *context, Event *event, RegistrationRow *row
     row->turn = event->row.last_seq;
 }
 
-Registration *registrations_create(Context *context, Event *event, const Request *request)
+RegistrationRow registration_draft(const Context *context, const Event *event,
+                                   const Request *request)
 {
-    NameSlot *slot = slot_of(event, request->id);
-    REQUIRE(!slot->registration);
-    ADD(context, event->row.last_seq, 1);
-
-    Registration *registration = ARENA_NEW(event->arena, Registration);
-    registration->row = (RegistrationRow){
-        .seq = event->row.last_seq,
+    RegistrationRow row = {
         .name = request->id,
         .fingerprint = NONE,
         .created_ms = context->now_ms,
@@ -95,7 +90,20 @@ Registration *registrations_create(Context *context, Event *event, const Request
         .expires_ms = NONE,
         .priority = NONE,
     };
-    registration_set_user(event, &registration->row, request->user);
+    registration_set_user(event, &row, request->user);
+    return row;
+}
+
+Registration *registrations_create(Context *context, Event *event, RegistrationRow *next)
+{
+    NameSlot *slot = slot_of(event, next->name);
+    REQUIRE(!slot->registration);
+    ADD(context, event->row.last_seq, 1);
+    next->seq = event->row.last_seq;
+
+    Registration *registration = ARENA_NEW(event->arena, Registration);
+    registration->row = *next;
+    registration->row.state = STATE_NONE;
     SET(context, slot->registration, registration);
     return registration;
 }

@@ -1,5 +1,5 @@
-/* Finding and keeping an event's registrations. Only transition.h changes one. The event's arena owns
- * them. */
+/* Finding and keeping an event's registrations. Only transition.h changes one. The event's arena
+ * owns them. */
 #pragma once
 
 #include "rules/needs.h"
@@ -44,8 +44,12 @@ Registration *registrations_receive(Context *context, Event *event, const Regist
 /* A RowReceiver that adds it to the List that owns the need. */
 RowReceiver registrations_receive_into_list;
 
-/* Named by the request's id, with its user and data, and in no state yet. */
-Registration *registrations_create(Context *context, Event *event, const Request *request);
+/* The row of a new one: named by the request's id, with its user and data, and in no state yet. */
+RegistrationRow registration_draft(const Context *context, const Event *event,
+                                   const Request *request);
+
+/* Gives `next` its seq. The registration has no state until a transition makes it `next`. */
+Registration *registrations_create(Context *context, Event *event, RegistrationRow *next);
 
 /* Replaces its row, and lists it among the changed. */
 void registrations_store(Context *context, Event *event, Registration *registration,
@@ -82,4 +86,10 @@ static inline bool registration_is_in_line(const RegistrationRow *row)
 static inline int64_t registration_turn(const RegistrationRow *row)
 {
     return row->turn ? row->turn : row->seq;
+}
+
+/* Whether `next` has or waits for more places than `row` does. */
+static inline bool registration_grows(const RegistrationRow *row, const RegistrationRow *next)
+{
+    return next->quantity > (state_is_live(row->state) ? row->quantity : 0);
 }

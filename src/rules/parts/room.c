@@ -1,5 +1,7 @@
 #include "rules/parts/room.h"
 
+#include "rules/kinds/kind.h"
+
 static int64_t taken(const Option *option)
 {
     return option->row.tally.confirmed + option->row.tally.held;
@@ -23,22 +25,21 @@ static int64_t open_reserve(const Room *room, const Option *option)
     return MAX_OF(unused_reserve(room->context, option, 0) - set_aside, 0);
 }
 
-/* The seats that have no price class are a limit of their own, on those who have none. */
-static int64_t count_plain_seats(const Event *event)
+/* The places that have no price class are a limit of their own, on those who have none. */
+static int64_t count_unclassed(const Event *event)
 {
-    if (!event->row.settings.seats)
+    if (!options_classes(event).count)
         return INT64_MAX;
     int64_t free = event_available(event);
-    EACH (const Option, option, options_all(event))
-        if (option->row.seat_count)
-            free -= tally_available(option->row.tally, option->row.settings.capacity);
+    EACH (const Option, option, options_classes(event))
+        free -= tally_available(option->row.tally, option->row.settings.capacity);
     return MAX_OF(free, 0);
 }
 
-Room room_of(const Context *context, Event *event, bool ignores_line)
+Room room_of(Context *context, Event *event, bool ignores_line)
 {
-    Room room = {context, event, ignores_line, .plain_seats = count_plain_seats(event)};
-    room.is_closed = time_has_come(event->row.settings.codes_expire_ms, context->now_ms);
+    Room room = {context, event, ignores_line, .unclassed = count_unclassed(event)};
+    room.is_closed = kind_why_closed(context, event) != NULL;
     EACH (const Option, option, options_reserving(event))
         room.reserved += open_reserve(&room, option);
     return room;
@@ -57,7 +58,7 @@ static int64_t room_with(const Room *room, List options)
     return MAX_OF(MAX_OF(free - (room->reserved - own), MIN_OF(free, own)), 0);
 }
 
-int64_t room_in_event(const Room *room, const OptionSet *options)
+static int64_t room_in_event(const Room *room, const OptionSet *options)
 {
     return room->is_closed ? 0 : room_with(room, options->options);
 }
@@ -77,25 +78,17 @@ static int64_t room_in_options(const OptionSet *options, bool ignores_line)
     return least;
 }
 
-static bool has_price_class(const OptionSet *options)
+static int64_t room_in_unclassed(const Room *room, const OptionSet *options)
 {
-    EACH (const Option, option, options->options)
-        if (option->row.seat_count)
-            return true;
-    return false;
-}
-
-static int64_t room_in_plain_seats(const Room *room, const OptionSet *options)
-{
-    return has_price_class(options) ? INT64_MAX : room->plain_seats;
+    return options_class_of(options) ? INT64_MAX : room->unclassed;
 }
 
 int64_t room_for(const Room *room, const OptionSet *options)
 {
     int64_t in_event = room_in_event(room, options);
     int64_t in_options = room_in_options(options, room->ignores_line);
-    int64_t in_seats = room_in_plain_seats(room, options);
-    return MIN_OF(in_event, MIN_OF(in_options, in_seats));
+    int64_t in_unclassed = room_in_unclassed(room, options);
+    return MIN_OF(in_event, MIN_OF(in_options, in_unclassed));
 }
 
 static int64_t rise_in(const Option *option, Ask ask)
@@ -126,22 +119,35 @@ static bool lacks_unreserved_places(const Room *room, Ask ask)
     return rise > room_with(room, (List){0});
 }
 
-static bool lacks_plain_seats(const Room *room, Ask ask)
+static bool lacks_unclassed(const Room *room, Ask ask)
 {
-    bool has_plain_seats = ask.has_options && !has_price_class(ask.has_options);
-    return ask.quantity - (has_plain_seats ? ask.has_quantity : 0) >
-           room_in_plain_seats(room, ask.options);
+    bool has_unclassed = ask.has_options && !options_class_of(ask.has_options);
+    return ask.quantity - (has_unclassed ? ask.has_quantity : 0) >
+           room_in_unclassed(room, ask.options);
 }
 
-Shortage room_check(const Room *room, Ask ask)
+Shortage room_shortage(const Room *room, Ask ask)
 {
-    if (ask.quantity - ask.has_quantity > room_in_event(room, ask.options) ||
-        lacks_unreserved_places(room, ask) || lacks_plain_seats(room, ask))
+    if (ask.quantity - ask.has_quantity + ask.replaced > room_in_event(room, ask.options) ||
+        lacks_unreserved_places(room, ask) || lacks_unclassed(room, ask))
         return (Shortage){true};
     EACH (const Option, option, ask.options->options)
         if (rise_in(option, ask) > room_in_option(option, room->ignores_line))
             return (Shortage){true, option};
     return (Shortage){false};
+}
+
+int64_t room_most_together(const Room *room, Ask ask)
+{
+    if (!ask.needs_block || !kind_has_blocks(room->event) || ask_keeps_items(ask))
+        return INT64_MAX;
+    return room->event->kind->largest_block(room->context, room->event,
+                                            options_class_of(ask.options));
+}
+
+bool room_fits(const Room *room, Ask ask)
+{
+    return !room_shortage(room, ask).is_short && room_most_together(room, ask) >= ask.quantity;
 }
 
 /* Only places that exist are set aside, so those that a step of an `all` frees stay its own. */

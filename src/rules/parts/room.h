@@ -10,8 +10,20 @@ typedef struct {
     int64_t quantity;
     const OptionSet *has_options; /* NULL if they have none. */
     int64_t has_quantity;
-    bool ignores_line;
+    bool needs_block; /* Its items must be adjacent, where the event has such a thing. */
+    int64_t replaced; /* How many of its items it would swap for free ones. */
 } Ask;
+
+static inline bool ask_keeps_class(Ask ask)
+{
+    return ask.has_options && options_class_of(ask.has_options) == options_class_of(ask.options);
+}
+
+/* Whether the items that it has will do. */
+static inline bool ask_keeps_items(Ask ask)
+{
+    return ask_keeps_class(ask) && ask.quantity <= ask.has_quantity;
+}
 
 typedef struct {
     bool is_short;
@@ -21,23 +33,23 @@ typedef struct {
 /* The room as one asker sees it. Making it adds up all of the event's options, so that each
  * question then costs only by those that it names. It holds until a count or a setting changes. */
 typedef struct {
-    const Context *context;
+    Context *context;
     Event *event;
     bool ignores_line;
     bool is_closed;   /* What the event hands out is no longer good. */
     int64_t reserved; /* In all options, and not used or set aside. */
-    int64_t plain_seats;
+    int64_t unclassed;
 } Room;
 
-Room room_of(const Context *context, Event *event, bool ignores_line);
+Room room_of(Context *context, Event *event, bool ignores_line);
 
-/* The most that a new request with these options can take: in all, and as far as the event alone is
- * concerned. */
+/* The most that a new request with these options can take. */
 int64_t room_for(const Room *room, const OptionSet *options);
-int64_t room_in_event(const Room *room, const OptionSet *options);
 
-/* Only increases are checked. */
-Shortage room_check(const Room *room, Ask ask);
+/* The first is the other two together. Only increases are checked. */
+bool room_fits(const Room *room, Ask ask);
+Shortage room_shortage(const Room *room, Ask ask);
+int64_t room_most_together(const Room *room, Ask ask);
 
 /* For one who does not fit: sets free places aside in each of `options`, up to the quantity, and
  * in the event too if `in_event` and the options have room. The journal must be empty. */

@@ -1,4 +1,4 @@
-/* Timers, for holds and for codes alike. One says "at this time, look at that run of rows". It is
+/* Timers, for holds and for items alike. One says "at this time, look at that range of rows". It is
  * left alone when they are confirmed, extended or handed out, so none of those has an index to
  * update. */
 #pragma once
@@ -37,6 +37,6 @@ bool timers_need_rows(Context *context, DueTimers *due, Need need);
 /* Deletes the chosen timers, and moves `next_ms` on. */
 void timers_finish(Context *context, Event *event, DueTimers *due, TableId table, int64_t *next_ms);
 
-/* Writes a timer, and brings `next_ms` forward if need be. The caller may lengthen its run. */
+/* Writes a timer, and brings `next_ms` forward if need be. The caller may lengthen its range. */
 TimerRow *timers_add(Context *context, Event *event, TableId table, TimerRow timer,
                      int64_t *next_ms);

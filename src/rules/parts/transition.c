@@ -1,17 +1,10 @@
 #include "rules/parts/transition.h"
 
 #include "rules/changes.h"
+#include "rules/kinds/kind.h"
 #include "rules/parts/lanes.h"
 #include "rules/parts/owners.h"
-#include "rules/kinds/seats/seats.h"
 #include "rules/parts/users.h"
-
-bool transition_need(Context *context, Event *event, const Registration *registration)
-{
-    const RegistrationRow *row = &registration->row;
-    return row->codes ? code_rows_need_listed(context, event, row->codes)
-                      : seats_need_listed(context, event, row->seats);
-}
 
 static void add_to(Context *context, Tally *tally, int64_t *entered, const RegistrationRow *row,
                    int64_t sign)
@@ -61,7 +54,7 @@ static void record(Context *context, Event *event, const RegistrationRow *row, S
 }
 
 Outcome transition_apply(Context *context, Event *event, Registration *registration,
-                    RegistrationRow next, CodeFate fate)
+                         RegistrationRow next, unsigned flags)
 {
     const RegistrationRow *row = &registration->row;
     State was = (State)row->state;
@@ -70,13 +63,13 @@ Outcome transition_apply(Context *context, Event *event, Registration *registrat
     if (next.state != STATE_ENTERED &&
         !time_has_come(event->row.settings.entries_until_ms, context->now_ms))
         next.priority = NONE;
-    if (codes_fit(context, event, row, &next, fate) != DECIDED ||
-        seats_fit(context, event, row, &next) != DECIDED)
+    if (event->kind->fit &&
+        event->kind->fit(context, event, row, &next, flags & TRANSITION_REUSES) != DECIDED)
         return NEEDS_ROWS;
     if (registration_rows_equal(row, &next))
         return DECIDED;
 
-    if (may_help_the_line(event, row, &next))
+    if (flags & TRANSITION_SKIPS_LINE || may_help_the_line(event, row, &next))
         SET(context, event->is_served, false);
     owners_note_change(context, event, row, &next);
     count(context, event, registration, -1);
@@ -90,5 +83,5 @@ Outcome transition_to(Context *context, Event *event, Registration *registration
 {
     RegistrationRow next = registration->row;
     next.state = state;
-    return transition_apply(context, event, registration, next, CODES_VOIDED);
+    return transition_apply(context, event, registration, next, 0);
 }

@@ -1,9 +1,9 @@
 #include "rules/parts/waitlist.h"
 
-#include "rules/parts/lanes.h"
-#include "rules/parts/transition.h"
 #include "rules/parts/describe.h"
-#include "rules/kinds/seats/seats.h"
+#include "rules/parts/grant.h"
+#include "rules/parts/lanes.h"
+#include "rules/parts/lottery.h"
 
 /* Each time a walk lacks a waiter, it loads ahead for this many times the lanes that it has served.
  */
@@ -16,49 +16,29 @@ static bool promotes(const Context *context, const Event *event)
 
 bool waitlist_is_open(const Context *context, const Event *event)
 {
-    return event->row.settings.waitlist && promotes(context, event);
+    return event->row.settings.waitlist && promotes(context, event) && !lottery_is_undrawn(event);
 }
 
-Ask waitlist_ask_of(Event *event, const RegistrationRow *row)
+Result waitlist_promote(Context *context, Event *event, Registration *registration,
+                        bool out_of_turn)
 {
-    if (!row->wants)
-        return (Ask){options_set(event, row->options), row->quantity};
-    return (Ask){options_set(event, row->wants), row->quantity, options_set(event, row->options),
-                 row->quantity};
+    Grant grant = {registration, registration->row,
+                   WAIVE_TIMES_AND_LIMITS | (out_of_turn ? WAIVE_LINE : 0)};
+    if (grant.next.wants)
+        grant.next.options = options_set(event, grant.next.wants)->json;
+    else
+        registration_give_places(context, &grant.next, event->row.settings.offer_seconds);
+    grant.next.wants = NULL;
+    PASS_OR_RETURN(grant_places(context, event, &grant));
+    return describe_in_notice(context, event, registration, "promoted") == DECIDED ? passed()
+                                                                                   : needs_rows();
 }
 
-static bool keeps_seats(Ask ask)
+static bool fits(const Room *room, const Lane *lane)
 {
-    return ask.has_options && seats_class_of(ask.has_options) == seats_class_of(ask.options);
-}
-
-bool waitlist_has_seats(Context *context, Event *event, Ask ask, bool sits_apart)
-{
-    return keeps_seats(ask) ||
-           seats_most_together(context, event, ask.options, sits_apart) >= ask.quantity;
-}
-
-Outcome waitlist_promote(Context *context, Event *event, Registration *registration)
-{
-    RegistrationRow next = registration->row;
-    Ask ask = waitlist_ask_of(event, &next);
-    if (!next.wants)
-        registration_give_places(context, &next, event->row.settings.offer_seconds);
-    if (!keeps_seats(ask))
-        next.seats = NULL;
-    next.options = ask.options->json;
-    next.wants = NULL;
-    if (transition_apply(context, event, registration, next, CODES_VOIDED) != DECIDED)
-        return NEEDS_ROWS;
-    return describe_in_notice(context, event, registration, "promoted");
-}
-
-static bool fits(Context *context, const Room *room, const Lane *lane)
-{
-    Ask ask = {lane->options, lane->row.quantity, lane->has_options,
-               lane->has_options ? lane->row.quantity : 0};
-    return !room_check(room, ask).is_short &&
-           waitlist_has_seats(context, room->event, ask, lane->row.sits_apart);
+    return room_fits(room, (Ask){lane->options, lane->row.quantity, lane->has_options,
+                                 lane->has_options ? lane->row.quantity : 0,
+                                 .needs_block = !lane->row.sits_apart});
 }
 
 static bool exceeds(int64_t quantity, int64_t capacity)
@@ -140,7 +120,7 @@ static void prefetch(Context *context, Event *event, List *heap)
     Room room = room_of(context, event, false);
     for (; heap->count && count > 0 && context_may_prefetch(context); drop_top(heap)) {
         Lane *lane = heap->items[0];
-        if (fits(context, &room, lane)) {
+        if (fits(&room, lane)) {
             lane_prefetch(context, event, lane, page_rows);
             count--;
         }
@@ -161,7 +141,9 @@ static Outcome serve_head(Context *context, Event *event, Lane *lane)
     if (lane->row.head_turn != turn)
         return DECIDED;
     context->cause = (Cause){"promotion"};
-    if (context_settle_maintenance(context, waitlist_promote(context, event, head)) != DECIDED ||
+    Outcome promotion = waitlist_promote(context, event, head, false).outcome;
+    REQUIRE(promotion != DECIDED); /* It fits, so nothing refuses it. */
+    if (context_settle_maintenance(context, promotion == PASSED ? DECIDED : promotion) != DECIDED ||
         lane_need_head(context, event, lane, page_rows, &head))
         return NEEDS_ROWS;
     return DECIDED;
@@ -176,7 +158,7 @@ static Outcome walk(Context *context, Event *event, List *heap)
     Room room = room_of(context, event, false);
     while (heap->count) {
         Lane *lane = heap->items[0];
-        if (!fits(context, &room, lane)) {
+        if (!fits(&room, lane)) {
             set_aside(&room, lane);
             has_passed_one = true;
             drop_top(heap);

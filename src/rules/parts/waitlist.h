@@ -4,7 +4,7 @@
 #pragma once
 
 #include "rules/parts/registrations.h"
-#include "rules/parts/room.h"
+#include "rules/result.h"
 
 /* Starting over after any outcome gives the same result as going on would. */
 Outcome waitlist_serve(Context *context, Event *event);
@@ -15,9 +15,6 @@ bool waitlist_is_open(const Context *context, const Event *event);
 /* For a waiter who has just joined a served line. It is last in the walk, so the rest stands. */
 void waitlist_note_newcomer(Context *context, Event *event, const Registration *waiter);
 
-/* What a waiter, an entry or a wish asks for, and whether there are seats for that. */
-Ask waitlist_ask_of(Event *event, const RegistrationRow *row);
-bool waitlist_has_seats(Context *context, Event *event, Ask ask, bool sits_apart);
-
-/* Gives it what it asks for, which must fit, and sends the notice. */
-Outcome waitlist_promote(Context *context, Event *event, Registration *registration);
+/* Grants a waiter, an entry or a wish what it asks for, and sends the notice. */
+Result waitlist_promote(Context *context, Event *event, Registration *registration,
+                        bool out_of_turn);

@@ -15,7 +15,7 @@ static const Column COLUMNS[] = {
     {"confirmed", AT(tally.confirmed), NUMBER},
     {"held", AT(tally.held), NUMBER},
     {"entered", AT(entered), NUMBER, DEFAULT(0)},
-    {"seat_count", AT(seat_count), NUMBER, DEFAULT(0)},
+    {"seat_count", AT(class_size), NUMBER, DEFAULT(0)},
 };
 
 _Static_assert(sizeof(OptionRow) <= COUNT_OF(COLUMNS) * sizeof(int64_t),

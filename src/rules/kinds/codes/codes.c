@@ -55,11 +55,11 @@ static void give(Context *context, Event *event, Code *code, const RegistrationR
     code->row.registration = to->name;
 }
 
-static void take_back(Context *context, Event *event, Code *code, CodeFate fate)
+static void take_back(Context *context, Event *event, Code *code, bool reuses)
 {
     if (code->row.state == CODE_MISSING) {
         ADD(context, event->row.settings.capacity, -1);
-    } else if (code->row.state != CODE_HELD && fate == CODES_VOIDED) {
+    } else if (code->row.state != CODE_HELD && !reuses) {
         set_state(context, event, code, CODE_VOID);
     } else {
         set_state(context, event, code, code_has_expired(context, code) ? CODE_EXPIRED : CODE_FREE);
@@ -90,7 +90,7 @@ static const char *ordinals_of(Arena *arena, List codes)
     return numbers_text(arena, ordinals);
 }
 
-static void take_back_others(Context *context, Event *event, List had, List kept, CodeFate fate)
+static void take_back_others(Context *context, Event *event, List had, List kept, bool reuses)
 {
     EACH (Code, code, had)
         code->is_kept = false;
@@ -98,15 +98,15 @@ static void take_back_others(Context *context, Event *event, List had, List kept
         code->is_kept = true;
     EACH (Code, code, had)
         if (!code->is_kept)
-            take_back(context, event, code, fate);
+            take_back(context, event, code, reuses);
 }
 
 Outcome codes_fit(Context *context, Event *event, const RegistrationRow *row, RegistrationRow *next,
-                  CodeFate fate)
+                  bool reuses)
 {
     bool is_same = row->state == next->state && row->quantity == next->quantity &&
                    text_equals(row->codes, next->codes);
-    if (!event->row.settings.codes || is_same)
+    if (is_same)
         return DECIDED;
     bool needs_old = code_rows_need_listed(context, event, row->codes);
     if ((next->codes != row->codes && code_rows_need_listed(context, event, next->codes)) ||
@@ -117,7 +117,7 @@ Outcome codes_fit(Context *context, Event *event, const RegistrationRow *row, Re
     List kept = next->state == STATE_CANCELLED ? (List){0} : code_rows_listed(event, next->codes);
     kept.count = (uint32_t)MIN_OF(kept.count, next->quantity);
     bool has_places = state_takes_places(next->state);
-    take_back_others(context, event, had, has_places ? kept : (List){0}, fate);
+    take_back_others(context, event, had, has_places ? kept : (List){0}, reuses);
     EACH (Code, code, kept)
         if (has_places && (code->row.state == CODE_FREE || code->row.state == CODE_HELD))
             give(context, event, code, next);

@@ -4,22 +4,15 @@
 
 #include "rules/kinds/codes/free_codes.h"
 
-/* What becomes of the codes that a confirmed registration gives up. */
-typedef enum {
-    CODES_VOIDED,
-    CODES_REUSED,
-} CodeFate;
-
 int64_t codes_free_count(const Event *event);
 bool codes_have_expired(const Context *context, const Event *event);
 
 /* By its own time, and not the pool's. */
 bool code_has_expired(const Context *context, const Code *code);
 
-/* Makes the codes fit a registration's next row: it keeps those that `next` names, as far as its
- * places go, and takes the next free ones for the rest once it is confirmed. */
+/* See Kind. A registration takes free codes only once it is confirmed. */
 Outcome codes_fit(Context *context, Event *event, const RegistrationRow *row, RegistrationRow *next,
-                  CodeFate fate);
+                  bool reuses);
 
 /* Adds those that the pool lacks, which must have been looked up. There is no undoing it. */
 void codes_add(Context *context, Event *event, const Request *request, Reply *counts);

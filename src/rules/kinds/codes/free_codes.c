@@ -52,8 +52,6 @@ static Need *need_free(Context *context, Event *event, int64_t count)
 
 void free_codes_prefetch(Context *context, Event *event, int64_t count)
 {
-    if (!event->row.settings.codes)
-        return;
     FreeCodes *codes = EVENT_PART(event, free_codes);
     codes->wanted = count + (codes->wanted_round == context->round ? codes->wanted : 0);
     codes->wanted_round = context->round;
@@ -147,7 +145,7 @@ static void skip_used_codes(Event *event)
 
 void free_codes_reconcile(Event *event)
 {
-    if (!event->row.settings.codes || !event->id)
+    if (!event->id)
         return;
     FreeCodes *codes = EVENT_PART(event, free_codes);
     const EventRow *stored = event->stored;

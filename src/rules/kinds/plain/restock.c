@@ -1,6 +1,7 @@
 /* Deliveries, write-offs and stock takes. */
 #include "rules/changes.h"
-#include "rules/ops/checks.h"
+#include "rules/kinds/kind.h"
+#include "rules/ops/op.h"
 #include "rules/parts/deletion.h"
 
 static Fault complete(Request *request)
@@ -17,18 +18,16 @@ static Fault complete(Request *request)
     return no_fault();
 }
 
-static Reply *check_event(const Event *event)
+static Result check_event(const Event *event)
 {
-    if (event->row.settings.codes)
-        return reply_invalid(event, "event", "A code pool is restocked with add_codes.");
-    if (event->row.settings.seats)
-        return reply_invalid(event, "event", "An event with seats is restocked with add_seats.");
+    if (event->kind->restock_refusal)
+        return refuse_invalid(event, "event", event->kind->restock_refusal);
     if (event->row.settings.capacity == NONE)
-        return reply_invalid(event, "event", "This event has no limit to add to.");
-    return NULL;
+        return refuse_invalid(event, "event", "This event has no limit to add to.");
+    return passed();
 }
 
-static Reply *check_is_free(const Event *event, List options, int64_t written_off)
+static Result check_is_free(const Event *event, List options, int64_t written_off)
 {
     const char *message = "That is more than is available.";
     if (written_off > event_available(event))
@@ -38,7 +37,7 @@ static Reply *check_is_free(const Event *event, List options, int64_t written_of
         if (available != NONE && written_off > available)
             return describe_available(event, option, message);
     }
-    return NULL;
+    return passed();
 }
 
 static bool leaves_range(int64_t capacity, int64_t supply)
@@ -46,14 +45,14 @@ static bool leaves_range(int64_t capacity, int64_t supply)
     return capacity != NONE && (capacity + supply < 0 || capacity + supply > MAX_CAPACITY);
 }
 
-static Reply *check_range(const Event *event, const Request *request, List options, int64_t supply)
+static Result check_range(const Event *event, const Request *request, List options, int64_t supply)
 {
     bool leaves = leaves_range(event->row.settings.capacity, supply);
     EACH (const Option, option, options)
         leaves |= leaves_range(option->row.settings.capacity, supply);
-    return leaves ? reply_invalid(event, request->rare->supply ? "quantity" : "on_hand",
-                                  "That would take capacity outside 0 to 10^12.")
-                  : NULL;
+    return leaves ? refuse_invalid(event, request->rare->supply ? "quantity" : "on_hand",
+                                   "That would take capacity outside 0 to 10^12.")
+                  : passed();
 }
 
 static void supply_places(Context *context, Event *event, const Request *request, List options,
@@ -75,18 +74,16 @@ static Result restock(Context *context, Event *event, const Request *request)
 {
     const RareFields *fields = request->rare;
     const OptionSet *options = options_set_of(context, event, request->options);
-    Reply *refusal = check_event(event);
-    if (refusal || (refusal = check_options(event, options)))
-        return decided(refusal);
+    PASS_OR_RETURN(check_event(event));
+    PASS_OR_RETURN(options_check(event, options));
     int64_t supply = fields->supply ? fields->supply
                                     : event->row.tally.confirmed + fields->on_hand -
                                           event->row.settings.capacity;
     if (fields->only_free)
-        refusal = check_is_free(event, options->options, -supply);
-    if (refusal || (refusal = check_range(event, request, options->options, supply)))
-        return decided(refusal);
+        PASS_OR_RETURN(check_is_free(event, options->options, -supply));
+    PASS_OR_RETURN(check_range(event, request, options->options, supply));
     supply_places(context, event, request, options->options, supply);
-    return decided(describe_event(context, event));
+    return describe_event(context, event);
 }
 
 const OpRules RESTOCK_OP = {

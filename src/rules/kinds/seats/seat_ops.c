@@ -4,8 +4,10 @@
 #include <stdlib.h>
 
 #include "rules/changes.h"
-#include "rules/ops/checks.h"
+#include "rules/kinds/seats/seat_kind.h"
 #include "rules/kinds/seats/seats.h"
+#include "rules/ops/op.h"
+#include "rules/parts/lanes.h"
 
 static Fault complete_add(Request *request)
 {
@@ -53,38 +55,40 @@ static void prefetch_add(Context *context, Event *event, const Request *request)
             names_of(event->arena, request->rare->row, labels_of(event->arena, request->rare)));
 }
 
-static Reply *check_is_seated(const Event *event)
+static Result check_is_seated(const Event *event)
 {
-    return event->row.settings.seats ? NULL
-                                     : reply_invalid(event, "event", "This event has no seats.");
+    return event->row.settings.seats ? passed()
+                                     : refuse_invalid(event, "event", "This event has no seats.");
 }
 
-static Reply *check_names(Event *event, List names)
+static Result check_names(Event *event, List names)
 {
     if (event->row.seat_count + names.count > MAX_EVENT_SEATS)
-        return reply_invalid(event, "labels", "An event can have at most 200,000 seats.");
+        return refuse_invalid(event, "labels", "An event can have at most 200,000 seats.");
     List sorted = {arena_clone(event->arena, names.items, names.count * sizeof(void *)),
                    names.count};
     list_sort_texts(&sorted);
     EACH (const char, name, sorted) {
         if (strlen(name) > MAX_NAME_BYTES)
-            return reply_invalid(event, "labels", "A seat's name would be longer than 255 bytes.");
+            return refuse_invalid(event, "labels", "A seat's name would be longer than 255 bytes.");
         if (seats_find(event, name) != NONE ||
             (name_index && strcmp(name, sorted.items[name_index - 1]) == 0))
-            return reply_invalid(
+            return refuse_invalid(
                 event, "labels",
                 arena_format(event->arena, "There is a seat \"%s\" already.", name));
     }
-    return NULL;
+    return passed();
 }
 
-static Reply *check_class(const Event *event, const Option *price_class)
+static Result check_class(const Event *event, const Option *price_class)
 {
-    if (!price_class || price_class->row.seat_count)
-        return NULL;
+    if (!price_class || price_class->row.class_size)
+        return passed();
     if (!price_class->exists && event->row.option_count == MAX_EVENT_OPTIONS)
-        return reply_invalid(event, "option", "An event can have at most 1000 options.");
-    return check_option_is_unused(event, price_class, false);
+        return refuse_invalid(event, "option", "An event can have at most 1000 options.");
+    return option_is_taken(price_class) || lanes_use_option(event, price_class)
+               ? describe_option_in_use(event, price_class)
+               : passed();
 }
 
 static void add_capacity(Event *event, Option *price_class, int64_t count)
@@ -98,24 +102,23 @@ static void add_capacity(Event *event, Option *price_class, int64_t count)
 static void add_to_class(Event *event, Option *price_class, int64_t count)
 {
     options_create(event, price_class);
-    if (!price_class->row.seat_count)
+    if (!price_class->row.class_size)
         price_class->row.settings.capacity = 0;
-    price_class->row.seat_count += count;
+    price_class->row.class_size += count;
+    options_review(event);
 }
 
 static Result add_seats(Context *context, Event *event, const Request *request)
 {
     const RareFields *fields = request->rare;
-    Reply *reply = check_is_seated(event);
-    if (reply)
-        return decided(reply);
+    PASS_OR_RETURN(check_is_seated(event));
     List labels = labels_of(event->arena, fields);
     List names = names_of(event->arena, fields->row, labels);
     Option *price_class = fields->option ? options_find(event, fields->option) : NULL;
     if (need_for_adding(context, event, names))
         return needs_rows();
-    if ((reply = check_names(event, names)) || (reply = check_class(event, price_class)))
-        return decided(reply);
+    PASS_OR_RETURN(check_names(event, names));
+    PASS_OR_RETURN(check_class(event, price_class));
 
     if (price_class)
         add_to_class(event, price_class, names.count);
@@ -125,14 +128,9 @@ static Result add_seats(Context *context, Event *event, const Request *request)
     event->row.seat_count += names.count;
     add_capacity(event, price_class, names.count);
     changes_add(context, event, CHANGE_EVENT);
-    reply = describe_event(context, event);
-    reply_add_number(reply, event->arena, "added", names.count);
-    return decided(reply);
-}
-
-static void prefetch_block(Context *context, Event *event, const Request *request)
-{
-    check_seats_exist(context, event, request, &(Numbers){0});
+    Result result = describe_event(context, event);
+    reply_add_number(result.reply, event->arena, "added", names.count);
+    return result;
 }
 
 static Numbers seats_in_state(Event *event, Numbers seats, char state)
@@ -148,11 +146,8 @@ static Result block_seats(Context *context, Event *event, const Request *request
 {
     bool unblocks = request->rare->unblocks;
     Numbers seats = {0};
-    Result result = decided(check_is_seated(event));
-    if (check_passed(result))
-        result = check_seats_exist(context, event, request, &seats);
-    if (!check_passed(result))
-        return result;
+    PASS_OR_RETURN(check_is_seated(event));
+    PASS_OR_RETURN(seats_find_named(context, event, request, &seats));
     Numbers taken = seats_in_state(event, seats, SEAT_TAKEN);
     if (taken.count && !unblocks) {
         Reply *reply = reply_new(event, STATUS_IN_USE, "Some of these seats are taken.");
@@ -166,7 +161,7 @@ static Result block_seats(Context *context, Event *event, const Request *request
     for (uint32_t i = 0; i < changing.count; i++)
         add_capacity(event, runs_seat_class(event, changing.items[i]), unblocks ? 1 : -1);
     changes_add(context, event, CHANGE_EVENT);
-    return decided(describe_event(context, event));
+    return describe_event(context, event);
 }
 
 const OpRules ADD_SEATS_OP = {
@@ -183,7 +178,6 @@ const OpRules BLOCK_SEATS_OP = {
     "block_seats",
     .fields = FIELD(SEATS) | FIELD(BLOCKED),
     .required = FIELD(SEATS),
-    .prefetch = prefetch_block,
     .decide = block_seats,
     .replay = replay_event,
 };

@@ -71,11 +71,6 @@ bool seats_need_named(Context *context, Event *event, List names, Numbers *seats
     return runs_need(context, event, *seats);
 }
 
-bool seats_need_listed(Context *context, Event *event, const char *numbers)
-{
-    return runs_need(context, event, numbers_parse(event->arena, numbers));
-}
-
 List seats_names(Event *event, Numbers seats)
 {
     List names = {0};
@@ -91,30 +86,6 @@ Numbers seats_unavailable(Event *event, Numbers seats)
         if (runs_seat_state(event, seats.items[i]) != SEAT_FREE)
             numbers_append(&unavailable, event->arena, seats.items[i]);
     return unavailable;
-}
-
-Option *seats_class_of(const OptionSet *options)
-{
-    EACH (Option, option, options->options)
-        if (option->row.seat_count)
-            return option;
-    return NULL;
-}
-
-int seats_class_count(const OptionSet *options)
-{
-    int count = 0;
-    EACH (const Option, option, options->options)
-        count += option->row.seat_count > 0;
-    return count;
-}
-
-int64_t seats_most_together(Context *context, Event *event, const OptionSet *options,
-                            bool sits_apart)
-{
-    if (!event->row.settings.seats || sits_apart)
-        return INT64_MAX;
-    return gaps_largest_block(context, event, seats_class_of(options));
 }
 
 /* Whoever has a seat when it is first touched has it in the database. */
@@ -153,7 +124,7 @@ static void occupy(Context *context, Event *event, int64_t registration_seq, Num
 static Outcome occupy_best(Context *context, Event *event, const RegistrationRow *row,
                            Numbers *seats)
 {
-    const Option *price_class = seats_class_of(options_set(event, row->options));
+    const Option *price_class = options_class_of(options_set(event, row->options));
     while (seats->count < row->quantity) {
         int64_t size = row->quantity - seats->count;
         if (row->sits_apart)
@@ -175,8 +146,7 @@ Outcome seats_fit(Context *context, Event *event, const RegistrationRow *row, Re
 {
     bool had_places = state_takes_places(row->state);
     bool has_places = state_takes_places(next->state);
-    if (!event->row.settings.seats ||
-        (had_places && has_places && next->seats == row->seats && next->quantity == row->quantity))
+    if (had_places && has_places && next->seats == row->seats && next->quantity == row->quantity)
         return DECIDED;
     Numbers had = numbers_parse(event->arena, had_places ? row->seats : NULL);
     Numbers kept = numbers_parse(event->arena, next->state == STATE_CANCELLED ? NULL : next->seats);

@@ -1,8 +1,8 @@
 /* Seats by name, and who has which. The event's arena owns all of it. */
 #pragma once
 
-#include "rules/parts/registrations.h"
 #include "rules/kinds/seats/runs.h"
+#include "rules/parts/registrations.h"
 
 typedef struct {
     const char *name;
@@ -23,28 +23,15 @@ int64_t seats_find(Event *event, const char *name);
 bool seats_need_named(Context *context, Event *event, List names, Numbers *seats,
                       const char **unknown);
 
-/* The runs of those that a registration's row names. */
-bool seats_need_listed(Context *context, Event *event, const char *numbers);
-
 List seats_names(Event *event, Numbers seats);
 
 /* Those of them that are not free. */
 Numbers seats_unavailable(Event *event, Numbers seats);
 
-/* The first price class among the options, or NULL; and how many there are. */
-Option *seats_class_of(const OptionSet *options);
-int seats_class_count(const OptionSet *options);
-
-/* The most that a registration with these options can be seated together. Without seats, or where
- * it may sit apart, that sets no limit: INT64_MAX. */
-int64_t seats_most_together(Context *context, Event *event, const OptionSet *options,
-                            bool sits_apart);
-
 /* Frees a registration's seats ahead of seats_fit(), so that it can be seated anew. */
 void seats_vacate(Context *context, Event *event, int64_t registration_seq, Numbers seats);
 
-/* Makes the seats fit a registration's next row: it keeps the first that `next` names, as far as
- * its places go, or takes the best ones if it names none. Those must exist. */
+/* See Kind. Where `next` lists none, enough must be free. */
 Outcome seats_fit(Context *context, Event *event, const RegistrationRow *row,
                   RegistrationRow *next);
 

@@ -1,7 +1,8 @@
-/* Ops on an event's settings, and its draw. None can be a step, and none needs rows once it has
- * passed its checks, so they change the event without the journal. */
+/* Creating an event, and changing its settings. It cannot be a step, and needs no rows once it has
+ * passed its checks, so it changes the event without the journal. */
 #include "rules/changes.h"
-#include "rules/ops/checks.h"
+#include "rules/kinds/kinds.h"
+#include "rules/ops/op.h"
 #include "rules/parts/deletion.h"
 #include "rules/parts/lanes.h"
 #include "rules/parts/lottery.h"
@@ -29,56 +30,56 @@ static bool would_change(int64_t stated, int64_t current)
     return stated != UNSTATED && stated != current;
 }
 
-static Reply *check_fixed(Event *event, const Setup *setup)
+static Result check_fixed(Event *event, const Setup *setup)
 {
     for (int i = 0; event->presence == EVENT_PRESENT && i < EVENT_SETTING_COUNT; i++) {
         const char *name = EVENT_SETTINGS[i].name;
         if (EVENT_SETTINGS[i].is_fixed && setup->next.values[i] != event->row.settings.values[i])
-            return reply_invalid(
+            return refuse_invalid(
                 event, name,
                 arena_format(event->arena, "%s is fixed when the event is created.", name));
     }
-    return NULL;
+    return passed();
 }
 
-static Reply *check_kind(Event *event, const Setup *setup)
+static Result check_kind(Event *event, const Setup *setup)
 {
     const EventSettings *stated = setup->stated;
     const EventSettings *next = &setup->next;
     if (next->codes && next->seats)
-        return reply_invalid(event, "seats", "A code pool cannot have seats.");
+        return refuse_invalid(event, "seats", "A code pool cannot have seats.");
     if (next->codes && stated->capacity != UNSTATED)
-        return reply_invalid(event, "capacity",
-                             "A code pool's capacity is the number of its codes: use add_codes.");
+        return refuse_invalid(event, "capacity",
+                              "A code pool's capacity is the number of its codes: use add_codes.");
     if (next->seats && stated->capacity != UNSTATED)
-        return reply_invalid(event, "capacity",
-                             "This event's capacity is the number of its seats: use add_seats.");
+        return refuse_invalid(event, "capacity",
+                              "This event's capacity is the number of its seats: use add_seats.");
     if (event->presence != EVENT_PRESENT && !next->codes && !next->seats &&
         stated->capacity == UNSTATED)
-        return reply_invalid(event, "capacity",
-                             "A new event must state its capacity: a number, or \"unlimited\".");
+        return refuse_invalid(event, "capacity",
+                              "A new event must state its capacity: a number, or \"unlimited\".");
     if (!next->codes && would_change(stated->codes_expire_ms, NONE))
-        return reply_invalid(event, "codes_expire_at", "Only a code pool has codes to expire.");
+        return refuse_invalid(event, "codes_expire_at", "Only a code pool has codes to expire.");
     if (next->seats && stated->waitlist_fill == false)
-        return reply_invalid(event, "waitlist_order", "With seats, the order is always \"fill\".");
+        return refuse_invalid(event, "waitlist_order", "With seats, the order is always \"fill\".");
     if (!next->seats && next->no_lone_seats)
-        return reply_invalid(event, "no_lone_seats", "This event has no seats.");
-    return NULL;
+        return refuse_invalid(event, "no_lone_seats", "This event has no seats.");
+    return passed();
 }
 
-static Reply *check_lottery(const Context *context, Event *event, const Setup *setup)
+static Result check_lottery(const Context *context, Event *event, const Setup *setup)
 {
     int64_t until_ms = event->row.settings.entries_until_ms;
     const char *bar = NULL;
     if (setup->next.entries_until_ms == until_ms)
-        return NULL;
+        return passed();
     if (time_has_come(until_ms, context->now_ms))
         bar = "Entries have closed, so entries_until can no longer change.";
     else if (event_line_length(event))
         bar = "A lottery cannot begin while anybody is in line.";
     else if (setup->next.entries_until_ms == NONE && event->row.entered)
         bar = "There are entries: move entries_until, or cancel them first.";
-    return bar ? reply_invalid(event, "entries_until", bar) : NULL;
+    return bar ? refuse_invalid(event, "entries_until", bar) : passed();
 }
 
 static int64_t reserved_by(const Context *context, const OptionSettings *settings)
@@ -105,7 +106,7 @@ static bool reserves_too_much(const Context *context, Event *event, const Setup 
     return is_concerned && setup->next.capacity != NONE && reserved > setup->next.capacity;
 }
 
-static Reply *check_option_changes(const Context *context, Event *event, const Setup *setup)
+static Result check_option_changes(const Context *context, Event *event, const Setup *setup)
 {
     int64_t count = event->row.option_count;
     EACH (const char, name, setup->removed_options)
@@ -113,32 +114,26 @@ static Reply *check_option_changes(const Context *context, Event *event, const S
     EACH (const OptionChange, change, setup->option_changes) {
         const Option *option = options_find(event, change->name);
         count += !option->exists;
-        if (option->row.seat_count && change->settings.capacity != UNSTATED)
-            return reply_invalid(event, "options",
-                                 "A price class's capacity is the number of its seats.");
+        if (option->row.class_size && change->settings.capacity != UNSTATED)
+            return refuse_invalid(event, "options",
+                                  "A price class's capacity is the number of its seats.");
     }
     if (count > MAX_EVENT_OPTIONS)
-        return reply_invalid(event, "options", "An event can have at most 1000 options.");
+        return refuse_invalid(event, "options", "An event can have at most 1000 options.");
     if (reserves_too_much(context, event, setup))
-        return reply_invalid(event, "options", "That reserves more than the event's capacity.");
-    return NULL;
+        return refuse_invalid(event, "options", "That reserves more than the event's capacity.");
+    return passed();
 }
 
-static Reply *check_setup(const Context *context, Event *event, const Setup *setup)
+static Result check_removed_options(Event *event, const Setup *setup)
 {
-    Reply *refusal = check_fixed(event, setup);
-    if (!refusal)
-        refusal = check_kind(event, setup);
-    if (!refusal)
-        refusal = check_lottery(context, event, setup);
-    if (!refusal)
-        refusal = check_option_changes(context, event, setup);
     EACH (const char, name, setup->removed_options) {
         const Option *option = options_find(event, name);
-        if (!refusal && option->exists)
-            refusal = check_option_is_unused(event, option, option->row.seat_count > 0);
+        if (option->exists &&
+            (option->row.class_size || option_is_taken(option) || lanes_use_option(event, option)))
+            return describe_option_in_use(event, option);
     }
-    return refusal;
+    return passed();
 }
 
 static void apply_options(Event *event, const Setup *setup)
@@ -171,35 +166,22 @@ static Result set_event(Context *context, Event *event, const Request *request)
     Setup setup = {fields->settings, event->row.settings, fields->option_changes,
                    fields->removed_options};
     settings_merge(setup.next.values, setup.stated->values, EVENT_SETTING_COUNT);
-    Reply *refusal = check_setup(context, event, &setup);
-    if (refusal)
-        return decided(refusal);
+    PASS_OR_RETURN(check_fixed(event, &setup));
+    PASS_OR_RETURN(check_kind(event, &setup));
+    PASS_OR_RETURN(check_lottery(context, event, &setup));
+    PASS_OR_RETURN(check_option_changes(context, event, &setup));
+    PASS_OR_RETURN(check_removed_options(event, &setup));
 
     bool had_recount = event->row.settings.recount;
     setup.next.waitlist_fill |= setup.next.seats;
     setup.next.waitlist |= would_change(setup.stated->entries_until_ms, NONE);
     deletion_create_event(event);
     event->row.settings = setup.next;
+    event->kind = kind_of(&setup.next);
     apply_options(event, &setup);
     review(context, event, had_recount);
     changes_add(context, event, CHANGE_EVENT);
-    return decided(describe_event(context, event));
-}
-
-static Result draw(Context *context, Event *event, const Request *request)
-{
-    const char *bar = NULL;
-    if (event->row.settings.entries_until_ms == NONE || event->row.cancelled)
-        bar = "This event has no lottery.";
-    else if (lottery_is_open(context, event))
-        bar = "Entries are still open.";
-    else if (!lottery_is_undrawn(event))
-        bar = "The draw has been made.";
-    if (bar)
-        return decided(reply_new(event, STATUS_WRONG_STATE, bar));
-    lottery_draw(event, request->rare->seed);
-    changes_add(context, event, CHANGE_EVENT);
-    return decided(describe_event(context, event));
+    return describe_event(context, event);
 }
 
 const OpRules SET_EVENT_OP = {
@@ -209,10 +191,4 @@ const OpRules SET_EVENT_OP = {
     .complete = complete,
     .decide = set_event,
     .replay = replay_event,
-};
-
-const OpRules GET_EVENT_OP = {"get_event", OP_ONLY_READS, .decide = replay_event};
-
-const OpRules DRAW_OP = {
-    "draw", .fields = FIELD(SEED), .required = FIELD(SEED), .decide = draw, .replay = replay_event,
 };

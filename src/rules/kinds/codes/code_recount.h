@@ -1,0 +1,9 @@
+/* The part of a recount that counts a pool's codes. */
+#pragma once
+
+#include "rules/needs.h"
+
+bool code_recount_need(Context *context, Event *event);
+
+/* Once the event's tallies are mended. */
+void code_recount_apply(Context *context, Event *event);

@@ -1,0 +1,12 @@
+/* The list of kinds. */
+#pragma once
+
+#include "rules/kinds/kind.h"
+
+const Kind *kind_of(const EventSettings *settings);
+
+/* These ask every kind. See Kind. */
+Result kinds_pick(Context *context, Event *event, const Request *request, Picks *picks,
+                  OptionSet **options);
+Result kinds_give_up(Context *context, Event *event, const Request *request, RegistrationRow *next,
+                     int64_t *count);

@@ -1,0 +1,18 @@
+/* What the ops that name a registration share. */
+#pragma once
+
+#include "rules/ops/op.h"
+
+#define NAMING_FIELDS (FIELD(REGISTRATION) | FIELD(ONLY_IF))
+
+/* Finds the registration, and checks the request's `only_if`. */
+Result named_find(Context *context, Event *event, const Request *request,
+                  Registration **registration);
+
+/* These two also serve a request that makes a registration, which its id names. */
+void named_prefetch(Context *context, Event *event, const Request *request);
+Rule named_describe;
+
+/* For a change that gains no places: makes it, and describes the registration. */
+Result named_update(Context *context, Event *event, Registration *registration,
+                    RegistrationRow next, unsigned transition_flags);

@@ -1,0 +1,74 @@
+#include "rules/parts/sale_times.h"
+
+#include "rules/parts/lottery.h"
+#include "rules/parts/options.h"
+
+typedef struct {
+    int64_t opens_ms;
+    int64_t closes_ms;
+} Window;
+
+#define ALWAYS_OPEN ((Window){NONE, NONE})
+
+/* The options' own times replace those of `usual`. */
+static Window window_with(const OptionSet *options, Window usual)
+{
+    Window own = ALWAYS_OPEN;
+    EACH (const Option, option, options->options) {
+        own.opens_ms = MAX_OF(own.opens_ms, option->row.settings.opens_ms);
+        own.closes_ms = earlier_of(own.closes_ms, option->row.settings.closes_ms);
+    }
+    return (Window){own.opens_ms == NONE ? usual.opens_ms : own.opens_ms,
+                    own.closes_ms == NONE ? usual.closes_ms : own.closes_ms};
+}
+
+/* One that does not grow still meets the windows of the options that it gains, or a change would be
+ * a way round them. */
+static Window window_for(Context *context, Event *event, const RegistrationRow *row,
+                         const RegistrationRow *next)
+{
+    const EventSettings *settings = &event->row.settings;
+    OptionSet *options = options_set(event, next->options);
+    if (registration_grows(row, next))
+        return window_with(options, (Window){settings->opens_ms, settings->closes_ms});
+    return window_with(options_gained(context, event, options, options_set(event, row->options)),
+                       ALWAYS_OPEN);
+}
+
+static Result refuse_not_open(Event *event, Window window)
+{
+    Result result = refuse(event, STATUS_NOT_OPEN, "This event is not open yet.");
+    reply_add_number(result.reply, event->arena, "opens_at", window.opens_ms)->is_time = true;
+    return result;
+}
+
+static Result refuse_before_draw(const Context *context, const Event *event,
+                                 const RegistrationRow *row)
+{
+    if (state_is_live(row->state))
+        return refuse(event, STATUS_NOT_OPEN, "No places are given out until the draw.");
+    return refuse(event, STATUS_NOT_OPEN,
+                  lottery_is_open(context, event)
+                      ? "Until the draw, only a request that can wait is taken."
+                      : "Entries have closed, and the draw is to come.");
+}
+
+Result sale_times_check(Context *context, Event *event, const RegistrationRow *row,
+                        const RegistrationRow *next, int64_t overrides)
+{
+    bool has_window = !(overrides & OVERRIDE_WINDOW);
+    Window window = has_window ? window_for(context, event, row, next) : ALWAYS_OPEN;
+    bool takes_places = state_takes_places(next->state) && registration_grows(row, next);
+    if (event->row.cancelled)
+        return refuse(event, STATUS_CLOSED, "This event has been cancelled.");
+    if (window.opens_ms > context->now_ms)
+        return refuse_not_open(event, window);
+    if (takes_places && lottery_is_undrawn(event) && !(overrides & OVERRIDE_LINE))
+        return refuse_before_draw(context, event, row);
+    if (time_has_come(window.closes_ms, context->now_ms))
+        return refuse(event, STATUS_CLOSED, "This event has closed.");
+    if (has_window && state_is_live(row->state) &&
+        time_has_come(event->row.settings.changes_until_ms, context->now_ms))
+        return refuse(event, STATUS_CLOSED, "Registrations can no longer be changed.");
+    return passed();
+}
