@@ -18,7 +18,7 @@
 #define LARGE_BASICS_SHARE 40
 
 /* So that loading many lanes serves many walks of them. */
-#define STEPS_PER_BASIC_ROW 20
+#define SEARCHING_PER_BASIC_ROW 20
 
 void batch_init(Batch *batch, const char *queue)
 {
@@ -119,7 +119,7 @@ static void load_large_basics(Batch *batch)
     need_basics(batch);
     if (context->needs.count)
         return;
-    context->budget.steps += STEPS_PER_BASIC_ROW * context->spent.rows;
+    context->budget.searching += SEARCHING_PER_BASIC_ROW * context->spent.rows;
     context->spent.rows = batch->basic_rows = batch->basic_bytes = 0;
     context->spent.bytes = -(int64_t)context->arena.total_bytes;
 }
@@ -175,7 +175,7 @@ static void try_item(Context *context, BatchItem *item)
     for (uint32_t i = 0; i < event_count; i++) {
         Event *event = item->events[i];
         event->is_blocked =
-            !goes || event->needs_reload || waitlist_serve(context, event) != DECIDED;
+            !goes || event->needs_commit || waitlist_serve(context, event) != DECIDED;
     }
 }
 

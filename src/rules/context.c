@@ -2,7 +2,7 @@
 
 Outcome context_settle(Context *context, Outcome outcome)
 {
-    if (outcome == DECIDED) {
+    if (outcome == DECIDED || outcome == NEEDS_COMMIT) {
         journal_keep(&context->journal);
         context->has_progressed = true;
     } else {
@@ -17,6 +17,13 @@ Outcome context_settle_maintenance(Context *context, Outcome outcome)
     return context_settle(context, outcome);
 }
 
+void context_spend(Context *context, Budget amounts)
+{
+    context->spent.maintenance += amounts.maintenance;
+    context->spent.bytes += amounts.bytes;
+    context->spent.searching += amounts.searching;
+}
+
 int64_t context_spent_bytes(const Context *context)
 {
     return context->spent.bytes + (int64_t)context->arena.total_bytes;
@@ -27,7 +34,7 @@ bool context_is_spent(const Context *context)
     const Budget *budget = &context->budget;
     const Budget *spent = &context->spent;
     return (context->has_progressed || context->needs.count) &&
-           (spent->rows > budget->rows || spent->steps > budget->steps ||
+           (spent->rows > budget->rows || spent->searching > budget->searching ||
             context_spent_bytes(context) > budget->bytes);
 }
 

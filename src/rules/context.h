@@ -8,19 +8,20 @@
 
 /* How a rule ends. */
 typedef enum {
-    PASSED,        /* A check found nothing wrong, and its rule goes on. */
+    PASSED, /* A check found nothing wrong, and its rule goes on. */
     DECIDED,
     NEEDS_ROWS,    /* It has asked for them. Its caller undoes the journal, and runs it again. */
-    OUT_OF_BUDGET, /* The rest is for another transaction. */
+    NEEDS_COMMIT,  /* What it did stands, and the next transaction goes on from there. */
+    OUT_OF_BUDGET, /* This transaction has no room for it. */
 } Outcome;
 
 /* The work of one transaction. The loop does nothing else while it decides, and holds all of it in
  * memory. */
 typedef struct {
-    int64_t rows;        /* Loaded or changed. Half of them may be loaded ahead of need. */
+    int64_t rows;        /* Loaded. Half of them may be loaded ahead of need. */
     int64_t maintenance; /* Expiries, promotions, and the like. */
     int64_t bytes;       /* Of the arena, and of replies once they are written out. */
-    int64_t steps;       /* Of searches in memory, such as the lanes that are walked. */
+    int64_t searching;   /* Things looked at in memory, such as the lanes that are walked. */
 } Budget;
 
 #define USUAL_BUDGET ((Budget){40000, 2000, 16 * MIB, 400000})
@@ -40,7 +41,7 @@ typedef struct {
 
     Journal journal;
     Budget budget;
-    Budget spent;
+    Budget spent; /* Rules leave these two to the functions below, and to those of needs.h. */
     bool has_progressed;
     uint32_t round;       /* Of deciding. Rows are loaded between two rounds. */
     int64_t counted_rows; /* What the recounts of this round have asked the provider to read. */
@@ -67,12 +68,15 @@ typedef struct {
 #define APPEND(context, list, item) \
     (SAVE(context, list), list_append(&(list), &(context)->arena, item))
 
-/* Ends one piece of work: keeps it if it was decided, and otherwise undoes it. */
+/* Ends one piece of work: keeps it if it was decided or needs a commit, and otherwise undoes it. */
 Outcome context_settle(Context *context, Outcome outcome);
 
 /* The same for one expiry, promotion or the like, which it counts against the budget. */
 Outcome context_settle_maintenance(Context *context, Outcome outcome);
 
+/* Loaded rows, memory and settled work are counted without the rules' help. They report the rest.
+ */
+void context_spend(Context *context, Budget amounts);
 int64_t context_spent_bytes(const Context *context);
 
 /* Whether to start nothing more for now. Never before something is done or asked for, so every

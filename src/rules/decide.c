@@ -246,8 +246,7 @@ static Result decide_and_remember(Context *context, BatchItem *item)
     claim_changed_events(context, first_change);
     if (has_flag(item->request, OP_IS_LONG) && !reply_is_refusal(result.reply)) {
         item->has_begun = true;
-        context_settle(context, DECIDED);
-        return (Result){OUT_OF_BUDGET};
+        return (Result){NEEDS_COMMIT};
     }
     bool lasts = made_registrations(item);
     for (uint32_t i = 0; i < item->request->parts.count; i++)

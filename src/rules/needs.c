@@ -17,11 +17,17 @@ Need *need_add(Context *context, Need need)
     return added;
 }
 
+void need_set_limit(Context *context, Need *need, int64_t limit)
+{
+    context->spent.rows -= expected_rows(need);
+    need->limit = limit;
+    context->spent.rows += expected_rows(need);
+}
+
 void need_extend(Context *context, Need *need)
 {
     need->to++;
-    need->limit++;
-    context->spent.rows++;
+    need_set_limit(context, need, need->limit + 1);
 }
 
 bool need_once(Context *context, const Need **asked, Need need)

@@ -101,7 +101,8 @@ struct Need {
 /* Asks, whatever was asked before. */
 Need *need_add(Context *context, Need need);
 
-/* For one that is not loaded yet: one more number at its end. */
+/* For one that is not loaded yet: another limit, or one more number at its end. */
+void need_set_limit(Context *context, Need *need, int64_t limit);
 void need_extend(Context *context, Need *need);
 
 /* Asks unless `asked` shows that it did. An event that has no row yet needs nothing. */

@@ -57,9 +57,9 @@ typedef struct Event {
     bool is_blocked;   /* None of its later requests can be decided in this round. */
     bool has_writes;
     bool limits_users; /* So what each user has is kept count of. */
-    bool is_served;    /* Nobody who fits is in line, and what is set aside is current. */
-    bool needs_reload; /* Its later requests wait for a transaction that starts from its rows. */
+    bool needs_commit; /* Its later requests wait for a transaction that starts from its rows. */
     uint32_t prefetch_ended_round; /* The last in which prefetching came to an operation. */
+    int64_t served_change;         /* The change after which the line was last served, or NONE. */
     int64_t set_aside;
     List walk; /* Scratch space for serving the line. */
 
@@ -119,6 +119,12 @@ static inline int64_t event_hold_seconds(const Event *event, const Request *requ
 static inline int64_t event_available(const Event *event)
 {
     return tally_available(event->row.tally, event->row.settings.capacity);
+}
+
+/* Nobody who fits is in line, and what is set aside is current. Any change ends that. */
+static inline bool event_is_served(const Event *event)
+{
+    return event->served_change == event->row.last_change;
 }
 
 static inline int64_t event_line_length(const Event *event)

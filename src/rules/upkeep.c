@@ -35,15 +35,15 @@ static Outcome catch_up_kind(Context *context, Event *event)
 Outcome upkeep_catch_up(Context *context, Event *event)
 {
     static Outcome (*const STAGES[])(Context *, Event *) = {
-        operation_run, catch_up_kind, holds_expire, lottery_run, waitlist_serve,
+        operation_advance, catch_up_kind, holds_expire, lottery_advance, waitlist_serve,
     };
-    if (event->needs_reload)
-        return OUT_OF_BUDGET;
+    if (event->needs_commit)
+        return NEEDS_COMMIT;
     recount_apply(context, event);
     Outcome outcome = DECIDED;
     for (size_t i = 0; outcome == DECIDED && i < COUNT_OF(STAGES); i++)
         outcome = STAGES[i](context, event);
-    return outcome == DECIDED && event->needs_reload ? OUT_OF_BUDGET : outcome;
+    return outcome == DECIDED && event->needs_commit ? NEEDS_COMMIT : outcome;
 }
 
 bool upkeep_need_for_writing(Context *context, Event *event)
@@ -56,7 +56,7 @@ static int64_t next_due_ms(const Context *context, const Event *event)
 {
     const EventRow *row = &event->row;
     bool has_line = event_line_length(event) > 0;
-    if (row->has_operation || (has_line && !event->is_served))
+    if (row->has_operation || (has_line && !event_is_served(event)))
         return context->now_ms;
     int64_t due_ms = earlier_of(row->next_timer_ms, row->next_code_timer_ms);
     due_ms = earlier_of(due_ms, lottery_due_ms(event));

@@ -42,7 +42,7 @@ static void disturb(World *world, Batch *batch)
     if (sometimes(world, 10))
         budget->bytes = below(world, 60000);
     if (sometimes(world, 10))
-        budget->steps = below(world, 10);
+        budget->searching = below(world, 10);
     if (batch->events.count && sometimes(world, 5))
         ((Event *)batch->events.items[below(world, (int)batch->events.count)])->presence =
             EVENT_LOCKED;

@@ -155,9 +155,8 @@ static void review(const Context *context, Event *event, bool had_recount)
     bool counts_anew =
         limits_users != event->limits_users || (event->row.settings.recount && !had_recount);
     event->limits_users = limits_users;
-    event->needs_reload |= (counts_anew && event->row.last_seq) ||
+    event->needs_commit |= (counts_anew && event->row.last_seq) ||
                            time_has_come(lottery_due_ms(event), context->now_ms);
-    event->is_served = false;
 }
 
 static Result set_event(Context *context, Event *event, const Request *request)

@@ -80,7 +80,7 @@ void deletion_start(Context *context, Event *event)
     changes_write_row(context, event, TABLE_DELETED_EVENTS, ARENA_CLONE(&context->arena, row),
                       NULL);
     EVENT_PART(event, deletion)->has_started = true;
-    event->needs_reload = true;
+    event->needs_commit = true;
 }
 
 bool deletion_has_started(const Event *event)

@@ -12,7 +12,7 @@
 /* A reply only borrows its texts, but is written out with a copy of each, and then sent. */
 static const char *weighed(Context *context, const char *text, int64_t extra_bytes)
 {
-    context->spent.bytes += text ? 2 * ((int64_t)strlen(text) + extra_bytes) : 0;
+    context_spend(context, (Budget){.bytes = text ? 2 * ((int64_t)strlen(text) + extra_bytes) : 0});
     return text;
 }
 

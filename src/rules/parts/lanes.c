@@ -150,7 +150,7 @@ bool lane_need_head(Context *context, Event *event, Lane *lane, int64_t most, Re
     if (!*head && !has_all_waiters(lane))
         return need_waiters(context, event, lane, most);
 
-    context->spent.steps += lane->joined.count / PAGE_GROWTH;
+    context_spend(context, (Budget){.searching = lane->joined.count / PAGE_GROWTH});
     EACH (Registration, joined, lane->joined)
         if ((!*head || registration_turn(&joined->row) < registration_turn(&(*head)->row)) &&
             stands_in(context, event, joined, lane))

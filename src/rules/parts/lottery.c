@@ -73,7 +73,7 @@ void lottery_draw(Event *event, const char *seed)
     REQUIRE(event->lottery->row.stage == LOTTERY_CLOSED);
     event->lottery->row.seed = seed;
     enter_stage(event->lottery, LOTTERY_RANKING);
-    event->needs_reload = true;
+    event->needs_commit = true;
 }
 
 /* Events that share a transaction share its entropy, and must not share a seed. */
@@ -117,7 +117,7 @@ static void ask_for_page(Context *context, Event *event, Lottery *lottery)
         need.limit = moves;
     }
     lottery->page = need_add(context, need);
-    context->spent.maintenance += moves;
+    context_spend(context, (Budget){.maintenance = moves});
 }
 
 /* A tab sorts before every character of a name, so the order of names is that of the lines. */
@@ -179,7 +179,7 @@ static void line_up_page(Context *context, Event *event, Lottery *lottery)
         enter_stage(lottery, LOTTERY_DRAWN);
 }
 
-static Outcome run_stage(Context *context, Event *event, Lottery *lottery)
+static Outcome advance_stage(Context *context, Event *event, Lottery *lottery)
 {
     if (!lottery->page && !context_maintenance_left(context))
         return OUT_OF_BUDGET;
@@ -198,25 +198,24 @@ static Outcome run_stage(Context *context, Event *event, Lottery *lottery)
     return DECIDED;
 }
 
-Outcome lottery_run(Context *context, Event *event)
+Outcome lottery_advance(Context *context, Event *event)
 {
     if (!time_has_come(lottery_due_ms(event), context->now_ms))
         return DECIDED;
     Lottery *lottery = event->lottery;
     if (lottery->has_worked)
-        return OUT_OF_BUDGET;
+        return NEEDS_COMMIT;
     context->cause = (Cause){"draw"};
     if (lottery->row.stage == LOTTERY_CLOSED) {
         draw_at_random(context, event);
         changes_add(context, event, CHANGE_EVENT);
     } else {
-        Outcome outcome = run_stage(context, event, lottery);
+        Outcome outcome = advance_stage(context, event, lottery);
         if (outcome != DECIDED)
             return outcome;
     }
     lottery->has_worked = true;
-    context_settle(context, DECIDED);
-    return lottery_due_ms(event) == NONE ? DECIDED : OUT_OF_BUDGET;
+    return context_settle(context, lottery_due_ms(event) == NONE ? DECIDED : NEEDS_COMMIT);
 }
 
 void lottery_write(Context *context, Event *event)

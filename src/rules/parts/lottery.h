@@ -55,7 +55,7 @@ bool lottery_is_undrawn(const Event *event);
 void lottery_draw(Event *event, const char *seed);
 
 /* Does what is due. */
-Outcome lottery_run(Context *context, Event *event);
+Outcome lottery_advance(Context *context, Event *event);
 
 /* When it next has work: now or earlier, at the close, or NONE. */
 int64_t lottery_due_ms(const Event *event);

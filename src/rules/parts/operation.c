@@ -69,7 +69,7 @@ void operation_begin(Context *context, Event *event, const char *user_key, bool 
                                      cancels, user_key ? FIRST_ERASURE_STAGE : 0},
                              .need = operation->need,
                              .stored = operation->stored};
-    event->row.has_operation = event->needs_reload = true;
+    event->row.has_operation = event->needs_commit = true;
 }
 
 static void ask_for_page(Context *context, Event *event, Operation *operation, const Stage *stage)
@@ -106,11 +106,13 @@ static Outcome handle_items(Context *context, Event *event, Operation *operation
 }
 
 /* One page to a transaction, because the next would be read from before this one's changes. */
-static Outcome run_stage(Context *context, Event *event, Operation *operation)
+static Outcome advance_stage(Context *context, Event *event, Operation *operation)
 {
     const Stage *stage = stage_of(&operation->row);
     /* Two stages may rewrite the same refusal, so the second must read what the first wrote. */
-    if (!operation->page && (event->needs_reload || !context_maintenance_left(context)))
+    if (!operation->page && event->needs_commit)
+        return NEEDS_COMMIT;
+    if (!operation->page && !context_maintenance_left(context))
         return OUT_OF_BUDGET;
     if (!operation->page)
         ask_for_page(context, event, operation, stage);
@@ -119,12 +121,12 @@ static Outcome run_stage(Context *context, Event *event, Operation *operation)
     Outcome outcome = handle_items(context, event, operation, stage);
     if (outcome != DECIDED)
         return outcome;
-    context->has_progressed = true;
+    context_settle(context, DECIDED);
     if (!need_was_last_page(operation->page))
-        return OUT_OF_BUDGET;
+        return NEEDS_COMMIT;
     if (operation->page->to < event->row.last_seq) {
         operation->row.done_to = operation->page->to;
-        return OUT_OF_BUDGET;
+        return NEEDS_COMMIT;
     }
     operation->page = NULL;
     operation->row.done_to = 0;
@@ -143,7 +145,7 @@ static void finish(Context *context, Event *event, const OperationRow *row)
     context_settle(context, DECIDED);
 }
 
-Outcome operation_run(Context *context, Event *event)
+Outcome operation_advance(Context *context, Event *event)
 {
     if (!event->row.has_operation)
         return DECIDED;
@@ -152,7 +154,7 @@ Outcome operation_run(Context *context, Event *event)
     context->cause = (Cause){row->op, row->request_id, row->fingerprint};
     int64_t end = FIRST_ERASURE_STAGE + (row->user_key ? ERASURE_STAGE_COUNT : 0);
     while (operation->stored && row->stage < end) {
-        Outcome outcome = run_stage(context, event, operation);
+        Outcome outcome = advance_stage(context, event, operation);
         if (outcome != DECIDED)
             return outcome;
     }

@@ -118,7 +118,6 @@ void registrations_store(Context *context, Event *event, Registration *registrat
         registration->is_changed = true;
         registration->stored = is_being_made ? NULL : ARENA_CLONE(event->arena, registration->row);
         APPEND(context, event->registrations->changed, registration);
-        context->spent.rows++;
     }
     registration->row = *row;
 }

@@ -149,7 +149,6 @@ void requests_remember(Context *context, Event *event, const Reply *reply, bool 
     slot->record = record;
     event->row.records_made++;
     event->row.kinds_of_ids |= kind_of(id, TABLE_RECORDS);
-    context->spent.rows++;
     changes_write_row(context, event, TABLE_RECORDS, record, NULL);
 }
 
@@ -158,7 +157,7 @@ void requests_erase(Context *context, Event *event, const RecordRow *record, Era
     RecordRow *row = ARENA_CLONE(&context->arena, *record);
     row->erased = erased;
     changes_write_row(context, event, TABLE_RECORDS, row, record);
-    event->needs_reload = true;
+    event->needs_commit = true;
 }
 
 void requests_note_names(Context *context, Event *event)

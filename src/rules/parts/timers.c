@@ -22,7 +22,7 @@ static void choose(Context *context, DueTimers *due)
             due->timers.count = timer_index;
             return;
         }
-        context->spent.maintenance += timer->last - timer->first + 1;
+        context_spend(context, (Budget){.maintenance = timer->last - timer->first + 1});
     }
 }
 
@@ -63,8 +63,8 @@ void timers_finish(Context *context, Event *event, DueTimers *due, TableId table
         changes_write_row(context, event, table, NULL, timer);
     *next_ms = due->later_ms;
     due->is_done = true;
-    journal_keep(&context->journal);
-    context->has_progressed |= due->timers.count > 0;
+    if (due->timers.count)
+        context_settle(context, DECIDED);
 }
 
 TimerRow *timers_add(Context *context, Event *event, TableId table, TimerRow timer,

@@ -69,13 +69,15 @@ Outcome transition_apply(Context *context, Event *event, Registration *registrat
     if (registration_rows_equal(row, &next))
         return DECIDED;
 
-    if (flags & TRANSITION_SKIPS_LINE || may_help_the_line(event, row, &next))
-        SET(context, event->is_served, false);
+    bool stays_served = event_is_served(event) && !(flags & TRANSITION_SKIPS_LINE) &&
+                        !may_help_the_line(event, row, &next);
     owners_note_change(context, event, row, &next);
     count(context, event, registration, -1);
     registrations_store(context, event, registration, &next);
     count(context, event, registration, 1);
     record(context, event, row, was);
+    if (stays_served)
+        SET(context, event->served_change, event->row.last_change);
     return DECIDED;
 }
 

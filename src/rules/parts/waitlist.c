@@ -108,7 +108,7 @@ static void start_walk(Context *context, Event *event, List *heap)
     }
     for (uint32_t i = heap->count / 2; i-- > 0;)
         sink(heap, i);
-    context->spent.steps += lanes_all(event).count;
+    context_spend(context, (Budget){.searching = lanes_all(event).count});
 }
 
 /* The lanes that come next and fit now will mostly be served too. */
@@ -185,11 +185,11 @@ static Outcome walk(Context *context, Event *event, List *heap)
 
 Outcome waitlist_serve(Context *context, Event *event)
 {
-    if (event->is_served)
+    if (event_is_served(event))
         return DECIDED;
     if (lanes_need_heads(context, event))
         return NEEDS_ROWS;
     Outcome outcome = walk(context, event, &event->walk);
-    event->is_served = outcome == DECIDED;
+    event->served_change = outcome == DECIDED ? event->row.last_change : NONE;
     return outcome;
 }

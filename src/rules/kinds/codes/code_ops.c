@@ -63,10 +63,8 @@ static Result check_pool(Context *context, Event *event, const Request *request)
 
 static Result report_counts(Context *context, Event *event, const Reply *counts)
 {
-    if (counts->numbers->value) {
+    if (counts->numbers->value)
         changes_add(context, event, CHANGE_CODE);
-        event->is_served = false;
-    }
     Result result = describe_event(context, event);
     result.reply->numbers = counts->numbers;
     return result;

@@ -39,7 +39,6 @@ static void set_state(Context *context, Event *event, Code *code, CodeState stat
         code->stored = was == CODE_MISSING ? NULL : ARENA_CLONE(event->arena, code->row);
         Codes *codes = EVENT_PART(event, codes);
         APPEND(context, codes->changed, code);
-        context->spent.rows++;
     }
     code->row.state = state;
     if (is_in_capacity(state) != (was != CODE_MISSING && is_in_capacity(was)))
@@ -172,7 +171,7 @@ void codes_void_free(Context *context, Event *event, Code *code)
     set_state(context, event, code, CODE_VOID);
 }
 
-static void expire_run(Context *context, Event *event, const TimerRow *timer)
+static void expire_range(Context *context, Event *event, const TimerRow *timer)
 {
     int64_t capacity = event->row.settings.capacity;
     for (int64_t ordinal = timer->first; ordinal <= timer->last; ordinal++) {
@@ -198,7 +197,7 @@ Outcome codes_expire(Context *context, Event *event)
         return NEEDS_ROWS;
     context->cause = (Cause){"expiry"};
     EACH (const TimerRow, timer, due->timers)
-        expire_run(context, event, timer);
+        expire_range(context, event, timer);
     timers_finish(context, event, due, TABLE_CODE_TIMERS, next_ms);
     return time_has_come(*next_ms, context->now_ms) ? OUT_OF_BUDGET : DECIDED;
 }

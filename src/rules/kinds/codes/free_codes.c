@@ -58,9 +58,7 @@ void free_codes_prefetch(Context *context, Event *event, int64_t count)
     int64_t missing = codes->wanted - codes->stored.count;
     if (missing <= 0 || has_every_free_code(event))
         return;
-    Need *page = need_free(context, event, missing);
-    context->spent.rows += missing - page->limit;
-    page->limit = missing;
+    need_set_limit(context, need_free(context, event, missing), missing);
 }
 
 void free_codes_note_added(Event *event, Code *code)
@@ -104,7 +102,7 @@ List free_codes_freed(Context *context, Event *event)
         if (code->row.state == CODE_FREE)
             list_append(&freed, event->arena, code);
     list_sort(&freed, compare_ordinals_falling);
-    context->spent.steps += codes->freed.count;
+    context_spend(context, (Budget){.searching = codes->freed.count});
     return freed;
 }
 
@@ -157,7 +155,7 @@ void free_codes_reconcile(Event *event)
                       codes->stored.count;
     if (missing > 0) {
         event->row.settings.capacity -= missing;
-        event->is_served = false;
+        event->served_change = NONE; /* No change tells of this. */
     }
 }
 

@@ -63,7 +63,6 @@ static void supply_places(Context *context, Event *event, const Request *request
     EACH (Option, option, options)
         if (option->row.settings.capacity != NONE)
             ADD(context, option->row.settings.capacity, supply);
-    SET(context, event->is_served, false);
     ADD(context, event->row.last_seq, 1);
     RestockRow restock = {event->row.last_seq, request->rare->producer, supply, context->now_ms};
     changes_write_row(context, event, TABLE_RESTOCKS, ARENA_CLONE(event->arena, restock), NULL);

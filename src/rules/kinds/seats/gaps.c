@@ -6,8 +6,8 @@
 #include "base/map.h"
 #include "rules/changes.h"
 
-/* Looking at a group is far cheaper than a step of the budget. */
-#define GROUPS_PER_STEP 256
+/* Looking at a group is this much cheaper than walking past a lane. */
+#define GROUPS_PER_LANE 256
 
 typedef struct {
     int64_t number;
@@ -180,7 +180,7 @@ int64_t gaps_largest_block(Context *context, Event *event, const Option *price_c
     Gaps all = {0};
     EACH (const Group, group, groups)
         gaps_merge(&all, group->gaps);
-    context->spent.steps += groups.count / GROUPS_PER_STEP;
+    context_spend(context, (Budget){.searching = groups.count / GROUPS_PER_LANE});
     return gaps_longest(all);
 }
 
@@ -188,7 +188,7 @@ int64_t gaps_find_group(Context *context, Event *event, const Option *price_clas
                         int64_t size, bool leaves_no_lone_seat)
 {
     List groups = index_of(event, price_class)->groups;
-    context->spent.steps += groups.count / GROUPS_PER_STEP;
+    context_spend(context, (Budget){.searching = groups.count / GROUPS_PER_LANE});
     for (uint32_t i = position_of(groups, from); i < groups.count; i++) {
         const Group *group = groups.items[i];
         if (gaps_fit(group->gaps, size, leaves_no_lone_seat))

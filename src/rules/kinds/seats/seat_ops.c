@@ -96,7 +96,6 @@ static void add_capacity(Event *event, Option *price_class, int64_t count)
     event->row.settings.capacity += count;
     if (price_class)
         price_class->row.settings.capacity += count;
-    event->is_served = false;
 }
 
 static void add_to_class(Event *event, Option *price_class, int64_t count)

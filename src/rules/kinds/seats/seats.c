@@ -100,7 +100,6 @@ static void set_holders(Context *context, Event *event, Numbers seats, int64_t f
             *slot = ARENA_NEW(event->arena, Holder);
             (*slot)->row = (*slot)->stored = (TakenSeatRow){seats.items[i], from_seq};
             list_append(&part->holders, event->arena, *slot);
-            context->spent.rows++;
         }
         REQUIRE(!to_seq || !(*slot)->row.registration_seq);
         SET(context, (*slot)->row.registration_seq, to_seq);
@@ -169,7 +168,6 @@ void seats_add(Context *context, Event *event, const char *name, int64_t number)
     NameSlot *slot = slot_of(event, name);
     slot->seat = ARENA_CLONE(event->arena, seat);
     changes_write_row(context, event, TABLE_SEATS, slot->seat, NULL);
-    context->spent.rows++;
 }
 
 void seats_write(Context *context, Event *event)
