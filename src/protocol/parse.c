@@ -88,11 +88,14 @@ static Reply *read_steps(Arena *arena, const cJSON *object, Request *request)
     const cJSON *item;
     cJSON_ArrayForEach (item, steps) {
         Request *step = ARENA_NEW(arena, Request);
-        list_append(&request->parts, arena, step);
-        step->id = arena_format(arena, "%s.%u", request->id, request->parts.count);
+        step->leaf_index = (uint16_t)request->leaves.count;
+        list_append(&request->leaves, arena, step);
+        list_append(&request->steps, arena, step);
+        step->number = (uint16_t)request->steps.count;
+        step->id = arena_format(arena, "%s.%u", request->id, step->number);
         Reply *refusal = read_step(arena, item, step);
         if (refusal) {
-            refusal->step = request->parts.count;
+            refusal->step = step->number;
             return refusal;
         }
     }
@@ -108,10 +111,10 @@ static Reply *read_request(Arena *arena, const Scanned *scanned, Arrival arrival
     if (fault.field)
         return invalid(arena, object, fault);
     Reply *refusal = NULL;
-    if (request->op == OP_ALL)
+    if (op_has_steps(request->rules))
         refusal = read_steps(arena, object, request);
     else
-        list_append(&request->parts, arena, request);
+        list_append(&request->leaves, arena, request);
     if (!refusal && scanned->is_cut)
         return invalid(arena, object, (Fault){"request", "has too many values"});
     return refusal;

@@ -188,9 +188,10 @@ static const char *read_member(Arena *arena, const cJSON *json, bool is_step, Re
 
 static void set_defaults(Arena *arena, Request *request)
 {
+    request->rules = op_rules(request->op);
     request->deadline_ms = NONE;
     request->rare = &NO_RARE_FIELDS;
-    if (!(op_rules(request->op)->fields & FIELD(SETTINGS)))
+    if (!(request->rules->fields & FIELD(SETTINGS)))
         return;
     EventSettings *settings = ARENA_NEW(arena, EventSettings);
     unstate_settings(settings->values, EVENT_SETTING_COUNT);

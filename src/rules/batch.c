@@ -50,9 +50,9 @@ BatchItem *batch_add(Batch *batch, const Request *request)
     Arena *arena = &batch->context.arena;
     BatchItem *item = ARENA_NEW(arena, BatchItem);
     item->request = request;
-    item->events = ARENA_ARRAY(arena, Event *, request->parts.count);
-    EACH (const Request, part, request->parts)
-        item->events[part_index] = batch_event(batch, part->event);
+    item->events = ARENA_ARRAY(arena, Event *, request->leaves.count);
+    EACH (const Request, leaf, request->leaves)
+        item->events[leaf_index] = batch_event(batch, leaf->event);
     list_append(&batch->items, arena, item);
     return item;
 }
@@ -167,7 +167,7 @@ static bool can_take_requests(Context *context, Event *event)
 /* A request that has to wait holds back the later ones on every event that it names. */
 static void try_item(Context *context, BatchItem *item)
 {
-    uint32_t event_count = item->request->parts.count;
+    uint32_t event_count = item->request->leaves.count;
     bool goes = !context_is_spent(context);
     for (uint32_t i = 0; i < event_count; i++)
         goes &= !item->events[i]->is_blocked;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "rules/changes.h"
 #include "rules/kinds/kind.h"
+#include "rules/ops/steps.h"
 #include "rules/parts/deletion.h"
 #include "rules/parts/requests.h"
 
@@ -18,12 +19,12 @@ typedef struct {
 
 static bool has_flag(const Request *request, OpFlag flag)
 {
-    return op_rules(request->op)->flags & flag;
+    return request->rules->flags & flag;
 }
 
-static bool may_register(const Request *part)
+static bool may_register(const Request *leaf)
 {
-    return has_flag(part, OP_MAY_REGISTER) && !part->registration;
+    return has_flag(leaf, OP_MAY_REGISTER) && !leaf->registration;
 }
 
 static bool may_create_event(const Request *request)
@@ -31,31 +32,22 @@ static bool may_create_event(const Request *request)
     return has_flag(request, OP_MAY_CREATE_EVENT) && !request->rare->never_creates;
 }
 
-static Reply *from_part(const BatchItem *item, uint32_t index, Reply *reply)
+static Reply *from_leaf(const Request *leaf, Reply *reply)
 {
-    if (item->request->op == OP_ALL)
-        reply->step = index + 1;
-    return reply;
-}
-
-/* A reply about the request as a whole. */
-static Reply *overall(const BatchItem *item, Status status, const char *message)
-{
-    Reply *reply = reply_new(item->events[0], status, message);
-    reply->event = item->request->event;
+    reply->step = leaf->number;
     return reply;
 }
 
 int64_t decide_fingerprint(Context *context, const BatchItem *item)
 {
-    static const char IS_ALL[] = "a1";
+    const char *tag = item->request->rules->fingerprint_tag;
     Buffer *meaning = &context->scratch;
     buffer_clear(meaning);
-    if (item->request->op == OP_ALL)
-        buffer_add_bytes(meaning, IS_ALL, sizeof IS_ALL);
-    EACH (const Request, part, item->request->parts)
-        fields_add_meaning(meaning, part, op_name(part->op),
-                           item->events[part_index]->row.settings.case_sensitive);
+    if (tag)
+        buffer_add_bytes(meaning, tag, strlen(tag) + 1);
+    EACH (const Request, leaf, item->request->leaves)
+        fields_add_meaning(meaning, leaf, leaf->rules->name,
+                           item->events[leaf_index]->row.settings.case_sensitive);
     /* Dropping a bit keeps it clear of NONE. */
     return (int64_t)(XXH3_64bits(meaning->bytes, meaning->length) >> 1);
 }
@@ -72,8 +64,8 @@ static bool need_old_id(Context *context, Event *event, const Request *request)
 static Result check_events_exist(Context *context, const BatchItem *item)
 {
     const Request *request = item->request;
-    for (uint32_t i = 0; i < request->parts.count; i++) {
-        Event *event = item->events[i];
+    EACH (const Request, leaf, request->leaves) {
+        Event *event = item->events[leaf_index];
         if (need_old_id(context, event, request))
             return needs_rows();
         OldId old_id = has_flag(request, OP_ONLY_READS) ? OLD_ID_UNUSED
@@ -87,9 +79,9 @@ static Result check_events_exist(Context *context, const BatchItem *item)
         if (event->presence == EVENT_ABSENT && !may_create_event(request))
             bar = "There is no such event.";
         if (bar)
-            return decided(from_part(item, i, reply_new(event, STATUS_UNKNOWN_EVENT, bar)));
+            return decided(from_leaf(leaf, reply_new(event, STATUS_UNKNOWN_EVENT, bar)));
     }
-    return decided(NULL);
+    return passed();
 }
 
 static bool is_expected_repeat(const BatchItem *item)
@@ -124,80 +116,41 @@ static void recall_id(Context *context, const BatchItem *item, Event *event, Pas
         past->first_reply = record->reply;
     if (context->cause.fingerprint !=
         (record ? record->fingerprint : registration->row.fingerprint))
-        past->conflict =
-            overall(item, STATUS_ID_CONFLICT, "This id was used for a different request.");
+        past->conflict = steps_reply(item->events, item->request, STATUS_ID_CONFLICT,
+                                     "This id was used for a different request.");
 }
 
 static void recall_step_names(Context *context, const BatchItem *item, Past *past)
 {
-    EACH (const Request, step, item->request->parts) {
-        if (!may_register(step))
+    EACH (const Request, step, item->request->leaves) {
+        if (step == item->request || !may_register(step))
             continue;
         Event *event = item->events[step_index];
         past->needs_rows |= need_id(context, item, event, step->id);
         if (!past->conflict &&
             (requests_find_record(event, step->id) || registrations_find(event, step->id)))
-            past->conflict = from_part(
-                item, step_index,
-                reply_new(event, STATUS_ID_CONFLICT, "This step's name is already taken."));
+            past->conflict = from_leaf(
+                step, reply_new(event, STATUS_ID_CONFLICT, "This step's name is already taken."));
     }
 }
 
 static Past recall(Context *context, const BatchItem *item)
 {
     Past past = {0};
-    for (uint32_t i = 0; i < item->request->parts.count; i++)
+    for (uint32_t i = 0; i < item->request->leaves.count; i++)
         recall_id(context, item, item->events[i], &past);
-    if (!past.is_repeat && item->request->op == OP_ALL)
+    if (!past.is_repeat)
         recall_step_names(context, item, &past);
     return past;
-}
-
-/* The waitlist is not served between steps, so a step can take what an earlier one freed. */
-static Result run_parts(Context *context, const BatchItem *item, bool is_replay)
-{
-    REQUIRE(item->request->parts.count);
-    Reply *whole = item->request->op == OP_ALL ? overall(item, STATUS_OK, NULL) : NULL;
-    EACH (const Request, part, item->request->parts) {
-        const OpRules *op = op_rules(part->op);
-        context->cause.name = op->name;
-        Result result =
-            (is_replay ? op->replay : op->decide)(context, item->events[part_index], part);
-        if (result.outcome != DECIDED || !whole)
-            return result;
-        if (reply_is_refusal(result.reply) && !is_replay)
-            return decided(from_part(item, part_index, result.reply));
-        list_append(&whole->steps, &context->arena, result.reply);
-    }
-    return decided(whole);
-}
-
-static Outcome find_lapsed_steps(Context *context, const BatchItem *item, Reply *reply)
-{
-    EACH (const Request, step, item->request->parts) {
-        const OpRules *op = op_rules(step->op);
-        const char *name = step->registration ? step->registration : step->id;
-        if (!op->takes_places || !op->takes_places(step))
-            continue;
-        if (registrations_need(context, item->events[step_index], name))
-            return NEEDS_ROWS;
-        const Registration *registration = registrations_find(item->events[step_index], name);
-        if (registration && !state_is_live(registration->row.state))
-            reply->lapsed |= UINT64_C(1) << step_index;
-    }
-    return DECIDED;
 }
 
 static Result replay(Context *context, const BatchItem *item, const Reply *first)
 {
     bool was_refused = first && reply_is_refusal(first);
     Result result = was_refused ? decided(ARENA_CLONE(&context->arena, *first))
-                                : run_parts(context, item, true);
+                                : steps_replay(context, item->events, item->request);
     if (result.outcome != DECIDED)
         return result;
-    if (!was_refused && item->request->op == OP_ALL &&
-        find_lapsed_steps(context, item, result.reply) != DECIDED)
-        return needs_rows();
     result.reply->numbers = first ? first->numbers : NULL;
     result.reply->replayed = !item->has_begun;
     return result;
@@ -211,9 +164,9 @@ static bool is_late(const Context *context, const Request *request)
 static Result decide_afresh(Context *context, const BatchItem *item)
 {
     if (is_late(context, item->request))
-        return decided(
-            overall(item, STATUS_TOO_LATE, "The deadline passed before this was decided."));
-    Result result = run_parts(context, item, false);
+        return decided(steps_reply(item->events, item->request, STATUS_TOO_LATE,
+                                   "The deadline passed before this was decided."));
+    Result result = steps_decide(context, item->events, item->request);
     if (result.outcome != DECIDED || reply_is_refusal(result.reply))
         journal_undo(&context->journal);
     return result;
@@ -221,8 +174,9 @@ static Result decide_afresh(Context *context, const BatchItem *item)
 
 static bool made_registrations(const BatchItem *item)
 {
-    EACH (const Request, step, item->request->op == OP_ALL ? item->request->parts : (List){0})
-        if (may_register(step) && registrations_find(item->events[step_index], step->id))
+    EACH (const Request, step, item->request->leaves)
+        if (step != item->request && may_register(step) &&
+            registrations_find(item->events[step_index], step->id))
             return true;
     return false;
 }
@@ -249,7 +203,7 @@ static Result decide_and_remember(Context *context, BatchItem *item)
         return (Result){NEEDS_COMMIT};
     }
     bool lasts = made_registrations(item);
-    for (uint32_t i = 0; i < item->request->parts.count; i++)
+    for (uint32_t i = 0; i < item->request->leaves.count; i++)
         if (item->events[i]->presence == EVENT_PRESENT)
             requests_remember(context, item->events[i], result.reply, lasts);
     return result;
@@ -270,7 +224,7 @@ static Result decide_once(Context *context, BatchItem *item)
 Outcome decide(Context *context, BatchItem *item)
 {
     Result result = check_events_exist(context, item);
-    if (result.outcome == DECIDED && !result.reply)
+    if (result.outcome == PASSED)
         result = has_flag(item->request, OP_ONLY_READS) ? decide_afresh(context, item)
                                                         : decide_once(context, item);
     item->reply = result.reply;
@@ -289,7 +243,7 @@ static bool begins_operation(const Context *context, const BatchItem *item)
  * other events. Rows for it would be loaded again for each operation before it. */
 static bool is_behind_operation(const Context *context, const BatchItem *item)
 {
-    uint32_t event_count = item->request->parts.count;
+    uint32_t event_count = item->request->leaves.count;
     bool is_behind = false;
     for (uint32_t i = 0; i < event_count; i++)
         is_behind |= item->events[i]->prefetch_ended_round == context->round;
@@ -305,8 +259,8 @@ void decide_prefetch(Context *context, const BatchItem *item)
         return;
     const Request *request = item->request;
     bool needs_ids = looks_up_ids(context, item) && !has_flag(request, OP_ONLY_READS);
-    EACH (const Request, part, request->parts) {
-        Event *event = item->events[part_index];
+    EACH (const Request, leaf, request->leaves) {
+        Event *event = item->events[leaf_index];
         if (event->presence == EVENT_LOCKED || event->is_postponed)
             continue;
         need_old_id(context, event, request);
@@ -314,11 +268,11 @@ void decide_prefetch(Context *context, const BatchItem *item)
             continue;
         if (needs_ids)
             requests_need_stored(context, event, request->id);
-        if (needs_ids && part != request && may_register(part))
-            requests_need_stored(context, event, part->id);
+        if (needs_ids && leaf != request && may_register(leaf))
+            requests_need_stored(context, event, leaf->id);
         if (event->kind->prefetch)
-            event->kind->prefetch(context, event, part);
-        if (op_rules(part->op)->prefetch)
-            op_rules(part->op)->prefetch(context, event, part);
+            event->kind->prefetch(context, event, leaf);
+        if (leaf->rules->prefetch)
+            leaf->rules->prefetch(context, event, leaf);
     }
 }

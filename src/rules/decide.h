@@ -2,11 +2,11 @@
  * op's own rule. */
 #pragma once
 
-#include "rules/ops/ops.h"
+#include "rules/ops/op.h"
 
 typedef struct {
     const Request *request;
-    Event **events;     /* One for each of the request's parts. */
+    Event **events;     /* One for each of the request's leaves. */
     const Reply *reply; /* NULL at the end: it is left for a later transaction. */
 
     bool may_be_repeat; /* So its id is looked up, whatever the context assumes. */

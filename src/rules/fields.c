@@ -153,15 +153,15 @@ static void add_field(Buffer *meaning, const Field *field, const void *member,
     }
 }
 
-void fields_add_meaning(Buffer *meaning, const Request *part, const char *op_name,
+void fields_add_meaning(Buffer *meaning, const Request *leaf, const char *op_name,
                         bool is_case_sensitive)
 {
     add_text(meaning, '!', op_name);
-    for (uint64_t rest = part->stated | IMPLIED_FIELDS; rest; rest &= rest - 1) {
+    for (uint64_t rest = leaf->stated | IMPLIED_FIELDS; rest; rest &= rest - 1) {
         const Field *field = &FIELDS[__builtin_ctzll(rest)];
         if (field->has_no_default)
             add_text(meaning, field->tag, "");
         if (field->tag)
-            add_field(meaning, field, field_member(field, part), is_case_sensitive);
+            add_field(meaning, field, field_member(field, leaf), is_case_sensitive);
     }
 }

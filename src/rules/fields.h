@@ -110,5 +110,5 @@ static inline const void *field_member(const Field *field, const Request *reques
 
 /* Adds bytes that are the same for requests that mean the same. Their hash is stored, so a request
  * that can be written today must give the same bytes for ever. */
-void fields_add_meaning(Buffer *meaning, const Request *part, const char *op_name,
+void fields_add_meaning(Buffer *meaning, const Request *leaf, const char *op_name,
                         bool is_case_sensitive);

@@ -94,6 +94,7 @@ typedef struct Request {
     bool never_late;
     bool wishes; /* A change that may wait. */
     bool sits_apart;
+    const struct OpRules *rules;
     uint64_t stated; /* A bit for each field that it has. */
     const char *id;  /* In a step: the name of the registration that it would make. */
     const char *event;
@@ -112,8 +113,11 @@ typedef struct Request {
     Data data;
     const RareFields *rare; /* Never NULL. */
 
-    /* Request: the steps of an `all`. Any other request is its own one part. */
-    List parts;
+    /* A request is a tree. Only its leaves name an event, and most requests are a single leaf. */
+    List steps;          /* Request. */
+    List leaves;         /* Request, in order. Only the root has this list. */
+    uint16_t leaf_index; /* In that list: of itself, or of its first leaf. */
+    uint16_t number;     /* Among its parent's steps, from 1. It is 0 for the root. */
 } Request;
 
 /* Why a request is malformed. */

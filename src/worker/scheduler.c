@@ -116,7 +116,7 @@ static bool is_last_in(const Job *job, const EventQueue *queue)
 
 void scheduler_add(Scheduler *scheduler, Job *job)
 {
-    List parts = job->parsed.request.parts;
+    List parts = job->parsed.request.leaves;
     job->entries = ARENA_ARRAY(&job->arena, QueueEntry, parts.count);
     EACH (const Request, part, parts) {
         EventQueue *queue = queue_for(scheduler, part->event);

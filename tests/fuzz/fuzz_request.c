@@ -69,8 +69,8 @@ static void check_answer(Arena *arena, const Parsed *parsed)
         REQUIRE(parsed->refusal->field && parsed->refusal->message);
         render_reply(&out, parsed->request.id, parsed->refusal);
     } else {
-        REQUIRE(parsed->request.id && (parsed->request.parts.count || parsed->batched.count));
-        EACH (Request, part, parsed->request.parts)
+        REQUIRE(parsed->request.id && (parsed->request.leaves.count || parsed->batched.count));
+        EACH (Request, part, parsed->request.leaves)
             check_part(arena, part);
         render_reply(&out, parsed->request.id, &(Reply){.event = parsed->request.event});
     }

@@ -396,7 +396,7 @@ static void add_random_job(Scene *scene)
 static void commit_in_order(Scene *scene, const BatchSelection *selection, uint64_t *decided)
 {
     EACH (const Job, job, selection->jobs) {
-        EACH (const Request, part, job->parsed.request.parts) {
+        EACH (const Request, part, job->parsed.request.leaves) {
             assert_true(decided[*part->event - 'a'] <= job->number);
             decided[*part->event - 'a'] = job->number;
         }

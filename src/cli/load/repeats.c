@@ -95,7 +95,7 @@ bool repeats_check(Repeats *repeats, const Request *request, size_t line, Proble
 {
     Arena scratch = {0};
     bool ok = true;
-    EACH (const Request, part, request->parts) {
+    EACH (const Request, part, request->leaves) {
         ok = ok && check_count(repeats, part, line, problem);
         if (part->op == OP_SET_EVENT)
             note_settings(repeats, part, line, &scratch);

@@ -7,7 +7,7 @@
 
 static void add_meaning(Buffer *meaning, const Request *request, bool is_case_sensitive)
 {
-    EACH (const Request, part, request->parts)
+    EACH (const Request, part, request->leaves)
         fields_add_meaning(meaning, part, op_name(part->op), is_case_sensitive);
 }
 

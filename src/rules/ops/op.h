@@ -9,6 +9,10 @@
  * journal. */
 typedef Result Rule(Context *context, Event *event, const Request *request);
 
+/* The same for an op that is made of steps. There is an event for each leaf of the whole request.
+ */
+typedef Result StepsRule(Context *context, Event **events, const Request *request);
+
 typedef enum {
     OP_MAY_BE_STEP = 1,
     OP_ONLY_READS = 2, /* So it is not remembered. */
@@ -17,7 +21,7 @@ typedef enum {
     OP_IS_LONG = 16,     /* Its success only begins an operation. */
 } OpFlag;
 
-typedef struct {
+typedef struct OpRules {
     const char *name;
     unsigned flags;
     uint64_t fields; /* Besides those that every request has. */
@@ -35,7 +39,17 @@ typedef struct {
 
     /* Optional: whether, as a step, it takes or confirms places, which may lapse. */
     bool (*takes_places)(const Request *request);
+
+    /* An op that is made of steps has these in place of `decide` and `replay`. */
+    StepsRule *decide_steps;
+    StepsRule *replay_steps;
+    const char *fingerprint_tag; /* Stored fingerprints start with it. */
 } OpRules;
+
+static inline bool op_has_steps(const OpRules *op)
+{
+    return op->decide_steps != NULL;
+}
 
 static inline Fault no_fault(void)
 {

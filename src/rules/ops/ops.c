@@ -3,9 +3,8 @@
 extern const OpRules REGISTER_OP, HOLD_OP, CONFIRM_OP, EXTEND_OP, RELEASE_OP, CANCEL_OP, REDEEM_OP,
     CHANGE_OP, ADMIT_OP, RESTOCK_OP, GET_REGISTRATION_OP, GET_CODE_OP, GET_EVENT_OP, SET_EVENT_OP,
     ADD_CODES_OP, VOID_CODES_OP, ADD_SEATS_OP, BLOCK_SEATS_OP, DRAW_OP, CANCEL_EVENT_OP,
-    DELETE_EVENT_OP, ERASE_OP;
+    DELETE_EVENT_OP, ERASE_OP, ALL_OP;
 
-static const OpRules ALL_OP = {"all", .fields = FIELD(STEPS), .required = FIELD(STEPS)};
 static const OpRules UNKNOWN_OP = {"unknown"};
 
 static const OpRules *const OPS[OP_COUNT] = {
@@ -60,7 +59,7 @@ Op op_named(const char *name)
 
 uint64_t op_fields(Op op, bool is_step)
 {
-    return OPS[op]->fields | FIELD(OP) | (op == OP_ALL ? 0 : FIELD(EVENT)) |
+    return OPS[op]->fields | FIELD(OP) | (op_has_steps(OPS[op]) ? 0 : FIELD(EVENT)) |
            (is_step ? 0 : FIELD(ID) | FIELD(REPLY_TO) | FIELD(DEADLINE));
 }
 
