@@ -59,10 +59,11 @@ function(embed_files layer name pattern)
   target_sources(headcount_${layer} PRIVATE ${output})
 endfunction()
 
-add_layer(base PkgConfig::inih PkgConfig::libutf8proc PkgConfig::libxxhash PkgConfig::nettle m)
+add_layer(base PkgConfig::inih PkgConfig::libutf8proc PkgConfig::libxxhash PkgConfig::nettle
+          PkgConfig::libcjson m)
 target_include_directories(headcount_base SYSTEM PUBLIC ${UTHASH_INCLUDE_DIR})
 add_layer(rules headcount_base)
-add_layer(protocol headcount_rules PkgConfig::libcjson)
+add_layer(protocol headcount_rules)
 add_layer(store headcount_protocol PkgConfig::libmariadb PkgConfig::libuv)
 add_layer(queue headcount_protocol PkgConfig::hiredis ${REDIS_TLS_LIBRARIES} PkgConfig::libuv)
 add_layer(worker headcount_store headcount_queue PkgConfig::libsystemd PkgConfig::libmicrohttpd)

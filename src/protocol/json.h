@@ -5,18 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/buffer.h"
-#include "base/list.h"
-#include "base/text.h"
-
-/* The inside of a string. Bytes that are not UTF-8 become U+FFFD. */
-void json_add_escaped(Buffer *out, Span text);
-
-/* A quoted string, or null. */
-void json_add_string(Buffer *out, const char *text);
-
-/* An array of strings. */
-void json_add_names(Buffer *out, List names);
+#include "base/json_text.h"
 
 /* Starts the next item of an array, or the next member of an object. `key` needs no escaping. */
 void json_next(Buffer *out);

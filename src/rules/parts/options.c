@@ -1,5 +1,6 @@
 #include "rules/parts/options.h"
 
+#include "base/json_text.h"
 #include "base/map.h"
 #include "rules/changes.h"
 
@@ -93,32 +94,6 @@ void options_remove(Event *event, Option *option)
     settings_initialise(option->row.settings.values, OPTION_SETTINGS, OPTION_SETTING_COUNT);
 }
 
-/* A name has no control character, so only these two are ever escaped in its JSON. */
-static void add_quoted(Buffer *json, const char *name)
-{
-    buffer_add_char(json, '"');
-    for (; *name; name++) {
-        if (*name == '"' || *name == '\\')
-            buffer_add_char(json, '\\');
-        buffer_add_char(json, *name);
-    }
-    buffer_add_char(json, '"');
-}
-
-static void read_names(Event *event, OptionSet *set)
-{
-    char *at = arena_copy_text(event->arena, set->json);
-    while ((at = strchr(at, '"'))) {
-        char *name = ++at;
-        char *end = name;
-        for (; *at && *at != '"'; at++)
-            *end++ = *(at += at[0] == '\\' && at[1]);
-        at += *at != '\0';
-        *end = '\0';
-        list_append(&set->options, event->arena, options_find(event, name));
-    }
-}
-
 OptionSet *options_set(Event *event, const char *json)
 {
     Options *options = EVENT_PART(event, options);
@@ -129,7 +104,8 @@ OptionSet *options_set(Event *event, const char *json)
         return set;
     set = ARENA_NEW(event->arena, OptionSet);
     set->json = arena_copy_text(event->arena, json);
-    read_names(event, set);
+    EACH (const char, name, json_read_names(event->arena, json))
+        list_append(&set->options, event->arena, options_find(event, name));
     *map_slot(&options->sets, event->arena, set->json) = set;
     return set;
 }
@@ -138,14 +114,9 @@ OptionSet *options_set_of(Context *context, Event *event, List names)
 {
     if (!names.count)
         return options_set(event, NULL);
-    Buffer *json = &context->scratch;
-    buffer_clear(json);
-    EACH (const char, name, names) {
-        buffer_add_char(json, name_index ? ',' : '[');
-        add_quoted(json, name);
-    }
-    buffer_add_char(json, ']');
-    return options_set(event, buffer_text(json));
+    buffer_clear(&context->scratch);
+    json_add_names(&context->scratch, names);
+    return options_set(event, buffer_text(&context->scratch));
 }
 
 OptionSet *options_swap(Context *context, Event *event, const OptionSet *set, const Option *out,
