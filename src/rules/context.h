@@ -61,7 +61,9 @@ typedef struct {
     Buffer scratch;
 } Context;
 
-/* A rule changes what already exists only through these, so that it can be taken back. */
+/* These change a field so that the journal can take it back. A rule may do without them only once
+ * nothing can refuse it or make it run again; its functions then say that there is no undoing them.
+ */
 #define SAVE(context, field) journal_save(&(context)->journal, &(field), sizeof(__typeof__(field)))
 #define SET(context, field, value) (SAVE(context, field), (void)((field) = (value)))
 #define ADD(context, field, amount) SET(context, field, (field) + (amount))
@@ -79,8 +81,8 @@ Outcome context_settle_maintenance(Context *context, Outcome outcome);
 void context_spend(Context *context, Budget amounts);
 int64_t context_spent_bytes(const Context *context);
 
-/* Whether to start nothing more for now. Never before something is done or asked for, so every
- * transaction gets somewhere. */
+/* Whether the budget is used up. It never is before the transaction has done or asked for
+ * something, so that each one gets somewhere. */
 bool context_is_spent(const Context *context);
 int64_t context_maintenance_left(const Context *context);
 bool context_may_prefetch(const Context *context);

@@ -47,9 +47,9 @@ typedef enum {
     NEED_USER_LIVE_PAGE,     /* ListedRow: the live registrations of user `text`, by seq. */
     NEED_USER_REGISTRATIONS, /* RegistrationRow: all of user `text`, by seq. */
     NEED_LIVE_REGISTRATIONS, /* RegistrationRow, by seq. */
-    NEED_MENTIONS,           /* MentionRow: those of user `text`. */
+    NEED_COPIES_OF_USER,     /* PersonalCopyRow: those of user `text`. */
     NEED_OWNED_DATA,         /* OwnerRow: those that NEED_OWNER gives, whatever the key. */
-    NEED_DATA_MENTIONS,      /* MentionRow: those of the keys of NEED_OWNED_DATA. */
+    NEED_COPIES_OF_DATA,     /* PersonalCopyRow: those of the keys of NEED_OWNED_DATA. */
     NEED_NOTICES,            /* NoticeRow, by number. */
     NEED_NAMES,              /* EntryRow: every registration, by name. */
     NEED_ENTRIES,            /* EntryRow: those with a priority, by seq. */

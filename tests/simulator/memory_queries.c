@@ -3,13 +3,13 @@
 
 #include "base/text.h"
 #include "rules/kinds/codes/codes.h"
+#include "rules/kinds/seats/seats.h"
 #include "rules/parts/deletion.h"
 #include "rules/parts/lanes.h"
 #include "rules/parts/lottery.h"
 #include "rules/parts/owners.h"
 #include "rules/parts/recount.h"
 #include "rules/parts/requests.h"
-#include "rules/kinds/seats/seats.h"
 #include "rules/parts/timers.h"
 #include "rules/parts/users.h"
 
@@ -149,9 +149,9 @@ static void give_for_owner(const Answer *answer, const OwnerRow *owner)
     NeedKind kind = answer->need->kind;
     if (owner->user_hash != answer->need->number || owner->forget_ms != NONE)
         return;
-    if (kind == NEED_DATA_MENTIONS)
-        EACH (const MentionRow, mention, answer->event->tables[TABLE_MENTIONS])
-            give_if(text_equals(mention->user_key, owner->data_key), answer, mention);
+    if (kind == NEED_COPIES_OF_DATA)
+        EACH (const PersonalCopyRow, copy, answer->event->tables[TABLE_PERSONAL_COPIES])
+            give_if(text_equals(copy->user_key, owner->data_key), answer, copy);
     else
         give_if(kind == NEED_OWNED_DATA || is_text(answer, owner->data_key), answer, owner);
 }
@@ -164,7 +164,7 @@ static void give_row(const Answer *answer, const void *row)
     case NEED_RECORD:
     case NEED_USER_TOTAL:
     case NEED_SEAT:
-    case NEED_MENTIONS:
+    case NEED_COPIES_OF_USER:
         give_if(is_text(answer, *(const char *const *)row), answer, row);
         break;
     case NEED_RUNS:
@@ -207,21 +207,35 @@ static void give_deleted_events(const MemoryStore *store, const Answer *answer)
 
 /* Any that is not named here reads registrations. */
 static const TableId SOURCES[NEED_KIND_COUNT] = {
-    [NEED_OPTIONS] = TABLE_OPTIONS,      [NEED_LANES] = TABLE_LANES,
-    [NEED_OPERATION] = TABLE_OPERATIONS, [NEED_LOTTERY] = TABLE_LOTTERIES,
-    [NEED_SEAT_GAPS] = TABLE_SEAT_GAPS,  [NEED_RECORD] = TABLE_RECORDS,
-    [NEED_ALL_RECORDS] = TABLE_RECORDS,  [NEED_USER_TOTAL] = TABLE_USER_TOTALS,
-    [NEED_CODE] = TABLE_CODES,           [NEED_SEAT] = TABLE_SEATS,
-    [NEED_CODES] = TABLE_CODES,          [NEED_RUNS] = TABLE_RUNS,
-    [NEED_TIMERS] = TABLE_TIMERS,        [NEED_CODE_TIMERS] = TABLE_CODE_TIMERS,
-    [NEED_TURNS] = TABLE_WAITERS,        [NEED_LANE_WAITERS] = TABLE_WAITERS,
-    [NEED_RETURNED_CODES] = TABLE_CODES, [NEED_FREE_CODES] = TABLE_CODES,
-    [NEED_MENTIONS] = TABLE_MENTIONS,    [NEED_NOTICES] = TABLE_NOTICES,
-    [NEED_RANKED_ENTRIES] = TABLE_RANKS, [NEED_WAITER_COUNT] = TABLE_WAITERS,
-    [NEED_CODE_COUNTS] = TABLE_CODES,    [NEED_ALL_TOTALS] = TABLE_USER_TOTALS,
-    [NEED_ALL_RUNS] = TABLE_RUNS,        [NEED_TAKEN_SEATS] = TABLE_TAKEN_SEATS,
-    [NEED_OWNER] = TABLE_OWNERS,         [NEED_OWNED_DATA] = TABLE_OWNERS,
-    [NEED_DATA_MENTIONS] = TABLE_OWNERS,
+    [NEED_OPTIONS] = TABLE_OPTIONS,
+    [NEED_LANES] = TABLE_LANES,
+    [NEED_OPERATION] = TABLE_OPERATIONS,
+    [NEED_LOTTERY] = TABLE_LOTTERIES,
+    [NEED_SEAT_GAPS] = TABLE_SEAT_GAPS,
+    [NEED_RECORD] = TABLE_RECORDS,
+    [NEED_ALL_RECORDS] = TABLE_RECORDS,
+    [NEED_USER_TOTAL] = TABLE_USER_TOTALS,
+    [NEED_CODE] = TABLE_CODES,
+    [NEED_SEAT] = TABLE_SEATS,
+    [NEED_CODES] = TABLE_CODES,
+    [NEED_RUNS] = TABLE_RUNS,
+    [NEED_TIMERS] = TABLE_TIMERS,
+    [NEED_CODE_TIMERS] = TABLE_CODE_TIMERS,
+    [NEED_TURNS] = TABLE_WAITERS,
+    [NEED_LANE_WAITERS] = TABLE_WAITERS,
+    [NEED_RETURNED_CODES] = TABLE_CODES,
+    [NEED_FREE_CODES] = TABLE_CODES,
+    [NEED_COPIES_OF_USER] = TABLE_PERSONAL_COPIES,
+    [NEED_NOTICES] = TABLE_NOTICES,
+    [NEED_RANKED_ENTRIES] = TABLE_RANKS,
+    [NEED_WAITER_COUNT] = TABLE_WAITERS,
+    [NEED_CODE_COUNTS] = TABLE_CODES,
+    [NEED_ALL_TOTALS] = TABLE_USER_TOTALS,
+    [NEED_ALL_RUNS] = TABLE_RUNS,
+    [NEED_TAKEN_SEATS] = TABLE_TAKEN_SEATS,
+    [NEED_OWNER] = TABLE_OWNERS,
+    [NEED_OWNED_DATA] = TABLE_OWNERS,
+    [NEED_COPIES_OF_DATA] = TABLE_OWNERS,
 };
 
 static void give_from_source(const Answer *answer)

@@ -131,7 +131,7 @@ static Result change(Context *context, Event *event, const Request *request)
         return wish(context, event, &grant);
     PASS_OR_RETURN(result);
     if (!text_equals(was.user_key, grant.next.user_key))
-        requests_write_mention(context, event, (MentionRow){was.user_key, was.name, NONE});
+        requests_note_copy(context, event, (PersonalCopyRow){was.user_key, was.name, NONE});
     return describe_registration(context, event, grant.registration);
 }
 

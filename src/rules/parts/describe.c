@@ -9,7 +9,7 @@
 #define OPTION_JSON_BYTES 256
 #define NAME_JSON_BYTES 4
 
-/* A reply only borrows its texts, but is written out with a copy of each, and then sent. */
+/* Counts a text against the budget twice: it is copied into the JSON, and again for Redis. */
 static const char *weighed(Context *context, const char *text, int64_t extra_bytes)
 {
     context_spend(context, (Budget){.bytes = text ? 2 * ((int64_t)strlen(text) + extra_bytes) : 0});

@@ -78,17 +78,17 @@ static Outcome erase_registration(Context *context, Event *event, OperationRow *
     return DECIDED;
 }
 
-static void receive_mention(Context *context, const Need *need, const void *row)
+static void receive_copy(Context *context, const Need *need, const void *row)
 {
     list_append(need->owner, &context->arena,
-                arena_clone(&context->arena, row, sizeof(MentionRow)));
+                arena_clone(&context->arena, row, sizeof(PersonalCopyRow)));
 }
 
-static bool need_for_mention(Context *context, Event *event, void *item)
+static bool need_for_copy(Context *context, Event *event, void *item)
 {
-    const MentionRow *mention = item;
-    return mention->forget_ms == NONE ? registrations_need(context, event, mention->name)
-                                      : requests_need_record(context, event, mention->name);
+    const PersonalCopyRow *copy = item;
+    return copy->forget_ms == NONE ? registrations_need(context, event, copy->name)
+                                   : requests_need_record(context, event, copy->name);
 }
 
 static void remove_data(Context *context, Event *event, OperationRow *operation,
@@ -100,20 +100,20 @@ static void remove_data(Context *context, Event *event, OperationRow *operation,
     operation->done_count++;
 }
 
-static Outcome erase_mention(Context *context, Event *event, OperationRow *operation, void *item)
+static Outcome erase_copy(Context *context, Event *event, OperationRow *operation, void *item)
 {
-    const MentionRow *mention = item;
-    if (need_for_mention(context, event, item))
+    const PersonalCopyRow *copy = item;
+    if (need_for_copy(context, event, item))
         return NEEDS_ROWS;
-    const RecordRow *record = requests_find_record(event, mention->name);
-    Registration *passed_on = registrations_find(event, mention->name);
+    const RecordRow *record = requests_find_record(event, copy->name);
+    Registration *passed_on = registrations_find(event, copy->name);
     if (record && record->refused)
         requests_erase(context, event, record,
                        is_erased_user(event, operation, record->user) ? ERASED_USER_AND_DATA
                                                                       : ERASED_DATA);
     if (passed_on && text_equals(passed_on->row.data_user_key, operation->user_key))
         remove_data(context, event, operation, passed_on);
-    changes_write_row(context, event, TABLE_MENTIONS, NULL, mention);
+    changes_write_row(context, event, TABLE_PERSONAL_COPIES, NULL, copy);
     return DECIDED;
 }
 
@@ -145,7 +145,7 @@ const Stage ERASURE_STAGES[ERASURE_STAGE_COUNT] = {
     {NEED_NOTICES, receive_notice, need_for_notice, erase_notice},
     {NEED_USER_REGISTRATIONS, registrations_receive_into_list, need_for_registration,
      erase_registration},
-    {NEED_MENTIONS, receive_mention, need_for_mention, erase_mention},
-    {NEED_DATA_MENTIONS, receive_mention, need_for_mention, erase_mention},
+    {NEED_COPIES_OF_USER, receive_copy, need_for_copy, erase_copy},
+    {NEED_COPIES_OF_DATA, receive_copy, need_for_copy, erase_copy},
     {NEED_OWNED_DATA, receive_owner, need_for_owner, erase_owned_data},
 };

@@ -115,7 +115,8 @@ static bool stands_in(Context *context, Event *event, const Registration *waiter
            lanes_find(context, event, &waiter->row) == lane;
 }
 
-/* One that has changed is found among those that joined, if it is in this lane still or again. */
+/* A waiter that this transaction changed has left its stored place. If it is in this lane after
+ * all, it is in the lane's `joined`. */
 static bool stands_as_stored(const Registration *waiter)
 {
     return !waiter->is_changed;

@@ -125,14 +125,14 @@ static void hash_page(Context *context, Event *event, Lottery *lottery)
 {
     Sha256 hash =
         lottery->row.hash_state ? sha256_restore(lottery->row.hash_state) : sha256_start();
-    Buffer *lines = &context->scratch;
-    buffer_clear(lines);
+    Buffer *text = &context->scratch;
+    buffer_clear(text);
     EACH (const EntryRow, entry, lottery->entries) {
         if (entry->priority != NONE)
-            buffer_format(lines, "%s\t%" PRId64 "\n", entry->name, entry->priority);
+            buffer_format(text, "%s\t%" PRId64 "\n", entry->name, entry->priority);
         lottery->row.done_to = entry->name;
     }
-    sha256_add(&hash, (Span){buffer_text(lines), lines->length});
+    sha256_add(&hash, (Span){buffer_text(text), text->length});
     if (!need_was_last_page(lottery->page)) {
         lottery->row.hash_state = sha256_save(event->arena, &hash);
         return;

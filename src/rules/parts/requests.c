@@ -100,10 +100,10 @@ static int64_t forget_ms(const Context *context)
     return context->now_ms + REMEMBER_MS;
 }
 
-void requests_write_mention(Context *context, Event *event, MentionRow mention)
+void requests_note_copy(Context *context, Event *event, PersonalCopyRow copy)
 {
-    if (mention.user_key)
-        changes_write_row(context, event, TABLE_MENTIONS, ARENA_CLONE(&context->arena, mention),
+    if (copy.user_key)
+        changes_write_row(context, event, TABLE_PERSONAL_COPIES, ARENA_CLONE(&context->arena, copy),
                           NULL);
 }
 
@@ -123,8 +123,8 @@ static void note_person(Context *context, Event *event, RecordRow *record)
         view->user_key, view->data_user_key,
         owners_data_key(&context->arena, record->reply->registration, view->data)};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        requests_write_mention(context, event,
-                               (MentionRow){keys[i], record->id, record->forget_ms});
+        requests_note_copy(context, event,
+                           (PersonalCopyRow){keys[i], record->id, record->forget_ms});
 }
 
 void requests_remember(Context *context, Event *event, const Reply *reply, bool lasts)
@@ -179,8 +179,9 @@ static void receive_any_record(Context *context, const Need *need, const void *r
         context->assumed_wrongly |= strcmp(id, ((const RecordRow *)row)->id) == 0;
 }
 
-/* A unique key guards the table that an id went into, so only the other is asked. Returns the need
- * for many ids that can stand in for asking, if there is one, and otherwise NEED_KIND_COUNT. */
+/* The unique key of the table that an id went into catches a repeat there, so this checks only the
+ * other table. It asks for the id itself, or returns a kind of need that checks all of the event's
+ * ids at once. NEED_KIND_COUNT means that nothing more is to be asked. */
 static NeedKind check_id(Context *context, Event *event, const char *id, bool may_join)
 {
     const Registration *registration = registrations_find(event, id);

@@ -18,12 +18,13 @@ typedef struct {
     Erased erased;    /* The provider leaves that out of `outcome`. */
 } RecordRow;
 
-/* Where a user or their data is kept, other than in their own registrations. */
+/* A copy of a user or of their data, outside their own registrations, which an erasure must find.
+ */
 typedef struct {
     const char *user_key; /* Or the key of the data that a refusal shows. */
     const char *name;
     int64_t forget_ms; /* That of the record `name`; or NONE, and `name` is a registration's. */
-} MentionRow;
+} PersonalCopyRow;
 
 /* An event notes whether its registrations, and its records, have ever had an id that looks like a
  * step's name, and one that does not. Where only carts register, no id of a cart can then be a
@@ -46,7 +47,7 @@ void requests_remember(Context *context, Event *event, const Reply *reply, bool 
 /* Rewrites a stored refusal. The event's requests wait until that is written. */
 void requests_erase(Context *context, Event *event, const RecordRow *record, Erased erased);
 
-void requests_write_mention(Context *context, Event *event, MentionRow mention);
+void requests_note_copy(Context *context, Event *event, PersonalCopyRow copy);
 
 /* Once all is decided: notes the kinds of the new registrations' names. */
 void requests_note_names(Context *context, Event *event);

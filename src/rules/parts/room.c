@@ -45,7 +45,8 @@ Room room_of(Context *context, Event *event, bool ignores_line)
     return room;
 }
 
-/* Where too few places are left for every reserve, each option may still take its own. */
+/* The free places, less those reserved for other options. If the reserves add up to more than is
+ * free, an option can still take what is free of its own. */
 static int64_t room_with(const Room *room, List options)
 {
     const Event *event = room->event;

@@ -34,7 +34,8 @@ static void count(Context *context, Event *event, Registration *registration, in
         lanes_leave(context, event, registration);
 }
 
-/* Taking free places helps nobody in line, unless it uses up reserves that were in their way. */
+/* Any change to a live registration may free something. A new one only takes places, which helps
+ * nobody in line unless it uses up a reserve that was in their way. */
 static bool may_help_the_line(const Event *event, const RegistrationRow *row,
                               const RegistrationRow *next)
 {

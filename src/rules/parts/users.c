@@ -108,14 +108,14 @@ static void receive_counts(Context *context, const Need *need, const void *row)
     user->stored_live += state_is_live(counts->state) ? counts->count : 0;
 }
 
-/* Gives the next line's number and name, or false at the end. */
-static bool take_line(char **rest, int64_t *number, const char **name)
+/* Gives the next entry's number and name, or false at the end. */
+static bool take_entry(char **rest, int64_t *number, const char **name)
 {
-    char *line = *rest ? strsep(rest, "\n") : NULL;
-    char *tab = line ? strchr(line, '\t') : NULL;
+    char *entry = *rest ? strsep(rest, "\n") : NULL;
+    char *tab = entry ? strchr(entry, '\t') : NULL;
     if (!tab)
         return false;
-    *number = strtoll(line, NULL, 10);
+    *number = strtoll(entry, NULL, 10);
     *name = tab + 1;
     return true;
 }
@@ -132,13 +132,13 @@ static void receive_total(Context *context, const Need *need, const void *row)
     user->stored_live = total->live;
     user->listed_to = total->listed_to;
 
-    ListedRow line = {0};
+    ListedRow entry = {0};
     char *rest = arena_copy_text(event->arena, total->option_places);
-    while (take_line(&rest, &line.seq, &line.name))
-        places_with(event, user, options_find(event, line.name))->places += line.seq;
+    while (take_entry(&rest, &entry.seq, &entry.name))
+        places_with(event, user, options_find(event, entry.name))->places += entry.seq;
     rest = arena_copy_text(event->arena, total->oldest);
-    while (take_line(&rest, &line.seq, &line.name))
-        list_append(&user->listed, event->arena, ARENA_CLONE(event->arena, line));
+    while (take_entry(&rest, &entry.seq, &entry.name))
+        list_append(&user->listed, event->arena, ARENA_CLONE(event->arena, entry));
 }
 
 bool users_are_limited(const Context *context, const Event *event)
@@ -315,7 +315,7 @@ bool users_need_totals(Context *context, Event *event)
 
 static const UserTotalRow *total_of(Context *context, const Event *event, const User *user)
 {
-    Buffer *lines = &context->scratch;
+    Buffer *text = &context->scratch;
     Oldest oldest = {0};
     find_oldest(event, user, &oldest);
     UserTotalRow total = {user->key, user->places, user->live, user->entered};
@@ -323,14 +323,14 @@ static const UserTotalRow *total_of(Context *context, const Event *event, const 
     if (oldest.has_overflowed)
         total.listed_to = oldest.items[LISTED - 1].seq;
 
-    buffer_clear(lines);
+    buffer_clear(text);
     EACH (const OptionPlaces, with, user->option_places)
         if (with->places)
-            buffer_format(lines, "%" PRId64 "\t%s\n", with->places, with->option->row.name);
+            buffer_format(text, "%" PRId64 "\t%s\n", with->places, with->option->row.name);
     total.option_places = context_keep_scratch(context);
-    buffer_clear(lines);
+    buffer_clear(text);
     for (size_t i = 0; i < oldest.count; i++)
-        buffer_format(lines, "%" PRId64 "\t%s\n", oldest.items[i].seq, oldest.items[i].name);
+        buffer_format(text, "%" PRId64 "\t%s\n", oldest.items[i].seq, oldest.items[i].name);
     total.oldest = context_keep_scratch(context);
     return ARENA_CLONE(&context->arena, total);
 }

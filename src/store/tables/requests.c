@@ -1,4 +1,4 @@
-/* Remembered requests, and the mentions that lead an erasure to them. */
+/* Remembered requests, and the list of copies that leads an erasure to them. */
 #include "rules/parts/requests.h"
 #include "protocol/render.h"
 #include "protocol/stored.h"
@@ -46,18 +46,18 @@ const Table RECORDS_TABLE = {
     .loses_rows = true,
 };
 
-static const Column MENTION_COLUMNS[] = {
-    {"user_key", offsetof(MentionRow, user_key), TEXT},
-    {"name", offsetof(MentionRow, name), TEXT},
-    {"forget_ms", offsetof(MentionRow, forget_ms), NUMBER},
+static const Column COPY_COLUMNS[] = {
+    {"user_key", offsetof(PersonalCopyRow, user_key), TEXT},
+    {"name", offsetof(PersonalCopyRow, name), TEXT},
+    {"forget_ms", offsetof(PersonalCopyRow, forget_ms), NUMBER},
 };
 
-static const Shape MENTION_SHAPE = {ARRAY(MENTION_COLUMNS)};
+static const Shape COPY_SHAPE = {ARRAY(COPY_COLUMNS)};
 
-static const Query MENTION_QUERIES[] = {
-    {NEED_MENTIONS, &MENTION_SHAPE, "headcount_mentions t" BY_KEY, PICK_EACH,
+static const Query COPY_QUERIES[] = {
+    {NEED_COPIES_OF_USER, &COPY_SHAPE, "headcount_mentions t" BY_KEY, PICK_EACH,
      .rest = "event_id=:event AND user_key=:text ORDER BY name LIMIT :limit"},
-    {NEED_DATA_MENTIONS, &MENTION_SHAPE,
+    {NEED_COPIES_OF_DATA, &COPY_SHAPE,
      "headcount_data_owners o" INDEX(
          "by_age") " STRAIGHT_JOIN headcount_mentions t" BY_KEY
                    " ON t.event_id=o.event_id AND t.user_key=o.data_key",
@@ -65,6 +65,6 @@ static const Query MENTION_QUERIES[] = {
      .rest = "o.event_id=:event AND o.user_hash=:number AND o.forget_ms IS NULL LIMIT :limit"},
 };
 
-const Table MENTIONS_TABLE = {
-    "headcount_mentions", &MENTION_SHAPE, 2, ARRAY(MENTION_QUERIES), .overwrites = true,
+const Table PERSONAL_COPIES_TABLE = {
+    "headcount_mentions", &COPY_SHAPE, 2, ARRAY(COPY_QUERIES), .overwrites = true,
 };

@@ -84,11 +84,11 @@ List code_rows_listed(Event *event, const char *ordinals)
     return codes;
 }
 
-/* Codes go out in runs, so one need serves each run. */
+/* Codes go out in order, so one need serves each range. */
 bool code_rows_need_listed(Context *context, Event *event, const char *ordinals)
 {
     bool needs_rows = false;
-    Need *run = NULL;
+    Need *range = NULL;
     EACH (Code, code, code_rows_listed(event, ordinals)) {
         int64_t ordinal = code->row.ordinal;
         if (code->row.state != CODE_MISSING || need_is_loaded(code->need))
@@ -96,12 +96,13 @@ bool code_rows_need_listed(Context *context, Event *event, const char *ordinals)
         needs_rows = true;
         if (code->need)
             continue;
-        if (run && run->to + 1 == ordinal)
-            need_extend(context, run);
+        if (range && range->to + 1 == ordinal)
+            need_extend(context, range);
         else
-            run = need_add(context, (Need){NEED_CODES, .event = event, .receive = code_rows_receive,
-                                           .from = ordinal, .to = ordinal, .limit = 1});
-        code->need = run;
+            range =
+                need_add(context, (Need){NEED_CODES, .event = event, .receive = code_rows_receive,
+                                         .from = ordinal, .to = ordinal, .limit = 1});
+        code->need = range;
     }
     return needs_rows;
 }

@@ -16,7 +16,8 @@ void free_codes_prefetch(Context *context, Event *event, int64_t count);
 void free_codes_note_added(Event *event, Code *code);
 void free_codes_note_freed(Context *context, Event *event, Code *code);
 
-/* Those that were taken back and are still free, sorted once for a run of free_codes_next(). */
+/* Those that were taken back and are still free, sorted once for many calls of free_codes_next().
+ */
 List free_codes_freed(Context *context, Event *event);
 
 /* The caller must take it. NULL if rows are needed, which are asked for to cover `quantity`. */

@@ -88,7 +88,8 @@ Numbers seats_unavailable(Event *event, Numbers seats)
     return unavailable;
 }
 
-/* Whoever has a seat when it is first touched has it in the database. */
+/* Moves the seats from one registration to another, where 0 is nobody. A seat's row is never
+ * loaded: at its first move in a transaction, `from_seq` is what that row says. */
 static void set_holders(Context *context, Event *event, Numbers seats, int64_t from_seq,
                         int64_t to_seq)
 {
