@@ -10,12 +10,7 @@ static int64_t taken(const Option *option)
 /* What is left of its reserve, were `extra` more places taken with it. */
 static int64_t unused_reserve(const Context *context, const Option *option, int64_t extra)
 {
-    const OptionSettings *settings = &option->row.settings;
-    if (time_has_come(settings->reserved_until_ms, context->now_ms))
-        return 0;
-    int64_t reserved = settings->capacity == NONE ? settings->reserved
-                                                  : MIN_OF(settings->reserved, settings->capacity);
-    return MAX_OF(reserved - taken(option) - extra, 0);
+    return option_unused_reserve(&option->row.settings, taken(option) + extra, context->now_ms);
 }
 
 /* A reserved place that is also set aside must be subtracted only once. */
