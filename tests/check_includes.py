@@ -1,4 +1,5 @@
-"""Fails if an #include points against the layers, brings I/O into pure ones, or closes a circle.
+"""Fails if an #include points against the layers, brings I/O into pure ones, or closes a circle,
+or if a module that serves every kind of event names one.
 
 A module is a header together with the C file of the same name. An `extern` needs no #include, so a
 module also depends on the one that defines each global that it names or declares `extern`.
@@ -19,6 +20,8 @@ COMMENT_OR_STRING = re.compile(r"""/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'
 VARIABLE = re.compile(r"^(?!static|typedef)\w[\w *]*?(\w+)(?:\[\w*\])* =", re.MULTILINE)
 FUNCTION = re.compile(r"^(?!static)\w[\w *]*?(\w+)\([^;{]*\)\n\{", re.MULTILINE)
 EXTERN = re.compile(r"\bextern\b[^;]*;")
+SERVE_EVERY_KIND = ("waitlist", "lanes", "room", "transition", "recount")
+KIND = re.compile(r"seat|code", re.IGNORECASE)
 WORD = re.compile(r"\w+")
 
 
@@ -58,7 +61,16 @@ def may_include(layer: str, header: str) -> bool:
     return folder != ".." and (folder == layer or RANKS.get(folder, -1) < RANKS[layer])
 
 
+def named_kinds(root: Path) -> Iterator[str]:
+    for module in SERVE_EVERY_KIND:
+        for path in root / f"rules/parts/{module}.c", root / f"rules/parts/{module}.h":
+            for number, line in enumerate(path.read_text().splitlines(), 1):
+                if KIND.search(line):
+                    yield f"{path}:{number}: {module} may know seats and codes only through kind.h"
+
+
 def violations(root: Path) -> Iterator[str]:
+    yield from named_kinds(root)
     modules: TopologicalSorter[Path] = TopologicalSorter()
     for path, line, header in includes(root):
         if not may_include(path.parts[0], header):
