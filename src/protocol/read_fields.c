@@ -132,7 +132,7 @@ static const char *read_value(Arena *arena, const cJSON *json, const Field *fiel
     case KIND_OVERRIDE:
         return read_words(arena, json, OVERRIDE_NAMES, 0, member)
                    ? NULL
-                   : "must be one or more of window, line and user_limit";
+                   : "must be one or more of window, line, user_limit and lone_seats";
     case KIND_OPTION_CHANGES:
         return read_option_changes(arena, json, member);
     default:

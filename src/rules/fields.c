@@ -59,9 +59,11 @@ const Field FIELDS[FIELD_COUNT] = {
     [FIELD_BLOCKED] = {"blocked", KIND_TRUE_BY_DEFAULT, 'b', RARE(unblocks)},
     [FIELD_NEW_TOGETHER] = {"together", KIND_TRUE_BY_DEFAULT, 'G', COMMON(sits_apart),
                             .has_no_default = true},
+    [FIELD_WITHDRAW] = {"withdraw", KIND_FALSE_BY_DEFAULT, 'Y', RARE(withdraws)},
+    [FIELD_AFTER] = {"after", KIND_NAME, '^', RARE(after)},
 };
 
-const char *const OVERRIDE_NAMES[] = {"window", "line", "user_limit", NULL};
+const char *const OVERRIDE_NAMES[] = {"window", "line", "user_limit", "lone_seats", NULL};
 
 /* These may have a value that the request did not state. */
 #define IMPLIED_FIELDS (FIELD(QUANTITY) | FIELD(WAIT) | FIELD(SETTINGS))

@@ -55,6 +55,8 @@ typedef enum {
     FIELD_OPTION,
     FIELD_BLOCKED,
     FIELD_NEW_TOGETHER,
+    FIELD_WITHDRAW,
+    FIELD_AFTER,
     FIELD_COUNT
 } FieldId;
 

@@ -56,6 +56,7 @@ typedef enum {
     OVERRIDE_WINDOW = 1,
     OVERRIDE_LINE = 2,
     OVERRIDE_USER_LIMIT = 4,
+    OVERRIDE_LONE_SEATS = 8,
 } Override;
 
 typedef struct {
@@ -69,7 +70,8 @@ typedef struct {
     const char *seed;
     const char *row;
     const char *option;
-    int64_t supply; /* A restock's quantity. */
+    const char *after; /* The seat that new ones follow. */
+    int64_t supply;    /* A restock's quantity. */
     int64_t on_hand;
     int64_t expires_ms;
     int64_t from, to;
@@ -77,6 +79,7 @@ typedef struct {
     bool never_creates;
     bool forces;
     bool cancels;
+    bool withdraws;
     bool unblocks;
     bool reuses;
     OnlyIf only_if;

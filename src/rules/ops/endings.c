@@ -16,13 +16,23 @@ static Result cancel_event(Context *context, Event *event, const Request *reques
         event->row.cancelled = true;
         changes_add(context, event, CHANGE_EVENT);
     }
-    operation_begin(context, event, NULL, true);
+    operation_begin(context, event, NULL, CANCELS_ALL);
     return say_ok(context, event, request);
+}
+
+static Fault complete_erase(Request *request)
+{
+    if (request->rare->cancels && request->rare->withdraws)
+        return (Fault){"withdraw", "keeps confirmed registrations, so it cannot go with cancel"};
+    return no_fault();
 }
 
 static Result erase(Context *context, Event *event, const Request *request)
 {
-    operation_begin(context, event, event_key(event, request->user), request->rare->cancels);
+    Cancels cancels = request->rare->cancels     ? CANCELS_ALL
+                      : request->rare->withdraws ? CANCELS_UNCONFIRMED
+                                                 : CANCELS_NONE;
+    operation_begin(context, event, event_key(event, request->user), cancels);
     return say_ok(context, event, request);
 }
 
@@ -46,8 +56,13 @@ const OpRules CANCEL_EVENT_OP = {
 };
 
 const OpRules ERASE_OP = {
-    "erase",     OP_IS_LONG,      FIELD(USER) | FIELD(CANCEL),
-    FIELD(USER), .decide = erase, .replay = say_ok,
+    "erase",
+    OP_IS_LONG,
+    FIELD(USER) | FIELD(CANCEL) | FIELD(WITHDRAW),
+    FIELD(USER),
+    .complete = complete_erase,
+    .decide = erase,
+    .replay = say_ok,
 };
 
 const OpRules DELETE_EVENT_OP = {

@@ -69,7 +69,10 @@ static Outcome erase_registration(Context *context, Event *event, OperationRow *
     Registration *registration = item;
     RegistrationRow next = registration->row;
     next.user_key = next.user_spelling = next.data = next.data_user_key = NULL;
-    if (operation->cancels)
+    if (operation->cancels != CANCELS_NONE)
+        next.wants = NULL;
+    if (operation->cancels == CANCELS_ALL ||
+        (operation->cancels == CANCELS_UNCONFIRMED && next.state != STATE_CONFIRMED))
         next.state = STATE_CANCELLED;
     if (transition_apply(context, event, registration, next, 0) != DECIDED)
         return NEEDS_ROWS;

@@ -61,7 +61,7 @@ static const Stage *stage_of(const OperationRow *row)
     return row->user_key ? &ERASURE_STAGES[row->stage - FIRST_ERASURE_STAGE] : &CANCELLING;
 }
 
-void operation_begin(Context *context, Event *event, const char *user_key, bool cancels)
+void operation_begin(Context *context, Event *event, const char *user_key, Cancels cancels)
 {
     const Cause *cause = &context->cause;
     Operation *operation = EVENT_PART(event, operation);

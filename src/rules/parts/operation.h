@@ -9,7 +9,7 @@
 bool operation_need(Context *context, Event *event);
 
 /* For the context's present cause. There is no undoing it. */
-void operation_begin(Context *context, Event *event, const char *user_key, bool cancels);
+void operation_begin(Context *context, Event *event, const char *user_key, Cancels cancels);
 
 Outcome operation_advance(Context *context, Event *event);
 void operation_write(Context *context, Event *event);

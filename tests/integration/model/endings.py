@@ -40,8 +40,10 @@ def erase(event, request):
             r.data = r.data_giver = None
             if r in theirs:
                 r.user = r.key = None
-                if request.get("cancel"):
+                if request.get("cancel") or request.get("withdraw") and r.state != "confirmed":
                     places.end(event, r)
+                elif request.get("withdraw"):
+                    r.wants = None
     for notice in event.notices:
         notice.erased += fields_to_erase(event, key, notice.fields, notice.key, notice.data_giver)
     return {"erased": len(theirs + passed_on)}

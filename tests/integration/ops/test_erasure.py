@@ -152,3 +152,38 @@ def test_erasures_among_registrations_cost_in_step_with_their_number(quiet_site,
     few, many = cost(count), cost(4 * count)
     print(f"rows read: {few} and {many}")
     assert many < 5 * few
+
+
+def test_withdrawing_keeps_only_what_is_confirmed(site, producer):
+    event = Event(producer, capacity=3, waitlist=True, options={"a": 3, "b": 0})
+    sold = event.register(user=USER, data=DATA, options="a")
+    expect(event.change(sold, options="b", wait=True), "confirmed", position=1)
+    held, _ = event.hold(user=USER), event.register(user="cy")
+    waiting, behind = event.register(user=USER), event.register(user="bob")
+    expect(event.erase(user=USER, withdraw=True, cancel=True), "invalid", field="withdraw")
+
+    request = event.request("erase", user=USER, withdraw=True)
+    for _ in range(2):
+        expect(producer.ask(request), "ok", erased=3)
+    expect(producer.ask(request | {"withdraw": False}), "id_conflict")
+    expect(event.look_up(sold), "confirmed", options=["a"], position=ABSENT, user=ABSENT)
+    assert event.states(held, waiting, behind) == ["cancelled", "cancelled", "confirmed"]
+    assert event.notices(1) == [("promoted", behind["registration"])]
+    assert tables_with_secrets(site) == set()
+    site.check()
+
+
+def test_withdrawing_leaves_a_lottery(producer):
+    event = Event(producer, capacity=1, entries_until="2099-01-01T00:00:00Z")
+    entry = expect(event.register(user=USER), "entered")
+    event.erase(user=USER, withdraw=True)
+    expect(event.look_up(entry), "cancelled")
+    expect(event.get(), "ok", entered=0)
+
+
+def test_a_long_withdrawal_promotes_none_of_the_users_own_waiters(producer):
+    event = Event(producer, capacity=1, waitlist=True)
+    event.hold(user=USER)
+    event.burst(2500, user=USER)
+    expect(ask_until_decided(producer, event.request("erase", user=USER, withdraw=True)), "ok")
+    expect(event.get(), "ok", confirmed=0, held=0, waiting=0)
