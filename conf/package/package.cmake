@@ -35,8 +35,9 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Either server may be on another machine.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mariadb-server, redis-server")
+# Either server may be on another machine. The last three are all that `headcount sandbox` needs.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "mariadb-server, redis-server, mariadb-server-core, mariadb-client-core, redis-tools")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
     ${here}/conffiles ${here}/postinst ${here}/prerm ${here}/postrm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

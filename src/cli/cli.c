@@ -24,7 +24,8 @@
     X(IMPORT_COMMAND)   \
     X(LOAD_COMMAND)     \
     X(EXPORT_COMMAND)   \
-    X(ERASE_COMMAND)
+    X(ERASE_COMMAND)    \
+    X(SANDBOX_COMMAND)
 
 #define DECLARE(command) extern const Command command;
 #define POINT_TO(command) &(command),
@@ -130,15 +131,14 @@ static int invoke(const Command *command, const List *values, int count, char **
     if (count < command->least_operands || count > command->most_operands)
         return command_fail("%s takes %s; see headcount %s --help", command->name,
                             command->operands ? command->operands : "no arguments", command->name);
-    Config config;
+    Config config = {0};
     Problem problem;
     Invocation invocation = {
         .config = &config, .operands = operands, .operand_count = count, .repeated_flags = values};
     for (int i = 0; i < MAX_FLAGS; i++)
         invocation.flags[i] = list_last(values[i]);
-    int status = config_load(&config, list_last(values[FLAG_CONFIG]), &problem)
-                     ? command->run(&invocation)
-                     : command_fail("%s", problem.text);
+    bool ok = command->ignores_settings || config_load(&config, list_last(values[FLAG_CONFIG]), &problem);
+    int status = ok ? command->run(&invocation) : command_fail("%s", problem.text);
     config_free(&config);
     return status;
 }

@@ -36,6 +36,7 @@ typedef struct {
     const char *details;  /* More lines of help, or NULL. */
     int least_operands, most_operands;
     Flag flags[MAX_FLAGS];
+    bool ignores_settings; /* So it works for a user who may not read them. */
     int (*run)(const Invocation *invocation); /* Returns the exit status. */
 } Command;
 

@@ -68,7 +68,7 @@ def test_the_manual_page_is_well_formed(prefix):
 
 
 @pytest.mark.parametrize("line, expected", [
-    ("", "check config erase export import load migrate run send status tail"),
+    ("", "check config erase export import load migrate run sandbox send status tail"),
     ("--config x st", "status"),
     ("status --", "--config --help --json --limit --version --watch"),
     ("export conf --co", "--codes --config"),
@@ -134,6 +134,7 @@ def dpkg(root, *arguments):
 def test_installed_from_the_package(package, empty_site, tmp_path, monkeypatch):
     dpkg(tmp_path, "--install", package)
     assert_does_its_job(empty_site, tmp_path / "usr/bin/headcount", monkeypatch)
+    assert run_headcount("sandbox", input="reset\n").stdout.endswith("\nok\n")
 
 
 @pytest.mark.slow
