@@ -6,3 +6,4 @@ export { newId, userKey } from './names';
 export type * from './replies';
 export type * from './requests';
 export type { Outcome, Result } from './result';
+export { Sandbox } from './sandbox';

@@ -7,10 +7,11 @@ from .names import new_id, user_key
 from .operations import step
 from .protocol import Change, Notice, OnlyIf, OptionSettings, Reply, Request
 from .result import Outcome, Result
+from .sandbox import Sandbox
 from .stream import Gap
 
 __all__ = [
     "AsyncClient", "AsyncConsumer", "Cart", "Change", "Client", "Consumer", "Gap", "Notice",
-    "OnlyIf", "OptionSettings", "Outcome", "Reply", "Request", "Result", "new_id", "step",
-    "user_key",
+    "OnlyIf", "OptionSettings", "Outcome", "Reply", "Request", "Result", "Sandbox", "new_id",
+    "step", "user_key",
 ]
