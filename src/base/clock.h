@@ -12,6 +12,9 @@
 /* This machine's clock, for logs. Decisions use the database's. */
 int64_t clock_now_ms(void);
 
+/* From some moment in the past, for measuring how long things take. It never jumps. */
+int64_t clock_steady_ms(void);
+
 /* As 2030-06-01T08:00:00.000Z. */
 void clock_add_time(Buffer *out, int64_t time_ms);
 

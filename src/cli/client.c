@@ -35,11 +35,6 @@ typedef struct {
     bool has_push_in_doubt;       /* One failed, but may still reach Redis, behind later ones. */
 } Asking;
 
-static int64_t steady_ms(void)
-{
-    return (int64_t)(uv_hrtime() / 1000000);
-}
-
 static void free_group(RetryingClient *client)
 {
     while (client->count)
@@ -205,7 +200,7 @@ static bool take_answer(Asking *asking, Answer *answer, Problem *problem)
     request->is_decided = true;
     client->order_was_lost |= follows_busy(client, answer->index);
     asking->undecided_count--;
-    asking->deadline_ms = steady_ms() + client->patience_ms;
+    asking->deadline_ms = clock_steady_ms() + client->patience_ms;
     return asking->visit(answer, asking->context, problem);
 }
 
@@ -214,7 +209,7 @@ static Round collect_replies(Asking *asking, Buffer *reply, Problem *problem)
     RetryingClient *client = asking->client;
     while (asking->awaited_count) {
         int64_t silence_ms = may_change_reply_list(asking) ? LATER_REPLY_MS : asking->silence_ms;
-        int64_t wait_ms = MIN_OF(silence_ms, asking->deadline_ms - steady_ms());
+        int64_t wait_ms = MIN_OF(silence_ms, asking->deadline_ms - clock_steady_ms());
         if (!producer_pop(&client->producer, client->reply_key, MAX_OF(wait_ms, 1), reply, problem))
             return ROUND_DISCONNECTED;
         if (!reply->length)
@@ -264,7 +259,7 @@ bool client_ask(RetryingClient *client, AnswerVisitor visit, void *context, Prob
                      .undecided_count = client->count,
                      .silence_ms =
                          client->shares_reply_key ? client->patience_ms : FIRST_SILENCE_MS,
-                     .deadline_ms = steady_ms() + client->patience_ms};
+                     .deadline_ms = clock_steady_ms() + client->patience_ms};
     for (unsigned failures = 1; asking.undecided_count; failures++) {
         Round round = run_round(&asking, problem);
         if (round == ROUND_STOPPED)
@@ -274,7 +269,7 @@ bool client_ask(RetryingClient *client, AnswerVisitor visit, void *context, Prob
         if (round == ROUND_SILENT)
             asking.silence_ms = MIN_OF(2 * asking.silence_ms, LONGEST_SILENCE_MS);
         uv_sleep((unsigned)clock_backoff_ms(failures));
-        if (steady_ms() >= asking.deadline_ms)
+        if (clock_steady_ms() >= asking.deadline_ms)
             return give_up(&asking, round, problem);
     }
     start_group(client);

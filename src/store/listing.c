@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "store/command_sql.h"
-#include "store/sql/text.h"
+#include "store/sql/statuses.h"
 
 /* The views of registrations and codes cannot serve here: they do not show the order of rows. */
 const Listing ROSTER_LISTING = {
@@ -12,8 +12,7 @@ const Listing ROSTER_LISTING = {
         {"user", COLUMN_TEXT, "COALESCE(r.user_spelling, r.user_key)"},
         {"quantity", COLUMN_JSON, "r.quantity"},
         {"options", COLUMN_JSON, "COALESCE(r.options, '[]')"},
-        {"status", COLUMN_TEXT,
-         "IF(r.state = 'held' AND r.expires_ms <= " SQL_NOW_MS ", 'expired', r.state)"},
+        {"status", COLUMN_TEXT, SQL_REGISTRATION_STATUS},
         {"created_at", COLUMN_TIME, "r.created_ms"},
         {"expires_at", COLUMN_TIME, "IF(r.state IN ('held', 'expired'), r.expires_ms, NULL)"},
         {"data", COLUMN_JSON, "r.data"},
@@ -28,19 +27,13 @@ const Listing CODE_LISTING = {
     (const ListingColumn[]){
         {"event", COLUMN_TEXT, "e.name"},
         {"code", COLUMN_TEXT, "c.spelling"},
-        {"status", COLUMN_TEXT,
-         "CASE WHEN c.state IN ('free', 'issued', 'held')"
-         " AND (e.codes_expire_ms <= " SQL_NOW_MS " OR c.expires_ms <= " SQL_NOW_MS ")"
-         " THEN 'expired' WHEN c.state = 'held' AND r.seq IS NULL THEN 'free' ELSE c.state END"},
+        {"status", COLUMN_TEXT, SQL_CODE_STATUS},
         {"registration", COLUMN_TEXT, "r.name"},
         {"redeemed_at", COLUMN_TIME, "NULLIF(c.redeemed_ms, 0)"},
         {0},
     },
-    " FROM headcount_events e JOIN headcount_codes c FORCE INDEX (PRIMARY) ON c.event_id = e.id"
-    " LEFT JOIN headcount_registrations r"
-    " ON r.event_id = c.event_id AND r.seq = c.registration_seq"
-    " AND (c.state <> 'held' OR r.expires_ms > " SQL_NOW_MS ")"
-    " WHERE e.name = ?s ORDER BY c.ordinal",
+    " FROM headcount_events e JOIN headcount_codes c FORCE INDEX (PRIMARY) ON c.event_id = "
+    "e.id" SQL_JOIN_CODE_OWNER " WHERE e.name = ?s ORDER BY c.ordinal",
 };
 
 const Listing SEAT_LISTING = {
