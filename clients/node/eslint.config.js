@@ -10,5 +10,6 @@ module.exports = [
   js.configs.recommended,
   ...typescript.configs.strict.map((config) => ({ ...config, files: ['**/*.ts', '**/*.mts'] })),
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs', globals: globals.node } },
+  { files: ['src/**/*.js'], languageOptions: { sourceType: 'module', globals: globals.browser } },
   { rules: { eqeqeq: 'error', 'max-len': ['error', 100] } },
 ];

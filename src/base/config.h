@@ -58,10 +58,17 @@ typedef struct {
 } FeedConfig;
 
 typedef struct {
+    const char *listen;
+    const char *password; /* See config_read_console_password(). */
+    const char *password_file;
+} ConsoleConfig;
+
+typedef struct {
     RedisConfig redis;
     DatabaseConfig database;
     MetricsConfig metrics;
     FeedConfig feed;
+    ConsoleConfig console;
     const char *path; /* The file that was read, if any. */
     Arena arena;
 } Config;

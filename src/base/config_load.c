@@ -201,7 +201,7 @@ bool config_read_environment(Config *config, char *const *environment, Problem *
 }
 
 /* Gives NULL for an empty line. Fails with errno set. */
-static bool read_first_line(Config *config, const char *path, const char **text)
+static bool read_first_line(Arena *arena, const char *path, const char **text)
 {
     FILE *file = fopen(path, "r");
     if (!file)
@@ -213,12 +213,12 @@ static bool read_first_line(Config *config, const char *path, const char **text)
     errno = cause;
     const char *start = line + (text_starts_with(line, BYTE_ORDER_MARK) ? 3 : 0);
     size_t length = strcspn(start, "\r\n");
-    *text = length ? arena_copy(&config->arena, start, length) : NULL;
+    *text = length ? arena_copy(arena, start, length) : NULL;
     return ok;
 }
 
 /* systemd's copy of a password file that only root may read. NULL if there is none. */
-static const char *read_credential(Config *config, const char *setting)
+static const char *read_credential(Arena *arena, const char *setting)
 {
     const char *folder = getenv("CREDENTIALS_DIRECTORY");
     if (!folder)
@@ -226,20 +226,28 @@ static const char *read_credential(Config *config, const char *setting)
     Buffer path = {0};
     buffer_format(&path, "%s/%s", folder, setting);
     const char *password = NULL;
-    read_first_line(config, buffer_text(&path), &password);
+    read_first_line(arena, buffer_text(&path), &password);
     buffer_free(&path);
     return password;
 }
 
 /* A credential wins over a password file, and that over a password. */
-static bool read_password(Config *config, const char *setting, const char *path,
+static bool read_password(Arena *arena, const char *setting, const char *path,
                           const char **password, Problem *problem)
 {
-    const char *credential = read_credential(config, setting);
+    const char *credential = read_credential(arena, setting);
     if (credential)
         *password = credential;
-    return credential || !path || read_first_line(config, path, password) ||
+    return credential || !path || read_first_line(arena, path, password) ||
            problem_set(problem, "%s_file: %s: %s", setting, path, strerror(errno));
+}
+
+bool config_read_console_password(const Config *config, Arena *arena, const char **password,
+                                  Problem *problem)
+{
+    *password = config->console.password;
+    return read_password(arena, "console.password", config->console.password_file, password,
+                         problem);
 }
 
 static bool complete_tls(TlsConfig *tls, const char *section, Problem *problem)
@@ -269,12 +277,12 @@ bool config_complete(Config *config, Problem *problem)
                                     "tunnel such as stunnel: see TLS in deployment.md");
 #endif
 
-    return read_password(config, "redis.password", redis->password_file, &redis->password,
+    return read_password(&config->arena, "redis.password", redis->password_file, &redis->password,
                          problem) &&
-           read_password(config, "redis.sentinel_password", redis->sentinel_password_file,
+           read_password(&config->arena, "redis.sentinel_password", redis->sentinel_password_file,
                          &redis->sentinel_password, problem) &&
-           read_password(config, "database.password", database->password_file, &database->password,
-                         problem);
+           read_password(&config->arena, "database.password", database->password_file,
+                         &database->password, problem);
 }
 
 static bool read_path(Config *config, const char *path, bool must_exist, Problem *problem)

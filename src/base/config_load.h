@@ -16,3 +16,8 @@ bool config_read_file(Config *config, FILE *file, const char *path, Problem *pro
 bool config_read_environment(Config *config, char *const *environment, Problem *problem);
 /* Checks the settings against each other, and reads the password files. */
 bool config_complete(Config *config, Problem *problem);
+
+/* Only the console reads its password's file, which the daemon's account may be unable to open.
+ * Gives NULL if none is set. */
+bool config_read_console_password(const Config *config, Arena *arena, const char **password,
+                                  Problem *problem);

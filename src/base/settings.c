@@ -46,6 +46,9 @@ const Setting SETTINGS[] = {
     {AT(metrics, listen), SETTING_LISTENER},
     {AT(feed, enabled), SETTING_BOOLEAN, "false"},
     {AT(feed, max_entries), SETTING_NUMBER, "1000000", 1, INT32_MAX},
+    {AT(console, listen), SETTING_LISTENER, "127.0.0.1:8390"},
+    {AT(console, password), SETTING_SECRET},
+    {AT(console, password_file), SETTING_TEXT},
     {0},
 };
 

@@ -2,7 +2,7 @@
 # links it with replay.c. Either way, CTest runs it over seeds/NAME.
 option(HEADCOUNT_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 
-foreach(name IN ITEMS codefile load request settings)
+foreach(name IN ITEMS codefile console load request settings)
     add_executable(fuzz_${name} fuzz_${name}.c)
     target_link_libraries(fuzz_${name} PRIVATE headcount_cli)
     if(HEADCOUNT_FUZZ)

@@ -53,13 +53,15 @@ def run_headcount(*arguments: object, settings: Optional[Settings] = None,
 class Daemon:
     """One `headcount run`, started at once. Closing it asserts that it ends cleanly."""
 
+    COMMAND = "run"
+
     def __init__(self, settings: Settings, arguments: Sequence[object] = (),
                  env: Optional[Mapping[str, str]] = None, wrapper: Sequence[str] = ()) -> None:
         self.settings = dict(settings)
         self._log = tempfile.TemporaryFile("ab+")
         self._exit_was_seen = False
         self.process = subprocess.Popen(
-            [*wrapper, *command_line(["run", *arguments])],
+            [*wrapper, *command_line([self.COMMAND, *arguments])],
             env={**environment(settings), **(env or {})}, stdin=subprocess.DEVNULL,
             stdout=self._log, stderr=self._log, start_new_session=True)
 

@@ -16,6 +16,7 @@
 
 #define CONNECT_TIMEOUT_SECONDS 3
 #define COMMAND_TIMEOUT_SECONDS 600
+#define CONSOLE_TIMEOUT_SECONDS 5
 #define OLDEST_MARIADB 100600 /* For SKIP LOCKED. */
 #define OLDEST_MYSQL 80017    /* For utf8mb4_0900_bin. */
 
@@ -36,7 +37,9 @@
 static void set_options(MYSQL *mysql, const DatabaseConfig *config, SessionKind kind)
 {
     const unsigned connect_seconds = CONNECT_TIMEOUT_SECONDS;
-    const unsigned io_seconds = kind == SESSION_DAEMON ? connect_seconds : COMMAND_TIMEOUT_SECONDS;
+    const unsigned io_seconds = kind == SESSION_DAEMON    ? connect_seconds
+                                : kind == SESSION_CONSOLE ? CONSOLE_TIMEOUT_SECONDS
+                                                          : COMMAND_TIMEOUT_SECONDS;
     const unsigned protocol = config->socket ? MYSQL_PROTOCOL_SOCKET : MYSQL_PROTOCOL_TCP;
     const unsigned off = 0;
     mysql_options(mysql, MYSQL_OPT_CONNECT_TIMEOUT, &connect_seconds);
@@ -197,7 +200,7 @@ static bool prepare(Session *session, const DatabaseConfig *config, SessionKind 
            query_execute(mysql, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
                          problem) &&
            set_timeouts(mysql, kind, problem) && join_cluster(session, problem) &&
-           (kind == SESSION_READER ||
+           (kind == SESSION_READER || kind == SESSION_CONSOLE ||
             (check_writable(mysql, problem) && check_binary_log(mysql, problem) &&
              check_packet_limit(mysql, problem)));
 }

@@ -14,9 +14,10 @@
 #define SESSION_IDLE_LIMIT_SECONDS 3
 
 typedef enum {
-    SESSION_DAEMON, /* Needs a writable server. Short timeouts, and non-blocking calls allowed. */
-    SESSION_WRITER, /* A command that writes. */
-    SESSION_READER, /* A command that only reads, for which a replica will do. */
+    SESSION_DAEMON,  /* Needs a writable server. Short timeouts, and non-blocking calls allowed. */
+    SESSION_WRITER,  /* A command that writes. */
+    SESSION_READER,  /* A command that only reads, for which a replica will do. */
+    SESSION_CONSOLE, /* The same, with short timeouts, because someone is looking at a page. */
 } SessionKind;
 
 #define ANY_HOST (-1)

@@ -1,0 +1,33 @@
+/* Reading what a browser sends. Any bytes are safe to pass, and nothing here does I/O. */
+#pragma once
+
+#include "base/endpoint.h"
+#include "base/memory.h"
+#include "base/problem.h"
+
+#define MAX_BODY_BYTES (256 * KIB)
+#define MAX_ARGUMENT_BYTES 1024
+
+/* Whether a Host header names a console that listens at `listener`, on the machine `machine`. Any
+ * other name could be one that a hostile site has pointed at this address. */
+bool input_is_own_host(const char *header, const Endpoint *listener, const char *machine);
+
+/* Whether it can be a name or a search: short UTF-8 with no NUL. */
+bool input_is_text(Span text);
+
+/* A member of the JSON object `body`, if input_is_text(), or else NULL. The arena owns it. */
+const char *input_read_text(Arena *arena, Span body, const char *key);
+
+/* A request of the protocol that the console may send. The arena owns the texts. */
+typedef struct {
+    const char *id; /* The page chooses it, so that a repeat takes effect once. */
+    const char *op;
+    const char *event;
+    Span members; /* The body after its opening brace. */
+} Change;
+
+bool input_read_change(Change *change, Arena *arena, Span body, Problem *problem);
+
+/* Writes the message that asks for it. */
+void input_write_change(Buffer *message, const Change *change, const char *reply_key,
+                        int64_t deadline_ms);

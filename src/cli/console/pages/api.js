@@ -1,0 +1,123 @@
+// Calls to the server. Paths are relative, so the console works under any folder of a proxy.
+
+import { openDialog } from './dialog.js';
+import { query } from './format.js';
+import { Refusal, refusalOf, sentence } from './refusals.js';
+
+const PATIENCE_MS = 60000;
+
+/** The window gets this event after anything was sent, so that the page can catch up. */
+export const CHANGED = 'changed';
+
+/** @type {Promise<unknown> | null} */
+let signingIn = null;
+
+/** @param {string} path @param {object} [body] With one, it is a POST. */
+async function callOnce(path, body) {
+  const post = body && {
+    method: 'POST', headers: { 'X-Headcount-Console': '1' }, body: JSON.stringify(body),
+  };
+  let response, answer;
+  try {
+    response = await fetch(path, post ?? { signal: AbortSignal.timeout(PATIENCE_MS) });
+    answer = await response.json();
+  } catch {
+    throw new Refusal('The console cannot be reached. Check your connection.');
+  }
+  if (!response.ok) throw new Refusal(sentence(answer.message), { httpStatus: response.status });
+  return answer;
+}
+
+/** Asks for the password over the page, so that a half-filled form is not lost. */
+async function signInAgain() {
+  const isSignedIn = await openDialog({
+    title: 'Sign in again',
+    intro: 'Your sign-in has run out, or the console was restarted.',
+    action: 'Sign in',
+    fields: [{ name: 'password', label: 'Password', type: 'password' }],
+    submit: async (values) => {
+      await callOnce('login', { password: values.text('password') });
+    },
+  });
+  if (isSignedIn) signingIn = null;
+  else location.reload();
+}
+
+/** @param {string} path @param {object} [body] */
+export async function call(path, body) {
+  try {
+    return await callOnce(path, body);
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.httpStatus !== 401) throw error;
+    await (signingIn ??= signInAgain());
+    return callOnce(path, body);
+  }
+}
+
+/**
+ * @template {keyof Answers} Path
+ * @param {Path} path
+ * @param {Parameters<typeof query>[0]} values
+ * @returns {Promise<Answers[Path]>}
+ */
+export const get = (path, values = {}) => call(`api/${path}${query(values)}`);
+
+/** @param {string} event @returns {Promise<EventDetails>} */
+export async function getEvent(event) {
+  const { events, options } = await get('event', { event });
+  return { ...events[0], options };
+}
+
+/** @param {string} event @param {string} name @returns {Promise<Registration>} */
+export async function getRegistration(event, name) {
+  const { rows, ...more } = await get('registration', { event, name });
+  return { ...rows[0], ...more, event };
+}
+
+function newId() {
+  const bytes = [...crypto.getRandomValues(new Uint8Array(16))];
+  return `console-${bytes.map((byte) => byte.toString(16).padStart(2, '0')).join('')}`;
+}
+
+/** @param {unknown} error @param {boolean} wasSentBefore */
+function explainFailure(error, wasSentBefore) {
+  if (!(error instanceof Refusal)) return error;
+  const mayBeSent = wasSentBefore || !error.httpStatus || error.httpStatus === 504;
+  return new Refusal(mayBeSent
+    ? `No answer came, so this may or may not have been done. ${error.message} ` +
+      'It is safe to try again: it takes effect only once.'
+    : `Nothing was changed. ${error.message}`);
+}
+
+/**
+ * Has the daemon decide a request, and throws a Refusal unless it succeeds. Until its reply has
+ * come, the same request keeps the same id, even across a reload, and so takes effect once.
+ * @param {{op: string, event: string} & Record<string, unknown>} request
+ * @returns {Promise<Reply>}
+ */
+export async function send(request) {
+  const key = JSON.stringify(request);
+  const earlierId = sessionStorage.getItem(key);
+  const id = earlierId ?? newId();
+  sessionStorage.setItem(key, id);
+  /** @type {Reply} */
+  const reply = await call('api/change', { id, ...request }).catch((error) => {
+    if (!earlierId && error.httpStatus && error.httpStatus !== 504) sessionStorage.removeItem(key);
+    throw explainFailure(error, earlierId !== null);
+  });
+  sessionStorage.removeItem(key);
+  dispatchEvent(new Event(CHANGED));
+  if (reply.message) throw refusalOf(reply, 'only_if' in request);
+  return reply;
+}
+
+/** The members of a request that applies to a registration only while it is as the user saw it.
+ * @param {string} event @param {RegistrationRow} seen */
+export function guarded(event, seen) {
+  const { name, status, user, quantity, redeemed, options } = seen;
+  return {
+    event,
+    registration: name,
+    only_if: { state: status, user, quantity, redeemed, options: JSON.parse(options ?? '[]') },
+  };
+}

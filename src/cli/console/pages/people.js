@@ -1,0 +1,94 @@
+// Finding a person, and a person's page.
+
+import { CHANGED, call, get } from './api.js';
+import { openDialog, retypeField } from './dialog.js';
+import { h } from './dom.js';
+import { moment, names, number, query } from './format.js';
+import { live } from './live.js';
+import {
+  PAGE_ROWS, changeButton, downloadButton, empty, heading, link, note, personLink, registrationLink,
+  searchBox, table,
+} from './parts.js';
+import { sentence } from './refusals.js';
+import { registrationBadge } from './states.js';
+
+/** @param {Answers['people'] | null} answer */
+function drawPeople(answer) {
+  if (!answer) return empty('Type the start of a name or an address, to search every event.');
+  if (!answer.rows.length) {
+    return empty('Nobody’s name starts like that. To search within names, use an event’s ' +
+      'Registrations.');
+  }
+  return [
+    table([['Person', ({ name }) => personLink(name), 'main']], answer.rows.slice(0, PAGE_ROWS)),
+    note('If the person is not among these, type more of their name.'),
+  ];
+}
+
+/** @param {Page} page */
+export async function peoplePage(page) {
+  const search = () => page.params.get('search')?.trim();
+  const list = await live(page, {
+    load: async () => (search() ? get('people', { search: search() }) : null),
+    render: drawPeople,
+    version: () => search() ?? '',
+  });
+  const input = searchBox(page, 'Search people', list.refresh);
+  input.autofocus = true;
+  return [heading(null, 'People', null),
+    h('section', { class: 'card' }, h('div', { class: 'tools' }, input), list.element)];
+}
+
+/** @param {string} user */
+function erase(user) {
+  openDialog({
+    title: 'Erase this person?',
+    intro: 'Their name and details are removed from every event. This cannot be undone.',
+    action: 'Erase',
+    isFinal: true,
+    fields: [{
+      name: 'places', label: 'Their registrations', type: 'radios', value: 'withdraw',
+      choices: [
+        ['withdraw', 'Keep the confirmed ones, and cancel the others'],
+        ['cancel', 'Cancel them all'],
+        ['keep', 'Keep them all, even those in line'],
+      ],
+    }, retypeField(user)],
+    submit: async (values) => {
+      const { message } = await call('api/erase', { user, places: values.text('places') });
+      dispatchEvent(new Event(CHANGED));
+      return sentence(message);
+    },
+  });
+}
+
+/** @param {Answers['person']} answer */
+function drawRegistrations({ rows, is_partial: isPartial }) {
+  if (!rows.length) {
+    return empty('No registration has this person. They may be erased, or spelled another way.');
+  }
+  return [
+    table([
+      ['Event', (row) => link(row.event, 'event', row.event), 'main'],
+      ['State', registrationBadge, 'bare'],
+      ['Registration', (row) => registrationLink(row.event, row.name)],
+      rows.some((row) => row.options) && ['Options', (row) => names(row.options).join(', ')],
+      ['Places', (row) => number(row.quantity), 'number'],
+      ['Made', (row) => moment(row.created_at), 'time'],
+    ], [...rows].sort((a, b) => b.created_at - a.created_at)),
+    isPartial && note(`These are ${number(rows.length)} of them. The download has them all.`),
+  ];
+}
+
+/** @param {Page} page @param {string} name */
+export async function personPage(page, name) {
+  const list = await live(page, {
+    load: () => get('person', { name }), render: drawRegistrations, pauseMs: 5000,
+  });
+  return [
+    heading(link('People', 'people'), name, null,
+      downloadButton('Download their data', `download/person${query({ name })}`),
+      changeButton('Erase', () => erase(name), 'risky')),
+    h('section', { class: 'card' }, list.element),
+  ];
+}

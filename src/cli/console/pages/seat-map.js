@@ -1,0 +1,171 @@
+// The picture of a hall. Only what is in view is drawn, so any size of hall is quick. A seat's
+// shape tells its state, and its colour its class.
+
+import { h } from './dom.js';
+import { locate, neighbour } from './seat-plan.js';
+
+const SMALLEST_CELL = 4;
+const READABLE_CELL = 12;
+const LARGEST_CELL = 32;
+const LABEL_WIDTH = 44;
+export const CLASS_COLOURS = 6;
+
+/** @type {Record<string, [number, number]>} */
+const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+/** @param {CanvasRenderingContext2D} pen @param {string} state
+ * @param {number} x @param {number} y @param {number} size */
+function drawSeat(pen, state, x, y, size) {
+  if (state === 'blocked') {
+    pen.beginPath();
+    pen.moveTo(x, y);
+    pen.lineTo(x + size, y + size);
+    pen.moveTo(x + size, y);
+    pen.lineTo(x, y + size);
+    pen.stroke();
+    return;
+  }
+  if (state !== 'confirmed') pen.strokeRect(x + 0.5, y + 0.5, size - 1, size - 1);
+  const filled = state === 'confirmed' ? size : state === 'held' ? size / 2 : 0;
+  if (filled) pen.fillRect(x, y + size - filled, size, filled);
+}
+
+export class SeatMap {
+  /** @type {import('./seat-plan.js').Plan} */
+  plan = { rows: [], width: 0, classes: [] };
+  picked = '';
+  /** Seats of other classes are faint, unless this is empty. */
+  shownClass = '';
+  #zoom = 1;
+  #cell = LARGEST_CELL;
+  #left = LABEL_WIDTH;
+  #canvas = h('canvas');
+  #extent = h('div', {}, this.#canvas);
+  element = h('div', {
+    class: 'seat-map', tabindex: 0, role: 'application',
+    'aria-label': 'Map of the seats. The arrow keys move from seat to seat.',
+  }, this.#extent);
+
+  /** @param {AbortSignal} signal @param {(name: string) => void} onPick */
+  constructor(signal, onPick) {
+    const observer = new ResizeObserver(() => requestAnimationFrame(this.draw));
+    observer.observe(this.element);
+    signal.addEventListener('abort', () => observer.disconnect());
+    matchMedia('(prefers-color-scheme: dark)').addEventListener('change', this.draw, { signal });
+    this.element.onscroll = this.draw;
+    this.#canvas.onmousemove = (event) => {
+      this.#canvas.title = this.#seatAt(event)?.name ?? '';
+    };
+    this.#canvas.onclick = (event) => {
+      const seat = this.#seatAt(event);
+      if (seat) onPick(seat.name);
+    };
+    this.element.onkeydown = (event) => {
+      const step = ARROWS[event.key];
+      if (!step) return;
+      event.preventDefault();
+      const from = locate(this.plan, this.picked);
+      const seat = from ? neighbour(this.plan, from, step) : this.plan.rows[0]?.cells.find(Boolean);
+      if (seat) onPick(seat.name);
+    };
+  }
+
+  /** @param {MouseEvent} event */
+  #seatAt({ offsetX, offsetY }) {
+    const { scrollLeft, scrollTop } = this.element;
+    const row = this.plan.rows[Math.floor((offsetY + scrollTop) / this.#cell)];
+    return row?.cells[Math.floor((offsetX + scrollLeft - this.#left) / this.#cell)];
+  }
+
+  /** Keeps the middle of the view where it is. @param {number} factor */
+  zoom(factor) {
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.element;
+    const before = this.#cell;
+    if (factor < 1 || before < LARGEST_CELL) this.#zoom = Math.max(this.#zoom * factor, 1);
+    this.draw();
+    const growth = this.#cell / before;
+    this.element.scrollTo((scrollLeft + clientWidth / 2) * growth - clientWidth / 2,
+      (scrollTop + clientHeight / 2) * growth - clientHeight / 2);
+  }
+
+  /** Marks a seat, and brings it into view. @param {string} name */
+  pick(name) {
+    this.picked = name;
+    const [row, column] = locate(this.plan, name) ?? [];
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.element;
+    if (row !== undefined && column !== undefined) {
+      const x = this.#left + column * this.#cell;
+      const y = row * this.#cell;
+      this.element.scrollTo(
+        Math.min(Math.max(scrollLeft, x + 2 * this.#cell - clientWidth), x - LABEL_WIDTH),
+        Math.min(Math.max(scrollTop, y + 2 * this.#cell - clientHeight), y));
+    }
+    this.draw();
+  }
+
+  #resize() {
+    const { element, plan } = this;
+    const fitting = Math.max((element.clientWidth - LABEL_WIDTH) / plan.width, SMALLEST_CELL);
+    this.#cell = Math.floor(Math.min(fitting * this.#zoom, LARGEST_CELL));
+    const width = LABEL_WIDTH + plan.width * this.#cell;
+    this.#left = LABEL_WIDTH + Math.max(Math.floor((element.clientWidth - width) / 2), 0);
+    this.#extent.style.width = `${Math.max(width, element.clientWidth)}px`;
+    this.#extent.style.height = `${plan.rows.length * this.#cell}px`;
+    this.#canvas.style.width = `${element.clientWidth}px`;
+    this.#canvas.style.height = `${element.clientHeight}px`;
+    this.#canvas.width = element.clientWidth * devicePixelRatio;
+    this.#canvas.height = element.clientHeight * devicePixelRatio;
+  }
+
+  /** @param {CanvasRenderingContext2D} pen @param {import('./seat-plan.js').PlannedRow} row
+   * @param {number} y @param {Map<string | null, string>} colours */
+  #drawSeats(pen, row, y, colours) {
+    const cell = this.#cell;
+    const gap = Math.max(Math.round(cell / 5), 1);
+    const left = this.#left - this.element.scrollLeft;
+    const end = Math.min(row.cells.length, (this.element.clientWidth - left) / cell);
+    for (let column = Math.max(Math.floor(-left / cell), 0); column < end; column++) {
+      const seat = row.cells[column];
+      if (!seat) continue;
+      const x = left + column * cell + gap / 2;
+      pen.fillStyle = pen.strokeStyle = colours.get(seat.option) ?? '';
+      pen.globalAlpha = this.shownClass && seat.option !== this.shownClass ? 0.15 : 1;
+      drawSeat(pen, seat.state, Math.floor(x), Math.floor(y + gap / 2), cell - gap);
+      pen.globalAlpha = 1;
+      if (seat.name !== this.picked) continue;
+      pen.save();
+      pen.strokeStyle = getComputedStyle(this.element).color;
+      pen.lineWidth = 3;
+      pen.strokeRect(x - gap / 2, y, cell, cell);
+      pen.restore();
+    }
+  }
+
+  draw = () => {
+    const pen = this.#canvas.getContext('2d');
+    if (!pen || !this.element.clientWidth) return;
+    this.#resize();
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    const style = getComputedStyle(this.element);
+    const colours = new Map([null, ...this.plan.classes].map((name, i) =>
+      [name, style.getPropertyValue(`--class-${Math.max(i - 1, 0) % CLASS_COLOURS}`)]));
+    if (this.plan.classes.length) colours.set(null, style.getPropertyValue('--muted'));
+    const { scrollTop, clientHeight } = this.element;
+    const first = Math.floor(scrollTop / this.#cell);
+    const rows = this.plan.rows.slice(first, first + clientHeight / this.#cell + 2);
+    const top = first * this.#cell - scrollTop;
+    rows.forEach((row, i) => this.#drawSeats(pen, row, top + i * this.#cell, colours));
+
+    pen.clearRect(0, 0, LABEL_WIDTH - 2, clientHeight);
+    Object.assign(pen, {
+      fillStyle: style.color, font: `11px ${style.fontFamily}`, textAlign: 'right',
+      textBaseline: 'middle',
+    });
+    const labelEvery = Math.ceil(READABLE_CELL / this.#cell);
+    rows.forEach(({ name }, i) => {
+      if ((first + i) % labelEvery) return;
+      const y = Math.max(top + (i + 0.5) * this.#cell, 6);
+      pen.fillText(name, this.#left - 8, y, LABEL_WIDTH - 8);
+    });
+  };
+}
