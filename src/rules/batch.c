@@ -18,7 +18,7 @@
 #define LARGE_BASICS_SHARE 40
 
 /* So that loading many lanes serves many walks of them. */
-#define SEARCHING_PER_BASIC_ROW 20
+#define SEARCHING_PER_BASIC_ROW 64
 
 void batch_init(Batch *batch, const char *queue)
 {

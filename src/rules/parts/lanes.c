@@ -7,14 +7,16 @@
 /* A lane's pages grow by this factor, so a long run of promotions takes few round trips. */
 #define PAGE_GROWTH 8
 
+/* A page of turns has this many more than it needs, in case some of those waiters leave. */
+#define SPARE_TURNS 1000
+
 typedef struct Lanes {
     const Need *need;
     List all;
     Map by_ask;
 
-    /* For positions: the turns of the first stored waiters, up to `turns_to`. */
+    /* For positions: the turns of the first stored waiters. */
     Numbers turns;
-    int64_t turns_to;
     const Need *turns_page;
 } Lanes;
 
@@ -193,26 +195,6 @@ static void receive_turn(Context *context, const Need *need, const void *row)
     numbers_append(&need->event->lanes->turns, &context->arena, ((const WaiterRow *)row)->turn);
 }
 
-/* It loads enough to tell any position, however many leave in one transaction. */
-static bool need_turns_to(Context *context, Event *event, int64_t turn)
-{
-    Lanes *lanes = EVENT_PART(event, lanes);
-    int64_t most =
-        MAX_POSITION + 2 * STEPS_PER_WEIGHT * BATCH_WEIGHT + 2 * context->budget.maintenance;
-    int64_t left =
-        MIN_OF(most, event->stored->waiting + event->stored->wishes) - lanes->turns.count;
-    if (lanes->turns_page && !lanes->turns_page->is_loaded) {
-        ((Need *)lanes->turns_page)->to = lanes->turns_to = MAX_OF(lanes->turns_to, turn);
-        return true;
-    }
-    if (turn <= lanes->turns_to || left <= 0)
-        return false;
-    Need need = {NEED_TURNS, .event = event, .receive = receive_turn, .from = lanes->turns_to + 1,
-                 .to = turn, .limit = left,  .is_light = true};
-    lanes->turns_to = turn;
-    return need_page(context, &lanes->turns_page, need);
-}
-
 static bool has_left_turn(const Registration *registration)
 {
     return registration_is_in_line(registration->stored) &&
@@ -235,6 +217,27 @@ static int64_t position_of_new(const Event *event, int64_t turn)
     EACH (const Registration, other, registrations_changed(event))
         position -= registration_is_in_line(&other->row) && registration_turn(&other->row) > turn;
     return position;
+}
+
+/* Loads the line up to that turn, or until the position is known to be past MAX_POSITION. */
+static bool need_turns_to(Context *context, Event *event, int64_t turn)
+{
+    Lanes *lanes = EVENT_PART(event, lanes);
+    Need *page = (Need *)lanes->turns_page;
+    if (page && !page->is_loaded) {
+        page->to = MAX_OF(page->to, turn);
+        return true;
+    }
+    int64_t last = lanes->turns.count ? lanes->turns.items[lanes->turns.count - 1] : 0;
+    int64_t loaded_to = need_was_last_page(page) ? page->to : last;
+    int64_t position = position_of_stored(event, turn);
+    if (turn <= loaded_to || position > MAX_POSITION)
+        return false;
+    int64_t limit = MIN_OF(MAX_POSITION - position + SPARE_TURNS,
+                           event->stored->waiting + event->stored->wishes + 1);
+    return need_page(context, &lanes->turns_page,
+                     (Need){NEED_TURNS, .event = event, .receive = receive_turn,
+                            .from = loaded_to + 1, .to = turn, .limit = limit, .is_light = true});
 }
 
 bool lanes_need_position(Context *context, Event *event, const Registration *registration,

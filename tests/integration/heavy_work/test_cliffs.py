@@ -177,9 +177,9 @@ def position(size):
 
 # Each subject, how its job grows, its first size, and its last in the quick and the whole search.
 SUBJECTS = [
-    (line, position, 200, 400, 12_800),
-    (line_for_seats, position, 200, 400, 12_800),
-    (lanes, proportional, 100, 200, 12_800),
+    (line, position, 200, 400, 102_400),
+    (line_for_seats, position, 200, 400, 51_200),
+    (lanes, proportional, 100, 200, 51_200),
     (options, proportional, 125, 250, 1_000),
     (reserved_options, proportional, 125, 250, 1_000),
     (runs, constant, 100, 200, 25_600),
