@@ -7,16 +7,16 @@
 typedef struct {
     Scheduler *scheduler;
     Arena *arena;
-    List stuck; /* Removing a job never frees a stuck queue. */
+    List stuck; /* Removing a job never frees a stuck event. */
     List taken;
     size_t held_bytes;
 } Triage;
 
-/* A message's jobs were added together, so they stand next to each other in every queue. */
+/* A message's jobs were added together, so they stand next to each other in every list. */
 static Job *next_of_message(const Job *job)
 {
     for (uint32_t i = 0; job->batch_message && i < job->entry_count; i++) {
-        const QueueEntry *behind = job->entries[i].next;
+        const JobEntry *behind = job->entries[i].next;
         if (behind && behind->job->batch_message == job->batch_message)
             return behind->job;
     }
@@ -33,35 +33,35 @@ static void take(Triage *triage, Job *job)
     list_append(&triage->taken, triage->arena, job);
 }
 
-static bool may_be_the_work(const QueueEntry *entry)
+static bool may_be_the_work(const JobEntry *entry)
 {
-    return entry->queue->hindrance == HINDRANCE_UNFINISHED && entry == entry->queue->entries;
+    return entry->event->hindrance == HINDRANCE_UNFINISHED && entry == entry->event->entries;
 }
 
 /* For walking the jobs that are in no batch, newest first. */
-static QueueEntry *newest(const EventQueue *queue)
+static JobEntry *newest(const ScheduledEvent *event)
 {
-    return queue->untaken ? queue->entries->prev : NULL;
+    return event->untaken ? event->entries->prev : NULL;
 }
 
-static QueueEntry *older(const QueueEntry *entry)
+static JobEntry *older(const JobEntry *entry)
 {
-    return entry == entry->queue->untaken ? NULL : entry->prev;
+    return entry == entry->event->untaken ? NULL : entry->prev;
 }
 
-static void take_overdue(Triage *triage, const EventQueue *queue, uint64_t now_ms)
+static void take_overdue(Triage *triage, const ScheduledEvent *event, uint64_t now_ms)
 {
-    if (queue->hindrance != HINDRANCE_LOCKED ||
-        queue->tried_ms - queue->locked_since_ms < PATIENCE_MS)
+    if (event->hindrance != HINDRANCE_LOCKED ||
+        event->tried_ms - event->locked_since_ms < PATIENCE_MS)
         return;
-    while (queue->untaken && queue->untaken->job->claimed_ns / 1000000 + PATIENCE_MS <= now_ms)
-        take(triage, queue->untaken->job);
+    while (event->untaken && event->untaken->job->claimed_ns / 1000000 + PATIENCE_MS <= now_ms)
+        take(triage, event->untaken->job);
 }
 
 static bool names_stuck_event(const Job *job)
 {
     for (uint32_t i = 0; i < job->entry_count; i++)
-        if (job->entries[i].queue->is_stuck)
+        if (job->entries[i].event->is_stuck)
             return true;
     return false;
 }
@@ -70,7 +70,7 @@ static bool names_stuck_event(const Job *job)
 static bool holds_up_others(const Job *job)
 {
     for (uint32_t i = 0; job->entry_count > 1 && i < job->entry_count; i++) {
-        const QueueEntry *behind = job->entries[i].next;
+        const JobEntry *behind = job->entries[i].next;
         if (behind && !names_stuck_event(behind->job))
             return true;
     }
@@ -78,17 +78,17 @@ static bool holds_up_others(const Job *job)
 }
 
 /* A client puts unrelated calls into one message, whose reply waits for them all. */
-static bool holds_up_replies(const Job *job, const EventQueue *queue)
+static bool holds_up_replies(const Job *job, const ScheduledEvent *event)
 {
-    return queue->hindrance == HINDRANCE_LOCKED && job->batch_message &&
+    return event->hindrance == HINDRANCE_LOCKED && job->batch_message &&
            batch_message_has_replies(job->batch_message);
 }
 
-static void take_obstacles(Triage *triage, const EventQueue *queue)
+static void take_obstacles(Triage *triage, const ScheduledEvent *event)
 {
-    for (QueueEntry *entry = newest(queue), *next; entry; entry = next) {
+    for (JobEntry *entry = newest(event), *next; entry; entry = next) {
         next = older(entry);
-        if (holds_up_others(entry->job) || holds_up_replies(entry->job, queue))
+        if (holds_up_others(entry->job) || holds_up_replies(entry->job, event))
             take(triage, entry->job);
     }
 }
@@ -102,15 +102,15 @@ static void take_pile(Triage *triage)
 {
     size_t job_count = 0;
     size_t bytes = triage->held_bytes;
-    EACH (const EventQueue, queue, triage->stuck) {
-        job_count += queue->job_count;
-        bytes += queue->job_bytes;
+    EACH (const ScheduledEvent, event, triage->stuck) {
+        job_count += event->job_count;
+        bytes += event->job_bytes;
     }
     if (!fills_half_the_window(job_count, bytes))
         return;
-    EACH (const EventQueue, queue, triage->stuck) {
-        bool takes_all = queue->hindrance == HINDRANCE_LOCKED;
-        for (QueueEntry *entry; (entry = newest(queue)) && !may_be_the_work(entry);) {
+    EACH (const ScheduledEvent, event, triage->stuck) {
+        bool takes_all = event->hindrance == HINDRANCE_LOCKED;
+        for (JobEntry *entry; (entry = newest(event)) && !may_be_the_work(entry);) {
             if (!takes_all && !fills_half_the_window(job_count, bytes))
                 break;
             job_count--;
@@ -123,12 +123,12 @@ static void take_pile(Triage *triage)
 List busy_take_jobs(Scheduler *scheduler, Arena *arena, size_t held_bytes, uint64_t now_ms)
 {
     Triage triage = {scheduler, arena, .held_bytes = held_bytes};
-    for (EventQueue *queue = scheduler->hindered; queue; queue = queue->next_hindered)
-        if (queue->is_stuck)
-            list_append(&triage.stuck, arena, queue);
-    EACH (const EventQueue, queue, triage.stuck) {
-        take_overdue(&triage, queue, now_ms);
-        take_obstacles(&triage, queue);
+    for (ScheduledEvent *event = scheduler->hindered; event; event = event->next_hindered)
+        if (event->is_stuck)
+            list_append(&triage.stuck, arena, event);
+    EACH (const ScheduledEvent, event, triage.stuck) {
+        take_overdue(&triage, event, now_ms);
+        take_obstacles(&triage, event);
     }
     take_pile(&triage);
     return triage.taken;

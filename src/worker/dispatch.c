@@ -69,7 +69,7 @@ static bool start_batch(Dispatcher *dispatcher, BatchSelection wanted)
 }
 
 /* Skipping alone would starve a daemon whose rival takes the lock again as soon as it lets go. So a
- * parked queue also waits for the lock, but never on more than a quarter of the connections. */
+ * parked event also waits for the lock, but never on more than a quarter of the connections. */
 static bool may_wait(const Dispatcher *dispatcher)
 {
     const Worker *worker = dispatcher->worker;

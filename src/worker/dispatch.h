@@ -16,7 +16,7 @@ typedef struct {
 
 void dispatch_init(Dispatcher *dispatcher, Worker *worker);
 
-/* Starts transactions on idle connections, for the queues that can go. */
+/* Starts transactions on idle connections, for the events that can go. */
 void dispatch_advance(Dispatcher *dispatcher);
 
 /* How much longer quiet events are left to gather, or 0. It must be advanced then. */

@@ -17,8 +17,8 @@ typedef struct Job {
     unsigned strikes;      /* Transactions of it alone that failed on their rows. */
     uint64_t effects_seen; /* Retries.effects for its op, when it last failed. */
 
-    /* Its place in the queue of each event that it names. */
-    struct QueueEntry *entries;
+    /* Its place in the list of each event that it names. */
+    struct JobEntry *entries;
     uint32_t entry_count;
 } Job;
 

@@ -1,7 +1,7 @@
 /* How a batch can end, and what becomes of its jobs:
  *
  *   committed        those that were decided are answered; the rest are next again
- *   locked           the queue is parked; it tries again soon, or waits on a spare connection
+ *   locked           the event is parked; it tries again soon, or waits on a spare connection
  *   conflict         at once again
  *   a known id       at once again, looking every id up
  *   refused row      again in halves, and the one that keeps failing alone is answered `error`
@@ -43,7 +43,7 @@ bool retries_may_assume_new_ids(Retries *retries, const BatchSelection *selectio
 
 static void end_committed(Retries *retries, RunningBatch *running)
 {
-    bool has_written = running->selection.queue_limit;
+    bool has_written = running->selection.event_limit;
     EACH (const RunningJob, entry, running->jobs) {
         const Reply *reply = entry->item->reply;
         Op op = entry->job->parsed.request.op;
@@ -71,7 +71,7 @@ static void halve(const Retries *retries, const BatchSelection *selection)
 static Job *lone_job(const BatchSelection *selection)
 {
     Job *job = selection->jobs.count == 1 ? list_last(selection->jobs) : NULL;
-    return job && job->entry_count == selection->queues.count ? job : NULL;
+    return job && job->entry_count == selection->events.count ? job : NULL;
 }
 
 static void log_refused_row(Retries *retries, const Failure *failure)
@@ -92,8 +92,8 @@ static void note_refused_row(Retries *retries, const BatchSelection *selection,
     log_refused_row(retries, failure);
     halve(retries, selection);
     /* An event whose own work is refused is left to the next sweep. */
-    EACH (EventQueue, queue, selection->queues)
-        queue->is_due &= selection->queues.count > 1 && !lone_job(selection);
+    EACH (ScheduledEvent, event, selection->events)
+        event->is_due &= selection->events.count > 1 && !lone_job(selection);
     Job *job = lone_job(selection);
     if (!job || ++job->strikes < MOST_STRIKES)
         return;
@@ -130,8 +130,8 @@ static void end_failed(Retries *retries, RunningBatch *running, RetryCause cause
         note_outage(retries, &running->selection);
     } else if (cause == RETRY_REPEAT) {
         retries_expect_repeats(retries);
-        EACH (EventQueue, queue, running->selection.queues)
-            queue->has_repeat = true;
+        EACH (ScheduledEvent, event, running->selection.events)
+            event->has_repeat = true;
     }
     running_batch_end_undecided(running, worker);
 }

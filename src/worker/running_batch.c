@@ -17,8 +17,8 @@ static void fill_batch(RunningBatch *running)
         entry->item->has_begun = job->has_begun;
         list_append(&running->jobs, &batch->context.arena, entry);
     }
-    EACH (const EventQueue, queue, running->selection.queues)
-        batch_event(batch, queue->name);
+    EACH (const ScheduledEvent, event, running->selection.events)
+        batch_event(batch, event->name);
 }
 
 RunningBatch *running_batch_select(Worker *worker, BatchSelection wanted)
@@ -76,12 +76,12 @@ static void answer_decided(RunningBatch *running, Worker *worker)
         histogram_observe(&worker->metrics.batch_requests, (double)count);
 }
 
-static void give_back(Worker *worker, EventQueue *queue, Hindrance hindrance, bool parks)
+static void give_back(Worker *worker, ScheduledEvent *event, Hindrance hindrance, bool parks)
 {
-    if (hindrance && queue->entries)
-        queue_acquit(worker->queue, queue->entries->job->number);
-    scheduler_note_try(&worker->scheduler, queue, hindrance, uv_now(worker->loop));
-    scheduler_give_back(&worker->scheduler, queue, parks);
+    if (hindrance && event->entries)
+        queue_acquit(worker->queue, event->entries->job->number);
+    scheduler_note_try(&worker->scheduler, event, hindrance, uv_now(worker->loop));
+    scheduler_give_back(&worker->scheduler, event, parks);
 }
 
 static Hindrance hindrance_of(EventOutcome outcome)
@@ -94,8 +94,8 @@ static Hindrance hindrance_of(EventOutcome outcome)
 static uint32_t count_unfinished(const RunningBatch *running)
 {
     uint32_t count = 0;
-    EACH (const EventQueue, queue, running->selection.queues)
-        count += batch_outcome(&running->transaction.batch, queue->name).is_unfinished;
+    EACH (const ScheduledEvent, event, running->selection.events)
+        count += batch_outcome(&running->transaction.batch, event->name).is_unfinished;
     return count;
 }
 
@@ -103,8 +103,8 @@ void running_batch_end_committed(RunningBatch *running, Worker *worker)
 {
     uint32_t unfinished_count = count_unfinished(running);
     answer_decided(running, worker);
-    EACH (EventQueue, queue, running->selection.queues) {
-        EventOutcome outcome = batch_outcome(&running->transaction.batch, queue->name);
+    EACH (ScheduledEvent, event, running->selection.events) {
+        EventOutcome outcome = batch_outcome(&running->transaction.batch, event->name);
         Hindrance hindrance = hindrance_of(outcome);
         worker->metrics.retries[RETRY_LOCKED] += outcome.was_locked;
         worker->has_written[STREAM_NOTICES] |= outcome.has_notices;
@@ -112,29 +112,29 @@ void running_batch_end_committed(RunningBatch *running, Worker *worker)
             outcome.has_changes && running->transaction.writes_feed;
         if (hindrance == HINDRANCE_UNFINISHED)
             worker->progress_ms = uv_now(worker->loop);
-        scheduler_note_commit(queue, outcome.is_unfinished, unfinished_count);
-        give_back(worker, queue, hindrance, outcome.was_locked);
+        scheduler_note_commit(event, outcome.is_unfinished, unfinished_count);
+        give_back(worker, event, hindrance, outcome.was_locked);
     }
 }
 
 /* A lock timeout does not say which lock it was. If the batch waited for its events, the next try
  * skips locked ones, and so finds out. If it did not, the lock was on some other row or table, and
- * each queue goes alone to find out which of them needs that. */
+ * each event goes alone to find out which of them needs that. */
 void running_batch_end_locked(RunningBatch *running, Worker *worker)
 {
     bool waited = running->selection.waits;
-    EACH (EventQueue, queue, running->selection.queues) {
-        bool may_be_locked = !waited || queue->hindrance == HINDRANCE_LOCKED;
-        queue->is_due = false;
-        queue->goes_alone = !waited;
-        give_back(worker, queue, may_be_locked ? HINDRANCE_LOCKED : HINDRANCE_NONE, false);
+    EACH (ScheduledEvent, event, running->selection.events) {
+        bool may_be_locked = !waited || event->hindrance == HINDRANCE_LOCKED;
+        event->is_due = false;
+        event->goes_alone = !waited;
+        give_back(worker, event, may_be_locked ? HINDRANCE_LOCKED : HINDRANCE_NONE, false);
     }
 }
 
 void running_batch_end_undecided(RunningBatch *running, Worker *worker)
 {
-    EACH (EventQueue, queue, running->selection.queues)
-        give_back(worker, queue, HINDRANCE_NONE, false);
+    EACH (ScheduledEvent, event, running->selection.events)
+        give_back(worker, event, HINDRANCE_NONE, false);
 }
 
 void running_batch_free(RunningBatch *running)

@@ -1,4 +1,4 @@
-/* A selection of jobs, from the start of its transaction until its queues are given back. It owns
+/* A selection of jobs, from the start of its transaction until its events are given back. It owns
  * its transaction, and borrows its jobs from the scheduler. */
 #pragma once
 

@@ -1,8 +1,8 @@
-/* First come, first served: a queue of jobs for each event, and the choosing of batches from them.
+/* First come, first served: a list of jobs for each event, and the choosing of batches from them.
  * It does no I/O and reads no clock.
  *
- * A queue is in at most one batch at a time, and what arrives meanwhile is its next. A job that
- * names several events stands in each of their queues, and goes when it is next in all of them; so
+ * An event is in at most one batch at a time, and what arrives meanwhile is its next. A job that
+ * names several events stands in each of their lists, and goes when it is next in all of them; so
  * it is neither overtaken nor starved. Events that are due and have no jobs wait apart, so that no
  * number of them stands before a request. The Scheduler owns its jobs until they are removed. */
 #pragma once
@@ -12,38 +12,38 @@
 #include "worker/job.h"
 
 typedef enum {
-    EVENT_QUEUE_BLOCKED, /* Its next job waits in another queue, which will bring it along. */
-    EVENT_QUEUE_READY,
-    EVENT_QUEUE_DUE, /* It can go too, but only for its event's own work: it has no jobs. */
-    EVENT_QUEUE_TAKEN,
-    EVENT_QUEUE_PARKED,    /* Something else has its event locked. */
-    EVENT_QUEUE_LINGERING, /* Empty, and kept for a moment to remember that it was stuck. */
-} EventQueueState;
+    SCHEDULED_BLOCKED, /* Its next job waits for another event, which will bring it along. */
+    SCHEDULED_READY,
+    SCHEDULED_DUE, /* It can go too, but only for its own work: it has no jobs. */
+    SCHEDULED_TAKEN,
+    SCHEDULED_PARKED,    /* Something else has it locked. */
+    SCHEDULED_LINGERING, /* Empty, and kept for a moment to remember that it was stuck. */
+} ScheduledState;
 
-/* Why a queue's last transaction left its jobs waiting. */
+/* Why an event's last transaction left its jobs waiting. */
 typedef enum {
     HINDRANCE_NONE,
     HINDRANCE_LOCKED,
     HINDRANCE_UNFINISHED, /* The event's own work comes first, and takes more transactions. */
 } Hindrance;
 
-typedef struct QueueEntry {
+typedef struct JobEntry {
     Job *job;
-    struct EventQueue *queue;
-    struct QueueEntry *prev, *next;
-} QueueEntry;
+    struct ScheduledEvent *event;
+    struct JobEntry *prev, *next;
+} JobEntry;
 
-typedef struct EventQueue {
-    EventQueueState state;
+typedef struct ScheduledEvent {
+    ScheduledState state;
     const struct BatchSelection *selection; /* While it is taken. */
-    QueueEntry *entries;
-    QueueEntry *untaken; /* The first that is in no batch. */
+    JobEntry *entries;
+    JobEntry *untaken; /* The first that is in no batch. */
     size_t job_count;
     size_t job_bytes;
-    bool is_due;          /* Its event has work of its own, with or without jobs. */
+    bool is_due;          /* It has work of its own, with or without jobs. */
     bool goes_alone;      /* For its next batch. */
     bool has_repeat;      /* Its last batch wrongly assumed that every id was new. */
-    uint32_t batch_limit; /* The most queues in its next batch, or 0 for any number. */
+    uint32_t batch_limit; /* The most events in its next batch, or 0 for any number. */
 
     Hindrance hindrance;
     uint64_t hindered_since_ms;
@@ -53,21 +53,21 @@ typedef struct EventQueue {
      * was last empty has shown that it still is. */
     bool is_stuck;
 
-    struct EventQueue *prev, *next; /* Among those in its state. */
-    struct EventQueue *prev_hindered, *next_hindered;
+    struct ScheduledEvent *prev, *next; /* Among those in its state. */
+    struct ScheduledEvent *prev_hindered, *next_hindered;
     UT_hash_handle hh;
     char name[];
-} EventQueue;
+} ScheduledEvent;
 
 /* A zeroed Scheduler is empty. */
 typedef struct {
-    EventQueue *by_name;
-    EventQueue *ready;
-    EventQueue *due;
-    EventQueue *parked;
-    EventQueue *lingering;
-    EventQueue *hindered; /* Whatever their state. */
-    size_t due_count;     /* Of those in `due`. */
+    ScheduledEvent *by_name;
+    ScheduledEvent *ready;
+    ScheduledEvent *due;
+    ScheduledEvent *parked;
+    ScheduledEvent *lingering;
+    ScheduledEvent *hindered; /* Whatever their state. */
+    size_t due_count;         /* Of those in `due`. */
     size_t job_count;
     size_t job_bytes;
 } Scheduler;
@@ -75,52 +75,52 @@ typedef struct {
 /* What one transaction takes. Set the first four fields, and zero the rest. */
 typedef struct BatchSelection {
     Arena *arena;      /* For its lists. */
-    bool waits;        /* It starts from a parked queue, and will wait for the lock. */
-    bool spares_quiet; /* It takes only a queue that gets a batch of its own. */
-    bool takes_due;    /* It takes the queues that have no jobs, in place of those that have. */
+    bool waits;        /* It starts from a parked event, and will wait for the lock. */
+    bool spares_quiet; /* It takes only an event that gets a batch of its own. */
+    bool takes_due;    /* It takes the events that have no jobs, in place of those that have. */
 
     List jobs;
-    List queues;
+    List events;
     bool is_shared;
     bool has_repeat;
     uint32_t job_limit; /* The least of its jobs' limits, or 0 if none has failed before. */
-    uint32_t queue_limit;
+    uint32_t event_limit;
     size_t weight;
     size_t bytes;
     bool is_full;
 } BatchSelection;
 
 void scheduler_add(Scheduler *scheduler, Job *job);
-void scheduler_mark_due(Scheduler *scheduler, const char *event);
+void scheduler_mark_due(Scheduler *scheduler, const char *name);
 
-/* Takes the job out of its queues, and gives it to the caller. A queue that is not taken may be
- * freed. */
+/* Takes the job out of its events' lists, and gives it to the caller. An event that is not taken
+ * may be freed. */
 void scheduler_remove(Scheduler *scheduler, Job *job);
 
-/* The same for a job that its batch has decided, which shows that its queues are moving. */
+/* The same for a job that its batch has decided, which shows that its events are moving. */
 void scheduler_remove_decided(Scheduler *scheduler, Job *job);
 
-/* Busy queues get a batch of their own, and quiet ones share. Returns false if nothing can go. */
+/* Busy events get a batch of their own, and quiet ones share. Returns false if nothing can go. */
 bool scheduler_select(Scheduler *scheduler, BatchSelection *selection);
 
-/* After a failure that any of them may have caused: its jobs and queues go on in batches of half
+/* After a failure that any of them may have caused: its jobs and events go on in batches of half
  * the size, until each has been in one that commits. */
 void scheduler_halve(const BatchSelection *selection);
 
-/* After a commit: says whether a taken queue's event is still due, as `unfinished_count` of that
+/* After a commit: says whether a taken event is still due, as `unfinished_count` of that
  * batch's events are. Those go on in batches of half that many, so that many small pieces of work
  * keep sharing commits, and a long one is soon alone. */
-void scheduler_note_commit(EventQueue *queue, bool is_unfinished, uint32_t unfinished_count);
+void scheduler_note_commit(ScheduledEvent *event, bool is_unfinished, uint32_t unfinished_count);
 
-/* Records how a taken queue's transaction went. */
-void scheduler_note_try(Scheduler *scheduler, EventQueue *queue, Hindrance hindrance,
+/* Records how a taken event's transaction went. */
+void scheduler_note_try(Scheduler *scheduler, ScheduledEvent *event, Hindrance hindrance,
                         uint64_t now_ms);
 
-/* Each selected queue must be given back, which may free it. Its jobs are then next again. */
-void scheduler_give_back(Scheduler *scheduler, EventQueue *queue, bool parks);
+/* Each selected event must be given back, which may free it. Its jobs are then next again. */
+void scheduler_give_back(Scheduler *scheduler, ScheduledEvent *event, bool parks);
 
-/* Readies the queues that have been parked for long enough, and frees those that have lingered. */
+/* Readies the events that have been parked for long enough, and frees those that have lingered. */
 void scheduler_tick(Scheduler *scheduler, uint64_t now_ms);
 
-/* Frees every job. No queue may be taken. */
+/* Frees every job. No event may be taken. */
 void scheduler_clear(Scheduler *scheduler);

@@ -74,7 +74,7 @@ static BatchSelection *select_as(Scene *scene, BatchSelection wanted)
     *selection = wanted;
     selection->arena = &scene->arena;
     bool has_selected = scheduler_select(&scene->scheduler, selection);
-    assert_int_equal(has_selected, selection->queues.count > 0);
+    assert_int_equal(has_selected, selection->events.count > 0);
     return selection;
 }
 
@@ -105,9 +105,9 @@ static BatchSelection *expect_next(Scene *scene, const char *numbers)
 
 static void give_back(Scene *scene, const BatchSelection *selection, Hindrance hindrance)
 {
-    EACH (EventQueue, queue, selection->queues) {
-        scheduler_note_try(&scene->scheduler, queue, hindrance, scene->now_ms);
-        scheduler_give_back(&scene->scheduler, queue, hindrance == HINDRANCE_LOCKED);
+    EACH (ScheduledEvent, event, selection->events) {
+        scheduler_note_try(&scene->scheduler, event, hindrance, scene->now_ms);
+        scheduler_give_back(&scene->scheduler, event, hindrance == HINDRANCE_LOCKED);
     }
 }
 
@@ -117,8 +117,8 @@ static void commit(Scene *scene, const BatchSelection *selection)
         scheduler_remove_decided(&scene->scheduler, job);
         job_free(job);
     }
-    EACH (EventQueue, queue, selection->queues)
-        scheduler_note_commit(queue, false, 0);
+    EACH (ScheduledEvent, event, selection->events)
+        scheduler_note_commit(event, false, 0);
     give_back(scene, selection, HINDRANCE_NONE);
 }
 
@@ -134,10 +134,10 @@ static void hinder(Scene *scene, Hindrance hindrance, uint64_t elapsed_ms)
     for (int try = 0; try < 2; try++) {
         pass_time(scene, try ? elapsed_ms : 50);
         const BatchSelection *selection = select_next(scene);
-        EACH (EventQueue, queue, selection->queues) {
-            Hindrance own = *queue->name == 'a' ? hindrance : HINDRANCE_NONE;
-            scheduler_note_try(&scene->scheduler, queue, own, scene->now_ms);
-            scheduler_give_back(&scene->scheduler, queue, own == HINDRANCE_LOCKED);
+        EACH (ScheduledEvent, event, selection->events) {
+            Hindrance own = *event->name == 'a' ? hindrance : HINDRANCE_NONE;
+            scheduler_note_try(&scene->scheduler, event, own, scene->now_ms);
+            scheduler_give_back(&scene->scheduler, event, own == HINDRANCE_LOCKED);
         }
     }
 }
@@ -209,9 +209,9 @@ static void a_busy_event_goes_alone_while_quiet_ones_gather(void **state)
     add_many(scene, "b", 64);
     add(scene, "c");
     const BatchSelection *busy = select_as(scene, (BatchSelection){.spares_quiet = true});
-    assert_true(busy->jobs.count == 64 && busy->queues.count == 1 && !busy->is_shared);
+    assert_true(busy->jobs.count == 64 && busy->events.count == 1 && !busy->is_shared);
     commit(scene, busy);
-    assert_int_equal(select_as(scene, (BatchSelection){.spares_quiet = true})->queues.count, 0);
+    assert_int_equal(select_as(scene, (BatchSelection){.spares_quiet = true})->events.count, 0);
     const BatchSelection *quiet = expect_next(scene, "1 66");
     assert_true(quiet->is_shared);
     commit(scene, quiet);
@@ -235,7 +235,7 @@ static void a_due_event_goes_without_jobs(void **state)
     scheduler_mark_due(&scene->scheduler, "a");
     scheduler_mark_due(&scene->scheduler, "a");
     const BatchSelection *selection = select_due(scene);
-    assert_int_equal(selection->queues.count, 1);
+    assert_int_equal(selection->events.count, 1);
     commit(scene, selection);
     assert_null(scene->scheduler.by_name);
 }
@@ -254,7 +254,7 @@ static void a_job_waits_behind_no_due_event(void **state)
     add_each(scene, "a b");
     assert_int_equal(scene->scheduler.due_count, 2 * BATCH_WEIGHT);
     const BatchSelection *selection = expect_next(scene, "1 2");
-    assert_int_equal(selection->queues.count, 2);
+    assert_int_equal(selection->events.count, 2);
     commit(scene, selection);
 }
 
@@ -265,10 +265,10 @@ static void unfinished_events_go_on_in_halves_until_each_is_alone(void **state)
     static const uint32_t COUNTS[] = {8, 4, 4, 2, 2, 2, 2, 1, 1};
     for (size_t i = 0; i < COUNT_OF(COUNTS); i++) {
         const BatchSelection *selection = select_due(scene);
-        assert_int_equal(selection->queues.count, COUNTS[i]);
+        assert_int_equal(selection->events.count, COUNTS[i]);
         assert_int_equal(selection->is_shared, COUNTS[i] > 1);
-        EACH (EventQueue, queue, selection->queues)
-            scheduler_note_commit(queue, true, selection->queues.count);
+        EACH (ScheduledEvent, event, selection->events)
+            scheduler_note_commit(event, true, selection->events.count);
         give_back(scene, selection, HINDRANCE_UNFINISHED);
     }
 }
