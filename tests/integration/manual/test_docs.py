@@ -17,7 +17,7 @@ from harness import Clock, Site, wait_until
 from harness.waiting import PATIENCE_S
 from operations.manual import documented_ops
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 ALL_PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 PAGES = [page for page in ALL_PAGES if "```redis" in page.read_text()]
 START_MS = int(datetime.fromisoformat("2030-06-01T08:00:00Z").timestamp()) * 1000
