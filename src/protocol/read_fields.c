@@ -78,28 +78,6 @@ static const char *read_states(Arena *arena, const cJSON *json, int64_t *states)
                : "must be one or more of confirmed, held, waiting, entered, cancelled and expired";
 }
 
-static const char *read_condition(Arena *arena, const cJSON *json, OnlyIf *only_if)
-{
-    if (strcmp(json->string, "state") == 0)
-        return only_if->states ? "is repeated" : read_states(arena, json, &only_if->states);
-    if (strcmp(json->string, "user") == 0)
-        return only_if->user.spelling ? "is repeated" : value_spelled(arena, json, &only_if->user);
-    return "is neither state nor user";
-}
-
-static const char *read_only_if(Arena *arena, const cJSON *json, OnlyIf *only_if)
-{
-    if (!value_is_object(json))
-        return "must be an object with a state, a user, or both";
-    const cJSON *member;
-    cJSON_ArrayForEach (member, json) {
-        const char *cause = cJSON_IsNull(member) ? NULL : read_condition(arena, member, only_if);
-        if (cause)
-            return arena_format(arena, "%.*s %s", MAX_NAME_BYTES, member->string, cause);
-    }
-    return NULL;
-}
-
 static const char *read_boolean(const cJSON *json, bool usual, bool *is_unusual)
 {
     const char *cause = value_boolean(json, is_unusual);
@@ -127,8 +105,8 @@ static const char *read_value(Arena *arena, const cJSON *json, const Field *fiel
         return read_list(arena, json, field, member);
     case KIND_DATA:
         return value_data(arena, json, member);
-    case KIND_ONLY_IF:
-        return read_only_if(arena, json, member);
+    case KIND_STATES:
+        return read_states(arena, json, member);
     case KIND_OVERRIDE:
         return read_words(arena, json, OVERRIDE_NAMES, 0, member)
                    ? NULL
@@ -138,6 +116,44 @@ static const char *read_value(Arena *arena, const cJSON *json, const Field *fiel
     default:
         return NULL;
     }
+}
+
+static const char *condition_names(Arena *arena, uint64_t conditions)
+{
+    const char *names = CONDITIONS[__builtin_ctzll(conditions)].name;
+    while ((conditions &= conditions - 1))
+        names = arena_format(arena, "%s%s%s", names, conditions & (conditions - 1) ? ", " : " or ",
+                             CONDITIONS[__builtin_ctzll(conditions)].name);
+    return names;
+}
+
+static const char *read_condition(Arena *arena, const cJSON *json, uint64_t allowed,
+                                  OnlyIf *only_if)
+{
+    for (int i = 0; i < CONDITION_COUNT; i++) {
+        const Field *condition = &CONDITIONS[i];
+        if (!(allowed >> i & 1) || strcmp(json->string, condition->name) != 0)
+            continue;
+        if (only_if->stated >> i & 1)
+            return "is repeated";
+        only_if->stated |= UINT64_C(1) << i;
+        return read_value(arena, json, condition, (char *)only_if + condition->offset);
+    }
+    return arena_format(arena, "is not %s", condition_names(arena, allowed));
+}
+
+static const char *read_only_if(Arena *arena, const cJSON *json, uint64_t allowed, OnlyIf *only_if)
+{
+    if (!value_is_object(json))
+        return arena_format(arena, "must be an object with %s", condition_names(arena, allowed));
+    const cJSON *member;
+    cJSON_ArrayForEach (member, json) {
+        const char *cause =
+            cJSON_IsNull(member) ? NULL : read_condition(arena, member, allowed, only_if);
+        if (cause)
+            return arena_format(arena, "%.*s %s", MAX_NAME_BYTES, member->string, cause);
+    }
+    return NULL;
 }
 
 static RareFields *own_rare_fields(Arena *arena, Request *request)
@@ -151,7 +167,9 @@ static const char *read_field(Arena *arena, const cJSON *json, const Field *fiel
 {
     char *owner = field->is_rare ? (char *)own_rare_fields(arena, request) : (char *)request;
     request->stated |= UINT64_C(1) << (field - FIELDS);
-    return read_value(arena, json, field, owner + field->offset);
+    void *member = owner + field->offset;
+    return field->kind == KIND_ONLY_IF ? read_only_if(arena, json, field->conditions, member)
+                                       : read_value(arena, json, field, member);
 }
 
 /* A bit for each field, and for each setting, that the object has had so far, null or not. */

@@ -3,6 +3,7 @@
 /* NOLINTBEGIN(bugprone-macro-parentheses): a member designator takes none. */
 #define COMMON(member) false, offsetof(Request, member)
 #define RARE(member) true, offsetof(RareFields, member)
+#define IN_ONLY_IF(member) false, offsetof(OnlyIf, member)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Two fields may share a name or a tag if no op has both. */
@@ -33,7 +34,9 @@ const Field FIELDS[FIELD_COUNT] = {
     [FIELD_NEW_OPTIONS] = {"options", KIND_NAME_SET, 'N', COMMON(options), 0, MAX_REQUEST_OPTIONS,
                            .has_no_default = true},
     [FIELD_WISH] = {"wait", KIND_FALSE_BY_DEFAULT, 'W', COMMON(wishes)},
-    [FIELD_ONLY_IF] = {"only_if", KIND_ONLY_IF, 'i', RARE(only_if)},
+    [FIELD_ONLY_IF] = {"only_if", KIND_ONLY_IF, 'i', RARE(only_if),
+                       .conditions = CONDITION(STATE) | CONDITION(USER) | CONDITION(QUANTITY) |
+                                     CONDITION(REDEEMED) | CONDITION(OPTIONS)},
     [FIELD_OVERRIDE] = {"override", KIND_OVERRIDE, 'v', COMMON(overrides)},
     [FIELD_ON_HAND] = {"on_hand", KIND_INTEGER, 'h', RARE(on_hand), 0, MAX_CAPACITY,
                        .has_no_default = true},
@@ -61,6 +64,25 @@ const Field FIELDS[FIELD_COUNT] = {
                             .has_no_default = true},
     [FIELD_WITHDRAW] = {"withdraw", KIND_FALSE_BY_DEFAULT, 'Y', RARE(withdraws)},
     [FIELD_AFTER] = {"after", KIND_NAME, '^', RARE(after)},
+    [FIELD_ADD] = {"add", KIND_INTEGER, '+', RARE(added), 1, MAX_QUANTITY},
+    [FIELD_ON_SHELF] = {"on_shelf", KIND_INTEGER, 'H', RARE(on_shelf), 0, MAX_CAPACITY,
+                        .has_no_default = true},
+    [FIELD_SKIP_UNCHANGED] = {"skip_unchanged", KIND_FALSE_BY_DEFAULT, '~', RARE(skips_unchanged)},
+    [FIELD_EVENT_ONLY_IF] = {"only_if", KIND_ONLY_IF, 'i', RARE(only_if),
+                             .conditions = CONDITION(LAST_CHANGE)},
+};
+
+/* Their tags stand among those of the fields, and so must differ from them. */
+const Field CONDITIONS[CONDITION_COUNT] = {
+    [CONDITION_STATE] = {"state", KIND_STATES, 'i', IN_ONLY_IF(states)},
+    [CONDITION_USER] = {"user", KIND_SPELLED, 'I', IN_ONLY_IF(user)},
+    [CONDITION_QUANTITY] = {"quantity", KIND_INTEGER, '1', IN_ONLY_IF(quantity), 1, MAX_QUANTITY},
+    [CONDITION_REDEEMED] = {"redeemed", KIND_INTEGER, '2', IN_ONLY_IF(redeemed), 0, MAX_QUANTITY,
+                            .has_no_default = true},
+    [CONDITION_OPTIONS] = {"options", KIND_NAME_SET, '3', IN_ONLY_IF(options), 0,
+                           MAX_REQUEST_OPTIONS, .has_no_default = true},
+    [CONDITION_LAST_CHANGE] = {"last_change", KIND_INTEGER, '4', IN_ONLY_IF(last_change), 0,
+                               MAX_LAST_CHANGE, .has_no_default = true},
 };
 
 const char *const OVERRIDE_NAMES[] = {"window", "line", "user_limit", "lone_seats", NULL};
@@ -115,7 +137,8 @@ static void add_field(Buffer *meaning, const Field *field, const void *member,
                       bool is_case_sensitive)
 {
     const EventSettings *const *settings = member;
-    const OnlyIf *only_if = member;
+    if (field->has_no_default)
+        add_text(meaning, field->tag, "");
     switch (field->kind) {
     case KIND_NAME:
         add_text(meaning, field->tag, *(const char *const *)member);
@@ -139,10 +162,6 @@ static void add_field(Buffer *meaning, const Field *field, const void *member,
     case KIND_DATA:
         add_number(meaning, field->tag, (int64_t)((const Data *)member)->hash);
         break;
-    case KIND_ONLY_IF:
-        add_number(meaning, field->tag, only_if->states);
-        add_text(meaning, 'I', key_of(&only_if->user, is_case_sensitive));
-        break;
     case KIND_SETTINGS:
         if (*settings)
             add_settings(meaning, EVENT_SETTINGS, (*settings)->values, 0, EVENT_SETTING_COUNT);
@@ -155,15 +174,23 @@ static void add_field(Buffer *meaning, const Field *field, const void *member,
     }
 }
 
+static void add_conditions(Buffer *meaning, const OnlyIf *only_if, bool is_case_sensitive)
+{
+    for (uint64_t rest = only_if->stated; rest; rest &= rest - 1) {
+        const Field *condition = &CONDITIONS[__builtin_ctzll(rest)];
+        add_field(meaning, condition, (const char *)only_if + condition->offset, is_case_sensitive);
+    }
+}
+
 void fields_add_meaning(Buffer *meaning, const Request *leaf, const char *op_name,
                         bool is_case_sensitive)
 {
     add_text(meaning, '!', op_name);
     for (uint64_t rest = leaf->stated | IMPLIED_FIELDS; rest; rest &= rest - 1) {
         const Field *field = &FIELDS[__builtin_ctzll(rest)];
-        if (field->has_no_default)
-            add_text(meaning, field->tag, "");
-        if (field->tag)
+        if (field->kind == KIND_ONLY_IF)
+            add_conditions(meaning, field_member(field, leaf), is_case_sensitive);
+        else if (field->tag)
             add_field(meaning, field, field_member(field, leaf), is_case_sensitive);
     }
 }

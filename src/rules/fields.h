@@ -57,6 +57,10 @@ typedef enum {
     FIELD_NEW_TOGETHER,
     FIELD_WITHDRAW,
     FIELD_AFTER,
+    FIELD_ADD,
+    FIELD_ON_SHELF,
+    FIELD_SKIP_UNCHANGED,
+    FIELD_EVENT_ONLY_IF,
     FIELD_COUNT
 } FieldId;
 
@@ -64,6 +68,19 @@ typedef enum {
 #define FIELD(name) (UINT64_C(1) << FIELD_##name)
 
 _Static_assert(FIELD_COUNT <= 64, "a field is a bit");
+
+/* What an `only_if` can hold. Their order too is part of stored fingerprints. */
+typedef enum {
+    CONDITION_STATE,
+    CONDITION_USER,
+    CONDITION_QUANTITY,
+    CONDITION_REDEEMED,
+    CONDITION_OPTIONS,
+    CONDITION_LAST_CHANGE,
+    CONDITION_COUNT
+} ConditionId;
+
+#define CONDITION(name) (UINT64_C(1) << CONDITION_##name)
 
 typedef enum {
     KIND_ENVELOPE, /* It says where the request goes, or what it is made of. */
@@ -77,7 +94,8 @@ typedef enum {
     KIND_NAME_LIST,
     KIND_SPELLED_LIST,
     KIND_DATA,
-    KIND_ONLY_IF,
+    KIND_ONLY_IF, /* An object of conditions. */
+    KIND_STATES,
     KIND_OVERRIDE,
     KIND_SETTINGS, /* Stands for all of EVENT_SETTINGS. */
     KIND_OPTION_CHANGES,
@@ -89,12 +107,14 @@ typedef struct {
     FieldKind kind;
     char tag; /* In the fingerprint; or 0 if it is no part of the request's meaning. */
     bool is_rare;
-    size_t offset;       /* In Request, or in RareFields. */
+    size_t offset;       /* In Request or RareFields; for a condition, in OnlyIf. */
     int64_t least, most; /* Of an integer, or of a list's length. */
     bool has_no_default; /* Zero or empty is not the same as absent. */
+    uint64_t conditions; /* Those that an `only_if` may have. */
 } Field;
 
 extern const Field FIELDS[FIELD_COUNT];
+extern const Field CONDITIONS[CONDITION_COUNT];
 
 /* The words of `override`, by bit. Ends at NULL. */
 extern const char *const OVERRIDE_NAMES[];

@@ -16,6 +16,7 @@ typedef enum {
     OP_RELEASE,
     OP_CANCEL,
     OP_REDEEM,
+    OP_UNREDEEM,
     OP_CHANGE,
     OP_ADMIT,
     OP_RESTOCK,
@@ -48,8 +49,13 @@ typedef struct {
 } Data;
 
 typedef struct {
-    int64_t states; /* A bit for each State that it allows, or 0 for any. */
+    uint64_t stated; /* A bit for each condition that it has. */
+    int64_t states;  /* A bit for each State that it allows. */
     Spelled user;
+    int64_t quantity;
+    int64_t redeemed;
+    List options; /* Names, sorted, each once. */
+    int64_t last_change;
 } OnlyIf;
 
 typedef enum {
@@ -73,9 +79,12 @@ typedef struct {
     const char *after; /* The seat that new ones follow. */
     int64_t supply;    /* A restock's quantity. */
     int64_t on_hand;
+    int64_t on_shelf;
+    int64_t added; /* A change's `add`. */
     int64_t expires_ms;
     int64_t from, to;
     bool only_free;
+    bool skips_unchanged;
     bool never_creates;
     bool forces;
     bool cancels;

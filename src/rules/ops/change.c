@@ -1,4 +1,6 @@
 /* Changing a registration in place. Only increases are checked. */
+#include <inttypes.h>
+
 #include "base/text.h"
 #include "rules/kinds/kinds.h"
 #include "rules/ops/named.h"
@@ -9,14 +11,17 @@
 #include "rules/parts/users.h"
 #include "rules/parts/waitlist.h"
 
-#define PLACE_FIELDS (FIELD(QUANTITY) | FIELD(NEW_OPTIONS) | FIELD(SEATS))
+#define PLACE_FIELDS (FIELD(QUANTITY) | FIELD(ADD) | FIELD(NEW_OPTIONS) | FIELD(SEATS))
 #define CHANGING_FIELDS (PLACE_FIELDS | FIELD(USER) | FIELD(DATA) | FIELD(REPLACE_CODES))
 
 static Fault complete(Request *request)
 {
     uint64_t changing = request->stated & CHANGING_FIELDS;
     if (!changing)
-        return (Fault){"quantity", "or options, user, data, seats or replace_codes is required"};
+        return (Fault){"quantity",
+                       "or add, options, user, data, seats or replace_codes is required"};
+    if (changing & FIELD(ADD) && changing & (FIELD(QUANTITY) | FIELD(SEATS)))
+        return (Fault){"add", "cannot go with quantity or seats"};
     if (request->wishes && changing != FIELD(NEW_OPTIONS))
         return (Fault){"wait", "is only for a change of options alone"};
     return request_count_picks(request);
@@ -74,6 +79,16 @@ static Result check_state(Context *context, const Event *event, const Grant *gra
     return passed();
 }
 
+static Result check_sum(const Event *event, const RegistrationRow *row, int64_t added)
+{
+    int64_t most = event->kind->most_quantity;
+    if (!added || row->quantity + added <= most)
+        return passed();
+    return refuse_invalid(
+        event, "add",
+        arena_format(event->arena, "That would take its quantity above %" PRId64 ".", most));
+}
+
 /* Picks bring their price class with them. */
 static void draft(Context *context, Event *event, const Request *request, Grant *grant,
                   const OptionSet *options)
@@ -88,6 +103,7 @@ static void draft(Context *context, Event *event, const Request *request, Grant 
         next->options = options->json;
     if (request->quantity)
         next->quantity = request->quantity;
+    next->quantity += request->rare->added;
     if (request->stated & FIELD(NEW_TOGETHER) && kind_has_blocks(event))
         next->sits_apart = request->sits_apart;
     if (takes_places(request))
@@ -120,6 +136,7 @@ static Result change(Context *context, Event *event, const Request *request)
     PASS_OR_RETURN(check_fields(context, event, request, &grant.picks, &options));
     PASS_OR_RETURN(named_find(context, event, request, &grant.registration));
     PASS_OR_RETURN(check_state(context, event, &grant));
+    PASS_OR_RETURN(check_sum(event, &grant.registration->row, request->rare->added));
 
     const RegistrationRow was = grant.registration->row;
     draft(context, event, request, &grant, options);

@@ -54,6 +54,23 @@ Result code_redeem(Context *context, Event *event, const Request *request)
     return describe(event, code, STATUS_REDEEMED, NULL);
 }
 
+Result code_unredeem(Context *context, Event *event, const Request *request)
+{
+    Code *code;
+    PASS_OR_RETURN(code_find(context, event, request, &code));
+    if (code->row.state == CODE_REDEEMED) {
+        codes_unredeem(context, event, code);
+        changes_add(context, event, CHANGE_CODE);
+    }
+    Status status = status_of(context, event, code);
+    if (code->row.state == CODE_ISSUED)
+        return describe(event, code, status, NULL);
+    Result result = describe(event, code, STATUS_WRONG_STATE,
+                             "This code belongs to no confirmed registration.");
+    result.reply->state = status_name(status);
+    return result;
+}
+
 static Result check_pool(Context *context, Event *event, const Request *request)
 {
     if (!event->row.settings.codes)

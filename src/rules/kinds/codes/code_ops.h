@@ -5,3 +5,4 @@
 
 Rule code_get;
 Rule code_redeem;
+Rule code_unredeem;

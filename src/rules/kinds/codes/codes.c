@@ -165,6 +165,12 @@ void codes_redeem(Context *context, Event *event, Code *code)
     code->row.redeemed_ms = context->now_ms;
 }
 
+void codes_unredeem(Context *context, Event *event, Code *code)
+{
+    set_state(context, event, code, CODE_ISSUED);
+    code->row.redeemed_ms = 0;
+}
+
 void codes_void_free(Context *context, Event *event, Code *code)
 {
     REQUIRE(code->row.state == CODE_FREE);

@@ -17,6 +17,7 @@ Outcome codes_fit(Context *context, Event *event, const RegistrationRow *row, Re
 /* Adds those that the pool lacks, which must have been looked up. There is no undoing it. */
 void codes_add(Context *context, Event *event, const Request *request, Reply *counts);
 void codes_redeem(Context *context, Event *event, Code *code);
+void codes_unredeem(Context *context, Event *event, Code *code);
 void codes_void_free(Context *context, Event *event, Code *code);
 
 /* Ends the free codes whose time has come. */
