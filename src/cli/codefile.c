@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "cli/table/body.h"
 #include "cli/table/doubtful_cells.h"
-#include "cli/table/suspect_cells.h"
 #include "protocol/value.h"
 
 #define DEFAULT_COLUMN "code"
@@ -17,7 +16,7 @@ typedef struct {
     CodeFile *file;
     Header header;
     Body body;
-    Suspects suspects;
+    const Suspects *suspects;
     size_t code_column, status_column;
     bool has_other_status; /* A status that `export` never writes, which is ignored. */
     bool has_title;
@@ -145,7 +144,7 @@ static bool count_if_spent(Reader *reader, const Row *row)
 
 static void note_doubts(Reader *reader, const Row *row, Span code)
 {
-    if (suspects_match(&reader->suspects, SUSPECT_MANGLED, code.bytes))
+    if (suspects_match(reader->suspects, SUSPECT_MANGLED, code.bytes))
         doubt_note(&reader->doubts.mangled, row->line, code);
     else if (code.bytes[0] == '#' && isalpha((uint8_t)code.bytes[1]))
         doubt_note(&reader->marked, row->line, code);
@@ -208,7 +207,7 @@ static bool refuse_remark(size_t line, const char *code, Problem *problem)
 /* A line of prose that got into a pool would be handed to a customer. */
 static bool check_for_prose(const Reader *reader, Problem *problem)
 {
-    const Suspects *suspects = &reader->suspects;
+    const Suspects *suspects = reader->suspects;
     const char *first = reader->file->codes.bytes;
     if (!first)
         return true;
@@ -259,19 +258,18 @@ static void write_warnings(const Reader *reader, bool is_guessed)
     name_ignored_columns(reader, out);
 }
 
-bool codefile_parse(CodeFile *file, TextFile *source, const char *column, Problem *problem)
+bool codefile_parse(CodeFile *file, TextFile *source, const char *column, const Suspects *suspects,
+                    Problem *problem)
 {
     *file = (CodeFile){0};
     if (!text_file_expect_table(source, problem))
         return false;
-    Reader reader = {.file = file};
-    suspects_init(&reader.suspects);
+    Reader reader = {.file = file, .suspects = suspects};
     bool ok =
         read_header(&reader, (Span){source->text.bytes, source->text.length}, column, problem) &&
         read_rows(&reader, problem) && check_for_prose(&reader, problem);
     if (ok)
         write_warnings(&reader, source->is_guessed);
-    suspects_free(&reader.suspects);
     body_close(&reader.body);
     arena_free(&reader.arena);
     return ok;

@@ -5,6 +5,7 @@
  * A CodeFile owns its buffers until codefile_free(), which must follow a failure too. */
 #pragma once
 
+#include "cli/table/suspect_cells.h"
 #include "cli/table/text_file.h"
 
 /* The statuses in an export of codes that must not go out from another pool. */
@@ -19,6 +20,7 @@ typedef struct {
 } CodeFile;
 
 /* `column` is the heading of the codes, or NULL for "code" or none. */
-bool codefile_parse(CodeFile *file, TextFile *source, const char *column, Problem *problem);
+bool codefile_parse(CodeFile *file, TextFile *source, const char *column, const Suspects *suspects,
+                    Problem *problem);
 size_t codefile_spent_count(const CodeFile *file);
 void codefile_free(CodeFile *file);

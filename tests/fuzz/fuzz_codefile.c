@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "cli/codefile.h"
 #include "cli/table/cell.h"
+#include "shared_suspects.h"
 #include "target.h"
 
 static bool parse(CodeFile *file, Span bytes, const char *column, Problem *problem)
@@ -9,7 +10,7 @@ static bool parse(CodeFile *file, Span bytes, const char *column, Problem *probl
     *file = (CodeFile){0};
     TextFile source;
     bool ok = text_file_decode(&source, bytes, NULL, problem) &&
-              codefile_parse(file, &source, column, problem);
+              codefile_parse(file, &source, column, shared_suspects(), problem);
     text_file_free(&source);
     return ok;
 }

@@ -23,9 +23,12 @@ typedef struct {
 static bool parse(CodeFile *file, const Case *one, Problem *problem)
 {
     *file = (CodeFile){0};
+    Suspects suspects;
+    suspects_init(&suspects);
     TextFile source;
     bool ok = text_file_decode(&source, one->bytes, one->encoding, problem) &&
-              codefile_parse(file, &source, one->column, problem);
+              codefile_parse(file, &source, one->column, &suspects, problem);
+    suspects_free(&suspects);
     text_file_free(&source);
     return ok;
 }

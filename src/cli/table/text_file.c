@@ -46,18 +46,28 @@ static bool is_enclosed(Span text, const char *start, const char *end)
            memcmp(text.bytes + text.length - strlen(end), end, strlen(end)) == 0;
 }
 
+static bool could_be(size_t kind, Span bytes)
+{
+    return is_enclosed(text_trim(bytes), OTHER_KINDS[kind].start, OTHER_KINDS[kind].end) ||
+           memchr(bytes.bytes, '\0', bytes.length);
+}
+
 static bool check_type(const char *type, Span bytes, Problem *problem)
 {
-    bool is_binary = memchr(bytes.bytes, '\0', bytes.length);
     for (size_t i = 0; i < COUNT_OF(OTHER_KINDS); i++)
-        if (strstr(type, OTHER_KINDS[i].type) &&
-            (is_binary || is_enclosed(text_trim(bytes), OTHER_KINDS[i].start, OTHER_KINDS[i].end)))
+        if (strstr(type, OTHER_KINDS[i].type) && could_be(i, bytes))
             return problem_set(problem, "line 1: this is %s: save it as CSV", OTHER_KINDS[i].name);
     return true;
 }
 
 static bool check_kind(Span bytes, Problem *problem)
 {
+    /* Asking libmagic takes far longer than reading a small file. */
+    bool would_believe = false;
+    for (size_t i = 0; i < COUNT_OF(OTHER_KINDS) && !would_believe; i++)
+        would_believe = could_be(i, bytes);
+    if (!would_believe)
+        return true;
     magic_t magic = magic_open(MAGIC_MIME_TYPE);
     REQUIRE(magic);
     const char *type =
