@@ -11,7 +11,7 @@
 
 #define EXIT_REFUSED 1
 #define EXIT_TROUBLE 2 /* Bad usage or settings, or no way to do the job. */
-#define MAX_FLAGS 6
+#define MAX_FLAGS 10
 #define ANY_NUMBER 1000
 
 typedef struct {
@@ -36,7 +36,7 @@ typedef struct {
     const char *details;  /* More lines of help, or NULL. */
     int least_operands, most_operands;
     Flag flags[MAX_FLAGS];
-    bool ignores_settings; /* So it works for a user who may not read them. */
+    bool ignores_settings;                    /* So it works for a user who may not read them. */
     int (*run)(const Invocation *invocation); /* Returns the exit status. */
 } Command;
 

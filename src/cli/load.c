@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 #include "cli/command.h"
-#include "cli/field_type.h"
-#include "cli/load/repeats.h"
 #include "cli/load/sender.h"
 #include "cli/request_words.h"
 #include "cli/stream.h"
@@ -12,7 +10,11 @@
 
 enum {
     FLAG_MAP,
+    FLAG_SET,
+    FLAG_IGNORE_OTHERS,
     FLAG_DATA,
+    FLAG_SUM,
+    FLAG_SKIP_BAD,
     FLAG_DRY_RUN,
     FLAG_RUN,
     FLAG_ENCODING,
@@ -23,110 +25,100 @@ typedef struct {
     const char *name; /* Of the file, in messages. */
     TextFile text;
     RowRules rules;
-    size_t row_count;
-    size_t fault_count;
-    LoadHash hash;
+    bool skips_bad;
+    CheckedFile checked;
     RetryingClient client;
     Outcomes outcomes;
-    Buffer message;
     Arena arena;
 } Load;
 
-static bool read_rename(Load *load, const char *flag, Problem *problem)
+static bool read_columns(Load *load, const Invocation *invocation, Problem *problem)
 {
-    const char *equals = strrchr(flag, '=');
-    if (!equals || equals == flag)
-        return problem_set(problem, "--map takes COLUMN=FIELD, not \"%s\"", flag);
-    Rename *rename = ARENA_NEW(&load->arena, Rename);
-    *rename = (Rename){header_fold(&load->arena, (Span){flag, (size_t)(equals - flag)}),
-                       header_fold(&load->arena, span_of(equals + 1))};
-    list_append(&load->rules.renames, &load->arena, rename);
-    return !*rename->field || is_request_field(rename->field) ||
-           problem_set(problem, "--map: no op has a field \"%s\"", rename->field);
+    ColumnRules *columns = &load->rules.columns;
+    EACH (const char, flag, invocation->repeated_flags[FLAG_MAP])
+        if (!columns_add_rename(columns, &load->arena, flag, problem))
+            return false;
+    EACH (const char, flag, invocation->repeated_flags[FLAG_SET])
+        if (!columns_add_template(columns, &load->arena, flag, problem))
+            return false;
+    columns->ignores_others = invocation->flags[FLAG_IGNORE_OTHERS];
+    if (columns->ignores_others && !columns->renames.count && !columns->templates.count)
+        return problem_set(problem, "--ignore-others needs --map or --set, or no column is left");
+    return !columns->ignores_others || !invocation->flags[FLAG_DATA] ||
+           problem_set(problem, "--ignore-others drops the columns that --data would keep");
 }
 
 static bool read_rules(Load *load, const Invocation *invocation, Problem *problem)
 {
     RowRules *rules = &load->rules;
     rules->keeps_data = invocation->flags[FLAG_DATA];
-    EACH (const char, flag, invocation->repeated_flags[FLAG_MAP])
-        if (!read_rename(load, flag, problem))
-            return false;
-    return words_read(&rules->shared, &load->arena, invocation->operands + 1,
+    rules->adds_up_counts = invocation->flags[FLAG_SUM];
+    load->skips_bad = invocation->flags[FLAG_SKIP_BAD];
+    return read_columns(load, invocation, problem) &&
+           words_read(&rules->shared, &load->arena, invocation->operands + 1,
                       invocation->operand_count - 1, problem) &&
            (!members_find(rules->shared, "id") ||
             problem_set(problem, "the rows cannot share an id; to name this run, use --run"));
 }
 
-static bool check_request(Load *load, const RowRequest *request, Repeats *repeats, Problem *problem)
+static void report_fault(void *context, const char *fault)
 {
-    Arena arena = {0};
-    Parsed parsed;
-    request_file_parse(&parsed, &arena, &load->message, request,
-                       row_id(&arena, &load->hash, ++load->row_count), &load->client);
-    const char *cause = parsed.refusal ? parsed.refusal->message : parsed.rejection;
-    bool ok = cause ? problem_set(problem, "line %zu: %s", request->line, cause)
-                    : repeats_check(repeats, &parsed.request, request->line, problem);
-    if (ok)
-        load_hash_add(&load->hash, &parsed.request, members_find(request->members, "id"));
-    arena_free(&arena);
-    return ok;
+    const Load *load = context;
+    if (load->skips_bad || load->checked.bad_count <= MAX_SHOWN_FAULTS)
+        command_fail("%s: %s", load->name, fault);
 }
 
-static void check_rows(Load *load, RequestFile *file, const char *run, Buffer *warnings)
+static bool check_bad_rows(const Load *load, Problem *problem)
 {
-    load_hash_start(&load->hash, run);
-    Repeats repeats = {0};
-    RowRequest request;
-    Problem fault;
-    for (RecordResult result; (result = request_file_next(file, &request, &fault)) != RECORD_END;) {
-        bool is_good = result == RECORD_READ && check_request(load, &request, &repeats, &fault);
-        if (!is_good && ++load->fault_count <= MAX_SHOWN_FAULTS)
-            command_fail("%s: %s", load->name, fault.text);
-    }
-    load_hash_finish(&load->hash);
-    request_file_add_warnings(file, warnings);
-    repeats_add_warnings(&repeats, warnings);
-    repeats_free(&repeats);
+    const CheckedFile *checked = &load->checked;
+    size_t count = checked->bad_count;
+    bool can_skip = checked->good_count && !checked->is_broken;
+    if (load->skips_bad && checked->is_broken)
+        return problem_set(problem, "the rest cannot be read, so --skip-bad is no help");
+    if (count && !(load->skips_bad && can_skip))
+        return problem_set(problem, "%zu bad row%s%s", count, count == 1 ? "" : "s",
+                           can_skip ? ", which --skip-bad would leave out" : "");
+    return checked->good_count || problem_set(problem, "there are no rows in it");
 }
 
 static bool check_file(Load *load, const Invocation *invocation, Problem *problem)
 {
     const char *const *flags = invocation->flags;
+    CheckedFile *checked = &load->checked;
+    *checked = (CheckedFile){&load->text,   &load->rules,
+                             &load->client, flags[FLAG_RUN] ? flags[FLAG_RUN] : "",
+                             report_fault,  load};
     Problem cause;
-    if (!text_file_read(&load->text, invocation->operands[0], flags[FLAG_ENCODING], &cause) ||
-        !records_prepare(&load->text, &cause))
-        return problem_set(problem, "%s: %s", load->name, cause.text);
-
-    RequestFile file;
-    Buffer warnings = {0};
-    bool ok = request_file_open(&file, &load->text, &load->rules, &cause) ||
-              problem_set(problem, "%s: %s", load->name, cause.text);
-    if (ok) {
-        check_rows(load, &file, flags[FLAG_RUN] ? flags[FLAG_RUN] : "", &warnings);
-        command_warn_of_file(load->name, &warnings);
-    }
-    buffer_free(&warnings);
-    request_file_close(&file);
-    if (load->fault_count)
-        return problem_set(problem, "%s: %zu bad row%s", load->name, load->fault_count,
-                           load->fault_count == 1 ? "" : "s");
-    return ok &&
-           (load->row_count || problem_set(problem, "%s: there are no rows in it", load->name));
+    bool ok = text_file_read(&load->text, invocation->operands[0], flags[FLAG_ENCODING], &cause) &&
+              records_prepare(&load->text, &cause) && checked_file_read(checked, &cause) &&
+              check_bad_rows(load, &cause);
+    if (ok)
+        joined_file_review(checked);
+    repeats_add_warnings(&checked->repeats, &checked->warnings);
+    command_warn_of_file(load->name, &checked->warnings);
+    return ok || problem_set(problem, "%s: %s", load->name, cause.text);
 }
 
-static bool print_first_row(Load *load, RequestFile *file, Problem *problem)
+static bool print_first_request(Load *load, Problem *problem)
 {
+    const CheckedFile *checked = &load->checked;
+    JoinedFile file;
     RowRequest request;
-    REQUIRE(request_file_next(file, &request, problem) == RECORD_READ);
-    Buffer out = {0};
-    buffer_format(&out, "%zu row%s checked, and nothing was sent. The first request would be:\n",
-                  load->row_count, load->row_count == 1 ? " was" : "s were");
-    buffer_clear(&load->message);
-    request_file_write(&load->message, &request, row_id(&load->arena, &load->hash, 1), NULL);
-    stream_add_json(&out, buffer_text(&load->message));
+    joined_file_open(&file, checked);
+    REQUIRE(joined_file_next(&file, &request));
+    Buffer message = {0}, out = {0};
+    request_file_write(&message, &request, row_id(&load->arena, &checked->hash, 1), NULL);
+    joined_file_close(&file);
+
+    size_t row_count = checked->good_count + checked->bad_count;
+    buffer_format(&out, "%zu row%s checked, ", row_count, row_count == 1 ? " was" : "s were");
+    if (checked->bad_count)
+        buffer_format(&out, "%zu would be skipped as bad, ", checked->bad_count);
+    buffer_add(&out, "and nothing was sent. The first request would be:\n");
+    stream_add_json(&out, buffer_text(&message));
     buffer_add_char(&out, '\n');
     bool ok = stream_print(&out, problem);
+    buffer_free(&message);
     buffer_free(&out);
     return ok;
 }
@@ -139,14 +131,12 @@ static int load_file(Load *load, const Invocation *invocation)
         !(is_dry_run || producer_connect(&load->client.producer, &problem)))
         return command_fail("%s; nothing was sent", problem.text);
 
-    RequestFile file;
-    REQUIRE(request_file_open(&file, &load->text, &load->rules, &problem));
-    bool ok = is_dry_run ? print_first_row(load, &file, &problem)
-                         : sender_send(&load->client, &file, load->row_count, &load->hash,
-                                       &load->outcomes, &problem);
-    request_file_close(&file);
-    if (ok)
-        return load->outcomes.exit_status;
+    Outcomes *outcomes = &load->outcomes;
+    outcomes->skipped_count = load->checked.bad_count;
+    outcomes->exit_status = outcomes->skipped_count ? EXIT_REFUSED : EXIT_SUCCESS;
+    if (is_dry_run ? print_first_request(load, &problem)
+                   : sender_send(&load->client, &load->checked, outcomes, &problem))
+        return outcomes->exit_status;
     return command_fail("%s%s", problem.text,
                         is_dry_run ? "" : "; run this again to send the rest");
 }
@@ -166,7 +156,7 @@ static int load_main(const Invocation *invocation)
     client_close(&load.client);
     outcomes_free(&load.outcomes);
     text_file_free(&load.text);
-    buffer_free(&load.message);
+    checked_file_free(&load.checked);
     arena_free(&load.arena);
     suspects_free(&suspects);
     return status;
@@ -183,7 +173,11 @@ const Command LOAD_COMMAND = {
     .most_operands = ANY_NUMBER,
     .flags[FLAG_MAP] = {"map", "COLUMN=FIELD",
                         "read a column as a field, or with no FIELD drop it"},
+    .flags[FLAG_SET] = {"set", "FIELD=TEXT", "build a field from cells, as in event={SKU}@{Shop}"},
+    .flags[FLAG_IGNORE_OTHERS] = {"ignore-others", NULL, "drop the columns that no flag names"},
     .flags[FLAG_DATA] = {"data", NULL, "keep the columns that are no fields in data"},
+    .flags[FLAG_SUM] = {"sum", NULL, "add up the rows of a stock take that name one item"},
+    .flags[FLAG_SKIP_BAD] = {"skip-bad", NULL, "send the good rows, and name the bad ones"},
     .flags[FLAG_DRY_RUN] = {"dry-run", NULL, "check every row, and send none"},
     .flags[FLAG_RUN] = {"run", "NAME", "let a file that was loaded before count again"},
     .flags[FLAG_ENCODING] = {"encoding", "NAME", "read the file in this encoding"},

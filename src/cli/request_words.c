@@ -12,6 +12,24 @@ void members_append(List *members, Arena *arena, const char *name, const char *j
     list_append(members, arena, member);
 }
 
+List members_copy(List members, Arena *arena)
+{
+    List copy = {0};
+    EACH (const Member, member, members)
+        members_append(&copy, arena, arena_copy_text(arena, member->name),
+                       arena_copy_text(arena, member->json));
+    return copy;
+}
+
+void members_replace(List *members, Arena *arena, const char *name, const char *json)
+{
+    const List old = *members;
+    *members = (List){0};
+    EACH (const Member, member, old)
+        members_append(members, arena, member->name,
+                       strcmp(member->name, name) == 0 ? json : member->json);
+}
+
 const Member *members_find(List members, const char *name)
 {
     EACH (const Member, member, members)

@@ -17,6 +17,12 @@ bool words_read(List *members, Arena *arena, char *const *texts, int count, Prob
 
 void members_append(List *members, Arena *arena, const char *name, const char *json);
 
+/* Copies their text too. */
+List members_copy(List members, Arena *arena);
+
+/* Changes the list, and not the Member that was in it. */
+void members_replace(List *members, Arena *arena, const char *name, const char *json);
+
 /* NULL if there is none. */
 const Member *members_find(List members, const char *name);
 

@@ -1,80 +1,103 @@
-/* Any bytes give causes or messages that are JSON, and the same ones on a second reading. */
+/* Any bytes give causes, and requests that the daemon can read. Each row is bad or is in exactly
+ * one request, on every reading.
+ *
+ * The input's size picks the flags. Lines at its top that start with "--set " are flags too. */
 #include "base/memory.h"
-#include "cli/load/request_file.h"
+#include "cli/load/joined_file.h"
 #include "cli/request_words.h"
-#include "protocol/parse.h"
 #include "protocol/scan.h"
+#include "shared_suspects.h"
 #include "target.h"
 
-static void check_message(const Buffer *message)
+#define SET_FLAG "--set "
+#define REPLY_KEY "q:reply:own"
+
+static void check_fault(void *context, const char *fault)
 {
-    Span text = {message->bytes, message->length};
-    cJSON *object = scan_object(text, NULL);
-    REQUIRE(object && strlen(text.bytes) == text.length);
-    cJSON_Delete(object);
+    (void)context;
+    REQUIRE(text_starts_with(fault, "line "));
+}
+
+static void check_request(const CheckedFile *checked, const RowRequest *request, Buffer *message)
+{
     Arena arena = {0};
     Parsed parsed;
-    request_parse(&parsed, &arena, text, "q:reply:");
-    REQUIRE(parsed.refusal || parsed.rejection || strcmp(parsed.reply_to, "q:reply:own") == 0);
+    request_file_parse(&parsed, &arena, message, request, "row", checked->client);
+    REQUIRE(!parsed.refusal && !parsed.rejection && strcmp(parsed.reply_to, REPLY_KEY) == 0);
+    cJSON *object = scan_object((Span){message->bytes, message->length}, NULL);
+    REQUIRE(object && strlen(buffer_text(message)) == message->length);
+    cJSON_Delete(object);
     arena_free(&arena);
 }
 
-static void read_all(const TextFile *text, const RowRules *rules, Buffer *transcript)
+static void read_all(const CheckedFile *checked, Buffer *transcript)
 {
-    RequestFile file;
-    RowRequest request;
-    Problem problem = {0};
-    bool is_open = request_file_open(&file, text, rules, &problem);
-    REQUIRE(is_open || *problem.text);
-    for (RecordResult result;
-         is_open && (result = request_file_next(&file, &request, &problem)) != RECORD_END;) {
-        Buffer message = {0};
-        if (result == RECORD_READ) {
-            request_file_write(&message, &request, "row", "q:reply:own");
-            buffer_add(transcript, buffer_text(&message));
-            check_message(&message);
-        } else {
-            REQUIRE(text_starts_with(problem.text, "line "));
-        }
-        buffer_free(&message);
+    JoinedFile file;
+    Buffer message = {0};
+    size_t row_count = 0;
+    joined_file_open(&file, checked);
+    for (RowRequest request; joined_file_next(&file, &request); row_count += request.row_count) {
+        check_request(checked, &request, &message);
+        buffer_add(transcript, buffer_text(&message));
     }
-    request_file_add_warnings(&file, transcript);
-    request_file_close(&file);
+    REQUIRE(row_count == checked->good_count);
+    joined_file_close(&file);
+    buffer_free(&message);
 }
 
-/* Compiling them for each input would take most of the fuzzer's time. */
-static const Suspects *shared_suspects(void)
+static void load(const TextFile *text, const RowRules *rules)
 {
-    static Suspects suspects;
-    static bool is_ready;
-    if (!is_ready)
-        suspects_init(&suspects);
-    is_ready = true;
-    return &suspects;
+    const RedisConfig redis = {.prefix = "q"};
+    const RetryingClient client = {.producer.config = &redis, .reply_key = REPLY_KEY};
+    CheckedFile checked = {text, rules, &client, "", check_fault};
+    Problem problem = {0};
+    Buffer first = {0}, second = {0};
+    if (checked_file_read(&checked, &problem)) {
+        joined_file_review(&checked);
+        repeats_add_warnings(&checked.repeats, &checked.warnings);
+        read_all(&checked, &first);
+        read_all(&checked, &second);
+        REQUIRE(strcmp(buffer_text(&first), buffer_text(&second)) == 0);
+    } else {
+        REQUIRE(*problem.text);
+    }
+    buffer_free(&first);
+    buffer_free(&second);
+    checked_file_free(&checked);
+}
+
+/* Takes the lines that are flags off `*bytes`. */
+static void take_templates(Span *bytes, ColumnRules *columns, Arena *arena)
+{
+    const size_t skipped = strlen(SET_FLAG);
+    while (bytes->length > skipped && memcmp(bytes->bytes, SET_FLAG, skipped) == 0) {
+        Cursor cursor = {*bytes};
+        Span line = cursor_take_line(&cursor);
+        *bytes = cursor.text;
+        char *flag = arena_copy(arena, line.bytes + skipped, line.length - skipped);
+        flag[strcspn(flag, "\n")] = '\0';
+        Problem problem = {0};
+        REQUIRE(columns_add_template(columns, arena, flag, &problem) || *problem.text);
+    }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     Arena arena = {0};
-    RowRules rules = {.keeps_data = size % 2, .suspects = shared_suspects()};
+    Problem problem;
+    Span bytes = {(const char *)data, size};
+    RowRules rules = {.columns.ignores_others = size % 11 == 0,
+                      .keeps_data = size % 2,
+                      .adds_up_counts = size % 5 < 2,
+                      .suspects = shared_suspects()};
     if (size % 3 == 0)
         members_append(&rules.shared, &arena, "event", "\"conf\"");
-    const Rename rename = {"e-mail", "user"};
     if (size % 7 == 0)
-        list_append(&rules.renames, &arena, &rename);
+        REQUIRE(columns_add_rename(&rules.columns, &arena, "e-mail=user", &problem));
+    take_templates(&bytes, &rules.columns, &arena);
     TextFile text;
-    Problem problem;
-    Buffer first = {0}, second = {0};
-    /* libmagic is slow, and has little say in what follows. */
-    bool skips_magic = size % 64;
-    if (text_file_decode(&text, (Span){(const char *)data, size}, NULL, &problem) &&
-        (skips_magic || records_prepare(&text, &problem))) {
-        read_all(&text, &rules, &first);
-        read_all(&text, &rules, &second);
-        REQUIRE(strcmp(buffer_text(&first), buffer_text(&second)) == 0);
-    }
-    buffer_free(&first);
-    buffer_free(&second);
+    if (text_file_decode(&text, bytes, NULL, &problem) && records_prepare(&text, &problem))
+        load(&text, &rules);
     text_file_free(&text);
     arena_free(&arena);
     return 0;

@@ -76,6 +76,7 @@ def test_the_manual_page_is_well_formed(prefix):
     ("import co", ""),
     ("import --column code pool co", "codes.csv"),
     ("send --timeout ", ""),
+    ("load --set event=x co", "codes.csv"),
     ("nonsense --", ""),
 ])
 def test_completion(prefix, tmp_path, line, expected):

@@ -27,13 +27,17 @@ bool outcomes_count(const Answer *answer, void *context, Problem *problem)
     Outcomes *outcomes = context;
     const char *status = member_text(answer->json, "status");
     int exit_status = answer_exit_status(answer);
-    count_of(outcomes, status)->count++;
-    outcomes->row_count++;
-    outcomes->replayed_count += member_is_true(answer->json, "replayed");
+    size_t row_count = outcomes->row_counts[answer->index];
+    count_of(outcomes, status)->count += row_count;
+    outcomes->row_count += row_count;
+    outcomes->replayed_count += member_is_true(answer->json, "replayed") ? row_count : 0;
     outcomes->exit_status = MAX_OF(outcomes->exit_status, exit_status);
     if (exit_status != EXIT_SUCCESS) {
         Buffer *refusal = &outcomes->refusals[answer->index];
-        buffer_format(refusal, "line %zu: %s: ", outcomes->lines[answer->index], status);
+        buffer_format(refusal, "line %zu", outcomes->lines[answer->index]);
+        if (row_count > 1)
+            buffer_format(refusal, " and %zu more", row_count - 1);
+        buffer_format(refusal, ": %s: ", status);
         text_add_printable(refusal, span_of(member_text(answer->json, "message")));
         buffer_add_char(refusal, '\n');
     }
@@ -58,9 +62,13 @@ bool outcomes_print_refusals(Outcomes *outcomes, Problem *problem)
 bool outcomes_print_counts(const Outcomes *outcomes, Problem *problem)
 {
     Buffer out = {0};
-    buffer_format(&out, "%zu row%s", outcomes->row_count, outcomes->row_count == 1 ? "" : "s");
+    size_t row_count = outcomes->row_count + outcomes->skipped_count;
+    buffer_format(&out, "%zu row%s", row_count, row_count == 1 ? "" : "s");
     EACH (const StatusCount, one, outcomes->statuses)
         buffer_format(&out, "%s %zu %s", one_index ? "," : ":", one->count, one->status);
+    if (outcomes->skipped_count)
+        buffer_format(&out, "%s %zu skipped as bad", outcomes->statuses.count ? "," : ":",
+                      outcomes->skipped_count);
     buffer_add_char(&out, '\n');
     if (outcomes->replayed_count)
         buffer_format(&out,

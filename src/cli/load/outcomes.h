@@ -9,9 +9,11 @@ typedef struct {
     List statuses; /* How often each was met, in the order in which they first were. */
     size_t row_count;
     size_t replayed_count;
+    size_t skipped_count; /* The bad rows, which were not sent. */
     int exit_status;
-    size_t lines[MAX_PENDING_REQUESTS];    /* Of the group that is being sent. */
-    Buffer refusals[MAX_PENDING_REQUESTS]; /* Likewise. */
+    size_t lines[MAX_PENDING_REQUESTS];      /* Of the group that is being sent. */
+    size_t row_counts[MAX_PENDING_REQUESTS]; /* Likewise: how many rows each request joins. */
+    Buffer refusals[MAX_PENDING_REQUESTS];   /* Likewise. */
     Arena arena;
 } Outcomes;
 

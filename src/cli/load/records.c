@@ -63,54 +63,54 @@ bool records_prepare(TextFile *file, Problem *problem)
     return is_json_lines(text_of(file)) || text_file_expect_table(file, problem);
 }
 
-static const Rename *find_rename(const RecordReader *reader, const char *folded)
+static RecordCell column_of(const RecordReader *reader, Arena *arena, const char *heading)
 {
-    EACH (const Rename, rename, reader->renames)
-        if (strcmp(rename->heading, folded) == 0)
-            return rename;
-    return NULL;
+    const char *column = header_fold(arena, span_of(heading));
+    return (RecordCell){heading, column, columns_field_of(reader->rules, arena, column),
+                        .is_json = reader->is_json,
+                        .is_source = columns_is_in_template(reader->rules, column)};
 }
 
-/* "Max per user" is max_per_user. */
-static const char *field_named(const RecordReader *reader, Arena *arena, const char *heading)
+static void add_cell(Record *record, Arena *arena, RecordCell cell, bool is_dropped)
 {
-    char *name = arena_copy_text(arena, header_fold(arena, span_of(heading)));
-    const Rename *rename = find_rename(reader, name);
-    if (rename)
-        return rename->field;
-    for (char *at = name; (at = strpbrk(at, " -\n"));)
-        *at = '_';
-    return name;
-}
-
-static void add_cell(List *cells, Arena *arena, RecordCell cell)
-{
-    RecordCell *copy = ARENA_NEW(arena, RecordCell);
-    *copy = cell;
-    list_append(cells, arena, copy);
+    const RecordCell *copy = ARENA_CLONE(arena, cell);
+    list_append(is_dropped ? &record->dropped : &record->cells, arena, copy);
+    if (cell.is_source)
+        list_append(&record->sources, arena, copy);
 }
 
 static bool is_known_heading(const char *heading, const void *context)
 {
+    const ColumnRules *rules = context;
     Arena arena = {0};
-    bool is_known =
-        find_rename(context, heading) || is_request_field(field_named(context, &arena, heading));
+    bool is_known = columns_is_renamed(rules, heading) || columns_is_in_template(rules, heading) ||
+                    is_request_field(columns_field_of(rules, &arena, heading));
     arena_free(&arena);
     return is_known;
 }
 
-static bool check_renames_are_used(RecordReader *reader, Problem *problem)
+/* A template's column must be the only one with its heading. */
+static bool check_has_column(const RecordReader *reader, const char *column, bool is_source,
+                             Problem *problem)
 {
-    EACH (const Rename, rename, reader->renames) {
-        bool is_used = false;
-        EACH (const RecordCell, column, reader->columns)
-            is_used |=
-                strcmp(header_fold(&reader->arena, span_of(column->heading)), rename->heading) == 0;
-        if (!is_used)
-            return problem_set(problem,
-                               "line %zu: --map names \"%s\", but no column has that heading",
-                               reader->header.start.line, rename->heading);
-    }
+    size_t count = 0;
+    EACH (const RecordCell, cell, reader->columns)
+        count += strcmp(cell->column, column) == 0;
+    return count == 1 || (count && !is_source) ||
+           problem_set(problem, "line %zu: %s names \"%s\", but %s column has that heading",
+                       reader->header.start.line, is_source ? "--set" : "--map", column,
+                       count ? "more than one" : "no");
+}
+
+static bool check_named_columns(const RecordReader *reader, Problem *problem)
+{
+    EACH (const Rename, rename, reader->rules->renames)
+        if (!check_has_column(reader, rename->column, false, problem))
+            return false;
+    EACH (const Template, template, reader->rules->templates)
+        EACH (const TemplatePiece, piece, template->pieces)
+            if (piece->column && !check_has_column(reader, piece->column, true, problem))
+                return false;
     return true;
 }
 
@@ -120,20 +120,21 @@ static bool open_table(RecordReader *reader, Problem *problem)
         header_assume(&reader->header);
     body_open(&reader->body, &reader->header);
     const char *heading = reader->body.headings.cells.bytes;
-    for (size_t i = 0; i < reader->body.headings.count; i++, heading = cell_after(heading))
-        add_cell(&reader->columns, &reader->arena,
-                 (RecordCell){heading, field_named(reader, &reader->arena, heading)});
-    return body_check(&reader->body, problem) && check_renames_are_used(reader, problem);
+    for (size_t i = 0; i < reader->body.headings.count; i++, heading = cell_after(heading)) {
+        RecordCell column = column_of(reader, &reader->arena, heading);
+        list_append(&reader->columns, &reader->arena, ARENA_CLONE(&reader->arena, column));
+    }
+    return body_check(&reader->body, problem) && check_named_columns(reader, problem);
 }
 
-bool records_open(RecordReader *reader, const TextFile *file, List renames,
+bool records_open(RecordReader *reader, const TextFile *file, const ColumnRules *rules,
                   const Suspects *suspects, Problem *problem)
 {
     Span text = text_of(file);
-    *reader = (RecordReader){file, renames, suspects, is_json_lines(text), {text, 1}};
+    *reader = (RecordReader){file, rules, suspects, is_json_lines(text), {text, 1}};
     if (reader->is_json)
         return true;
-    reader->header = header_find(text, is_known_heading, reader);
+    reader->header = header_find(text, is_known_heading, rules);
     /* Take it for JSON Lines, so that prose at its top is reported as a bad line, and not as a
      * header with unknown columns. */
     reader->is_json = !reader->header.column_count && has_object_near_top(text);
@@ -172,10 +173,10 @@ static bool read_members(const RecordReader *reader, Span object, int count, Rec
         cJSON *value = cJSON_IsString(key) ? take_json(&at, end, &text) : NULL;
         ok = value != NULL;
         if (ok && !cJSON_IsNull(value)) {
-            const char *heading = arena_copy_text(arena, key->valuestring);
-            const char *field = field_named(reader, arena, heading);
-            add_cell(*field || !*heading ? &record->cells : &record->dropped, arena,
-                     (RecordCell){heading, field, arena_copy(arena, text.bytes, text.length)});
+            RecordCell cell = column_of(reader, arena, arena_copy_text(arena, key->valuestring));
+            cell.value = arena_copy(arena, text.bytes, text.length);
+            add_cell(record, arena, cell,
+                     !*cell.field && (*cell.heading || reader->rules->ignores_others));
         }
         cJSON_Delete(key);
         cJSON_Delete(value);
@@ -226,15 +227,16 @@ static bool read_cells(RecordReader *reader, const Row *row, Record *record, Are
     const char *cell = row->cells.bytes;
     for (size_t i = 0; i < row->width; i++, cell = cell_after(cell)) {
         RecordCell read = *(const RecordCell *)reader->columns.items[i];
-        if (*cell && !*read.heading && i > 0)
+        if (*cell && !*read.heading && i > 0 && !reader->rules->ignores_others)
             return problem_set(problem, "line %zu: \"%s\" is in a column that has no heading",
                                row->line, cell);
         if (!*cell)
             continue;
-        Span value =
-            *read.field ? doubts_read_cell(&reader->doubts, row->line, cell) : span_of(cell);
+        Span value = *read.field || read.is_source
+                         ? doubts_read_cell(&reader->doubts, row->line, cell)
+                         : span_of(cell);
         read.value = arena_copy(arena, value.bytes, value.length);
-        add_cell(*read.field ? &record->cells : &record->dropped, arena, read);
+        add_cell(record, arena, read, !*read.field);
     }
     return true;
 }
@@ -259,7 +261,7 @@ static RecordResult next_row(RecordReader *reader, Record *record, Arena *arena,
     const Row *row = body_next(&reader->body);
     if (!row) {
         reader->has_ended = true;
-        return body_check(&reader->body, problem) ? RECORD_END : RECORD_BAD;
+        return body_check(&reader->body, problem) ? RECORD_END : RECORD_BROKEN;
     }
     record->line = row->line;
     bool ok =

@@ -1,43 +1,44 @@
 /* Reading a table or JSON Lines as records: rows whose values have headings. It knows which fields
  * the headings name, but not what their values mean.
  *
- * A RecordReader borrows its file and its renames. It owns the rest until records_close(). */
+ * A RecordReader borrows its file and its rules. It owns the rest until records_close(). */
 #pragma once
 
 #include "base/list.h"
+#include "cli/load/columns.h"
 #include "cli/table/body.h"
 #include "cli/table/doubtful_cells.h"
 #include "cli/table/suspect_cells.h"
 #include "cli/table/text_file.h"
 
 typedef struct {
-    const char *heading; /* As header_fold() gives it. */
-    const char *field;   /* Empty to ignore the column. */
-} Rename;
-
-typedef struct {
     const char *heading; /* As it was written. */
-    const char *field;   /* The name that it stands for, which may be no field's. */
+    const char *column;  /* The same, as header_fold() gives it. */
+    const char *field;   /* The name that it stands for, which may be no field's, or empty. */
     const char *value;   /* Never empty. */
+    bool is_json;        /* Of the value. */
+    bool is_source;      /* A Template names it. */
 } RecordCell;
 
 typedef struct {
     size_t line;
     List cells;   /* Of RecordCell. */
-    List dropped; /* Likewise: those that a Rename ignores. */
+    List dropped; /* Likewise: those that stand for no field. */
+    List sources; /* Those of either list that a Template names. */
 } Record;
 
 typedef enum {
     RECORD_READ,
-    RECORD_BAD, /* The problem says why. Reading may go on. */
+    RECORD_BAD,    /* The problem says why. Reading may go on. */
+    RECORD_BROKEN, /* Likewise, but the rest of the file cannot be read. */
     RECORD_END,
 } RecordResult;
 
 typedef struct {
     const TextFile *file;
-    List renames; /* Of Rename. */
+    const ColumnRules *rules;
     const Suspects *suspects;
-    bool is_json; /* Then each value is JSON. */
+    bool is_json;
     Cursor next_line;
     Doubt json_comments;
     Header header;
@@ -52,7 +53,7 @@ typedef struct {
 bool records_prepare(TextFile *file, Problem *problem);
 
 /* Call records_close() even after a failure. */
-bool records_open(RecordReader *reader, const TextFile *file, List renames,
+bool records_open(RecordReader *reader, const TextFile *file, const ColumnRules *rules,
                   const Suspects *suspects, Problem *problem);
 
 /* The record is put into `arena`. */

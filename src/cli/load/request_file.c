@@ -1,6 +1,7 @@
 #include "cli/load/request_file.h"
 
 #include <cJSON.h>
+#include <xxhash.h>
 
 #include "base/map.h"
 #include "cli/load/cell_value.h"
@@ -63,12 +64,14 @@ static bool check_columns(RequestFile *file, Problem *problem)
             ok = problem_set(problem, "line %zu: the columns \"%s\" and \"%s\" are both %s", line,
                              ((RecordCell *)*first)->heading, column->heading, column->field);
         *first = column;
-        if (!file->rules->keeps_data && !is_request_field(column->field))
+        if (!file->rules->keeps_data && !columns_is_field(column->field))
             buffer_format(&unknown, "%s\"%s\"", unknown.length ? ", " : "", column->heading);
     }
     if (ok && unknown.length)
-        ok = problem_set(problem, "line %zu: these columns are no fields: %.300s; %s", line,
-                         buffer_text(&unknown), advice(file, op, columns));
+        ok = problem_set(problem,
+                         "line %zu: these columns are no fields: %.280s; %s; --ignore-others drops "
+                         "all that no flag names",
+                         line, buffer_text(&unknown), advice(file, op, columns));
     buffer_free(&unknown);
     return ok;
 }
@@ -77,7 +80,7 @@ bool request_file_open(RequestFile *file, const TextFile *text, const RowRules *
                        Problem *problem)
 {
     *file = (RequestFile){rules};
-    return records_open(&file->reader, text, rules->renames, rules->suspects, problem) &&
+    return records_open(&file->reader, text, &rules->columns, rules->suspects, problem) &&
            check_columns(file, problem);
 }
 
@@ -108,9 +111,10 @@ static void note_lookalike(RequestFile *file, size_t line, FieldType type, const
         doubt_note(&file->lookalikes, line, name);
 }
 
-static void note_doubts(RequestFile *file, size_t line, FieldType type, const char *value)
+static void note_doubts(RequestFile *file, size_t line, FieldType type, const RecordCell *cell)
 {
-    if (file->reader.is_json) {
+    const char *value = cell->value;
+    if (cell->is_json) {
         cJSON *json = cJSON_Parse(value);
         if (cJSON_IsString(json))
             note_lookalike(file, line, type, json->valuestring);
@@ -126,9 +130,9 @@ static bool read_value(RequestFile *file, size_t line, const RecordCell *cell, F
                        const char **json, Problem *problem)
 {
     if (type == TYPE_NAME || type == TYPE_TEXT || type == TYPE_LIST)
-        note_doubts(file, line, type, cell->value);
+        note_doubts(file, line, type, cell);
     *json = cell->value;
-    if (file->reader.is_json)
+    if (cell->is_json)
         return true;
     const char *cause = cell_value_read(file->rules->suspects, &file->row_arena, cell->field, type,
                                         cell->value, json);
@@ -160,14 +164,32 @@ static const char *as_object(Arena *arena, List members)
     return json;
 }
 
-static bool read_cells(RequestFile *file, const Record *record, Op op, List *members,
+static bool read_label(RequestFile *file, const RecordCell *cell, RowRequest *request,
+                       Problem *problem)
+{
+    if (!read_value(file, request->line, cell, TYPE_NAME, &request->label, problem))
+        return false;
+    members_append(&request->members, &file->row_arena, "labels",
+                   arena_format(&file->row_arena, "[%s]", request->label));
+    return true;
+}
+
+static bool read_cells(RequestFile *file, const Record *record, Op op, RowRequest *request,
                        Problem *problem)
 {
     Arena *arena = &file->row_arena;
+    List *members = &request->members;
     List data = {0};
     EACH (const RecordCell, cell, record->cells) {
+        if (op == OP_ADD_SEATS && strcmp(cell->field, SEAT_LABEL) == 0) {
+            if (!read_label(file, cell, request, problem))
+                return false;
+            continue;
+        }
         FieldType type = field_type_in_op(op, cell->field);
         const char *json;
+        if (type == TYPE_NONE && cell->is_source)
+            continue;
         if (type == TYPE_NONE && !(file->rules->keeps_data && op_has_data(op)))
             return problem_set(problem, "line %zu: \"%.100s\" is no field of %s; %s", record->line,
                                cell->heading, op_name(op), advice(file, op, record->cells));
@@ -204,6 +226,22 @@ static bool add_shared(RequestFile *file, RowRequest *request, Problem *problem)
                        request->line);
 }
 
+static bool add_built_cells(RequestFile *file, Record *record, Problem *problem)
+{
+    const ColumnRules *columns = &file->rules->columns;
+    if (columns->ignores_others && !record->cells.count && !record->sources.count)
+        return problem_set(problem, "line %zu: the columns that --map and --set name are empty",
+                           record->line);
+    EACH (const Template, template, columns->templates)
+        if (has_field(record->cells, template->field))
+            return problem_set(problem,
+                               "line %zu: %s comes from both a column and --set: drop the column "
+                               "with --map '%s='",
+                               record->line, template->field, template->field);
+    return built_cells_add(record, columns->templates, file->rules->suspects, &file->row_arena,
+                           &file->build_doubts, problem);
+}
+
 RecordResult request_file_next(RequestFile *file, RowRequest *request, Problem *problem)
 {
     arena_free(&file->row_arena);
@@ -211,14 +249,24 @@ RecordResult request_file_next(RequestFile *file, RowRequest *request, Problem *
     RecordResult result = records_next(&file->reader, &record, &file->row_arena, problem);
     if (result != RECORD_READ)
         return result;
-    *request = (RowRequest){record.line};
+    *request = (RowRequest){record.line, .row_count = 1};
     Op op;
-    if (!read_op(file, &record, &op, problem) ||
-        !read_cells(file, &record, op, &request->members, problem) ||
-        !add_shared(file, request, problem))
+    if (!add_built_cells(file, &record, problem) || !read_op(file, &record, &op, problem) ||
+        !read_cells(file, &record, op, request, problem) || !add_shared(file, request, problem))
         return RECORD_BAD;
     unshipped_note(&file->unshipped, file->rules->suspects, &record);
     return RECORD_READ;
+}
+
+/* A sum, because the members of JSON Lines come in any order. */
+uint64_t row_hash_without(const RowRequest *row, const char *field)
+{
+    uint64_t sum = 0;
+    EACH (const Member, member, row->members)
+        if (strcmp(member->name, field) != 0 && strcmp(member->name, "id") != 0)
+            sum += XXH3_64bits_withSeed(member->json, strlen(member->json),
+                                        XXH3_64bits(member->name, strlen(member->name)));
+    return sum;
 }
 
 void request_file_write(Buffer *message, const RowRequest *request, const char *id,
@@ -243,6 +291,7 @@ void request_file_parse(Parsed *parsed, Arena *arena, Buffer *message, const Row
 void request_file_add_warnings(const RequestFile *file, Buffer *warnings)
 {
     records_add_warnings(&file->reader, warnings);
+    built_cells_add_warnings(&file->build_doubts, warnings);
     unshipped_add_warning(&file->unshipped, warnings);
     doubt_add_warning(
         &file->lookalikes,

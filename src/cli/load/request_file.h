@@ -1,32 +1,36 @@
 /* Reading a file in which each row is one request. It holds one row at a time, so the file is read
- * twice: to check it, and to send it.
+ * once to check it, and again to send it.
  *
  * A RequestFile borrows its text and its rules, and owns the rest until request_file_close(). */
 #pragma once
 
 #include "cli/client.h"
-#include "cli/load/records.h"
+#include "cli/load/built_cells.h"
 #include "cli/load/unshipped.h"
 #include "protocol/parse.h"
 
 /* How rows become requests. */
 typedef struct {
-    List shared;     /* Of Member: the fields that all rows have. */
-    List renames;    /* Of Rename. */
+    List shared; /* Of Member: the fields that all rows have. */
+    ColumnRules columns;
     bool keeps_data; /* Columns that are no field go into `data`. */
+    bool adds_up_counts;
     const Suspects *suspects;
 } RowRules;
 
 /* It lasts until the next is read. */
 typedef struct {
     size_t line;
-    List members; /* Of Member. */
+    List members;      /* Of Member. */
+    size_t row_count;  /* More than 1 once rows have been joined. */
+    const char *label; /* The JSON of a SEAT_LABEL, which is then also its one of `labels`. */
 } RowRequest;
 
 typedef struct {
     const RowRules *rules;
     RecordReader reader;
     Doubt lookalikes;
+    BuildDoubts build_doubts;
     Unshipped unshipped;
     Arena row_arena;
 } RequestFile;
@@ -36,6 +40,9 @@ bool request_file_open(RequestFile *file, const TextFile *text, const RowRules *
                        Problem *problem);
 
 RecordResult request_file_next(RequestFile *file, RowRequest *request, Problem *problem);
+
+/* It is the same for rows that differ only in their ids and in `field`. */
+uint64_t row_hash_without(const RowRequest *row, const char *field);
 
 /* Writes the request's message. It gets `id` unless it has one. */
 void request_file_write(Buffer *message, const RowRequest *request, const char *id,

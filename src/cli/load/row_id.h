@@ -19,7 +19,7 @@ void load_hash_start(LoadHash *hash, const char *run);
 void load_hash_add(LoadHash *hash, const Request *request, bool has_own_id);
 void load_hash_finish(LoadHash *hash);
 
-/* Rows count from 1. */
+/* Requests count from 1. */
 const char *row_id(Arena *arena, const LoadHash *hash, size_t number);
 
 /* Two files that differ only in the spelling of users or codes get the same ids, which conflict in

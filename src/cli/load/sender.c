@@ -30,23 +30,18 @@ static void add_message(Group *group, const RowRequest *request, const char *id)
     Parsed parsed;
     request_file_parse(&parsed, &arena, &message, request, id, client);
     group->outcomes->lines[client->count] = request->line;
+    group->outcomes->row_counts[client->count] = request->row_count;
     buffer_add(client_add_message(client, parsed.request.id), buffer_text(&message));
     group->bytes += message.length;
     buffer_free(&message);
     arena_free(&arena);
 }
 
-static void add_next_row(Group *group, RequestFile *file, const char *id)
+static void add_row(Group *group, const RowRequest *read, const char *id)
 {
-    RowRequest read;
-    Problem none;
-    REQUIRE(request_file_next(file, &read, &none) == RECORD_READ);
     Arena *arena = &group->arena;
     Sent *row = ARENA_NEW(arena, Sent);
-    *row = (Sent){{read.line}, id};
-    EACH (const Member, member, read.members)
-        members_append(&row->request.members, arena, arena_copy_text(arena, member->name),
-                       arena_copy_text(arena, member->json));
+    *row = (Sent){{read->line, members_copy(read->members, arena), read->row_count}, id};
     list_append(&group->rows, arena, row);
     add_message(group, &row->request, id);
 }
@@ -91,19 +86,25 @@ static bool send_group(Group *group, Problem *problem)
 }
 
 /* The next group goes only once the last is decided, so that a retry cannot be overtaken. */
-bool sender_send(RetryingClient *client, RequestFile *file, size_t row_count, const LoadHash *hash,
-                 Outcomes *outcomes, Problem *problem)
+bool sender_send(RetryingClient *client, const CheckedFile *checked, Outcomes *outcomes,
+                 Problem *problem)
 {
+    JoinedFile file;
+    joined_file_open(&file, checked);
+    RowRequest next;
+    size_t number = 0;
     bool ok = true;
-    for (size_t sent = 0; ok && sent < row_count;) {
-        stream_show_progress(sent, row_count, "rows");
+    for (bool has_next = joined_file_next(&file, &next); ok && has_next;) {
+        stream_show_progress(outcomes->row_count, checked->good_count, "rows");
         Group group = {client, outcomes};
-        while (sent < row_count && client->count < MAX_PENDING_REQUESTS &&
-               group.bytes < GROUP_BYTES)
-            add_next_row(&group, file, row_id(&group.arena, hash, ++sent));
+        while (has_next && client->count < MAX_PENDING_REQUESTS && group.bytes < GROUP_BYTES) {
+            add_row(&group, &next, row_id(&group.arena, &checked->hash, ++number));
+            has_next = joined_file_next(&file, &next);
+        }
         ok = send_group(&group, problem);
         arena_free(&group.arena);
     }
+    joined_file_close(&file);
     stream_erase_progress();
     if (client->order_was_lost)
         command_warn("an event was locked for a while, so some rows were decided out of order");
