@@ -1,6 +1,7 @@
 #include "rules/batch.h"
 
 #include "rules/kinds/kinds.h"
+#include "rules/parts/carts.h"
 #include "rules/parts/recount.h"
 #include "rules/parts/waitlist.h"
 #include "rules/upkeep.h"
@@ -219,6 +220,7 @@ Outcome batch_advance(Batch *batch)
     EACH (Event, event, batch->events)
         if (is_in_play(event))
             upkeep_write(context, event);
+    carts_check_collisions(context);
     return DECIDED;
 }
 

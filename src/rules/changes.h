@@ -44,6 +44,7 @@ typedef struct {
 typedef enum {
     TABLE_REGISTRATIONS,
     TABLE_RECORDS,
+    TABLE_CARTS,
     TABLE_PERSONAL_COPIES,
     TABLE_OWNERS,
     TABLE_OPTIONS,

@@ -58,6 +58,7 @@ typedef struct {
     bool assumed_wrongly;
     bool met_unexpected_repeat;
 
+    struct Carts *carts; /* NULL until it has met one. */
     Buffer scratch;
 } Context;
 

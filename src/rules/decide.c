@@ -6,8 +6,8 @@
 #include "rules/changes.h"
 #include "rules/kinds/kind.h"
 #include "rules/ops/steps.h"
+#include "rules/parts/carts.h"
 #include "rules/parts/deletion.h"
-#include "rules/parts/requests.h"
 
 /* What the ids of a request have been used for before. */
 typedef struct {
@@ -69,7 +69,7 @@ static Result check_events_exist(Context *context, const BatchItem *item)
         if (need_old_id(context, event, request))
             return needs_rows();
         OldId old_id = has_flag(request, OP_ONLY_READS) ? OLD_ID_UNUSED
-                                                        : deletion_recall_id(event, request->id);
+                                                        : deletion_recall_id(context, event, request->id);
         if (old_id == OLD_ID_DELETED_IT && request->op == OP_DELETE_EVENT) {
             Reply *reply = reply_new(event, STATUS_OK, NULL);
             reply->replayed = true;
@@ -94,19 +94,33 @@ static bool looks_up_ids(const Context *context, const BatchItem *item)
     return !context->assumes_new_ids || is_expected_repeat(item);
 }
 
+static bool need_stored_id(Context *context, Event *event, const char *id)
+{
+    bool needs_rows = requests_may_have(event, id, TABLE_CARTS) && carts_need(context, event, id);
+    return requests_need_stored(context, event, id) || needs_rows;
+}
+
 static bool need_id(Context *context, const BatchItem *item, Event *event, const char *id)
 {
     if (looks_up_ids(context, item))
-        return requests_need_stored(context, event, id);
+        return need_stored_id(context, event, id);
     requests_assume_new(event, id);
+    if (requests_may_have(event, id, TABLE_CARTS) && !carts_find(context, event, id))
+        carts_assume_new(context, event, id);
     return false;
+}
+
+static const RecordRow *find_record(const Context *context, const Event *event, const char *id)
+{
+    const RecordRow *record = requests_find_record(event, id);
+    return record ? record : carts_find(context, event, id);
 }
 
 static void recall_id(Context *context, const BatchItem *item, Event *event, Past *past)
 {
     const char *id = item->request->id;
     past->needs_rows |= need_id(context, item, event, id);
-    const RecordRow *record = requests_find_record(event, id);
+    const RecordRow *record = find_record(context, event, id);
     const Registration *registration = record ? NULL : registrations_find(event, id);
     if (!record && !registration)
         return;
@@ -128,7 +142,7 @@ static void recall_step_names(Context *context, const BatchItem *item, Past *pas
         Event *event = item->events[step_index];
         past->needs_rows |= need_id(context, item, event, step->id);
         if (!past->conflict &&
-            (requests_find_record(event, step->id) || registrations_find(event, step->id)))
+            (find_record(context, event, step->id) || registrations_find(event, step->id)))
             past->conflict = from_leaf(
                 step, reply_new(event, STATUS_ID_CONFLICT, "This step's name is already taken."));
     }
@@ -172,13 +186,24 @@ static Result decide_afresh(Context *context, const BatchItem *item)
     return result;
 }
 
-static bool made_registrations(const BatchItem *item)
+static int64_t count_new_registrations(const BatchItem *item)
 {
+    int64_t count = 0;
     EACH (const Request, step, item->request->leaves)
-        if (step != item->request && may_register(step) &&
-            registrations_find(item->events[step_index], step->id))
-            return true;
-    return false;
+        count += may_register(step) && registrations_find(item->events[step_index], step->id);
+    return count;
+}
+
+static void remember(Context *context, const BatchItem *item, const Reply *reply)
+{
+    uint32_t count = item->request->leaves.count;
+    if (op_has_steps(item->request->rules) && !requests_shows_person(reply)) {
+        carts_remember(context, item->events, count, reply, count_new_registrations(item));
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (item->events[i]->presence == EVENT_PRESENT)
+            requests_remember(context, item->events[i], reply);
 }
 
 /* An event's notices go to the queue whose request last changed it. */
@@ -202,10 +227,7 @@ static Result decide_and_remember(Context *context, BatchItem *item)
         item->has_begun = true;
         return (Result){NEEDS_COMMIT};
     }
-    bool lasts = made_registrations(item);
-    for (uint32_t i = 0; i < item->request->leaves.count; i++)
-        if (item->events[i]->presence == EVENT_PRESENT)
-            requests_remember(context, item->events[i], result.reply, lasts);
+    remember(context, item, result.reply);
     return result;
 }
 
@@ -267,9 +289,9 @@ void decide_prefetch(Context *context, const BatchItem *item)
         if (event->presence == EVENT_ABSENT)
             continue;
         if (needs_ids)
-            requests_need_stored(context, event, request->id);
+            need_stored_id(context, event, request->id);
         if (needs_ids && leaf != request && may_register(leaf))
-            requests_need_stored(context, event, leaf->id);
+            need_stored_id(context, event, leaf->id);
         if (event->kind->prefetch)
             event->kind->prefetch(context, event, leaf);
         if (leaf->rules->prefetch)

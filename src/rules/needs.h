@@ -23,7 +23,7 @@ typedef enum {
      * event away moves ids from the first to the second. */
     NEED_REGISTRATION, /* RegistrationRow */
     NEED_RECORD,       /* RecordRow */
-    NEED_ALL_RECORDS,  /* RecordRow, whatever the key. */
+    NEED_CART,         /* CartRow, of whatever events. */
     NEED_USER_TOTAL,   /* UserTotalRow */
     NEED_USER_COUNTS,  /* UserCountRow, one for each registration. */
     NEED_USER_SUMS,    /* UserCountRow, added up. */

@@ -29,8 +29,8 @@ typedef struct {
     int64_t last_change;
     int64_t last_code;
     int64_t codes_used_to;
-    int64_t records_made;
-    int64_t kinds_of_ids; /* See ALL_KINDS_OF_IDS. */
+    int64_t kinds_of_ids; /* See requests_may_have(). */
+    int64_t record_filter;
     int64_t next_timer_ms;
     int64_t next_code_timer_ms;
     int64_t due_ms;

@@ -13,10 +13,10 @@ static void next_statements(Task *task, Statements *statements)
     if (raise->step == 0) {
         statements_add(statements, "BEGIN");
         sql_add(&statements->sql,
-                "INSERT INTO headcount_epochs VALUES (?s,1) ON DUPLICATE KEY UPDATE epoch=epoch+1",
+                "INSERT INTO headcount_queue_epochs VALUES (?s,1) ON DUPLICATE KEY UPDATE epoch=epoch+1",
                 raise->queue_id);
         statements_end(statements, NULL, NULL);
-        sql_add(&statements->sql, "SELECT epoch FROM headcount_epochs WHERE id=?s",
+        sql_add(&statements->sql, "SELECT epoch FROM headcount_queue_epochs WHERE id=?s",
                 raise->queue_id);
         statements_end(statements, on_epoch_row, raise);
     } else if (raise->step == 1) {

@@ -13,7 +13,7 @@
 #define MOST_ROW_VALUES 32
 
 /* The needs of one kind. Each row of their results starts with a number that leads to a need: its
- * event's id, or for PICK_EACH its own index. */
+ * event's id, or else its index. */
 typedef struct {
     Context *context;
     const Query *query;
@@ -37,7 +37,7 @@ static void on_row(void *context, char **values)
     if (shape->after_reading)
         shape->after_reading(arena, load->row);
     need_deliver(load->context,
-                 query->pick == PICK_EACH ? load->needs.items[number]
+                 query->pick == PICK_EACH || query->pick == PICK_KEY ? load->needs.items[number]
                                           : *map_number_slot(&load->needs_by_event, arena, number),
                  load->row);
 }
@@ -147,6 +147,30 @@ static void load_by_key(Statements *statements, Load *load, Buffer *head, const 
     lookup_end(&lookup);
 }
 
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp((*(const Need *const *)a)->text, (*(const Need *const *)b)->text);
+}
+
+/* The needs of one round have the same receiver, so the first takes every row. */
+static void load_by_key_alone(Statements *statements, Load *load)
+{
+    Buffer *sql = &statements->sql;
+    list_sort(&load->needs, compare_texts);
+    EACH (const Need, need, load->needs) {
+        if (need_index % LOOKUP_KEYS == 0) {
+            buffer_add(sql, "SELECT 0");
+            add_columns_and_source(sql, load->query);
+            buffer_format(sql, "t.%s IN (", load->query->key);
+        }
+        sql_add_text(sql, need->text);
+        bool is_last = (need_index + 1) % LOOKUP_KEYS == 0 || need_index + 1 == load->needs.count;
+        buffer_add_char(sql, is_last ? ')' : ',');
+        if (is_last)
+            statements_end(statements, on_row, load);
+    }
+}
+
 static void load_together(Statements *statements, Load *load)
 {
     const Query *query = load->query;
@@ -179,6 +203,11 @@ void load_needs(Statements *statements, Context *context, NeedKind first, NeedKi
             continue;
         Load *load = ARENA_NEW(&context->arena, Load);
         *load = (Load){context, query_of(kind), needs[kind]};
-        (load->query->pick == PICK_EACH ? load_each : load_together)(statements, load);
+        if (load->query->pick == PICK_EACH)
+            load_each(statements, load);
+        else if (load->query->pick == PICK_KEY)
+            load_by_key_alone(statements, load);
+        else
+            load_together(statements, load);
     }
 }

@@ -16,7 +16,7 @@
 #include "store/sql/text.h"
 
 #define VIEW_RIGHTS (RIGHT_SELECT | RIGHT_CREATE_VIEW | RIGHT_DROP)
-#define ALL_RIGHTS (VIEW_RIGHTS | RIGHT_INSERT | RIGHT_CREATE | RIGHT_ALTER)
+#define ALL_RIGHTS (VIEW_RIGHTS | RIGHT_INSERT | RIGHT_UPDATE | RIGHT_CREATE | RIGHT_ALTER)
 
 /* Migrations that run at once can deadlock each other. */
 #define MOST_ATTEMPTS 20

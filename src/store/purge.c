@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "store/cart_count.h"
 #include "store/sql/text.h"
 #include "store/tables/tables.h"
 
@@ -21,8 +22,9 @@ enum {
 
 static bool is_deleted_plainly(TableId id)
 {
-    return id != TABLE_REGISTRATIONS && id != TABLE_RECORDS && id != TABLE_OWNERS &&
-           id != TABLE_NOTICES && id != TABLE_DELETED_EVENTS && id != TABLE_EVENTS;
+    return id != TABLE_REGISTRATIONS && id != TABLE_RECORDS && id != TABLE_CARTS &&
+           id != TABLE_OWNERS && id != TABLE_NOTICES && id != TABLE_DELETED_EVENTS &&
+           id != TABLE_EVENTS;
 }
 
 static void commit(Purge *purge, Statements *statements)
@@ -56,18 +58,21 @@ static void start_merge(Purge *purge, Statements *statements)
 
 static void move_ids_of_registrations(const Purge *purge, Statements *statements)
 {
-    const char *page = " FROM headcount_registrations WHERE event_id=?n AND seq>?n ORDER BY seq"
-                       " LIMIT ?n";
-    int64_t count = purge->counts[TABLE_REGISTRATIONS];
+    Buffer page = {0};
+    sql_add(&page,
+            " FROM headcount_registrations WHERE event_id=?n AND seq>?n ORDER BY seq LIMIT ?n",
+            purge->event_id, sql_number(purge->done_to), purge->counts[TABLE_REGISTRATIONS]);
     sql_add(&statements->sql,
             "INSERT IGNORE INTO headcount_requests (event_id,id,fingerprint,refused,forget_ms)"
             " SELECT event_id,name,fingerprint,FALSE,?n FROM (SELECT event_id,name,fingerprint",
             purge->forget_ms);
-    sql_add(&statements->sql, page, purge->event_id, sql_number(purge->done_to), count);
-    statements_add(statements, ") r WHERE fingerprint IS NOT NULL");
+    buffer_add(&statements->sql, buffer_text(&page));
+    statements_add(statements, ") r WHERE fingerprint>=0");
+    cart_count_lower(statements, (RemovedRegistrations){purge->event_id, purge->name,
+                                                        buffer_text(&page), purge->forget_ms});
     buffer_add(&statements->sql, "DELETE");
-    sql_add(&statements->sql, page, purge->event_id, sql_number(purge->done_to), count);
-    statements_end(statements, NULL, NULL);
+    statements_add(statements, buffer_text(&page));
+    buffer_free(&page);
 }
 
 /* They stay for a while, to lead an erasure to the event's notices. */
@@ -180,13 +185,14 @@ static void on_event_row(void *context, char **row)
     purge->forget_ms = sql_number(row[1]);
     purge->stage = sql_number(row[2]);
     snprintf(purge->done_to, sizeof purge->done_to, "%s", row[3]);
+    snprintf(purge->name, sizeof purge->name, "%s", row[4]);
 }
 
 static void lock_event(Purge *purge, Statements *statements)
 {
     statements_add(statements, "BEGIN");
     buffer_add(&statements->sql,
-               "SELECT event_id,forget_ms,stage,done_to FROM headcount_deleted_events" INDEX(
+               "SELECT event_id,forget_ms,stage,done_to,name FROM headcount_deleted_events" INDEX(
                    "by_stage") " WHERE stage IS NOT NULL LIMIT 1 FOR UPDATE SKIP LOCKED");
     statements_end(statements, on_event_row, purge);
     purge->step = go_on;

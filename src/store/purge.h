@@ -12,6 +12,7 @@ typedef struct Purge {
     void (*step)(struct Purge *purge, Statements *statements);
 
     int64_t event_id; /* 0 if it found none to clear. */
+    char name[MAX_NAME_BYTES + 1];
     int64_t forget_ms;
     int64_t stage;
     char done_to[4 * MAX_NAME_BYTES + 1];

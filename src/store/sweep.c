@@ -12,6 +12,7 @@ static const struct {
     const char *condition;
 } PRUNED[] = {
     {"headcount_requests", ""},
+    {"headcount_carts", ""},
     {"headcount_mentions", ""},
     {"headcount_data_owners", ""},
     {"headcount_deleted_events", " AND stage IS NULL"},

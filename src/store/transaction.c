@@ -120,7 +120,7 @@ static void lock_events(Transaction *transaction, Statements *statements)
     buffer_add(sql, ENDINGS[transaction->locking]);
     statements_end(statements, on_event_row, &transaction->batch);
 
-    sql_add(sql, "SELECT " SQL_NOW_MS ",(SELECT epoch FROM headcount_epochs WHERE id=?s)",
+    sql_add(sql, "SELECT " SQL_NOW_MS ",(SELECT epoch FROM headcount_queue_epochs WHERE id=?s)",
             transaction->queue_id);
     statements_end(statements, on_clock_row, transaction);
     transaction->step = find_skipped;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "rules/kinds/codes/codes.h"
-#include "rules/parts/lanes.h"
 #include "rules/kinds/seats/seats.h"
+#include "rules/parts/lanes.h"
 #include "rules/parts/timers.h"
 #include "rules/parts/users.h"
 
@@ -50,7 +50,6 @@ static const char *audit_tallies(const StoredEvent *event, const EventRow *row, 
     CHECK(row->tally.held == places(all, IN(HELD), NULL, NULL));
     CHECK(row->option_count == event->tables[TABLE_OPTIONS].count);
     CHECK(row->user_totals == event->tables[TABLE_USER_TOTALS].count);
-    CHECK(row->records_made >= event->tables[TABLE_RECORDS].count);
     EACH (const OptionRow, option, event->tables[TABLE_OPTIONS]) {
         CHECK(option->tally.confirmed == places(all, IN(CONFIRMED), option->name, NULL));
         CHECK(option->tally.held == places(all, IN(HELD), option->name, NULL));

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "rules/kinds/codes/codes.h"
 #include "rules/kinds/seats/seats.h"
+#include "rules/parts/carts.h"
 #include "rules/parts/deletion.h"
 #include "rules/parts/lanes.h"
 #include "rules/parts/lottery.h"
@@ -205,6 +206,17 @@ static void give_deleted_events(const MemoryStore *store, const Answer *answer)
     }
 }
 
+static void give_carts(const MemoryStore *store, const Answer *answer)
+{
+    EACH (const StoredEvent, event, store->events) {
+        const CartRow *stored =
+            stored_event_find(event, TABLE_CARTS, &(CartRow){{answer->need->text}});
+        CartRow row = stored ? *stored : (CartRow){0};
+        row.last_event_id = event->id;
+        give_if(stored, answer, &row);
+    }
+}
+
 /* Any that is not named here reads registrations. */
 static const TableId SOURCES[NEED_KIND_COUNT] = {
     [NEED_OPTIONS] = TABLE_OPTIONS,
@@ -213,7 +225,6 @@ static const TableId SOURCES[NEED_KIND_COUNT] = {
     [NEED_LOTTERY] = TABLE_LOTTERIES,
     [NEED_SEAT_GAPS] = TABLE_SEAT_GAPS,
     [NEED_RECORD] = TABLE_RECORDS,
-    [NEED_ALL_RECORDS] = TABLE_RECORDS,
     [NEED_USER_TOTAL] = TABLE_USER_TOTALS,
     [NEED_CODE] = TABLE_CODES,
     [NEED_SEAT] = TABLE_SEATS,
@@ -256,8 +267,8 @@ static void give_from_source(const Answer *answer)
 void memory_store_answer(const MemoryStore *store, Context *context, Need *need)
 {
     Answer answer = {context, need};
-    if (need->kind == NEED_DELETED_EVENTS) {
-        give_deleted_events(store, &answer);
+    if (need->kind == NEED_DELETED_EVENTS || need->kind == NEED_CART) {
+        (need->kind == NEED_CART ? give_carts : give_deleted_events)(store, &answer);
         return;
     }
     REQUIRE(need->event->id);

@@ -41,7 +41,7 @@ const void *stored_event_find(const StoredEvent *event, TableId table, const voi
 /* Only what a database would keep. */
 static void *copy_of(Arena *arena, const Shape *shape, const void *row)
 {
-    const size_t other_members_bytes = 40;
+    const size_t other_members_bytes = 96;
     char *copy = arena_alloc(arena, shape->count * sizeof(Value) + other_members_bytes);
     EACH_COLUMN (column, shape, first_columns(shape->count)) {
         if (column->type == TEXT)
@@ -164,10 +164,10 @@ void memory_store_purge(MemoryStore *store)
         if (stored_event_row(event))
             continue;
         EACH (const RegistrationRow, row, event->tables[TABLE_REGISTRATIONS])
-            if (row->fingerprint != NONE)
+            if (registration_is_record(row))
                 insert(store, event, TABLE_RECORDS, &(RecordRow){row->name, row->fingerprint});
         for (TableId table = 0; table < TABLE_COUNT; table++)
-            if (table != TABLE_RECORDS && table != TABLE_DELETED_EVENTS)
+            if (table != TABLE_RECORDS && table != TABLE_CARTS && table != TABLE_DELETED_EVENTS)
                 event->tables[table].count = 0;
     }
 }

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "rules/changes.h"
-#include "rules/parts/requests.h"
+#include "rules/parts/carts.h"
 
 typedef struct {
     DeletedEventRow row;
@@ -17,7 +17,7 @@ typedef struct Deletion {
 
 /* Its ids may be in either table, in any number. */
 static const EventRow UNCOUNTED = {
-    .kinds_of_ids = ALL_KINDS_OF_IDS, .records_made = INT64_MAX, .last_seq = INT64_MAX};
+    .kinds_of_ids = ALL_KINDS_OF_IDS, .record_filter = FULL_RECORD_FILTER, .last_seq = INT64_MAX};
 
 static void receive_deleted_event(Context *context, const Need *need, const void *row)
 {
@@ -46,10 +46,11 @@ bool deletion_need_id(Context *context, Event *event, const char *id)
     bool needs_rows = !deletion->need->is_loaded;
     EACH (DeletedEvent, deleted, deletion->earlier)
         needs_rows |= requests_need_stored(context, &deleted->event, id);
+    needs_rows |= deletion->earlier.count && carts_need(context, event, id);
     return needs_rows;
 }
 
-OldId deletion_recall_id(const Event *event, const char *id)
+OldId deletion_recall_id(const Context *context, const Event *event, const char *id)
 {
     EACH (const DeletedEvent, deleted, earlier_events(event)) {
         const RecordRow *record = requests_find_record(&deleted->event, id);
@@ -57,7 +58,8 @@ OldId deletion_recall_id(const Event *event, const char *id)
             (record && record->fingerprint == DELETION_FINGERPRINT))
             return OLD_ID_DELETED_IT;
         const Registration *registration = registrations_find(&deleted->event, id);
-        if (record || (registration && registration->row.fingerprint != NONE))
+        if (record || (registration && registration_is_record(&registration->row)) ||
+            carts_named_earlier(context, event, id, deleted->row.id))
             return OLD_ID_USED;
     }
     return OLD_ID_UNUSED;

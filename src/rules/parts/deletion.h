@@ -25,7 +25,7 @@ typedef enum {
 
 /* What the deleted events of its name know of an id. */
 bool deletion_need_id(Context *context, Event *event, const char *id);
-OldId deletion_recall_id(const Event *event, const char *id);
+OldId deletion_recall_id(const Context *context, const Event *event, const char *id);
 
 /* Makes an absent event present, knowing how long it must ask. There is no undoing it. */
 void deletion_create_event(Event *event);

@@ -141,7 +141,7 @@ static void finish(Context *context, Event *event, const OperationRow *row)
         reply_add_number(reply, event->arena, "erased", row->done_count);
         users_forget(event, row->user_key);
     }
-    requests_remember(context, event, reply, false);
+    requests_remember(context, event, reply);
     context_settle(context, DECIDED);
 }
 

@@ -7,7 +7,7 @@
 typedef struct {
     int64_t seq;
     const char *name;
-    int64_t fingerprint; /* Of the request that made it; NONE if a step did. */
+    int64_t fingerprint; /* Of the request that made it; negative if a step did. */
     int64_t created_ms;
     int64_t state;
     int64_t quantity;
@@ -71,6 +71,13 @@ void registration_take_turn(Context *context, Event *event, RegistrationRow *row
 
 /* Whether they would be stored alike. */
 bool registration_rows_equal(const RegistrationRow *a, const RegistrationRow *b);
+
+/* Whether it is the record of the request that made it. A step's is not: its `fingerprint` is NONE,
+ * or minus the number of parts that the step adds to its cart's id, if those are several. */
+static inline bool registration_is_record(const RegistrationRow *row)
+{
+    return row->fingerprint >= 0;
+}
 
 static inline const char *registration_user(const RegistrationRow *row)
 {

@@ -3,12 +3,14 @@
 #include <ctype.h>
 
 #include "base/map.h"
+#include "base/sha256.h"
 #include "base/text.h"
-#include "rules/changes.h"
 #include "rules/parts/owners.h"
 
-/* Up to this many records, loading them all is cheaper than asking for a batch's ids. */
-#define FEW_RECORDS 32
+/* A record sets this many bits of the filter, out of so many. A migration computes them too. */
+#define BITS_PER_RECORD 3
+#define FILTER_BITS 62
+#define FULL_FILTER_BITS ((INT64_C(1) << FILTER_BITS) - 1)
 
 /* From this many ids, one join checks all of an event's for less than asking for each. */
 #define MANY_IDS 32
@@ -20,7 +22,6 @@ typedef struct {
 
 typedef struct Records {
     Map by_id; /* IdSlot. */
-    const Need *all;
     List assumed_ids; /* Their texts. Some may be there twice. */
 } Records;
 
@@ -29,12 +30,38 @@ static int64_t kind_of(const char *id, TableId table)
 {
     const char *dot = strrchr(id, '.');
     bool is_like_step = dot && isdigit((unsigned char)dot[1]);
-    return (table == TABLE_RECORDS ? 4 : 1) << is_like_step;
+    return (table == TABLE_CARTS ? 16 : table == TABLE_RECORDS ? 4 : 1) << is_like_step;
 }
 
-static bool may_be_stored(const Event *event, const char *id, TableId table)
+static int64_t filter_bits(const char *id)
 {
-    return event->stored->kinds_of_ids & kind_of(id, table);
+    uint8_t bytes[BITS_PER_RECORD];
+    Sha256 hash = sha256_start();
+    sha256_add(&hash, span_of(id));
+    sha256_digest(&hash, sizeof bytes, bytes);
+    int64_t bits = 0;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bits |= INT64_C(1) << bytes[i] % FILTER_BITS;
+    return bits;
+}
+
+static bool is_full(int64_t filter)
+{
+    return !(FULL_FILTER_BITS & ~filter);
+}
+
+bool requests_may_have(const Event *event, const char *id, TableId table)
+{
+    int64_t filter = event->stored->record_filter;
+    return event->stored->kinds_of_ids & kind_of(id, table) &&
+           (table != TABLE_RECORDS || is_full(filter) || !(filter_bits(id) & ~filter));
+}
+
+void requests_note_id(Event *event, const char *id, TableId table)
+{
+    event->row.kinds_of_ids |= kind_of(id, table);
+    if (table == TABLE_RECORDS && !is_full(event->row.record_filter))
+        event->row.record_filter |= filter_bits(id);
 }
 
 static IdSlot *slot_of(Event *event, const char *id)
@@ -61,11 +88,6 @@ static void receive_record(Context *context, const Need *need, const void *row)
 
 bool requests_need_record(Context *context, Event *event, const char *id)
 {
-    int64_t count = event->stored->records_made;
-    if (count <= FEW_RECORDS)
-        return count && need_once(context, &EVENT_PART(event, records)->all,
-                                  (Need){NEED_ALL_RECORDS, .event = event,
-                                         .receive = receive_record, .limit = count});
     IdSlot *slot = slot_of(event, id);
     return !slot->record &&
            need_once(context, &slot->need,
@@ -82,9 +104,9 @@ bool requests_need_stored(Context *context, Event *event, const char *id)
     if (is_known(event, id))
         return false;
     bool needs_rows =
-        may_be_stored(event, id, TABLE_REGISTRATIONS) && registrations_need(context, event, id);
+        requests_may_have(event, id, TABLE_REGISTRATIONS) && registrations_need(context, event, id);
     needs_rows |=
-        may_be_stored(event, id, TABLE_RECORDS) && requests_need_record(context, event, id);
+        requests_may_have(event, id, TABLE_RECORDS) && requests_need_record(context, event, id);
     return needs_rows;
 }
 
@@ -107,12 +129,18 @@ void requests_note_copy(Context *context, Event *event, PersonalCopyRow copy)
                           NULL);
 }
 
-/* A refused `all` is recorded with each of its events. Only the registration's own event keeps who
- * has it, so that an erasure there leaves no copy. */
+bool requests_shows_person(const Reply *reply)
+{
+    const RegistrationView *view = reply->registration_view;
+    return reply_is_refusal(reply) && view && (view->user || view->data);
+}
+
+/* A cart whose refusal shows a person is recorded with each of its events. Only the registration's
+ * own event keeps who that is, so that an erasure there leaves no copy. */
 static void note_person(Context *context, Event *event, RecordRow *record)
 {
-    const RegistrationView *view = record->refused ? record->reply->registration_view : NULL;
-    if (!view || (!view->user && !view->data))
+    const RegistrationView *view = record->reply->registration_view;
+    if (!requests_shows_person(record->reply))
         return;
     if (!text_equals(record->reply->event, event->row.name)) {
         record->erased = ERASED_USER_AND_DATA;
@@ -127,7 +155,17 @@ static void note_person(Context *context, Event *event, RecordRow *record)
                            (PersonalCopyRow){keys[i], record->id, record->forget_ms});
 }
 
-void requests_remember(Context *context, Event *event, const Reply *reply, bool lasts)
+RecordRow requests_new_record(const Context *context, const Reply *reply, bool lasts)
+{
+    return (RecordRow){.id = context->cause.request_id,
+                       .fingerprint = context->cause.fingerprint,
+                       .refused = reply_is_refusal(reply),
+                       .forget_ms = lasts ? NONE : forget_ms(context),
+                       .reply = reply,
+                       .is_new = true};
+}
+
+void requests_remember(Context *context, Event *event, const Reply *reply)
 {
     const char *id = context->cause.request_id;
     Registration *registration = registrations_find(event, id);
@@ -139,16 +177,10 @@ void requests_remember(Context *context, Event *event, const Reply *reply, bool 
     if (slot->record)
         return;
     RecordRow *record = ARENA_NEW(event->arena, RecordRow);
-    *record = (RecordRow){.id = id,
-                          .fingerprint = context->cause.fingerprint,
-                          .refused = reply_is_refusal(reply),
-                          .forget_ms = lasts ? NONE : forget_ms(context),
-                          .reply = reply,
-                          .is_new = true};
+    *record = requests_new_record(context, reply, false);
     note_person(context, event, record);
     slot->record = record;
-    event->row.records_made++;
-    event->row.kinds_of_ids |= kind_of(id, TABLE_RECORDS);
+    requests_note_id(event, id, TABLE_RECORDS);
     changes_write_row(context, event, TABLE_RECORDS, record, NULL);
 }
 
@@ -164,19 +196,13 @@ void requests_note_names(Context *context, Event *event)
 {
     (void)context;
     EACH (const Registration, registration, registrations_changed(event))
-        event->row.kinds_of_ids |= kind_of(registration->row.name, TABLE_REGISTRATIONS);
+        requests_note_id(event, registration->row.name, TABLE_REGISTRATIONS);
 }
 
 static void receive_collision(Context *context, const Need *need, const void *row)
 {
     (void)need, (void)row;
     context->assumed_wrongly = true;
-}
-
-static void receive_any_record(Context *context, const Need *need, const void *row)
-{
-    EACH (const char, id, need->event->records->assumed_ids)
-        context->assumed_wrongly |= strcmp(id, ((const RecordRow *)row)->id) == 0;
 }
 
 /* The unique key of the table that an id went into catches a repeat there, so this checks only the
@@ -189,15 +215,13 @@ static NeedKind check_id(Context *context, Event *event, const char *id, bool ma
     context->assumed_wrongly |=
         (registration && registration->row.seq <= event->stored->last_seq) ||
         (record && (registration || !record->is_new));
-    bool asks_records = !record && may_be_stored(event, id, TABLE_RECORDS);
-    bool asks_registrations = !registration && may_be_stored(event, id, TABLE_REGISTRATIONS);
+    bool asks_records = !record && requests_may_have(event, id, TABLE_RECORDS);
+    bool asks_registrations = !registration && requests_may_have(event, id, TABLE_REGISTRATIONS);
     if (asks_registrations && may_join && record && record->forget_ms != NONE)
         return NEED_RECORD_COLLISION;
     if (asks_registrations)
         need_add(context, (Need){NEED_REGISTRATION, .event = event, .receive = receive_collision,
                                  .text = id});
-    if (asks_records && event->stored->records_made <= FEW_RECORDS)
-        return NEED_ALL_RECORDS;
     if (asks_records && may_join && registration)
         return NEED_REGISTRATION_COLLISION;
     if (asks_records)
@@ -212,8 +236,6 @@ void requests_check_collisions(Context *context, Event *event)
     bool are_needed[NEED_KIND_COUNT + 1] = {false};
     EACH (const char, id, ids)
         are_needed[check_id(context, event, id, ids.count >= MANY_IDS)] = true;
-    if (are_needed[NEED_ALL_RECORDS])
-        need_add(context, (Need){NEED_ALL_RECORDS, .event = event, .receive = receive_any_record});
     for (NeedKind kind = NEED_REGISTRATION_COLLISION; kind <= NEED_RECORD_COLLISION; kind++)
         if (are_needed[kind])
             need_add(context,

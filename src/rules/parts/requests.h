@@ -1,8 +1,9 @@
 /* Remembered requests: what makes a request take effect once, however often it comes. A request is
  * remembered by the registration that it made, or else by a record. Both are named by its id, and
- * share one space of names. The event's arena owns the records. */
+ * share one space of names with the records of carts, which are in carts.h. The event's arena owns the records. */
 #pragma once
 
+#include "rules/changes.h"
 #include "rules/parts/registrations.h"
 
 typedef struct {
@@ -10,7 +11,7 @@ typedef struct {
     int64_t fingerprint;
     int64_t refused;
     const char *outcome; /* The provider makes it from `reply`, and the reverse. */
-    int64_t forget_ms;   /* NONE for an `all` that made registrations. */
+    int64_t forget_ms;   /* NONE for a cart that made registrations. */
 
     const Reply *reply;
     bool is_new;
@@ -26,10 +27,16 @@ typedef struct {
     int64_t forget_ms; /* That of the record `name`; or NONE, and `name` is a registration's. */
 } PersonalCopyRow;
 
-/* An event notes whether its registrations, and its records, have ever had an id that looks like a
- * step's name, and one that does not. Where only carts register, no id of a cart can then be a
- * registration's, nor a step's name a record's, and neither is looked up. */
+/* The event's row rules most look-ups out. For its registrations, its records and its carts,
+ * `kinds_of_ids` notes whether there has been an id that looks like a step's name, and one that does
+ * not. So where only carts register, no cart's id is sought among the registrations. And
+ * `record_filter` is a Bloom filter of its records' ids, which works while those are few. */
+bool requests_may_have(const Event *event, const char *id, TableId table);
+void requests_note_id(Event *event, const char *id, TableId table);
+
+/* What those two are for an event of which nothing is known, but that it has no carts. */
 #define ALL_KINDS_OF_IDS 15
+#define FULL_RECORD_FILTER (-1)
 
 const RecordRow *requests_find_record(const Event *event, const char *id);
 bool requests_need_record(Context *context, Event *event, const char *id);
@@ -40,9 +47,15 @@ bool requests_need_stored(Context *context, Event *event, const char *id);
 /* In place of asking. requests_check_collisions() sees to it. */
 void requests_assume_new(Event *event, const char *id);
 
-/* Records a request, unless its registration's row or another step has done that. `lasts` keeps
- * the record as long as registrations. There is no undoing it. */
-void requests_remember(Context *context, Event *event, const Reply *reply, bool lasts);
+/* For the context's present cause. */
+RecordRow requests_new_record(const Context *context, const Reply *reply, bool lasts);
+
+/* Whether a record of this reply would show a user or their data. */
+bool requests_shows_person(const Reply *reply);
+
+/* Records a request, unless its registration's row or another step has done that. There is no
+ * undoing it. */
+void requests_remember(Context *context, Event *event, const Reply *reply);
 
 /* Rewrites a stored refusal. The event's requests wait until that is written. */
 void requests_erase(Context *context, Event *event, const RecordRow *record, Erased erased);

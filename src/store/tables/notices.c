@@ -17,7 +17,7 @@ static void read_person(Arena *arena, void *row)
     notice->data_key = stored_data_key(arena, notice->json);
 }
 
-static const void *write_json(Context *context, const Write *write)
+static const void *write_json(Context *context, Write *write)
 {
     NoticeRow *notice = arena_clone(&context->arena, write->row, sizeof *notice);
     if (notice->erased) {

@@ -1,7 +1,7 @@
-/* Remembered requests, and the list of copies that leads an erasure to them. */
-#include "rules/parts/requests.h"
+/* Remembered requests and carts, and the list of copies that leads an erasure to them. */
 #include "protocol/render.h"
 #include "protocol/stored.h"
+#include "rules/parts/carts.h"
 #include "store/tables/registrations.h"
 
 static const Column RECORD_COLUMNS[] = {
@@ -19,14 +19,19 @@ static void read_outcome(Arena *arena, void *row)
     record->user = record->refused ? stored_user(arena, record->outcome) : NULL;
 }
 
-static const void *write_outcome(Context *context, const Write *write)
+static void make_outcome(Context *context, RecordRow *record)
 {
-    RecordRow *record = arena_clone(&context->arena, write->row, sizeof *record);
     buffer_clear(&context->scratch);
     if (record->is_new && render_outcome(&context->scratch, record->reply))
         record->outcome = context_keep_scratch(context);
     if (record->erased)
         record->outcome = stored_without(&context->arena, record->outcome, record->erased);
+}
+
+static const void *write_outcome(Context *context, Write *write)
+{
+    RecordRow *record = arena_clone(&context->arena, write->row, sizeof *record);
+    make_outcome(context, record);
     return record;
 }
 
@@ -34,7 +39,6 @@ static const Shape RECORD_SHAPE = {ARRAY(RECORD_COLUMNS), read_outcome};
 
 static const Query RECORD_QUERIES[] = {
     {NEED_RECORD, &RECORD_SHAPE, "headcount_requests t" BY_KEY, PICK_TEXT, "id"},
-    {NEED_ALL_RECORDS, &RECORD_SHAPE, "headcount_requests t" BY_KEY, PICK_EVENT},
     {NEED_RECORD_COLLISION, &ANY_ROW_SHAPE,
      "headcount_requests t" INDEX("by_age") " STRAIGHT_JOIN headcount_registrations r" INDEX(
          "by_name") " ON r.event_id=t.event_id AND r.name=t.id",
@@ -44,6 +48,39 @@ static const Query RECORD_QUERIES[] = {
 const Table RECORDS_TABLE = {
     "headcount_requests", &RECORD_SHAPE, 1, ARRAY(RECORD_QUERIES), .before_writing = write_outcome,
     .loses_rows = true,
+};
+
+static const Column CART_COLUMNS[] = {
+    {"id", offsetof(CartRow, record.id), TEXT},
+    {"event_hashes", offsetof(CartRow, event_hashes), TEXT},
+    {"fingerprint", offsetof(CartRow, record.fingerprint), NUMBER},
+    {"refused", offsetof(CartRow, record.refused), NUMBER, DEFAULT(false)},
+    {"outcome", offsetof(CartRow, record.outcome), TEXT},
+    {"registrations", offsetof(CartRow, registrations), NUMBER, DEFAULT(0)},
+    {"forget_ms", offsetof(CartRow, record.forget_ms), NUMBER, DEFAULT(NONE)},
+};
+
+static const Column LAST_EVENT_ID = {"last_event_id", offsetof(CartRow, last_event_id), NUMBER};
+
+/* The row is written under the newest of its events. */
+static const void *write_cart(Context *context, Write *write)
+{
+    CartRow *cart = (CartRow *)write->row;
+    for (uint32_t i = 0; i < cart->hashes.count; i++)
+        if (cart->events[i]->id > write->event->id)
+            write->event = cart->events[i];
+    make_outcome(context, &cart->record);
+    return cart;
+}
+
+static const Shape CART_SHAPE = {ARRAY(CART_COLUMNS), read_outcome};
+
+static const Query CART_QUERIES[] = {
+    {NEED_CART, &CART_SHAPE, "headcount_carts t" BY_KEY, PICK_KEY, "id", .extra = &LAST_EVENT_ID},
+};
+
+const Table CARTS_TABLE = {
+    "headcount_carts", &CART_SHAPE, 1, ARRAY(CART_QUERIES), .event_column = "last_event_id", .before_writing = write_cart,
 };
 
 static const Column COPY_COLUMNS[] = {

@@ -38,6 +38,7 @@ typedef struct {
 typedef enum {
     PICK_EVENT,   /* By their events alone. */
     PICK_TEXT,    /* By event, and `key` among their texts. */
+    PICK_KEY,     /* By `key` among their texts, whatever the event. */
     PICK_NUMBERS, /* By event, and `key` among their numbers. */
     PICK_EACH,    /* Not at all: `rest` has the whole condition. */
 } Pick;
@@ -64,7 +65,7 @@ typedef struct {
 
     /* The rest is optional. */
     const char *event_column; /* If it is not event_id. */
-    const void *(*before_writing)(Context *context, const Write *write); /* Gives the row. */
+    const void *(*before_writing)(Context *context, Write *write); /* Gives the row. */
     const char *mending; /* For WRITE_MEND. It has one ?n, for the event's id. */
     bool overwrites;     /* An insert may find its row there already. */
     bool loses_rows;     /* Others delete its rows without the event's lock. */

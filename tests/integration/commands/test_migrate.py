@@ -159,7 +159,7 @@ def test_with_the_first_grants_it_changes_nothing_and_prints_the_one_it_lacks(ol
     done = site.run("migrate", database_user=site.owner)
     assert done.returncode == 2 and schema(site) == before
     grant = re.search("GRANT .*;", done.stderr)[0]
-    assert grant == f"GRANT ALTER ON `{site.name}`.* TO `{site.owner}`@`%`;"
+    assert grant == f"GRANT UPDATE, ALTER ON `{site.name}`.* TO `{site.owner}`@`%`;"
     site.query(grant)
     site.migrate()
     assert schema(site) == whole_schema

@@ -1,4 +1,42 @@
--- The third schema. The conventions are those of 001_initial.sql.
+-- The third schema. The conventions are those of 001_initial.sql and 002_whole_life.sql.
+
+-- Every transaction of a version 2 daemon reads headcount_epochs. With that table gone first, one
+-- that was left running decides nothing more.
+DROP TABLE IF EXISTS headcount_epochs;
+
+-- Each new holder of a queue's lease raises its epoch, which shuts out the holder before it.
+CREATE TABLE IF NOT EXISTS headcount_queue_epochs (
+    id     VARBINARY(64) NOT NULL,
+    epoch  BIGINT NOT NULL,
+    PRIMARY KEY (id)
+) ENGINE = InnoDB;
+
+ALTER TABLE headcount_events
+    ADD COLUMN record_filter  BIGINT NOT NULL DEFAULT -1 COMMENT 'A Bloom filter of its ids in headcount_requests';
+
+-- The bits are those of src/rules/parts/requests.c. With more records, all would be set anyway.
+UPDATE headcount_events e
+SET record_filter = (SELECT COALESCE(BIT_OR(1 << CONV(SUBSTRING(SHA2(q.id, 256), 1, 2), 16, 10) MOD 62
+                                          | 1 << CONV(SUBSTRING(SHA2(q.id, 256), 3, 2), 16, 10) MOD 62
+                                          | 1 << CONV(SUBSTRING(SHA2(q.id, 256), 5, 2), 16, 10) MOD 62), 0)
+                     FROM headcount_requests q WHERE q.event_id = e.id)
+WHERE records_made <= 64;
+
+-- A request that has steps is remembered here, once for all of its events. Two rows have the same
+-- id only if they have no event in common.
+CREATE TABLE IF NOT EXISTS headcount_carts (
+    id             VARCHAR(255) NOT NULL,
+    last_event_id  BIGINT NOT NULL COMMENT 'The highest id among its events',
+    event_hashes   TEXT NOT NULL COMMENT 'Of their names, separated by commas',
+    fingerprint    BIGINT NOT NULL,
+    refused        BOOLEAN NOT NULL DEFAULT FALSE,
+    outcome        MEDIUMTEXT COMMENT 'As in headcount_requests',
+    registrations  INT NOT NULL DEFAULT 0 COMMENT 'How many of those that it made are left',
+    forget_ms      BIGINT COMMENT 'NULL while any is left',
+    PRIMARY KEY (id, last_event_id),
+    KEY by_age (forget_ms)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARSET = utf8mb4
+  /*M! COLLATE = utf8mb4_nopad_bin */ /*!80017 COLLATE = utf8mb4_0900_bin */;
 
 -- Whose a registration's data is, where it was there before or after they had the registration.
 -- A row outlasts an erasure and its event, because it leads to notices in Redis. So it holds only

@@ -1,0 +1,14 @@
+/* A cart's record lasts as long as any registration that it made, in whatever event. So whoever
+ * removes registrations counts them off. */
+#pragma once
+
+#include "store/sql/statements.h"
+
+typedef struct {
+    int64_t event_id;
+    const char *event_name;
+    const char *rows;  /* SQL from FROM on, which picks the registrations that are about to go. */
+    int64_t forget_ms; /* For the carts that then have none left. */
+} RemovedRegistrations;
+
+void cart_count_lower(Statements *statements, RemovedRegistrations removed);
