@@ -5,7 +5,6 @@
  *   3. Have the daemon erase the user from each event.
  *   4. Wait for the notices that a daemon may have read before that.
  *   5. Delete their notices again, and their rejected messages. */
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <uv.h>
@@ -13,9 +12,9 @@
 #include "base/memory.h"
 #include "cli/client.h"
 #include "cli/command.h"
+#include "cli/rejections.h"
 #include "cli/stream.h"
 #include "protocol/json.h"
-#include "protocol/value.h"
 #include "queue/entries.h"
 #include "queue/keys.h"
 #include "store/command_sql.h"
@@ -25,11 +24,12 @@
 
 enum {
     FLAG_CANCEL,
+    FLAG_WITHDRAW,
     FLAG_TIMEOUT,
 };
 
 typedef struct {
-    bool cancels;
+    bool cancels, withdraws;
     PersonalData personal;
     RetryingClient client;
     EntryPage page;
@@ -72,6 +72,8 @@ static bool erase_from_events(Erasure *erasure, Problem *problem)
         Buffer *message = client_add(client, "erase", event->name);
         json_text(message, "user", erasure->personal.user.spelling);
         json_boolean(message, "cancel", erasure->cancels);
+        if (erasure->withdraws)
+            json_boolean(message, "withdraw", true);
         buffer_add_char(message, '}');
         if (client->count == MAX_PENDING_REQUESTS &&
             !client_ask(client, on_erased, erasure, problem))
@@ -100,57 +102,13 @@ static bool wait_for_daemon(Erasure *erasure, Problem *problem)
                                 "deleted event of theirs");
 }
 
-/* Whether a name that ends before `at` goes on, in the direction of `step`, as in ann.lee. */
-static bool name_goes_on(const char *at, int step)
-{
-    at += *at && strchr("@._+-", *at) ? step : 0;
-    return isalnum((uint8_t)*at);
-}
-
-static bool mentions_user(const char *text, const char *folded_user, Arena *arena)
-{
-    if (!text_is_utf8(span_of(text)))
-        return false;
-    /* The spaces give name_goes_on() something to look at. */
-    const char *folded = arena_format(arena, "  %s", text_fold(arena, text)) + 2;
-    for (const char *at = folded; (at = strstr(at, folded_user)); at++)
-        if (!name_goes_on(at - 1, -1) && !name_goes_on(at + strlen(folded_user), 1))
-            return true;
-    return false;
-}
-
-/* A message may spell a name with JSON's escapes, though it is broken or cut short. So each string
- * in it is read by itself. */
-static bool has_string_with_user(const char *message, const char *folded_user, Arena *arena)
-{
-    bool found = false;
-    for (const char *at = message; !found && (at = strchr(at, '"')); at++) {
-        cJSON *string = cJSON_Parse(at);
-        found = string && mentions_user(string->valuestring, folded_user, arena);
-        cJSON_Delete(string);
-    }
-    return found;
-}
-
-static bool is_users_rejection(const Entry *entry, const char *folded_user)
-{
-    Arena arena = {0};
-    cJSON *rejection = cJSON_Parse(entry->json);
-    const char *message = member_text(rejection, "message");
-    bool found = mentions_user(message, folded_user, &arena) ||
-                 has_string_with_user(message, folded_user, &arena);
-    cJSON_Delete(rejection);
-    arena_free(&arena);
-    return found;
-}
-
 static bool delete_rejected(Erasure *erasure, Problem *problem)
 {
     Producer *producer = &erasure->client.producer;
     if (!entries_read_rejected(producer, &erasure->page, problem))
         return false;
     EACH (const Entry, entry, erasure->page.entries) {
-        if (!is_users_rejection(entry, erasure->personal.user.folded))
+        if (!rejection_names_user(entry->json, erasure->personal.user.folded))
             continue;
         if (!entries_delete_rejected(producer, entry, problem))
             return false;
@@ -164,6 +122,19 @@ static void add_count(Buffer *out, int64_t count, const char *thing, const char 
     buffer_format(out, "%" PRId64 " %s%s%s", count, thing, count == 1 ? "" : "s", after);
 }
 
+/* They are named because nothing else leads to them once their user is gone. */
+static void add_left_in_line(Buffer *out, List in_line)
+{
+    if (in_line.count)
+        add_count(out, in_line.count, "registration",
+                  " left in line, which --withdraw would have taken out:\n");
+    EACH (const char, description, in_line) {
+        buffer_add(out, "  ");
+        text_add_printable(out, span_of(description));
+        buffer_add_char(out, '\n');
+    }
+}
+
 static bool print_summary(const Erasure *erasure, Problem *problem)
 {
     Buffer out = {0};
@@ -171,17 +142,11 @@ static bool print_summary(const Erasure *erasure, Problem *problem)
     add_count(&out, erasure->event_count, "event", "; ");
     add_count(&out, erasure->notice_count, "notice", " and ");
     add_count(&out, erasure->rejected_count, "rejected message", " deleted\n");
+    if (!erasure->cancels && !erasure->withdraws)
+        add_left_in_line(&out, erasure->personal.in_line);
     bool ok = stream_print(&out, problem);
     buffer_free(&out);
     return ok;
-}
-
-static bool read_user(PersonalData *personal, const char *given, Problem *problem)
-{
-    cJSON *user = cJSON_CreateStringReference(given);
-    const char *fault = value_spelled(&personal->arena, user, &personal->user);
-    cJSON_Delete(user);
-    return !fault || problem_set(problem, "the user %s", fault);
 }
 
 static bool erase(Erasure *erasure, const DatabaseConfig *config, Problem *problem)
@@ -206,9 +171,12 @@ static int erase_main(const Invocation *invocation)
     if (!command_read_timeout(invocation->flags[FLAG_TIMEOUT], "30", &timeout_ms, &problem))
         return command_fail("%s", problem.text);
 
-    Erasure erasure = {.cancels = invocation->flags[FLAG_CANCEL]};
+    Erasure erasure = {.cancels = invocation->flags[FLAG_CANCEL],
+                       .withdraws = invocation->flags[FLAG_WITHDRAW]};
+    if (erasure.cancels && erasure.withdraws)
+        return command_fail("erase takes only one of --cancel and --withdraw");
     client_init(&erasure.client, &invocation->config->redis, timeout_ms);
-    bool ok = read_user(&erasure.personal, invocation->operands[0], &problem) &&
+    bool ok = personal_data_set_user(&erasure.personal, invocation->operands[0], &problem) &&
               erase(&erasure, &invocation->config->database, &problem) &&
               print_summary(&erasure, &problem);
     client_close(&erasure.client);
@@ -221,10 +189,11 @@ const Command ERASE_COMMAND = {
     .name = "erase",
     .operands = "USER",
     .summary = "Remove a user and their data from every event, and from Redis",
-    .details = "Their registrations keep their places, unless --cancel. This cannot be undone.",
+    .details = "Their registrations stay, unless --cancel or --withdraw. This cannot be undone.",
     .least_operands = 1,
     .most_operands = 1,
     .flags[FLAG_CANCEL] = {"cancel", NULL, "also cancel the registrations that they still have"},
+    .flags[FLAG_WITHDRAW] = {"withdraw", NULL, "also cancel those that are not confirmed"},
     .flags[FLAG_TIMEOUT] = {"timeout", "SECONDS", "give up after this long without progress (30)"},
     .run = erase_main,
 };

@@ -23,6 +23,7 @@ enum {
     FLAG_WATCH,
     FLAG_JSON,
     FLAG_LIMIT,
+    FLAG_MATCH,
 };
 
 typedef struct {
@@ -83,7 +84,8 @@ static void look_at_events(Viewer *viewer, int64_t limit)
     if (!session->mysql &&
         !command_sql_open(session, &viewer->config->database, SESSION_READER, problem))
         return;
-    if (occupancy_read(occupancy, session->mysql, viewer->event, limit, problem)) {
+    EventChoice choice = {viewer->event, viewer->snapshot.pattern, limit};
+    if (occupancy_read(occupancy, session->mysql, choice, problem)) {
         *problem = (Problem){0};
     } else {
         mysql_close(session->mysql);
@@ -157,10 +159,16 @@ static int status_main(const Invocation *invocation)
         .as_json = invocation->flags[FLAG_JSON],
         .producer.config = &config->redis,
         .snapshot.prefix = config->redis.prefix,
+        .snapshot.pattern = invocation->flags[FLAG_MATCH],
     };
     const char *limit = invocation->flags[FLAG_LIMIT];
     if (limit && !text_to_integer(limit, 0, INT32_MAX, &viewer.limit))
         return command_fail("--limit must be a whole number of events");
+    const char *pattern = viewer.snapshot.pattern;
+    if (pattern && viewer.event)
+        return command_fail("status takes only one of EVENT and --match");
+    if (pattern && !text_is_utf8(span_of(pattern)))
+        return command_fail("--match must be UTF-8");
     if (viewer.event)
         viewer.limit = 1;
 
@@ -187,5 +195,6 @@ const Command STATUS_COMMAND = {
     .flags[FLAG_WATCH] = {"watch", NULL, "show it anew each second, with the request rate"},
     .flags[FLAG_JSON] = {"json", NULL, "print one JSON object"},
     .flags[FLAG_LIMIT] = {"limit", "COUNT", "show only the first COUNT events by name"},
+    .flags[FLAG_MATCH] = {"match", "PATTERN", "show only events so named, where * is any text"},
     .run = status_main,
 };

@@ -45,9 +45,8 @@ const char *stored_user(Arena *arena, const char *json)
     return user;
 }
 
-/* The key is made from the very text of `data`. No member before it holds an object, and a string
- * cannot hold a bare quote. */
-const char *stored_data_key(Arena *arena, const char *json)
+/* No member before `data` holds an object, and a string cannot hold a bare quote. */
+const char *stored_data(Arena *arena, const char *json)
 {
     static const char MEMBER[] = ",\"data\":";
     const char *start = strstr(json, MEMBER);
@@ -56,9 +55,16 @@ const char *stored_data_key(Arena *arena, const char *json)
     start += strlen(MEMBER);
     const char *end = start;
     cJSON_Delete(cJSON_ParseWithOpts(start, &end, false));
+    return arena_copy(arena, start, (size_t)(end - start));
+}
+
+const char *stored_data_key(Arena *arena, const char *json)
+{
+    const char *data = stored_data(arena, json);
+    if (!data)
+        return NULL;
     cJSON *object = cJSON_Parse(json);
-    const char *key = owners_data_key(arena, member_text(object, "registration"),
-                                      arena_copy(arena, start, (size_t)(end - start)));
+    const char *key = owners_data_key(arena, member_text(object, "registration"), data);
     cJSON_Delete(object);
     return key;
 }

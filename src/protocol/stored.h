@@ -10,6 +10,9 @@ const Reply *stored_outcome(Arena *arena, const char *outcome, bool refused);
 /* The `user` of an outcome or a notice, or NULL. */
 const char *stored_user(Arena *arena, const char *json);
 
+/* The very text of its `data`, or NULL. */
+const char *stored_data(Arena *arena, const char *json);
+
 /* The key of its `data`, as in rules/parts/owners.h, or NULL. */
 const char *stored_data_key(Arena *arena, const char *json);
 

@@ -2,25 +2,25 @@
 
 #include "base/text.h"
 #include "store/command_sql.h"
-#include "store/sql/statuses.h"
+#include "store/roster_columns.h"
+
+#define EVENTS_REGISTRATIONS   \
+    " FROM headcount_events e" \
+    " JOIN headcount_registrations r FORCE INDEX (PRIMARY) ON r.event_id = e.id"
 
 /* The views of registrations and codes cannot serve here: they do not show the order of rows. */
 const Listing ROSTER_LISTING = {
-    (const ListingColumn[]){
-        {"event", COLUMN_TEXT, "e.name"},
-        {"registration", COLUMN_TEXT, "r.name"},
-        {"user", COLUMN_TEXT, "COALESCE(r.user_spelling, r.user_key)"},
-        {"quantity", COLUMN_JSON, "r.quantity"},
-        {"options", COLUMN_JSON, "COALESCE(r.options, '[]')"},
-        {"status", COLUMN_TEXT, SQL_REGISTRATION_STATUS},
-        {"created_at", COLUMN_TIME, "r.created_ms"},
-        {"expires_at", COLUMN_TIME, "IF(r.state IN ('held', 'expired'), r.expires_ms, NULL)"},
-        {"data", COLUMN_JSON, "r.data"},
-        {0},
-    },
+    (const ListingColumn[]){ROSTER_COLUMNS, {0}},
+    EVENTS_REGISTRATIONS " WHERE e.name = ?s ORDER BY r.seq",
+};
+
+const Listing FULL_ROSTER_LISTING = {
+    (const ListingColumn[]){ROSTER_COLUMNS, DETAIL_COLUMNS("l.position"), {0}},
     " FROM headcount_events e"
-    " JOIN headcount_registrations r FORCE INDEX (PRIMARY) ON r.event_id = e.id"
-    " WHERE e.name = ?s ORDER BY r.seq",
+    " STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY) ON r.event_id = e.id"
+    " LEFT JOIN (SELECT w.seq, ROW_NUMBER() OVER (ORDER BY w.seq) AS position"
+    " FROM headcount_events n STRAIGHT_JOIN headcount_waiters w ON w.event_id = n.id"
+    " WHERE n.name = ?s) l ON l.seq = COALESCE(r.turn, r.seq) WHERE e.name = ?s ORDER BY r.seq",
 };
 
 const Listing CODE_LISTING = {
@@ -51,29 +51,41 @@ const Listing SEAT_LISTING = {
     " FROM headcount_seat_list WHERE event = ?s ORDER BY run, position",
 };
 
-const Listing ENTRY_LISTING = {
-    (const ListingColumn[]){
-        {"registration", COLUMN_EXACT_TEXT, "r.name"},
-        {"priority", COLUMN_JSON, "r.priority"},
-        {"rank", COLUMN_JSON, "NULL"},
-        {0},
-    },
-    " FROM headcount_events e"
-    " JOIN headcount_registrations r FORCE INDEX (PRIMARY) ON r.event_id = e.id"
-    " WHERE e.name = ?s AND r.priority IS NOT NULL ORDER BY r.seq",
+/* clang-format off */
+#define ENTRY_COLUMNS(rank_kind)                                \
+    {"registration", COLUMN_EXACT_TEXT, "r.name"},              \
+    {"priority", COLUMN_JSON, "r.priority"},                    \
+    {"rank", rank_kind, "NULL"}
+
+#define OUTCOME_COLUMNS                                         \
+    {"quantity", COLUMN_JSON, "r.quantity"},                    \
+    {"options", COLUMN_JSON, "COALESCE(r.options, '[]')"},      \
+    {"status", COLUMN_TEXT, SQL_REGISTRATION_STATUS}
+/* clang-format on */
+
+#define ENTRIES EVENTS_REGISTRATIONS " WHERE e.name = ?s AND r.priority IS NOT NULL ORDER BY r.seq"
+
+#define RANKED_ENTRIES                                                              \
+    " FROM headcount_events e STRAIGHT_JOIN headcount_ranks k ON k.event_id = e.id" \
+    " STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY)"                \
+    " ON r.event_id = k.event_id AND r.seq = k.registration_seq"                    \
+    " WHERE e.name = ?s ORDER BY k.sort_key"
+
+const Listing ENTRY_LISTING = {(const ListingColumn[]){ENTRY_COLUMNS(COLUMN_JSON), {0}}, ENTRIES};
+
+const Listing ENTRY_OUTCOME_LISTING = {
+    (const ListingColumn[]){ENTRY_COLUMNS(COLUMN_JSON), OUTCOME_COLUMNS, {0}},
+    ENTRIES,
 };
 
 const Listing DRAW_LISTING = {
-    (const ListingColumn[]){
-        {"registration", COLUMN_EXACT_TEXT, "r.name"},
-        {"priority", COLUMN_JSON, "r.priority"},
-        {"rank", COLUMN_ROW_NUMBER, "NULL"},
-        {0},
-    },
-    " FROM headcount_events e STRAIGHT_JOIN headcount_ranks k ON k.event_id = e.id"
-    " STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY)"
-    " ON r.event_id = k.event_id AND r.seq = k.registration_seq"
-    " WHERE e.name = ?s ORDER BY k.sort_key",
+    (const ListingColumn[]){ENTRY_COLUMNS(COLUMN_ROW_NUMBER), {0}},
+    RANKED_ENTRIES,
+};
+
+const Listing DRAW_OUTCOME_LISTING = {
+    (const ListingColumn[]){ENTRY_COLUMNS(COLUMN_ROW_NUMBER), OUTCOME_COLUMNS, {0}},
+    RANKED_ENTRIES,
 };
 
 static bool on_event_row(char *const *values, void *context, Problem *problem)
@@ -104,12 +116,24 @@ bool listing_read_facts(MYSQL *mysql, const char *event, EventFacts *facts, Prob
            (facts->exists || command_sql_no_such_event(event, problem));
 }
 
+bool listing_start_query(MYSQL *mysql, const ListingColumn *columns, Buffer *sql, Problem *problem)
+{
+    /* By default MySQL cuts a registration's list of codes off after 1 KiB. */
+    Buffer setting = {0};
+    buffer_add(&setting, "SET SESSION group_concat_max_len = 16777216");
+    if (!command_sql_query(mysql, setting, NULL, NULL, problem))
+        return false;
+    for (const ListingColumn *column = columns; column->name; column++)
+        buffer_format(sql, "%s %s", column == columns ? "SELECT" : ",", column->sql);
+    return true;
+}
+
 bool listing_stream(MYSQL *mysql, const Listing *listing, const char *event, RowVisitor visit,
                     void *context, Problem *problem)
 {
     Buffer sql = {0};
-    for (const ListingColumn *column = listing->columns; column->name; column++)
-        buffer_format(&sql, "%s %s", sql.length ? "," : "SELECT", column->sql);
-    sql_add(&sql, listing->source, event);
+    if (!listing_start_query(mysql, listing->columns, &sql, problem))
+        return false;
+    sql_add(&sql, listing->source, event, event);
     return command_sql_query(mysql, sql, visit, context, problem);
 }

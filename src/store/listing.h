@@ -20,14 +20,17 @@ typedef struct {
 /* The rows of one event, in order. */
 typedef struct {
     const ListingColumn *columns; /* Ends at one without a name. */
-    const char *source;
+    const char *source;           /* It may have ?s for the event once or twice. */
 } Listing;
 
 extern const Listing ROSTER_LISTING;
+extern const Listing FULL_ROSTER_LISTING;
 extern const Listing CODE_LISTING;
 extern const Listing SEAT_LISTING;
 extern const Listing ENTRY_LISTING; /* A lottery before its draw. */
+extern const Listing ENTRY_OUTCOME_LISTING;
 extern const Listing DRAW_LISTING;
+extern const Listing DRAW_OUTCOME_LISTING;
 
 /* What kind of event it is, which decides the listings that it has. */
 typedef struct {
@@ -41,6 +44,10 @@ typedef struct {
 
 /* Fails if there is no such event. */
 bool listing_read_facts(MYSQL *mysql, const char *event, EventFacts *facts, Problem *problem);
+
+/* Readies the session, and adds the SELECT of these columns. After a failure it has added nothing.
+ */
+bool listing_start_query(MYSQL *mysql, const ListingColumn *columns, Buffer *sql, Problem *problem);
 
 /* Streams one snapshot of the rows, holding one at a time. */
 bool listing_stream(MYSQL *mysql, const Listing *listing, const char *event, RowVisitor visit,

@@ -5,17 +5,21 @@
 #include "store/command_sql.h"
 #include "store/sql/text.h"
 
-/* The columns that read_events() selects. An event and an option start with the same five. */
+/* The columns that read_events() selects. An event and an option start with the same seven. */
 enum {
     AT_NAME,
     AT_CAPACITY,
     AT_CONFIRMED,
     AT_HELD,
     AT_ENTERED,
+    AT_OPENS,
+    AT_CLOSES,
     AT_WAITING,
     AT_CANCELLED,
+    AT_CODES_EXPIRE,
+    AT_DRAW_AWAITED,
     AT_OPTION,
-    AT_RESERVED = AT_OPTION + AT_ENTERED + 1,
+    AT_RESERVED = AT_OPTION + AT_CLOSES + 1,
     AT_RESERVED_UNTIL,
     AT_NOW,
 };
@@ -34,11 +38,29 @@ static Occupancy *add_occupancy(List *list, Arena *arena, char *const *values)
     return occupancy;
 }
 
+/* `own` is the event's values, or an option's, whose times replace the event's. The order is that
+ * of a request's checks. */
+static Sale sale_of(char *const *values, char *const *own)
+{
+    int64_t now_ms = sql_number(values[AT_NOW]);
+    int64_t opens_ms = sql_number(own[AT_OPENS] ? own[AT_OPENS] : values[AT_OPENS]);
+    int64_t closes_ms = sql_number(own[AT_CLOSES] ? own[AT_CLOSES] : values[AT_CLOSES]);
+    if (sql_number(values[AT_CANCELLED]))
+        return SALE_CLOSED;
+    if (opens_ms > now_ms || time_has_come(sql_number(values[AT_DRAW_AWAITED]), now_ms))
+        return SALE_NOT_OPEN;
+    return time_has_come(earlier_of(closes_ms, sql_number(values[AT_CODES_EXPIRE])), now_ms)
+               ? SALE_CLOSED
+               : SALE_OPEN;
+}
+
 static void add_option(Occupancy *event, Arena *arena, char *const *values)
 {
     Occupancy *option = add_occupancy(&event->options, arena, values + AT_OPTION);
     option->reserved = sql_number(values[AT_RESERVED]);
     option->reserved_until_ms = sql_number(values[AT_RESERVED_UNTIL]);
+    option->sale = sale_of(values, values + AT_OPTION);
+    option->has_own_sale = option->sale != event->sale;
     if (event->is_cancelled)
         return;
     OptionSettings settings = {.capacity = option->capacity,
@@ -59,28 +81,46 @@ static bool on_event_row(char *const *values, void *context, Problem *problem)
         event = add_occupancy(&report->events, &report->arena, values);
         event->waiting = sql_number(values[AT_WAITING]);
         event->is_cancelled = sql_number(values[AT_CANCELLED]);
+        event->sale = sale_of(values, values);
     }
     if (values[AT_OPTION])
         add_option(event, &report->arena, values);
     return true;
 }
 
-static bool read_events(OccupancyReport *report, MYSQL *mysql, const char *event, int64_t limit,
-                        Problem *problem)
+static void add_condition(Buffer *sql, const char *column, EventChoice choice)
+{
+    if (choice.event) {
+        buffer_format(sql, " WHERE %s", column);
+        sql_add(sql, " = ?s", choice.event);
+    } else if (choice.pattern) {
+        Buffer like = {0};
+        for (const char *at = choice.pattern; *at; at++)
+            buffer_format(&like, strchr("%_!", *at) ? "!%c" : "%c", *at == '*' ? '%' : *at);
+        buffer_format(sql, " WHERE %s", column);
+        sql_add(sql, " LIKE ?s ESCAPE '!'", buffer_text(&like));
+        buffer_free(&like);
+    }
+}
+
+static bool read_events(OccupancyReport *report, MYSQL *mysql, EventChoice choice, Problem *problem)
 {
     Buffer sql = {0};
-    sql_add(&sql,
-            "SELECT a.event, a.capacity, a.confirmed, a.held, e.entered, a.waiting, e.cancelled,"
-            " o.name, o.capacity, o.confirmed, l.held, o.entered, o.reserved,"
-            " o.reserved_until_ms, " SQL_NOW_MS " FROM (SELECT * FROM headcount_availability");
-    if (event)
-        sql_add(&sql, " WHERE event = ?s", event);
+    buffer_add(
+        &sql, "SELECT a.event, a.capacity, a.confirmed, a.held, e.entered, e.opens_ms, e.closes_ms,"
+              " a.waiting, e.cancelled, IF(e.codes, e.codes_expire_ms, NULL),"
+              " IF(e.draw_manual AND d.seed IS NULL, e.entries_until_ms, NULL),"
+              " o.name, o.capacity, o.confirmed, l.held, o.entered, o.opens_ms, o.closes_ms,"
+              " o.reserved, o.reserved_until_ms, " SQL_NOW_MS
+              " FROM (SELECT * FROM headcount_availability");
+    add_condition(&sql, "event", choice);
     sql_add(&sql,
             " ORDER BY event LIMIT ?n) a JOIN headcount_events e ON e.name = a.event"
+            " LEFT JOIN headcount_lotteries d ON d.event_id = e.id"
             " LEFT JOIN headcount_options o ON o.event_id = e.id"
             " LEFT JOIN headcount_option_list l ON l.event = e.name AND l.`option` = o.name"
             " ORDER BY a.event, o.name",
-            limit);
+            choice.limit);
     return command_sql_query(mysql, sql, on_event_row, report, problem);
 }
 
@@ -129,23 +169,30 @@ static bool read_hall(OccupancyReport *report, MYSQL *mysql, const char *event, 
     return command_sql_query(mysql, holds, on_held_seat_row, report, problem);
 }
 
-bool occupancy_read(OccupancyReport *report, MYSQL *mysql, const char *event, int64_t limit,
-                    Problem *problem)
+static bool on_count_row(char *const *values, void *context, Problem *problem)
 {
+    (void)problem;
+    OccupancyReport *report = context;
+    report->events_left_out = MAX_OF(sql_number(values[0]) - report->events.count, 0);
+    return true;
+}
+
+bool occupancy_read(OccupancyReport *report, MYSQL *mysql, EventChoice choice, Problem *problem)
+{
+    const char *event = choice.event;
     if (event && !text_is_utf8(span_of(event)))
         return command_sql_no_such_event(event, problem);
-    if (!read_events(report, mysql, event, limit, problem))
+    if (!read_events(report, mysql, choice, problem))
         return false;
     if (event)
         return report->events.count ? read_hall(report, mysql, event, problem)
                                     : command_sql_no_such_event(event, problem);
-
-    int64_t count = report->events.count;
-    if (count == limit &&
-        !query_number(mysql, "SELECT COUNT(*) FROM headcount_events", &count, problem))
-        return false;
-    report->events_left_out = MAX_OF(count - report->events.count, 0);
-    return true;
+    if (report->events.count < choice.limit)
+        return true;
+    Buffer sql = {0};
+    buffer_add(&sql, "SELECT COUNT(*) FROM headcount_events");
+    add_condition(&sql, "name", choice);
+    return command_sql_query(mysql, sql, on_count_row, report, problem);
 }
 
 int64_t occupancy_available(const Occupancy *occupancy)

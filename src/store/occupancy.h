@@ -6,6 +6,13 @@
 #include "rules/limits.h"
 #include "store/client/query.h"
 
+/* Whether the times let a newcomer in. */
+typedef enum {
+    SALE_OPEN,
+    SALE_NOT_OPEN,
+    SALE_CLOSED,
+} Sale;
+
 /* Of an event, an option or a row of seats. What one of them does not have is zero. */
 typedef struct {
     const char *name;
@@ -15,7 +22,9 @@ typedef struct {
     int64_t reserved, reserved_until_ms; /* An option's settings. */
     int64_t kept;                        /* The places that are reserved now, and not yet taken. */
     bool is_cancelled;
-    List options; /* Of Occupancy, by name. */
+    Sale sale;
+    bool has_own_sale; /* An option whose `sale` is not its event's. */
+    List options;      /* Of Occupancy, by name. */
 } Occupancy;
 
 /* The letters in SeatRun.seats. */
@@ -38,9 +47,14 @@ typedef struct {
     Arena arena;
 } OccupancyReport;
 
-/* Reads into zeroed `report` the first `limit` events, or `event` alone, which must exist. */
-bool occupancy_read(OccupancyReport *report, MYSQL *mysql, const char *event, int64_t limit,
-                    Problem *problem);
+typedef struct {
+    const char *event;   /* It must exist. Or NULL, for the first `limit` events by name. */
+    const char *pattern; /* Or NULL. A * in it stands for any text. */
+    int64_t limit;
+} EventChoice;
+
+/* `report` starts zeroed. */
+bool occupancy_read(OccupancyReport *report, MYSQL *mysql, EventChoice choice, Problem *problem);
 
 /* NONE without a limit. */
 int64_t occupancy_available(const Occupancy *occupancy);

@@ -2,6 +2,7 @@
 
 #include "protocol/member.h"
 #include "protocol/stored.h"
+#include "protocol/value.h"
 #include "rules/parts/owners.h"
 #include "store/command_sql.h"
 #include "store/sql/text.h"
@@ -13,6 +14,14 @@
 #define USER_ARGUMENTS(personal)                                                   \
     (personal)->user.spelling, (personal)->user.folded, (personal)->user.spelling, \
         (personal)->user.folded
+
+bool personal_data_set_user(PersonalData *personal, const char *given, Problem *problem)
+{
+    cJSON *user = cJSON_CreateStringReference(given);
+    const char *fault = value_spelled(&personal->arena, user, &personal->user);
+    cJSON_Delete(user);
+    return !fault || problem_set(problem, "the user %s", fault);
+}
 
 /* No name has a tab in it. */
 static const char *registration_key(Arena *arena, const char *event, const char *registration)
@@ -55,6 +64,9 @@ static bool on_registration_row(char *const *values, void *context, Problem *pro
     if (values[2])
         add_key(&personal->with_data, &personal->arena,
                 registration_key(&personal->arena, values[0], values[2]));
+    if (values[1] && values[3])
+        list_append(&personal->in_line, &personal->arena,
+                    arena_format(&personal->arena, "\"%s\" in \"%s\"", values[3], values[1]));
     return on_event_row(values, context, problem);
 }
 
@@ -99,7 +111,8 @@ static bool find_registrations(PersonalData *personal, Problem *problem)
 {
     Buffer sql = {0};
     sql_add(&sql,
-            "SELECT DISTINCT r.event_id, e.name, IF(r.data IS NULL, NULL, r.name)"
+            "SELECT DISTINCT r.event_id, e.name, IF(r.data IS NULL, NULL, r.name),"
+            " IF(r.state IN ('waiting', 'entered') OR r.wants IS NOT NULL, r.name, NULL)"
             " FROM headcount_registrations r FORCE INDEX (by_user)"
             " LEFT JOIN headcount_events e ON e.id = r.event_id WHERE " IS_USER("r.user_key"),
             USER_ARGUMENTS(personal));
@@ -151,7 +164,7 @@ bool personal_data_find(PersonalData *personal, Problem *problem)
            find_undelivered_notices(personal, problem);
 }
 
-static bool names_user(const PersonalData *personal, const cJSON *notice, Arena *arena)
+bool personal_data_is_named(const PersonalData *personal, const cJSON *notice, Arena *arena)
 {
     const char *user = member_text(notice, "user");
     if (map_get(&personal->case_sensitive, member_text(notice, "event")))
@@ -161,26 +174,26 @@ static bool names_user(const PersonalData *personal, const cJSON *notice, Arena 
 }
 
 /* The middle of the notice's name. */
-static const char *event_id_of(const cJSON *notice, Arena *arena)
+const char *personal_data_event_id(const cJSON *notice, Arena *arena)
 {
     const char *dash = strchr(member_text(notice, "notice"), '-');
     return dash ? arena_copy(arena, dash + 1, strcspn(dash + 1, "-")) : "";
 }
 
-static bool shows_owned_data(const PersonalData *personal, const char *text, const cJSON *notice,
-                             Arena *arena)
+bool personal_data_owns(const PersonalData *personal, const char *event_id, const char *data_key,
+                        Arena *arena)
 {
-    const char *key = stored_data_key(arena, text);
-    return key && map_get(&personal->owned_data,
-                          arena_format(arena, "%s%s", event_id_of(notice, arena), key));
+    return data_key &&
+           map_get(&personal->owned_data, arena_format(arena, "%s%s", event_id, data_key));
 }
 
 /* Version 2 did not record owners, so for its notices the next two go by the registration. */
 static bool shows_data_without_user(const PersonalData *personal, const cJSON *notice, Arena *arena)
 {
     return member(notice, "data") && !member(notice, "user") &&
-           map_get(&personal->with_data, registration_key(arena, event_id_of(notice, arena),
-                                                          member_text(notice, "registration")));
+           map_get(&personal->with_data,
+                   registration_key(arena, personal_data_event_id(notice, arena),
+                                    member_text(notice, "registration")));
 }
 
 /* Any `data` may be the user's, unless it is what someone else has put on the ticket since. */
@@ -202,8 +215,9 @@ bool personal_data_is_in_notice(const PersonalData *personal, const char *notice
 {
     Arena arena = {0};
     cJSON *json = cJSON_Parse(notice);
-    bool matches = names_user(personal, json, &arena) ||
-                   shows_owned_data(personal, notice, json, &arena) ||
+    bool matches = personal_data_is_named(personal, json, &arena) ||
+                   personal_data_owns(personal, personal_data_event_id(json, &arena),
+                                      stored_data_key(&arena, notice), &arena) ||
                    shows_data_without_user(personal, json, &arena) ||
                    shows_passed_data(personal, json, &arena);
     cJSON_Delete(json);

@@ -61,7 +61,7 @@ void dashboard_add_text(Buffer *out, const Snapshot *snapshot, Style style)
     if (report->events_left_out)
         buffer_format(out, "and %" PRId64 " more\n", report->events_left_out);
     else if (!report->events.count)
-        buffer_add(out, "No events yet.\n");
+        buffer_add(out, snapshot->pattern ? "No event matches.\n" : "No events yet.\n");
 }
 
 static void add_text_or_null(Buffer *out, const char *key, const char *text)
@@ -88,6 +88,8 @@ static void add_count_members(Buffer *out, const Occupancy *occupancy)
     json_number(out, "confirmed", occupancy->confirmed);
     json_number(out, "held", occupancy->held);
     json_number(out, "available", occupancy_available(occupancy));
+    if (occupancy->sale != SALE_OPEN)
+        json_text(out, "sale", occupancy->sale == SALE_CLOSED ? "closed" : "not_open");
 }
 
 static void add_event_object(Buffer *out, const Occupancy *event)

@@ -7,6 +7,7 @@
 /* One look at both servers. A server's problem is empty if it answered. */
 typedef struct {
     const char *prefix;
+    const char *pattern; /* That the events' names match, or NULL. */
     QueueOverview queue;
     Problem queue_problem;
     OccupancyReport occupancy;

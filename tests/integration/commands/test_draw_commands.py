@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from contract import Event, expect
+from contract import Event, cart, expect
 
 MANUAL = Path(__file__).resolve().parents[3] / "docs" / "commands.md"
 NAMES = ["=1+1", "'=1+1", "'", "-7", " @x ", 'a,"b"', "é", "😀", "\uffee", "\u2028", "a", "a b"]
@@ -55,6 +55,31 @@ def test_anyone_can_check_a_draw(shared_site, producer, tmp_path):
         ([first.replace(",2,", ",9,"), second, *rest], "not the entries"),
     ]:
         assert verdict in check_draw(tmp_path, "\n".join([header, *rows]), digest, "beacon 7")
+
+
+def test_the_outcomes_show_who_passed_a_better_entry(shared_site, producer, tmp_path):
+    event = Event(producer, capacity=2, entries_until="2999-01-01T00:00:00Z", draw="manual",
+                  waitlist_order="fill", options={"a": 0, "b": 9})
+    asks = {"group": {"quantity": 9}, "other": {"options": "a"}, "won": {}, "also": {},
+            "next": {}, "friend": {}, "last": {}}
+    for n, (name, fields) in enumerate(asks.items()):
+        event.register(id=name, user=name, priority=9 - n, **fields)
+    event.set(entries_until=1)
+    digest = event.get()["entries_digest"]
+
+    def export():
+        event.get()
+        return shared_site.run("export", "--draw", event.name, "--outcomes").stdout
+
+    assert export().splitlines()[:2] == ["registration,priority,rank,quantity,options,status",
+                                         "group,9,,9,[],entered"]
+    event.draw(seed="7")
+    assert check_draw(tmp_path, export(), digest, "7").splitlines()[1:] == [
+        "No entry has places while a better one that asks for no more still waits."]
+    expect(producer.ask(cart(event.step("restock", quantity=1),
+                             event.step("admit", registration="friend"))), "ok")
+    assert check_draw(tmp_path, export(), digest, "7").splitlines()[1:] == [
+        "'friend' (rank 6) has places, while 'next' (rank 5) still waits."]
 
 
 def test_status_shows_reserved_places_and_entries(shared_site, producer):

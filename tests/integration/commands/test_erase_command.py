@@ -180,3 +180,16 @@ def test_says_what_is_left_to_do_without_a_daemon(shop):
     done = shop.run("erase", "--timeout", "0.05", ANN)
     assert done.returncode == 2 and "no daemon" in done.stderr and "run this again" in done.stderr
     assert "the user is empty" in shop.run("erase", " ").stderr
+
+
+def test_says_what_it_left_in_line_unless_it_withdraws(shop):
+    event = Event(shop.producer, capacity=2, waitlist=True)
+    bobs, anns = ([event.register(user=user, id=f"{user}-{n}", quantity=n) for n in (1, 3)]
+                  for user in ("bob", "ann"))
+    assert erase(shop, "bob").splitlines()[1:] == [
+        "1 registration left in line, which --withdraw would have taken out:",
+        f'  "bob-3" in "{event.name}"']
+    assert "only one of" in shop.run("erase", "--withdraw", "--cancel", "ann").stderr
+    event.cancel(bobs[1])
+    assert "line" not in erase(shop, "--withdraw", "ann")
+    assert event.states(bobs[0], *anns) == ["confirmed", "confirmed", "cancelled"]

@@ -72,6 +72,41 @@ def test_one_event_or_the_first_few(shop):
     assert (done.returncode, done.stderr) == (2, 'headcount: there is no event "Conf"\n')
 
 
+def test_match_takes_only_a_star_for_any_text(site):
+    site.start()
+    names = ["mug@north", "mug@south", "mugs", "Mug@east", "a_%!\\'", "ab%!\\'"]
+    site.producer.ask_many({"op": "set_event", "event": name, "capacity": 1} for name in names)
+
+    def matching(pattern, *flags):
+        status = json.loads(site.run("status", "--json", "--match", pattern, *flags).stdout)
+        return [event["event"] for event in status["events"]], status["events_left_out"]
+
+    assert matching("mug@*") == (names[:2], 0)
+    assert matching("*@*th", "--limit", "1") == (names[:1], 1)
+    assert matching(names[4]) == ([names[4]], 0)
+    assert matching("%") == matching("mug") == ([], 0)
+    assert site.run("status", "--match", "x*").stdout.endswith("No event matches.\n")
+    assert "only one of" in site.run("status", "--match", "*", "mugs").stderr
+
+
+def test_says_whether_a_sale_is_open_as_the_daemon_would(site):
+    site.start()
+    future = "2999-01-01T00:00:00Z"
+    events = {"a": {"opens_at": future, "options": {"early": {"opens_at": 1}, "usual": 1}},
+              "b": {"closes_at": 1}, "c": {"options": {"past": {"closes_at": 1}}},
+              "d": {"entries_until": 1, "draw": "manual"}, "e": {}}
+    site.producer.ask_many({"op": "set_event", "event": name, "capacity": 9} | settings
+                           for name, settings in events.items())
+    site.producer.ask(op="cancel_event", event="e")
+    assert [line.partition("confirmed")[2] for line in site.run("status").stdout.splitlines()[5:]
+            ] == [", not open yet", ", open", "", ", closed", "", ", closed", ", not open yet",
+                  ", cancelled"]
+    for event in json.loads(site.run("status", "--json").stdout)["events"]:
+        for options, shown in [([], event), *event["options"].items()]:
+            reply = site.producer.ask(event=event["event"], options=options)
+            assert shown.get("sale", "confirmed") == reply["status"]
+
+
 def test_colour_only_on_a_terminal_that_wants_it(shop):
     assert "\033[32m█" in on_terminal(shop.settings, "status")
     assert "\033" not in on_terminal(shop.settings, "status", NO_COLOR="1")
