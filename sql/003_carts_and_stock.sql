@@ -92,3 +92,20 @@ STRAIGHT_JOIN (SELECT TRUE AS is_former UNION ALL SELECT FALSE) side
 WHERE q.refused AND LOCATE(',"quantity":', q.outcome) BETWEEN 1 AND LOCATE(',"data":', q.outcome)
   AND LOCATE(',"user":', q.outcome) NOT BETWEEN 1 AND LOCATE(',"quantity":', q.outcome)
   AND IF(side.is_former, m.user_key, r.user_key) IS NOT NULL;
+
+ALTER TABLE headcount_events
+    ADD COLUMN redeemed  BIGINT NOT NULL DEFAULT 0 COMMENT 'Of the confirmed places',
+    ADD COLUMN withheld  BIGINT NOT NULL DEFAULT 0 COMMENT 'What is available but not room';
+
+UPDATE headcount_events e
+JOIN (SELECT event_id, SUM(LEAST(redeemed, quantity)) AS places FROM headcount_registrations
+      WHERE redeemed > 0 AND state = 'confirmed' GROUP BY event_id) r ON r.event_id = e.id
+SET e.redeemed = r.places;
+
+-- Only the rules know what reserves, price classes and a line leave as room. An event that has any
+-- shows none, and is due, so that the first daemon to start works it out.
+UPDATE headcount_events e
+SET e.withheld = GREATEST(e.capacity - e.confirmed - e.held, 0), e.due_ms = 0
+WHERE e.capacity > e.confirmed + e.held
+  AND (e.waiting > 0 OR EXISTS (SELECT 1 FROM headcount_options o
+                                WHERE o.event_id = e.id AND (o.reserved > 0 OR o.seat_count > 0)));

@@ -51,6 +51,14 @@ SELECT name AS event, capacity, confirmed, held, waiting,
        GREATEST(capacity - confirmed - held, 0) AS available
 FROM headcount_live_tallies;
 
+-- `room` takes no account of the clock: who gets the places of a hold that is over is for the rules.
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_counts AS
+SELECT e.name AS event,
+       IF(e.cancelled, 0, GREATEST(e.capacity - e.confirmed - e.held - e.withheld, 0)) AS room,
+       e.redeemed, l.capacity - e.redeemed AS on_shelf
+FROM headcount_events e
+JOIN headcount_live_tallies l ON l.name = e.name;
+
 CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_event_list AS
 SELECT e.name AS event, l.capacity, e.max_per_user,
        CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL e.opens_ms * 1000 MICROSECOND

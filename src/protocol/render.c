@@ -58,6 +58,7 @@ static void add_event(Buffer *out, const EventView *event)
         add_option(out, option);
     buffer_add_char(out, '}');
     add_tally(out, event->tally);
+    json_number(out, "redeemed", event->redeemed);
     json_number(out, "waiting", event->waiting);
     json_number(out, "entered", event->entered);
     json_text(out, "entries_digest", event->entries_digest);

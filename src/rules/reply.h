@@ -70,6 +70,7 @@ typedef struct {
 typedef struct {
     EventSettings settings;
     Tally tally;
+    int64_t redeemed;
     int64_t waiting;
     int64_t entered;
     int64_t room; /* Or NONE. */

@@ -14,6 +14,8 @@ typedef struct {
     const char *queue; /* The prefix that gets its notices. */
     EventSettings settings;
     Tally tally;
+    int64_t redeemed; /* Of the confirmed places. */
+    int64_t withheld; /* What is available but not room. Only the views read it. */
     int64_t waiting;
     int64_t wishes;
     int64_t entered;

@@ -69,6 +69,19 @@ bool upkeep_is_unfinished(const Context *context, const Event *event)
            time_has_come(next_due_ms(context, event), context->now_ms);
 }
 
+/* For the view of `room`. It is stored as a difference, which most events never have to write.
+ * While the line has yet to be served, the event is due and the last value stands. */
+static void note_withheld(Context *context, Event *event)
+{
+    bool has_line = event_line_length(event) > 0;
+    if (has_line && !event_is_served(event))
+        return;
+    Room room = room_of(context, event, !has_line);
+    room.is_closed = false;
+    int64_t available = event_available(event);
+    event->row.withheld = available == NONE ? 0 : available - room_for(&room, &(OptionSet){0});
+}
+
 /* Every transaction that changes anything of an event writes its row, so that Galera's
  * certification catches a second writer. */
 static void write_own_row(Context *context, Event *event)
@@ -95,17 +108,9 @@ static void write_kind(Context *context, Event *event)
 void upkeep_write(Context *context, Event *event)
 {
     static void (*const WRITERS[])(Context *, Event *) = {
-        registrations_write,
-        options_write,
-        users_write,
-        holds_write,
-        lanes_write,
-        write_kind,
-        lottery_write,
-        operation_write,
-        requests_note_names,
-        write_own_row,
-        requests_check_collisions,
+        registrations_write, options_write, users_write,   holds_write,
+        lanes_write,         write_kind,    lottery_write, operation_write,
+        requests_note_names, note_withheld, write_own_row, requests_check_collisions,
     };
     for (size_t i = 0; i < COUNT_OF(WRITERS); i++)
         WRITERS[i](context, event);

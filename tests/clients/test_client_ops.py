@@ -17,6 +17,7 @@ def test_each_op_has_a_method(client):
         ("change", hall, {"registration": mine, "user": "bob", "only_if": {"user": "ann"}},
          "confirmed"),
         ("redeem", hall, {"registration": mine}, "redeemed"),
+        ("unredeem", hall, {"registration": mine}, "confirmed"),
         ("erase", hall, {"user": "bob"}, "ok"),
         ("cancel", hall, {"registration": mine}, "cancelled"),
         ("get_registration", hall, {"registration": mine}, "cancelled"),

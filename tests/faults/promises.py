@@ -111,9 +111,11 @@ def check_once(rows, crowd):
         assert refusal not in ("error", "invalid", "unknown_event", "id_conflict"), reply
         assert refusals.setdefault(reply["id"], refusal) == refusal, f"promise 3: {reply}"
     done = {request["id"]: request for request, _ in decisions if not refusals[request["id"]]}
-    assert rows.restocks == Counter(
-        step["event"] for request in done.values() for step in request.get("steps", [request])
-        if step["op"] == "restock"), "promise 3"
+    restocks = [step for request in done.values() for step in request.get("steps", [request])
+                if step["op"] == "restock"]
+    most = Counter(step["event"] for step in restocks)
+    least = Counter(step["event"] for step in restocks if not step.get("skip_unchanged"))
+    assert least <= rows.restocks <= most, "promise 3"
 
 
 def check_replies_were_committed(rows, crowd):
@@ -123,7 +125,7 @@ def check_replies_were_committed(rows, crowd):
     cancelled = {reply["registration"] for reply in granted if reply["status"] == "cancelled"}
     assert cancelled == {row["registration"] for row in rows.roster.values()
                          if row["status"] == "cancelled"}, "promise 4"
-    resized = named_with(crowd, "quantity", "seats", "keep", "codes")
+    resized = named_with(crowd, "quantity", "add", "seats", "keep", "codes")
     for reply in granted:
         if reply["status"] == "confirmed" and reply["registration"] not in cancelled:
             row = rows.roster[reply["event"], reply["registration"]]

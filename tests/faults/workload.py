@@ -14,6 +14,7 @@ PAST, PRESENT, FUTURE = 900_000_000, 1_000_000_000, 4_000_000_000
 FLASH_PLACES = 2
 ROLES = {"crew": {"capacity": 9, "reserved": 2}, "player": {"capacity": 5}}
 RUN_SEATS = 7
+GUARDS = [{"state": ["confirmed"]}, {"quantity": 1}, {"redeemed": 0}, {"options": []}]
 # Of a scene's requests, every so many is the next of those that it makes only once.
 ONE_OFF_EVERY = 20
 
@@ -33,8 +34,9 @@ class Scene:
         self.random = random.Random(seed)
         self.name = unique("scene")
         (self.roles, self.door, self.keys, self.stock, self.shelf, self.hall, self.raffle,
-         self.doomed, self.flash) = (f"{kind}-{self.name}" for kind in (
-             "roles", "door", "keys", "stock", "shelf", "hall", "raffle", "doomed", "flash"))
+         self.depot, self.doomed, self.flash) = (f"{kind}-{self.name}" for kind in (
+             "roles", "door", "keys", "stock", "shelf", "hall", "raffle", "depot", "doomed",
+             "flash"))
         self.sent = []
         self.code_count = self.row_count = self.made_count = 0
         lasting = {"op": "set_event", "hold_seconds": A_MONTH_S, "offer_seconds": A_MONTH_S}
@@ -46,6 +48,7 @@ class Scene:
             lasting | {"event": self.keys, "codes": True, "max_per_user": 2},
             lasting | {"event": self.stock, "capacity": 0, "waitlist": True},
             lasting | {"event": self.shelf, "capacity": 2},
+            lasting | {"event": self.depot, "capacity": 0},
             lasting | {"event": self.hall, "seats": True, "waitlist": True, "no_lone_seats": True},
             lasting | {"event": self.raffle, "capacity": 3, "entries_until": FUTURE,
                        "draw": "manual"},
@@ -115,28 +118,28 @@ class Scene:
         return {"op": op, "event": event, "user": self.user(), "quantity": choose([1, 1, 2, 3]),
                 "options": self.options(event)} | self.maybe(*particulars.get(event, [{"data": 7}]))
 
-    def about_a_taker(self):
+    def about_a_taker(self, *left_out):
         # Nothing at the door is given back, so places oversold there stay in sight.
         takers = [request for request in self.sent if request["op"] in ("register", "hold")
-                  and request["event"] not in (self.door, self.flash)]
+                  and request["event"] not in (self.door, self.flash, *left_out)]
         taker = self.random.choice(takers or [{"event": self.roles, "id": "nobody"}])
         return {"event": taker["event"], "registration": taker["id"]} | self.random.choice(
-            [{}] * 5 + [{"only_if": {"state": ["confirmed"]}}])
+            [{}] * 15 + [{"only_if": guard} for guard in GUARDS])
 
     def follow_up(self):
         request = self.about_a_taker() | {"op": self.random.choice(
             ["confirm", "confirm", "cancel", "cancel", "cancel", "release", "admit", "redeem",
-             "extend"])}
+             "redeem", "unredeem", "extend"])}
         if request["op"] == "extend":
             return request | {"seconds": 1}
         if request["op"] != "cancel":
             return request
         in_pool = [{"reuse": True}, {"codes": [self.code()]}] * (request["event"] == self.keys)
-        return request | self.maybe({"keep": 1}, *in_pool)
+        return request | self.maybe({"keep": 1}, {"quantity": 1}, *in_pool)
 
     def change(self):
         request = self.about_a_taker() | {"op": "change"}
-        choices = [{"quantity": self.random.randint(1, 3)}, {"user": self.user()}]
+        choices = [{"quantity": self.random.randint(1, 3)}, {"add": 1}, {"user": self.user()}]
         if request["event"] == self.roles:
             choices += [{"options": self.options(self.roles), "wait": True}] * 3
         elif request["event"] == self.hall:
@@ -148,7 +151,10 @@ class Scene:
     def restock(self):
         count = self.random.randint(1, 4)
         return {"op": "restock"} | self.random.choice([
-            {"event": self.stock, "quantity": count}, {"event": self.shelf, "on_hand": count}])
+            {"event": self.stock, "quantity": count}, {"event": self.shelf, "on_hand": count},
+            {"event": self.stock, "quantity": count, "only_if": {"last_change": count}},
+            # Nothing is sold there, so no count can leave a sale over the capacity.
+            {"event": self.depot, "on_shelf": count % 2, "skip_unchanged": True}])
 
     def add_codes(self):
         self.code_count += 3
@@ -160,7 +166,8 @@ class Scene:
         return {"op": "void_codes", "event": self.keys, "codes": [self.code(), self.code()]}
 
     def redeem(self):
-        return {"op": "redeem", "event": self.keys, "user": "flyer", "code": self.code()}
+        return {"event": self.keys, "code": self.code()} | self.random.choice(
+            [{"op": "redeem", "user": "flyer"}] * 2 + [{"op": "unredeem"}])
 
     def add_seats(self):
         self.row_count += 1
@@ -178,7 +185,9 @@ class Scene:
         events = self.roles, self.door, self.keys, self.stock, self.hall
         transfer = [{"op": "restock", "event": self.shelf, "quantity": -1, "only_free": True},
                     {"op": "restock", "event": self.stock, "quantity": 1}]
-        steps = self.random.choice([[self.take(*events), self.take(*events)]] * 3 + [transfer])
+        guard = self.about_a_taker(self.doomed) | {"op": "get_registration"}
+        steps = self.random.choice([[self.take(*events), self.take(*events)]] * 3
+                                   + [transfer, [guard, self.take(*events)]])
         return {"op": "all", "steps": steps}
 
     def repeat(self):

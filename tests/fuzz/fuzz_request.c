@@ -50,7 +50,8 @@ static void check_part(Arena *arena, const Request *part)
                            rare->only_if.user.spelling};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         check_name(names[i]);
-    const List lists[] = {part->options, rare->seats, rare->labels, rare->removed_options};
+    const List lists[] = {part->options, rare->seats, rare->labels, rare->removed_options,
+                          rare->only_if.options};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         EACH (char, name, lists[i])
             check_name(name);

@@ -9,7 +9,7 @@ import json
 
 import pytest
 
-from harness import RedisServer, Site
+from harness import RedisServer, Site, wait_until
 from player import PREFIX, Player, fixture_folder
 
 # These must be there, but their wording is no promise.
@@ -80,3 +80,22 @@ def test_a_released_site_is_migrated_and_carries_on_where_it_crashed(shop, folde
     load_redis(shop.producer.redis, folder)
     shop.migrate()
     follow(shop, folder / "after.jsonl")
+
+
+def test_the_migration_fills_in_what_is_redeemed_and_a_daemon_the_room(shop):
+    load_database(shop, fixture_folder(2))
+    shop.migrate()
+    redeemed = shop.query("""
+        SELECT event, SUM(LEAST(redeemed, quantity)) AS redeemed
+        FROM headcount_check_ins JOIN headcount_roster USING (event, registration)
+        WHERE status = 'confirmed' GROUP BY event ORDER BY event""")
+    assert redeemed and redeemed == shop.query(
+        "SELECT event, redeemed FROM headcount_counts WHERE redeemed ORDER BY event")
+
+    Player(shop).start_at(200)
+    wait_until(lambda: not shop.query(
+        "SELECT 1 FROM headcount_events WHERE due_ms <= UNIX_TIMESTAMP() * 1000"), "the sweep")
+    rooms = {row["event"]: row["room"] for row in shop.query("SELECT * FROM headcount_counts")}
+    replies = shop.producer.ask_many({"op": "get_event", "event": name} for name in rooms)
+    assert {reply["event"]: reply["room"] for reply in replies} == rooms
+    assert any(reply["room"] != reply["available"] for reply in replies if reply["room"])

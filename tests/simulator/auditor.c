@@ -44,10 +44,21 @@ static int64_t places(List registrations, int states, const char *option, const 
     return sum;
 }
 
+static int64_t redeemed_places(List registrations)
+{
+    int64_t sum = 0;
+    EACH (const RegistrationRow, r, registrations)
+        if (r->state == STATE_CONFIRMED)
+            sum += MIN_OF(r->redeemed, r->quantity);
+    return sum;
+}
+
 static const char *audit_tallies(const StoredEvent *event, const EventRow *row, List all)
 {
     CHECK(row->tally.confirmed == places(all, IN(CONFIRMED), NULL, NULL));
     CHECK(row->tally.held == places(all, IN(HELD), NULL, NULL));
+    CHECK(row->redeemed == redeemed_places(all));
+    CHECK(row->withheld >= 0);
     CHECK(row->option_count == event->tables[TABLE_OPTIONS].count);
     CHECK(row->user_totals == event->tables[TABLE_USER_TOTALS].count);
     EACH (const OptionRow, option, event->tables[TABLE_OPTIONS]) {

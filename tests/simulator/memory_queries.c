@@ -79,7 +79,7 @@ static void give_registration(const Answer *answer, const RegistrationRow *r)
     case NEED_COUNTS_PAGE:
         give_if(is_live_in_range, answer,
                 &(CountRow){r->state, r->options, r->wants, r->sits_apart, r->quantity, 1,
-                            registration_turn(r)});
+                            registration_turn(r), MIN_OF(r->redeemed, r->quantity)});
         break;
     default:
         if (is_text(answer, r->user_key))

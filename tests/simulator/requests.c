@@ -14,8 +14,10 @@
 
 #define OPTIONS "<['red']|['blue']|['red','blue']|['gold']|['gold','red']|[]>"
 #define OVERRIDE "(1:(5:,'override':<'window'|'line'|'user_limit'|['window','line','user_limit']>))"
-#define NAMED \
-    ",'registration':$R(1:,'only_if':{<'state':<'held'|['confirmed','waiting']>|'user':$U>})"
+#define CONDITION                                                                                  \
+    "<'state':<'held'|['confirmed','waiting']>|'user':$U|'quantity':$2|'redeemed':<0|1>|'options'" \
+    ":" OPTIONS ">"
+#define NAMED ",'registration':$R(1:,'only_if':{" CONDITION "})"
 #define TAKING                             \
     "(9:,'user':$U)(4:,'options':" OPTIONS \
     ")(1:,'data':{'n':$9})(1:,'wait':false)(1:,'priority':$2)" OVERRIDE
@@ -39,16 +41,18 @@ static const char *const CREATIONS[] = {
 
 static const char *const SUPPLIES[] = {
     [KIND_PLACES] = "'op':'restock'<,'quantity':<$4|$4|-$4>(2:,'options':['red'])(3:,'only_free':"
-                    "true)|,'on_hand':$9>",
+                    "true)|,'on_hand':$9|,'on_shelf':<$9|1$9>>(3:,'skip_unchanged':true)(1:,'only_"
+                    "if':{'last_change':<$9|$9$9>})",
     [KIND_POOL] = "'op':'add_codes','codes':[$C,$C,$C,$C,$C,$C](2:,'expires_at':$T)",
     [KIND_HALL] = "'op':'add_seats','row':'<A|B|C|D|E|F|G|H|I|J|K|L>',<'from':1,'to':$6|'from':7,'"
                   "to':9>(3:,'option':'gold')",
 };
 
 static const char *const OWN_STEPS[] = {
-    [KIND_PLACES] = "<'op':'redeem'" NAMED "(5:,'quantity':$2)|'op':'change'" NAMED
-                    ",'options':" OPTIONS ",'wait':true>",
+    [KIND_PLACES] = "<'op':'<redeem|redeem|unredeem>'" NAMED
+                    "(5:,'quantity':$2)|'op':'change'" NAMED ",'options':" OPTIONS ",'wait':true>",
     [KIND_POOL] = "<'op':'<register|hold>','code':$C" TAKING "|'op':'redeem','code':$C,'user':$U"
+                  "|'op':'unredeem','code':$C"
                   "|'op':'cancel'" NAMED "<,'reuse':true|,'codes':[$C]>|'op':'change'" NAMED
                   ",'replace_codes':[$C]>",
     [KIND_HALL] =
@@ -65,10 +69,11 @@ static const char *const OWN_CHANGES[] = {
 };
 
 #define TAKE "'op':'<register|hold>'<" AMOUNT "|||>" TAKING
-#define FOLLOW                                                                                    \
-    "<'op':'confirm'(2:,'quantity':$2)(1:,'late':false)" OVERRIDE "|'op':'confirm'|'op':'cancel'" \
-    "(3:,'keep':$2)|'op':'cancel'|'op':'release'|'op':'extend'(5:,'seconds':$9)|'op':'admit'"     \
-    "|'op':'change'<,'quantity':$4|,'user':$U|,'data':$9|,'options':" OPTIONS                     \
+#define FOLLOW                                                                                     \
+    "<'op':'confirm'(2:,'quantity':$2)(1:,'late':false)" OVERRIDE "|'op':'confirm'|'op':'cancel'"  \
+    "(4:,'<keep|quantity>':$2)|'op':'get_registration'|'op':'cancel'|'op':'release'|'op':'extend'" \
+    "(5:,'seconds':$9)|'op':'admit'"                                                               \
+    "|'op':'change'<,'quantity':$4|,'add':$2|,'user':$U|,'data':$9|,'options':" OPTIONS            \
     "(6:,'wait':true)>" OVERRIDE ">" NAMED
 #define FIRST_OPTIONS \
     "'op':'set_event','options':{'red':" LIMIT ",'blue':" LIMIT "}(7:,'waitlist':true)"

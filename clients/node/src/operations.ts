@@ -56,6 +56,11 @@ export abstract class Operations {
     return this.#ask('redeem', fields);
   }
 
+  /** Undoes a check-in, or makes a redeemed code good again. */
+  unredeem(fields: Arguments<'unredeem'>): Promise<Result<RegistrationReply>> {
+    return this.#ask('unredeem', fields);
+  }
+
   /** Records a delivery, a write-off or a stock take. */
   restock(fields: Arguments<'restock'>): Promise<Result<EventReply>> {
     return this.#ask('restock', fields);

@@ -121,6 +121,7 @@ export interface StepFields {
   change: ChangeFields;
   admit: RegistrationFields;
   redeem: RedeemFields;
+  unredeem: Omit<RedeemFields, 'user'>;
   restock: RestockFields;
 }
 

@@ -88,6 +88,12 @@ class StepOperations(ABC, Generic[R]):
         """Uses a code, or checks a registration in."""
         return self._ask("redeem", locals())
 
+    def unredeem(self, event: Name, *, code: Name | None = None, registration: Name | None = None,
+                 quantity: int | None = None, only_if: OnlyIf | None = None,
+                 id: Name | None = None, deadline: Time | None = None) -> R:
+        """Undoes a check-in, or makes a redeemed code good again."""
+        return self._ask("unredeem", locals())
+
     def restock(self, event: Name, *, quantity: int | None = None, on_hand: int | None = None,
                 options: Names | None = None, only_free: bool | None = None,
                 create: bool | None = None, producer: Name | None = None, id: Name | None = None,

@@ -38,10 +38,12 @@ typedef struct {
 /* NULL unless it is a stock take. */
 static const Field *count_of(const Request *part, int64_t *count)
 {
-    if (!(part->stated & FIELD(ON_HAND)))
+    uint64_t stated = part->stated & (FIELD(ON_HAND) | FIELD(ON_SHELF));
+    if (!stated)
         return NULL;
-    *count = part->rare->on_hand;
-    return &FIELDS[FIELD_ON_HAND];
+    const Field *field = &FIELDS[__builtin_ctzll(stated)];
+    *count = *(const int64_t *)field_member(field, part);
+    return field;
 }
 
 static void note_sum(Repeats *repeats, StockTake *take, size_t line)

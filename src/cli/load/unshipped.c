@@ -50,7 +50,8 @@ void unshipped_note(Unshipped *unshipped, const Suspects *suspects, const Record
         add_cell(out, cell);
         buffer_format(out,
                       ", but %s must leave out what is sold and not yet shipped, or that is sold "
-                      "again: load the count less what is committed\n",
+                      "again: load the count less what is committed, or load it as on_shelf if you "
+                      "send redeem for each shipment\n",
                       count->field);
         return;
     }

@@ -78,6 +78,7 @@ Result describe_event(Context *context, Event *event)
     room.is_closed = false; /* An event's `room` takes no account of times. */
     EventView view = {.settings = row->settings,
                       .tally = row->tally,
+                      .redeemed = row->redeemed,
                       .waiting = row->waiting,
                       .entered = row->entered,
                       .room = shown_room(&room, &(OptionSet){0}),

@@ -26,6 +26,7 @@ typedef struct Recount {
 
     Counted event;
     Map options; /* Counted, by name. */
+    int64_t redeemed;
     int64_t waiting;
     int64_t wishes;
     SumsRow waiters;
@@ -57,6 +58,7 @@ static void receive_count(Context *context, const Need *need, const void *counts
     const CountRow *row = counts;
     Event *event = need->event;
     add_to(&event->recount->event, row);
+    event->recount->redeemed += row->state == STATE_CONFIRMED ? row->redeemed : 0;
     EACH (const Option, option, options_set(event, row->options)->options)
         add_to(counted_in(event, option), row);
 
@@ -175,6 +177,7 @@ void recount_apply(Context *context, Event *event)
         return;
     recount->is_applied = true;
     mend_tally(event, NULL, &event->row.tally, &event->row.entered, recount->event);
+    recount_mend(event, "redeemed", NULL, &event->row.redeemed, recount->redeemed);
     mend_options(event);
     mend_line(context, event, recount);
     if (event->kind->recount)

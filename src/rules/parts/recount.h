@@ -12,6 +12,7 @@ typedef struct {
     int64_t quantity;
     int64_t count;
     int64_t first_turn;
+    int64_t redeemed; /* Added up, each at most its quantity. */
 } CountRow;
 
 typedef struct {

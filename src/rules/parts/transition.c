@@ -23,6 +23,8 @@ static void count(Context *context, Event *event, Registration *registration, in
     const RegistrationRow *row = &registration->row;
     users_count(context, event, registration, sign);
     add_to(context, &event->row.tally, &event->row.entered, row, sign);
+    if (row->redeemed && row->state == STATE_CONFIRMED)
+        ADD(context, event->row.redeemed, sign * MIN_OF(row->redeemed, row->quantity));
     if (row->options)
         EACH (Option, option, options_set(event, row->options)->options)
             add_to(context, &option->row.tally, &option->row.entered, row, sign);

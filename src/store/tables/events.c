@@ -27,6 +27,8 @@ static const Column COLUMNS[] = {
     {"no_lone_seats", AT(settings.no_lone_seats), NUMBER, DEFAULT(false)},
     {"confirmed", AT(tally.confirmed), NUMBER, DEFAULT(0)},
     {"held", AT(tally.held), NUMBER, DEFAULT(0)},
+    {"redeemed", AT(redeemed), NUMBER, DEFAULT(0)},
+    {"withheld", AT(withheld), NUMBER, DEFAULT(0)},
     {"waiting", AT(waiting), NUMBER, DEFAULT(0)},
     {"wishes", AT(wishes), NUMBER, DEFAULT(0)},
     {"entered", AT(entered), NUMBER, DEFAULT(0)},

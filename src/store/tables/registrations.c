@@ -43,6 +43,7 @@ static const Column COUNT_COLUMNS[] = {
     {"quantity", offsetof(CountRow, quantity), NUMBER},
     {"COUNT(*)", offsetof(CountRow, count), NUMBER, EXPRESSION},
     {"MIN(COALESCE(turn,seq))", offsetof(CountRow, first_turn), NUMBER, EXPRESSION},
+    {"SUM(LEAST(COALESCE(redeemed,0),quantity))", offsetof(CountRow, redeemed), NUMBER, EXPRESSION},
 };
 
 const Shape REGISTRATION_SHAPE = {ARRAY(COLUMNS)};

@@ -96,6 +96,8 @@ class Fields:
         r = self.random.choice(likely if likely and self.chance(0.85) else everyone)
         guard = self.some(0.6, state=[[r.state], list(TAKING), ["entered", "waiting"]],
                           user=[r.user or "ann", (r.user or "ann").upper(), "bob"])
+        guard |= self.some(0.25, quantity=[r.quantity, r.quantity, 1], redeemed=[0, 0, 1],
+                           options=[r.options[::-1], r.options, [], OPTIONS[:1]])
         return {"registration": r.name} | self.some(0.12 if guard else 0, only_if=[guard])
 
     def its(self, event, fields, what):
@@ -123,6 +125,8 @@ class Fields:
         for what in "codes", "seats":
             if self.chance(0.3 if getattr(event, what) else 0.005):
                 return fields | {what: self.its(event, fields, what)}
+        if self.chance(0.2):
+            return fields | self.some(1, quantity=[1, 1, 2, 3])
         return fields | self.some(0.25, keep=[0, 1, 1, 2])
 
     def change(self, event):
@@ -139,6 +143,8 @@ class Fields:
             named["seats"] = self.picks(event)
         elif event.seats:
             fields |= self.some(0.15, together=[False, True])
+        if not named.keys() & {"quantity", "seats"}:
+            named |= self.some(0.15 if named else 0.5, add=[1, 1, 1, 2, 2, 3, 100])
         return fields | (named or self.some(1, quantity=QUANTITIES))
 
     def admit(self, event):
@@ -151,6 +157,14 @@ class Fields:
         if self.chance(0.8 if event.codes else 0.03):
             return self.get_code(event) | self.some(0.7, user=USERS)
         return self.naming(event, "confirmed") | self.some(0.6, quantity=[1, 1, 2])
+
+    def unredeem(self, event):
+        used = [code.spelling for code in event.pool.values() if code.state == "redeemed"]
+        if self.chance(0.8 if event.codes else 0.03):
+            return self.some(1, code=used + [self.code(event)])
+        used = [r.name for r in event.registrations.values() if r.redeemed]
+        return (self.naming(event, "confirmed") | self.some(0.7 * bool(used), registration=used)
+                | self.some(0.6, quantity=[1, 1, 2]))
 
     # The event.
 
@@ -194,8 +208,14 @@ class Fields:
     def restock(self, event):
         fields = self.some(0.3, producer=["p", "Q"], only_free=[True, True, False],
                            create=[True, False])
-        if self.chance(0.25):
+        last_change = len(event.changes)
+        fields |= self.some(0.4, skip_unchanged=[True, True, False])
+        fields |= self.some(0.2, only_if=[{"last_change": last_change + n} for n in (0, 0, 1)])
+        if self.chance(0.2):
             return fields | self.some(1, on_hand=[0, 1, 4, 9])
+        if self.chance(0.4):
+            recorded = max(0, (event.capacity or 0) - event.redeemed())
+            return fields | self.some(1, on_shelf=[0, 4, 9, recorded, recorded])
         return (fields | self.some(1, quantity=[-30, -2, -1, 1, 2, 5])
                 | self.some(0.4, options=[self.options(event)]))
 

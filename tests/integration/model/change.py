@@ -12,7 +12,7 @@ from .waitlist import takes_waiters
 
 
 def names_places(request):
-    return bool(request.keys() & {"quantity", "options", "seats"})
+    return bool(request.keys() & {"quantity", "add", "options", "seats"})
 
 
 def as_asked(event, request, r, picks):
@@ -21,7 +21,8 @@ def as_asked(event, request, r, picks):
     if picks and "options" not in request:
         options = set(options) - event.price_classes()
     new = replace(r, options=seats.with_class_of(picks, options),
-                  quantity=len(picks) or request.get("quantity", r.quantity))
+                  quantity=len(picks) or request.get(
+                      "quantity", r.quantity + request.get("add", 0)))
     if event.seats:
         new.together = request.get("together", r.together)
     if "user" in request:
@@ -54,6 +55,7 @@ def change(event, request):
     r = find(event, request, *LIVE)
     refuse_state_if(picks and r.state not in TAKING, event, r)
     new = as_asked(event, request, r, picks)
+    refuse_invalid(add="add" in request and event.seats and new.quantity > seats.MOST_SEATS)
     refuse_invalid(user=new.key is None and any(
         finite(user_limit(event, request, name)) and share(new, name) > share(r, name)
         for name in new.options))

@@ -57,6 +57,15 @@ def expire_codes(event):
         event.log("code", "expiry")
 
 
+def unredeem(event, request):
+    code = find_code(event, request["code"])
+    refuse_if(code.state not in ("issued", "redeemed"), "wrong_state", code=code.spelling,
+              state=status_of(event, code), **stated(registration=code.registration))
+    if code.state == "redeemed":
+        code.state = "issued"
+        event.log("code", request)
+
+
 def add_codes(event, request):
     refuse_invalid(event=not event.codes)
     added = respelled = 0

@@ -16,8 +16,13 @@ def redeem(event, request):
     return (taking.redeem_code if "code" in request else registrations.check_in)(event, request)
 
 
+def unredeem(event, request):
+    return (codes.unredeem if "code" in request else registrations.undo_check_in)(event, request)
+
+
 OPS = {"hold": taking.register} | {op.__name__: op for op in (
-    settings.set_event, settings.restock, taking.register, redeem, change.change,
+    settings.set_event, settings.restock, taking.register, redeem, unredeem, change.change,
+    registrations.get_registration,
     registrations.confirm, registrations.extend, registrations.release, registrations.cancel,
     registrations.admit, codes.add_codes, codes.void_codes, seats.add_seats, seats.block_seats,
     lottery.draw, endings.cancel_event, endings.delete_event, endings.erase)}
@@ -44,10 +49,8 @@ def report(event, request):
     op = request["op"]
     if op in ("erase", "delete_event"):
         return {"status": "ok"}
-    if op in ("get_code", "redeem") and "code" in request:
+    if op in ("get_code", "redeem", "unredeem") and "code" in request:
         return code_fields(event, codes.find_code(event, request["code"]))
-    if op == "get_registration":
-        return registration_fields(event, registrations.find(event, request))
     if op in ("register", "hold") or "registration" in request:
         r = event.registrations[request.get("registration", request["id"])]
         is_checked_in = op == "redeem" and r.state == "confirmed"
@@ -96,6 +99,8 @@ class Model:
         if request["op"].startswith("get_"):
             refuse_if(request["event"] not in self.events, "unknown_event")
             refuse_if(is_late, "too_late")
+            if request["op"] == "get_registration":
+                self.run(request)
             return report(self.events[request["event"]], request)
         if request["op"] == "delete_event" and self.old_ids.get((request["event"], request["id"])):
             return {"status": "ok", "replayed": True}

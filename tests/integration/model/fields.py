@@ -21,7 +21,7 @@ def settings_and_counts(event, scope, settings):
 def event_fields(event):
     settings = {name: getattr(event, name) for name in SETTINGS}
     return settings_and_counts(event, WHOLE, settings) | {
-        "status": "ok", "waiting": len(event.having("waiting")),
+        "status": "ok", "redeemed": event.redeemed(), "waiting": len(event.having("waiting")),
         "entered": len(event.having("entered")), "last_change": len(event.changes),
         "options": {name: settings_and_counts(event, name, vars(option))
                     for name, option in event.options.items()},

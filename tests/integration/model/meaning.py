@@ -7,6 +7,7 @@ from .settings import named_options
 CONSTANT_DEFAULTS = {
     "late": True, "keep": 0, "reuse": False, "override": [], "priority": 0, "only_if": {},
     "only_free": False, "create": True, "force": False, "cancel": False, "blocked": True,
+    "skip_unchanged": False,
 }
 SETS = ("options", "override", "remove_options", "seats")
 
@@ -30,7 +31,8 @@ def meaning(events, request):
         elif name in SETS and isinstance(value, list):
             fields[name] = sorted(set(value))
         elif name == "only_if" and value:
-            fields[name] = set(value.get("state", [])), key(value.get("user"))
+            fields[name] = value | {"user": key(value.get("user"))} | {
+                listed: set(value[listed]) for listed in ("state", "options") if listed in value}
         elif name == "data":
             fields[name] = json.dumps(value, sort_keys=True)
     return {name: value for name, value in fields.items()

@@ -7,7 +7,7 @@ from .fields import facts
 from .limits import allowance, overrides
 from .replies import Refusal, refuse_if, refuse_invalid
 from .room import Room
-from .state import TAKING, WHOLE
+from .state import LIVE, TAKING, WHOLE
 from .waitlist import promote
 
 
@@ -15,11 +15,21 @@ def find(event, request, *states):
     """The registration, if it meets the request's `only_if` and is in one of any states given."""
     r = event.registrations.get(request["registration"])
     refuse_if(r is None, "unknown_registration")
-    guard = request.get("only_if", {})
-    refuse_state_if(r.state not in guard.get("state", [r.state])
-                    or "user" in guard and event.key(guard["user"]) != r.key
+    refuse_state_if(not meets(event, r, request.get("only_if", {}))
                     or states and r.state not in states, event, r)
     return r
+
+
+def meets(event, r, guard):
+    return (r.state in guard.get("state", [r.state])
+            and ("user" not in guard or event.key(guard["user"]) == r.key)
+            and guard.get("quantity", r.quantity) == r.quantity
+            and guard.get("redeemed") in (None, r.redeemed or 0)
+            and set(guard.get("options", r.options)) == set(r.options))
+
+
+def get_registration(event, request):
+    find(event, request)
 
 
 def refuse_showing_if(condition, status, event, r, **fields):
@@ -78,11 +88,13 @@ def release(event, request):
 
 def cancel(event, request):
     r, reuse = find(event, request), request.get("reuse", False)
+    refuse_state_if("quantity" in request and r.state not in LIVE, event, r)
+    refuse_showing_if(request.get("quantity", 0) > r.quantity, "too_many", event, r)
     its_codes = codes.codes_of(event, r, request.get("codes", []))
     its_seats = seats.named_seats(event, request)
     refuse_invalid(seats=its_seats is None
                    or set(its_seats) - set(r.seats if r.state in TAKING else []))
-    named = len(its_codes or its_seats)
+    named = len(its_codes or its_seats) or request.get("quantity")
     keep = r.quantity - named if named else min(r.quantity, request.get("keep", 0))
     with event.changing(r, request):
         if keep == 0:
@@ -108,3 +120,12 @@ def check_in(event, request):
     refuse_showing_if(not 0 < quantity <= left, "already_redeemed", event, r, redeemed=0)
     with event.changing(r, request):
         r.redeemed, r.redeemed_at = (r.redeemed or 0) + quantity, event.now
+
+
+def undo_check_in(event, request):
+    r = find(event, request, "confirmed")
+    used = r.redeemed or 0
+    left = used - request.get("quantity", used)
+    refuse_showing_if(left < 0, "too_many", event, r, redeemed=0)
+    with event.changing(r, request):
+        r.redeemed, r.redeemed_at = (left, r.redeemed_at) if left else (None, None)

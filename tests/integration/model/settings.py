@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from .lottery import cannot_move_close
-from .replies import refuse_if, refuse_invalid, stated
+from .replies import Refusal, refuse_if, refuse_invalid, stated
 from .state import LIVE, SETTINGS, WHOLE, Option
 
 FIXED = ("codes", "case_sensitive", "seats")
@@ -64,7 +64,13 @@ def restock(event, request):
         event.capacity = 0
     names = sorted(set(request.get("options", [])))
     refuse_invalid(event=event.capacity is None, options=set(names) - set(event.options))
-    if "on_hand" in request:
+    last_change = len(event.changes)
+    if request.get("only_if", {}).get("last_change", last_change) != last_change:
+        refuse_if(not event.changes, "unknown_event")
+        raise Refusal("wrong_state", last_change=last_change)
+    if "on_shelf" in request:
+        quantity = event.redeemed() + request["on_shelf"] - event.capacity
+    elif "on_hand" in request:
         quantity = event.places(WHOLE, "confirmed") + request["on_hand"] - event.capacity
     else:
         quantity = request["quantity"]
@@ -75,6 +81,8 @@ def restock(event, request):
                         if event.options[name].capacity is not None)]
     refuse_invalid(quantity=any(not 0 <= each.capacity + quantity <= MOST_CAPACITY
                                 for each in limited))
+    if not quantity and request.get("skip_unchanged") and event.changes:
+        return
     for each in limited:
         each.capacity += quantity
     event.supply.append((request.get("producer"), quantity))

@@ -117,6 +117,9 @@ class Event:
     def places(self, scope, *states):
         return sum(r.quantity for r in self.having(*states) if scope is WHOLE or scope in r.options)
 
+    def redeemed(self):
+        return sum(min(r.redeemed or 0, r.quantity) for r in self.having("confirmed"))
+
     def price_classes(self):
         return {seat.option for seat in self.seat_map.values()} - {None}
 

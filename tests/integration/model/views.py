@@ -2,9 +2,9 @@
 
 from .codes import status_of
 from .fields import event_fields
-from .replies import moment
+from .replies import finite, moment
 from .seats import owners
-from .state import SETTINGS
+from .state import SETTINGS, WHOLE
 
 
 def pick(fields, *names):
@@ -25,6 +25,8 @@ def views(event):
                     "expires_at": moment(r.expires) if r.state in ("held", "expired") else None}
                    for r in everyone],
         "availability": [pick(fields, "capacity", "confirmed", "held", "waiting", "available")],
+        "counts": [pick(fields, "room", "redeemed")
+                   | {"on_shelf": finite(event.size(WHOLE) - event.redeemed())}],
         "code_list": [{"code": code.spelling, "status": status_of(event, code),
                        "registration": code.registration} for code in event.pool.values()],
         "supply": [{"producer": producer, "quantity": count} for producer, count in event.supply],

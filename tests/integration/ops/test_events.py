@@ -23,7 +23,8 @@ def test_a_new_event_has_the_default_settings(producer):
     event = Event(producer, capacity=5)
     assert event.get(id="look") == DEFAULTS | {
         "id": "look", "event": event.name, "status": "ok", "capacity": 5, "confirmed": 0,
-        "held": 0, "waiting": 0, "entered": 0, "available": 5, "room": 5, "last_change": 1}
+        "held": 0, "waiting": 0, "redeemed": 0, "entered": 0, "available": 5, "room": 5,
+        "last_change": 1}
 
 
 def test_absent_and_null_settings_stay_as_they_are(producer):
