@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "store/client/query.h"
 #include "store/sql/text.h"
+#include "store/sweep.h"
 
 /* MariaDB before 11.5 counts seconds in 31 bits. This is the start of 2038. */
 #define LATEST_TIME_MS INT64_C(2145916800000)
@@ -81,13 +82,13 @@ bool sandbox_database_advance(SandboxDatabase *database, int64_t by_ms, Problem 
 
 bool sandbox_database_has_due_work(SandboxDatabase *database, bool *has_work, Problem *problem)
 {
+    Buffer sql = {0};
+    buffer_add(&sql, "SELECT EXISTS(SELECT 1 FROM headcount_outbox)"
+                     " OR EXISTS(SELECT 1 FROM headcount_feed) OR ");
+    sweep_add_has_work(&sql);
     int64_t found = 0;
-    bool ok = query_number(
-        database->session.mysql,
-        "SELECT EXISTS(SELECT 1 FROM headcount_events WHERE due_ms<=" SQL_NOW_MS ")"
-        " OR EXISTS(SELECT 1 FROM headcount_requests WHERE forget_ms<=" SQL_NOW_MS ")"
-        " OR EXISTS(SELECT 1 FROM headcount_outbox) OR EXISTS(SELECT 1 FROM headcount_feed)",
-        &found, problem);
+    bool ok = query_number(database->session.mysql, buffer_text(&sql), &found, problem);
+    buffer_free(&sql);
     *has_work = found;
     return ok;
 }

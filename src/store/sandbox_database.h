@@ -19,7 +19,7 @@ bool sandbox_database_can_advance(SandboxDatabase *database, int64_t by_ms, Prob
 /* Stops the clock that much later than it is, for the account's sessions from now on. */
 bool sandbox_database_advance(SandboxDatabase *database, int64_t by_ms, Problem *problem);
 
-/* Whether a daemon has due events, ids to forget, or entries to carry to Redis. */
+/* Whether a daemon has due events, rows to prune, or entries to carry to Redis. */
 bool sandbox_database_has_due_work(SandboxDatabase *database, bool *has_work, Problem *problem);
 
 /* Empties headcount's tables, and lets the clock run again. No daemon may be running. */

@@ -106,6 +106,14 @@ void sweep_rewind(Sweep *sweep)
     sweep->found_deleted_event = false;
 }
 
+void sweep_add_has_work(Buffer *sql)
+{
+    buffer_add(sql, "EXISTS(SELECT 1 FROM headcount_events WHERE due_ms<=" SQL_NOW_MS ")");
+    for (size_t i = 0; i < COUNT_OF(PRUNED); i++)
+        buffer_format(sql, " OR EXISTS(SELECT 1 FROM %s WHERE forget_ms<=" SQL_NOW_MS "%s)",
+                      PRUNED[i].table, PRUNED[i].condition);
+}
+
 bool sweep_has_more(const Sweep *sweep)
 {
     return sweep->tables_to_prune || sweep->due_count == SWEEP_EVENTS;

@@ -24,5 +24,8 @@ void sweep_init(Sweep *sweep, void (*on_due)(void *owner, const char *event));
 /* Readies the task for another run. */
 void sweep_rewind(Sweep *sweep);
 
+/* Adds an SQL condition: whether a run would find a due event or a row to prune. */
+void sweep_add_has_work(Buffer *sql);
+
 /* Whether the last run may have left something to do. */
 bool sweep_has_more(const Sweep *sweep);

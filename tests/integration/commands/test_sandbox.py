@@ -95,8 +95,11 @@ def test_all_that_falls_due_has_happened_when_advance_answers(sandbox):
 def test_advance_lets_old_requests_be_forgotten(sandbox):
     event = sandbox.producer.new_event(capacity=0)
     assert sandbox.producer.ask(id="r", event=event)["status"] == "full"
+    # More than one sweep prunes.
+    sandbox.producer.ask_many([{"op": "all", "steps": [{"event": event}]}] * 3500)
     assert sandbox.tell(f"advance {400 * 86400}") == "ok"
-    assert sandbox.query("SELECT COUNT(*) FROM headcount_requests") == [(0,)]
+    for table in "headcount_requests", "headcount_carts":
+        assert sandbox.query(f"SELECT COUNT(*) FROM {table}") == [(0,)]
 
 
 def test_reset_empties_everything(sandbox):
@@ -107,8 +110,9 @@ def test_reset_empties_everything(sandbox):
     sandbox.producer.push({"id": "unread", "event": "gig"}, "not JSON")
     assert sandbox.tell("reset") == "ok"
     assert set(sandbox.producer.redis.keys()) <= {"headcount:lease", "headcount:state"}
-    assert {table for table, in sandbox.query("SHOW TABLES")
-            if sandbox.query(f"SELECT 1 FROM {table}")} <= {"headcount_schema", "headcount_epochs"}
+    filled = {table for table, in sandbox.query("SHOW TABLES")
+              if sandbox.query(f"SELECT 1 FROM {table}")}
+    assert filled <= {"headcount_schema", "headcount_queue_epochs"}
     assert sandbox.producer.ask_many(story) == first
 
 
