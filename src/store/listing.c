@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "store/command_sql.h"
-#include "store/roster_columns.h"
+#include "store/sql/roster_columns.h"
 
 #define EVENTS_REGISTRATIONS   \
     " FROM headcount_events e" \

@@ -5,7 +5,7 @@
 #include "protocol/value.h"
 #include "rules/parts/owners.h"
 #include "store/command_sql.h"
-#include "store/roster_columns.h"
+#include "store/sql/roster_columns.h"
 
 #define SQL_POSITION                                                          \
     "(SELECT COUNT(*) FROM headcount_waiters w WHERE w.event_id = r.event_id" \

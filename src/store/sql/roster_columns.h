@@ -2,7 +2,6 @@
  * registration `r`. */
 #pragma once
 
-#include "store/listing.h"
 #include "store/sql/statuses.h"
 
 /* A JSON array of the names of a registration's items, whose numbers are in its column `list`. The
