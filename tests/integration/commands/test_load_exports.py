@@ -13,10 +13,10 @@ from harness import run_headcount, unique
 EXPORTS = Path(__file__).parent / "exports"
 
 
-def run_documented(site, name):
+def run_documented(site, name, *more):
     page = (ROOT / "docs/other-systems.md").read_text().replace("\\\n", "")
     [command] = re.findall(rf"^headcount load {name} (.*)", page, re.M)
-    return site.run("load", EXPORTS / name, *shlex.split(command))
+    return site.run("load", EXPORTS / name, *shlex.split(command), *more)
 
 
 def stock(site):
@@ -61,6 +61,29 @@ def test_a_shops_export_loads_once_with_the_documented_command(site, name, expec
     site.producer.ask(op="restock", event=sold, quantity=-1)
     assert "replayed" in run_documented(site, name).stdout
     assert stock(site) == expected | {sold: expected[sold] - 1}
+
+
+def test_a_count_of_the_shelf_includes_what_is_sold_and_not_shipped(site):
+    site.start()
+    ask, mug = site.producer.ask, "mug/Red@Berlin"
+    ask(op="restock", event=mug, quantity=20)
+    ask(id="order", event=mug, quantity=5)
+    ask(op="redeem", event=mug, registration="order", quantity=3)
+    done = site.run("load", EXPORTS / "shopify.csv", "op=restock", "--ignore-others", "--skip-bad",
+                    "--set", "event={Handle}/{Option1 Value}@{Location}",
+                    "--map", "On hand=on_shelf")
+    assert "warning" not in done.stderr and stock(site)[mug] == 10
+
+
+def test_a_regular_import_records_only_what_has_changed(site):
+    site.start()
+    run_documented(site, "magento.csv", "--run", "Monday")
+    site.producer.ask(op="restock", event="24-MB04", quantity=-2)
+    done = run_documented(site, "magento.csv", "--run", "Tuesday", "skip_unchanged=true")
+    assert done.stdout == "5 rows: 5 ok\n"
+    rows = site.query("SELECT event, quantity FROM headcount_supply")
+    assert sorted((row["event"], row["quantity"]) for row in rows) == [
+        ("24-MB01", 126), ("24-MB04", -2), ("24-MB04", 2), ("24-MB04", 7), ("WS12-XS-Blue", 0)]
 
 
 def test_a_hall_loads_with_the_documented_command(site):
@@ -139,6 +162,10 @@ def test_fields_are_built_from_cells(text, arguments, expected):
 @pytest.mark.parametrize("text, arguments, warning", [
     ("SKU,Shop\na,x\n,x\n", ["--set", "event={SKU}@{Shop}"], 'line 3: "SKU" is empty'),
     ("SKU,Shop\n4.2E+13,x\n", ["--set", "event={SKU}@{Shop}"], '"4.2E+13" looks like a value'),
+    ("event,Committed,Available\na,2,3\n",
+     ["op=restock", "--map", "Committed=", "--map", "Available=on_shelf"], "on_shelf must include"),
+    ("event,On hand,Available\na,3,3\nb,5,3\n",
+     ["op=restock", "--map", "On hand=", "--map", "Available=on_shelf"], 'line 3: "Available" is'),
     ("row,label\nA,1\nA,3\n", SEATS, 'line 3: "A" has seats that each stand alone'),
     ("row,label\nA,1\nB,1\nA,2\n", SEATS, "sort the lines"),
     ("row,label\nA,1\nA,3\nA,4\nA,9\n", SEATS, ""),
@@ -171,6 +198,8 @@ def test_warns_of_what_was_built_or_joined(text, arguments, warning):
     ("row,label,labels\nA,1,2\n", SEATS, "line 2: "),
     ("row,label\nA,1\nB,1\nA,1\n", SEATS, 'line 4: the seat "A-1" is also on line 2'),
     ("event,on_hand\na,1\na,2\n", ["op=restock"], "add them up with --sum"),
+    ("event,on_shelf\na,1\na,2\n", ["op=restock"], "add them up with --sum"),
+    ("event,on_hand,on_shelf\na,1,\na,,2\n", ["op=restock", "--sum"], "other fields differ"),
     ("event,on_hand,producer\na,1,x\na,2,y\n", ["op=restock", "--sum"], "other fields differ"),
     ("event,on_hand\na,600000000000\na,600000000000\n", ["op=restock", "--sum"], "add up to more"),
     ("event,quantity\na,x\n", ["--skip-bad"], "1 bad row; nothing"),
