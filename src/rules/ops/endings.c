@@ -16,7 +16,7 @@ static Result cancel_event(Context *context, Event *event, const Request *reques
         event->row.cancelled = true;
         changes_add(context, event, CHANGE_EVENT);
     }
-    operation_begin(context, event, NULL, CANCELS_ALL);
+    operation_begin(context, event, (OperationRow){.cancels = CANCELS_ALL});
     return say_ok(context, event, request);
 }
 
@@ -32,7 +32,9 @@ static Result erase(Context *context, Event *event, const Request *request)
     Cancels cancels = request->rare->cancels     ? CANCELS_ALL
                       : request->rare->withdraws ? CANCELS_UNCONFIRMED
                                                  : CANCELS_NONE;
-    operation_begin(context, event, event_key(event, request->user), cancels);
+    operation_begin(
+        context, event,
+        (OperationRow){.user_key = event_key(event, request->user), .cancels = cancels});
     return say_ok(context, event, request);
 }
 

@@ -6,6 +6,7 @@
 #include "rules/parts/owners.h"
 #include "rules/parts/requests.h"
 #include "rules/parts/transition.h"
+#include "rules/parts/users.h"
 
 typedef struct {
     NoticeRow row;
@@ -144,7 +145,19 @@ static Outcome erase_owned_data(Context *context, Event *event, OperationRow *op
     return DECIDED;
 }
 
-const Stage ERASURE_STAGES[ERASURE_STAGE_COUNT] = {
+static void narrow(const OperationRow *operation, Need *page)
+{
+    page->text = operation->user_key;
+    page->number = owners_user_hash(operation->user_key);
+}
+
+static void finish(Event *event, const OperationRow *operation, Reply *reply)
+{
+    reply_add_number(reply, event->arena, "erased", operation->done_count);
+    users_forget(event, operation->user_key);
+}
+
+static const Stage STAGES[] = {
     {NEED_NOTICES, receive_notice, need_for_notice, erase_notice},
     {NEED_USER_REGISTRATIONS, registrations_receive_into_list, need_for_registration,
      erase_registration},
@@ -152,3 +165,5 @@ const Stage ERASURE_STAGES[ERASURE_STAGE_COUNT] = {
     {NEED_COPIES_OF_DATA, receive_copy, need_for_copy, erase_copy},
     {NEED_OWNED_DATA, receive_owner, need_for_owner, erase_owned_data},
 };
+
+const OperationKind ERASURE = {"erase", 1, STAGES, COUNT_OF(STAGES), narrow, finish};

@@ -1,19 +1,19 @@
 #include "rules/parts/operation.h"
 
 #include "rules/changes.h"
-#include "rules/kinds/kind.h"
-#include "rules/parts/describe.h"
+#include "rules/parts/cancellation.h"
 #include "rules/parts/erasure.h"
-#include "rules/parts/owners.h"
 #include "rules/parts/requests.h"
-#include "rules/parts/transition.h"
-#include "rules/parts/users.h"
+#include "rules/result.h"
 
-/* A page of live registrations looks at up to this many rows for each that it may bring. */
+/* A page that searches looks at up to this many rows for each that it may bring. */
 #define ROWS_SEARCHED_PER_ROW 20
+
+static const OperationKind *const KINDS[] = {&CANCELLATION, &ERASURE};
 
 typedef struct Operation {
     const Need *need;
+    const OperationKind *kind;
     OperationRow row;
     const OperationRow *stored;
     const Need *page;
@@ -21,11 +21,20 @@ typedef struct Operation {
     uint32_t next; /* The first of them that is not done. */
 } Operation;
 
+static const OperationKind *kind_named(const char *op)
+{
+    size_t i = 0;
+    while (strcmp(KINDS[i]->op, op) != 0)
+        REQUIRE(++i < COUNT_OF(KINDS));
+    return KINDS[i];
+}
+
 static void receive_operation(Context *context, const Need *need, const void *row)
 {
     Operation *operation = need->event->operation;
     operation->stored = arena_clone(&context->arena, row, sizeof(OperationRow));
     operation->row = *operation->stored;
+    operation->kind = kind_named(operation->row.op);
 }
 
 bool operation_need(Context *context, Event *event)
@@ -35,40 +44,15 @@ bool operation_need(Context *context, Event *event)
                      (Need){NEED_OPERATION, .event = event, .receive = receive_operation});
 }
 
-static bool need_for_registration(Context *context, Event *event, void *registration)
+void operation_begin(Context *context, Event *event, OperationRow row)
 {
-    return kind_need_items(context, event, &((Registration *)registration)->row);
-}
-
-static Outcome cancel(Context *context, Event *event, OperationRow *operation, void *item)
-{
-    Registration *registration = item;
-    if (transition_to(context, event, registration, STATE_CANCELLED) != DECIDED ||
-        describe_in_notice(context, event, registration, "cancelled") != DECIDED)
-        return NEEDS_ROWS;
-    operation->done_to = registration->row.seq;
-    return DECIDED;
-}
-
-static const Stage CANCELLING = {NEED_LIVE_REGISTRATIONS, registrations_receive_into_list,
-                                 need_for_registration, cancel};
-
-/* The numbers are stored. An erasure starts at 1, and cancelling an event ends there. */
-#define FIRST_ERASURE_STAGE 1
-
-static const Stage *stage_of(const OperationRow *row)
-{
-    return row->user_key ? &ERASURE_STAGES[row->stage - FIRST_ERASURE_STAGE] : &CANCELLING;
-}
-
-void operation_begin(Context *context, Event *event, const char *user_key, Cancels cancels)
-{
-    const Cause *cause = &context->cause;
+    const OperationKind *kind = kind_named(context->cause.name);
+    row.op = kind->op;
+    row.request_id = context->cause.request_id;
+    row.fingerprint = context->cause.fingerprint;
+    row.stage = kind->first_stage;
     Operation *operation = EVENT_PART(event, operation);
-    *operation = (Operation){.row = {cause->name, cause->request_id, cause->fingerprint, user_key,
-                                     cancels, user_key ? FIRST_ERASURE_STAGE : 0},
-                             .need = operation->need,
-                             .stored = operation->stored};
+    *operation = (Operation){operation->need, kind, row, operation->stored};
     event->row.has_operation = event->needs_commit = true;
 }
 
@@ -77,14 +61,18 @@ static void ask_for_page(Context *context, Event *event, Operation *operation, c
     const OperationRow *row = &operation->row;
     int64_t limit = MIN_OF(context_maintenance_left(context),
                            MAX_OF(context->budget.maintenance / context->event_count, 2));
-    int64_t to = row->user_key ? INT64_MAX : row->done_to + ROWS_SEARCHED_PER_ROW * limit;
+    Need page = {stage->kind,
+                 .event = event,
+                 .receive = stage->receive,
+                 .owner = &operation->items,
+                 .from = row->done_to + 1,
+                 .to = stage->searches ? row->done_to + ROWS_SEARCHED_PER_ROW * limit : INT64_MAX,
+                 .limit = limit};
+    if (operation->kind->narrow)
+        operation->kind->narrow(row, &page);
     operation->items = (List){0};
     operation->next = 0;
-    operation->page =
-        need_add(context, (Need){stage->kind, .event = event, .receive = stage->receive,
-                                 .owner = &operation->items, .text = row->user_key,
-                                 .number = row->user_key ? owners_user_hash(row->user_key) : 0,
-                                 .from = row->done_to + 1, .to = to, .limit = limit});
+    operation->page = need_add(context, page);
 }
 
 static Outcome handle_items(Context *context, Event *event, Operation *operation,
@@ -98,7 +86,7 @@ static Outcome handle_items(Context *context, Event *event, Operation *operation
                 context, stage->handle(context, event, &operation->row, item)) == DECIDED)
             continue;
         for (uint32_t i = operation->next + 1;
-             i < operation->items.count && context_may_prefetch(context); i++)
+             stage->need && i < operation->items.count && context_may_prefetch(context); i++)
             stage->need(context, event, operation->items.items[i]);
         return NEEDS_ROWS;
     }
@@ -108,7 +96,8 @@ static Outcome handle_items(Context *context, Event *event, Operation *operation
 /* One page to a transaction, because the next would be read from before this one's changes. */
 static Outcome advance_stage(Context *context, Event *event, Operation *operation)
 {
-    const Stage *stage = stage_of(&operation->row);
+    const OperationKind *kind = operation->kind;
+    const Stage *stage = &kind->stages[operation->row.stage - kind->first_stage];
     /* Two stages may rewrite the same refusal, so the second must read what the first wrote. */
     if (!operation->page && event->needs_commit)
         return NEEDS_COMMIT;
@@ -134,13 +123,11 @@ static Outcome advance_stage(Context *context, Event *event, Operation *operatio
     return DECIDED;
 }
 
-static void finish(Context *context, Event *event, const OperationRow *row)
+static void finish(Context *context, Event *event, const Operation *operation)
 {
     Reply *reply = reply_new(event, STATUS_OK, NULL);
-    if (row->user_key) {
-        reply_add_number(reply, event->arena, "erased", row->done_count);
-        users_forget(event, row->user_key);
-    }
+    if (operation->kind->finish)
+        operation->kind->finish(event, &operation->row, reply);
     requests_remember(context, event, reply);
     context_settle(context, DECIDED);
 }
@@ -152,14 +139,14 @@ Outcome operation_advance(Context *context, Event *event)
     Operation *operation = event->operation;
     const OperationRow *row = &operation->row;
     context->cause = (Cause){row->op, row->request_id, row->fingerprint};
-    int64_t end = FIRST_ERASURE_STAGE + (row->user_key ? ERASURE_STAGE_COUNT : 0);
+    int64_t end = operation->kind->first_stage + operation->kind->stage_count;
     while (operation->stored && row->stage < end) {
         Outcome outcome = advance_stage(context, event, operation);
         if (outcome != DECIDED)
             return outcome;
     }
     if (operation->stored)
-        finish(context, event, row);
+        finish(context, event, operation);
     event->row.has_operation = false;
     return DECIDED;
 }

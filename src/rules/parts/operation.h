@@ -8,8 +8,9 @@
 
 bool operation_need(Context *context, Event *event);
 
-/* For the context's present cause. There is no undoing it. */
-void operation_begin(Context *context, Event *event, const char *user_key, Cancels cancels);
+/* For the context's present cause, whose op picks the kind. `row` has only what that kind asks for.
+ * There is no undoing it. */
+void operation_begin(Context *context, Event *event, OperationRow row);
 
 Outcome operation_advance(Context *context, Event *event);
 void operation_write(Context *context, Event *event);

@@ -14,17 +14,36 @@ typedef struct {
     const char *op;
     const char *request_id;
     int64_t fingerprint;
-    const char *user_key; /* Whom it erases; or NULL, and it cancels every registration. */
+    const char *user_key; /* Whom an erasure erases. */
     int64_t cancels;      /* A Cancels. */
     int64_t stage;
     int64_t done_to;
     int64_t done_count;
 } OperationRow;
 
-/* `receive` adds an item to the List that owns the need. `need` asks for what else it takes. */
+/* `receive` adds an item to the List that owns the need. */
 typedef struct {
     NeedKind kind;
     RowReceiver *receive;
+
+    /* Optional: asks for what else handling an item takes. */
     bool (*need)(Context *context, Event *event, void *item);
     Outcome (*handle)(Context *context, Event *event, OperationRow *operation, void *item);
+
+    /* Its query passes over registrations that it does not want, so a page gets a range of them. */
+    bool searches;
 } Stage;
+
+/* A kind of operation. How far one has got is stored, so a new stage goes at the end. */
+typedef struct {
+    const char *op;
+    int64_t first_stage; /* The number that is stored for the first. */
+    const Stage *stages;
+    int64_t stage_count;
+
+    /* Optional: adds to the need for a page what tells the operation's own rows. */
+    void (*narrow)(const OperationRow *operation, Need *page);
+
+    /* Optional: adds to the reply, after the last stage. */
+    void (*finish)(Event *event, const OperationRow *operation, Reply *reply);
+} OperationKind;
