@@ -106,7 +106,9 @@ void changes_erase(Console *console, Exchange *exchange)
     Problem problem;
     log_info("erasing a user (places: %s)", places);
     if (run_erase(console, words, &summary, &problem)) {
-        http_tell(exchange, MHD_HTTP_OK, buffer_text(&summary));
+        /* The later lines advise on the command's flags. */
+        char *lines = buffer_text(&summary);
+        http_tell(exchange, MHD_HTTP_OK, strsep(&lines, "\n"));
     } else {
         log_warning("the erasure did not finish");
         http_tell(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, problem.text);

@@ -89,6 +89,7 @@ static void unlist(HttpServer *server, Client *client)
 
 static void drop_oldest(HttpServer *server)
 {
+    REQUIRE(server->awaited);
     /* libmicrohttpd sees the end, and closes it. */
     shutdown(server->awaited->socket, SHUT_RDWR);
     unlist(server, server->awaited);

@@ -6,6 +6,7 @@
 
 #define MOST_COUNTED_AHEAD 10000
 #define MOST_OF_ONE_PERSON 500
+#define EVENTS_SEARCHED_BY_NAME 2000
 
 #define COLUMNS                                                                              \
     "r.name, COALESCE(r.user_spelling, r.user_key) AS user, r.quantity, "                    \
@@ -185,6 +186,22 @@ static void add_users_by_start(Buffer *sql, const char *start)
             start, start, SEARCHED_ROWS / 10);
 }
 
+/* No index leads from a registration's name to its event, so each event costs a look-up. */
+static void add_registrations_by_name(Reading *reading, const char *name)
+{
+    sql_add(&reading->sql,
+            "SELECT e.name AS event, " COLUMNS
+            " FROM (SELECT id, name FROM headcount_events ORDER BY id DESC LIMIT ?i) e"
+            " STRAIGHT_JOIN headcount_registrations r FORCE INDEX (by_name)"
+            " ON r.event_id = e.id AND r.name = ?s LIMIT ?i",
+            EVENTS_SEARCHED_BY_NAME, name, PAGE_ROWS);
+    reading_add_rows(reading, "registrations");
+    sql_add(&reading->sql, "SELECT id FROM headcount_events ORDER BY id DESC LIMIT 1 OFFSET ?i",
+            EVENTS_SEARCHED_BY_NAME);
+    if (reading_number(reading))
+        json_number(reading->out, "only_latest", EVENTS_SEARCHED_BY_NAME);
+}
+
 void browse_people(Reading *reading)
 {
     TypedName search = reading_typed_name(reading, reading->question->search);
@@ -194,6 +211,7 @@ void browse_people(Reading *reading)
     add_users_by_start(&reading->sql, search.exact);
     sql_add(&reading->sql, ") found GROUP BY user_key ORDER BY user_key LIMIT ?i", PAGE_ROWS + 1);
     reading_add_rows(reading, "rows");
+    add_registrations_by_name(reading, search.exact);
 }
 
 void browse_person(Reading *reading)

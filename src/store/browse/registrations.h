@@ -19,7 +19,7 @@ void browse_line(Reading *reading);
 
 /* These look in every event. */
 
-/* The users that start with `search`. */
+/* The users that start with `search`, and the newest events' registrations of that name. */
 void browse_people(Reading *reading);
 
 /* The registrations of the user `name`. */

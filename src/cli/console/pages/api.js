@@ -6,6 +6,10 @@ import { Refusal, refusalOf, sentence } from './refusals.js';
 
 const PATIENCE_MS = 60000;
 
+/** For this long, asking for an unanswered change again means a retry, and not a second one. */
+const RETRY_MS = 600000;
+const UNANSWERED = 'unanswered';
+
 /** The window gets this event after anything was sent, so that the page can catch up. */
 export const CHANGED = 'changed';
 
@@ -79,16 +83,6 @@ function newId() {
   return `console-${bytes.map((byte) => byte.toString(16).padStart(2, '0')).join('')}`;
 }
 
-/** @param {unknown} error @param {boolean} wasSentBefore */
-function explainFailure(error, wasSentBefore) {
-  if (!(error instanceof Refusal)) return error;
-  const mayBeSent = wasSentBefore || !error.httpStatus || error.httpStatus === 504;
-  return new Refusal(mayBeSent
-    ? `No answer came, so this may or may not have been done. ${error.message} ` +
-      'It is safe to try again: it takes effect only once.'
-    : `Nothing was changed. ${error.message}`);
-}
-
 /**
  * Has the daemon decide a request, and throws a Refusal unless it succeeds. Until its reply has
  * come, the same request keeps the same id, even across a reload, and so takes effect once.
@@ -96,16 +90,21 @@ function explainFailure(error, wasSentBefore) {
  * @returns {Promise<Reply>}
  */
 export async function send(request) {
-  const key = JSON.stringify(request);
-  const earlierId = sessionStorage.getItem(key);
-  const id = earlierId ?? newId();
-  sessionStorage.setItem(key, id);
+  const text = JSON.stringify(request);
+  const earlier = JSON.parse(sessionStorage.getItem(UNANSWERED) ?? '{}');
+  const isRetry = earlier.text === text && Date.now() < earlier.untilMs;
+  const id = isRetry ? earlier.id : newId();
+  sessionStorage.setItem(UNANSWERED, JSON.stringify({ text, id, untilMs: Date.now() + RETRY_MS }));
   /** @type {Reply} */
   const reply = await call('api/change', { id, ...request }).catch((error) => {
-    if (!earlierId && error.httpStatus && error.httpStatus !== 504) sessionStorage.removeItem(key);
-    throw explainFailure(error, earlierId !== null);
+    if (isRetry || !error.httpStatus || error.httpStatus === 504) {
+      throw new Refusal(`No answer came, so this may or may not have been done. ${error.message} ` +
+        'It is safe to try again now: it takes effect only once.');
+    }
+    sessionStorage.removeItem(UNANSWERED);
+    throw new Refusal(`Nothing was changed. ${error.message}`);
   });
-  sessionStorage.removeItem(key);
+  sessionStorage.removeItem(UNANSWERED);
   dispatchEvent(new Event(CHANGED));
   if (reply.message) throw refusalOf(reply, 'only_if' in request);
   return reply;

@@ -20,7 +20,11 @@ class Door {
     enterkeyhint: 'go', maxlength: 255,
   });
 
-  places = h('input', { id: 'places', type: 'number', min: 1, placeholder: 'All' });
+  places = h('input', {
+    id: 'places', inputmode: 'numeric', pattern: '[1-9][0-9]*', placeholder: 'All',
+    autocomplete: 'off',
+  });
+
   answer = h('div', { 'aria-live': 'assertive' });
   history = h('ol', { class: 'history', 'aria-label': 'Latest answers' });
 
@@ -34,7 +38,7 @@ class Door {
 
   /** The number of places that was asked for, which holds for one scan. */
   takePlaces() {
-    const asked = this.places.valueAsNumber || null;
+    const asked = Number(this.places.value) || null;
     this.places.value = '';
     return asked;
   }

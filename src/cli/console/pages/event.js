@@ -22,7 +22,7 @@ import { saleState } from './states.js';
  */
 
 /** @param {EventDetails} event */
-const hasLine = (event) => event.waitlist || event.waiting;
+const hasLine = (event) => event.waitlist > 0 || event.waiting > 0;
 
 /** @param {EventDetails} event */
 const hasSupply = (event) => !event.seats && !event.codes && event.capacity !== null;
@@ -55,8 +55,9 @@ function drawCounts(event) {
         capacity !== null && h('small', {}, ` of ${number(capacity)}`)]],
       ['On hold', number(event.held)],
       ['Free', limit(available)],
-      event.entered ? ['Entries', number(event.entered)] : ['Waiting', number(event.waiting)],
-      ['Checked in', number(event.redeemed)],
+      event.entered ? ['Entries', number(event.entered)]
+        : hasLine(event) && ['Waiting', number(event.waiting)],
+      event.redeemed > 0 && ['Checked in', number(event.redeemed)],
     ], 'figures'),
     capacity !== null && fillBar(event),
     isSetAside && note(`Anyone can take ${number(room ?? 0)} of the free places. ` +

@@ -2,11 +2,11 @@
 
 const NUMBER = new Intl.NumberFormat();
 const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, {
-  year: 'numeric', month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit',
+  year: 'numeric', month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit',
   timeZoneName: 'short',
 });
 const TIME = new Intl.DateTimeFormat(undefined, {
-  hour: '2-digit', minute: '2-digit', second: '2-digit', timeZoneName: 'short',
+  hour: 'numeric', minute: '2-digit', second: '2-digit', timeZoneName: 'short',
 });
 
 export const ZONE = TIME.resolvedOptions().timeZone;

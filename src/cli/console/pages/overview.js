@@ -79,7 +79,7 @@ export async function overviewPage(page) {
   const [traffic, events, rejected] = await Promise.all([
     live(page, {
       load: () => get('traffic'),
-      render: ({ samples }) => h('div', { class: 'pair' },
+      render: ({ samples }) => h('div', { class: 'pair traffic' },
         trafficChart('Requests a second', samples.map(([ms, answered]) => [ms, answered])),
         trafficChart('Waiting for an answer', samples.map(([ms, , backlog]) => [ms, backlog]))),
     }),

@@ -12,16 +12,35 @@ import {
 import { sentence } from './refusals.js';
 import { registrationBadge } from './states.js';
 
+/** @param {(RegistrationRow & {event: string})[]} rows @param {boolean} showsPerson */
+function registrationTable(rows, showsPerson) {
+  return table([
+    ['Registration', (row) => registrationLink(row.event, row.name), 'main'],
+    ['State', registrationBadge, 'bare'],
+    ['Event', (row) => link(row.event, 'event', row.event)],
+    showsPerson && ['Person', (row) => personLink(row.user)],
+    rows.some((row) => row.options) && ['Options', (row) => names(row.options).join(', ')],
+    ['Places', (row) => number(row.quantity), 'number'],
+    ['Made', (row) => moment(row.created_at), 'time'],
+  ], [...rows].sort((a, b) => b.created_at - a.created_at));
+}
+
 /** @param {Answers['people'] | null} answer */
 function drawPeople(answer) {
-  if (!answer) return empty('Type the start of a name or an address, to search every event.');
-  if (!answer.rows.length) {
-    return empty('Nobody’s name starts like that. To search within names, use an event’s ' +
-      'Registrations.');
+  if (!answer) {
+    return empty('Type the start of a person’s name or address, or a registration’s whole name.');
   }
+  const { rows, registrations, only_latest: onlyLatest } = answer;
   return [
-    table([['Person', ({ name }) => personLink(name), 'main']], answer.rows.slice(0, PAGE_ROWS)),
-    note('If the person is not among these, type more of their name.'),
+    registrations.length > 0 && registrationTable(registrations, true),
+    rows.length > 0 && [
+      table([['Person', ({ name }) => personLink(name), 'main']], rows.slice(0, PAGE_ROWS)),
+      note('If the person is not among these, type more of their name.'),
+    ],
+    !rows.length && !registrations.length && empty('Nobody’s name starts like that. ' +
+      'To search within names and details, open an event’s Registrations.'),
+    !rows.length && onlyLatest &&
+      note(`A registration is looked for only in the newest ${number(onlyLatest)} events.`),
   ];
 }
 
@@ -33,7 +52,7 @@ export async function peoplePage(page) {
     render: drawPeople,
     version: () => search() ?? '',
   });
-  const input = searchBox(page, 'Search people', list.refresh);
+  const input = searchBox(page, 'Search people and registrations', list.refresh);
   input.autofocus = true;
   return [heading(null, 'People', null),
     h('section', { class: 'card' }, h('div', { class: 'tools' }, input), list.element)];
@@ -68,14 +87,7 @@ function drawRegistrations({ rows, is_partial: isPartial }) {
     return empty('No registration has this person. They may be erased, or spelled another way.');
   }
   return [
-    table([
-      ['Event', (row) => link(row.event, 'event', row.event), 'main'],
-      ['State', registrationBadge, 'bare'],
-      ['Registration', (row) => registrationLink(row.event, row.name)],
-      rows.some((row) => row.options) && ['Options', (row) => names(row.options).join(', ')],
-      ['Places', (row) => number(row.quantity), 'number'],
-      ['Made', (row) => moment(row.created_at), 'time'],
-    ], [...rows].sort((a, b) => b.created_at - a.created_at)),
+    registrationTable(rows, false),
     isPartial && note(`These are ${number(rows.length)} of them. The download has them all.`),
   ];
 }

@@ -54,7 +54,8 @@ export class SeatMap {
     matchMedia('(prefers-color-scheme: dark)').addEventListener('change', this.draw, { signal });
     this.element.onscroll = this.draw;
     this.#canvas.onmousemove = (event) => {
-      this.#canvas.title = this.#seatAt(event)?.name ?? '';
+      const seat = this.#seatAt(event);
+      this.#canvas.title = [seat?.name, seat?.option].filter(Boolean).join(' · ');
     };
     this.#canvas.onclick = (event) => {
       const seat = this.#seatAt(event);

@@ -135,7 +135,11 @@ interface Answers {
   line: { rows: RegistrationRow[]; ahead?: number };
   hall: Hall;
   seat: { rows: [Seat] };
-  people: { rows: { name: string }[] };
+  people: {
+    rows: { name: string }[];
+    registrations: Answers['person']['rows'];
+    only_latest?: number;
+  };
   person: { rows: (RegistrationRow & { event: string })[]; is_partial: boolean };
 }
 
