@@ -47,7 +47,7 @@ def set_aside(event, options, quantity, in_event):
 
     room = Room(event)
     if in_event and all(room.left(name) >= quantity for name in options):
-        share = room.unreserved_or_own(options)
+        share = min(quantity, room.unreserved_or_own(options))
         add(event.set_aside.places, WHOLE, share)
         for name in options:
             reserved = min(share, room.reserved(name))
