@@ -38,6 +38,17 @@ static const struct {
      "'op':'set_event','max_per_user':'unlimited','closes_at':'never','codes_expire_at':9,"
      "'hold_seconds':1,'offer_seconds':2,'waitlist':true,'waitlist_order':'fill','codes':true,"
      "'case_sensitive':false,'recount':true"},
+    {0x3daaa8e0ef50564f, "'op':'cancel','registration':'r','only_if':{'state':'held','user':'u'}",
+     "'op':'cancel','registration':'r','only_if':{'user':'U','redeemed':null,'state':['held']}"},
+    {0x14b6f5628544d460,
+     "'op':'cancel','registration':'r','quantity':1,'only_if':{'quantity':2,'redeemed':0,'options':"
+     "['a','b']}",
+     "'op':'cancel','registration':'r','only_if':{'options':['b','a'],'redeemed':'0','quantity':2},"
+     "'quantity':1"},
+    {0x49dc263cb37d4849, "'op':'change','registration':'r','add':1"},
+    {0x303642cfa95ef20d, "'op':'unredeem','code':'a'", "'op':'unredeem','code':'A'"},
+    {0x4242ea6eec46c5fc,
+     "'op':'restock','on_shelf':0,'skip_unchanged':true,'only_if':{'last_change':0}"},
     {0x3a30dcf46628d4c5,
      "'op':'all','steps':[{'event':'e'},{'op':'cancel','event':'f','registration':'r'}]"},
 };

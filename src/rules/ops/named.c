@@ -47,6 +47,7 @@ Result named_find(Context *context, Event *event, const Request *request,
                   Registration **registration)
 {
     PASS_OR_RETURN(find(context, event, request, registration));
+    REQUIRE(*registration);
     const char *failure = why_guard_fails(event, &request->rare->only_if, &(*registration)->row);
     return failure ? describe_wrong_state(context, event, *registration, failure) : passed();
 }

@@ -5,7 +5,7 @@ import subprocess
 from itertools import islice
 
 import pytest
-from contract import Event
+from contract import Event, expect
 from terminal import on_terminal
 
 from faults.daemons import peak_memory_mib
@@ -128,6 +128,18 @@ def test_an_item_that_is_counted_twice_stops_the_load(empty_site):
     done = load(empty_site, "event,on_hand\nmug,5\ncap,1\nmug,3\n", "op=restock", status=2)
     assert 'line 4: "mug" is also counted on line 2' in done.stderr
     assert empty_site.producer.backlog() == 0
+
+
+def test_a_count_of_the_shelf_is_loaded_with_what_is_committed(shared_site, producer):
+    mug = Event(producer, capacity=9)
+    mug.redeem(mug.register(quantity=3), quantity=1)
+    text = f"SKU,Committed,On hand\n{mug.name},2,3\n{mug.name},0,2\n"
+    arguments = ("op=restock", "skip_unchanged=true", "--ignore-others", "--map", "SKU=event",
+                 "--map", "On hand=on_shelf")
+    assert "also counted" in load(shared_site, text, *arguments, status=2).stderr
+    for night in "1", "2":
+        assert load(shared_site, text, *arguments, "--sum", "--run", night).stderr == ""
+        expect(mug.get(), "ok", capacity=6, available=3, last_change=4)
 
 
 STOCK = "event,Committed,Available,On hand\ncap,0,4,4\nmug,2,3,5\n"

@@ -37,6 +37,17 @@ def test_words_know_the_lists_and_objects_of_every_op(shared_site, producer):
     assert refused["status"] == "wrong_state"
 
 
+def test_words_give_amounts_and_guards(shared_site, producer):
+    event = f"event={producer.new_event(capacity=9)}"
+    order = event, f"registration={send(shared_site, event)['id']}"
+    assert send(shared_site, "op=change", *order, "add=2")["quantity"] == 3
+    send(shared_site, "op=redeem", *order)
+    assert send(shared_site, "op=unredeem", *order, "quantity=1")["redeemed"] == 2
+    send(shared_site, "op=cancel", *order, "quantity=1", 'only_if={"redeemed":2}')
+    counted = send(shared_site, "op=restock", event, "on_shelf=4", 'only_if={"last_change":6}')
+    assert counted["available"] == 4
+
+
 def test_json_goes_as_it_was_written(shared_site, producer):
     event = producer.new_event(capacity=9)
     text = f' {{"event":"{event}","data":[5000000000000001,"\\u0000\x9b"]}}\n'
