@@ -139,6 +139,16 @@ def test_a_ticket_is_passed_on_once_and_checked_in_once(queues):
                                              "wrong_state"]
 
 
+def test_returns_down_both_queues_each_count(queues):
+    item = Event(queues[0], capacity=41)
+    order = item.register(quantity=41)
+    item.redeem(order)
+    for _ in range(20):
+        race(queues, [[cart(*(item.step(op, order, quantity=1) for op in ("unredeem", "cancel")))]
+                      for _ in queues])
+    expect(item.get(), "ok", confirmed=1, redeemed=1, available=40)
+
+
 def test_no_seat_is_given_twice(site, queues):
     hall = new_hall(queues[0], [(row, 1, 12) for row in range(20)])
     replies = []

@@ -10,7 +10,7 @@ from harness import Database, Site
 
 PAST_MS, FUTURE_MS = 1_000_000_000_000, 9_000_000_000_000
 VIEWS = ["roster", "availability", "event_list", "option_list", "line", "check_ins", "code_list",
-         "seat_list", "supply"]
+         "seat_list", "supply", "counts"]
 ODD = 'a/"\\\u00e4\U0001f600'
 
 
