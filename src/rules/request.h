@@ -28,6 +28,7 @@ typedef enum {
     OP_VOID_CODES,
     OP_ADD_SEATS,
     OP_BLOCK_SEATS,
+    OP_REMOVE_SEATS,
     OP_DRAW,
     OP_CANCEL_EVENT,
     OP_DELETE_EVENT,

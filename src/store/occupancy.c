@@ -141,9 +141,10 @@ static bool on_held_seat_row(char *const *values, void *context, Problem *proble
     (void)problem;
     const List *hall = &((OccupancyReport *)context)->hall;
     int64_t run = sql_number(values[0]);
-    if (run < hall->count)
-        ((SeatRun *)hall->items[run])->seats[sql_number(values[1])] =
-            sql_number(values[2]) ? SHOWN_HELD : SHOWN_FREE;
+    char *seats = run < hall->count ? ((SeatRun *)hall->items[run])->seats : "";
+    size_t position = (size_t)sql_number(values[1]);
+    if (position < strlen(seats))
+        seats[position] = sql_number(values[2]) ? SHOWN_HELD : SHOWN_FREE;
     return true;
 }
 

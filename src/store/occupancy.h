@@ -32,6 +32,7 @@ typedef struct {
 #define SHOWN_HELD 'h'
 #define SHOWN_CONFIRMED 'x'
 #define SHOWN_BLOCKED '#'
+#define SHOWN_REMOVED '_'
 
 typedef struct {
     const char *row;

@@ -58,7 +58,8 @@ class Scene:
             {"op": "set_event", "event": self.hall, "options": {"box": {"max_per_user": 3}}})]
         self.one_offs = [
             [{"op": "erase", "event": self.doomed, "user": self.user(), "cancel": True}],
-            [{"op": "set_event", "event": self.roles, "remove_options": ["spare"]}],
+            [{"op": "set_event", "event": self.roles, "remove_options": ["spare"]},
+             *self.rebuild_row()],
             [{"op": "set_event", "event": self.raffle, "entries_until": PAST},
              {"op": "cancel_event", "event": self.doomed}],
             [{"op": "draw", "event": self.raffle, "seed": f"seed-{seed}"}],
@@ -68,6 +69,14 @@ class Scene:
     def named(self, request):
         self.sent.append(request | {"id": f"{self.name}-{len(self.sent)}"})
         return self.sent[-1]
+
+    def rebuild_row(self):
+        """Nobody gets a seat of the class `house`, so these never depend on what came before."""
+        hall = {"event": self.hall}
+        return [hall | {"op": "add_seats", "row": "H", "from": 1, "to": 3, "option": "house"},
+                hall | {"op": "remove_seats", "seats": ["H-1", "H-3"]},
+                hall | {"op": "add_seats", "after": "H-2", "labels": ["3", "4"]},
+                hall | {"op": "add_seats", "row": "H", "labels": ["1"]}]
 
     def flash_sale(self):
         """Holds that run out, as many waiters who then get their places, and one who does not."""
@@ -113,7 +122,8 @@ class Scene:
         op = "register" if event == self.shelf else choose(["register", "hold"])
         particulars = {
             self.keys: [{"code": self.code(), "quantity": 1}],
-            self.hall: [{"seats": self.picks(), "quantity": 2, "options": []}, {"together": False}],
+            self.hall: [{"seats": self.picks(), "quantity": 2, "options": []}
+                        | self.maybe({"override": ["lone_seats"]}), {"together": False}],
             self.raffle: [{"priority": 5}], self.stock: [{"override": ["line"]}]}
         return {"op": op, "event": event, "user": self.user(), "quantity": choose([1, 1, 2, 3]),
                 "options": self.options(event)} | self.maybe(*particulars.get(event, [{"data": 7}]))
@@ -179,15 +189,19 @@ class Scene:
                 "blocked": self.random.random() < 0.5}
 
     def erase(self):
-        return {"op": "erase", "event": self.roles, "user": self.user()}
+        return {"op": "erase", "event": self.roles, "user": self.user()} | self.maybe(
+            {"withdraw": True})
 
     def cart(self):
         events = self.roles, self.door, self.keys, self.stock, self.hall
         transfer = [{"op": "restock", "event": self.shelf, "quantity": -1, "only_free": True},
                     {"op": "restock", "event": self.stock, "quantity": 1}]
         guard = self.about_a_taker(self.doomed) | {"op": "get_registration"}
+        house_seats = {"event": self.hall, "seats": self.picks()}
+        guest = [house_seats | {"op": "block_seats", "blocked": False},
+                 house_seats | {"op": "register", "user": self.user()}]
         steps = self.random.choice([[self.take(*events), self.take(*events)]] * 3
-                                   + [transfer, [guard, self.take(*events)]])
+                                   + [transfer, guest, [guard, self.take(*events)]])
         return {"op": "all", "steps": steps}
 
     def repeat(self):

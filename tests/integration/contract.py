@@ -73,6 +73,7 @@ class Event:
     void_codes = partialmethod(ask, "void_codes")
     add_seats = partialmethod(ask, "add_seats")
     block_seats = partialmethod(ask, "block_seats")
+    remove_seats = partialmethod(ask, "remove_seats")
     draw = partialmethod(ask, "draw")
     erase = partialmethod(ask, "erase")
     cancel_event = partialmethod(ask, "cancel_event")

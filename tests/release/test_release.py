@@ -6,6 +6,7 @@ them. They are never edited: a difference is a broken promise.
 """
 
 import json
+import re
 
 import pytest
 
@@ -14,6 +15,9 @@ from player import PREFIX, Player, fixture_folder
 
 # These must be there, but their wording is no promise.
 FREELY_WORDED = {"message", "notice", "last_rejection"}
+
+# A bar of `headcount status` may now end with how its sale stands.
+SALE = re.compile(r"(.* confirmed.*), (not open yet|open|closed)")
 
 
 def known_part(seen, recorded):
@@ -25,6 +29,8 @@ def known_part(seen, recorded):
                 for key in recorded if key in seen}
     if isinstance(seen, list) and isinstance(recorded, list) and len(seen) == len(recorded):
         return [known_part(*pair) for pair in zip(seen, recorded)]
+    if isinstance(seen, str) and (bar := SALE.fullmatch(seen)):
+        return bar[1]
     return seen
 
 

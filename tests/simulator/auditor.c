@@ -143,16 +143,44 @@ static const char *audit_codes(const StoredEvent *event, const EventRow *row, Li
     return NULL;
 }
 
+static int64_t count_seats(const StoredEvent *event, const char *option, const char *states)
+{
+    int64_t count = 0;
+    EACH (const RunRow, run, event->tables[TABLE_RUNS])
+        for (const char *state = run->states; *state; state++)
+            count += has_option(run->option_name, option) && strchr(states, *state);
+    return count;
+}
+
+/* Every seat has one name, and no hole has any. */
+static const char *audit_plan(const StoredEvent *event, const EventRow *row)
+{
+    CHECK(row->seat_count == count_seats(event, NULL, ".x#"));
+    CHECK(row->seat_count == event->tables[TABLE_SEATS].count);
+    CHECK(row->settings.capacity == count_seats(event, NULL, ".x"));
+    EACH (const OptionRow, option, event->tables[TABLE_OPTIONS]) {
+        CHECK(option->class_size == count_seats(event, option->name, ".x#"));
+        CHECK(!option->class_size ||
+              option->settings.capacity == count_seats(event, option->name, ".x"));
+    }
+    EACH (const SeatRow, seat, event->tables[TABLE_SEATS]) {
+        const RunRow *run = stored_event_find(event, TABLE_RUNS, &(RunRow){seat->number / 1000});
+        CHECK(run && seat->number % 1000 < (int64_t)strlen(run->states) &&
+              run->states[seat->number % 1000] != '_');
+        const char *label = run->labels;
+        for (int64_t before = seat->number % 1000; before; before--)
+            label += strcspn(label, "\t") + 1;
+        const char *own_label = seat->name + strlen(run->row_name) + 1;
+        CHECK(strlen(own_label) == strcspn(label, "\t") &&
+              !strncmp(own_label, label, strlen(own_label)));
+    }
+    return NULL;
+}
+
 static const char *audit_seats(const StoredEvent *event, const EventRow *row, List all)
 {
-    int64_t taken = 0, unblocked = 0;
-    EACH (const RunRow, run, event->tables[TABLE_RUNS]) {
-        for (const char *state = run->states; *state; state++) {
-            taken += *state == 'x';
-            unblocked += *state != '#';
-        }
-    }
-    CHECK(taken == places(all, TAKING, NULL, NULL) && unblocked == row->settings.capacity);
+    int64_t taken = count_seats(event, NULL, "x");
+    CHECK(taken == places(all, TAKING, NULL, NULL));
     CHECK(taken == event->tables[TABLE_TAKEN_SEATS].count);
     EACH (const RegistrationRow, r, all) {
         int64_t count = 0, seat;
@@ -164,7 +192,7 @@ static const char *audit_seats(const StoredEvent *event, const EventRow *row, Li
         }
         CHECK(!is_in(r, TAKING) || count == r->quantity);
     }
-    return NULL;
+    return audit_plan(event, row);
 }
 
 const char *audit_rows(const StoredEvent *event)

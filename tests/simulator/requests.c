@@ -13,7 +13,9 @@
 #include "base/memory.h"
 
 #define OPTIONS "<['red']|['blue']|['red','blue']|['gold']|['gold','red']|[]>"
-#define OVERRIDE "(1:(5:,'override':<'window'|'line'|'user_limit'|['window','line','user_limit']>))"
+#define OVERRIDE                                                                                   \
+    "(1:(5:,'override':<'window'|'line'|'user_limit'|'lone_seats'|['window','line','user_limit']>" \
+    "))"
 #define CONDITION                                                                                  \
     "<'state':<'held'|['confirmed','waiting']>|'user':$U|'quantity':$2|'redeemed':<0|1>|'options'" \
     ":" OPTIONS ">"
@@ -44,8 +46,10 @@ static const char *const SUPPLIES[] = {
                     "true)|,'on_hand':$9|,'on_shelf':<$9|1$9>>(3:,'skip_unchanged':true)(1:,'only_"
                     "if':{'last_change':<$9|$9$9>})",
     [KIND_POOL] = "'op':'add_codes','codes':[$C,$C,$C,$C,$C,$C](2:,'expires_at':$T)",
-    [KIND_HALL] = "'op':'add_seats','row':'<A|B|C|D|E|F|G|H|I|J|K|L>',<'from':1,'to':$6|'from':7,'"
-                  "to':9>(3:,'option':'gold')",
+    [KIND_HALL] = "'op':'add_seats',<'row':'<A|B|C|D|E|F|G|H|I|J|K|L>',<'from':1,'to':$6|'from':7,'"
+                  "to':9>(3:,'option':'gold')"
+                  "|'row':'<A|B|C|D>','from':1,'to':$5(3:,'option':'gold')|'after':$S,'labels':['$"
+                  "6'(5:,'$9')]>",
 };
 
 static const char *const OWN_STEPS[] = {
@@ -57,7 +61,8 @@ static const char *const OWN_STEPS[] = {
                   ",'replace_codes':[$C]>",
     [KIND_HALL] =
         "<'op':'<register|hold>'<,'seats':[$S(5:,$S)]|,'quantity':$6,'together':false>" TAKING
-        "|'op':'<cancel|change>'" NAMED ",'seats':[$S]>",
+        "|'op':'<cancel|change>'" NAMED ",'seats':[$S]"
+        "|'op':'block_seats','seats':[$S,$S](6:,'blocked':false)>",
 };
 
 static const char *const OWN_CHANGES[] = {
@@ -65,7 +70,7 @@ static const char *const OWN_CHANGES[] = {
         "'op':'set_event'(5:,'capacity':<$9|1$9|2$9>)(5:,'waitlist_order':'<strict|fill>')",
     [KIND_POOL] = "<'op':'void_codes','codes':[$C,$C]|'op':'get_code','code':$C|'op':'set_event','"
                   "codes_expire_at':<$T|'never'|'never'>>",
-    [KIND_HALL] = "'op':'block_seats','seats':[$S,$S](5:,'blocked':false)",
+    [KIND_HALL] = "'op':'remove_seats','seats':[$S(3:,$S)]",
 };
 
 #define TAKE "'op':'<register|hold>'<" AMOUNT "|||>" TAKING
@@ -81,7 +86,7 @@ static const char *const OWN_CHANGES[] = {
     "<'op':'get_event'|'op':'get_registration'" NAMED "|'op':'set_event'" SETTINGS                \
     "|'op':'set_event',<'options':{'<red|blue|gold>':" OPTION "}|'options':{'<red|blue>':" OPTION \
     "}|'remove_options':['<red|gold>']>|'op':'draw','seed':'s$9'|'op':'erase','user':$U(5:,'"     \
-    "cancel':true)>"
+    "<cancel|withdraw>':true)>"
 
 static int below(Requests *requests, int bound)
 {

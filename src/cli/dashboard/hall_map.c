@@ -60,7 +60,7 @@ static void add_run(Hall *hall, const SeatRun *run)
     }
     list_append(&row->runs, &hall->arena, run);
     for (const char *seat = run->seats; *seat; seat++) {
-        row->occupancy.capacity += *seat != SHOWN_BLOCKED;
+        row->occupancy.capacity += *seat != SHOWN_BLOCKED && *seat != SHOWN_REMOVED;
         row->occupancy.blocked += *seat == SHOWN_BLOCKED;
         row->occupancy.confirmed += *seat == SHOWN_CONFIRMED;
         row->occupancy.held += *seat == SHOWN_HELD;
@@ -85,7 +85,10 @@ static void draw_row(const Canvas *canvas, const HallRow *row, int hall_width)
         buffer_format(canvas->out, "%*s", run_index ? AISLE_WIDTH : left_margin, "");
         for (const char *seat = run->seats; *seat;) {
             size_t alike = strspn(seat, (char[]){*seat, '\0'});
-            canvas_add_marks(canvas, mark_of(*seat), (int)alike);
+            if (*seat == SHOWN_REMOVED)
+                buffer_format(canvas->out, "%*s", (int)alike, "");
+            else
+                canvas_add_marks(canvas, mark_of(*seat), (int)alike);
             seat += alike;
         }
     }
@@ -106,12 +109,20 @@ static void draw_legend(const Canvas *canvas)
     }
 }
 
+static bool has_seats(const SeatRun *run)
+{
+    return run->seats[strspn(run->seats, (char[]){SHOWN_REMOVED, '\0'})];
+}
+
 void hall_map_add(Buffer *out, Style style, List runs)
 {
     Hall hall = {0};
     List sorted = {0};
     EACH (const SeatRun, run, runs)
-        list_append(&sorted, &hall.arena, run);
+        if (has_seats(run))
+            list_append(&sorted, &hall.arena, run);
+    if (!sorted.count)
+        return;
     list_sort(&sorted, compare_runs);
     EACH (const SeatRun, run, sorted)
         add_run(&hall, run);

@@ -9,6 +9,13 @@
 #define OPTION_JSON_BYTES 256
 #define NAME_JSON_BYTES 4
 
+/* A refusal is remembered in a column of 64 KiB. One set of options always takes less than this,
+ * which leaves room for its other fields. */
+#define MAX_REFUSED_OPTIONS_BYTES (52 * KIB)
+_Static_assert((MAX_REQUEST_OPTIONS + 1) * (2 * MAX_NAME_BYTES + NAME_JSON_BYTES) <
+                   MAX_REFUSED_OPTIONS_BYTES,
+               "a request's options and a price class fit, with every character escaped");
+
 /* Counts a text against the budget twice: it is copied into the JSON, and again for Redis. */
 static const char *weighed(Context *context, const char *text, int64_t extra_bytes)
 {
@@ -149,7 +156,12 @@ Result describe_newcomer(Context *context, Event *event, const Registration *reg
 Result describe_refusal(Context *context, const Event *event, const Registration *registration,
                         Status status, const char *message)
 {
-    Reply *reply = reply_with(event, &registration->row, view_of(context, &registration->row));
+    const RegistrationRow *row = &registration->row;
+    RegistrationView *view = view_of(context, row);
+    if (row->options && row->wants &&
+        strlen(row->options) + strlen(row->wants) > MAX_REFUSED_OPTIONS_BYTES)
+        view->wants_json = NULL;
+    Reply *reply = reply_with(event, row, view);
     reply->status = status;
     reply->message = message;
     return decided(reply);

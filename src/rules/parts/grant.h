@@ -6,7 +6,7 @@
  *     the items that it names    code_taken, seat_taken, leaves_lone_seat
  *     the room                   full
  *
- * Only increases are checked, and nothing waives the last two. */
+ * Only increases are checked, and nothing waives a taken item or the room. */
 #pragma once
 
 #include "rules/kinds/kind.h"
@@ -17,6 +17,7 @@ typedef enum {
     WAIVE_WINDOW = OVERRIDE_WINDOW,
     WAIVE_LINE = OVERRIDE_LINE,
     WAIVE_USER_LIMIT = OVERRIDE_USER_LIMIT,
+    WAIVE_LONE_SEATS = OVERRIDE_LONE_SEATS,
     WAIVE_TIMES_AND_LIMITS = 1 << 16, /* It passed them when it was held, or joined the line. */
 } Waiver;
 

@@ -4,22 +4,29 @@
 #include "rules/parts/options.h"
 
 typedef struct {
-    int64_t opens_ms;
-    int64_t closes_ms;
+    int64_t time_ms;
+    const Option *option; /* Whose time it is, or NULL for the event's. */
+} Bound;
+
+typedef struct {
+    Bound opens, closes;
 } Window;
 
-#define ALWAYS_OPEN ((Window){NONE, NONE})
+#define ALWAYS_OPEN ((Window){{NONE}, {NONE}})
 
-/* The options' own times replace those of `usual`. */
+/* The options' own times replace those of `usual`. Of equal times, the first option's counts. */
 static Window window_with(const OptionSet *options, Window usual)
 {
     Window own = ALWAYS_OPEN;
     EACH (const Option, option, options->options) {
-        own.opens_ms = MAX_OF(own.opens_ms, option->row.settings.opens_ms);
-        own.closes_ms = earlier_of(own.closes_ms, option->row.settings.closes_ms);
+        const OptionSettings *settings = &option->row.settings;
+        if (settings->opens_ms > own.opens.time_ms)
+            own.opens = (Bound){settings->opens_ms, option};
+        if (earlier_of(own.closes.time_ms, settings->closes_ms) != own.closes.time_ms)
+            own.closes = (Bound){settings->closes_ms, option};
     }
-    return (Window){own.opens_ms == NONE ? usual.opens_ms : own.opens_ms,
-                    own.closes_ms == NONE ? usual.closes_ms : own.closes_ms};
+    return (Window){own.opens.option ? own.opens : usual.opens,
+                    own.closes.option ? own.closes : usual.closes};
 }
 
 /* One that does not grow still meets the windows of the options that it gains, or a change would be
@@ -30,15 +37,26 @@ static Window window_for(Context *context, Event *event, const RegistrationRow *
     const EventSettings *settings = &event->row.settings;
     OptionSet *options = options_set(event, next->options);
     if (registration_grows(row, next))
-        return window_with(options, (Window){settings->opens_ms, settings->closes_ms});
+        return window_with(options, (Window){{settings->opens_ms}, {settings->closes_ms}});
     return window_with(options_gained(context, event, options, options_set(event, row->options)),
                        ALWAYS_OPEN);
 }
 
-static Result refuse_not_open(Event *event, Window window)
+static Result refuse_outside(Event *event, Status status, Bound bound, const char *words)
 {
-    Result result = refuse(event, STATUS_NOT_OPEN, "This event is not open yet.");
-    reply_add_number(result.reply, event->arena, "opens_at", window.opens_ms)->is_time = true;
+    const char *option = bound.option ? bound.option->row.name : NULL;
+    Result result =
+        refuse(event, status,
+               option ? arena_format(event->arena, "The option \"%s\" %s.", option, words)
+                      : arena_format(event->arena, "This event %s.", words));
+    result.reply->option = option;
+    return result;
+}
+
+static Result refuse_not_open(Event *event, Bound opens)
+{
+    Result result = refuse_outside(event, STATUS_NOT_OPEN, opens, "is not open yet");
+    reply_add_number(result.reply, event->arena, "opens_at", opens.time_ms)->is_time = true;
     return result;
 }
 
@@ -61,12 +79,12 @@ Result sale_times_check(Context *context, Event *event, const RegistrationRow *r
     bool takes_places = state_takes_places(next->state) && registration_grows(row, next);
     if (event->row.cancelled)
         return refuse(event, STATUS_CLOSED, "This event has been cancelled.");
-    if (window.opens_ms > context->now_ms)
-        return refuse_not_open(event, window);
+    if (window.opens.time_ms > context->now_ms)
+        return refuse_not_open(event, window.opens);
     if (takes_places && lottery_is_undrawn(event) && !(overrides & OVERRIDE_LINE))
         return refuse_before_draw(context, event, row);
-    if (time_has_come(window.closes_ms, context->now_ms))
-        return refuse(event, STATUS_CLOSED, "This event has closed.");
+    if (time_has_come(window.closes.time_ms, context->now_ms))
+        return refuse_outside(event, STATUS_CLOSED, window.closes, "has closed");
     if (has_window && state_is_live(row->state) &&
         time_has_come(event->row.settings.changes_until_ms, context->now_ms))
         return refuse(event, STATUS_CLOSED, "Registrations can no longer be changed.");

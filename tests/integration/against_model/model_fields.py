@@ -8,7 +8,8 @@ USERS = ["ann", "Ann", " ANN ", "bob", "cy", "dee", "Zo\u00eb", "zoe\u0308", "st
 OPTIONS = ["crew", "lead", "player"]
 PRICE_CLASSES = ["box", "stalls"]
 DATA = [{"seat": "A1", "tags": [1, None]}, "it's \"text\"", 0, 2.5, False, {}]
-OVERRIDES = [["window"], ["line"], ["line"], ["user_limit"], ["user_limit", "line", "window"]]
+OVERRIDES = [["window"], ["line"], ["line"], ["user_limit"], ["user_limit", "line", "window"],
+             ["lone_seats"]]
 QUANTITIES = [1, 1, 2, 2, 3, 4, 7]
 
 
@@ -49,7 +50,7 @@ class Fields:
 
     def picks(self, event):
         """Mostly neighbours, from a free seat on."""
-        every, taken = list(event.seat_map.values()), seats.owners(event)
+        every, taken = sorted(event.seat_map.values()), seats.owners(event)
         free = [seat for seat in every if seat not in taken]
         if not free or self.chance(0.03):
             return ["A-1", "nowhere"][:self.random.randint(1, 2)]
@@ -223,7 +224,8 @@ class Fields:
         return self.some(1, seed=["heads", "tails", "\u00e9 42"])
 
     def erase(self, event):
-        return self.some(1, user=USERS) | self.some(0.4, cancel=[True, True, False])
+        return self.some(1, user=USERS) | self.some(0.6, **{
+            self.random.choice(["cancel", "withdraw"]): [True, True, False]})
 
     def cancel_event(self, event):
         return {}
@@ -248,8 +250,26 @@ class Fields:
         first = self.random.randint(0, 60)
         span = {"from": first, "to": max(0, first + self.random.randint(-6, 8))}
         labels = {"labels": self.random.sample("uvwxyz", self.random.randint(1, 5))}
+        if event.runs and self.chance(0.5):
+            return self.continuation(event, labels)
         return (self.some(1, row="ABXY") | self.random.choice([span, labels]) | self.price_class()
                 | self.some(0.1, option=["extra", "crew"]))
+
+    def continuation(self, event, labels):
+        """Mostly after a run's last seat, and often with the labels of the holes behind that."""
+        run = self.random.choice(event.runs)
+        there = [seat for seat in run if seats.is_there(event, seat)] or run
+        last = there[-1] if self.chance(0.9) else there[0]
+        holes = [seat.name.removeprefix(f"{seat.row}-") for seat in run[last.position + 1:]]
+        if holes and self.chance(0.7):
+            labels = {"labels": holes[self.random.randint(0, 1):] + labels["labels"][:1]}
+        return {"after": last.name} | labels | self.some(0.1, row="AB", option=PRICE_CLASSES)
+
+    def remove_seats(self, event):
+        if event.runs and self.chance(0.6):
+            run = self.random.choice(event.runs)
+            return {"seats": list({seat.name: 0 for seat in run[self.random.choice([0, -1, -2]):]})}
+        return {"seats": self.picks(event)}
 
     def block_seats(self, event):
         blocked = [seat.name for seat in event.seat_map.values() if seat.blocked]

@@ -7,13 +7,13 @@ from model_fields import OPTIONS, Fields
 
 STEP_OPS = {"register": 20, "hold": 16, "confirm": 10, "extend": 2, "release": 4, "cancel": 15,
             "redeem": 7, "change": 18, "admit": 3, "restock": 3, "unredeem": 4,
-            "get_registration": 3}
+            "get_registration": 3, "block_seats": 1.5}
 OPS = STEP_OPS | {"get_event": 3, "get_code": 2, "set_event": 7,
-                  "add_codes": 4, "void_codes": 1, "add_seats": 0.7, "block_seats": 1.3,
+                  "add_codes": 4, "void_codes": 1, "add_seats": 2, "remove_seats": 1.5,
                   "draw": 0.3, "erase": 1, "cancel_event": 0.1, "delete_event": 0.15, "all": 9}
 # The kind of event that an op is mostly sent to.
 KINDS = {"get_code": "pool", "add_codes": "pool", "void_codes": "pool", "add_seats": "hall",
-         "block_seats": "hall", "restock": "places"}
+         "block_seats": "hall", "remove_seats": "hall", "restock": "places"}
 
 
 class Requests:

@@ -60,3 +60,16 @@ def test_a_large_hall_is_summed_up_by_rows(shared_site):
         "9   ..............................  0/199 confirmed, 1 blocked",
         "10  ###############...............  50/100 confirmed",
     ]
+
+
+def test_a_hall_with_holes_and_a_run_that_grew(shared_site):
+    hall = new_hall(shared_site, "row,from,to\nA,1,4\nB,1,2\nC,1,2\n")
+    hall.remove_seats(seats=["A-2", "B-1", "B-2", "C-2"])
+    hall.add_seats(after="A-4", labels=["5", "6"])
+    hall.hold(seats=["A-5", "A-6"])
+    assert drawing(shared_site, hall)[:3] == ["A  . ..++  3 free", "C    .     1 free", ""]
+    seats = shared_site.run("export", "--seats", hall.name).stdout.splitlines()[1:]
+    assert [seat.split(",")[1] for seat in seats] == ["A-1", "A-3", "A-4", "A-5", "A-6", "C-1"]
+    full = json.loads(shared_site.run("export", "--full", "--json", hall.name).stdout)
+    assert full["seats"] == ["A-5", "A-6"]
+    assert shared_site.run("check", hall.name).returncode == 0

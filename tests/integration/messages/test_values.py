@@ -57,7 +57,7 @@ INVALID = {
                            '"a\\u0000b"', '"a\\u007fb"', '"a\\u0085b"', '"\\ud800"', b'"\xff"',
                            b'"\xc0\x80"', b'"a\x01b"', f'"{"é" * 128}"'],
     ("register", "options"): ['{"a":1}', "[[]]", '[""]', "[null]",
-                              json.dumps([f"o{n}" for n in range(17)])],
+                              json.dumps([f"o{n}" for n in range(101)])],
     ("register", "data"): [f'"{"x" * 4095}"', '{"a":1,"a":2}', "[9007199254740992]", b'"\xff"',
                            "[" * 513 + "]" * 513, "[" * 5000 + '"]"' + "]" * 5000, b'"\x01"'],
     ("register", "wait"): ["2", '"yes"', '""'],
@@ -82,7 +82,7 @@ INVALID = {
 
 @pytest.fixture
 def event(producer):
-    options = ["a", "7", *(f"o{n}" for n in range(17))]
+    options = ["a", "7", *(f"o{n}" for n in range(101))]
     return Event(producer, capacity="unlimited", options=dict.fromkeys(options, "unlimited"))
 
 

@@ -65,7 +65,7 @@ def change(event, request):
     check_times(event, request, r, new, extra)
     check_user(event, request, new, r)
     if picks:
-        seats.check_picks(event, picks, r.seats)
+        seats.check_picks(event, request, picks, r.seats)
 
     is_seated_anew = event.seats and r.state in TAKING and not picks and (
         extra or changes_class(event, r.options, new.options))

@@ -25,7 +25,8 @@ OPS = {"hold": taking.register} | {op.__name__: op for op in (
     registrations.get_registration,
     registrations.confirm, registrations.extend, registrations.release, registrations.cancel,
     registrations.admit, codes.add_codes, codes.void_codes, seats.add_seats, seats.block_seats,
-    lottery.draw, endings.cancel_event, endings.delete_event, endings.erase)}
+    lottery.draw, seats.remove_seats,
+    endings.cancel_event, endings.delete_event, endings.erase)}
 
 
 @dataclass
@@ -193,7 +194,8 @@ class Model:
 
     def erase_from_refusals(self, event, user):
         for (name, _), record in self.records.items():
-            if name == event.name and record.refusal:
+            # A refused `all` is recorded with each event, but shows a registration of only one.
+            if record.refusal and record.refusal.get("event", name) == event.name:
                 gone = endings.fields_to_erase(event, event.key(user), record.refusal,
                                                *map(event.key, record.shows))
                 record.refusal = {field: value for field, value in record.refusal.items()

@@ -11,22 +11,27 @@ def overrides(request, what):
 
 
 def own_window(event, options):
-    """The latest opening and the earliest closing that the options have themselves."""
-    chosen = [event.options[name] for name in options]
-    return (max((o.opens_at for o in chosen if o.opens_at is not None), default=None),
-            min((o.closes_at for o in chosen if o.closes_at is not None), default=None))
+    """The latest opening and the earliest closing of the options, each with the option's name."""
+    def find(best, setting):
+        times = [(getattr(event.options[name], setting), name) for name in sorted(options)]
+        return best((pair for pair in times if pair[0] is not None), key=lambda pair: pair[0],
+                    default=None)
+
+    return find(max, "opens_at"), find(min, "closes_at")
 
 
 def window(event, options):
-    opens_at, closes_at = own_window(event, options)
-    return opens_at or event.opens_at, closes_at or event.closes_at
+    opens, closes = own_window(event, options)
+    return opens or (event.opens_at, None), closes or (event.closes_at, None)
 
 
 def check_window(event, request, times, lottery_bars_it):
-    opens_at, closes_at = (None, None) if overrides(request, "window") else times
-    refuse_if(opens_at and not event.reached(opens_at), "not_open", opens_at=moment(opens_at))
+    (opens_at, opener), (closes_at, closer) = (
+        pair if pair and not overrides(request, "window") else (None, None) for pair in times)
+    refuse_if(opens_at and not event.reached(opens_at), "not_open", opens_at=moment(opens_at),
+              **stated(option=opener))
     refuse_if(lottery_bars_it, "not_open")
-    refuse_if(event.reached(closes_at), "closed")
+    refuse_if(event.reached(closes_at), "closed", **stated(option=closer))
 
 
 def user_limit(event, request, scope):

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from .limits import overrides
 from .replies import refuse_if, refuse_invalid
 from .state import LIVE, TAKING, Option, Seat
 
@@ -27,10 +28,6 @@ def free_seats(event, option, own=()):
             if seat.option == option and not seat.blocked and seat not in taken}
 
 
-def runs(event):
-    return [list(run) for _, run in groupby(event.seat_map.values(), lambda seat: seat.run)]
-
-
 def blocks(run, free, size):
     every = (run[start:start + size] for start in range(len(run) - size + 1))
     return [block for block in every if free.issuperset(block)]
@@ -50,12 +47,12 @@ def best_block(event, free, size):
         off_centre = abs((block[0].position + block[-1].position) - (len(run) - 1))
         return leaves_lone_seat(run, free, block), block[0].run, off_centre, block[0].position
 
-    ranked = [(rank(run, block), block) for run in runs(event) for block in blocks(run, free, size)]
+    ranked = [(rank(run, block), block) for run in event.runs for block in blocks(run, free, size)]
     return min(ranked)[1] if ranked else None
 
 
 def most_together(event, free):
-    return max((len(list(gap)) for run in runs(event)
+    return max((len(list(gap)) for run in event.runs
                 for is_free, gap in groupby(run, free.__contains__) if is_free), default=0)
 
 
@@ -94,16 +91,31 @@ def clashes(event, picks, options):
         picks and picks[0].option != price_class(event, options))
 
 
-def check_picks(event, picks, own=()):
+def check_picks(event, request, picks, own=()):
     free = free_seats(event, picks[0].option, own)
     taken = [seat.name for seat in picks if seat not in free]
     refuse_if(taken, "seat_taken", seats=taken)
-    for run in runs(event) if event.no_lone_seats else []:
+    is_free_to_choose = overrides(request, "lone_seats") or set(picks) <= set(own)
+    for run in event.runs if event.no_lone_seats and not is_free_to_choose else []:
         for block in [list(part) for picked, part in groupby(run, picks.__contains__) if picked]:
             is_unavoidable = all(leaves_lone_seat(run, free, other)
                                  for other in blocks(run, free, len(block)))
             refuse_if(leaves_lone_seat(run, free - set(picks), block) and not is_unavoidable,
                       "leaves_lone_seat")
+
+
+def is_there(event, seat):
+    return event.seat_map.get(seat.name) is seat
+
+
+def seat_to_follow(event, request):
+    last = event.seat_map.get(request["after"])
+    refuse_invalid(after=not last)
+    refuse_invalid(
+        after=any(is_there(event, seat) for seat in event.runs[last.run][last.position + 1:]),
+        row=request.get("row", last.row) != last.row,
+        option=request.get("option", last.option) != last.option)
+    return last
 
 
 def add_seats(event, request):
@@ -112,23 +124,44 @@ def add_seats(event, request):
     if not labels:
         step = 1 if request["from"] <= request["to"] else -1
         labels = range(request["from"], request["to"] + step, step)
-    names, option = [f"{request['row']}-{label}" for label in labels], request.get("option")
+    last = seat_to_follow(event, request) if "after" in request else Seat(
+        len(event.runs), -1, None, request["row"], request.get("option"))
+    names, option = [f"{last.row}-{label}" for label in labels], last.option
     refuse_invalid(labels=len(set(names) - set(event.seat_map)) < len(names))
     if option and option not in event.price_classes():
         refuse_if(any(r.has_or_wants(option) for r in event.having(*LIVE)), "in_use", option=option)
         event.options.setdefault(option, Option())
-    run = len(runs(event))
-    event.seat_map |= {name: Seat(run, position, name, request["row"], option)
-                       for position, name in enumerate(names)}
+    if last.run == len(event.runs):
+        event.runs.append([])
+    run = event.runs[last.run]
+    for name in names:
+        holes = [seat.position for seat in run[last.position + 1:] if seat.name == name]
+        last = Seat(last.run, min(holes, default=len(run)), name, last.row, option)
+        run[last.position:last.position + 1] = [last]
+        event.seat_map[name] = last
     event.log("event", request)
     return {"added": len(names)}
 
 
-def block_seats(event, request):
+def seats_to_change(event, request, must_be_untaken):
     seats = named_seats(event, request)
     refuse_invalid(event=not event.seats, seats=seats is None)
     taken = [seat.name for seat in seats if seat in owners(event)]
-    refuse_if(taken and request.get("blocked", True), "in_use", seats=taken[:100])
-    for seat in seats:
+    refuse_if(taken and must_be_untaken, "in_use", seats=taken[:100])
+    return seats
+
+
+def block_seats(event, request):
+    for seat in seats_to_change(event, request, request.get("blocked", True)):
         seat.blocked = request.get("blocked", True)
     event.log("event", request)
+
+
+def remove_seats(event, request):
+    seats, classes = seats_to_change(event, request, True), event.price_classes()
+    for seat in seats:
+        del event.seat_map[seat.name]
+    for name in classes - event.price_classes():
+        event.options[name].capacity = 0
+    event.log("event", request)
+    return {"removed": len(seats)}

@@ -63,7 +63,8 @@ def restock(event, request):
     if not event.changes:
         event.capacity = 0
     names = sorted(set(request.get("options", [])))
-    refuse_invalid(event=event.capacity is None, options=set(names) - set(event.options))
+    refuse_invalid(event=event.codes or event.seats or event.capacity is None and not names,
+                   options=set(names) - set(event.options))
     last_change = len(event.changes)
     if request.get("only_if", {}).get("last_change", last_change) != last_change:
         refuse_if(not event.changes, "unknown_event")
@@ -77,8 +78,8 @@ def restock(event, request):
     for scope in (WHOLE, *names) if request.get("only_free") else ():
         refuse_if(event.free(scope) < -quantity, "full", available=event.available(),
                   **stated(option=scope))
-    limited = [event, *(event.options[name] for name in names
-                        if event.options[name].capacity is not None)]
+    limited = [each for each in (event, *map(event.options.get, names))
+               if each.capacity is not None]
     refuse_invalid(quantity=any(not 0 <= each.capacity + quantity <= MOST_CAPACITY
                                 for each in limited))
     if not quantity and request.get("skip_unchanged") and event.changes:

@@ -98,6 +98,7 @@ class Event:
         self.options, self.registrations, self.pool, self.seat_map = {}, {}, {}, {}
         self.set_aside, self.last_turn, self.cancelled = SetAside(), 0, False
         self.closed_entries, self.seed = None, None
+        self.runs = []  # Lists of seats, where one that is not in `seat_map` is a hole.
         self.owned_data = set()  # A user's key, a registration's name, and the repr of its data.
         self.notices, self.supply, self.changes = [], [], []
 

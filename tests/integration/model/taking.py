@@ -45,7 +45,7 @@ def register(event, request):
     for code in r.codes:
         refuse_if(code.state != "free", "code_taken", code=code.spelling)
     if r.seats:
-        seats.check_picks(event, r.seats)
+        seats.check_picks(event, request, r.seats)
     room = Room(event, overrides(request, "line"))
     shortage = room.shortage(least, is_picked=bool(r.seats))
     if shortage and not (enters or can_wait and takes_waiters(event)):

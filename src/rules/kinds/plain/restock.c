@@ -31,11 +31,11 @@ static Fault complete(Request *request)
     return no_fault();
 }
 
-static Result check_event(const Event *event)
+static Result check_event(const Event *event, const Request *request)
 {
     if (event->kind->restock_refusal)
         return refuse_invalid(event, "event", event->kind->restock_refusal);
-    if (event->row.settings.capacity == NONE)
+    if (event->row.settings.capacity == NONE && !request->options.count)
         return refuse_invalid(event, "event", "This event has no limit to add to.");
     return passed();
 }
@@ -66,7 +66,7 @@ static int64_t supply_of(const EventRow *row, const Request *request)
 static Result check_is_free(const Event *event, List options, int64_t written_off)
 {
     const char *message = "That is more than is available.";
-    if (written_off > event_available(event))
+    if (event_available(event) != NONE && written_off > event_available(event))
         return describe_available(event, NULL, message);
     EACH (const Option, option, options) {
         int64_t available = tally_available(option->row.tally, option->row.settings.capacity);
@@ -95,7 +95,8 @@ static void supply_places(Context *context, Event *event, const Request *request
                           int64_t supply)
 {
     deletion_create_event(event);
-    ADD(context, event->row.settings.capacity, supply);
+    if (event->row.settings.capacity != NONE)
+        ADD(context, event->row.settings.capacity, supply);
     EACH (Option, option, options)
         if (option->row.settings.capacity != NONE)
             ADD(context, option->row.settings.capacity, supply);
@@ -109,7 +110,7 @@ static Result restock(Context *context, Event *event, const Request *request)
 {
     const RareFields *fields = request->rare;
     const OptionSet *options = options_set_of(context, event, request->options);
-    PASS_OR_RETURN(check_event(event));
+    PASS_OR_RETURN(check_event(event, request));
     PASS_OR_RETURN(options_check(event, options));
     PASS_OR_RETURN(check_guard(event, &fields->only_if));
     int64_t supply = supply_of(&event->row, request);

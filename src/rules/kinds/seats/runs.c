@@ -109,14 +109,24 @@ Option *runs_seat_class(Event *event, int64_t seat)
     return run_of(event, seat)->price_class;
 }
 
-const char *runs_seat_name(Event *event, int64_t seat)
+const char *runs_seat_row(Event *event, int64_t seat)
 {
-    Run *run = run_of(event, seat);
+    return run_of(event, seat)->row.row_name;
+}
+
+static List labels_of(Event *event, Run *run)
+{
     if (!run->labels.count)
         for (char *rest = arena_copy_text(event->arena, run->row.labels); rest;)
             list_append(&run->labels, event->arena, strsep(&rest, "\t"));
     REQUIRE(run->labels.count == run->length);
-    const char *label = run->labels.items[seat % MAX_RUN_SEATS];
+    return run->labels;
+}
+
+const char *runs_seat_name(Event *event, int64_t seat)
+{
+    Run *run = run_of(event, seat);
+    const char *label = labels_of(event, run).items[seat % MAX_RUN_SEATS];
     char *name = arena_alloc(event->arena, strlen(run->row.row_name) + strlen(label) + 2);
     stpcpy(stpcpy(stpcpy(name, run->row.row_name), "-"), label);
     return name;
@@ -231,18 +241,64 @@ bool runs_need_last(Context *context, Event *event)
     return need_group(context, event, event->row.run_count / GROUP_RUNS);
 }
 
-int64_t runs_add(Context *context, Event *event, const char *row, List labels, Option *price_class)
+static const char *join_labels(Context *context, List labels)
 {
     buffer_clear(&context->scratch);
     EACH (const char, label, labels)
         buffer_format(&context->scratch, label_index ? "\t%s" : "%s", label);
+    return context_keep_scratch(context);
+}
+
+Numbers runs_add(Context *context, Event *event, const char *row, List labels, Option *price_class)
+{
     char *states = arena_alloc(event->arena, labels.count + 1);
     memset(states, SEAT_FREE, labels.count);
     Run *run = keep_run(event, (RunRow){event->row.run_count++, row,
                                         price_class ? price_class->row.name : NULL,
-                                        context_keep_scratch(context), states});
+                                        join_labels(context, labels), states});
     update_index(context, event, run);
-    return run->row.run * MAX_RUN_SEATS;
+    Numbers seats = {0};
+    for (int64_t position = 0; position < run->length; position++)
+        numbers_append(&seats, event->arena, run->row.run * MAX_RUN_SEATS + position);
+    return seats;
+}
+
+bool runs_is_last_seat(Event *event, int64_t seat)
+{
+    const char *rest = run_of(event, seat)->states + seat % MAX_RUN_SEATS + 1;
+    return !rest[strspn(rest, (char[]){SEAT_REMOVED, '\0'})];
+}
+
+Numbers runs_number_after(Event *event, int64_t last_seat, List labels)
+{
+    Run *run = run_of(event, last_seat);
+    List old = labels_of(event, run);
+    Numbers seats = {0};
+    int64_t position = last_seat % MAX_RUN_SEATS + 1;
+    EACH (const char, label, labels) {
+        while (position < old.count && strcmp(old.items[position], label) != 0)
+            position++;
+        if (position == MAX_RUN_SEATS)
+            return (Numbers){0};
+        numbers_append(&seats, event->arena, run->row.run * MAX_RUN_SEATS + position++);
+    }
+    return seats;
+}
+
+void runs_extend(Context *context, Event *event, Numbers seats, List labels)
+{
+    int64_t first_seat = seats.items[0] / MAX_RUN_SEATS * MAX_RUN_SEATS;
+    Run *run = run_of(event, first_seat);
+    run->labels = labels_of(event, run);
+    EACH (const char, label, labels)
+        if (seats.items[label_index] - first_seat == run->labels.count)
+            list_append(&run->labels, event->arena, label);
+    run->length = run->labels.count;
+    run->row.labels = join_labels(context, run->labels);
+    char *states = arena_alloc(event->arena, run->labels.count + 1);
+    stpcpy(states, run->states);
+    run->row.states = run->states = states;
+    runs_set_seats(context, event, seats, SEAT_FREE);
 }
 
 bool runs_need_all(Context *context, Event *event)

@@ -10,6 +10,10 @@
 #define SEAT_TAKEN 'x'
 #define SEAT_BLOCKED '#'
 
+/* A hole. It keeps its label, and its number never goes to a seat of another name, because an
+ * expired hold may still list that number. */
+#define SEAT_REMOVED '_'
+
 typedef struct {
     int64_t run;
     const char *row_name;
@@ -23,6 +27,7 @@ bool runs_need(Context *context, Event *event, Numbers seats);
 
 char runs_seat_state(Event *event, int64_t seat);
 Option *runs_seat_class(Event *event, int64_t seat);
+const char *runs_seat_row(Event *event, int64_t seat);
 const char *runs_seat_name(Event *event, int64_t seat);
 void runs_set_seats(Context *context, Event *event, Numbers seats, char state);
 
@@ -35,10 +40,19 @@ bool runs_need_best_block(Context *context, Event *event, const Option *price_cl
  * the same run would not. */
 bool runs_leave_lone_seat(Event *event, Numbers seats);
 
-/* Adding a run: the first asks for the group that it will join. The second returns its first seat.
+/* Adding a run: the first asks for the group that it will join. The second returns its seats.
  * There is no undoing it. */
 bool runs_need_last(Context *context, Event *event);
-int64_t runs_add(Context *context, Event *event, const char *row, List labels, Option *price_class);
+Numbers runs_add(Context *context, Event *event, const char *row, List labels, Option *price_class);
+
+/* Whether only holes follow it in its run. */
+bool runs_is_last_seat(Event *event, int64_t seat);
+
+/* Continuing a run after its last seat. The first gives the numbers that seats with these labels
+ * would get, or none if the run would be too long. One that was removed from there gets its hole
+ * back. The second makes them free seats, and there is no undoing it. */
+Numbers runs_number_after(Event *event, int64_t last_seat, List labels);
+void runs_extend(Context *context, Event *event, Numbers seats, List labels);
 
 /* For a recount, before any other run is asked for. Then the second gives every RunRow, and the
  * third makes the index of gaps anew from them. */

@@ -9,6 +9,12 @@ static bool need_basics(Context *context, Event *event)
     return event->stored->run_count && gaps_need(context, event);
 }
 
+Result seats_check_is_seated(const Event *event)
+{
+    return event->row.settings.seats ? passed()
+                                     : refuse_invalid(event, "event", "This event has no seats.");
+}
+
 Result seats_find_named(Context *context, Event *event, const Request *request, Numbers *seats)
 {
     const char *unknown;
@@ -84,9 +90,22 @@ static Result check_former_seats(Event *event, Grant *grant)
     Numbers seats = numbers_parse(event->arena, grant->next.seats);
     seats.count = (uint32_t)MIN_OF(seats.count, grant->next.quantity);
     grant->ask.needs_block = false;
-    if (runs_seat_class(event, seats.items[0]) != options_class_of(grant->ask.options))
+    if (runs_seat_state(event, seats.items[0]) != SEAT_REMOVED &&
+        runs_seat_class(event, seats.items[0]) != options_class_of(grant->ask.options))
         return refuse(event, STATUS_SEAT_TAKEN, "These seats are now of another price class.");
     return check_are_free(event, seats);
+}
+
+/* Giving seats up is always allowed, as it is with `cancel`. */
+static bool must_leave_no_lone_seat(Event *event, const Grant *grant)
+{
+    if (!event->row.settings.no_lone_seats || grant->waivers & WAIVE_LONE_SEATS)
+        return false;
+    Numbers own = numbers_parse(event->arena, grant->row->seats);
+    for (uint32_t i = 0; i < grant->picks.items.count; i++)
+        if (!numbers_remove(&own, grant->picks.items.items[i]))
+            return true;
+    return false;
 }
 
 /* Whoever is seated anew may have their own seats again. */
@@ -104,7 +123,7 @@ static Result check(Context *context, Event *event, Grant *grant)
         seats_vacate(context, event, row->seq, numbers_parse(event->arena, row->seats));
     grant->next.seats = numbers_text(event->arena, picked);
     PASS_OR_RETURN(check_are_free(event, picked));
-    if (event->row.settings.no_lone_seats && runs_leave_lone_seat(event, picked))
+    if (must_leave_no_lone_seat(event, grant) && runs_leave_lone_seat(event, picked))
         return refuse(event, STATUS_LEAVES_LONE_SEAT, "That would leave a lone seat beside them.");
     return passed();
 }

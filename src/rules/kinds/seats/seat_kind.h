@@ -5,5 +5,6 @@
 
 extern const Kind SEAT_KIND;
 
-/* For the hall's own ops: looks the request's `seats` up, which must exist. */
+/* For the hall's own ops. The second looks the request's `seats` up, which must exist. */
+Result seats_check_is_seated(const Event *event);
 Result seats_find_named(Context *context, Event *event, const Request *request, Numbers *seats);

@@ -60,8 +60,8 @@ static SeatCounts *counts_in_class(Event *event, const char *name)
 static void count_run(SeatCounts *counts, const RunRow *run)
 {
     for (const char *state = run->states; *state; state++) {
-        counts->all++;
-        counts->unblocked += *state != SEAT_BLOCKED;
+        counts->all += *state != SEAT_REMOVED;
+        counts->unblocked += *state == SEAT_FREE || *state == SEAT_TAKEN;
         counts->taken += *state == SEAT_TAKEN;
     }
 }

@@ -6,7 +6,9 @@
 
 typedef struct {
     const SeatRow *seat;
+    const SeatRow *stored;
     const Need *need;
+    bool is_changed;
 } NameSlot;
 
 /* A registration_seq of 0 is nobody. */
@@ -16,7 +18,8 @@ typedef struct {
 } Holder;
 
 typedef struct Seats {
-    Map by_name; /* NameSlot. */
+    Map by_name;        /* NameSlot. */
+    List changed_names; /* NameSlot. */
     Map holders_by_seat;
     List holders;
 } Seats;
@@ -32,7 +35,8 @@ static NameSlot *slot_of(Event *event, const char *name)
 static void receive_seat(Context *context, const Need *need, const void *row)
 {
     const SeatRow *seat = arena_clone(&context->arena, row, sizeof *seat);
-    slot_of(need->event, seat->name)->seat = seat;
+    NameSlot *slot = slot_of(need->event, seat->name);
+    slot->seat = slot->stored = seat;
 }
 
 bool seats_need_names(Context *context, Event *event, List names)
@@ -163,16 +167,33 @@ Outcome seats_fit(Context *context, Event *event, const RegistrationRow *row, Re
     return DECIDED;
 }
 
-void seats_add(Context *context, Event *event, const char *name, int64_t number)
+static void set_name(Event *event, const char *name, const SeatRow *seat)
+{
+    NameSlot *slot = slot_of(event, name);
+    if (!slot->is_changed)
+        list_append(&event->seats->changed_names, event->arena, slot);
+    slot->is_changed = true;
+    slot->seat = seat;
+}
+
+void seats_add(Event *event, const char *name, int64_t number)
 {
     SeatRow seat = {name, number};
-    NameSlot *slot = slot_of(event, name);
-    slot->seat = ARENA_CLONE(event->arena, seat);
-    changes_write_row(context, event, TABLE_SEATS, slot->seat, NULL);
+    set_name(event, name, ARENA_CLONE(event->arena, seat));
+}
+
+void seats_remove(Event *event, const char *name)
+{
+    set_name(event, name, NULL);
 }
 
 void seats_write(Context *context, Event *event)
 {
+    /* A name that has moved is deleted and inserted, since those go in bulk. */
+    EACH (const NameSlot, slot, event->seats ? event->seats->changed_names : (List){0}) {
+        changes_write_row(context, event, TABLE_SEATS, NULL, slot->stored);
+        changes_write_row(context, event, TABLE_SEATS, slot->seat, NULL);
+    }
     EACH (const Holder, holder, event->seats ? event->seats->holders : (List){0})
         if (holder->row.registration_seq != holder->stored.registration_seq)
             changes_write_row(context, event, TABLE_TAKEN_SEATS,

@@ -35,7 +35,9 @@ void seats_vacate(Context *context, Event *event, int64_t registration_seq, Numb
 Outcome seats_fit(Context *context, Event *event, const RegistrationRow *row,
                   RegistrationRow *next);
 
-/* Names a new seat, which must have been looked up. */
-void seats_add(Context *context, Event *event, const char *name, int64_t number);
+/* Naming a new seat, and freeing a name. It must have been looked up, and there is no undoing it.
+ */
+void seats_add(Event *event, const char *name, int64_t number);
+void seats_remove(Event *event, const char *name);
 
 void seats_write(Context *context, Event *event);
