@@ -15,12 +15,11 @@ const Listing ROSTER_LISTING = {
 };
 
 const Listing FULL_ROSTER_LISTING = {
-    (const ListingColumn[]){ROSTER_COLUMNS, DETAIL_COLUMNS("l.position"), {0}},
+    (const ListingColumn[]){ROSTER_COLUMNS, DETAIL_COLUMNS, {0}},
     " FROM headcount_events e"
-    " STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY) ON r.event_id = e.id"
-    " LEFT JOIN (SELECT w.seq, ROW_NUMBER() OVER (ORDER BY w.seq) AS position"
-    " FROM headcount_events n STRAIGHT_JOIN headcount_waiters w ON w.event_id = n.id"
-    " WHERE n.name = ?s) l ON l.seq = COALESCE(r.turn, r.seq) WHERE e.name = ?s ORDER BY r.seq",
+    " STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY) ON r.event_id = "
+    "e.id" SQL_JOIN_POSITION(
+        "SELECT id FROM headcount_events WHERE name = ?s") " WHERE e.name = ?s ORDER BY r.seq",
 };
 
 const Listing CODE_LISTING = {

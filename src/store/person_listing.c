@@ -7,16 +7,12 @@
 #include "store/command_sql.h"
 #include "store/sql/roster_columns.h"
 
-#define SQL_POSITION                                                          \
-    "(SELECT COUNT(*) FROM headcount_waiters w WHERE w.event_id = r.event_id" \
-    " AND w.seq <= COALESCE(r.turn, r.seq))"
-
 /* Takes the user as spelled and as folded. */
 #define USER_KEY "IF(e.case_sensitive, ?s, ?s)"
 
 const ListingColumn PERSON_COLUMNS[] = {
     ROSTER_COLUMNS,
-    DETAIL_COLUMNS(SQL_POSITION),
+    DETAIL_COLUMNS,
     {"wants", COLUMN_JSON, "r.wants"},
     {"priority", COLUMN_JSON, "r.priority"},
     {"record", COLUMN_TEXT, "'registration'"},
@@ -85,15 +81,26 @@ static bool read_copy(Row *row, const PersonalData *personal, const char *event_
 static bool list_registrations(PersonListing *listing, Problem *problem)
 {
     const PersonalData *personal = listing->personal;
+    Spelled user = personal->user;
     Buffer sql = {0};
     if (!listing_start_query(personal->mysql, PERSON_COLUMNS, &sql, problem))
         return false;
-    sql_add(&sql,
-            " FROM headcount_registrations r FORCE INDEX (by_user)"
-            " STRAIGHT_JOIN headcount_events e ON e.id = r.event_id"
-            " WHERE r.user_key IN (?s, ?s) AND r.user_key = " USER_KEY " ORDER BY e.name, r.seq",
-            personal->user.spelling, personal->user.folded, personal->user.spelling,
-            personal->user.folded);
+    sql_add(
+        &sql,
+        " FROM headcount_registrations r FORCE INDEX (by_user)"
+        " STRAIGHT_JOIN headcount_events e FORCE INDEX (by_id) ON e.id = "
+        "r.event_id" SQL_JOIN_POSITION(
+            "SELECT DISTINCT r.event_id AS id FROM headcount_registrations r"
+            " FORCE INDEX (by_user) WHERE r.user_key IN (?s, ?s) AND " SQL_IS_IN_LINE) " WHERE "
+                                                                                       "r.user_key "
+                                                                                       "IN (?s, "
+                                                                                       "?s) AND "
+                                                                                       "r.user_key "
+                                                                                       "= " USER_KEY
+                                                                                       " ORDER BY "
+                                                                                       "e.name, "
+                                                                                       "r.seq",
+        user.spelling, user.folded, user.spelling, user.folded, user.spelling, user.folded);
     return command_sql_query(personal->mysql, sql, listing->visit, listing->context, problem);
 }
 

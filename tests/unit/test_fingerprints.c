@@ -45,6 +45,11 @@ static const struct {
      "['a','b']}",
      "'op':'cancel','registration':'r','only_if':{'options':['b','a'],'redeemed':'0','quantity':2},"
      "'quantity':1"},
+    {0x262aa91aeed90f45, "'op':'erase','user':'u','withdraw':true"},
+    {0x1d9cc475b7f64d, "'op':'remove_seats','seats':['A-1','A-2']",
+     "'op':'remove_seats','seats':['A-2','A-1']"},
+    {0x3c10217863716007, "'op':'add_seats','after':'A-1','labels':['2']"},
+    {0x2126ea19f60f9c95, "'seats':'A-1','override':'lone_seats'"},
     {0x49dc263cb37d4849, "'op':'change','registration':'r','add':1"},
     {0x303642cfa95ef20d, "'op':'unredeem','code':'a'", "'op':'unredeem','code':'A'"},
     {0x4242ea6eec46c5fc,

@@ -25,6 +25,15 @@
 
 #define SQL_IS_IN_LINE "(r.state = 'waiting' OR r.wants IS NOT NULL)"
 
+/* Numbers the lines of the events whose `id` the query gives. The limit keeps MariaDB from doing
+ * that again for each registration. The join is on one column, because of two it may index only
+ * the event's. */
+#define SQL_JOIN_POSITION(events)                                                 \
+    " LEFT JOIN (SELECT CONCAT(w.event_id, '.', w.seq) AS turn,"                  \
+    " ROW_NUMBER() OVER (PARTITION BY w.event_id ORDER BY w.seq) AS position"     \
+    " FROM (" events ") n STRAIGHT_JOIN headcount_waiters w ON w.event_id = n.id" \
+    " LIMIT 1000000000000) l ON l.turn = CONCAT(r.event_id, '.', COALESCE(r.turn, r.seq))"
+
 /* clang-format off */
 #define ROSTER_COLUMNS                                                                          \
     {"event", COLUMN_TEXT, "e.name"},                                                           \
@@ -37,11 +46,11 @@
     {"expires_at", COLUMN_TIME, "IF(r.state IN ('held', 'expired'), r.expires_ms, NULL)"},      \
     {"data", COLUMN_JSON, "r.data"}
 
-/* `position` is the SQL for the position of one that is in line. */
-#define DETAIL_COLUMNS(position)                                                                \
+/* They need SQL_JOIN_POSITION. */
+#define DETAIL_COLUMNS                                                                          \
     {"seats", COLUMN_JSON, SQL_SEAT_NAMES},                                                     \
     {"codes", COLUMN_JSON, SQL_CODE_NAMES},                                                     \
     {"redeemed", COLUMN_JSON, "COALESCE(r.redeemed, 0)"},                                       \
     {"redeemed_at", COLUMN_TIME, "IF(r.redeemed > 0, r.redeemed_ms, NULL)"},                    \
-    {"position", COLUMN_JSON, "IF(" SQL_IS_IN_LINE ", " position ", NULL)"}
+    {"position", COLUMN_JSON, "IF(" SQL_IS_IN_LINE ", l.position, NULL)"}
 /* clang-format on */

@@ -5,6 +5,7 @@ import io
 import json
 
 from contract import Event, expect, new_hall, new_pool
+from costs import ask_in_batches, rows_read
 
 from harness import unique, wait_until
 
@@ -101,6 +102,17 @@ def test_a_user_gets_every_copy_that_an_erasure_removes_and_nothing_of_others(si
     assert '"bob"' not in json.dumps(rows)
     assert site.run("erase", "ann").returncode == 0
     assert exported(site, "--user", "ann") == []
+
+
+def test_a_long_line_is_numbered_once(site):
+    site.start()
+    hall = new_hall(site.producer, [("A", 1, 500)], waitlist=True)
+    ask_in_batches(site.producer, [hall.request(user="agency") for _ in range(1500)])
+    for arguments in [hall.name, "--full"], ["--user", "agency"]:
+        rows = []
+        assert rows_read(site, lambda: rows.extend(exported(site, *arguments))) < 20 * 1500
+        assert [row["position"] for row in rows] == [None] * 500 + list(range(1, 1001))
+        assert len({seat for row in rows for seat in row["seats"]}) == 500
 
 
 def test_says_that_the_list_is_not_whole_without_redis(shared_site, producer, tmp_path):
