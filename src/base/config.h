@@ -45,6 +45,7 @@ typedef struct {
     const char *password_file;
     const char *name;
     int64_t connections;
+    int64_t overlap;
     TlsConfig tls;
 } DatabaseConfig;
 

@@ -39,6 +39,7 @@ const Setting SETTINGS[] = {
     {AT(database, password_file), SETTING_TEXT},
     {AT(database, name), SETTING_TEXT, "headcount"},
     {AT(database, connections), SETTING_NUMBER, "8", 1, MAX_CONNECTIONS},
+    {AT(database, overlap), SETTING_NUMBER, "2", 1, 8},
     {AT_TLS(database, tls, is_on), SETTING_BOOLEAN, "false"},
     {AT_TLS(database, tls_ca, ca), SETTING_TEXT},
     {AT_TLS(database, tls_cert, cert), SETTING_TEXT},

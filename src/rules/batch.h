@@ -22,8 +22,9 @@ typedef enum {
     BATCH_DONE,
 } BatchStage;
 
-typedef struct {
+typedef struct Batch {
     Context context;
+    const struct Batch *earlier; /* While it follows one that has not committed: see overlap.h. */
     bool is_shared;     /* Its events are together only to save commits, so none may be slow. */
     bool only_recounts; /* It mends the tallies, and leaves all else to a daemon's sweep. */
 

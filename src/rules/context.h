@@ -47,9 +47,10 @@ typedef struct {
     int64_t counted_rows; /* What the recounts of this round have asked the provider to read. */
     int64_t event_count;  /* Of those that share the budget. */
 
-    List needs;   /* Need: asked for, and not yet loaded. */
-    List changes; /* Change, in order. */
-    List writes;  /* Write. A row that may change again is added only when the batch ends. */
+    List needs;            /* Need: asked for, and not yet loaded. */
+    uint64_t needed_kinds; /* A bit for each NeedKind that it has ever asked for. */
+    List changes;          /* Change, in order. */
+    List writes; /* Write. A row that may change again is added only when the batch ends. */
     Cause cause;
 
     /* Skips looking up ids, which are nearly always new. Unique keys, and the needs that are left

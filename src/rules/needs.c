@@ -13,6 +13,7 @@ Need *need_add(Context *context, Need need)
 {
     Need *added = ARENA_CLONE(&context->arena, need);
     list_append(&context->needs, &context->arena, added);
+    context->needed_kinds |= UINT64_C(1) << need.kind;
     context->spent.rows += expected_rows(added);
     return added;
 }

@@ -4,7 +4,10 @@
  * Three things here are not as free as they look. The clock is read in a statement after the lock,
  * because a statement's time is that of its start. The rows are read later still, under READ
  * COMMITTED, so they include all that the lock's last holder wrote. And COMMIT travels alone,
- * because a server runs the rest of a packet even after its client has given up. */
+ * because a server runs the rest of a packet even after its client has given up.
+ *
+ * One that follows another starts with no lock. It loads and writes what it may early, waits for
+ * the other's commit, locks its events and checks them, and then goes on as any other does. */
 #include "store/transaction.h"
 
 #include <sys/random.h>
@@ -29,17 +32,27 @@ static void commit(Transaction *transaction, Statements *statements)
     statements_add(statements, "COMMIT");
 }
 
-/* The batch assumed that some ids were new, and its last needs check that. They are sent with the
- * writes, and judged before the commit. */
+/* The batch's last needs check that the ids which it took for new really are. They are sent with
+ * the writes, and judged before the commit. */
+static void write_and_check_ids(Transaction *transaction, Statements *statements, uint64_t tables)
+{
+    Context *context = &transaction->batch.context;
+    load_needs(statements, context, 0, FIRST_NEED_AFTER_WRITES);
+    write_rows(statements, context, tables);
+    load_needs(statements, context, FIRST_NEED_AFTER_WRITES, NEED_KIND_COUNT);
+    transaction->written_tables = tables;
+}
+
 static void write_changes(Transaction *transaction, Statements *statements)
 {
     Context *context = &transaction->batch.context;
     transaction->is_creating_events = false;
-    load_needs(statements, context, 0, FIRST_NEED_AFTER_WRITES);
-    write_rows(statements, context);
+    if (transaction->written_tables)
+        write_rows(statements, context, ~transaction->written_tables);
+    else
+        write_and_check_ids(transaction, statements, ALL_TABLES);
     if (transaction->writes_feed)
         write_feed(statements, context);
-    load_needs(statements, context, FIRST_NEED_AFTER_WRITES, NEED_KIND_COUNT);
     transaction->step = commit;
 }
 
@@ -50,12 +63,126 @@ static void create_events(Transaction *transaction, Statements *statements)
     transaction->step = write_changes;
 }
 
-static void decide_or_load(Transaction *transaction, Statements *statements)
+/* A follower reads these twice, and keeps the time by which it began to decide. */
+static void on_clock_row(void *context, char **row)
 {
+    Transaction *transaction = context;
+    if (!transaction->batch.context.now_ms)
+        transaction->batch.context.now_ms = sql_number(row[0]);
+    if (transaction->queue_id && sql_number(row[1]) != transaction->epoch)
+        transaction->verdict = VERDICT_DEPOSED;
+}
+
+static void read_clock_and_epoch(Transaction *transaction, Statements *statements)
+{
+    sql_add(&statements->sql,
+            "SELECT " SQL_NOW_MS ",(SELECT epoch FROM headcount_queue_epochs WHERE id=?s)",
+            transaction->queue_id);
+    statements_end(statements, on_clock_row, transaction);
+}
+
+/* Ends a SELECT of the events that the batch has loaded, or of those that it has not. */
+static void pick_events(const Batch *batch, Buffer *sql, bool are_loaded, const char *ending)
+{
+    const char *joint = " FROM headcount_events t FORCE INDEX(PRIMARY) WHERE name IN (?s";
+    EACH (const Event, event, batch->events) {
+        if ((event->id != 0) == are_loaded) {
+            sql_add(sql, joint, event->row.name);
+            joint = ",?s";
+        }
+    }
+    buffer_add(sql, ending);
+}
+
+static uint32_t count_loaded_events(const Batch *batch)
+{
+    uint32_t count = 0;
+    EACH (const Event, event, batch->events)
+        count += event->id != 0;
+    return count;
+}
+
+static void judge_versions(Transaction *transaction, Statements *statements)
+{
+    if (transaction->current_events != count_loaded_events(&transaction->batch)) {
+        roll_back(transaction, statements, VERDICT_DISCARDED);
+        return;
+    }
+    transaction->is_early = false;
+    transaction->step = transaction->step_when_locked;
+}
+
+static void on_version_row(void *context, char **row)
+{
+    Transaction *transaction = context;
+    const Event *event = map_get(&transaction->batch.events_by_name, row[0]);
+    transaction->current_events +=
+        overlap_is_current(event, sql_number(row[1]), sql_number(row[2]));
+}
+
+static void on_created_row(void *context, char **row)
+{
+    (void)row;
+    ((Transaction *)context)->verdict = VERDICT_DISCARDED;
+}
+
+/* It never waits for a lock, because whoever has that may be waiting for its early rows. */
+static void lock_in_turn(Transaction *transaction, Statements *statements)
+{
+    transaction->task.is_paused = transaction->batch.earlier != NULL;
+    if (transaction->task.is_paused)
+        return;
+    if (count_loaded_events(&transaction->batch)) {
+        buffer_add(&statements->sql, "SELECT name,id,version");
+        pick_events(&transaction->batch, &statements->sql, true, ") FOR UPDATE SKIP LOCKED");
+        statements_end(statements, on_version_row, transaction);
+    }
+    if (count_loaded_events(&transaction->batch) < transaction->batch.events.count) {
+        buffer_add(&statements->sql, "SELECT 1");
+        pick_events(&transaction->batch, &statements->sql, false, ")");
+        statements_end(statements, on_created_row, transaction);
+    }
+    read_clock_and_epoch(transaction, statements);
+    transaction->step = judge_versions;
+}
+
+static void lock_before(Transaction *transaction, TransactionStep *step)
+{
+    transaction->step = lock_in_turn;
+    transaction->step_when_locked = step;
+}
+
+static void write_early(Transaction *transaction, Statements *statements)
+{
+    uint64_t tables = 0;
+    for (TableId table = 0; table < TABLE_COUNT; table++)
+        tables |= (uint64_t)overlap_is_early_table(table) << table;
+    if (overlap_may_write(&transaction->batch))
+        write_and_check_ids(transaction, statements, tables);
+    lock_before(transaction, create_events);
+}
+
+static TransactionStep decide_batch;
+
+static void load(Transaction *transaction, Statements *statements)
+{
+    if (transaction->is_early && !overlap_may_load(&transaction->batch)) {
+        lock_before(transaction, load);
+        return;
+    }
+    load_needs(statements, &transaction->batch.context, 0, NEED_KIND_COUNT);
+    transaction->step = decide_batch;
+}
+
+static void decide_batch(Transaction *transaction, Statements *statements)
+{
+    (void)statements;
     if (batch_advance(&transaction->batch) == NEEDS_ROWS)
-        load_needs(statements, &transaction->batch.context, 0, NEED_KIND_COUNT);
+        transaction->step = load;
+    else if (transaction->locking == LOCK_NOTHING)
+        transaction->step = commit;
     else
-        transaction->step = transaction->locking == LOCK_NOTHING ? commit : create_events;
+        transaction->step = transaction->is_early ? write_early : create_events;
 }
 
 static void on_skipped_row(void *context, char **row)
@@ -75,7 +202,7 @@ static void find_skipped(Transaction *transaction, Statements *statements)
         if (event->presence == EVENT_ABSENT && transaction->locking == LOCK_OR_SKIP)
             sql_add_text(bulk_next(&bulk), event->row.name);
     bulk_end(&bulk);
-    transaction->step = decide_or_load;
+    transaction->step = decide_batch;
 }
 
 static void on_event_row(void *context, char **values)
@@ -89,12 +216,23 @@ static void on_event_row(void *context, char **values)
     event_load(event, sql_number(values[0]), &row);
 }
 
-static void on_clock_row(void *context, char **row)
+static void read_events(Transaction *transaction, Statements *statements, const char *ending)
 {
-    Transaction *transaction = context;
-    transaction->batch.context.now_ms = sql_number(row[0]);
-    if (transaction->queue_id && sql_number(row[1]) != transaction->epoch)
-        transaction->verdict = VERDICT_DEPOSED;
+    const Shape *shape = table_of(TABLE_EVENTS)->shape;
+    buffer_add(&statements->sql, "SELECT id");
+    for (size_t i = 0; i < shape->count; i++)
+        column_add_selected(&statements->sql, &shape->columns[i]);
+    pick_events(&transaction->batch, &statements->sql, false, ending);
+    statements_end(statements, on_event_row, &transaction->batch);
+}
+
+static void begin_early(Transaction *transaction, Statements *statements)
+{
+    statements_add(statements, "BEGIN");
+    if (count_loaded_events(&transaction->batch) < transaction->batch.events.count)
+        read_events(transaction, statements, ")");
+    read_clock_and_epoch(transaction, statements);
+    transaction->step = decide_batch;
 }
 
 /* One statement, so that the locks are taken in the order of the primary key. */
@@ -105,33 +243,20 @@ static void lock_events(Transaction *transaction, Statements *statements)
         [LOCK_OR_WAIT] = ") ORDER BY name FOR UPDATE",
         [LOCK_NOTHING] = ")",
     };
-    Buffer *sql = &statements->sql;
     if (transaction->locking == LOCK_NOTHING)
         statements_add(statements, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
     statements_add(statements, "BEGIN");
-
-    const Shape *shape = table_of(TABLE_EVENTS)->shape;
-    buffer_add(sql, "SELECT id");
-    for (size_t i = 0; i < shape->count; i++)
-        column_add_selected(sql, &shape->columns[i]);
-    buffer_add(sql, " FROM headcount_events t FORCE INDEX(PRIMARY) WHERE name IN (");
-    EACH (const Event, event, transaction->batch.events)
-        sql_add(sql, event_index ? ",?s" : "?s", event->row.name);
-    buffer_add(sql, ENDINGS[transaction->locking]);
-    statements_end(statements, on_event_row, &transaction->batch);
-
-    sql_add(sql, "SELECT " SQL_NOW_MS ",(SELECT epoch FROM headcount_queue_epochs WHERE id=?s)",
-            transaction->queue_id);
-    statements_end(statements, on_clock_row, transaction);
+    read_events(transaction, statements, ENDINGS[transaction->locking]);
+    read_clock_and_epoch(transaction, statements);
     transaction->step = find_skipped;
 }
 
 static void next_statements(Task *task, Statements *statements)
 {
     Transaction *transaction = (Transaction *)task;
-    while (transaction->step && !statements->count) {
-        if (transaction->verdict == VERDICT_DEPOSED)
-            roll_back(transaction, statements, VERDICT_DEPOSED);
+    while (transaction->step && !statements->count && !task->is_paused) {
+        if (transaction->verdict != VERDICT_COMMITTED)
+            roll_back(transaction, statements, transaction->verdict);
         else if (transaction->batch.context.assumed_wrongly)
             roll_back(transaction, statements, VERDICT_ASSUMED_WRONGLY);
         else
@@ -145,6 +270,20 @@ void transaction_init(Transaction *transaction, const char *prefix)
     batch_init(&transaction->batch, prefix);
     Context *context = &transaction->batch.context;
     REQUIRE(getentropy(context->entropy, sizeof context->entropy) == 0);
+}
+
+void transaction_follow(Transaction *transaction, const Transaction *earlier)
+{
+    overlap_follow(&transaction->batch, &earlier->batch);
+    transaction->is_early = true;
+    transaction->step = begin_early;
+}
+
+void transaction_stop_following(Transaction *transaction, bool earlier_has_committed)
+{
+    transaction->batch.earlier = NULL;
+    if (!earlier_has_committed && transaction->verdict == VERDICT_COMMITTED)
+        transaction->verdict = VERDICT_DISCARDED;
 }
 
 bool transaction_is_committing(const Transaction *transaction)

@@ -2,7 +2,7 @@
  * bulk, commit. It owns its batch. Fill the batch and the fields below it, and run `task`. */
 #pragma once
 
-#include "rules/batch.h"
+#include "rules/overlap.h"
 #include "store/client/task.h"
 
 typedef enum {
@@ -15,7 +15,11 @@ typedef enum {
     VERDICT_COMMITTED,
     VERDICT_ASSUMED_WRONGLY, /* Rolled back: an id was not new. */
     VERDICT_DEPOSED,         /* Rolled back: a later holder of the lease has raised the epoch. */
+    VERDICT_DISCARDED,       /* Rolled back: it followed another, and what it built on is not so. */
 } Verdict;
+
+struct Transaction;
+typedef void TransactionStep(struct Transaction *transaction, Statements *statements);
 
 typedef struct Transaction {
     Task task;
@@ -27,11 +31,23 @@ typedef struct Transaction {
 
     Verdict verdict; /* Once the task has ended without a failure. */
     bool is_creating_events;
-    void (*step)(struct Transaction *transaction, Statements *statements);
+    bool is_early;           /* It follows another, and has not found its events to be current. */
+    uint32_t current_events; /* Of those that it has locked since. */
+    uint64_t written_tables;
+    TransactionStep *step;
+    TransactionStep *step_when_locked;
 } Transaction;
 
 void transaction_init(Transaction *transaction, const char *prefix);
 void transaction_free(Transaction *transaction);
+
+/* Before it starts: has it overlap with one that is decided. See rules/overlap.h. Its task pauses
+ * when it can do no more before that one's commit. */
+void transaction_follow(Transaction *transaction, const Transaction *earlier);
+
+/* Stops waiting for the earlier one. Unless that has committed, this one is discarded. A task that
+ * has paused must then be resumed. */
+void transaction_stop_following(Transaction *transaction, bool earlier_has_committed);
 
 /* Whether the statement that it gave last is its COMMIT. If that succeeds, its replies are
  * final. */

@@ -58,7 +58,7 @@ static void mend_rows(const TableWriter *writer, List writes)
     }
 }
 
-void write_rows(Statements *statements, Context *context)
+void write_rows(Statements *statements, Context *context, uint64_t tables)
 {
     static void (*const WRITERS[WRITE_KIND_COUNT])(const TableWriter *, List) = {
         [WRITE_CLEAR] = clear_rows,   [WRITE_DELETE] = delete_rows, [WRITE_UPDATE] = update_rows,
@@ -66,6 +66,8 @@ void write_rows(Statements *statements, Context *context)
     };
     List writes[TABLE_COUNT][WRITE_KIND_COUNT] = {0};
     EACH (Write, write, context->writes) {
+        if (!(tables >> write->table & 1))
+            continue;
         const Table *table = table_of(write->table);
         if (table->before_writing)
             write->row = table->before_writing(context, write);

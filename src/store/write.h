@@ -9,7 +9,9 @@
 /* Gives new events a row, and so an id, which all their other rows need. */
 void write_new_events(Statements *statements, Batch *batch);
 
-void write_rows(Statements *statements, Context *context);
+/* A set of tables is a sum of 1 << TableId. Each table is written once. */
+#define ALL_TABLES UINT64_MAX
+void write_rows(Statements *statements, Context *context, uint64_t tables);
 
 /* The context's changes, as rows of the feed. */
 void write_feed(Statements *statements, Context *context);

@@ -234,6 +234,7 @@ static void on_loop_turn(uv_prepare_t *before_sleep)
         daemon->had_database_ms = uv_now(worker->loop);
     give_up_if_fatal(daemon);
     follow_lease(daemon);
+    chains_advance(&daemon->dispatcher.chains);
     work(daemon);
     queue_advance(worker->queue, demand_of(daemon));
     database_advance(worker->database);

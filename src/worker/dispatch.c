@@ -8,7 +8,7 @@
 
 void dispatch_init(Dispatcher *dispatcher, Worker *worker)
 {
-    *dispatcher = (Dispatcher){.worker = worker, .retries = {.worker = worker}};
+    *dispatcher = (Dispatcher){.worker = worker, .retries = {.worker = worker}, .chains = {worker}};
 }
 
 static bool is_of_quiet_jobs(const BatchSelection *selection)
@@ -23,6 +23,7 @@ static void on_done(Task *task, const Failure *failure)
     dispatcher->waiting_batches -= running->selection.waits;
     dispatcher->shared_batches -= is_of_quiet_jobs(&running->selection);
     dispatcher->due_batches -= running->selection.takes_due;
+    chains_remove(&dispatcher->chains, running, failure);
     retries_end_batch(&dispatcher->retries, running, failure);
 }
 
@@ -44,9 +45,11 @@ uint64_t dispatch_gathering_ms(const Dispatcher *dispatcher)
     return gathers ? GATHER_MS - since_ms : 0;
 }
 
-static bool start_batch(Dispatcher *dispatcher, BatchSelection wanted)
+/* `earlier` is the batch that it follows, or NULL. */
+static bool start_batch(Dispatcher *dispatcher, BatchSelection wanted, RunningBatch *earlier)
 {
     Worker *worker = dispatcher->worker;
+    wanted.follows = earlier ? &earlier->selection : NULL;
     RunningBatch *running = running_batch_select(worker, wanted);
     if (!running)
         return false;
@@ -61,6 +64,7 @@ static bool start_batch(Dispatcher *dispatcher, BatchSelection wanted)
     if (is_of_quiet_jobs(selection))
         dispatcher->last_shared_ms = uv_now(worker->loop);
 
+    chains_add(&dispatcher->chains, running, earlier);
     transaction->task.owner = dispatcher;
     transaction->task.meanwhile = render_during_commit;
     transaction->task.done = on_done;
@@ -81,7 +85,8 @@ static bool start_batch_of_jobs(Dispatcher *dispatcher)
 {
     return dispatcher->worker->scheduler.ready &&
            start_batch(dispatcher,
-                       (BatchSelection){.spares_quiet = dispatch_gathering_ms(dispatcher) > 0});
+                       (BatchSelection){.spares_quiet = dispatch_gathering_ms(dispatcher) > 0},
+                       NULL);
 }
 
 /* Work that nobody waits for gets at most half of the connections. */
@@ -90,7 +95,7 @@ static bool start_batch_of_due(Dispatcher *dispatcher)
     const Worker *worker = dispatcher->worker;
     return worker->scheduler.due &&
            dispatcher->due_batches < (database_open_connections(worker->database) + 1) / 2 &&
-           start_batch(dispatcher, (BatchSelection){.takes_due = true});
+           start_batch(dispatcher, (BatchSelection){.takes_due = true}, NULL);
 }
 
 /* The two kinds take turns, so that neither starves the other of connections. */
@@ -122,8 +127,10 @@ void dispatch_advance(Dispatcher *dispatcher)
         return;
     scheduler_tick(&worker->scheduler, now_ms);
     while (may_wait(dispatcher) && database_idle_connections(worker->database))
-        start_batch(dispatcher, (BatchSelection){.waits = true});
+        start_batch(dispatcher, (BatchSelection){.waits = true}, NULL);
     while (database_idle_connections(worker->database))
         if (!start_next_batch(dispatcher))
             break;
+    for (RunningBatch *last; (last = chains_find_last(&dispatcher->chains));)
+        start_batch(dispatcher, (BatchSelection){0}, last);
 }

@@ -2,6 +2,7 @@
  * batch owns itself until its transaction is over, and then goes to retries_end_batch(). */
 #pragma once
 
+#include "worker/chains.h"
 #include "worker/retries.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     bool last_took_due;
     uint64_t last_shared_ms;
     Retries retries;
+    Chains chains;
 } Dispatcher;
 
 void dispatch_init(Dispatcher *dispatcher, Worker *worker);

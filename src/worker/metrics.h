@@ -34,13 +34,20 @@ typedef enum {
     RETRY_COUNT
 } RetryCause;
 
+typedef enum {
+    OVERLAP_COMMITTED,
+    OVERLAP_DISCARDED,
+    OVERLAP_COUNT
+} OverlapEnd;
+
 typedef struct {
     uint64_t requests[OP_COUNT][STATUS_COUNT];
     uint64_t rejected;
     uint64_t delivered[STREAM_COUNT];
     uint64_t retries[RETRY_COUNT];
-    uint64_t recoveries;        /* Times that work in flight had to be taken up again. */
-    Histogram decision_seconds; /* From a request's claim to its commit. */
+    uint64_t overlaps[OVERLAP_COUNT]; /* Batches that followed another. */
+    uint64_t recoveries;              /* Times that work in flight had to be taken up again. */
+    Histogram decision_seconds;       /* From a request's claim to its commit. */
     Histogram batch_requests;
 
     Role role;

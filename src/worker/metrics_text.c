@@ -78,6 +78,10 @@ static void add_counters(Buffer *out, const Metrics *metrics)
     Family retries = counter(out, "headcount_retries_total", "Work that had to be tried again.");
     for (int cause = 0; cause < RETRY_COUNT; cause++)
         add_labelled(retries, "cause", RETRY_NAMES[cause], metrics->retries[cause]);
+    Family overlaps = counter(out, "headcount_overlapped_batches_total",
+                              "Transactions that began before the one before them had committed.");
+    add_labelled(overlaps, "outcome", "committed", metrics->overlaps[OVERLAP_COMMITTED]);
+    add_labelled(overlaps, "outcome", "discarded", metrics->overlaps[OVERLAP_DISCARDED]);
     add_sample(
         counter(out, "headcount_recoveries_total", "Times work in flight was taken up anew."),
         metrics->recoveries);

@@ -7,6 +7,7 @@
  *   refused row      again in halves, and the one that keeps failing alone is answered `error`
  *   server trouble   again in halves, after a pause; if the commit did happen, they are now replays
  *   any other error  as a refused row if other rows can be written, and else as server trouble
+ *   discarded        at once again: a follower that fails early is not to blame
  *   the lease ended  nothing: the worker forgets them, and they are claimed again */
 #include "worker/retries.h"
 
@@ -222,6 +223,11 @@ static RetryCause cause_of(const Transaction *transaction, const Failure *failur
     }
 }
 
+static bool is_discarded(const Transaction *transaction, const Failure *failure)
+{
+    return failure ? transaction->is_early : transaction->verdict == VERDICT_DISCARDED;
+}
+
 void retries_end_batch(Retries *retries, RunningBatch *running, const Failure *failure)
 {
     Worker *worker = retries->worker;
@@ -231,7 +237,7 @@ void retries_end_batch(Retries *retries, RunningBatch *running, const Failure *f
         worker_leave_lease(worker);
     }
 
-    if (!worker_holds_lease(worker))
+    if (!worker_holds_lease(worker) || is_discarded(transaction, failure))
         running_batch_end_undecided(running, worker);
     else if (!failure && transaction->verdict == VERDICT_COMMITTED)
         end_committed(retries, running);

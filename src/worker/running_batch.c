@@ -27,7 +27,7 @@ RunningBatch *running_batch_select(Worker *worker, BatchSelection wanted)
     Transaction *transaction = &running->transaction;
     transaction_init(transaction, worker->config->redis.prefix);
     running->selection = (BatchSelection){&transaction->batch.context.arena, wanted.waits,
-                                          wanted.spares_quiet, wanted.takes_due};
+                                          wanted.spares_quiet, wanted.takes_due, wanted.follows};
     if (!scheduler_select(&worker->scheduler, &running->selection)) {
         running_batch_free(running);
         return NULL;

@@ -11,13 +11,20 @@ typedef struct {
     Span reply; /* As JSON. Set once the transaction is committing, if the item has a reply. */
 } RunningJob;
 
-typedef struct {
+typedef struct RunningBatch {
     Transaction transaction;
     BatchSelection selection;
     List jobs; /* RunningJob. */
+
+    /* For chains.h. */
+    struct RunningBatch *prev, *next;     /* Among all that are open. */
+    struct RunningBatch *earlier, *later; /* In its chain, while those are open. */
+    bool is_follower;
+    bool takes_follower;
+    uint64_t worked_ms; /* When it was last seen not to be paused. */
 } RunningBatch;
 
-/* Returns NULL if nothing can go. Of `wanted`, only the three choices count. */
+/* Returns NULL if nothing can go. Of `wanted`, only the choices count. */
 RunningBatch *running_batch_select(Worker *worker, BatchSelection wanted);
 
 /* The batch whose transaction has this task. */

@@ -196,10 +196,12 @@ void scheduler_note_commit(ScheduledEvent *event, bool is_unfinished, uint32_t u
 
 static void take_event(Scheduler *scheduler, ScheduledEvent *event, BatchSelection *selection)
 {
-    if (event->state == SCHEDULED_TAKEN)
+    if (event->last_batch == selection->number)
         return;
     set_state(scheduler, event, SCHEDULED_TAKEN);
-    event->selection = selection;
+    event->batch_count++;
+    event->last_batch = selection->number;
+    event->chain = selection->chain;
     event->goes_alone = false;
     list_append(&selection->events, selection->arena, event);
     selection->has_repeat |= event->has_repeat;
@@ -220,7 +222,8 @@ static bool is_next_everywhere(const Job *job, const BatchSelection *selection)
         const ScheduledEvent *event = job->entries[i].event;
         if (event->untaken != &job->entries[i] ||
             (event->untaken != event->entries && offers_only_first(event)) ||
-            (event->state == SCHEDULED_TAKEN && event->selection != selection) ||
+            (event->state == SCHEDULED_TAKEN && event->chain != selection->chain) ||
+            (event->hindrance && selection->follows) ||
             (event->state == SCHEDULED_PARKED && !selection->waits))
             return false;
     }
@@ -288,8 +291,39 @@ static bool may_join(const BatchSelection *selection, const ScheduledEvent *even
            is_below(selection->events.count, tighter(selection->event_limit, event->batch_limit));
 }
 
+/* So that a job which waits for several of the batch's events is counted once. */
+static bool is_first_in(const JobEntry *entry, const BatchSelection *selection)
+{
+    const JobEntry *first = entry->job->entries;
+    while (first->event->last_batch != selection->number && first != entry)
+        first++;
+    return first == entry;
+}
+
+bool scheduler_has_jobs_behind(const BatchSelection *selection, size_t count)
+{
+    EACH (const ScheduledEvent, event, selection->events)
+        for (const JobEntry *entry = event->untaken; entry; entry = entry->next)
+            if (is_first_in(entry, selection) && --count == 0)
+                return true;
+    return false;
+}
+
+static bool select_behind(Scheduler *scheduler, BatchSelection *selection)
+{
+    selection->is_shared = selection->follows->is_shared;
+    EACH (ScheduledEvent, event, selection->follows->events)
+        if (event->untaken && !event->is_due && !selection->is_full)
+            take_from(scheduler, event, selection);
+    return selection->events.count;
+}
+
 bool scheduler_select(Scheduler *scheduler, BatchSelection *selection)
 {
+    selection->number = ++scheduler->last_batch;
+    selection->chain = selection->follows ? selection->follows->chain : selection->number;
+    if (selection->follows)
+        return select_behind(scheduler, selection);
     if (selection->waits) {
         while (scheduler->parked && !selection->events.count)
             take_from(scheduler, scheduler->parked, selection);
@@ -314,8 +348,9 @@ bool scheduler_select(Scheduler *scheduler, BatchSelection *selection)
 
 void scheduler_give_back(Scheduler *scheduler, ScheduledEvent *event, bool parks)
 {
+    if (--event->batch_count)
+        return;
     event->untaken = event->entries;
-    event->selection = NULL;
     set_state(scheduler, event, parks ? SCHEDULED_PARKED : SCHEDULED_BLOCKED);
     review(scheduler, event);
 }

@@ -1,7 +1,8 @@
 /* First come, first served: a list of jobs for each event, and the choosing of batches from them.
  * It does no I/O and reads no clock.
  *
- * An event is in at most one batch at a time, and what arrives meanwhile is its next. A job that
+ * An event is in one batch at a time, or in a chain of batches that follow each other, and what
+ * arrives meanwhile is its next. A job that
  * names several events stands in each of their lists, and goes when it is next in all of them; so
  * it is neither overtaken nor starved. Events that are due and have no jobs wait apart, so that no
  * number of them stands before a request. The Scheduler owns its jobs until they are removed. */
@@ -35,7 +36,8 @@ typedef struct JobEntry {
 
 typedef struct ScheduledEvent {
     ScheduledState state;
-    const struct BatchSelection *selection; /* While it is taken. */
+    uint32_t batch_count;       /* Of those that have it. */
+    uint64_t last_batch, chain; /* Their numbers. */
     JobEntry *entries;
     JobEntry *untaken; /* The first that is in no batch. */
     size_t job_count;
@@ -70,15 +72,19 @@ typedef struct {
     size_t due_count;         /* Of those in `due`. */
     size_t job_count;
     size_t job_bytes;
+    uint64_t last_batch;
 } Scheduler;
 
-/* What one transaction takes. Set the first four fields, and zero the rest. */
+/* What one transaction takes. Set the first five fields, and zero the rest. */
 typedef struct BatchSelection {
     Arena *arena;      /* For its lists. */
     bool waits;        /* It starts from a parked event, and will wait for the lock. */
     bool spares_quiet; /* It takes only an event that gets a batch of its own. */
     bool takes_due;    /* It takes the events that have no jobs, in place of those that have. */
+    const struct BatchSelection *follows; /* The last of a chain. Only used for selecting. */
 
+    uint64_t number;
+    uint64_t chain; /* The number of the first batch in it. */
     List jobs;
     List events;
     bool is_shared;
@@ -103,6 +109,9 @@ void scheduler_remove_decided(Scheduler *scheduler, Job *job);
 /* Busy events get a batch of their own, and quiet ones share. Returns false if nothing can go. */
 bool scheduler_select(Scheduler *scheduler, BatchSelection *selection);
 
+/* Whether at least that many jobs wait behind those of a batch, for its events. */
+bool scheduler_has_jobs_behind(const BatchSelection *selection, size_t count);
+
 /* After a failure that any of them may have caused: its jobs and events go on in batches of half
  * the size, until each has been in one that commits. */
 void scheduler_halve(const BatchSelection *selection);
@@ -116,7 +125,8 @@ void scheduler_note_commit(ScheduledEvent *event, bool is_unfinished, uint32_t u
 void scheduler_note_try(Scheduler *scheduler, ScheduledEvent *event, Hindrance hindrance,
                         uint64_t now_ms);
 
-/* Each selected event must be given back, which may free it. Its jobs are then next again. */
+/* Each selected event must be given back, which may free it. Once no batch has it, its
+ * jobs are next again. */
 void scheduler_give_back(Scheduler *scheduler, ScheduledEvent *event, bool parks);
 
 /* Readies the events that have been parked for long enough, and frees those that have lingered. */

@@ -10,6 +10,7 @@ import pytest
 from downloads import debian, with_libraries
 from failover import Sale
 from faults.daemons import frozen
+from faults.endpoint import Endpoint
 from faults.promises import audit
 from faults.rush import Rush
 from faults.sites import site_on
@@ -116,6 +117,15 @@ def test_the_pool_moves_on_when_its_galera_node_fails(nodes, redis_server, failu
             stack.enter_context(frozen(nodes[0]))
         sale.push_part()
         audit(site, sale.crowd)
+
+
+def test_transactions_do_not_overlap_on_galera(nodes, redis_server):
+    endpoint = Endpoint()
+    with site_on(nodes[0], redis_server) as site:
+        site.start(metrics_listen=endpoint.listen, **host_list(nodes[0]))
+        rush = Rush(site.producer, site.producer.new_event(capacity=19_000)).push(20_000)
+        rush.expect_first(site, 19_000)
+        assert endpoint.overlaps() == (0, 0)
 
 
 def test_two_daemons_on_different_galera_nodes_pass_no_limit(nodes, redis_server):

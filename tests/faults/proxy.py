@@ -35,6 +35,9 @@ class Trap:
     def release(self):
         self.link.deliver_held()
 
+    def release_and_cut_answer(self):
+        self.link.deliver_held(Fault.CUT_ANSWER)
+
 
 def hang_up(connection):
     with suppress(OSError):
@@ -96,9 +99,9 @@ class Link:
         finally:
             trap.sprung.set()
 
-    def deliver_held(self):
+    def deliver_held(self, then=None):
         with self.lock, suppress(OSError):
-            self.fault = None
+            self.fault = then
             held, self.held = self.held, []
             self.server.sendall(b"".join(held))
 

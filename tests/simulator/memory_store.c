@@ -95,7 +95,7 @@ static void make_write(MemoryStore *store, const Write *write)
         insert(store, event, write->table, write->row);
 }
 
-static void answer_needs(const MemoryStore *store, Context *context)
+void memory_store_answer_needs(const MemoryStore *store, Context *context)
 {
     for (NeedKind kind = 0; kind < NEED_KIND_COUNT; kind++)
         EACH (Need, need, context->needs)
@@ -103,16 +103,21 @@ static void answer_needs(const MemoryStore *store, Context *context)
                 memory_store_answer(store, context, need);
 }
 
-void memory_store_decide(MemoryStore *store, Batch *batch)
+void memory_store_load_events(const MemoryStore *store, Batch *batch)
 {
     EACH (const StoredEvent, stored, store->events) {
         const EventRow *row = stored_event_row(stored);
         Event *event = row ? map_get(&batch->events_by_name, row->name) : NULL;
-        if (event && event->presence != EVENT_LOCKED)
+        if (event && event->presence == EVENT_ABSENT)
             event_load(event, stored->id, row);
     }
+}
+
+void memory_store_decide(MemoryStore *store, Batch *batch)
+{
+    memory_store_load_events(store, batch);
     while (batch_advance(batch) == NEEDS_ROWS)
-        answer_needs(store, &batch->context);
+        memory_store_answer_needs(store, &batch->context);
 }
 
 static bool breaks_unique_key(const MemoryStore *store, const Write *write)
@@ -142,7 +147,7 @@ static void give_ids(MemoryStore *store, const Batch *batch)
 bool memory_store_commit(MemoryStore *store, Batch *batch)
 {
     Context *context = &batch->context;
-    answer_needs(store, context);
+    memory_store_answer_needs(store, context);
     EACH (const Write, write, context->writes)
         context->assumed_wrongly |= breaks_unique_key(store, write);
     if (context->assumed_wrongly)

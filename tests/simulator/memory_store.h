@@ -26,7 +26,11 @@ static inline const EventRow *stored_event_row(const StoredEvent *event)
 /* The row that has the key of `like`, or NULL. */
 const void *stored_event_find(const StoredEvent *event, TableId table, const void *like);
 
-/* Loads the batch's events, unless they are marked as locked, and lets it decide. */
+/* Loads those of the batch's events that are absent so far, and what it has asked for. */
+void memory_store_load_events(const MemoryStore *store, Batch *batch);
+void memory_store_answer_needs(const MemoryStore *store, Context *context);
+
+/* Does both, until the batch has decided. */
 void memory_store_decide(MemoryStore *store, Batch *batch);
 
 /* Makes a decided batch's writes. If it was wrong to assume new ids, it makes none, and says false.

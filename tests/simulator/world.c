@@ -1,10 +1,15 @@
 #include "world.h"
 
+#include <stddef.h>
+
 #include "auditor.h"
+#include "follower.h"
 #include "protocol/render.h"
+#include "rules/overlap.h"
 #include "rules/parts/recount.h"
 
 #define MOST_IDLE_BATCHES 5000
+#define MOST_OVERLAP 4
 
 static int below(World *world, int bound)
 {
@@ -43,15 +48,19 @@ static void disturb(World *world, Batch *batch)
         budget->bytes = below(world, 60000);
     if (sometimes(world, 10))
         budget->searching = below(world, 10);
+}
+
+static void lock_one_sometimes(World *world, Batch *batch)
+{
     if (batch->events.count && sometimes(world, 5))
         ((Event *)batch->events.items[below(world, (int)batch->events.count)])->presence =
             EVENT_LOCKED;
 }
 
-static void fill(World *world, Batch *batch, List pending)
+/* With the first of the pending messages. */
+static void begin(World *world, Batch *batch, List pending, int size)
 {
-    static const int SIZES[] = {0, 1, 2, 5, 20, 200};
-    int size = world->is_orderly ? !has_work(world) : SIZES[below(world, COUNT_OF(SIZES))];
+    batch_init(batch, "simulator");
     batch->context.now_ms = world->now_ms;
     EACH (const Message, message, pending)
         if ((int)message_index < size)
@@ -78,22 +87,27 @@ static void record_output(World *world, const Context *context)
     }
 }
 
+static Message *message_of(const BatchItem *item)
+{
+    return (Message *)((char *)item->request - offsetof(Message, parsed.request));
+}
+
 static void take_replies(World *world, Batch *batch, List *pending)
 {
     Buffer *json = &batch->context.scratch;
-    uint32_t kept = 0;
-    EACH (Message, message, *pending) {
-        const BatchItem *item =
-            message_index < batch->items.count ? batch->items.items[message_index] : NULL;
-        message->has_begun |= item && item->has_begun;
-        if (!item || !item->reply) {
-            pending->items[kept++] = message;
+    EACH (const BatchItem, item, batch->items) {
+        Message *message = message_of(item);
+        message->has_begun |= item->has_begun;
+        if (!item->reply || message->reply)
             continue;
-        }
         buffer_clear(json);
         render_reply(json, message->parsed.request.id, item->reply);
         message->reply = arena_copy_text(&world->store.arena, buffer_text(json));
     }
+    uint32_t kept = 0;
+    EACH (Message, message, *pending)
+        if (!message->reply)
+            pending->items[kept++] = message;
     pending->count = kept;
 }
 
@@ -117,7 +131,8 @@ static void audit(World *world, const Event *event, List before, bool limits_use
         world->fault = audit_limits(stored, before, limits_users);
 }
 
-static void commit(World *world, Batch *batch, List *pending)
+/* Returns whether it did. */
+static bool commit(World *world, Batch *batch, List *pending)
 {
     const Message *first = batch->items.count && pending->count ? pending->items[0] : NULL;
     List before[EVENT_COUNT] = {0};
@@ -126,12 +141,98 @@ static void commit(World *world, Batch *batch, List *pending)
     if (!memory_store_commit(&world->store, batch)) {
         if (!batch->context.assumes_new_ids)
             world->fault = "an id that was looked up was not new";
-        return;
+        return false;
     }
     record_output(world, &batch->context);
     take_replies(world, batch, pending);
     EACH (const Event, event, batch->events)
         audit(world, event, before[event_index], !first || !strstr(first->json, "user_limit"));
+    return true;
+}
+
+static void decide_alone(World *world, Batch *batch, List pending)
+{
+    static const int SIZES[] = {0, 1, 1, 2, 2, 5, 20, 200};
+    begin(world, batch, pending,
+          world->is_orderly ? !has_work(world) : SIZES[below(world, COUNT_OF(SIZES))]);
+    lock_one_sometimes(world, batch);
+    memory_store_decide(&world->store, batch);
+}
+
+/* The open batches are those from `first` up to `end`. Only the first can have its locks. */
+typedef struct {
+    Batch batches[4 * MOST_OVERLAP];
+    int first, end;
+    bool has_locks;
+} Chain;
+
+static bool may_add_follower(const Chain *chain)
+{
+    return chain->end - chain->first < MOST_OVERLAP && chain->end < (int)COUNT_OF(chain->batches) &&
+           overlap_may_follow(&chain->batches[chain->end - 1]);
+}
+
+/* A small one, since a large one would nearly always need a row that it cannot load early. */
+static void add_follower(World *world, Chain *chain, List pending)
+{
+    uint32_t taken = 0;
+    for (int i = chain->first; i < chain->end; i++)
+        EACH (const BatchItem, item, chain->batches[i].items)
+            taken += !message_of(item)->reply;
+    Batch *batch = &chain->batches[chain->end++];
+    begin(world, batch, (List){pending.items + taken, pending.count - taken}, 1 + below(world, 4));
+    overlap_follow(batch, batch - 1);
+    memory_store_load_events(&world->store, batch);
+}
+
+/* Another daemon that has the same requests, or finds the same events due. */
+static void let_other_writer_in(World *world, List *pending)
+{
+    Batch batch;
+    decide_alone(world, &batch, *pending);
+    commit(world, &batch, pending);
+    batch_free(&batch);
+}
+
+static void discard_from(Chain *chain, int first)
+{
+    while (chain->end > first)
+        batch_free(&chain->batches[--chain->end]);
+}
+
+/* Takes its locks, or commits. */
+static void advance_first(World *world, Chain *chain, List *pending)
+{
+    Batch *batch = &chain->batches[chain->first];
+    bool commits = chain->has_locks;
+    chain->has_locks = !commits;
+    if (!(commits ? commit(world, batch, pending) : follower_lock(&world->store, batch))) {
+        discard_from(chain, chain->first);
+    } else if (commits) {
+        batch_free(batch);
+        if (++chain->first < chain->end)
+            batch[1].earlier = NULL;
+    }
+}
+
+/* One batch, and any that follow it, in a random order of their round trips. */
+static void run_chain(World *world, List *pending)
+{
+    Chain chain = {.end = 1, .has_locks = true};
+    decide_alone(world, chain.batches, *pending);
+    while (chain.first < chain.end) {
+        int any = chain.first + (world->is_orderly ? 0 : below(world, chain.end - chain.first));
+        if (world->fault || sometimes(world, 4))
+            discard_from(&chain, any);
+        else if (sometimes(world, 90) && may_add_follower(&chain))
+            add_follower(world, &chain, *pending);
+        else if ((any > chain.first || !chain.has_locks) && sometimes(world, 85))
+            world->fault = follower_work_early(&world->store, &chain.batches[any]);
+        else if (!chain.has_locks && sometimes(world, 20))
+            let_other_writer_in(world, pending);
+        else
+            advance_first(world, &chain, pending);
+    }
 }
 
 void world_decide(World *world, List messages)
@@ -142,13 +243,7 @@ void world_decide(World *world, List messages)
             list_append(&pending, &world->store.arena, message);
     for (int idle = 0; !world->fault && (pending.count || has_work(world));) {
         uint32_t count = pending.count;
-        Batch batch;
-        batch_init(&batch, "simulator");
-        fill(world, &batch, pending);
-        memory_store_decide(&world->store, &batch);
-        if (!sometimes(world, 10))
-            commit(world, &batch, &pending);
-        batch_free(&batch);
+        run_chain(world, &pending);
         if (sometimes(world, 2))
             memory_store_purge(&world->store);
         idle = pending.count < count ? 0 : idle + 1;

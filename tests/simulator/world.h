@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     /* An orderly world decides one request at a time, with the usual budget, once all that is due
-     * has been done. The other has random batches, budgets, locks and rollbacks. */
+     * has been done. The other has random batches, budgets, locks, overlaps and rollbacks. */
     bool is_orderly;
     Random random;
     int64_t now_ms;
@@ -23,7 +23,7 @@ typedef struct {
     MemoryStore store;
     Buffer histories[EVENT_COUNT]; /* Each event's changes, a line each. */
     Buffer notices[EVENT_COUNT];
-    const char *fault; /* The first that it has met. */
+    const char *fault;          /* The first that it has met. */
 } World;
 
 /* The events are called e0, e1 and so on. */

@@ -32,6 +32,7 @@ static int scene_close(void **state)
     Scene *scene = *state;
     scheduler_clear(&scene->scheduler);
     const Scheduler empty = {0};
+    scene->scheduler.last_batch = 0;
     assert_memory_equal(&scene->scheduler, &empty, sizeof empty);
     arena_free(&scene->arena);
     free(scene);
@@ -404,34 +405,68 @@ static void commit_in_order(Scene *scene, const BatchSelection *selection, uint6
     commit(scene, selection);
 }
 
-static void end_at_random(Scene *scene, const BatchSelection *selection, uint64_t *decided)
+typedef struct Open {
+    const BatchSelection *selection;
+    const struct Open *earlier;
+    bool is_followed, has_ended, has_committed;
+} Open;
+
+/* A follower can fail at any time, and commits only after the batch before it. */
+static void end_at_random(Scene *scene, Open *open, uint64_t *decided)
 {
     unsigned ending = random_below(scene, 6);
+    bool may_commit = !open->earlier || open->earlier->has_committed;
+    if (ending >= 2 && !may_commit && !open->earlier->has_ended)
+        return;
+    open->has_ended = true;
+    open->has_committed = ending >= 2 && may_commit;
     if (ending == 0)
-        scheduler_halve(selection);
-    if (ending < 2)
-        give_back(scene, selection, ending ? HINDRANCE_LOCKED : HINDRANCE_NONE);
+        scheduler_halve(open->selection);
+    if (open->has_committed)
+        commit_in_order(scene, open->selection, decided);
     else
-        commit_in_order(scene, selection, decided);
+        give_back(scene, open->selection,
+                  ending == 1 && may_commit ? HINDRANCE_LOCKED : HINDRANCE_NONE);
+}
+
+static bool is_doomed(const Open *open)
+{
+    for (; open && !open->has_committed; open = open->earlier)
+        if (open->has_ended)
+            return true;
+    return false;
+}
+
+static Open *start_at_random(Scene *scene, Open *other)
+{
+    unsigned kind = random_below(scene, 8);
+    Open *open = ARENA_NEW(&scene->arena, Open);
+    BatchSelection wanted = {.waits = kind == 0, .takes_due = kind == 1};
+    if (kind > 4 && other && !other->has_ended && !other->is_followed && !is_doomed(other)) {
+        other->is_followed = true;
+        open->earlier = other;
+        wanted.follows = other->selection;
+    }
+    open->selection = select_as(scene, wanted);
+    return open;
 }
 
 static void every_job_ends_in_its_turn_whatever_becomes_of_the_batches(void **state)
 {
     Scene *scene = *state;
     uint64_t decided[26] = {0};
-    const BatchSelection *open[4] = {0};
+    Open *open[4] = {0};
     for (int step = 0; step < 30000; step++) {
         bool is_draining = step >= 20000;
-        const BatchSelection **slot = &open[random_below(scene, COUNT_OF(open))];
+        Open **slot = &open[random_below(scene, COUNT_OF(open))];
         if (!is_draining && random_below(scene, 2))
             add_random_job(scene);
         if (!is_draining && !random_below(scene, 50))
             scheduler_mark_due(&scene->scheduler, "a");
-        if (*slot)
+        if (*slot && !(*slot)->has_ended)
             end_at_random(scene, *slot, decided);
-        unsigned kind = random_below(scene, 8);
-        BatchSelection wanted = {.waits = kind == 0, .takes_due = kind == 1};
-        *slot = *slot ? NULL : select_as(scene, wanted);
+        else
+            *slot = start_at_random(scene, open[random_below(scene, COUNT_OF(open))]);
         pass_time(scene, random_below(scene, 40));
         if (!is_draining)
             free_jobs(take_busy(scene));

@@ -42,6 +42,11 @@ static List carts_with_id(const Context *context, const char *id)
     return slot ? slot->carts : (List){0};
 }
 
+bool carts_have_id(const Context *context, const char *id)
+{
+    return carts_with_id(context, id).count > 0;
+}
+
 static void receive_cart(Context *context, const Need *need, const void *row)
 {
     (void)need;

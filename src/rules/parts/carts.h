@@ -1,6 +1,6 @@
-/* The record of a cart, which here is any request that has steps. One row serves all the events that
- * it names, and belongs to none of them: it outlasts a deleted one, and still says that it named it.
- * The context's arena owns the rows. */
+/* The record of a cart, which here is any request that has steps. One row serves all the events
+ * that it names, and belongs to none of them: it outlasts a deleted one, and still says that it
+ * named it. The context's arena owns the rows. */
 #pragma once
 
 #include "base/numbers.h"
@@ -26,6 +26,9 @@ bool carts_need(Context *context, Event *event, const char *id);
 
 /* In place of asking. carts_check_collisions() sees to it. */
 void carts_assume_new(Context *context, Event *event, const char *id);
+
+/* Whether any that is loaded or new has that id. */
+bool carts_have_id(const Context *context, const char *id);
 
 /* The cart of that id that named this event, or NULL. */
 const RecordRow *carts_find(const Context *context, const Event *event, const char *id);

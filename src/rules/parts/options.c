@@ -52,6 +52,20 @@ bool options_need(Context *context, Event *event)
                             .limit = event->row.option_count});
 }
 
+void options_take_over(Context *context, Event *event, const Event *earlier)
+{
+    static const Need LOADED = {.is_loaded = true};
+    if (!event->row.option_count)
+        return;
+    EVENT_PART(event, options)->need = &LOADED;
+    EACH (const Option, option, options_all(earlier)) {
+        OptionRow row = option->row;
+        row.name = arena_copy_text(event->arena, row.name);
+        if (option->exists)
+            receive_option(context, &(Need){.event = event}, &row);
+    }
+}
+
 List options_all(const Event *event)
 {
     return event->options ? event->options->all : (List){0};

@@ -31,6 +31,9 @@ typedef struct {
 
 bool options_need(Context *context, Event *event);
 
+/* In place of loading them: copies them as an earlier batch leaves them. */
+void options_take_over(Context *context, Event *event, const Event *earlier);
+
 /* Option, also those that do not exist. */
 List options_all(const Event *event);
 

@@ -294,6 +294,13 @@ static bool gets_total(const User *user)
                                : is_counted && user->registrations >= MANY_REGISTRATIONS);
 }
 
+bool users_may_have_changed(const Event *event, const char *key)
+{
+    const User *user = event->users ? map_get(&event->users->by_key, key) : NULL;
+    return !event->limits_users ||
+           (user && (user->changed.count || user->is_forgotten || gets_total(user)));
+}
+
 static List all_users(const Event *event)
 {
     return event->users && keeps_totals(event) ? event->users->all : (List){0};

@@ -51,6 +51,9 @@ void users_count(Context *context, Event *event, Registration *registration, int
 /* Deletes the user's stored total. */
 void users_forget(Event *event, const char *key);
 
+/* Whether this transaction may write any of the user's registrations, or their total. */
+bool users_may_have_changed(const Event *event, const char *key);
+
 /* At the end of a transaction, in this order. */
 bool users_need_totals(Context *context, Event *event);
 void users_write(Context *context, Event *event);

@@ -64,6 +64,8 @@ struct Database {
     int host;            /* ANY_HOST while no connection is to be trusted. */
     char address[sizeof((Session){0}).address];
 
+    bool is_galera;
+
     Opening opening;
     bool is_opening;
     unsigned failed_openings;
@@ -184,6 +186,8 @@ static void advance_task(Slot *slot)
 {
     statements_clear(&slot->statements);
     slot->task->next(slot->task, &slot->statements);
+    if (slot->task->is_paused)
+        return;
     if (!slot->statements.count) {
         end_task(slot, NULL);
         return;
@@ -273,6 +277,23 @@ void database_try(Database *database, Task *task)
     start_task(database, task, FAILURE_REFUSED);
 }
 
+void database_resume(Database *database, Task *task)
+{
+    REQUIRE(task->is_paused);
+    task->is_paused = false;
+    EACH_SLOT (slot, database) {
+        if (slot->task == task) {
+            advance_task(slot);
+            return;
+        }
+    }
+}
+
+bool database_is_galera(const Database *database)
+{
+    return database->is_galera;
+}
+
 static void on_ping_row(void *context, char **row)
 {
     Slot *slot = context;
@@ -323,6 +344,7 @@ static void fill_slot(Database *database, const Session *session)
         log_info("database: using %s", session->address);
     memcpy(database->address, session->address, sizeof database->address);
     database->host = session->host;
+    database->is_galera = session->is_galera;
     database->has_ever_opened = true;
     database->failed_openings = 0;
     outage_note_success(&database->outage, uv_now(database->loop));

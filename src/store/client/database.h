@@ -25,6 +25,7 @@ int database_open_connections(const Database *database);
 int database_idle_connections(const Database *database);
 int database_task_count(const Database *database);
 bool database_is_up(const Database *database);
+bool database_is_galera(const Database *database);
 
 /* While it is not up: what the server said, or NULL if it could not be reached. */
 const char *database_refusal(const Database *database);
@@ -36,3 +37,6 @@ void database_submit(Database *database, Task *task);
 /* The same, but it leaves a FAILURE_UNEXPLAINED to the owner, who may then blame the server. */
 void database_try(Database *database, Task *task);
 void database_blame_server(Database *database, const Failure *failure);
+
+/* For a task that has paused. */
+void database_resume(Database *database, Task *task);

@@ -15,6 +15,9 @@ struct Task {
     void *owner;
     /* Only in the daemon, and optional: work to do while the server runs the statements. */
     void (*meanwhile)(Task *task);
+    /* Only in the daemon. `next` sets this, and adds no statement, to keep its connection until
+     * database_resume(). That must come within SESSION_IDLE_LIMIT_SECONDS. */
+    bool is_paused;
 };
 
 /* Blocks until the task has ended. Rolls back if it fails. */

@@ -1,37 +1,18 @@
 """What the daemon tells Prometheus and systemd."""
 
-import http.client
 import re
 import select
 import signal
 import socket
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import pytest
 
 from contract import Event, ask_in_one_batch
+from faults.endpoint import Endpoint
 from faults.sites import full_table
-from harness import RedisServer, Site, free_port, wait_until
+from harness import RedisServer, Site, wait_until
 from harness.waiting import PATIENCE_S
-
-
-class Endpoint:
-    def __init__(self):
-        self.port = free_port()
-        self.listen = f"127.0.0.1:{self.port}"
-
-    def get(self, path, method="GET"):
-        with closing(http.client.HTTPConnection(self.listen, timeout=PATIENCE_S)) as connection:
-            connection.request(method, path)
-            response = connection.getresponse()
-            return response.status, response.read().decode()
-
-    def metrics(self):
-        samples = [line.split() for line in self.get("/metrics")[1].splitlines() if line[0] != "#"]
-        return {name.removeprefix("headcount_"): float(value) for name, value in samples}
-
-    def wait_for_health(self, status, text):
-        wait_until(lambda: self.get("/healthz") == (status, f"{text}\n"), text)
 
 
 class Systemd:
