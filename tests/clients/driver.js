@@ -2,12 +2,13 @@
 'use strict';
 
 const { createInterface } = require('node:readline');
-const { Client, userKey } = require('headcount-client');
+const { Client, needsNewerDaemon, userKey } = require('headcount-client');
 
 const [url, prefix, timeoutS] = process.argv.slice(2);
 const client = new Client({ url, prefix, timeoutMs: 1000 * timeoutS });
 
-const show = ({ ok, outcome, id, status, reply }) => ({ ok, outcome, id, status, reply });
+const show = ({ ok, outcome, id, status, reply }) =>
+  ({ ok, outcome, id, status, reply, needs_newer_daemon: needsNewerDaemon({ reply }) });
 const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
 
 const methods = {
@@ -19,10 +20,16 @@ const methods = {
     users.map((user) => userKey(user, { caseSensitive })),
   close: () => client.close(),
 
-  async cart({ action, saved, add = [] }) {
+  async cart({ action, saved, add = [], edits = [], options }) {
     const cart = client.cart(saved);
     for (const line of add) cart.add(line);
-    return { ...show(await cart[action]()), saved: cart };
+    for (const [method, fields] of edits) {
+      const words = 'index' in fields ? [fields.index, fields.quantity] : [fields];
+      cart[camelCase(method)](...words);
+    }
+    const result = await cart[action](action === 'extend' ? options?.seconds : options);
+    const { places, refusedLines } = result;
+    return { ...show(result), saved: cart, places, refused_lines: refusedLines };
   },
 
   async consume({ stream, count, mend = {}, after, numbers }) {

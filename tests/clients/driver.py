@@ -27,7 +27,8 @@ async def run(function, *arguments, **fields):
 
 def show(result):
     assert bool(result) == result.ok
-    return {name: getattr(result, name) for name in ("ok", "outcome", "id", "status", "reply")}
+    shown = {name: getattr(result, name) for name in ("ok", "outcome", "id", "status", "reply")}
+    return shown | {"needs_newer_daemon": result.needs_newer_daemon}
 
 
 class Methods:
@@ -44,12 +45,14 @@ class Methods:
     async def not_a_number(event):
         return show(await run(client.register, event, quantity=float("nan")))
 
-    async def cart(action, saved=None, add=()):
+    async def cart(action, saved=None, add=(), edits=(), options=None):
+        """Each edit is a method's name and its arguments, by name."""
         cart = client.cart(**saved or {})
-        for line in add:
-            cart.add(**line)
-        result = await run(getattr(cart, action))
-        return show(result) | {"saved": {"id": cart.id, "lines": cart.lines}}
+        for method, arguments in [*(("add", line) for line in add), *edits]:
+            getattr(cart, method)(**arguments)
+        result = await run(getattr(cart, action), **options or {})
+        return show(result) | {"saved": cart.to_dict(), "places": result.places,
+                               "refused_lines": result.refused_lines}
 
     async def user_keys(users, case_sensitive):
         return [headcount.user_key(user, case_sensitive=case_sensitive) for user in users]

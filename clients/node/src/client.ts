@@ -1,11 +1,12 @@
 import type { RedisClientOptions } from 'redis';
 
-import { Cart } from './cart';
+import { Cart, type StoredCart } from './cart';
 import { Consumer, type ConsumerOptions, type FeedOptions } from './consumer';
 import { Group } from './group';
+import type { RedisClient, Server } from './link';
 import { Operations } from './operations';
 import type { Change, Notice } from './replies';
-import type { HoldFields, Request } from './requests';
+import type { Request } from './requests';
 import type { Result } from './result';
 import { Sender } from './sender';
 
@@ -15,13 +16,16 @@ export interface ClientOptions {
   prefix?: string;
   /** A call is undecided after this long. By default, 30 seconds. */
   timeoutMs?: number;
-  /** Other options of node-redis, such as certificates or a socket's path. */
-  redis?: RedisClientOptions;
+  /**
+   * Other options of node-redis, such as certificates or a socket's path. Or, in place of `url`,
+   * what createClient(), createCluster() or createSentinel() gave, which stays yours to close.
+   */
+  redis?: RedisClientOptions | RedisClient;
 }
 
 /** Make one and share it: concurrent calls travel together, over two connections. */
 export class Client extends Operations {
-  readonly #redis: RedisClientOptions;
+  readonly #redis: Server;
   readonly #prefix: string;
   readonly #timeoutMs: number;
   readonly #sender: Sender;
@@ -29,7 +33,9 @@ export class Client extends Operations {
 
   constructor({ url, prefix = 'headcount', timeoutMs = 30_000, redis }: ClientOptions = {}) {
     super();
-    this.#redis = url ? { ...redis, url } : { ...redis };
+    const isClient = redis && 'sendCommand' in redis;
+    if (isClient && url) throw new TypeError('give a url or a client of node-redis, not both');
+    this.#redis = isClient ? redis : { ...redis, ...(url && { url }) };
     this.#prefix = prefix;
     this.#timeoutMs = timeoutMs;
     this.#sender = new Sender(this.#redis, prefix);
@@ -42,11 +48,11 @@ export class Client extends Operations {
   /** Sends any number of requests. Each is decided on its own, and each event's in order. */
   async batch(requests: Iterable<Request>): Promise<Result[]> {
     if (this.#closing.signal.aborted) throw new Error('the client is closed');
-    return this.#sender.send(new Group(requests), this.#timeoutMs);
+    return this.#sender.send(new Group(requests, this.#timeoutMs), this.#timeoutMs);
   }
 
-  cart({ id, lines }: { id?: string; lines?: readonly HoldFields[] } = {}): Cart {
-    return new Cart(this, id, lines);
+  cart(stored: Partial<StoredCart> = {}): Cart {
+    return new Cart(this, stored);
   }
 
   notices(options: ConsumerOptions = {}): Consumer<Notice> {

@@ -1,5 +1,7 @@
 /** One connection to Redis, made when it is needed and dropped at its first failure. */
-import { createClient, ErrorReply, type RedisClientOptions } from 'redis';
+import { ErrorReply } from 'redis';
+
+import { createLink, type Link, type Server } from './link';
 
 /** How long a command may block, and how long it takes to give up on a silent connection. */
 export const BLOCK_MS = 1000;
@@ -7,31 +9,20 @@ const SILENCE_MS = 5000;
 /** After a command has failed. */
 export const PAUSE_MS = 250;
 
-/** What versions 4 to 6 of node-redis have in common, and how each hangs up. */
-interface Redis {
-  isOpen: boolean;
-  connect(): Promise<unknown>;
-  sendCommand(words: string[]): Promise<unknown>;
-  on(event: 'error', listener: (error: Error) => void): unknown;
-  destroy?(): void;
-  disconnect(): Promise<void>;
-}
-
 export class Connection {
   /** After a command has failed: false if Redis refused it, or it was never sent. */
   mayHaveRun = false;
-  readonly #options: RedisClientOptions;
-  #redis?: Redis;
-  /** Ends the socket even while it is connecting, which node-redis 4 and 5 cannot do. */
-  #socketEnd?: AbortController;
+  readonly #server: Server;
+  readonly #key: string;
+  #link?: Link;
+  #isConnected = false;
   #failCommand?: (error: Error) => void;
 
-  constructor(options: RedisClientOptions) {
-    // Its users retry, and need to know that they did.
-    const reconnectStrategy = () => new Error('no connection');
-    const socket = { ...options.socket, reconnectStrategy };
-    this.#options = { ...options, RESP: 2, socket } as RedisClientOptions;
-    this.#redis = this.#create(); // Now, so that a bad URL is reported to the constructor's caller.
+  /** All its commands are about `key`. */
+  constructor(server: Server, key: string) {
+    this.#server = server;
+    this.#key = key;
+    this.#link = this.#create(); // Now, so that a bad URL is reported to the constructor's caller.
   }
 
   /** One at a time. */
@@ -53,31 +44,25 @@ export class Connection {
 
   /** Fails the command that is under way. The next one connects again. */
   drop(error = new Error('the connection was closed')): void {
-    const redis = this.#redis;
-    this.#redis = undefined;
+    const link = this.#link;
+    this.#link = undefined;
+    this.#isConnected = false;
     this.#failCommand?.(error);
-    if (redis?.isOpen) {
-      if (redis.destroy) redis.destroy();
-      else redis.disconnect().catch(() => undefined);
-    }
-    this.#socketEnd?.abort();
+    link?.close();
   }
 
   async #send(words: string[]): Promise<unknown> {
-    const redis = (this.#redis ??= this.#create());
-    if (!redis.isOpen) await redis.connect();
-    this.mayHaveRun = true;
-    return redis.sendCommand(words);
+    const link = (this.#link ??= this.#create());
+    if (!this.#isConnected) await link.connect();
+    if (link !== this.#link) return; // It was dropped meanwhile, and the command has failed.
+    this.#isConnected = this.mayHaveRun = true;
+    return link.send(words);
   }
 
-  #create(): Redis {
-    this.#socketEnd = new AbortController();
-    const socket = { ...this.#options.socket, signal: this.#socketEnd.signal };
-    const options = { ...this.#options, socket } as RedisClientOptions;
-    const redis = createClient(options) as unknown as Redis;
-    redis.on('error', (error) => {
-      if (redis === this.#redis) this.drop(error);
+  #create(): Link {
+    const link = createLink(this.#server, this.#key, (error) => {
+      if (link === this.#link) this.drop(error);
     });
-    return redis;
+    return link;
   }
 }

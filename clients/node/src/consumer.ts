@@ -5,9 +5,9 @@
  * alone would not do for the feed, because they start again when an event is deleted and made anew.
  */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RedisClientOptions } from 'redis';
 
 import { BLOCK_MS, Connection, PAUSE_MS } from './connection';
+import type { Server } from './link';
 import { Numbering } from './numbering';
 import type { Change, Notice } from './replies';
 
@@ -54,9 +54,9 @@ export class Consumer<T extends Notice | Change> implements AsyncIterable<T | Ga
   #recent = new Set<string>();
   #older = new Set<string>();
 
-  constructor(redis: RedisClientOptions, key: string, closed: AbortSignal, options: FeedOptions) {
+  constructor(server: Server, key: string, closed: AbortSignal, options: FeedOptions) {
     this.position = options.after || START;
-    this.#connection = new Connection(redis);
+    this.#connection = new Connection(server, key);
     this.#key = key;
     this.#closed = closed;
     this.#follow = options.follow ?? true;

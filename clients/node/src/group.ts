@@ -6,6 +6,7 @@
  * are lost, repeated or answered `busy`.
  */
 import { newId } from './names';
+import { explainAge } from './old-daemon';
 import type { AnyReply } from './replies';
 import type { Request } from './requests';
 import { type Result, resultOf } from './result';
@@ -19,7 +20,7 @@ const UNREMEMBERED_REFUSALS = ['invalid', 'unknown_event', 'id_conflict'];
 export type BatchedReply = AnyReply & { truncated?: true };
 
 /** JSON would turn these into null, which the daemon reads as "no such field". */
-function refuseNonValues(this: Record<string, unknown>, name: string, value: unknown): unknown {
+export function refuseNonValues(this: Record<string, unknown>, name: string, value: unknown) {
   const original = this[name];
   const number = original instanceof Date ? original.getTime() : original;
   if (typeof number === 'number' && !Number.isFinite(number)) {
@@ -35,8 +36,9 @@ export class Call {
   readonly sizeBytes: number;
   reply: AnyReply = { status: 'silence', message: 'No reply came in time.' };
 
-  constructor(request: Request) {
+  constructor(request: Request, timeoutAt: Date) {
     this.request = { ...request, id: request.id ?? newId() };
+    if (request.deadline === 'timeout') this.request.deadline = timeoutAt.toISOString();
     this.json = JSON.stringify(this.request, refuseNonValues);
     this.sizeBytes = Buffer.byteLength(this.json);
     if (this.sizeBytes >= MAX_BATCH_BYTES) {
@@ -61,8 +63,9 @@ export class Group {
   latestPush = '';
   timer?: NodeJS.Timeout;
 
-  constructor(requests: Iterable<Request>) {
-    this.#calls = Array.from(requests, (request) => new Call(request));
+  constructor(requests: Iterable<Request>, timeoutMs: number) {
+    const timeoutAt = new Date(Date.now() + timeoutMs);
+    this.#calls = Array.from(requests, (request) => new Call(request, timeoutAt));
     this.open = new Set(this.#calls);
   }
 
@@ -117,7 +120,7 @@ export class Group {
         reply = { status: 'silence', message };
       }
     }
-    call.reply = reply;
+    call.reply = explainAge(call.request, reply);
     this.open.delete(call);
   }
 }

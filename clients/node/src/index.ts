@@ -1,9 +1,11 @@
 /** A client for headcount, which hands out limited things and never one too many. */
-export type { Cart } from './cart';
+export type { Cart, StoredCart } from './cart';
+export type { CartResult } from './cart-calls';
+export type { Line } from './cart-lines';
 export { Client, type ClientOptions } from './client';
 export type { Consumer, ConsumerOptions, FeedOptions, Gap } from './consumer';
 export { newId, userKey } from './names';
 export type * from './replies';
 export type * from './requests';
-export type { Outcome, Result } from './result';
+export { needsNewerDaemon, type Outcome, type Result } from './result';
 export { Sandbox } from './sandbox';

@@ -1,5 +1,8 @@
+// Made by ./dev generate from `headcount schema`. Do not edit.
 /** A method for each op. It takes the op's fields, and `undefined` leaves one out. */
-import type { AllReply, EraseReply, EventReply, RegistrationReply, Reply } from './replies';
+import type {
+  AllReply, AllSuccess, EventReply, EventSuccess, RegistrationReply, RegistrationSuccess,
+} from './replies';
 import type { Arguments, Op, Request } from './requests';
 import type { Result } from './result';
 
@@ -7,83 +10,69 @@ export abstract class Operations {
   /** Takes any request of the protocol. */
   abstract ask(request: Request): Promise<Result>;
 
-  #ask<R>(op: Op, fields: object): Promise<Result<R>> {
-    return this.ask({ ...fields, op } as Request) as Promise<Result<R>>;
+  #ask<R>(op: Op, fields: object): Promise<R> {
+    return this.ask({ ...fields, op } as Request) as Promise<R>;
   }
 
-  /** Takes places. The registration's name is the result's `id`. */
-  register(fields: Arguments<'register'>): Promise<Result<RegistrationReply>> {
+  /** Takes places. */
+  register(fields: Arguments<'register'>): Promise<Result<RegistrationReply, RegistrationSuccess>> {
     return this.#ask('register', fields);
   }
 
-  /** Takes places for a while. The registration's name is the result's `id`. */
-  hold(fields: Arguments<'hold'>): Promise<Result<RegistrationReply>> {
+  /** Takes places for a while. */
+  hold(fields: Arguments<'hold'>): Promise<Result<RegistrationReply, RegistrationSuccess>> {
     return this.#ask('hold', fields);
   }
 
   /** Turns a hold into a sale. */
-  confirm(fields: Arguments<'confirm'>): Promise<Result<RegistrationReply>> {
+  confirm(fields: Arguments<'confirm'>): Promise<Result<RegistrationReply, RegistrationSuccess>> {
     return this.#ask('confirm', fields);
   }
 
   /** Gives a hold more time. */
-  extend(fields: Arguments<'extend'>): Promise<Result<RegistrationReply>> {
+  extend(fields: Arguments<'extend'>): Promise<Result<RegistrationReply, RegistrationSuccess>> {
     return this.#ask('extend', fields);
   }
 
-  /** Abandons a checkout. It cannot undo a sale. */
-  release(fields: Arguments<'release'>): Promise<Result<RegistrationReply>> {
+  /** Abandons a checkout. */
+  release(fields: Arguments<'release'>): Promise<Result<RegistrationReply, RegistrationSuccess>> {
     return this.#ask('release', fields);
   }
 
   /** Gives back some or all places. */
-  cancel(fields: Arguments<'cancel'>): Promise<Result<RegistrationReply>> {
+  cancel(fields: Arguments<'cancel'>): Promise<Result<RegistrationReply, RegistrationSuccess>> {
     return this.#ask('cancel', fields);
   }
 
-  /** Changes a registration in place. */
-  change(fields: Arguments<'change'>): Promise<Result<RegistrationReply>> {
-    return this.#ask('change', fields);
-  }
-
-  /** Promotes a waiter or a lottery entry out of turn. */
-  admit(fields: Arguments<'admit'>): Promise<Result<RegistrationReply>> {
-    return this.#ask('admit', fields);
-  }
-
-  /** Uses a code, or checks a registration in. */
+  /** Checks a ticket in, or uses a code. */
   redeem(fields: Arguments<'redeem'>): Promise<Result<RegistrationReply>> {
     return this.#ask('redeem', fields);
   }
 
-  /** Undoes a check-in, or makes a redeemed code good again. */
+  /** Undoes a `redeem`. */
   unredeem(fields: Arguments<'unredeem'>): Promise<Result<RegistrationReply>> {
     return this.#ask('unredeem', fields);
   }
 
-  /** Records a delivery, a write-off or a stock take. */
-  restock(fields: Arguments<'restock'>): Promise<Result<EventReply>> {
+  /** Changes a registration in place. */
+  change(fields: Arguments<'change'>): Promise<Result<RegistrationReply, RegistrationSuccess>> {
+    return this.#ask('change', fields);
+  }
+
+  /** Promotes out of turn. */
+  admit(fields: Arguments<'admit'>): Promise<Result<RegistrationReply, RegistrationSuccess>> {
+    return this.#ask('admit', fields);
+  }
+
+  /** Records a delivery or a stock take. */
+  restock(fields: Arguments<'restock'>): Promise<Result<EventReply, EventSuccess>> {
     return this.#ask('restock', fields);
   }
 
-  /** Creates an event, or changes the settings that are named. */
-  setEvent(fields: Arguments<'set_event'>): Promise<Result<EventReply>> {
-    return this.#ask('set_event', fields);
-  }
-
-  /** Reads an event's settings and counts. */
-  getEvent(fields: Arguments<'get_event'>): Promise<Result<EventReply>> {
-    return this.#ask('get_event', fields);
-  }
-
   /** Reads a registration. */
-  getRegistration(fields: Arguments<'get_registration'>): Promise<Result<RegistrationReply>> {
+  getRegistration(fields: Arguments<'get_registration'>):
+      Promise<Result<RegistrationReply, RegistrationSuccess>> {
     return this.#ask('get_registration', fields);
-  }
-
-  /** Adds up to 1,000 codes to a pool. */
-  addCodes(fields: Arguments<'add_codes'>): Promise<Result<EventReply>> {
-    return this.#ask('add_codes', fields);
   }
 
   /** Reads a code. */
@@ -91,43 +80,63 @@ export abstract class Operations {
     return this.#ask('get_code', fields);
   }
 
-  /** Withdraws up to 1,000 free codes. */
-  voidCodes(fields: Arguments<'void_codes'>): Promise<Result<EventReply>> {
+  /** Reads settings and counts. */
+  getEvent(fields: Arguments<'get_event'>): Promise<Result<EventReply, EventSuccess>> {
+    return this.#ask('get_event', fields);
+  }
+
+  /** Creates or changes an event. */
+  setEvent(fields: Arguments<'set_event'>): Promise<Result<EventReply, EventSuccess>> {
+    return this.#ask('set_event', fields);
+  }
+
+  /** Fills a code pool. */
+  addCodes(fields: Arguments<'add_codes'>): Promise<Result<EventReply, EventSuccess>> {
+    return this.#ask('add_codes', fields);
+  }
+
+  /** Withdraws free codes. */
+  voidCodes(fields: Arguments<'void_codes'>): Promise<Result<EventReply, EventSuccess>> {
     return this.#ask('void_codes', fields);
   }
 
-  /** Draws a manual lottery. */
-  draw(fields: Arguments<'draw'>): Promise<Result<EventReply>> {
-    return this.#ask('draw', fields);
-  }
-
-  /** Adds one run of adjacent seats. */
-  addSeats(fields: Arguments<'add_seats'>): Promise<Result<EventReply>> {
+  /** Adds adjacent seats. */
+  addSeats(fields: Arguments<'add_seats'>): Promise<Result<EventReply, EventSuccess>> {
     return this.#ask('add_seats', fields);
   }
 
-  /** Takes seats off sale, or puts them back. */
-  blockSeats(fields: Arguments<'block_seats'>): Promise<Result<EventReply>> {
+  /** Takes seats off sale. */
+  blockSeats(fields: Arguments<'block_seats'>): Promise<Result<EventReply, EventSuccess>> {
     return this.#ask('block_seats', fields);
   }
 
-  /** Closes an event for good, and cancels its registrations. */
+  /** Takes seats out of the plan. */
+  removeSeats(fields: Arguments<'remove_seats'>): Promise<Result<EventReply, EventSuccess>> {
+    return this.#ask('remove_seats', fields);
+  }
+
+  /** Draws a lottery. */
+  draw(fields: Arguments<'draw'>): Promise<Result<EventReply, EventSuccess>> {
+    return this.#ask('draw', fields);
+  }
+
+  /** Closes an event for good. */
   cancelEvent(fields: Arguments<'cancel_event'>): Promise<Result<EventReply>> {
     return this.#ask('cancel_event', fields);
   }
 
-  /** Removes an event and all its rows. */
-  deleteEvent(fields: Arguments<'delete_event'>): Promise<Result<Reply>> {
+  /** Removes an event. */
+  deleteEvent(fields: Arguments<'delete_event'>): Promise<Result<EventReply, EventSuccess>> {
     return this.#ask('delete_event', fields);
   }
 
-  /** Removes a user and their data from an event. */
-  erase(fields: Arguments<'erase'>): Promise<Result<EraseReply>> {
+  /** Removes a user and their data. */
+  erase(fields: Arguments<'erase'>): Promise<Result<EventReply>> {
     return this.#ask('erase', fields);
   }
 
   /** Runs steps, all or nothing. */
-  all(fields: Arguments<'all'>): Promise<Result<AllReply>> {
+  all(fields: Arguments<'all'>): Promise<Result<AllReply, AllSuccess>> {
     return this.#ask('all', fields);
   }
 }

@@ -1,23 +1,30 @@
+// Made by ./dev generate from `headcount schema`. Do not edit.
 /** What the daemon sends. Times are RFC 3339. */
 import type { State } from './requests';
 
-export type Status =
-  | State | 'ok' | 'free' | 'issued' | 'redeemed' | 'already_redeemed' | 'void'
-  | 'invalid' | 'unknown_event' | 'id_conflict' | 'too_late' | 'unknown_registration'
-  | 'unknown_code' | 'wrong_state' | 'too_many' | 'not_open' | 'closed' | 'user_limit'
-  | 'code_taken' | 'in_use' | 'seat_taken' | 'leaves_lone_seat' | 'full' | 'busy' | 'error'
-  // The client's own, for a reply that never came.
-  | 'silence';
+/** `T`, in which the fields `K` are certain. */
+type With<T, K extends keyof T> = T & Required<Pick<T, K>>;
+/** Lets the fields that only `T` has be read from a union of `T` and `Other`. */
+type Lacking<T, Other> = { [K in Exclude<keyof T, keyof Other>]?: never };
+
+/** 'silence' is the client's own, for a reply that never came. */
+export type Status = 'ok' | 'confirmed' | 'held' | 'waiting' | 'cancelled' | 'expired' | 'entered'
+  | 'free' | 'issued' | 'redeemed' | 'void' | 'already_redeemed' | 'invalid' | 'unknown_event'
+  | 'id_conflict' | 'too_late' | 'unknown_registration' | 'unknown_code' | 'wrong_state'
+  | 'too_many' | 'not_open' | 'closed' | 'user_limit' | 'code_taken' | 'in_use' | 'seat_taken'
+  | 'leaves_lone_seat' | 'full' | 'busy' | 'error' | 'silence';
 
 export interface Reply {
   id?: string | null;
   event?: string;
   status: Status;
   replayed?: true;
+  truncated?: true;
   message?: string;
   field?: string;
   state?: State;
   option?: string;
+  step?: number;
   available?: number | null;
   room?: number | null;
   opens_at?: string | null;
@@ -47,37 +54,22 @@ export interface RegistrationReply extends Reply, Registration {
 }
 
 export interface Option {
+  available: number | null;
+  room: number | null;
+  confirmed: number;
+  held: number;
   capacity: number | null;
   reserved: number;
   reserved_until: string | null;
   opens_at: string | null;
   closes_at: string | null;
   max_per_user: number | null;
-  confirmed: number;
-  held: number;
-  available: number | null;
-  room: number | null;
 }
 
 export interface EventReply extends Reply {
-  capacity?: number | null;
+  redeemed?: number;
   options?: Record<string, Option>;
-  closes_at?: string | null;
-  changes_until?: string | null;
-  hold_seconds?: number;
-  waitlist?: boolean;
-  waitlist_order?: 'strict' | 'fill';
-  offer_seconds?: number;
-  promote_until?: string | null;
-  codes?: boolean;
-  codes_expire_at?: string | null;
-  entries_until?: string | null;
-  draw?: 'auto' | 'manual';
-  /** The setting, or in a refusal of `block_seats` those that are taken. */
   seats?: boolean | string[];
-  no_lone_seats?: boolean;
-  case_sensitive?: boolean;
-  recount?: boolean;
   confirmed?: number;
   held?: number;
   waiting?: number;
@@ -90,47 +82,72 @@ export interface EventReply extends Reply {
   duplicates?: number;
   case_duplicates?: number;
   voided?: number;
-}
-
-export interface EraseReply extends Reply {
   erased?: number;
+  capacity?: number | null;
+  closes_at?: string | null;
+  codes_expire_at?: string | null;
+  hold_seconds?: number;
+  offer_seconds?: number;
+  waitlist?: boolean;
+  waitlist_order?: 'strict' | 'fill';
+  codes?: boolean;
+  case_sensitive?: boolean;
+  recount?: boolean;
+  changes_until?: string | null;
+  promote_until?: string | null;
+  entries_until?: string | null;
+  draw?: 'auto' | 'manual';
+  no_lone_seats?: boolean;
 }
 
-/** A refusal has the fields of the step that was refused. */
-export interface AllReply<StepReply = RegistrationReply | EventReply> extends RegistrationReply {
-  steps?: StepReply[];
-  step?: number;
+export interface AllReply<S = StepReply> extends RegistrationReply {
+  steps?: S[];
   lapsed?: number[];
+  refused_steps?: number[];
 }
-
-export type AnyReply = RegistrationReply | EventReply | EraseReply | AllReply;
 
 export interface Notice extends Registration {
-  type: 'expired' | 'promoted' | 'cancelled';
   event: string;
-  status: State;
-  registration: string;
   available: number | null;
+  registration: string;
+  quantity: number;
+  type: 'expired' | 'promoted' | 'cancelled';
+  status: State;
   notice: string;
   at: string;
 }
 
-interface ChangeOfAnyType {
+export interface AnyChange {
   event: string;
+  available: number | null;
+  registration?: string;
+  quantity?: number;
+  options?: string[];
+  type: 'registration' | 'event' | 'code';
+  status?: State;
+  at: string;
   number: number;
   cause: string;
   request?: string;
-  at: string;
-  available: number | null;
-}
-
-export interface RegistrationChange extends ChangeOfAnyType {
-  type: 'registration';
-  registration: string;
-  status: State;
   was?: State;
-  quantity: number;
-  options: string[];
 }
 
-export type Change = RegistrationChange | (ChangeOfAnyType & { type: 'event' | 'code' });
+export type RegistrationSuccess = With<RegistrationReply, 'event' | 'status' | 'registration'
+  | 'quantity'>;
+export type EventSuccess = With<EventReply, 'event' | 'status' | 'available' | 'room' | 'redeemed'
+  | 'options' | 'confirmed' | 'held' | 'waiting' | 'entered' | 'last_change' | 'capacity'
+  | 'max_per_user' | 'opens_at' | 'closes_at' | 'codes_expire_at' | 'hold_seconds' | 'offer_seconds'
+  | 'waitlist' | 'waitlist_order' | 'codes' | 'case_sensitive' | 'recount' | 'changes_until'
+  | 'promote_until' | 'entries_until' | 'draw' | 'seats' | 'no_lone_seats'>;
+
+export type AllSuccess<S = StepReply> = AllReply<S> & { steps: [S, ...S[]] };
+export interface RegistrationStepReply
+  extends AllReply<StepReply>, Lacking<EventReply, AllReply<never>> {}
+export interface EventStepReply extends EventReply, Lacking<AllReply<never>, EventReply> {}
+export type StepReply = RegistrationStepReply | EventStepReply;
+export type EraseReply = EventReply;
+export type AnyReply = RegistrationReply | EventReply | AllReply;
+
+export type RegistrationChange =
+  With<AnyChange, 'registration' | 'status' | 'quantity' | 'options'> & { type: 'registration' };
+export type Change = RegistrationChange | (AnyChange & { type: 'event' | 'code' });

@@ -1,27 +1,27 @@
+// Made by ./dev generate from `headcount schema`. Do not edit.
 /** The fields of each op, under the protocol's own names. */
 
 export type Name = string | number;
-export type Names = Name | readonly Name[];
-export type Limit = number | 'unlimited';
 /** A Date, RFC 3339 or Unix seconds (not milliseconds). 'never' clears a setting. */
 export type Time = Date | string | number;
-export type State = 'confirmed' | 'held' | 'waiting' | 'entered' | 'cancelled' | 'expired';
-export type Rule = 'window' | 'line' | 'user_limit';
+export type Names = Name | readonly Name[];
+export type Limit = number | 'unlimited';
+export type State = 'confirmed' | 'held' | 'waiting' | 'cancelled' | 'expired' | 'entered';
+export type States = State | readonly State[];
+export type Rule = 'window' | 'line' | 'user_limit' | 'lone_seats';
 export type Override = Rule | readonly Rule[];
+export type OptionChanges = Record<string, Limit | OptionSettings>;
 
-/** What any request may have, but no step. */
-export interface Envelope {
-  id?: Name;
-  deadline?: Time;
+export interface OnlyIf {
+  state?: States;
+  user?: Name;
+  quantity?: number;
+  redeemed?: number;
+  options?: Names;
 }
 
-export interface EventFields {
-  event: Name;
-}
-
-export interface RegistrationFields extends EventFields {
-  registration: Name;
-  only_if?: { state?: State | readonly State[]; user?: Name };
+export interface EventOnlyIf {
+  last_change?: number;
 }
 
 export interface OptionSettings {
@@ -33,112 +33,263 @@ export interface OptionSettings {
   max_per_user?: Limit;
 }
 
-export interface SetEventFields extends EventFields {
-  capacity?: Limit;
-  options?: Record<string, Limit | OptionSettings>;
+export interface RegisterFields {
+  event: Name;
+  user?: Name;
+  code?: Name;
+  quantity?: number;
+  min_quantity?: number;
+  wait?: boolean;
+  data?: unknown;
+  options?: Names;
+  override?: Override;
+  priority?: number;
+  seats?: Names;
+  together?: boolean;
+}
+
+export interface HoldFields {
+  event: Name;
+  user?: Name;
+  code?: Name;
+  quantity?: number;
+  min_quantity?: number;
+  seconds?: number;
+  wait?: boolean;
+  data?: unknown;
+  options?: Names;
+  override?: Override;
+  priority?: number;
+  seats?: Names;
+  together?: boolean;
+}
+
+export interface ConfirmFields {
+  event: Name;
+  registration: Name;
+  quantity?: number;
+  late?: boolean;
+  only_if?: OnlyIf;
+  override?: Override;
+}
+
+export interface ExtendFields {
+  event: Name;
+  registration: Name;
+  seconds?: number;
+  only_if?: OnlyIf;
+}
+
+export interface ReleaseFields {
+  event: Name;
+  registration: Name;
+  only_if?: OnlyIf;
+}
+
+export interface CancelFields {
+  event: Name;
+  registration: Name;
+  quantity?: number;
+  keep?: number;
+  codes?: Names;
+  only_if?: OnlyIf;
+  reuse?: boolean;
+  seats?: Names;
+}
+
+export interface RedeemFields {
+  event: Name;
+  registration?: Name;
+  user?: Name;
+  code?: Name;
+  quantity?: number;
+  only_if?: OnlyIf;
+}
+
+export interface UnredeemFields {
+  event: Name;
+  registration?: Name;
+  code?: Name;
+  quantity?: number;
+  only_if?: OnlyIf;
+}
+
+export interface ChangeFields {
+  event: Name;
+  registration: Name;
+  user?: Name;
+  quantity?: number;
+  data?: unknown;
+  options?: Names;
+  wait?: boolean;
+  only_if?: OnlyIf;
+  override?: Override;
+  replace_codes?: Names;
+  seats?: Names;
+  together?: boolean;
+  add?: number;
+}
+
+export interface AdmitFields {
+  event: Name;
+  registration: Name;
+  only_if?: OnlyIf;
+}
+
+export interface RestockFields {
+  event: Name;
+  producer?: Name;
+  quantity?: number;
+  options?: Names;
+  on_hand?: number;
+  only_free?: boolean;
+  create?: boolean;
+  on_shelf?: number;
+  skip_unchanged?: boolean;
+  only_if?: EventOnlyIf;
+}
+
+export interface GetRegistrationFields {
+  event: Name;
+  registration: Name;
+  only_if?: OnlyIf;
+}
+
+export interface GetCodeFields {
+  event: Name;
+  code: Name;
+}
+
+export interface GetEventFields {
+  event: Name;
+}
+
+export interface SetEventFields {
+  event: Name;
+  options?: OptionChanges;
   remove_options?: Names;
+  capacity?: Limit;
   max_per_user?: Limit;
   opens_at?: Time;
   closes_at?: Time;
-  changes_until?: Time;
+  codes_expire_at?: Time;
   hold_seconds?: number;
+  offer_seconds?: number;
   waitlist?: boolean;
   waitlist_order?: 'strict' | 'fill';
-  offer_seconds?: number;
-  promote_until?: Time;
   codes?: boolean;
-  codes_expire_at?: Time;
+  case_sensitive?: boolean;
+  recount?: boolean;
+  changes_until?: Time;
+  promote_until?: Time;
   entries_until?: Time;
   draw?: 'auto' | 'manual';
   seats?: boolean;
   no_lone_seats?: boolean;
-  case_sensitive?: boolean;
-  recount?: boolean;
 }
 
-export interface RegisterFields extends EventFields {
-  user?: Name;
-  quantity?: number;
-  min_quantity?: number;
-  options?: Names;
-  data?: unknown;
-  wait?: boolean;
-  code?: Name;
-  seats?: Names;
-  together?: boolean;
-  priority?: number;
-  override?: Override;
+export interface AddCodesFields {
+  event: Name;
+  codes: Names;
+  expires_at?: Time;
 }
 
-export interface HoldFields extends RegisterFields {
-  seconds?: number;
+export interface VoidCodesFields {
+  event: Name;
+  codes: Names;
 }
 
-export interface ConfirmFields extends RegistrationFields {
-  quantity?: number;
-  late?: boolean;
-  override?: Override;
+export interface AddSeatsFields {
+  event: Name;
+  row?: Name;
+  labels?: Names;
+  from?: number;
+  to?: number;
+  option?: Name;
+  after?: Name;
 }
 
-export interface CancelFields extends RegistrationFields {
-  keep?: number;
-  codes?: Names;
-  seats?: Names;
-  reuse?: boolean;
+export interface BlockSeatsFields {
+  event: Name;
+  seats: Names;
+  blocked?: boolean;
 }
 
-export interface ChangeFields extends RegistrationFields {
-  quantity?: number;
-  options?: Names;
-  user?: Name;
-  data?: unknown;
-  replace_codes?: Names;
-  seats?: Names;
-  together?: boolean;
-  wait?: boolean;
-  override?: Override;
+export interface RemoveSeatsFields {
+  event: Name;
+  seats: Names;
 }
 
-export type RedeemFields =
-  | (EventFields & { code: Name; user?: Name })
-  | (RegistrationFields & { quantity?: number });
+export interface DrawFields {
+  event: Name;
+  seed: Name;
+}
 
-export type RestockFields =
-  EventFields & { producer?: Name; only_free?: boolean; create?: boolean } &
-  ({ quantity: number; options?: Names } | { on_hand: number });
+export interface CancelEventFields {
+  event: Name;
+}
 
-export type AddSeatsFields =
-  EventFields & { row: Name; option?: Name } & ({ labels: Names } | { from: number; to: number });
+export interface DeleteEventFields {
+  event: Name;
+  force?: boolean;
+}
 
-/** The ops that may also be steps. */
+export interface EraseFields {
+  event: Name;
+  user: Name;
+  cancel?: boolean;
+  withdraw?: boolean;
+}
+
+export interface AllFields {
+  steps: readonly Step[];
+}
+
 export interface StepFields {
   register: RegisterFields;
   hold: HoldFields;
   confirm: ConfirmFields;
-  extend: RegistrationFields & { seconds?: number };
-  release: RegistrationFields;
+  extend: ExtendFields;
+  release: ReleaseFields;
   cancel: CancelFields;
-  change: ChangeFields;
-  admit: RegistrationFields;
   redeem: RedeemFields;
-  unredeem: Omit<RedeemFields, 'user'>;
+  unredeem: UnredeemFields;
+  change: ChangeFields;
+  admit: AdmitFields;
   restock: RestockFields;
+  get_registration: GetRegistrationFields;
+  block_seats: BlockSeatsFields;
 }
 
 export interface Fields extends StepFields {
+  get_code: GetCodeFields;
+  get_event: GetEventFields;
   set_event: SetEventFields;
-  get_event: EventFields;
-  get_registration: RegistrationFields;
-  add_codes: EventFields & { codes: Names; expires_at?: Time };
-  get_code: EventFields & { code: Name };
-  void_codes: EventFields & { codes: Names };
-  draw: EventFields & { seed: Name };
+  add_codes: AddCodesFields;
+  void_codes: VoidCodesFields;
   add_seats: AddSeatsFields;
-  block_seats: EventFields & { seats: Names; blocked?: boolean };
-  cancel_event: EventFields;
-  delete_event: EventFields & { force?: boolean };
-  erase: EventFields & { user: Name; cancel?: boolean };
-  all: { steps: readonly Step[] };
+  remove_seats: RemoveSeatsFields;
+  draw: DrawFields;
+  cancel_event: CancelEventFields;
+  delete_event: DeleteEventFields;
+  erase: EraseFields;
+  all: AllFields;
+}
+
+/** What any request may have, but no step. */
+export interface Envelope {
+  id?: Name;
+  /** 'timeout' is the time at which the call gives up. */
+  deadline?: Time;
+}
+
+export interface EventFields {
+  event: Name;
+}
+
+export interface RegistrationFields extends EventFields {
+  registration: Name;
+  only_if?: OnlyIf;
 }
 
 export type Op = keyof Fields;

@@ -1,4 +1,5 @@
 /** What became of a request. */
+import { TOO_OLD } from './old-daemon';
 import type { AnyReply, Status } from './replies';
 import type { Name, Request } from './requests';
 
@@ -11,10 +12,7 @@ import type { Name, Request } from './requests';
  */
 export type Outcome = 'success' | 'refusal' | 'lapsed' | 'undecided';
 
-export interface Result<R = AnyReply> {
-  /** True only for a success. */
-  ok: boolean;
-  outcome: Outcome;
+interface AnyResult<R> {
   id: string;
   /** The reply's, except that a lapsed `all` is `lapsed` and not `ok`. */
   status: Status | 'lapsed';
@@ -22,6 +20,11 @@ export interface Result<R = AnyReply> {
   reply: R;
   request: Request & { id: Name };
 }
+
+/** `ok` is true only for a success, whose reply `S` has more fields that are certain. */
+export type Result<R = AnyReply, S = R> =
+  | (AnyResult<S> & { ok: true; outcome: 'success' })
+  | (AnyResult<R> & { ok: false; outcome: Exclude<Outcome, 'success'> });
 
 const UNDECIDED_STATUSES = ['silence', 'busy', 'error'];
 const ENDED_STATUSES = ['expired', 'cancelled'];
@@ -39,8 +42,15 @@ function outcomeOf(op: string, status: string, reply: AnyReply): Outcome {
   return hasLapsed(op, status) ? 'lapsed' : 'success';
 }
 
+export function needsNewerDaemon({ reply }: { reply: { message?: string } }): boolean {
+  return reply.message?.startsWith(TOO_OLD) ?? false;
+}
+
 export function resultOf(request: Result['request'], reply: AnyReply): Result {
   const status = 'lapsed' in reply ? 'lapsed' : reply.status;
   const outcome = outcomeOf(request.op ?? 'register', status, reply);
-  return { ok: outcome === 'success', outcome, id: String(request.id), status, reply, request };
+  const fields = { id: String(request.id), status, reply, request } as const;
+  return outcome === 'success'
+    ? { ok: true, outcome, ...fields }
+    : { ok: false, outcome, ...fields };
 }

@@ -6,12 +6,12 @@
  * earlier call that had the same request id.
  */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RedisClientOptions } from 'redis';
 
 import { BLOCK_MS, Connection, PAUSE_MS } from './connection';
 import {
   type BatchedReply, type Call, type Group, MAX_BATCH_BYTES, MAX_BATCH_REQUESTS,
 } from './group';
+import type { Server } from './link';
 import { newId } from './names';
 import type { Result } from './result';
 
@@ -43,11 +43,11 @@ export class Sender {
   #isPopping = false;
   #hasPopFailed = false;
 
-  constructor(options: RedisClientOptions, prefix: string) {
+  constructor(server: Server, prefix: string) {
     this.#requestsKey = `${prefix}:requests`;
     this.#replyKey = `${prefix}:reply:${newId()}`;
-    this.#pushing = new Connection(options);
-    this.#popping = new Connection(options);
+    this.#pushing = new Connection(server, this.#requestsKey);
+    this.#popping = new Connection(server, this.#replyKey);
   }
 
   send(group: Group, timeoutMs: number): Promise<Result[]> {

@@ -9,10 +9,11 @@ import redis.asyncio
 
 from .calls import Calls, retry_waits
 from .cart import Cart
+from .cart_calls import CartState
 from .connection import BLOCK_S, PAUSE_S, may_have_run, stale_pool, url_options
 from .group import Group
 from .operations import Operations
-from .protocol import Change, Notice, Request
+from .protocol import Change, Name, Notice, Request
 from .result import Result
 from .stream import PAGE_ENTRIES, Gap, Stream, T
 
@@ -54,7 +55,7 @@ class AsyncClient(Operations[PendingResult]):
         if self._closed.is_set():
             raise RuntimeError("the client is closed")
         ended: asyncio.Future[None] = asyncio.Future()
-        group = Group(requests, lambda: ended.set_result(None))
+        group = Group(requests, self._timeout_s, lambda: ended.set_result(None))
         try:
             for wait_s in retry_waits(self._timeout_s):
                 self._calls.queue(group)
@@ -65,8 +66,9 @@ class AsyncClient(Operations[PendingResult]):
             self._calls.close(group)
         return group.results
 
-    def cart(self, id: str | None = None, lines: Iterable[Request] = ()) -> Cart[PendingResult]:
-        return Cart(self, id, lines)
+    def cart(self, id: Name | None = None, lines: Iterable[Request] = (),
+             state: CartState | None = None) -> Cart[PendingResult]:
+        return Cart(self, id, lines, state)
 
     def notices(self, after: str | None = None, *, follow: bool = True) -> "AsyncConsumer[Notice]":
         """The notices after a saved position, or else from the oldest."""

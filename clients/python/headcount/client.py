@@ -9,10 +9,11 @@ import redis
 
 from .calls import Calls, retry_waits
 from .cart import Cart
+from .cart_calls import CartState
 from .connection import BLOCK_S, PAUSE_S, may_have_run, stale_pool, url_options
 from .group import Group
 from .operations import Operations
-from .protocol import Change, Notice, Request
+from .protocol import Change, Name, Notice, Request
 from .result import Result
 from .stream import PAGE_ENTRIES, Gap, Stream, T
 
@@ -53,7 +54,7 @@ class Client(Operations[Result]):
         if self._closed.is_set():
             raise RuntimeError("the client is closed")
         ended = threading.Event()
-        group = Group(requests, ended.set)
+        group = Group(requests, self._timeout_s, ended.set)
         sender = self._sender()
         try:
             for wait_s in retry_waits(self._timeout_s):
@@ -64,8 +65,9 @@ class Client(Operations[Result]):
             sender.forget(group)
         return group.results
 
-    def cart(self, id: str | None = None, lines: Iterable[Request] = ()) -> Cart[Result]:
-        return Cart(self, id, lines)
+    def cart(self, id: Name | None = None, lines: Iterable[Request] = (),
+             state: CartState | None = None) -> Cart[Result]:
+        return Cart(self, id, lines, state)
 
     def notices(self, after: str | None = None, *, follow: bool = True) -> "Consumer[Notice]":
         """The notices after a saved position, or else from the oldest."""

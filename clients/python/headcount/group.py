@@ -6,11 +6,14 @@ lost, repeated or answered `busy`.
 """
 
 import json
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from datetime import datetime
+from uuid import UUID
 
 from .names import new_id
+from .old_daemon import explain_age
 from .protocol import Reply, Request
 from .result import Result
 
@@ -22,7 +25,9 @@ MAX_BATCH_BYTES = 1023 * 1024
 UNREMEMBERED_REFUSALS = frozenset({"invalid", "unknown_event", "id_conflict"})
 
 
-def encode_time(value: object) -> str:
+def encode_value(value: object) -> str:
+    if isinstance(value, UUID):
+        return str(value)
     if isinstance(value, datetime):
         return value.isoformat()
     raise TypeError(f"a request cannot hold a {type(value).__name__}")
@@ -31,17 +36,19 @@ def encode_time(value: object) -> str:
 class Call:
     """One request, and its result so far."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, timeout_at_s: float) -> None:
         request = {name: value for name, value in request.items() if value is not None}
         request.setdefault("id", new_id())
+        if request.get("deadline") == "timeout":
+            request["deadline"] = timeout_at_s
         self.json = json.dumps(request, ensure_ascii=False, allow_nan=False, separators=(",", ":"),
-                               default=encode_time).encode()
+                               default=encode_value).encode()
         if len(self.json) >= MAX_BATCH_BYTES:
             raise ValueError("a request must be smaller than 1,023 KiB")
         self.result = Result({"status": "silence", "message": "No reply came in time."}, request)
 
     def note(self, reply: Reply) -> None:
-        self.result = Result(reply, self.result.request)
+        self.result = Result(explain_age(self.result.request, reply), self.result.request)
 
     def may_yet_succeed(self, reply: Reply) -> bool:
         """Whether another push could take effect in spite of this reply."""
@@ -52,8 +59,10 @@ class Call:
 class Group:
     """`on_end` is called when every result is final."""
 
-    def __init__(self, requests: Iterable[Request], on_end: Callable[[], object]) -> None:
-        self._calls = [Call(request) for request in requests]
+    def __init__(self, requests: Iterable[Request], timeout_s: float,
+                 on_end: Callable[[], object]) -> None:
+        timeout_at_s = round(time.time() + timeout_s, 3)
+        self._calls = [Call(request, timeout_at_s) for request in requests]
         self.open = OrderedDict.fromkeys(self._calls)
         self.on_end = on_end
         self.has_ended = False

@@ -18,7 +18,7 @@ def new_id() -> str:
                          | variant << 62 | secrets.randbits(62)))
 
 
-def user_key(user: str | int, *, case_sensitive: bool = False) -> str:
+def user_key(user: str | int | uuid.UUID, *, case_sensitive: bool = False) -> str:
     """What the column `user_key` of headcount_roster holds for this user."""
     trimmed = str(user).strip(SPACES)
     if case_sensitive:

@@ -1,24 +1,35 @@
+# Made by ./dev generate from `headcount schema`. Do not edit.
 """The shapes of the protocol's messages. Times in replies, notices and changes are RFC 3339."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, Required, TypedDict
+from uuid import UUID
 
 Request = Mapping[str, Any]
 
-Name = str | int
+Name = str | int | UUID
+# A datetime with a time zone, RFC 3339 or Unix seconds. "never" clears a setting, and as a
+# deadline, "timeout" is the time at which the call gives up.
+Time = datetime | str | float
 Names = Name | Sequence[Name]
 Limit = int | Literal["unlimited"]
-# A datetime with a time zone, RFC 3339 or Unix seconds. "never" clears a setting.
-Time = datetime | str | float
-State = Literal["confirmed", "held", "waiting", "entered", "cancelled", "expired"]
-Rule = Literal["window", "line", "user_limit"]
+State = Literal["confirmed", "held", "waiting", "cancelled", "expired", "entered"]
+States = State | Sequence[State]
+Rule = Literal["window", "line", "user_limit", "lone_seats"]
 Override = Rule | Sequence[Rule]
 
 
 class OnlyIf(TypedDict, total=False):
-    state: State | Sequence[State]
+    state: States
     user: Name
+    quantity: int
+    redeemed: int
+    options: Names
+
+
+class EventOnlyIf(TypedDict, total=False):
+    last_change: int
 
 
 class OptionSettings(TypedDict, total=False):
@@ -30,90 +41,104 @@ class OptionSettings(TypedDict, total=False):
     max_per_user: Limit
 
 
-class RegistrationFields(TypedDict, total=False):
-    event: str
-    registration: str
-    user: str
-    quantity: int
-    options: Any  # A registration's is a list of names. An event's is a dict, by name.
-    data: Any
-    available: int | None
-    expires_at: str
-    position: int
-    priority: int
-    wants: list[str]
-    codes: Any  # A registration's is a list of codes. An event's is a bool.
-    seats: Any  # Likewise.
-    redeemed: int
-    redeemed_at: str
+OptionChanges = Mapping[str, Limit | OptionSettings]
 
 
-class EventFields(TypedDict, total=False):
-    capacity: int | None
-    max_per_user: int | None
-    opens_at: str | None
-    closes_at: str | None
-    changes_until: str | None
-    hold_seconds: int
-    waitlist: bool
-    waitlist_order: Literal["strict", "fill"]
-    offer_seconds: int
-    promote_until: str | None
-    codes_expire_at: str | None
-    entries_until: str | None
-    draw: Literal["auto", "manual"]
-    no_lone_seats: bool
-    case_sensitive: bool
-    recount: bool
-    confirmed: int
-    held: int
-    waiting: int
-    entered: int
-    room: int | None
-    last_change: int
-    cancelled: bool
-    entries_digest: str
-    seed: str
-
-
-class Reply(RegistrationFields, EventFields, total=False):
+class Reply(TypedDict, total=False):
     id: str
+    event: str
     status: Required[str]
     replayed: bool
+    truncated: bool
     message: str
     field: str
     state: State
     option: str
+    step: int
+    available: int | None
+    room: int | None
+    opens_at: str | None
+    max_per_user: int | None
+    registration: str
+    user: str
+    quantity: int
+    options: Any
+    data: Any
+    expires_at: str
+    position: int
+    priority: int
+    wants: list[str]
+    codes: Any
+    seats: Any
+    redeemed: int
+    redeemed_at: str
+    code: str
     registrations: list[str]
     most_together: int
-    code: str
+    steps: list["Reply"]
+    lapsed: list[int]
+    refused_steps: list[int]
+    confirmed: int
+    held: int
+    waiting: int
+    entered: int
+    last_change: int
+    cancelled: bool
+    entries_digest: str
+    seed: str
     added: int
     duplicates: int
     case_duplicates: int
     voided: int
     erased: int
-    step: int
-    steps: list["Reply"]
-    lapsed: list[int]
+    capacity: int | None
+    closes_at: str | None
+    codes_expire_at: str | None
+    hold_seconds: int
+    offer_seconds: int
+    waitlist: bool
+    waitlist_order: Literal["strict", "fill"]
+    case_sensitive: bool
+    recount: bool
+    changes_until: str | None
+    promote_until: str | None
+    entries_until: str | None
+    draw: Literal["auto", "manual"]
+    no_lone_seats: bool
 
 
-class Notice(RegistrationFields):
-    type: Literal["expired", "promoted", "cancelled"]
-    status: State
-    notice: str
-    at: str
+class Notice(TypedDict, total=False):
+    event: Required[str]
+    available: Required[int | None]
+    registration: Required[str]
+    user: str
+    quantity: Required[int]
+    options: list[str]
+    data: Any
+    expires_at: str
+    position: int
+    priority: int
+    wants: list[str]
+    codes: list[str]
+    seats: list[str]
+    redeemed: int
+    redeemed_at: str
+    type: Required[Literal["expired", "promoted", "cancelled"]]
+    status: Required[State]
+    notice: Required[str]
+    at: Required[str]
 
 
 class Change(TypedDict, total=False):
     event: Required[str]
-    number: Required[int]
-    type: Required[Literal["registration", "event", "code"]]
-    cause: Required[str]
-    at: Required[str]
-    request: str
-    available: int | None
+    available: Required[int | None]
     registration: str
-    status: State
-    was: State
     quantity: int
     options: list[str]
+    type: Required[Literal["registration", "event", "code"]]
+    status: State
+    at: Required[str]
+    number: Required[int]
+    cause: Required[str]
+    request: str
+    was: State

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from .old_daemon import TOO_OLD
 from .protocol import Reply, Request
 
 UNDECIDED_STATUSES = frozenset({"silence", "busy", "error"})
@@ -28,6 +29,9 @@ class Result:
 
     reply: Reply
     request: Request = field(repr=False)
+    # From a cart: by line, the places that it has now; or the refused lines' indexes.
+    places: list[int] = field(default_factory=list, repr=False)
+    refused_lines: list[int] = field(default_factory=list, repr=False)
 
     @property
     def id(self) -> str:
@@ -55,6 +59,10 @@ class Result:
     @property
     def ok(self) -> bool:
         return self.outcome is Outcome.SUCCESS
+
+    @property
+    def needs_newer_daemon(self) -> bool:
+        return self.reply.get("message", "").startswith(TOO_OLD)
 
     def __bool__(self) -> bool:
         return self.ok
