@@ -72,12 +72,29 @@ static bool is_console_id(const char *id)
            strspn(id + strlen(ID_START), "0123456789abcdef") == ID_DIGITS;
 }
 
+static bool has_known_op(const cJSON *request)
+{
+    return is_among(member_text(request, "op"), OPS, COUNT_OF(OPS), strcmp);
+}
+
+/* An `all` may be made of them. */
+static bool may_send(const cJSON *request)
+{
+    if (!text_equals(member_text(request, "op"), "all"))
+        return has_known_op(request);
+    const cJSON *steps = member(request, "steps");
+    for (const cJSON *step = steps ? steps->child : NULL; step; step = step->next)
+        if (!has_known_op(step))
+            return false;
+    return cJSON_GetArraySize(steps) > 0;
+}
+
 static bool check_change(const Change *change, const cJSON *object, Problem *problem)
 {
     if (!is_console_id(change->id))
         return problem_set(problem, "The id must be " ID_START " and %d hexadecimal digits.",
                            ID_DIGITS);
-    if (!change->op || !is_among(change->op, OPS, COUNT_OF(OPS), strcmp))
+    if (!may_send(object))
         return problem_set(problem, "The console does not send that op.");
     if (member(object, "reply_to") || member(object, "deadline"))
         return problem_set(problem, "The console sets reply_to and deadline itself.");
@@ -92,9 +109,10 @@ bool input_read_change(Change *change, Arena *arena, Span body, Problem *problem
         cJSON_Delete(object);
         return problem_set(problem, "A change must be a JSON object of a usual size.");
     }
+    const cJSON *first_step = cJSON_GetArrayItem(member(object, "steps"), 0);
     *change = (Change){copy_text(arena, object, "id"),
                        copy_text(arena, object, "op"),
-                       copy_text(arena, object, "event"),
+                       copy_text(arena, first_step ? first_step : object, "event"),
                        {body.bytes + 1, body.length - 1}};
     bool ok = check_change(change, object, problem);
     cJSON_Delete(object);

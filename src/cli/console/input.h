@@ -22,8 +22,8 @@ const char *input_read_text(Arena *arena, Span body, const char *key);
 typedef struct {
     const char *id; /* The page chooses it, so that a repeat takes effect once. */
     const char *op;
-    const char *event;
-    Span members; /* The body after its opening brace. */
+    const char *event; /* For an `all`, that of its first step. */
+    Span members;      /* The body after its opening brace. */
 } Change;
 
 bool input_read_change(Change *change, Arena *arena, Span body, Problem *problem);

@@ -86,7 +86,7 @@ function newId() {
 /**
  * Has the daemon decide a request, and throws a Refusal unless it succeeds. Until its reply has
  * come, the same request keeps the same id, even across a reload, and so takes effect once.
- * @param {{op: string, event: string} & Record<string, unknown>} request
+ * @param {{op: string} & Record<string, unknown>} request
  * @returns {Promise<Reply>}
  */
 export async function send(request) {
@@ -106,7 +106,7 @@ export async function send(request) {
   });
   sessionStorage.removeItem(UNANSWERED);
   dispatchEvent(new Event(CHANGED));
-  if (reply.message) throw refusalOf(reply, 'only_if' in request);
+  if (reply.message) throw refusalOf(reply, text.includes('"only_if":'));
   return reply;
 }
 

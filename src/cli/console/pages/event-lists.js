@@ -76,7 +76,7 @@ export async function registrationsTab(eventPage) {
   const extra = current().seats ? 'seat' : current().codes ? 'code' : 'detail';
   return h('section', { class: 'card' },
     h('div', { class: 'tools' },
-      searchBox(page, `Search by person, registration or ${extra}`, refresh),
+      searchBox(page, `Search by person, name or ${extra}`, refresh),
       filter(page, 'status', 'State', STATE_FILTERS, refresh),
       options.length > 0 &&
         filter(page, 'option', 'Option', [['', 'Every option'], ...options], refresh)),
@@ -85,7 +85,7 @@ export async function registrationsTab(eventPage) {
 
 /** @param {EventPage} eventPage */
 export async function lineTab(eventPage) {
-  const { page, name } = eventPage;
+  const { page, name, current } = eventPage;
   const list = await liveList(eventPage, 'line', ({ rows, ahead }) => [
     rows.length ? table([
       ['Registration', (row) => registrationLink(name, row.name), 'main'],
@@ -95,7 +95,7 @@ export async function lineTab(eventPage) {
       rows.some((row) => row.wants ?? row.options) &&
         ['Waits for', (row) => names(row.wants ?? row.options).join(', ')],
       ['Made', (row) => moment(row.created_at), 'time'],
-      ['', (row) => changeButton('Admit', () => admit(name, row), 'quiet'), 'buttons'],
+      ['', (row) => changeButton('Admit', () => admit(current(), row), 'quiet'), 'buttons'],
     ], rows.slice(0, PAGE_ROWS))
       : empty('Nobody is waiting. People join the line when they find no room.'),
     pager(page, rows[PAGE_ROWS]?.from),

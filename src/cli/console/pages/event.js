@@ -10,7 +10,7 @@ import { hallTab } from './hall.js';
 import { live } from './live.js';
 import { downloadButton, factList, heading, link, note } from './parts.js';
 import { Refusal } from './refusals.js';
-import { saleState } from './states.js';
+import { hasSupply, saleState } from './states.js';
 
 /**
  * What a tab gets.
@@ -23,9 +23,6 @@ import { saleState } from './states.js';
 
 /** @param {EventDetails} event */
 const hasLine = (event) => event.waitlist > 0 || event.waiting > 0;
-
-/** @param {EventDetails} event */
-const hasSupply = (event) => !event.seats && !event.codes && event.capacity !== null;
 
 /**
  * @type {{

@@ -4,6 +4,7 @@ import { guarded, send } from './api.js';
 import { openDialog } from './dialog.js';
 import { count, names } from './format.js';
 import { Refusal } from './refusals.js';
+import { hasSupply } from './states.js';
 
 /** @typedef {import('./dialog.js').Field} Field */
 /** @typedef {import('./dialog.js').Values} Values */
@@ -27,15 +28,28 @@ const quantityField = (label, value, max) => ({
 /** @param {RegistrationRow} seen */
 const whose = (seen) => seen.user ?? seen.name;
 
-/** @param {string} event @param {RegistrationRow} seen */
+/** @param {EventDetails} event @param {RegistrationRow} seen */
 export function admit(event, seen) {
+  const places = count(seen.quantity, 'place');
+  const step = { op: 'admit', ...guarded(event.name, seen) };
+  // As one request, so that the new places never reach the head of the line.
+  const withPlaces = {
+    op: 'all',
+    steps: [
+      { op: 'restock', event: event.name, quantity: seen.quantity, options: names(seen.options) },
+      step,
+    ],
+  };
   openDialog({
     title: 'Admit out of turn?',
-    intro: `${whose(seen)} gets ${count(seen.quantity, 'place')} now, ahead of the others. ` +
-      'The places must be free.',
+    intro: `${whose(seen)} gets ${places} now, ahead of the others, if there is room.`,
     action: 'Admit',
-    submit: async () => {
-      await send({ op: 'admit', ...guarded(event, seen) });
+    fields: [hasSupply(event) && seen.wants === null && {
+      name: 'adds', label: `Add ${places} for them`, type: 'checkbox',
+      hint: 'This raises the limit of the event, and of their options.',
+    }],
+    submit: async (values) => {
+      await send(values.text('adds') ? withPlaces : step);
       return `${whose(seen)} is admitted.`;
     },
   });

@@ -15,7 +15,7 @@ function drawActions(it, event) {
   return [
     is('held', 'expired') && changeButton('Confirm', () => confirm(it), 'primary'),
     (is('waiting', 'entered') || it.wants !== null) &&
-      changeButton('Admit', () => admit(it.event, it), 'primary'),
+      changeButton('Admit', () => admit(event, it), 'primary'),
     is('confirmed') && it.redeemed < it.quantity &&
       changeButton('Check in', () => checkInOrOut(it, 'redeem'), 'primary'),
     is('confirmed') && it.redeemed > 0 &&

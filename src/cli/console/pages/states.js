@@ -32,6 +32,9 @@ export function registrationBadge({ status, redeemed, quantity }) {
   return badge(`✓ ${number(redeemed)} of ${number(quantity)} checked in`, 'good');
 }
 
+/** Whether it can be restocked. @param {EventSummary} event */
+export const hasSupply = (event) => !event.seats && !event.codes && event.capacity !== null;
+
 /** @param {EventSummary} event @returns {[words: string, tone: string, detail?: string]} */
 function describeSale(event) {
   const { now, opens_at: opens, closes_at: closes, entries_until: entries } = event;
