@@ -40,7 +40,7 @@ static bool is_batch(const cJSON *object)
     return op && strcmp(op, BATCH_OP) == 0;
 }
 
-/* Whether a request came alone, in a batch, or as a step of an `all`. */
+/* Whether a request came alone, in a batch, or as a step. */
 typedef enum {
     ARRIVED_ALONE,
     ARRIVED_IN_BATCH,
@@ -66,40 +66,96 @@ static Fault wrong_op(Arena *arena, Arrival arrival)
     return fault;
 }
 
-static Reply *read_step(Arena *arena, const cJSON *object, Request *step)
-{
-    if (!cJSON_IsObject(object))
-        return invalid(arena, NULL, (Fault){"steps", "must hold objects"});
-    step->op = read_op(object);
-    if (!op_is_step(step->op))
-        return invalid(arena, object, wrong_op(arena, ARRIVED_AS_STEP));
-    Fault fault = read_fields(arena, object, true, step);
-    return fault.field ? invalid(arena, object, fault) : NULL;
-}
+/* NOLINTBEGIN(misc-no-recursion): each stops below MAX_LEVELS. */
 
-static Reply *read_steps(Arena *arena, const cJSON *object, Request *request)
+/* Looks only at the shape, so that a request past a limit is refused before any step is read. */
+static const char *why_steps_pass_limit(const cJSON *object, int level, int *count)
 {
     const cJSON *steps = stated_member(object, "steps");
-    if (strlen(request->id) > MAX_ALL_ID_BYTES)
-        return invalid(arena, object, (Fault){"id", "of an all is longer than 250 bytes"});
-    if (!cJSON_IsArray(steps) || !steps->child || cJSON_GetArraySize(steps) > MAX_STEPS)
-        return invalid(arena, object, (Fault){"steps", "must be an array of 1 to 50 requests"});
+    if (!cJSON_IsArray(steps) || !op_has_steps(op_rules(read_op(object))))
+        return NULL;
+    if (level > MAX_LEVELS)
+        return "may be nested to at most 3 levels, counting the request";
+    const cJSON *step;
+    cJSON_ArrayForEach (step, steps) {
+        const char *cause = ++*count > MAX_STEPS ? "may be at most 200 in all, nested ones included"
+                                                 : why_steps_pass_limit(step, level + 1, count);
+        if (cause)
+            return cause;
+    }
+    return NULL;
+}
+
+static Fault read_step(Arena *arena, const cJSON *object, const Request *parent, Request *step)
+{
+    if (!cJSON_IsObject(object))
+        return (Fault){"steps", "must hold objects"};
+    step->op = read_op(object);
+    if (!op_is_step(step->op))
+        return wrong_op(arena, ARRIVED_AS_STEP);
+    Fault fault = read_fields(arena, object, true, step);
+    if (!fault.field && parent->rules->complete_step)
+        fault = parent->rules->complete_step(parent, step);
+    if (!fault.field && op_may_register(step) && strlen(step->id) > MAX_NAME_BYTES)
+        return (Fault){"id", "would make a registration's name longer than 255 bytes"};
+    return fault;
+}
+
+/* `step` counts only the request's own steps, so the message leads to a nested one. */
+static Reply *invalid_step(Arena *arena, const cJSON *object, Fault fault, const Request *root,
+                           const Request *step)
+{
+    if (step->depth > 1)
+        fault.cause =
+            arena_format(arena, "%s, in step %s", fault.cause, step->id + strlen(root->id) + 1);
+    return invalid(arena, object, fault);
+}
+
+static Request *add_step(Arena *arena, Request *parent)
+{
+    Request *step = ARENA_NEW(arena, Request);
+    list_append(&parent->steps, arena, step);
+    step->number = (uint16_t)parent->steps.count;
+    step->depth = parent->depth + 1;
+    step->id = arena_format(arena, "%s.%u", parent->id, step->number);
+    return step;
+}
+
+/* For a request or a step whose own fields have been read. */
+static Reply *read_steps(Arena *arena, const cJSON *object, Request *root, Request *request)
+{
+    const cJSON *steps = request->stated & FIELD(STEPS) ? stated_member(object, "steps") : NULL;
+    request->leaf_index = (uint16_t)root->leaves.count;
+    if (!op_has_steps(request->rules))
+        list_append(&root->leaves, arena, request);
+    else if (!cJSON_IsArray(steps) || !steps->child)
+        return invalid_step(arena, object,
+                            (Fault){"steps", "must be an array of 1 to 200 requests"}, root,
+                            request);
 
     const cJSON *item;
     cJSON_ArrayForEach (item, steps) {
-        Request *step = ARENA_NEW(arena, Request);
-        step->leaf_index = (uint16_t)request->leaves.count;
-        list_append(&request->leaves, arena, step);
-        list_append(&request->steps, arena, step);
-        step->number = (uint16_t)request->steps.count;
-        step->id = arena_format(arena, "%s.%u", request->id, step->number);
-        Reply *refusal = read_step(arena, item, step);
+        Request *step = add_step(arena, request);
+        Fault fault = read_step(arena, item, request, step);
+        Reply *refusal = fault.field ? invalid_step(arena, item, fault, root, step)
+                                     : read_steps(arena, item, root, step);
         if (refusal) {
             refusal->step = step->number;
             return refusal;
         }
     }
+    request->leaf_end = (uint16_t)root->leaves.count;
     return NULL;
+}
+/* NOLINTEND(misc-no-recursion) */
+
+static Fault check_limits_of_steps(Arena *arena, const cJSON *object, const Request *request)
+{
+    if (strlen(request->id) > MAX_ALL_ID_BYTES)
+        return (Fault){
+            "id", arena_format(arena, "of an %s is longer than 250 bytes", request->rules->name)};
+    const char *cause = why_steps_pass_limit(object, 1, &(int){0});
+    return cause ? (Fault){"steps", cause} : no_fault();
 }
 
 static Reply *read_request(Arena *arena, const Scanned *scanned, Arrival arrival, Request *request)
@@ -108,13 +164,11 @@ static Reply *read_request(Arena *arena, const Scanned *scanned, Arrival arrival
     if (request->op == OP_UNKNOWN)
         return invalid(arena, object, wrong_op(arena, arrival));
     Fault fault = read_fields(arena, object, false, request);
+    if (!fault.field && op_has_steps(request->rules))
+        fault = check_limits_of_steps(arena, object, request);
     if (fault.field)
         return invalid(arena, object, fault);
-    Reply *refusal = NULL;
-    if (op_has_steps(request->rules))
-        refusal = read_steps(arena, object, request);
-    else
-        list_append(&request->leaves, arena, request);
+    Reply *refusal = read_steps(arena, object, request, request);
     if (!refusal && scanned->is_cut)
         return invalid(arena, object, (Fault){"request", "has too many values"});
     return refusal;

@@ -93,12 +93,14 @@ static void add_numbers(Buffer *out, const ReplyNumber *number)
         (number->is_time ? json_time : json_number)(out, number->name, number->value);
 }
 
-static void add_lapsed(Buffer *out, uint64_t steps)
+static void add_list_if_any(Buffer *out, const char *key, Numbers numbers)
 {
-    json_raw(out, "lapsed", "[");
-    for (; steps; steps &= steps - 1) {
+    if (!numbers.count)
+        return;
+    json_raw(out, key, "[");
+    for (uint32_t i = 0; i < numbers.count; i++) {
         json_next(out);
-        buffer_add_number(out, __builtin_ctzll(steps) + 1);
+        buffer_add_number(out, numbers.items[i]);
     }
     buffer_add_char(out, ']');
 }
@@ -130,17 +132,21 @@ static void add_fields(Buffer *out, const Reply *reply)
     if (reply->has_available)
         json_number(out, "available", reply->available);
     add_numbers(out, reply->numbers);
-    if (reply->lapsed)
-        add_lapsed(out, reply->lapsed);
+    add_list_if_any(out, "lapsed", reply->lapsed);
+    add_list_if_any(out, "refused_steps", reply->refused_steps);
 }
 
-static void add_steps(Buffer *out, List steps)
+/* NOLINTNEXTLINE(misc-no-recursion): a request has at most MAX_LEVELS. */
+static void add_steps_if_any(Buffer *out, List steps)
 {
+    if (!steps.count)
+        return;
     json_raw(out, "steps", "[");
     EACH (const Reply, step, steps) {
         json_next(out);
         buffer_add_char(out, '{');
         add_fields(out, step);
+        add_steps_if_any(out, step->steps);
         buffer_add_char(out, '}');
     }
     buffer_add_char(out, ']');
@@ -151,8 +157,7 @@ void render_reply(Buffer *out, const char *id, const Reply *reply)
     buffer_add(out, "{\"id\":");
     json_add_string(out, id);
     add_fields(out, reply);
-    if (reply->steps.count)
-        add_steps(out, reply->steps);
+    add_steps_if_any(out, reply->steps);
     if (reply->replayed)
         json_boolean(out, "replayed", true);
     buffer_add_char(out, '}');
@@ -215,13 +220,14 @@ void render_rejection(Buffer *out, const char *reason, Span message, int64_t at_
 
 bool render_outcome(Buffer *out, const Reply *reply)
 {
-    if (!reply_is_refusal(reply) && !reply->numbers)
+    if (!reply_is_refusal(reply) && !reply->numbers && !reply->kept_leaves.count)
         return false;
     buffer_add_char(out, '{');
     if (reply_is_refusal(reply))
         add_fields(out, reply);
     else
         add_numbers(out, reply->numbers);
+    add_list_if_any(out, "kept", reply->kept_leaves);
     buffer_add_char(out, '}');
     return true;
 }

@@ -5,7 +5,8 @@
 
 #include "rules/limits.h"
 
-#define DEEPEST (MAX_DATA_DEPTH + 8)
+/* Each level of steps is an array and an object around the data. */
+#define DEEPEST (MAX_DATA_DEPTH + 2 * MAX_LEVELS + 2)
 #define MOST_VALUES ((MAX_STEPS + 8) * MAX_DATA_BYTES / 2)
 
 typedef struct {

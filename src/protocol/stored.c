@@ -21,18 +21,26 @@ static void read_refusal(Arena *arena, const cJSON *object, const char *outcome,
         reply->message = "This request's record was damaged in the database.";
 }
 
+static void read_success(Arena *arena, const cJSON *object, Reply *reply)
+{
+    const cJSON *json;
+    const cJSON *leaf;
+    cJSON_ArrayForEach (json, object)
+        if (cJSON_IsNumber(json))
+            reply_add_number(reply, arena, arena_copy_text(arena, json->string),
+                             (int64_t)json->valuedouble);
+    cJSON_ArrayForEach (leaf, member(object, "kept"))
+        numbers_append(&reply->kept_leaves, arena, leaf->valueint);
+}
+
 const Reply *stored_outcome(Arena *arena, const char *outcome, bool refused)
 {
     Reply *reply = ARENA_NEW(arena, Reply);
     cJSON *object = outcome ? cJSON_Parse(outcome) : NULL;
-    if (refused) {
+    if (refused)
         read_refusal(arena, object, outcome, reply);
-    } else if (cJSON_IsObject(object)) {
-        const cJSON *number;
-        cJSON_ArrayForEach (number, object)
-            reply_add_number(reply, arena, arena_copy_text(arena, number->string),
-                             (int64_t)number->valuedouble);
-    }
+    else if (cJSON_IsObject(object))
+        read_success(arena, object, reply);
     cJSON_Delete(object);
     return reply;
 }

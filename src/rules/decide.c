@@ -22,32 +22,31 @@ static bool has_flag(const Request *request, OpFlag flag)
     return request->rules->flags & flag;
 }
 
-static bool may_register(const Request *leaf)
-{
-    return has_flag(leaf, OP_MAY_REGISTER) && !leaf->registration;
-}
-
 static bool may_create_event(const Request *request)
 {
     return has_flag(request, OP_MAY_CREATE_EVENT) && !request->rare->never_creates;
 }
 
-static Reply *from_leaf(const Request *leaf, Reply *reply)
+/* `step` is the number of the request's own step that the leaf is, or is in. */
+static Reply *from_leaf(const Request *request, const Request *leaf, Reply *reply)
 {
-    reply->step = leaf->number;
+    EACH (const Request, step, request->steps)
+        if (step->leaf_index <= leaf->leaf_index)
+            reply->step = step->number;
     return reply;
 }
 
 int64_t decide_fingerprint(Context *context, const BatchItem *item)
 {
     const char *tag = item->request->rules->fingerprint_tag;
+    bool is_case_sensitive[MAX_STEPS];
+    for (uint32_t i = 0; i < item->request->leaves.count; i++)
+        is_case_sensitive[i] = item->events[i]->row.settings.case_sensitive;
     Buffer *meaning = &context->scratch;
     buffer_clear(meaning);
     if (tag)
         buffer_add_bytes(meaning, tag, strlen(tag) + 1);
-    EACH (const Request, leaf, item->request->leaves)
-        fields_add_meaning(meaning, leaf, leaf->rules->name,
-                           item->events[leaf_index]->row.settings.case_sensitive);
+    steps_add_meaning(meaning, item->request, is_case_sensitive);
     /* Dropping a bit keeps it clear of NONE. */
     return (int64_t)(XXH3_64bits(meaning->bytes, meaning->length) >> 1);
 }
@@ -68,8 +67,9 @@ static Result check_events_exist(Context *context, const BatchItem *item)
         Event *event = item->events[leaf_index];
         if (need_old_id(context, event, request))
             return needs_rows();
-        OldId old_id = has_flag(request, OP_ONLY_READS) ? OLD_ID_UNUSED
-                                                        : deletion_recall_id(context, event, request->id);
+        OldId old_id = has_flag(request, OP_ONLY_READS)
+                           ? OLD_ID_UNUSED
+                           : deletion_recall_id(context, event, request->id);
         if (old_id == OLD_ID_DELETED_IT && request->op == OP_DELETE_EVENT) {
             Reply *reply = reply_new(event, STATUS_OK, NULL);
             reply->replayed = true;
@@ -79,7 +79,7 @@ static Result check_events_exist(Context *context, const BatchItem *item)
         if (event->presence == EVENT_ABSENT && !may_create_event(request))
             bar = "There is no such event.";
         if (bar)
-            return decided(from_leaf(leaf, reply_new(event, STATUS_UNKNOWN_EVENT, bar)));
+            return decided(from_leaf(request, leaf, reply_new(event, STATUS_UNKNOWN_EVENT, bar)));
     }
     return passed();
 }
@@ -137,14 +137,15 @@ static void recall_id(Context *context, const BatchItem *item, Event *event, Pas
 static void recall_step_names(Context *context, const BatchItem *item, Past *past)
 {
     EACH (const Request, step, item->request->leaves) {
-        if (step == item->request || !may_register(step))
+        if (step == item->request || !op_may_register(step))
             continue;
         Event *event = item->events[step_index];
         past->needs_rows |= need_id(context, item, event, step->id);
         if (!past->conflict &&
             (find_record(context, event, step->id) || registrations_find(event, step->id)))
             past->conflict = from_leaf(
-                step, reply_new(event, STATUS_ID_CONFLICT, "This step's name is already taken."));
+                item->request, step,
+                reply_new(event, STATUS_ID_CONFLICT, "This step's name is already taken."));
     }
 }
 
@@ -162,7 +163,8 @@ static Result replay(Context *context, const BatchItem *item, const Reply *first
 {
     bool was_refused = first && reply_is_refusal(first);
     Result result = was_refused ? decided(ARENA_CLONE(&context->arena, *first))
-                                : steps_replay(context, item->events, item->request);
+                                : steps_replay(context, item->events, item->request,
+                                               first ? first->kept_leaves : (Numbers){0});
     if (result.outcome != DECIDED)
         return result;
     result.reply->numbers = first ? first->numbers : NULL;
@@ -190,14 +192,15 @@ static int64_t count_new_registrations(const BatchItem *item)
 {
     int64_t count = 0;
     EACH (const Request, step, item->request->leaves)
-        count += may_register(step) && registrations_find(item->events[step_index], step->id);
+        count += op_may_register(step) && registrations_find(item->events[step_index], step->id);
     return count;
 }
 
-static void remember(Context *context, const BatchItem *item, const Reply *reply)
+static void remember(Context *context, const BatchItem *item, Reply *reply)
 {
     uint32_t count = item->request->leaves.count;
     if (op_has_steps(item->request->rules) && !requests_shows_person(reply)) {
+        reply->kept_leaves = steps_kept_leaves(context, item->request, reply);
         carts_remember(context, item->events, count, reply, count_new_registrations(item));
         return;
     }
@@ -290,7 +293,7 @@ void decide_prefetch(Context *context, const BatchItem *item)
             continue;
         if (needs_ids)
             need_stored_id(context, event, request->id);
-        if (needs_ids && leaf != request && may_register(leaf))
+        if (needs_ids && leaf != request && op_may_register(leaf))
             need_stored_id(context, event, leaf->id);
         if (event->kind->prefetch)
             event->kind->prefetch(context, event, leaf);

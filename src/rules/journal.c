@@ -17,15 +17,20 @@ void journal_keep(Journal *journal)
     buffer_clear(&journal->saved);
 }
 
-void journal_undo(Journal *journal)
+void journal_undo_to(Journal *journal, size_t mark)
 {
     Buffer *saved = &journal->saved;
-    while (saved->length) {
+    while (saved->length > mark) {
         Location location;
         memcpy(&location, saved->bytes + saved->length - sizeof location, sizeof location);
         saved->length -= sizeof location + location.size;
         memcpy(location.field, saved->bytes + saved->length, location.size);
     }
+}
+
+void journal_undo(Journal *journal)
+{
+    journal_undo_to(journal, 0);
 }
 
 void journal_free(Journal *journal)

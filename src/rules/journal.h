@@ -11,6 +11,14 @@ typedef struct {
 /* Call it before changing a field. */
 void journal_save(Journal *journal, void *field, size_t size);
 
+/* A place to undo to. It holds until the journal is kept, or undone past it. */
+static inline size_t journal_mark(const Journal *journal)
+{
+    return journal->saved.length;
+}
+
+void journal_undo_to(Journal *journal, size_t mark);
+
 /* Both leave the journal empty. */
 void journal_keep(Journal *journal);
 void journal_undo(Journal *journal);

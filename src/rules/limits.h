@@ -23,7 +23,8 @@
 #define MAX_EVENT_OPTIONS 1000
 #define MAX_REQUEST_OPTIONS 100
 #define MAX_ADDED_CODES 1000
-#define MAX_STEPS 50
+#define MAX_STEPS 200 /* In all, nested ones included. */
+#define MAX_LEVELS 3  /* Of requests that have steps, within each other. */
 #define MAX_POSITION 10000
 #define MAX_LISTED_REGISTRATIONS 10
 #define MAX_PRIORITY 1000

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/list.h"
+#include "base/numbers.h"
 #include "rules/event_settings.h"
 
 typedef enum {
@@ -134,13 +135,13 @@ typedef struct Reply {
     List codes;         /* Their spellings. */
     List seats;         /* Names. */
     List steps;         /* Reply. */
-    uint64_t lapsed;    /* A bit for each step, from the lowest. */
+    Numbers lapsed;
+    Numbers refused_steps;
+    Numbers kept_leaves; /* Not shown, but remembered: see steps_kept_leaves(). */
 
     /* A stored refusal: the JSON object that stands in for all fields above but `replayed`. */
     const char *verbatim;
 } Reply;
-
-_Static_assert(MAX_STEPS <= 64, "a step is a bit");
 
 const char *status_name(Status status);
 

@@ -34,6 +34,7 @@ typedef enum {
     OP_DELETE_EVENT,
     OP_ERASE,
     OP_ALL,
+    OP_ANY,
     OP_UNKNOWN, /* Only in a malformed request. */
     OP_COUNT
 } Op;
@@ -130,6 +131,8 @@ typedef struct Request {
     List steps;          /* Request. */
     List leaves;         /* Request, in order. Only the root has this list. */
     uint16_t leaf_index; /* In that list: of itself, or of its first leaf. */
+    uint16_t leaf_end;   /* The index after its last leaf. */
+    uint16_t depth;      /* 0 for the root, and 1 for its own steps. */
     uint16_t number;     /* Among its parent's steps, from 1. It is 0 for the root. */
 } Request;
 

@@ -5,6 +5,7 @@
 #include "protocol/render.h"
 #include "protocol/scan.h"
 #include "protocol/value.h"
+#include "rules/ops/op.h"
 #include "target.h"
 
 #define REPLY_PREFIX "headcount:reply:"
@@ -36,9 +37,9 @@ static void check_data(Arena *arena, const Request *part)
 
 static void check_part(Arena *arena, const Request *part)
 {
-    REQUIRE(part->id && part->event && part->op < OP_ALL);
+    REQUIRE(part->id && part->event && part->op != OP_UNKNOWN && !part->steps.count);
     const RareFields *rare = part->rare;
-    const char *names[] = {part->id,
+    const char *names[] = {!part->depth || op_may_register(part) ? part->id : NULL,
                            part->event,
                            part->registration,
                            part->user.spelling,
@@ -63,6 +64,30 @@ static void check_part(Arena *arena, const Request *part)
         check_data(arena, part);
 }
 
+/* Gives the number of its steps, nested ones included. */
+/* NOLINTNEXTLINE(misc-no-recursion): it checks its own depth. */
+static uint32_t check_tree(const Request *root, const Request *request)
+{
+    REQUIRE(request->depth <= MAX_LEVELS);
+    REQUIRE(op_has_steps(request->rules) == (request->steps.count > 0));
+    if (!request->steps.count) {
+        REQUIRE(root->leaves.items[request->leaf_index] == request);
+        REQUIRE(request->leaf_end == request->leaf_index + 1);
+        return 0;
+    }
+    uint32_t count = request->steps.count;
+    uint32_t next_leaf = request->leaf_index;
+    EACH (const Request, step, request->steps) {
+        REQUIRE(step->number == step_index + 1 && step->depth == request->depth + 1);
+        REQUIRE(step->leaf_index == next_leaf && step->never_waits);
+        REQUIRE(!request->quantity || step->op == OP_REGISTER || step->op == OP_HOLD);
+        next_leaf = step->leaf_end;
+        count += check_tree(root, step);
+    }
+    REQUIRE(next_leaf == request->leaf_end);
+    return count;
+}
+
 static void check_answer(Arena *arena, const Parsed *parsed)
 {
     Buffer out = {0};
@@ -71,6 +96,8 @@ static void check_answer(Arena *arena, const Parsed *parsed)
         render_reply(&out, parsed->request.id, parsed->refusal);
     } else {
         REQUIRE(parsed->request.id && (parsed->request.leaves.count || parsed->batched.count));
+        REQUIRE(parsed->batched.count ||
+                check_tree(&parsed->request, &parsed->request) <= MAX_STEPS);
         EACH (Request, part, parsed->request.leaves)
             check_part(arena, part);
         render_reply(&out, parsed->request.id, &(Reply){.event = parsed->request.event});

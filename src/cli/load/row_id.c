@@ -4,11 +4,13 @@
 
 #include "base/memory.h"
 #include "rules/ops/ops.h"
+#include "rules/ops/steps.h"
 
 static void add_meaning(Buffer *meaning, const Request *request, bool is_case_sensitive)
 {
-    EACH (const Request, part, request->leaves)
-        fields_add_meaning(meaning, part, op_name(part->op), is_case_sensitive);
+    bool for_each_leaf[MAX_STEPS];
+    memset(for_each_leaf, is_case_sensitive, sizeof for_each_leaf);
+    steps_add_meaning(meaning, request, for_each_leaf);
 }
 
 void load_hash_start(LoadHash *hash, const char *run)

@@ -1,40 +1,33 @@
 /* Steps that take effect together or not at all. */
 #include "rules/ops/steps.h"
 
+/* Only the request's own steps are listed in a refusal, so a nested `all` stops at its first. */
 static Result decide(Context *context, Event **events, const Request *request)
 {
     Reply *whole = steps_reply(events, request, STATUS_OK, NULL);
+    Result refusal = passed();
     EACH (const Request, step, request->steps) {
-        Result result = steps_decide(context, events, step);
+        Result result = steps_try(context, events, step);
         if (result.outcome != DECIDED)
             return result;
-        if (reply_is_refusal(result.reply)) {
-            result.reply->step = step->number;
-            return result;
+        if (!reply_is_refusal(result.reply)) {
+            steps_add_reply(context, request, whole, step, result.reply);
+            continue;
         }
-        list_append(&whole->steps, &context->arena, result.reply);
+        if (!refusal.reply)
+            refusal = steps_refuse(step, result.reply);
+        if (request->depth)
+            return refusal;
+        numbers_append(&refusal.reply->refused_steps, &context->arena, step->number);
     }
-    return decided(whole);
-}
-
-static Result replay(Context *context, Event **events, const Request *request)
-{
-    Reply *whole = steps_reply(events, request, STATUS_OK, NULL);
-    EACH (const Request, step, request->steps) {
-        Result result = steps_replay(context, events, step);
-        if (result.outcome != DECIDED)
-            return result;
-        list_append(&whole->steps, &context->arena, result.reply);
-        PASS_OR_RETURN(steps_note_lapse(context, events, step, whole));
-    }
-    return decided(whole);
+    return refusal.reply ? refusal : decided(whole);
 }
 
 const OpRules ALL_OP = {
     "all",
+    OP_MAY_BE_STEP,
     .fields = FIELD(STEPS),
     .required = FIELD(STEPS),
     .decide_steps = decide,
-    .replay_steps = replay,
     .fingerprint_tag = "a1",
 };

@@ -17,8 +17,9 @@ typedef enum {
     OP_MAY_BE_STEP = 1,
     OP_ONLY_READS = 2, /* So it is not remembered. */
     OP_MAY_CREATE_EVENT = 4,
-    OP_MAY_REGISTER = 8, /* Under its own id, unless it names a registration. */
-    OP_IS_LONG = 16,     /* Its success only begins an operation. */
+    OP_MAY_REGISTER = 8,       /* Under its own id, unless it names a registration. */
+    OP_IS_LONG = 16,           /* Its success only begins an operation. */
+    OP_CHOOSES_STEPS = 1 << 8, /* It keeps only some of its steps, so their replies have `step`. */
 } OpFlag;
 
 typedef struct OpRules {
@@ -40,15 +41,23 @@ typedef struct OpRules {
     /* Optional: whether, as a step, it takes or confirms places, which may lapse. */
     bool (*takes_places)(const Request *request);
 
-    /* An op that is made of steps has these in place of `decide` and `replay`. */
+    /* An op that is made of steps has this in place of `decide` and `replay`. */
     StepsRule *decide_steps;
-    StepsRule *replay_steps;
+
+    /* Optional: the same as `complete`, for each of its steps once that has been read. */
+    Fault (*complete_step)(const Request *request, Request *step);
+
     const char *fingerprint_tag; /* Stored fingerprints start with it. */
 } OpRules;
 
 static inline bool op_has_steps(const OpRules *op)
 {
     return op->decide_steps != NULL;
+}
+
+static inline bool op_may_register(const Request *leaf)
+{
+    return leaf->rules->flags & OP_MAY_REGISTER && !leaf->registration;
 }
 
 static inline Fault no_fault(void)

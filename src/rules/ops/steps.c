@@ -9,11 +9,13 @@ Result steps_decide(Context *context, Event **events, const Request *request)
     return op->decide(context, events[request->leaf_index], request);
 }
 
-Result steps_replay(Context *context, Event **events, const Request *request)
+Result steps_try(Context *context, Event **events, const Request *request)
 {
-    const OpRules *op = request->rules;
-    return op_has_steps(op) ? op->replay_steps(context, events, request)
-                            : op->replay(context, events[request->leaf_index], request);
+    size_t mark = journal_mark(&context->journal);
+    Result result = steps_decide(context, events, request);
+    if (result.outcome == DECIDED && reply_is_refusal(result.reply))
+        journal_undo_to(&context->journal, mark);
+    return result;
 }
 
 Reply *steps_reply(Event **events, const Request *request, Status status, const char *message)
@@ -23,15 +25,104 @@ Reply *steps_reply(Event **events, const Request *request, Status status, const 
     return reply;
 }
 
-Result steps_note_lapse(Context *context, Event **events, const Request *step, Reply *reply)
+Result steps_refuse(const Request *step, Reply *refusal)
 {
-    Event *event = events[step->leaf_index];
-    if (!step->rules->takes_places || !step->rules->takes_places(step))
-        return passed();
-    if (registrations_need(context, event, request_registration(step)))
-        return needs_rows();
-    const Registration *registration = registrations_find(event, request_registration(step));
-    if (registration && !state_is_live(registration->row.state))
-        reply->lapsed |= UINT64_C(1) << (step->number - 1);
+    refusal->step = step->number;
+    return decided(refusal);
+}
+
+void steps_add_reply(Context *context, const Request *request, Reply *whole, const Request *step,
+                     Reply *reply)
+{
+    if (request->rules->flags & OP_CHOOSES_STEPS)
+        reply->step = step->number;
+    list_append(&whole->steps, &context->arena, reply);
+}
+
+/* NOLINTBEGIN(misc-no-recursion): a request has at most MAX_LEVELS. */
+
+/* A step that has steps stands between parentheses, which no field has as its tag. */
+void steps_add_meaning(Buffer *meaning, const Request *request, const bool *is_case_sensitive)
+{
+    const OpRules *op = request->rules;
+    if (!op_has_steps(op)) {
+        fields_add_meaning(meaning, request, op->name, is_case_sensitive[request->leaf_index]);
+        return;
+    }
+    if (request->depth) {
+        buffer_add_char(meaning, '(');
+        buffer_add_bytes(meaning, op->fingerprint_tag, strlen(op->fingerprint_tag) + 1);
+    }
+    if (request->quantity)
+        buffer_add_number(meaning, request->quantity);
+    EACH (const Request, step, request->steps)
+        steps_add_meaning(meaning, step, is_case_sensitive);
+    if (request->depth)
+        buffer_add_char(meaning, ')');
+}
+
+static void add_kept_leaves(Arena *arena, const Request *request, const Reply *whole, Numbers *kept)
+{
+    if (!op_has_steps(request->rules))
+        numbers_append(kept, arena, request->leaf_index);
+    EACH (const Reply, reply, whole->steps)
+        add_kept_leaves(arena, request->steps.items[reply->step ? reply->step - 1 : reply_index],
+                        reply, kept);
+}
+
+static uint32_t count_leaves(const Reply *whole)
+{
+    uint32_t count = !whole->steps.count;
+    EACH (const Reply, reply, whole->steps)
+        count += count_leaves(reply);
+    return count;
+}
+
+Numbers steps_kept_leaves(Context *context, const Request *request, const Reply *reply)
+{
+    Numbers kept = {0};
+    if (!reply_is_refusal(reply) && count_leaves(reply) < request->leaves.count)
+        add_kept_leaves(&context->arena, request, reply, &kept);
+    return kept;
+}
+
+/* A step that succeeded has kept at least one of its leaves. */
+static bool was_kept(const Request *step, Numbers kept_leaves)
+{
+    return !kept_leaves.count || numbers_count_below(kept_leaves, step->leaf_index) <
+                                     numbers_count_below(kept_leaves, step->leaf_end);
+}
+
+/* Notes a step that took places and no longer has them, or that has such a step of its own. */
+static Result note_lapse(Context *context, Event *event, const Request *step, const Reply *reply,
+                         Reply *whole)
+{
+    bool has_lapsed = reply->lapsed.count;
+    if (step->rules->takes_places && step->rules->takes_places(step)) {
+        if (registrations_need(context, event, request_registration(step)))
+            return needs_rows();
+        const Registration *registration = registrations_find(event, request_registration(step));
+        has_lapsed = registration && !state_is_live(registration->row.state);
+    }
+    if (has_lapsed)
+        numbers_append(&whole->lapsed, &context->arena, step->number);
     return passed();
 }
+
+Result steps_replay(Context *context, Event **events, const Request *request, Numbers kept_leaves)
+{
+    if (!op_has_steps(request->rules))
+        return request->rules->replay(context, events[request->leaf_index], request);
+    Reply *whole = steps_reply(events, request, STATUS_OK, NULL);
+    EACH (const Request, step, request->steps) {
+        if (!was_kept(step, kept_leaves))
+            continue;
+        Result result = steps_replay(context, events, step, kept_leaves);
+        if (result.outcome != DECIDED)
+            return result;
+        steps_add_reply(context, request, whole, step, result.reply);
+        PASS_OR_RETURN(note_lapse(context, events[step->leaf_index], step, result.reply, whole));
+    }
+    return decided(whole);
+}
+/* NOLINTEND(misc-no-recursion) */

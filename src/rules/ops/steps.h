@@ -5,10 +5,26 @@
 #include "rules/ops/op.h"
 
 StepsRule steps_decide;
-StepsRule steps_replay;
+
+/* The same for a step, of which nothing is left if it is refused. */
+StepsRule steps_try;
+
+/* What a success must remember for its replay: the indexes of the leaves that took effect, in
+ * order. It is empty if they all did. */
+Numbers steps_kept_leaves(Context *context, const Request *request, const Reply *reply);
+
+/* How the steps that were kept stand now. */
+Result steps_replay(Context *context, Event **events, const Request *request, Numbers kept_leaves);
+
+/* All that a request means but the op of one that has steps. There is a flag for each leaf. */
+void steps_add_meaning(Buffer *meaning, const Request *request, const bool *is_case_sensitive);
 
 /* A reply about a request as a whole. */
 Reply *steps_reply(Event **events, const Request *request, Status status, const char *message);
 
-/* For a replay's reply: notes the step if it took places that it no longer has. */
-Result steps_note_lapse(Context *context, Event **events, const Request *step, Reply *reply);
+/* Makes a step's refusal that of the request that it belongs to. */
+Result steps_refuse(const Request *step, Reply *refusal);
+
+/* Adds a step's success to the request's reply. */
+void steps_add_reply(Context *context, const Request *request, Reply *whole, const Request *step,
+                     Reply *reply);

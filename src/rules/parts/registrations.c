@@ -83,7 +83,7 @@ RegistrationRow registration_draft(const Context *context, const Event *event,
 {
     RegistrationRow row = {
         .name = request->id,
-        .fingerprint = NONE,
+        .fingerprint = request->depth > 1 ? -request->depth : NONE,
         .created_ms = context->now_ms,
         .data = request->data.json,
         .is_hold = request->op == OP_HOLD,

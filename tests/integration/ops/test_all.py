@@ -43,6 +43,15 @@ def test_a_refused_step_undoes_every_kind_of_step_before_it(producer):
     expect(producer.ask(cart(*steps))["steps"][-1], "confirmed", codes=["C"])
 
 
+def test_a_refusal_lists_every_step_that_is_refused_without_the_refused_ones(producer):
+    event, closed = Event(producer, capacity=3), Event(producer, capacity=3, closes_at=1)
+    request = cart(event.step(quantity=2), event.step(quantity=2), event.step(), closed.step(),
+                   event.step(), event.step(options="unknown"))
+    refusal = expect(producer.ask(request), "full", step=2, available=1, refused_steps=[2, 4, 5, 6])
+    expect(event.get(), "ok", available=3)
+    assert producer.ask(request) == refusal | {"replayed": True}
+
+
 def test_a_step_sees_what_those_before_it_did(producer):
     event, id = Event(producer, capacity=5, max_per_user=2), unique()
     steps = [event.step("hold", user="ann"), event.step("confirm", registration=f"{id}.1")]
@@ -73,7 +82,7 @@ def test_an_unknown_event_comes_before_any_refusal_and_is_not_remembered(produce
 
 
 @pytest.mark.parametrize("field, value", [
-    ("id", "x"), ("reply_to", "x"), ("deadline", 1), ("op", "all"), ("op", "set_event"),
+    ("id", "x"), ("reply_to", "x"), ("deadline", 1), ("op", "batch"), ("op", "set_event"),
     ("op", "get_event"), ("quantity", 0), ("event", None), ("options", "unknown")])
 def test_a_bad_step_is_named(producer, field, value):
     event = Event(producer, capacity=5)
@@ -83,13 +92,13 @@ def test_a_bad_step_is_named(producer, field, value):
 
 
 def test_the_limits_of_a_cart(producer):
-    event = Event(producer, capacity=99)
-    for steps in [], [event.step()] * 51, "text", [7]:
+    event = Event(producer, capacity=249)
+    for steps in [], [event.step()] * 201, "text", [7]:
         expect(producer.ask(cart(steps=steps)), "invalid", field="steps")
     expect(producer.ask(cart(event.step(), event=event.name)), "invalid", field="event")
     expect(producer.ask(cart(event.step(), id=unique().ljust(251, "x"))), "invalid", field="id")
-    reply = producer.ask(cart(*[event.step()] * 50, id=unique().ljust(250, "x")))
-    expect(event.look_up(registration=reply["id"] + ".50"), "confirmed", available=49)
+    reply = producer.ask(cart(*[event.step()] * 200, id=unique().ljust(250, "x")))
+    expect(event.look_up(registration=reply["id"] + ".200"), "confirmed", available=49)
 
 
 def test_a_cart_is_replayed_as_it_stands_now_or_as_it_was_refused(producer):
