@@ -61,9 +61,17 @@ def lasting_decisions(crowd):
             if not is_doomed(request.get("event", ""))]
 
 
+def kept_parts(request, reply):
+    """Each step that took effect, however deep, with its reply; or the request itself."""
+    if "steps" not in reply:
+        return [(request, reply)]
+    return [part for n, inner in enumerate(reply["steps"], 1)
+            for part in kept_parts(request["steps"][inner.get("step", n) - 1], inner)]
+
+
 def parts(crowd):
-    """The replies, with those of an `all` taken apart."""
-    return [part for _, reply in lasting_decisions(crowd) for part in reply.get("steps", [reply])]
+    """The replies, with those that have steps taken apart."""
+    return [part for decision in lasting_decisions(crowd) for _, part in kept_parts(*decision)]
 
 
 def named_with(crowd, *fields):
@@ -110,9 +118,12 @@ def check_once(rows, crowd):
         refusal = "message" in reply and reply["status"]
         assert refusal not in ("error", "invalid", "unknown_event", "id_conflict"), reply
         assert refusals.setdefault(reply["id"], refusal) == refusal, f"promise 3: {reply}"
-    done = {request["id"]: request for request, _ in decisions if not refusals[request["id"]]}
-    restocks = [step for request in done.values() for step in request.get("steps", [request])
-                if step["op"] == "restock"]
+    done = {}
+    for request, reply in decisions:
+        if not refusals[request["id"]]:
+            kept = [step for step, _ in kept_parts(request, reply)]
+            assert done.setdefault(request["id"], kept) == kept, f"promise 3: {reply}"
+    restocks = [step for kept in done.values() for step in kept if step["op"] == "restock"]
     most = Counter(step["event"] for step in restocks)
     least = Counter(step["event"] for step in restocks if not step.get("skip_unchanged"))
     assert least <= rows.restocks <= most, "promise 3"

@@ -195,6 +195,18 @@ static const char *audit_seats(const StoredEvent *event, const EventRow *row, Li
     return audit_plan(event, row);
 }
 
+/* The simulator's ids have no dot, so the dots in a name are the depth of the step that made it. */
+static const char *audit_names(List all)
+{
+    EACH (const RegistrationRow, r, all) {
+        int64_t depth = 0;
+        for (const char *dot = r->name; (dot = strchr(dot, '.')); dot++)
+            depth++;
+        CHECK(depth ? r->fingerprint == (depth == 1 ? NONE : -depth) : r->fingerprint >= 0);
+    }
+    return NULL;
+}
+
 const char *audit_rows(const StoredEvent *event)
 {
     const EventRow *row = stored_event_row(event);
@@ -204,6 +216,8 @@ const char *audit_rows(const StoredEvent *event)
         fault = audit_line(event, row, all);
     if (!fault)
         fault = audit_holds(event, row, all);
+    if (!fault)
+        fault = audit_names(all);
     if (!fault && row->settings.codes)
         fault = audit_codes(event, row, all);
     return !fault && row->settings.seats ? audit_seats(event, row, all) : fault;

@@ -4,7 +4,7 @@
 
 #include "memory_store.h"
 
-/* Tallies, the line, timers, codes, seats and users' totals. */
+/* Tallies, the line, timers, names, codes, seats and users' totals. */
 const char *audit_rows(const StoredEvent *event);
 
 /* That whatever rose since `before`, a list of RegistrationRow, is within its limit. A transaction

@@ -186,15 +186,27 @@ static const char *lone_pattern(Requests *requests, int event)
 }
 
 /* A write-off comes first or not at all, so that the auditor can tell it from overselling. */
-static void add_steps(Requests *requests, const char *id)
+/* NOLINTNEXTLINE(misc-no-recursion): it stops at the third level. */
+static void add_steps(Requests *requests, const char *id, int level)
 {
-    buffer_add(&requests->json, "\"op\":\"all\",\"steps\":[");
+    static const char *const OPS[] = {"'op':'all'", "'op':'all'", "'op':'any'",
+                                      "'op':'any','quantity':<$3|$9|120>"};
+    int op = below(requests, COUNT_OF(OPS));
+    bool splits = op == COUNT_OF(OPS) - 1;
+    add_pattern(requests, 0, OPS[op]);
+    buffer_add(&requests->json, ",\"steps\":[");
     for (int step = 1, count = 1 + below(requests, 3); step <= count; step++) {
         int event = below(requests, EVENT_COUNT);
-        bool restocks = step == 1 && !below(requests, 5);
+        const char *name = arena_format(requests->arena, "%s.%d", id, step);
         buffer_add(&requests->json, step > 1 ? ",{" : "{");
-        add_part(requests, event, arena_format(requests->arena, "%s.%d", id, step),
-                 restocks ? SUPPLIES[KIND_PLACES] : step_pattern(requests, event));
+        if (splits)
+            add_part(requests, event, name, "'op':'<register|hold>'" TAKING);
+        else if (level < 3 && !below(requests, 4))
+            add_steps(requests, name, level + 1);
+        else if (level == 1 && step == 1 && !below(requests, 5))
+            add_part(requests, event, name, SUPPLIES[KIND_PLACES]);
+        else
+            add_part(requests, event, name, step_pattern(requests, event));
         buffer_add_char(&requests->json, '}');
     }
     buffer_add_char(&requests->json, ']');
@@ -211,8 +223,8 @@ const char *requests_next(Requests *requests, int64_t now_ms)
     requests->now_seconds = now_ms / 1000;
     buffer_clear(&requests->json);
     buffer_format(&requests->json, "{\"id\":\"%s\",", id);
-    if (!requests->events[event].setup_left && !below(requests, 10))
-        add_steps(requests, id);
+    if (!requests->events[event].setup_left && !below(requests, 6))
+        add_steps(requests, id, 1);
     else
         add_part(requests, event, id, lone_pattern(requests, event));
     add_pattern(requests, event, "(1:(2:,'deadline':$T))}");

@@ -10,7 +10,8 @@ STEP_OPS = {"register": 20, "hold": 16, "confirm": 10, "extend": 2, "release": 4
             "get_registration": 3, "block_seats": 1.5}
 OPS = STEP_OPS | {"get_event": 3, "get_code": 2, "set_event": 7,
                   "add_codes": 4, "void_codes": 1, "add_seats": 2, "remove_seats": 1.5,
-                  "draw": 0.3, "erase": 1, "cancel_event": 0.1, "delete_event": 0.15, "all": 9}
+                  "draw": 0.3, "erase": 1, "cancel_event": 0.1, "delete_event": 0.15, "all": 9,
+                  "any": 9}
 # The kind of event that an op is mostly sent to.
 KINDS = {"get_code": "pool", "add_codes": "pool", "void_codes": "pool", "add_seats": "hall",
          "block_seats": "hall", "remove_seats": "hall", "restock": "places"}
@@ -84,7 +85,7 @@ class Requests:
         else:
             request = self.fresh(self.weighted(OPS)) | new_id
             if self.chance(0.04):
-                request["id"] = earlier["id"] + self.random.choice(["", "", ".1"])
+                request["id"] = earlier["id"] + self.random.choice(["", "", "", ".1", ".1", ".2.1"])
             elif earlier["id"].endswith(".1") and self.chance(0.5):
                 request["id"] = earlier["id"].removesuffix(".1")
         return request | self.fields.some(0.03, deadline=[self.model.now - 1, self.model.now + 1])
@@ -99,12 +100,26 @@ class Requests:
         return again
 
     def fresh(self, op, name=None):
-        if op == "all":
-            name = self.random.choice([None, *self.kinds])
-            steps = [self.fresh(self.weighted(STEP_OPS), name if self.chance(0.5) else None)
-                     for _ in range(self.random.randint(1, 4))]
-            return {"op": op, "steps": steps}
+        if op in ("all", "any"):
+            return self.with_steps(op, self.random.choice([None, *self.kinds]), level=1)
         usual = [each for each, kind in self.kinds.items() if KINDS.get(op, kind) == kind]
         name = name or self.random.choice(
             usual if self.chance(0.95) else [self.latecomer, *self.kinds])
         return {"op": op, "event": name} | self.fields.of(op, name)
+
+    def with_steps(self, op, favourite, level):
+        """About half of the steps name the favourite event, so that they meet each other."""
+        splits = op == "any" and self.chance(0.5)
+        steps = []
+        for _ in range(self.random.randint(1, 4 if level == 1 else 3)):
+            name = favourite if self.chance(0.5) else None
+            if splits:
+                step = self.fresh(self.random.choice(["register", "hold"]), name)
+                steps.append({field: value for field, value in step.items()
+                              if field not in ("quantity", "min_quantity", "code", "seats")})
+            elif level < 3 and self.chance(0.25):
+                steps.append(self.with_steps(self.random.choice(["all", "any"]), favourite,
+                                             level + 1))
+            else:
+                steps.append(self.fresh(self.weighted(STEP_OPS), name))
+        return {"op": op, "steps": steps} | self.fields.some(splits, quantity=[1, 2, 3, 5, 9, 120])

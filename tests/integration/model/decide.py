@@ -1,10 +1,9 @@
-"""From a request to its reply: events, remembered ids, steps, and which op to run."""
+"""From a request to its reply: events, remembered ids, and which op to run."""
 
-import pickle
 from dataclasses import dataclass
 from math import inf
 
-from . import change, codes, endings, lottery, registrations, seats, settings, taking
+from . import change, codes, endings, lottery, registrations, seats, settings, steps, taking
 from .fields import code_fields, event_fields, registration_fields
 from .meaning import meaning
 from .replies import Refusal, refuse_if, stated
@@ -33,7 +32,7 @@ OPS = {"hold": taking.register} | {op.__name__: op for op in (
 class Record:
     meaning: object
     refusal: dict = None
-    extras: dict = None
+    extras: dict = None  # For a request with steps, its whole reply.
     shows: tuple = None  # As in a Refusal.
 
 
@@ -57,13 +56,6 @@ def report(event, request):
         is_checked_in = op == "redeem" and r.state == "confirmed"
         return registration_fields(event, r) | ({"status": "redeemed"} if is_checked_in else {})
     return event_fields(event)
-
-
-def has_lapsed(event, step):
-    took_places = (can_register(step) or step["op"] in ("confirm", "admit")
-                   or step["op"] == "change" and change.names_places(step))
-    r = event.registrations.get(step.get("registration", step["id"]))
-    return took_places and r and r.state in ("expired", "cancelled")
 
 
 class Model:
@@ -93,10 +85,9 @@ class Model:
         return stated(id=request["id"], event=request.get("event")) | reply
 
     def decide_once(self, request):
-        steps = [step | {"id": f"{request['id']}.{n}", "part_of": request["id"]}
-                 for n, step in enumerate(request.get("steps", []), 1)]
+        named = steps.with_names(request)
         is_late = request.get("deadline", inf) < self.now
-        names = list(dict.fromkeys(step["event"] for step in steps or [request]))
+        names = list(dict.fromkeys(leaf["event"] for leaf in steps.leaves(request)))
         if request["op"].startswith("get_"):
             refuse_if(request["event"] not in self.events, "unknown_event")
             refuse_if(is_late, "too_late")
@@ -105,29 +96,28 @@ class Model:
             return report(self.events[request["event"]], request)
         if request["op"] == "delete_event" and self.old_ids.get((request["event"], request["id"])):
             return {"status": "ok", "replayed": True}
-        self.check_events(request, steps)
+        self.check_events(request)
 
-        if record := self.recall(request, names, steps):
-            return (record.refusal or self.replay(request, steps) | record.extras) | {
-                "replayed": True}
+        if record := self.recall(request, names):
+            return (record.refusal or self.replay(named, record.extras)) | {"replayed": True}
         try:
             refuse_if(is_late, "too_late")
-            extras = self.run_steps(names, steps) if steps else self.run(request)
+            extras = steps.run(self, named) if "steps" in request else self.run(request)
         except Refusal as refusal:
             if refusal.reply["status"] != "invalid" and names[0] in self.events:
                 self.remember(request, names, refusal=refusal.reply, shows=refusal.shows)
             raise
-        reply = ({"status": "ok"} if steps else report(self.events[names[0]], request)) | extras
-        self.remember(request, names, extras={} if steps else extras)
+        reply = extras if "steps" in request else report(self.events[names[0]], request) | extras
+        self.remember(request, names, extras=extras)
         self.finish(request, names)
         return reply
 
-    def check_events(self, request, steps):
-        for n, step in enumerate(steps, 1):
+    def check_events(self, request):
+        for n, step in steps.numbered_leaves(request):
             refuse_if(step["event"] not in self.events
                       or (step["event"], request["id"]) in self.old_ids,
                       "unknown_event", step=n, event=step["event"])
-        if not steps:
+        if "steps" not in request:
             refuse_if(request["event"] not in self.events and not can_create(request)
                       or (request["event"], request["id"]) in self.old_ids, "unknown_event")
 
@@ -138,27 +128,19 @@ class Model:
         self.events[name] = event
         return extras or {}
 
-    def run_steps(self, names, steps):
-        before, replies = pickle.dumps({name: self.events[name] for name in names}), []
-        for n, step in enumerate(steps, 1):
-            try:
-                self.run(step)
-            except Refusal as refusal:
-                refusal.reply |= {"step": n, "event": step["event"]}
-                self.events |= pickle.loads(before)
-                raise
-            replies.append(self.report_step(step))
-        return {"steps": replies}
-
     def report_step(self, step):
         return report(self.events[step["event"]], step) | {"event": step["event"]}
 
-    def replay(self, request, steps):
-        if not steps:
-            return report(self.events[request["event"]], request)
-        return {"status": "ok", "steps": [self.report_step(step) for step in steps]} | stated(
-            lapsed=[n for n, step in enumerate(steps, 1)
-                    if has_lapsed(self.events[step["event"]], step)])
+    def has_lapsed(self, step):
+        took_places = (can_register(step) or step["op"] in ("confirm", "admit")
+                       or step["op"] == "change" and change.names_places(step))
+        r = self.events[step["event"]].registrations.get(step.get("registration", step["id"]))
+        return took_places and r and r.state in ("expired", "cancelled")
+
+    def replay(self, request, extras):
+        if "steps" in request:
+            return steps.replay(self, request, extras)[0]
+        return report(self.events[request["event"]], request) | extras
 
     def finish(self, request, names):
         if request["op"] == "delete_event":
@@ -171,7 +153,7 @@ class Model:
 
     # Remembered ids.
 
-    def recall(self, request, names, steps):
+    def recall(self, request, names):
         records = [self.records[name, request["id"]] for name in names
                    if (name, request["id"]) in self.records]
         if records:
@@ -179,7 +161,7 @@ class Model:
                       "id_conflict")
             return records[0]
         refuse_if(any(self.is_taken(name, request["id"]) for name in names), "id_conflict")
-        for n, step in enumerate(steps, 1):
+        for n, step in steps.numbered_leaves(steps.with_names(request)):
             refuse_if(can_register(step) and self.is_taken(step["event"], step["id"]),
                       "id_conflict", step=n, event=step["event"])
         return None

@@ -13,8 +13,9 @@ SETS = ("options", "override", "remove_options", "seats")
 
 
 def meaning(events, request):
-    if request["op"] == "all":
-        return [meaning(events, step) for step in request["steps"]]
+    if "steps" in request:
+        return request["op"], request.get("quantity"), [
+            meaning(events, step) for step in request["steps"]]
     key, fields = events[request["event"]].key, dict(request)
     defaults = CONSTANT_DEFAULTS | {"wait": request["op"] != "change"}
     if request["op"] in ("register", "hold"):
