@@ -134,8 +134,13 @@ def check_replies_were_committed(rows, crowd):
     assert {(reply["event"], reply["registration"]) for reply in granted} == set(rows.roster), (
         "promise 4")
     cancelled = {reply["registration"] for reply in granted if reply["status"] == "cancelled"}
-    assert cancelled == {row["registration"] for row in rows.roster.values()
-                         if row["status"] == "cancelled"}, "promise 4"
+    stored = {row["registration"]: row for row in rows.roster.values()
+              if row["status"] == "cancelled"}
+    assert cancelled <= set(stored), "promise 4"
+    # An erasure that withdraws cancels registrations without a reply that names them.
+    withdrawn_from = {push.request["event"] for push in crowd.pushes if "withdraw" in push.request}
+    for name in set(stored) - cancelled:
+        assert stored[name]["event"] in withdrawn_from and not stored[name]["user"], "promise 4"
     resized = named_with(crowd, "quantity", "add", "seats", "keep", "codes")
     for reply in granted:
         if reply["status"] == "confirmed" and reply["registration"] not in cancelled:
