@@ -88,7 +88,8 @@ class Scene:
     def burst(self, count):
         weights = {self.take: 18, self.follow_up: 8, self.change: 6, self.restock: 2,
                    self.add_codes: 1, self.void_codes: 0.3, self.redeem: 1, self.add_seats: 0.2,
-                   self.block_seats: 0.5, self.erase: 0.5, self.cart: 4, self.repeat: 3}
+                   self.block_seats: 0.5, self.erase: 0.5, self.cart: 4, self.choice: 4,
+                   self.repeat: 3}
         requests = []
         for make in self.random.choices(list(weights), weights.values(), k=count):
             self.made_count += 1
@@ -203,6 +204,19 @@ class Scene:
         steps = self.random.choice([[self.take(*events), self.take(*events)]] * 3
                                    + [transfer, guest, [guard, self.take(*events)]])
         return {"op": "all", "steps": steps}
+
+    def split(self):
+        events = self.random.sample([self.roles, self.door, self.keys, self.stock, self.hall], 3)
+        steps = [{field: value for field, value in self.take(event).items()
+                  if field not in ("quantity", "code", "seats")} for event in events]
+        return {"op": "any", "quantity": self.random.randint(1, 5), "steps": steps}
+
+    def choice(self):
+        first_that_fits = {"op": "any", "steps": [self.take(self.roles, self.hall),
+                                                  self.take(self.keys, self.stock, self.door)]}
+        lines = {"op": "all", "steps": [self.split(), first_that_fits]}
+        return self.random.choice([first_that_fits, self.split(), lines,
+                                   {"op": "any", "steps": [self.cart(), lines]}])
 
     def repeat(self):
         return self.random.choice(self.sent)
