@@ -31,6 +31,19 @@ def test_a_house_seat_goes_to_a_guest_while_people_wait(shared_site, producer):
     assert [seat[2] for seat in plan(shared_site, hall)] == ["blocked", "confirmed"]
 
 
+def test_house_seats_stay_blocked_in_a_choice_that_was_passed_over(shared_site, producer):
+    hall = new_hall(producer, [("A", 1, 2, "box"), ("B", 1, 2, "box")], waitlist=True)
+    hall.register(seats="A-2")
+    hall.block_seats(seats=["A-1", "B-1", "B-2"])
+    waiter = hall.register(options="box")
+    choices = [{"op": "all", "steps": [hall.step("block_seats", seats=pair, blocked=False),
+                                       hall.step(seats=pair)]}
+               for pair in (["A-1", "A-2"], ["B-1", "B-2"])]
+    expect(expect(producer.ask(op="any", steps=choices), "ok")["steps"][0], "ok", step=2)
+    expect(hall.look_up(waiter), "waiting")
+    assert [seat[2] for seat in plan(shared_site, hall)] == ["blocked"] + ["confirmed"] * 3
+
+
 def test_a_row_that_gains_a_seat_seats_the_pair_that_waits(shared_site, producer):
     hall = new_hall(producer, [("A", 1, 3, "stalls"), ("B", 1, 1, "stalls")], waitlist=True)
     hall.register(seats=["A-1", "A-2"])
