@@ -140,7 +140,8 @@ static void recall_step_names(Context *context, const BatchItem *item, Past *pas
         if (step == item->request || !op_may_register(step))
             continue;
         Event *event = item->events[step_index];
-        past->needs_rows |= need_id(context, item, event, step->id);
+        if (looks_up_ids(context, item) || requests_may_have_step_names(event, item->request->id))
+            past->needs_rows |= need_id(context, item, event, step->id);
         if (!past->conflict &&
             (find_record(context, event, step->id) || registrations_find(event, step->id)))
             past->conflict = from_leaf(

@@ -21,16 +21,30 @@ typedef struct {
 } IdSlot;
 
 typedef struct Records {
-    Map by_id; /* IdSlot. */
+    Map by_id;        /* IdSlot. */
     List assumed_ids; /* Their texts. Some may be there twice. */
 } Records;
 
-/* The bits are stored. */
-static int64_t kind_of(const char *id, TableId table)
+static bool is_like_step(const char *id)
 {
     const char *dot = strrchr(id, '.');
-    bool is_like_step = dot && isdigit((unsigned char)dot[1]);
-    return (table == TABLE_CARTS ? 16 : table == TABLE_RECORDS ? 4 : 1) << is_like_step;
+    return dot && isdigit((unsigned char)dot[1]);
+}
+
+/* The bits of `kinds_of_ids`, which are stored. Each table's is followed by one for its ids that
+ * only look like a step's name. The registrations that steps did make have one of their own. */
+#define REGISTRATION_IDS 1
+#define RECORD_IDS 4
+#define CART_IDS 16
+#define IDS_LIKE_STEPS ((REGISTRATION_IDS | RECORD_IDS | CART_IDS) << 1)
+#define NAMES_OF_STEPS 64
+
+static int64_t kind_of(const char *id, TableId table)
+{
+    int64_t bit = table == TABLE_CARTS     ? CART_IDS
+                  : table == TABLE_RECORDS ? RECORD_IDS
+                                           : REGISTRATION_IDS;
+    return bit << is_like_step(id);
 }
 
 static int64_t filter_bits(const char *id)
@@ -53,8 +67,16 @@ static bool is_full(int64_t filter)
 bool requests_may_have(const Event *event, const char *id, TableId table)
 {
     int64_t filter = event->stored->record_filter;
-    return event->stored->kinds_of_ids & kind_of(id, table) &&
+    int64_t kinds = kind_of(id, table);
+    if (kinds == REGISTRATION_IDS << 1)
+        kinds |= NAMES_OF_STEPS;
+    return event->stored->kinds_of_ids & kinds &&
            (table != TABLE_RECORDS || is_full(filter) || !(filter_bits(id) & ~filter));
+}
+
+bool requests_may_have_step_names(const Event *event, const char *cart_id)
+{
+    return event->stored->kinds_of_ids & IDS_LIKE_STEPS || is_like_step(cart_id);
 }
 
 void requests_note_id(Event *event, const char *id, TableId table)
@@ -196,7 +218,9 @@ void requests_note_names(Context *context, Event *event)
 {
     (void)context;
     EACH (const Registration, registration, registrations_changed(event))
-        requests_note_id(event, registration->row.name, TABLE_REGISTRATIONS);
+        event->row.kinds_of_ids |= registration_is_record(&registration->row)
+                                       ? kind_of(registration->row.name, TABLE_REGISTRATIONS)
+                                       : NAMES_OF_STEPS;
 }
 
 static void receive_collision(Context *context, const Need *need, const void *row)

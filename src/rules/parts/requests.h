@@ -1,6 +1,7 @@
 /* Remembered requests: what makes a request take effect once, however often it comes. A request is
  * remembered by the registration that it made, or else by a record. Both are named by its id, and
- * share one space of names with the records of carts, which are in carts.h. The event's arena owns the records. */
+ * share one space of names with the records of carts, which are in carts.h. The event's arena owns
+ * the records. */
 #pragma once
 
 #include "rules/changes.h"
@@ -28,13 +29,18 @@ typedef struct {
 } PersonalCopyRow;
 
 /* The event's row rules most look-ups out. For its registrations, its records and its carts,
- * `kinds_of_ids` notes whether there has been an id that looks like a step's name, and one that does
- * not. So where only carts register, no cart's id is sought among the registrations. And
+ * `kinds_of_ids` notes whether there has been an id that looks like a step's name, and one that
+ * does not. So where only carts register, no cart's id is sought among the registrations. And
  * `record_filter` is a Bloom filter of its records' ids, which works while those are few. */
 bool requests_may_have(const Event *event, const char *id, TableId table);
 void requests_note_id(Event *event, const char *id, TableId table);
 
-/* What those two are for an event of which nothing is known, but that it has no carts. */
+/* Whether anything but that cart itself can have taken the name of one of its steps. Mostly not,
+ * and then the steps that are not kept cost no look-up. */
+bool requests_may_have_step_names(const Event *event, const char *cart_id);
+
+/* What `kinds_of_ids` and `record_filter` are for an event of which nothing is known, but that it
+ * has no carts. */
 #define ALL_KINDS_OF_IDS 15
 #define FULL_RECORD_FILTER (-1)
 

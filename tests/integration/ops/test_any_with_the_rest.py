@@ -4,6 +4,7 @@ import json
 
 from choices import any_of, as_step, kept, split, warehouses
 from contract import ABSENT, Event, cart, expect, new_hall, new_pool, statuses
+from costs import ask_in_batches, rows_read
 from harness import unique, wait_until
 
 WEEK_S = 7 * 24 * 3600
@@ -76,6 +77,19 @@ def test_a_daemon_that_assumes_new_ids_finds_the_taken_names_of_untried_steps(si
             events[0].get()
         expect(producer.ask(request), "id_conflict")
     expect(events[0].get(), "ok", confirmed=0)
+
+
+def test_the_steps_that_are_not_kept_cost_no_look_up(quiet_site):
+    producer, events = quiet_site.producer, warehouses(quiet_site.producer, 9999, 9999, 9999)
+    for _ in range(10):
+        producer.ask(cart(*(event.step() for event in events)))
+
+    def rows_for(make):
+        requests = [make() for _ in range(300)]
+        return rows_read(quiet_site, lambda: ask_in_batches(producer, requests))
+
+    plain = rows_for(lambda: cart(events[0].step()))
+    assert rows_for(lambda: cart(as_step(split(1, events)))) < plain + 150
 
 
 def test_an_erasure_reaches_the_refusal_of_a_nested_step(site):
