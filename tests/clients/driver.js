@@ -3,9 +3,20 @@
 
 const { createInterface } = require('node:readline');
 const { Client, needsNewerDaemon, userKey } = require('headcount-client');
+const { createCluster, createSentinel } = require('redis');
 
 const [url, prefix, timeoutS] = process.argv.slice(2);
-const client = new Client({ url, prefix, timeoutMs: 1000 * timeoutS });
+const { protocol, host, hostname, port, password, pathname } = new URL(url);
+const redis = {
+  'cluster:': () => createCluster({ rootNodes: [{ url: `redis://${host}` }] }),
+  'sentinel:': () => createSentinel({
+    name: pathname.slice(1),
+    sentinelRootNodes: [{ host: hostname, port: Number(port) }],
+    sentinelClientOptions: { password },
+  }).on('error', () => undefined),
+}[protocol]?.();
+const sentinel = protocol === 'sentinel:' ? redis.connect() : undefined;
+const client = new Client({ ...(redis ? { redis } : { url }), prefix, timeoutMs: 1000 * timeoutS });
 
 const show = ({ ok, outcome, id, status, reply }) =>
   ({ ok, outcome, id, status, reply, needs_newer_daemon: needsNewerDaemon({ reply }) });
@@ -49,10 +60,14 @@ createInterface({ input: process.stdin })
     const [number, method, fields] = JSON.parse(line);
     let value;
     try {
+      await sentinel;
       value = await methods[method](fields);
     } catch (error) {
       value = { raised: error.message };
     }
     console.log(JSON.stringify([number, value]));
   })
-  .on('close', () => client.close());
+  .on('close', async () => {
+    client.close();
+    await (await sentinel)?.destroy();
+  });

@@ -9,12 +9,28 @@ import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from urllib.parse import urlsplit
 
 import headcount
+import redis.asyncio
 
 kind, url, prefix, timeout_s = sys.argv[1:]
+
+
+def server():
+    """`cluster://HOST:PORT` and `sentinel://:PASSWORD@HOST:PORT/NAME` need redis-py's clients."""
+    parts = urlsplit(url)
+    library = redis.asyncio if kind == "asyncio" else redis
+    if parts.scheme == "cluster":
+        return library.RedisCluster(parts.hostname, parts.port, socket_timeout=5)
+    if parts.scheme == "sentinel":
+        return library.Sentinel([(parts.hostname, parts.port)], socket_timeout=5, sentinel_kwargs={
+            "password": parts.password, "socket_timeout": 5}).master_for(parts.path[1:])
+    return url
+
+
 client = {"plain": headcount.Client, "asyncio": headcount.AsyncClient}[kind](
-    url, prefix=prefix, timeout_s=float(timeout_s))
+    server(), prefix=prefix, timeout_s=float(timeout_s))
 threads = ThreadPoolExecutor(100)
 
 

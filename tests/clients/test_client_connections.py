@@ -1,8 +1,6 @@
-"""Failovers, Redis's passing errors, TLS and closing, where the libraries differ."""
+"""Failovers, Redis's passing errors and TLS, where the libraries differ."""
 
 import socket
-import subprocess
-import sys
 from contextlib import ExitStack
 
 import pytest
@@ -11,8 +9,7 @@ from deployment.downloads import run
 from faults.proxy import Proxy
 from faults.redis_pair import site_on_pair
 from harness import RedisServer, Site, free_port, wait_until
-from harness.waiting import PATIENCE_S
-from installed import Driver, environment
+from installed import Driver
 
 
 def is_reading(redis):
@@ -99,91 +96,5 @@ def test_a_rediss_url_accepts_only_its_own_hosts_certificate(installation, kind,
             return bool(server.client().llen(f"{prefix}:requests")), "failed" in message
 
         assert register("checked") == (name == "localhost", name != "localhost")
-        if "node" not in kind:
+        if kind in ("plain", "asyncio"):
             assert register("unchecked", "?ssl_cert_reqs=none") == (True, False)
-
-
-EARLY_CLOSE = {
-    "plain": """
-import headcount, sys, threading
-client = headcount.Client(sys.argv[1])
-threading.Timer(0, client.close).start()
-list(client.notices())""",
-    "asyncio": """
-import asyncio, headcount, sys
-async def read(client):
-    return [notice async for notice in client.notices()]
-async def main():
-    client = headcount.AsyncClient(sys.argv[1])
-    tasks = [asyncio.create_task(work) for work in (client.register("gig"), read(client))]
-    await asyncio.sleep(0)
-    await asyncio.sleep(0)
-    await client.aclose()
-    await asyncio.gather(*tasks)
-asyncio.run(main())""",
-    "node": """
-const client = new (require('headcount-client').Client)({ url: process.argv[1] });
-client.register({ event: 'gig' });
-client.notices()[Symbol.asyncIterator]().next();
-setImmediate(() => client.close());"""}
-
-
-def test_a_process_ends_after_closing_a_client_that_is_still_connecting(installation, kind):
-    command = (["node", "-e", EARLY_CLOSE["node"]] if "node" in kind
-               else [sys.executable, "-c", EARLY_CLOSE[kind]])
-    with RedisServer() as server:
-        run(*command, f"redis://127.0.0.1:{server.port}", env=environment(installation, kind),
-            timeout=PATIENCE_S / 3)
-
-
-THROUGH_A_CLUSTER = {
-    "plain": """
-import headcount, redis.cluster, sys, threading
-cluster = redis.cluster.RedisCluster("127.0.0.1", int(sys.argv[1]), socket_timeout=5)
-client = headcount.Client(cluster, prefix="{q}", timeout_s=20)
-reader = threading.Thread(target=lambda: print(next(iter(client.notices()))["notice"]))
-reader.start()
-for line in sys.stdin:
-    print(client.get_event("gig").status, flush=True)
-reader.join()""",
-    "asyncio": """
-import asyncio, headcount, redis.asyncio.cluster, sys
-async def main():
-    cluster = redis.asyncio.cluster.RedisCluster("127.0.0.1", int(sys.argv[1]), socket_timeout=5)
-    client = headcount.AsyncClient(cluster, prefix="{q}", timeout_s=20)
-    notice = asyncio.ensure_future(anext(aiter(client.notices())))
-    while await asyncio.to_thread(sys.stdin.readline):
-        print((await client.get_event("gig")).status, flush=True)
-    print((await notice)["notice"])
-    await client.aclose()
-    await cluster.close()
-asyncio.run(main())"""}
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("python", THROUGH_A_CLUSTER)
-def test_pythons_clients_outlast_a_clusters_outage(installation, database, python):
-    options = ["--cluster-enabled", "yes", "--cluster-port", str(free_port()),
-               "--cluster-announce-ip", "127.0.0.1"]
-    with RedisServer(options) as node, Site(database, node, prefix="{q}") as site:
-        redis = node.client()
-        redis.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
-        wait_until(lambda: "cluster_state:ok" in redis.execute_command("CLUSTER", "INFO"))
-        site.migrate()
-        site.start()
-        with subprocess.Popen([sys.executable, "-c", THROUGH_A_CLUSTER[python], str(node.port)],
-                              env=environment(installation, python), text=True,
-                              stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-            try:
-                print(file=process.stdin, flush=True)
-                assert process.stdout.readline() == "unknown_event\n"
-                node.kill()
-                print(file=process.stdin, flush=True)
-                assert process.stdout.readline() == "silence\n"
-                node.start()
-                wait_until(lambda: "cluster_state:ok" in redis.execute_command("CLUSTER", "INFO"))
-                redis.xadd("{q}:notices", {"json": '{"notice":"n1"}'})
-                output, _ = process.communicate("\n", timeout=PATIENCE_S)
-                assert sorted(output.split()) == ["n1", "unknown_event"]
-            finally:
-                process.kill()

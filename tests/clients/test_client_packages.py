@@ -87,7 +87,22 @@ def test_nodes_types(installation):
 type Keys<T> = T extends unknown ? keyof T : never;
 """ + "".join(f"const {op}_: Keys<Fields['{op}']>[] = {sorted(names)};\n"
               for op, names in documented_ops().items() if op != "batch")
-    (installation / "node/use.mts").write_text(program("js") + mistake + fields)
+    narrowing = """
+const sale = await client.register({ event: 'gig' });
+// @ts-expect-error
+sale.reply.registration.length;
+if (sale.ok) sale.reply.registration.length + sale.reply.quantity;
+const [steps, lines] = [await client.all({ steps: [] }), await client.cart().hold()];
+// @ts-expect-error
+steps.reply.steps[0];
+if (steps.ok) steps.reply.steps[0].registration ?? steps.reply.steps[0].capacity;
+if (lines.ok) lines.reply.steps[0].registration ?? lines.reply.steps[0].steps;
+import { createClient, createCluster, createSentinel } from 'redis';
+new Client({ redis: createClient() });
+new Client({ redis: createCluster({ rootNodes: [] }) });
+new Client({ redis: createSentinel({ name: 'queue', sentinelRootNodes: [] }) });
+"""
+    (installation / "node/use.mts").write_text(program("js") + mistake + fields + narrowing)
     run(NODE_MODULES / ".bin/tsc", "--noEmit", "--strict", "--skipLibCheck", "--module", "node16",
         "--target", "es2022", "--typeRoots", NODE_MODULES / "@types", "--types", "node", "use.mts",
         cwd=installation / "node")

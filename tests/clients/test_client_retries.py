@@ -28,6 +28,20 @@ def test_silence_is_no_decision_and_asking_again_takes_effect_once(connect, empt
     assert list(shared_site.roster(event)) == [silent["id"]]
 
 
+def test_a_call_that_gave_up_at_its_deadline_takes_no_effect_later(connect, site):
+    site.producer.push({"id": "setup", "op": "set_event", "event": "gig", "capacity": 9})
+    client = connect(site, timeout_s=0.2)
+    results = [client.register(event="gig", deadline="timeout"),
+               client.call("cart", action="hold", add=[{"event": "gig"}],
+                           options={"deadline": "timeout"}),
+               client.register(event="gig")]
+    assert {result["outcome"] for result in results} == {"undecided"}
+    site.start()
+    site.producer.wait_drained()
+    assert list(site.roster("gig")) == [results[-1]["id"]]
+    assert connect(site).register(event="gig", deadline="timeout")["ok"]
+
+
 def test_the_reply_to_an_earlier_call_is_not_taken_for_the_answer(connect, empty_site, producer):
     event = producer.new_event(capacity=1)
     order = {"op": "register", "event": event, "id": unique("order")}

@@ -33,7 +33,9 @@ interface Sentinel {
 type OnError = (error: Error) => void;
 
 /** Replies must come in their plain form, whatever the caller's own client asks for. */
-const PLAIN_REPLIES = { RESP: 2, commandOptions: {}, clientSideCache: undefined };
+const PLAIN_REPLIES = {
+  RESP: 2, commandOptions: {}, clientSideCache: undefined, maintNotifications: 'disabled',
+};
 
 export function createLink(server: Server, key: string, onError: OnError): Link {
   if (!('sendCommand' in server)) return directLink(server, onError);
@@ -90,6 +92,8 @@ function sentinelLink(sentinel: Sentinel, onError: OnError): Link {
 }
 
 function clusterLink(cluster: Redis, key: string, onError: OnError): Link {
+  // Version 4 never finishes connecting while a node is down.
+  if (!cluster.destroy) throw new TypeError('a Cluster needs version 5 of node-redis, or later');
   const redis = cluster.duplicate({ ...PLAIN_REPLIES, minimizeConnections: true });
   redis.on('error', onError);
   let connecting: Promise<unknown> = Promise.resolve();

@@ -139,4 +139,9 @@ export abstract class Operations {
   all(fields: Arguments<'all'>): Promise<Result<AllReply, AllSuccess>> {
     return this.#ask('all', fields);
   }
+
+  /** Keeps the first step that fits, or splits a quantity among them. */
+  any(fields: Arguments<'any'>): Promise<Result<AllReply, AllSuccess>> {
+    return this.#ask('any', fields);
+  }
 }

@@ -245,6 +245,11 @@ export interface AllFields {
   steps: readonly Step[];
 }
 
+export interface AnyFields {
+  steps: readonly Step[];
+  quantity?: number;
+}
+
 export interface StepFields {
   register: RegisterFields;
   hold: HoldFields;
@@ -259,6 +264,8 @@ export interface StepFields {
   restock: RestockFields;
   get_registration: GetRegistrationFields;
   block_seats: BlockSeatsFields;
+  all: AllFields;
+  any: AnyFields;
 }
 
 export interface Fields extends StepFields {
@@ -273,7 +280,6 @@ export interface Fields extends StepFields {
   cancel_event: CancelEventFields;
   delete_event: DeleteEventFields;
   erase: EraseFields;
-  all: AllFields;
 }
 
 /** What any request may have, but no step. */

@@ -115,6 +115,16 @@ class StepOperations(ABC, Generic[R]):
         """Takes seats off sale."""
         return self._ask("block_seats", locals())
 
+    def all(self, steps: Sequence[Request], *, id: Name | None = None,
+            deadline: Time | None = None) -> R:
+        """Runs steps, all or nothing."""
+        return self._ask("all", locals())
+
+    def any(self, steps: Sequence[Request], *, quantity: int | None = None, id: Name | None = None,
+            deadline: Time | None = None) -> R:
+        """Keeps the first step that fits, or splits a quantity among them."""
+        return self._ask("any", locals())
+
 
 class Operations(StepOperations[R]):
     def get_code(self, event: Name, code: Name, *, id: Name | None = None,
@@ -184,11 +194,6 @@ class Operations(StepOperations[R]):
               deadline: Time | None = None) -> R:
         """Removes a user and their data."""
         return self._ask("erase", locals())
-
-    def all(self, steps: Sequence[Request], *, id: Name | None = None,
-            deadline: Time | None = None) -> R:
-        """Runs steps, all or nothing."""
-        return self._ask("all", locals())
 
 
 class Steps(StepOperations[Request]):

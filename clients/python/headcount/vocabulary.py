@@ -5,9 +5,9 @@ WORDS = {
     "op": ["register", "hold", "confirm", "extend", "release", "cancel", "redeem", "unredeem",
            "change", "admit", "restock", "get_registration", "get_code", "get_event", "set_event",
            "add_codes", "void_codes", "add_seats", "block_seats", "remove_seats", "draw",
-           "cancel_event", "delete_event", "erase", "all"],
+           "cancel_event", "delete_event", "erase", "all", "any"],
     "step": ["register", "hold", "confirm", "extend", "release", "cancel", "redeem", "unredeem",
-             "change", "admit", "restock", "get_registration", "block_seats"],
+             "change", "admit", "restock", "get_registration", "block_seats", "all", "any"],
     "only_if": ["state", "user", "quantity", "redeemed", "options"],
     "override": ["window", "line", "user_limit", "lone_seats"],
     "register": ["event", "user", "code", "quantity", "min_quantity", "wait", "data", "options",
@@ -42,4 +42,5 @@ WORDS = {
     "delete_event": ["event", "force"],
     "erase": ["event", "user", "cancel", "withdraw"],
     "all": ["steps"],
+    "any": ["steps", "quantity"],
 }
