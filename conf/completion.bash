@@ -4,7 +4,7 @@ _headcount() {
     local cur prev words cword split
     _init_completion -s || return
 
-    local valued='^--(config|column|encoding|expires|last|limit|listen|map|match|run|set|timeout|user)$'
+    local valued='^--(before|config|column|encoding|expires|last|limit|listen|map|match|run|set|timeout|user)$'
 
     # The command is the first word that is neither a flag nor the value of one.
     local i command='' operands=0

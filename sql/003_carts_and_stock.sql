@@ -109,3 +109,15 @@ SET e.withheld = GREATEST(e.capacity - e.confirmed - e.held, 0), e.due_ms = 0
 WHERE e.capacity > e.confirmed + e.held
   AND (e.waiting > 0 OR EXISTS (SELECT 1 FROM headcount_options o
                                 WHERE o.event_id = e.id AND (o.reserved > 0 OR o.seat_count > 0)));
+
+ALTER TABLE headcount_events
+    ADD COLUMN archived           BIGINT NOT NULL DEFAULT 0 COMMENT 'The confirmed places whose registrations are gone',
+    ADD COLUMN archived_redeemed  BIGINT NOT NULL DEFAULT 0;
+
+ALTER TABLE headcount_options
+    ADD COLUMN archived  BIGINT NOT NULL DEFAULT 0 COMMENT 'As in headcount_events';
+
+ALTER TABLE headcount_operations
+    ADD COLUMN done_to_key  VARCHAR(400) COMMENT 'In place of done_to, where a stage goes by a text',
+    ADD COLUMN before_ms    BIGINT NOT NULL DEFAULT 0 COMMENT 'Of an archive',
+    ADD COLUMN takes_sales  BOOLEAN NOT NULL DEFAULT FALSE;

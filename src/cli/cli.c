@@ -25,6 +25,7 @@
     X(LOAD_COMMAND)     \
     X(EXPORT_COMMAND)   \
     X(ERASE_COMMAND)    \
+    X(ARCHIVE_COMMAND)  \
     X(SANDBOX_COMMAND)
 
 #define DECLARE(command) extern const Command command;
@@ -137,7 +138,8 @@ static int invoke(const Command *command, const List *values, int count, char **
         .config = &config, .operands = operands, .operand_count = count, .repeated_flags = values};
     for (int i = 0; i < MAX_FLAGS; i++)
         invocation.flags[i] = list_last(values[i]);
-    bool ok = command->ignores_settings || config_load(&config, list_last(values[FLAG_CONFIG]), &problem);
+    bool ok =
+        command->ignores_settings || config_load(&config, list_last(values[FLAG_CONFIG]), &problem);
     int status = ok ? command->run(&invocation) : command_fail("%s", problem.text);
     config_free(&config);
     return status;

@@ -13,6 +13,7 @@
 #define LONGEST_SILENCE_MS (30 * SECOND_MS)
 /* How long the reply to a later push may take before that push is thought lost. */
 #define LATER_REPLY_MS SECOND_MS
+#define PROGRESS_POLL_MS 250
 
 typedef enum {
     ROUND_DONE,
@@ -204,13 +205,29 @@ static bool take_answer(Asking *asking, Answer *answer, Problem *problem)
     return asking->visit(answer, asking->context, problem);
 }
 
-static Round collect_replies(Asking *asking, Buffer *reply, Problem *problem)
+/* Leaves `reply` empty after a silence. Progress on the requests starts the silence anew. */
+static bool await_reply(Asking *asking, Buffer *reply, Problem *problem)
 {
     RetryingClient *client = asking->client;
-    while (asking->awaited_count) {
-        int64_t silence_ms = may_change_reply_list(asking) ? LATER_REPLY_MS : asking->silence_ms;
-        int64_t wait_ms = MIN_OF(silence_ms, asking->deadline_ms - clock_steady_ms());
+    int64_t silence_ms = may_change_reply_list(asking) ? LATER_REPLY_MS : asking->silence_ms;
+    int64_t left_ms = MIN_OF(silence_ms, asking->deadline_ms - clock_steady_ms());
+    do {
+        int64_t wait_ms = client->has_progressed ? MIN_OF(left_ms, PROGRESS_POLL_MS) : left_ms;
         if (!producer_pop(&client->producer, client->reply_key, MAX_OF(wait_ms, 1), reply, problem))
+            return false;
+        left_ms -= wait_ms;
+        if (!reply->length && client->has_progressed && client->has_progressed(asking->context)) {
+            asking->deadline_ms = clock_steady_ms() + client->patience_ms;
+            left_ms = MIN_OF(silence_ms, client->patience_ms);
+        }
+    } while (!reply->length && left_ms > 0);
+    return true;
+}
+
+static Round collect_replies(Asking *asking, Buffer *reply, Problem *problem)
+{
+    while (asking->awaited_count) {
+        if (!await_reply(asking, reply, problem))
             return ROUND_DISCONNECTED;
         if (!reply->length)
             return ROUND_SILENT;

@@ -32,6 +32,9 @@ typedef struct {
     bool order_was_lost; /* One was `busy`, yet one behind it was decided. */
     Buffer busy_reply;   /* After a failure: the last reply, if that was `busy`. */
     Arena arena;         /* Lasts as long as the group. */
+
+    /* Optional, for requests that take long: asked during a silence, with the visitor's context. */
+    bool (*has_progressed)(void *context);
 } RetryingClient;
 
 /* A request's final reply. All of it lasts only for the call. */

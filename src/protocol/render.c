@@ -177,8 +177,10 @@ void render_notice(Buffer *out, const NoticeRow *notice, int64_t event_id, int64
 
 void render_change(Buffer *out, const Change *change, int64_t at_ms)
 {
-    static const char *const TYPES[] = {
-        [CHANGE_REGISTRATION] = "registration", [CHANGE_EVENT] = "event", [CHANGE_CODE] = "code"};
+    static const char *const TYPES[] = {[CHANGE_REGISTRATION] = "registration",
+                                        [CHANGE_EVENT] = "event",
+                                        [CHANGE_CODE] = "code",
+                                        [CHANGE_ARCHIVE] = "event"};
     buffer_add_char(out, '{');
     json_text(out, "event", change->event->row.name);
     json_number(out, "number", change->number);
@@ -193,6 +195,9 @@ void render_change(Buffer *out, const Change *change, int64_t at_ms)
         json_text(out, "was", change->was ? status_name((Status)change->was) : NULL);
         json_number(out, "quantity", change->quantity);
         json_raw(out, "options", change->options_json ? change->options_json : "[]");
+    } else if (change->type == CHANGE_ARCHIVE) {
+        json_time(out, "before", change->before_ms);
+        json_boolean(out, "sales", change->takes_sales);
     }
     buffer_add_char(out, '}');
 }

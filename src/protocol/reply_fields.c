@@ -64,6 +64,7 @@ const ReplyField REPLY_FIELDS[] = {
     {"case_duplicates", NUMBER, IN_EVENT_REPLY},
     {"voided", NUMBER, IN_EVENT_REPLY},
     {"erased", NUMBER, IN_EVENT_REPLY},
+    {"archived", NUMBER, IN_EVENT_REPLY},
 
     {"steps", ARRAY_OF(REFER("reply")), ALWAYS(IN_STEPS_REPLY)},
     {"lapsed", ARRAY_OF(NUMBER), IN_STEPS_REPLY},
@@ -79,6 +80,8 @@ const ReplyField REPLY_FIELDS[] = {
     {"cause", TEXT, ALWAYS(IN_CHANGE)},
     {"request", TEXT, IN_CHANGE},
     {"was", REFER("state"), IN_CHANGE},
+    {"before", TIME, IN_CHANGE},
+    {"sales", "{\"type\":\"boolean\"}", IN_CHANGE},
     {"reason", TEXT, ALWAYS(IN_REJECTION)},
     {0},
 };

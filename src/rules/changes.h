@@ -10,6 +10,7 @@ typedef enum {
     CHANGE_REGISTRATION,
     CHANGE_EVENT,
     CHANGE_CODE,
+    CHANGE_ARCHIVE, /* The feed calls it a change of the event. */
 } ChangeType;
 
 typedef struct {
@@ -25,6 +26,10 @@ typedef struct {
     State state, was;
     int64_t quantity;
     const char *options_json;
+
+    /* For an archiving. */
+    int64_t before_ms;
+    bool takes_sales;
 } Change;
 
 typedef struct {

@@ -8,6 +8,7 @@
 #include "rules/ops/steps.h"
 #include "rules/parts/carts.h"
 #include "rules/parts/deletion.h"
+#include "rules/parts/operation.h"
 
 /* What the ids of a request have been used for before. */
 typedef struct {
@@ -272,7 +273,8 @@ static bool is_behind_operation(const Context *context, const BatchItem *item)
     uint32_t event_count = item->request->leaves.count;
     bool is_behind = false;
     for (uint32_t i = 0; i < event_count; i++)
-        is_behind |= item->events[i]->prefetch_ended_round == context->round;
+        is_behind |= item->events[i]->prefetch_ended_round == context->round ||
+                     (item->events[i]->operation && operation_skips_prefetching(item->events[i]));
     if (is_behind || begins_operation(context, item))
         for (uint32_t i = 0; i < event_count; i++)
             item->events[i]->prefetch_ended_round = context->round;

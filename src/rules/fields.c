@@ -70,6 +70,8 @@ const Field FIELDS[FIELD_COUNT] = {
     [FIELD_SKIP_UNCHANGED] = {"skip_unchanged", KIND_FALSE_BY_DEFAULT, '~', RARE(skips_unchanged)},
     [FIELD_EVENT_ONLY_IF] = {"only_if", KIND_ONLY_IF, 'i', RARE(only_if),
                              .conditions = CONDITION(LAST_CHANGE)},
+    [FIELD_BEFORE] = {"before", KIND_TIME, 'B', RARE(before_ms), .has_no_default = true},
+    [FIELD_SALES] = {"sales", KIND_FALSE_BY_DEFAULT, '$', RARE(takes_sales)},
 };
 
 /* Their tags stand among those of the fields, and so must differ from them. */

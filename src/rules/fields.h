@@ -61,6 +61,8 @@ typedef enum {
     FIELD_ON_SHELF,
     FIELD_SKIP_UNCHANGED,
     FIELD_EVENT_ONLY_IF,
+    FIELD_BEFORE,
+    FIELD_SALES,
     FIELD_COUNT
 } FieldId;
 

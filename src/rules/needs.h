@@ -51,9 +51,18 @@ typedef enum {
     NEED_OWNED_DATA,         /* OwnerRow: those that NEED_OWNER gives, whatever the key. */
     NEED_COPIES_OF_DATA,     /* PersonalCopyRow: those of the keys of NEED_OWNED_DATA. */
     NEED_NOTICES,            /* NoticeRow, by number. */
-    NEED_NAMES,              /* EntryRow: every registration, by name. */
-    NEED_ENTRIES,            /* EntryRow: those with a priority, by seq. */
-    NEED_RANKED_ENTRIES,     /* RankedEntryRow, by sort key. */
+    NEED_OLD_ENDED,    /* RegistrationRow, by seq, without data: the cancelled and expired ones that
+                          were made before `number`, but for a lottery's list. */
+    NEED_OLD_FINISHED, /* The same, with the confirmed ones that have no wish. */
+    NEED_OLD_CARTS,    /* OldCartRow, by id. */
+    NEED_OLD_SUPPLY,   /* RestockRow: those made before `number`, by seq. */
+    NEED_STRAY_COPIES, /* PersonalCopyRow: those of registrations that are gone, by user, from
+                          `text` on. */
+    NEED_STRAY_OWNERS, /* OwnerRow, by user hash: the lasting ones whose registration is gone,
+                          unless a refusal shows the data or the event has a notice. */
+    NEED_NAMES,        /* EntryRow: every registration, by name. */
+    NEED_ENTRIES,      /* EntryRow: those with a priority, by seq. */
+    NEED_RANKED_ENTRIES, /* RankedEntryRow, by sort key. */
 
     /* For a recount. */
     NEED_COUNTS,       /* CountRow */

@@ -59,7 +59,13 @@ _Static_assert(STATE_CONFIRMED == 1 && STATE_ENTERED == 6, "states are stored by
 typedef struct {
     int64_t confirmed;
     int64_t held;
+    int64_t archived; /* The confirmed places whose registrations are gone. */
 } Tally;
+
+static inline bool tally_has_registrations(Tally tally)
+{
+    return tally.confirmed > tally.archived || tally.held;
+}
 
 typedef struct {
     const char *name;

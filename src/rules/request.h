@@ -33,6 +33,7 @@ typedef enum {
     OP_CANCEL_EVENT,
     OP_DELETE_EVENT,
     OP_ERASE,
+    OP_ARCHIVE,
     OP_ALL,
     OP_ANY,
     OP_UNKNOWN, /* Only in a malformed request. */
@@ -84,6 +85,7 @@ typedef struct {
     int64_t on_shelf;
     int64_t added; /* A change's `add`. */
     int64_t expires_ms;
+    int64_t before_ms;
     int64_t from, to;
     bool only_free;
     bool skips_unchanged;
@@ -91,6 +93,7 @@ typedef struct {
     bool forces;
     bool cancels;
     bool withdraws;
+    bool takes_sales;
     bool unblocks;
     bool reuses;
     OnlyIf only_if;

@@ -16,6 +16,7 @@ typedef struct {
     Tally tally;
     int64_t redeemed; /* Of the confirmed places. */
     int64_t withheld; /* What is available but not room. Only the views read it. */
+    int64_t archived_redeemed;
     int64_t waiting;
     int64_t wishes;
     int64_t entered;

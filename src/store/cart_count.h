@@ -2,7 +2,7 @@
  * removes registrations counts them off. */
 #pragma once
 
-#include "store/sql/statements.h"
+#include "store/table_writer.h"
 
 typedef struct {
     int64_t event_id;
@@ -12,3 +12,7 @@ typedef struct {
 } RemovedRegistrations;
 
 void cart_count_lower(Statements *statements, RemovedRegistrations removed);
+
+/* Each write names a cart that has lost one registration in the write's event. A cart that then has
+ * none is deleted. No event's lock guards its row, so the server does the subtracting. */
+void cart_count_write(const TableWriter *writer, List writes);

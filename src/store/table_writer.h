@@ -5,7 +5,7 @@
 #include "store/sql/statements.h"
 
 /* It borrows all three. The arena must outlast the statements. */
-typedef struct {
+typedef struct TableWriter {
     Statements *statements;
     Arena *arena;
     const Table *table;

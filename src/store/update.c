@@ -151,6 +151,10 @@ static size_t update_group(const TableWriter *writer, const Update *updates, siz
 
 void update_rows(const TableWriter *writer, List writes)
 {
+    if (writer->table->update) {
+        writer->table->update(writer, writes);
+        return;
+    }
     Update *updates = ARENA_ARRAY(writer->arena, Update, writes.count);
     size_t count = 0;
     EACH (const Write, write, writes) {

@@ -76,6 +76,7 @@ class Event:
     remove_seats = partialmethod(ask, "remove_seats")
     draw = partialmethod(ask, "draw")
     erase = partialmethod(ask, "erase")
+    archive = partialmethod(ask, "archive")
     cancel_event = partialmethod(ask, "cancel_event")
     delete_event = partialmethod(ask, "delete_event")
 

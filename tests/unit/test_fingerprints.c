@@ -45,6 +45,7 @@ static const struct {
      "['a','b']}",
      "'op':'cancel','registration':'r','only_if':{'options':['b','a'],'redeemed':'0','quantity':2},"
      "'quantity':1"},
+    {0x326e116974cef54b, "'op':'archive','before':'2020-01-01T00:00:00Z','sales':true"},
     {0x262aa91aeed90f45, "'op':'erase','user':'u','withdraw':true"},
     {0x1d9cc475b7f64d, "'op':'remove_seats','seats':['A-1','A-2']",
      "'op':'remove_seats','seats':['A-2','A-1']"},

@@ -41,7 +41,7 @@ static Result erase(Context *context, Event *event, const Request *request)
 static Result delete_event(Context *context, Event *event, const Request *request)
 {
     const EventRow *row = &event->row;
-    if ((row->tally.confirmed || row->tally.held || row->waiting || row->entered) &&
+    if ((tally_has_registrations(row->tally) || row->waiting || row->entered) &&
         !request->rare->forces)
         return refuse(event, STATUS_IN_USE,
                       "It has live registrations: cancel the event, or use force.");

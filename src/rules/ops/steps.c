@@ -102,11 +102,35 @@ static Result note_lapse(Context *context, Event *event, const Request *step, co
         if (registrations_need(context, event, request_registration(step)))
             return needs_rows();
         const Registration *registration = registrations_find(event, request_registration(step));
-        has_lapsed = registration && !state_is_live(registration->row.state);
+        has_lapsed = !registration || !state_is_live(registration->row.state);
     }
     if (has_lapsed)
         numbers_append(&whole->lapsed, &context->arena, step->number);
     return passed();
+}
+
+/* The first step of a replay, however deep, whose registration is gone; or NULL. */
+static Reply *first_unknown(const Reply *whole)
+{
+    EACH (Reply, reply, whole->steps) {
+        Reply *found = reply->status == STATUS_UNKNOWN_REGISTRATION ? reply : first_unknown(reply);
+        if (found) {
+            found->step = reply->step ? reply->step : reply_index + 1;
+            return found;
+        }
+    }
+    return NULL;
+}
+
+/* One that only names registrations gets the refusal that it will get once it is forgotten. One
+ * that may have made some stays a success, since those may still stand. */
+static Reply *refuse_if_archived(const Request *root, Reply *whole)
+{
+    EACH (const Request, leaf, root->leaves)
+        if (leaf->rules->flags & OP_MAY_REGISTER && !leaf->registration)
+            return whole;
+    Reply *unknown = first_unknown(whole);
+    return unknown ? unknown : whole;
 }
 
 Result steps_replay(Context *context, Event **events, const Request *request, Numbers kept_leaves)
@@ -123,6 +147,6 @@ Result steps_replay(Context *context, Event **events, const Request *request, Nu
         steps_add_reply(context, request, whole, step, result.reply);
         PASS_OR_RETURN(note_lapse(context, events[step->leaf_index], step, result.reply, whole));
     }
-    return decided(whole);
+    return decided(request->depth ? whole : refuse_if_archived(request, whole));
 }
 /* NOLINTEND(misc-no-recursion) */

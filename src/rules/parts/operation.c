@@ -1,6 +1,7 @@
 #include "rules/parts/operation.h"
 
 #include "rules/changes.h"
+#include "rules/parts/archiving.h"
 #include "rules/parts/cancellation.h"
 #include "rules/parts/erasure.h"
 #include "rules/parts/requests.h"
@@ -9,7 +10,7 @@
 /* A page that searches looks at up to this many rows for each that it may bring. */
 #define ROWS_SEARCHED_PER_ROW 20
 
-static const OperationKind *const KINDS[] = {&CANCELLATION, &ERASURE};
+static const OperationKind *const KINDS[] = {&CANCELLATION, &ERASURE, &ARCHIVING};
 
 typedef struct Operation {
     const Need *need;
@@ -42,6 +43,13 @@ bool operation_need(Context *context, Event *event)
     return event->stored->has_operation &&
            need_once(context, &EVENT_PART(event, operation)->need,
                      (Need){NEED_OPERATION, .event = event, .receive = receive_operation});
+}
+
+bool operation_skips_prefetching(const Event *event)
+{
+    const Operation *operation = event->operation;
+    return operation && (!need_is_loaded(operation->need) ||
+                         (operation->kind && operation->kind->skips_prefetching));
 }
 
 void operation_begin(Context *context, Event *event, OperationRow row)
@@ -119,6 +127,7 @@ static Outcome advance_stage(Context *context, Event *event, Operation *operatio
     }
     operation->page = NULL;
     operation->row.done_to = 0;
+    operation->row.done_to_key = NULL;
     operation->row.stage++;
     return DECIDED;
 }

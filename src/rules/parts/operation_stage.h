@@ -19,6 +19,9 @@ typedef struct {
     int64_t stage;
     int64_t done_to;
     int64_t done_count;
+    const char *done_to_key; /* In place of `done_to`, where a stage goes by a text. */
+    int64_t before_ms;       /* These two are an archiving's. */
+    int64_t takes_sales;
 } OperationRow;
 
 /* `receive` adds an item to the List that owns the need. */
@@ -46,4 +49,8 @@ typedef struct {
 
     /* Optional: adds to the reply, after the last stage. */
     void (*finish)(Event *event, const OperationRow *operation, Reply *reply);
+
+    /* The rows of the requests that wait are not asked for meanwhile, because adding up a user
+     * again in each transaction could cost more than the operation. */
+    bool skips_prefetching;
 } OperationKind;

@@ -75,7 +75,7 @@ Result options_check(Event *event, const OptionSet *set);
 /* Whether any registration has places in it, or has entered a lottery with it. */
 static inline bool option_is_taken(const Option *option)
 {
-    return option->row.tally.confirmed || option->row.tally.held || option->row.entered;
+    return tally_has_registrations(option->row.tally) || option->row.entered;
 }
 
 void options_write(Context *context, Event *event);

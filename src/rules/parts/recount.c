@@ -131,7 +131,8 @@ bool recount_mend(Event *event, const char *what, const char *of, int64_t *recor
 static void mend_tally(Event *event, const char *of, Tally *tally, int64_t *entered,
                        Counted counted)
 {
-    recount_mend(event, "confirmed", of, &tally->confirmed, counted.tally.confirmed);
+    recount_mend(event, "confirmed", of, &tally->confirmed,
+                 counted.tally.confirmed + tally->archived);
     recount_mend(event, "held", of, &tally->held, counted.tally.held);
     recount_mend(event, "entered", of, entered, counted.entered);
 }
@@ -177,7 +178,8 @@ void recount_apply(Context *context, Event *event)
         return;
     recount->is_applied = true;
     mend_tally(event, NULL, &event->row.tally, &event->row.entered, recount->event);
-    recount_mend(event, "redeemed", NULL, &event->row.redeemed, recount->redeemed);
+    recount_mend(event, "redeemed", NULL, &event->row.redeemed,
+                 recount->redeemed + event->row.archived_redeemed);
     mend_options(event);
     mend_line(context, event, recount);
     if (event->kind->recount)

@@ -29,6 +29,8 @@ static const Column COLUMNS[] = {
     {"held", AT(tally.held), NUMBER, DEFAULT(0)},
     {"redeemed", AT(redeemed), NUMBER, DEFAULT(0)},
     {"withheld", AT(withheld), NUMBER, DEFAULT(0)},
+    {"archived", AT(tally.archived), NUMBER, DEFAULT(0)},
+    {"archived_redeemed", AT(archived_redeemed), NUMBER, DEFAULT(0)},
     {"waiting", AT(waiting), NUMBER, DEFAULT(0)},
     {"wishes", AT(wishes), NUMBER, DEFAULT(0)},
     {"entered", AT(entered), NUMBER, DEFAULT(0)},

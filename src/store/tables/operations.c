@@ -12,6 +12,9 @@ static const Column COLUMNS[] = {
     {"stage", AT(stage), NUMBER},
     {"done_to", AT(done_to), NUMBER},
     {"done_count", AT(done_count), NUMBER},
+    {"done_to_key", AT(done_to_key), TEXT},
+    {"before_ms", AT(before_ms), NUMBER},
+    {"takes_sales", AT(takes_sales), NUMBER},
 };
 
 static const Shape SHAPE = {ARRAY(COLUMNS)};

@@ -14,6 +14,7 @@ static const Column COLUMNS[] = {
     {"max_per_user", AT(settings.max_per_user), NUMBER, DEFAULT(NONE)},
     {"confirmed", AT(tally.confirmed), NUMBER},
     {"held", AT(tally.held), NUMBER},
+    {"archived", AT(tally.archived), NUMBER, DEFAULT(0)},
     {"entered", AT(entered), NUMBER, DEFAULT(0)},
     {"seat_count", AT(class_size), NUMBER, DEFAULT(0)},
 };

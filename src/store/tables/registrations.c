@@ -29,6 +29,17 @@ static const Column COLUMNS[] = {
     {"sits_apart", AT(sits_apart), NUMBER_ZERO_IF_NULL},
 };
 
+static const Column ARCHIVED_COLUMNS[] = {
+    {"seq", AT(seq), NUMBER},
+    {"name", AT(name), TEXT},
+    {"fingerprint", AT(fingerprint), NUMBER},
+    {"state", AT(state), ENUM},
+    {"quantity", AT(quantity), NUMBER},
+    {"user_key", AT(user_key), TEXT},
+    {"options", AT(options), TEXT},
+    {"redeemed", AT(redeemed), NUMBER_ZERO_IF_NULL},
+};
+
 static const Column ENTRY_COLUMNS[] = {
     {"seq", offsetof(EntryRow, seq), NUMBER},
     {"name", offsetof(EntryRow, name), TEXT},
@@ -49,6 +60,7 @@ static const Column COUNT_COLUMNS[] = {
 const Shape REGISTRATION_SHAPE = {ARRAY(COLUMNS)};
 const Shape ROW_COUNT_SHAPE = {&(const Column){"COUNT(*)", 0, NUMBER, EXPRESSION}, 1};
 const Shape ANY_ROW_SHAPE = {&(const Column){"1", 0, NUMBER, EXPRESSION}, 1};
+static const Shape ARCHIVED_SHAPE = {ARRAY(ARCHIVED_COLUMNS)};
 static const Shape ENTRY_SHAPE = {ARRAY(ENTRY_COLUMNS)};
 static const Shape COUNT_SHAPE = {ARRAY(COUNT_COLUMNS)};
 
@@ -64,6 +76,10 @@ static const Query QUERIES[] = {
      .rest = "user_key=:text AND event_id=:event AND seq>=:from ORDER BY seq LIMIT :limit"},
     {NEED_LIVE_REGISTRATIONS, &REGISTRATION_SHAPE, FROM BY_KEY, PICK_EACH,
      .rest = IN_RANGE " AND" IS_LIVE " ORDER BY seq LIMIT :limit"},
+    {NEED_OLD_ENDED, &ARCHIVED_SHAPE, FROM BY_KEY, PICK_EACH,
+     .rest = IN_RANGE " AND created_ms<:number AND" IS_ENDED " ORDER BY seq LIMIT :limit"},
+    {NEED_OLD_FINISHED, &ARCHIVED_SHAPE, FROM BY_KEY, PICK_EACH,
+     .rest = IN_RANGE " AND created_ms<:number AND" IS_FINISHED " ORDER BY seq LIMIT :limit"},
     {NEED_NAMES, &ENTRY_SHAPE, FROM INDEX("by_name"), PICK_EACH,
      .rest = "event_id=:event AND name>:text ORDER BY name LIMIT :limit"},
     {NEED_ENTRIES, &ENTRY_SHAPE, FROM BY_KEY, PICK_EACH,

@@ -1,7 +1,9 @@
 /* Remembered requests and carts, and the list of copies that leads an erasure to them. */
 #include "protocol/render.h"
 #include "protocol/stored.h"
+#include "rules/parts/archiving.h"
 #include "rules/parts/carts.h"
+#include "store/cart_count.h"
 #include "store/tables/registrations.h"
 
 static const Column RECORD_COLUMNS[] = {
@@ -37,7 +39,26 @@ static const void *write_outcome(Context *context, Write *write)
 
 static const Shape RECORD_SHAPE = {ARRAY(RECORD_COLUMNS), read_outcome};
 
+/* The numbers that a step could have in formats 1 and 2: from 1 to 50. */
+#define ZERO_TO_FOUR "SELECT 0 n UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4"
+#define OLD_STEPS                                                                    \
+    "(SELECT 25*a.n+5*b.n+c.n+1 n FROM (SELECT 0 n UNION SELECT 1) a,(" ZERO_TO_FOUR \
+    ") b,(" ZERO_TO_FOUR ") c ORDER BY 1 LIMIT 50)"
+
+static const Column OLD_CART_COLUMNS[] = {
+    {"id", offsetof(OldCartRow, id), TEXT},
+    {"EXISTS(SELECT 1 FROM " OLD_STEPS " s STRAIGHT_JOIN headcount_registrations r" INDEX(
+         "by_name") " ON r.event_id=t.event_id AND r.name=CONCAT(t.id,'.',s.n) AND r.fingerprint "
+                    "IS NULL)",
+     offsetof(OldCartRow, has_lines), NUMBER, EXPRESSION},
+};
+
+static const Shape OLD_CART_SHAPE = {ARRAY(OLD_CART_COLUMNS)};
+
 static const Query RECORD_QUERIES[] = {
+    {NEED_OLD_CARTS, &OLD_CART_SHAPE, "headcount_requests t" INDEX("by_age"), PICK_EACH,
+     .rest = "forget_ms IS NULL AND event_id=:event AND id>:text ORDER BY forget_ms,event_id,id "
+             "LIMIT :limit"},
     {NEED_RECORD, &RECORD_SHAPE, "headcount_requests t" BY_KEY, PICK_TEXT, "id"},
     {NEED_RECORD_COLLISION, &ANY_ROW_SHAPE,
      "headcount_requests t" INDEX("by_age") " STRAIGHT_JOIN headcount_registrations r" INDEX(
@@ -80,7 +101,13 @@ static const Query CART_QUERIES[] = {
 };
 
 const Table CARTS_TABLE = {
-    "headcount_carts", &CART_SHAPE, 1, ARRAY(CART_QUERIES), .event_column = "last_event_id", .before_writing = write_cart,
+    "headcount_carts",
+    &CART_SHAPE,
+    1,
+    ARRAY(CART_QUERIES),
+    .event_column = "last_event_id",
+    .before_writing = write_cart,
+    .update = cart_count_write,
 };
 
 static const Column COPY_COLUMNS[] = {
@@ -92,6 +119,9 @@ static const Column COPY_COLUMNS[] = {
 static const Shape COPY_SHAPE = {ARRAY(COPY_COLUMNS)};
 
 static const Query COPY_QUERIES[] = {
+    {NEED_STRAY_COPIES, &COPY_SHAPE, "headcount_mentions t" BY_KEY, PICK_EACH,
+     .rest = "event_id=:event AND user_key>=:text AND forget_ms IS NULL AND" IS_GONE(
+         "name") " ORDER BY user_key LIMIT :limit"},
     {NEED_COPIES_OF_USER, &COPY_SHAPE, "headcount_mentions t" BY_KEY, PICK_EACH,
      .rest = "event_id=:event AND user_key=:text ORDER BY name LIMIT :limit"},
     {NEED_COPIES_OF_DATA, &COPY_SHAPE,

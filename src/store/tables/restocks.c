@@ -9,4 +9,9 @@ static const Column COLUMNS[] = {
 
 static const Shape SHAPE = {ARRAY(COLUMNS)};
 
-const Table RESTOCKS_TABLE = {"headcount_restocks", &SHAPE, 1};
+static const Query QUERIES[] = {
+    {NEED_OLD_SUPPLY, &SHAPE, "headcount_restocks t" BY_KEY, PICK_EACH,
+     .rest = "event_id=:event AND seq>=:from AND created_ms<:number ORDER BY seq LIMIT :limit"},
+};
+
+const Table RESTOCKS_TABLE = {"headcount_restocks", &SHAPE, 1, ARRAY(QUERIES)};

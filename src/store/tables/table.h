@@ -56,6 +56,8 @@ typedef struct {
     const Column *extra; /* Optional: one more, after the shape's. */
 } Query;
 
+struct TableWriter;
+
 typedef struct {
     const char *name;
     const Shape *shape;
@@ -64,8 +66,9 @@ typedef struct {
     size_t query_count;
 
     /* The rest is optional. */
-    const char *event_column; /* If it is not event_id. */
+    const char *event_column;                                      /* If it is not event_id. */
     const void *(*before_writing)(Context *context, Write *write); /* Gives the row. */
+    void (*update)(const struct TableWriter *writer, List writes); /* In place of the usual. */
     const char *mending; /* For WRITE_MEND. It has one ?n, for the event's id. */
     bool overwrites;     /* An insert may find its row there already. */
     bool loses_rows;     /* Others delete its rows without the event's lock. */
