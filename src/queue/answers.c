@@ -78,22 +78,35 @@ static void add_to_list(Answers *answers, AnswerCall *call, AnswerList *list, An
     answers->bytes += answer.json.length;
 }
 
+/* One argument for all the numbers, since each argument costs Redis a string in Lua. */
+static void add_plan(Buffer *command, const AnswerCall *call)
+{
+    Buffer plan = {0};
+    EACH (const AnswerList, list, call->lists) {
+        buffer_add_char(&plan, list_index ? ',' : '[');
+        buffer_add_number(&plan, list->answers.count);
+        EACH (const Answer, answer, list->answers) {
+            buffer_add_char(&plan, ',');
+            buffer_add_number(&plan, (int64_t)answer->number);
+        }
+    }
+    buffer_add_char(&plan, ']');
+    resp_add_argument(command, (Span){plan.bytes, plan.length});
+    buffer_free(&plan);
+}
+
 static void prepare_pushing(RedisSession *session, AnswerCall *call)
 {
     List keys = {0};
     EACH (const AnswerList, list, call->lists)
         list_append(&keys, &call->arena, list->key);
-    Buffer *command =
-        redis_session_prepare(session, LUA_ANSWER, keys, 2 + keys.count + 2 * call->count);
+    Buffer *command = redis_session_prepare(session, LUA_ANSWER, keys, 3 + call->count);
     resp_add_number(command, REPLY_SECONDS);
     resp_add_number(command, KEPT_REJECTIONS - 1);
-    EACH (const AnswerList, list, call->lists) {
-        resp_add_number(command, list->answers.count);
-        EACH (const Answer, answer, list->answers)
-            resp_add_number(command, (int64_t)answer->number);
+    add_plan(command, call);
+    EACH (const AnswerList, list, call->lists)
         EACH (const Answer, answer, list->answers)
             resp_add_argument(command, answer->json);
-    }
 }
 
 static void prepare_recalling(RedisSession *session, const AnswerCall *call)

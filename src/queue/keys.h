@@ -8,7 +8,10 @@
 #define KEY_CHANGES ":changes"
 
 /* The daemon's own, and no promise to producers. */
-#define KEY_IN_FLIGHT ":inflight" /* Hash: sequence number to message. */
+#define KEY_IN_FLIGHT ":inflight" /* Hash: groups of claimed messages. */
 #define KEY_LEASE ":lease"        /* "HOST:PID NONCE GENERATION" of the active daemon. */
 #define KEY_STATE ":state"        /* Hash: the queue's `id`, and counts of answers and crashes. */
 #define KEY_SCRATCH ":scratch"    /* Never exists. */
+
+/* Each claim numbers its messages from a multiple of this. It is GROUP in lua/prelude.lua. */
+#define CLAIM_GROUP 48

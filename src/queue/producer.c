@@ -159,7 +159,7 @@ bool producer_inspect(Producer *producer, QueueOverview *overview, Problem *prob
 {
     return read_holder(producer, overview, problem) &&
            read_number(producer, "LLEN", KEY_REQUESTS, NULL, &overview->backlog, problem) &&
-           read_number(producer, "HLEN", KEY_IN_FLIGHT, NULL, &overview->in_flight, problem) &&
+           read_number(producer, "HGET", KEY_IN_FLIGHT, "count", &overview->in_flight, problem) &&
            read_number(producer, "HGET", KEY_STATE, "answered", &overview->answered, problem) &&
            read_number(producer, "LLEN", KEY_REJECTED, NULL, &overview->rejected, problem) &&
            read_last_rejection(producer, overview, problem);

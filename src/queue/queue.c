@@ -102,7 +102,7 @@ static void start_lease(Queue *queue, redisReply *const *values)
     state->suspects = values[3]->integer;
     state->lease_number = queue->tries;
     queue->crashes = values[4]->integer;
-    queue->next_number = 1;
+    queue->next_number = 0;
     queue->may_have_work = true;
     if (state->suspects)
         log_warning("daemons keep crashing on the same messages, so the next %" PRId64
@@ -171,7 +171,7 @@ static void release(Queue *queue)
 /* Once the oldest message is answered or acquitted, the crashes that it saw no longer count. */
 static void note_progress(Queue *queue, uint64_t number, int64_t suspects_left)
 {
-    if (!queue->state.suspects && (number > 1 || !queue->crashes))
+    if (!queue->state.suspects && (number > 0 || !queue->crashes))
         return;
     queue->state.suspects = MAX_OF(suspects_left, 0);
     queue->crashes = 0;
@@ -257,7 +257,8 @@ static void claim(Queue *queue, QueueDemand demand)
     if (!has_work && !may_claim_on_wakeup(queue, demand))
         return;
     Buffer *command = prepare(queue, LUA_CLAIM, 6);
-    resp_add_number(command, (int64_t)queue->next_number);
+    queue->next_number += (CLAIM_GROUP - queue->next_number % CLAIM_GROUP) % CLAIM_GROUP;
+    resp_add_number(command, (int64_t)(queue->next_number / CLAIM_GROUP));
     resp_add_number(command, queue->state.suspects ? 1 : CLAIM_MESSAGES);
     resp_add_number(command, (int64_t)MIN_OF(demand.claim_bytes, CLAIM_BYTES));
     resp_add_number(command, MAX_MESSAGE_BYTES + 1);

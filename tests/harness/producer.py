@@ -98,8 +98,11 @@ class Producer:
 
     def backlog(self) -> int:
         """Requests that are queued or in flight."""
-        both = self.redis.pipeline().llen(self.key("requests")).hlen(self.key("inflight"))
-        return int(sum(both.execute()))
+        key = self.key("inflight")
+        queued, in_flight, entries = (self.redis.pipeline().llen(self.key("requests"))
+                                      .hget(key, "count").hlen(key).execute())
+        # Versions 1 and 2 have an entry for each message, and no count.
+        return int(queued) + int(in_flight or entries)
 
     def wait_drained(self, timeout_s: float = PATIENCE_S) -> None:
         wait_until(lambda: self.backlog() == 0, "the queue to drain", timeout_s)

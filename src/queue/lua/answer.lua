@@ -1,33 +1,42 @@
 -- Pushes answers, and acknowledges exactly those that it pushed. Each of the other keys is a reply
--- list or the rejected list. For each, the arguments go on with a count, that many message numbers
--- and that many answers.
+-- list or the rejected list. `plan` has, for each in turn, a count and that many message numbers.
+-- The answers follow it, in the same order.
 -- Returns {place, error, ...} for the lists that took nothing, whose places count from 0.
 if not holds_lease() then return nil end
-local reply_seconds, last_rejected = ARGV[2], ARGV[3]
-local call, pcall, keys, args = redis.call, redis.pcall, KEYS, ARGV
+local reply_seconds, last_rejected, plan = ARGV[2], ARGV[3], cjson.decode(ARGV[4])
+local call, pcall, type, unpack, keys, args = redis.call, redis.pcall, type, unpack, KEYS, ARGV
 
-local pushed, pushed_count, refusals, at = {}, 0, {}, 4
+local answered, answered_count, refusals, in_plan, in_args = {}, 0, {}, 1, 5
 allow_writes()
 for k = FIRST_OTHER_KEY, #keys do
-    local list, count = keys[k], tonumber(args[at])
-    local result = pcall('LPUSH', list, unpack(args, at + count + 1, at + 2 * count))
+    local list, count = keys[k], plan[in_plan]
+    local result = pcall('LPUSH', list, unpack(args, in_args, in_args + count - 1))
     if type(result) == 'number' then
         if list == rejected then
             call('LTRIM', rejected, 0, last_rejected)
         else
             call('EXPIRE', list, reply_seconds)
         end
-        for i = 1, count do pushed[pushed_count + i] = args[at + i] end
-        pushed_count = pushed_count + count
+        for i = in_plan + 1, in_plan + count do
+            local bit = plan[i] % GROUP
+            local group = (plan[i] - bit) / GROUP
+            answered[group] = (answered[group] or 0) + 2 ^ bit
+        end
+        answered_count = answered_count + count
     else
         refusals[#refusals + 1] = k - FIRST_OTHER_KEY
         refusals[#refusals + 1] = result.err
     end
-    at = at + 2 * count + 1
+    in_plan, in_args = in_plan + count + 1, in_args + count
 end
 
-if pushed_count > 0 then
-    call('HDEL', in_flight, unpack(pushed))
-    call('HINCRBY', state, 'answered', pushed_count)
+for group, bits in pairs(answered) do
+    if call('HINCRBY', in_flight, 'open:' .. group, string.format('-%.0f', bits)) <= 0 then
+        call('HDEL', in_flight, 'open:' .. group, 'messages:' .. group)
+    end
+end
+if answered_count > 0 then
+    call('HINCRBY', state, 'answered', answered_count)
+    if call('HINCRBY', in_flight, 'count', -answered_count) <= 0 then call('DEL', in_flight) end
 end
 return refusals

@@ -1,7 +1,7 @@
--- Moves the oldest requests into the in-flight hash, numbered from `first_number`.
+-- Moves the oldest requests into the in-flight hash, numbered from the start of `group`.
 -- Returns {backlog, message, ...}.
 if not holds_lease() then return nil end
-local first_number, most, bytes_left = tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
+local group, most, bytes_left = tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
 local too_long, requests_left = tonumber(ARGV[5]), tonumber(ARGV[6])
 local most_in_batch = tonumber(ARGV[7])
 
@@ -16,34 +16,43 @@ local function most_requests(message)
     return math.min(math.ceil(#message / SHORTEST_REQUEST), most_in_batch)
 end
 
+local function keep_in_flight(messages)
+    redis.call('HSET', in_flight, 'messages:' .. group, cmsgpack.pack(messages), 'open:' .. group,
+               string.format('%.0f', 2 ^ #messages - 1))
+    group = group + 1
+end
+
 local claimed, count = {0}, 0
 -- A few at a time, because nothing tells how large the messages are before they are read.
-local chunk = 4
-while count < most and bytes_left > 0 do
+local chunk, is_done = 4, false
+while not is_done do
     local wanted = math.min(chunk, most - count)
-    local messages = redis.call('LRANGE', requests, -wanted, -1)
-    local fields, taken = {}, 0
+    local messages = redis.call('LRANGE', requests, -count - wanted, -count - 1)
+    is_done = #messages < wanted or count + wanted == most
     for i = #messages, 1, -1 do
         local message = messages[i]
         -- What is left is still too long, so it is rejected even if it is put back.
         if #message > too_long then message = message:sub(1, too_long) end
         requests_left = requests_left - most_requests(message)
-        if requests_left < 0 then break end
-        fields[2 * taken + 1] = string.format('%d', first_number + count)
-        fields[2 * taken + 2] = message
-        taken, count = taken + 1, count + 1
+        if requests_left < 0 or bytes_left <= 0 then
+            is_done = true
+            break
+        end
+        count, bytes_left = count + 1, bytes_left - #message
         claimed[count + 1] = message
-        bytes_left = bytes_left - #message
-        if bytes_left <= 0 then break end
     end
-    if taken == 0 then break end
-
-    -- Scripts do not roll back, so the copy is made before the original goes.
-    allow_writes()
-    redis.call('HSET', in_flight, unpack(fields))
-    redis.call('LTRIM', requests, 0, -taken - 1)
-    if taken < wanted then break end
+    is_done = is_done or bytes_left <= 0
     chunk = math.min(chunk * 4, 64)
+end
+
+if count > 0 then
+    -- Scripts do not roll back, so the copies are made before the originals go.
+    allow_writes()
+    for first = 2, count + 1, GROUP do
+        keep_in_flight({unpack(claimed, first, math.min(first + GROUP - 1, count + 1))})
+    end
+    redis.call('HINCRBY', in_flight, 'count', count)
+    redis.call('LTRIM', requests, 0, -count - 1)
 end
 claimed[1] = redis.call('LLEN', requests)
 return claimed

@@ -16,13 +16,41 @@ local function allow_writes()
     redis.call('DEL', scratch)
 end
 
+-- Messages are in flight in groups, which costs far less than an entry for each. Group g has the
+-- numbers from g * GROUP on. "messages:g" has them packed, and "open:g" a bit for each that is not
+-- answered yet. "count" is how many those are in all. See CLAIM_GROUP in keys.h.
+local GROUP = 48
+
+local function messages_in(group)
+    local packed = redis.call('HGET', in_flight, 'messages:' .. group)
+    return packed and cmsgpack.unpack(packed) or {}
+end
+
+-- By their numbers. Versions 1 and 2 kept each message under its number.
+local function open_messages()
+    local messages = {}
+    for _, field in ipairs(redis.call('HKEYS', in_flight)) do
+        local group = tonumber(field:match('^open:(%d+)$'))
+        if group then
+            local open = tonumber(redis.call('HGET', in_flight, field))
+            for i, message in ipairs(messages_in(group)) do
+                if math.floor(open / 2 ^ (i - 1)) % 2 == 1 then
+                    messages[group * GROUP + i - 1] = message
+                end
+            end
+        elseif tonumber(field) then
+            messages[tonumber(field)] = redis.call('HGET', in_flight, field)
+        end
+    end
+    return messages
+end
+
 -- Whatever is in flight goes back to the front of the queue, in its old order.
 local function put_back()
-    local numbers = redis.call('HKEYS', in_flight)
-    table.sort(numbers, function(a, b) return tonumber(a) > tonumber(b) end)
-    for _, number in ipairs(numbers) do
-        redis.call('RPUSH', requests, redis.call('HGET', in_flight, number))
-    end
+    local messages, numbers = open_messages(), {}
+    for number in pairs(messages) do numbers[#numbers + 1] = number end
+    table.sort(numbers)
+    for i = #numbers, 1, -1 do redis.call('RPUSH', requests, messages[numbers[i]]) end
     redis.call('DEL', in_flight)
     return #numbers
 end

@@ -39,7 +39,7 @@ def test_a_crash_loses_and_repeats_nothing(site, server, held_back, rows_before)
         trap = proxy.spoil(Fault.STALL, held_back)
         rush = Rush(producer, "the-event").push(1)
         trap.wait()
-        assert producer.redis.hlen(producer.key("inflight")) == 1
+        assert producer.redis.hget(producer.key("inflight"), "count") == "1"
         assert (len(site.roster("the-event")), rush.answered()) == (rows_before, 0)
         crash_and_restart(site, daemon)
     rush.expect_first(site, 1)

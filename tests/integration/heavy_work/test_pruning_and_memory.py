@@ -89,8 +89,8 @@ def test_the_requests_in_batch_messages_count_as_claimed(spare_database, redis_s
             producer.push({"id": "lone", "event": 1}, *map(message, range(40)))
             wait_until(lambda: producer.redis.hlen(producer.key("inflight")), "a claim")
             wait_for_lease_renewal(site)
-            claimed = [json.loads(text) for text in producer.redis.hvals(producer.key("inflight"))]
-        assert 10_000 < sum(len(m.get("requests", [m])) for m in claimed) <= 12_288
+            messages = int(producer.redis.hget(producer.key("inflight"), "count"))
+        assert 10_000 < 1 + 1000 * (messages - 1) <= 12_288
         replies = producer.replies([f"b{number}" for number in range(40)])
         assert {len(reply["replies"]) for reply in replies} == {1000}
 
