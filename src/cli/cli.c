@@ -26,6 +26,7 @@
     X(EXPORT_COMMAND)   \
     X(ERASE_COMMAND)    \
     X(ARCHIVE_COMMAND)  \
+    X(SCHEMA_COMMAND)   \
     X(SANDBOX_COMMAND)
 
 #define DECLARE(command) extern const Command command;

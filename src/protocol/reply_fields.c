@@ -63,6 +63,7 @@ const ReplyField REPLY_FIELDS[] = {
     {"duplicates", NUMBER, IN_EVENT_REPLY},
     {"case_duplicates", NUMBER, IN_EVENT_REPLY},
     {"voided", NUMBER, IN_EVENT_REPLY},
+    {"removed", NUMBER, IN_EVENT_REPLY},
     {"erased", NUMBER, IN_EVENT_REPLY},
     {"archived", NUMBER, IN_EVENT_REPLY},
 
