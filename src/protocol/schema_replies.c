@@ -31,15 +31,16 @@ static const Shape SHAPES[] = {
     {"rejection", IN_REJECTION, IN_REJECTION},
 };
 
-static const char *shape_of_op(const OpRules *op)
+static const char *shape_of_op(Op id)
 {
+    const OpRules *op = op_rules(id);
     if (op_has_steps(op))
         return "steps_reply";
     if (op->required & FIELD(REGISTRATION) || op->fields & FIELD(WAIT))
         return "registration_reply";
     if (op->fields & FIELD(CODE))
         return "code_reply";
-    return op->flags & OP_IS_LONG ? "operation_reply" : "event_reply";
+    return op->flags & OP_IS_LONG || id == OP_DELETE_EVENT ? "operation_reply" : "event_reply";
 }
 
 static bool has_field(const Shape *shape, const char *name)
@@ -110,7 +111,7 @@ void schema_define_replies(Buffer *out)
         define_shape(out, &SHAPES[i]);
     for (Op op = 0; op < OP_UNKNOWN; op++) {
         schema_define(out, op_name(op), "_reply");
-        schema_refer(out, shape_of_op(op_rules(op)), "");
+        schema_refer(out, shape_of_op(op), "");
         schema_close(out);
     }
     /* The shapes that promise the fewest fields cover the others. */

@@ -135,6 +135,11 @@ export abstract class Operations {
     return this.#ask('erase', fields);
   }
 
+  /** Removes old registrations. */
+  archive(fields: Arguments<'archive'>): Promise<Result<EventReply>> {
+    return this.#ask('archive', fields);
+  }
+
   /** Runs steps, all or nothing. */
   all(fields: Arguments<'all'>): Promise<Result<AllReply, AllSuccess>> {
     return this.#ask('all', fields);

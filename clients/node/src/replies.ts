@@ -82,7 +82,9 @@ export interface EventReply extends Reply {
   duplicates?: number;
   case_duplicates?: number;
   voided?: number;
+  removed?: number;
   erased?: number;
+  archived?: number;
   capacity?: number | null;
   closes_at?: string | null;
   codes_expire_at?: string | null;
@@ -130,6 +132,8 @@ export interface AnyChange {
   cause: string;
   request?: string;
   was?: State;
+  before?: string;
+  sales?: boolean;
 }
 
 export type RegistrationSuccess = With<RegistrationReply, 'event' | 'status' | 'registration'

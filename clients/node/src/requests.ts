@@ -241,6 +241,12 @@ export interface EraseFields {
   withdraw?: boolean;
 }
 
+export interface ArchiveFields {
+  event: Name;
+  before: Time;
+  sales?: boolean;
+}
+
 export interface AllFields {
   steps: readonly Step[];
 }
@@ -280,6 +286,7 @@ export interface Fields extends StepFields {
   cancel_event: CancelEventFields;
   delete_event: DeleteEventFields;
   erase: EraseFields;
+  archive: ArchiveFields;
 }
 
 /** What any request may have, but no step. */

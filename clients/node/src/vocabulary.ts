@@ -4,7 +4,7 @@ export const WORDS: Record<string, readonly string[]> = {
   op: ['register', 'hold', 'confirm', 'extend', 'release', 'cancel', 'redeem', 'unredeem', 'change',
     'admit', 'restock', 'get_registration', 'get_code', 'get_event', 'set_event', 'add_codes',
     'void_codes', 'add_seats', 'block_seats', 'remove_seats', 'draw', 'cancel_event',
-    'delete_event', 'erase', 'all', 'any'],
+    'delete_event', 'erase', 'archive', 'all', 'any'],
   step: ['register', 'hold', 'confirm', 'extend', 'release', 'cancel', 'redeem', 'unredeem',
     'change', 'admit', 'restock', 'get_registration', 'block_seats', 'all', 'any'],
   only_if: ['state', 'user', 'quantity', 'redeemed', 'options'],
@@ -40,6 +40,7 @@ export const WORDS: Record<string, readonly string[]> = {
   cancel_event: ['event'],
   delete_event: ['event', 'force'],
   erase: ['event', 'user', 'cancel', 'withdraw'],
+  archive: ['event', 'before', 'sales'],
   all: ['steps'],
   any: ['steps', 'quantity'],
 };

@@ -195,6 +195,11 @@ class Operations(StepOperations[R]):
         """Removes a user and their data."""
         return self._ask("erase", locals())
 
+    def archive(self, event: Name, before: Time, *, sales: bool | None = None,
+                id: Name | None = None, deadline: Time | None = None) -> R:
+        """Removes old registrations."""
+        return self._ask("archive", locals())
+
 
 class Steps(StepOperations[Request]):
     """Makes the requests, and sends nothing."""

@@ -90,7 +90,9 @@ class Reply(TypedDict, total=False):
     duplicates: int
     case_duplicates: int
     voided: int
+    removed: int
     erased: int
+    archived: int
     capacity: int | None
     closes_at: str | None
     codes_expire_at: str | None
@@ -142,3 +144,5 @@ class Change(TypedDict, total=False):
     cause: Required[str]
     request: str
     was: State
+    before: str
+    sales: bool

@@ -5,7 +5,7 @@ WORDS = {
     "op": ["register", "hold", "confirm", "extend", "release", "cancel", "redeem", "unredeem",
            "change", "admit", "restock", "get_registration", "get_code", "get_event", "set_event",
            "add_codes", "void_codes", "add_seats", "block_seats", "remove_seats", "draw",
-           "cancel_event", "delete_event", "erase", "all", "any"],
+           "cancel_event", "delete_event", "erase", "archive", "all", "any"],
     "step": ["register", "hold", "confirm", "extend", "release", "cancel", "redeem", "unredeem",
              "change", "admit", "restock", "get_registration", "block_seats", "all", "any"],
     "only_if": ["state", "user", "quantity", "redeemed", "options"],
@@ -41,6 +41,7 @@ WORDS = {
     "cancel_event": ["event"],
     "delete_event": ["event", "force"],
     "erase": ["event", "user", "cancel", "withdraw"],
+    "archive": ["event", "before", "sales"],
     "all": ["steps"],
     "any": ["steps", "quantity"],
 }

@@ -2,7 +2,7 @@
 
 A ```redis block holds commands, each optionally followed by its replies, indented. In a reply,
 `,...` before a closing brace stands for more fields. A request whose reply is not shown must
-succeed. A line `# N minutes later` moves the clock.
+succeed. A line `# N minutes later` moves the clock. Every message must fit `headcount schema`.
 """
 
 import json
@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from harness import Clock, Site, wait_until
+from harness.schema import mistakes
 from harness.waiting import PATIENCE_S
 from operations.manual import documented_ops
 
@@ -44,6 +45,7 @@ class Reader:
     def __init__(self, clock):
         self.clock, self.producer = clock, clock.producer
         self.entry_id = ""
+        self.ops = {}  # By id.
 
     def settle(self):
         self.producer.wait_drained()
@@ -60,21 +62,38 @@ class Reader:
                             .replace("ENTRY-ID", self.entry_id))
         if words[0].startswith("X"):
             self.settle()
+        if words[0] == "LPUSH":
+            self.check_request(json.loads(words[2]))
         result = self.producer.redis.execute_command(*with_patience(words))
         assert result, line
         if words[0] == "BRPOP":
-            return [json.loads(result[1])]
+            return [self.checked_reply(result[1])]
         if words[0].startswith("XREAD"):
-            [(_, entries)] = result
+            [(stream, entries)] = result
             self.entry_id = entries[-1][0]
-            return [json.loads(fields["json"]) for _, fields in entries]
+            shape = "notice" if stream.endswith("notices") else "change"
+            return [checked(shape, fields["json"]) for _, fields in entries]
         return []
+
+    def check_request(self, request):
+        op = self.ops[str(request["id"])] = request.get("op", "register")
+        assert mistakes(f"{op}_request", request) == []
+
+    def checked_reply(self, text):
+        return checked(f"{self.ops[json.loads(text)['id']]}_reply", text)
 
     def unread_replies(self):
         self.settle()
         redis = self.producer.redis
-        return [json.loads(reply) for key in redis.scan_iter(self.producer.key("reply:*"), 10_000)
+        return [self.checked_reply(reply)
+                for key in redis.scan_iter(self.producer.key("reply:*"), 10_000)
                 for reply in redis.lrange(key, 0, -1)]
+
+
+def checked(definition, text):
+    message = json.loads(text)
+    assert mistakes(definition, message) == []
+    return message
 
 
 def with_patience(words):
@@ -98,6 +117,15 @@ def test_redis_exchanges(frozen_database, redis_server, page):
             actual = reader.type(line)
             assert abridge(actual, shown) == shown, (line, actual)
         assert [reply for reply in reader.unread_replies() if "message" in reply] == []
+
+
+def test_the_requests_outside_exchanges_fit_the_schema():
+    requests = [json.loads(text) for page in ALL_PAGES
+                for text in re.findall(r"""(?:^|')({"(?:id|op)":.*})(?:'|$)""",
+                                       blocks(page, "(?:sh|json|console)"), re.M)
+                if '"status"' not in text]
+    assert requests
+    assert [request for request in requests if mistakes("request", {"id": 1} | request)] == []
 
 
 def test_the_readme_and_each_subject_and_recipe_have_an_exchange():
