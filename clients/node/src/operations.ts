@@ -126,7 +126,7 @@ export abstract class Operations {
   }
 
   /** Removes an event. */
-  deleteEvent(fields: Arguments<'delete_event'>): Promise<Result<EventReply, EventSuccess>> {
+  deleteEvent(fields: Arguments<'delete_event'>): Promise<Result<EventReply>> {
     return this.#ask('delete_event', fields);
   }
 
