@@ -124,11 +124,14 @@ static Request *add_step(Arena *arena, Request *parent)
 /* For a request or a step whose own fields have been read. */
 static Reply *read_steps(Arena *arena, const cJSON *object, Request *root, Request *request)
 {
-    const cJSON *steps = request->stated & FIELD(STEPS) ? stated_member(object, "steps") : NULL;
     request->leaf_index = (uint16_t)root->leaves.count;
-    if (!op_has_steps(request->rules))
+    request->leaf_end = request->leaf_index + 1;
+    if (!op_has_steps(request->rules)) {
         list_append(&root->leaves, arena, request);
-    else if (!cJSON_IsArray(steps) || !steps->child)
+        return NULL;
+    }
+    const cJSON *steps = stated_member(object, "steps");
+    if (!cJSON_IsArray(steps) || !cJSON_GetArraySize(steps))
         return invalid_step(arena, object,
                             (Fault){"steps", "must be an array of 1 to 200 requests"}, root,
                             request);

@@ -57,6 +57,12 @@ static const struct {
      "'op':'restock','on_shelf':0,'skip_unchanged':true,'only_if':{'last_change':0}"},
     {0x3a30dcf46628d4c5,
      "'op':'all','steps':[{'event':'e'},{'op':'cancel','event':'f','registration':'r'}]"},
+    {0x59a5515a60964f25, "'op':'any','steps':[{'event':'e'},{'event':'f'}]"},
+    {0x6f8cefa5c3e1bf74,
+     "'op':'all','steps':[{'op':'any','quantity':2,'steps':[{'event':'e','user':'u'}]},{'event':'f'"
+     "}]",
+     "'op':'all','steps':[{'steps':[{'op':'register','event':'e','user':'U'}],'quantity':'2','op':'"
+     "any'},{'event':'f'}]"},
 };
 
 static void expect_fingerprint(Desk *desk, const char *request, int64_t expected)

@@ -158,8 +158,8 @@ def test_load_tells_files_apart_that_differ_only_in_their_nesting(shared_site, p
     event = Event(producer, capacity=9999)
     step = event.step(user=unique())
     for request in (cart(step, step), cart(as_step(any_of(step, step))),
-                    cart(as_step(any_of(step, step, quantity=3)))):
+                    cart(as_step(cart(step, step))), cart(as_step(any_of(step, step, quantity=3)))):
         for _ in range(2):
             done = shared_site.run("load", "-", input=json.dumps(as_step(request)) + "\n")
             assert done.returncode == 0, done.stdout + done.stderr
-    expect(event.get(), "ok", confirmed=6)
+    expect(event.get(), "ok", confirmed=8)
