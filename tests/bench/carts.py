@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Sequence
 
 from harness import Json, Site
@@ -15,6 +15,7 @@ from .stage import Stage
 from .throughput import CONFIRMED_ROWS, check_in_order, event_name, open_events
 
 LINES = 4
+WAREHOUSES = 3
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,44 @@ def carts_round(stage: Stage, rush: Rush, holds: bool = False) -> Timing:
         if holds:
             timing = timing.then(send(stage, site, payments, ["confirmed"] * len(payments)))
         check_rows(site, CONFIRMED_ROWS, granted)
+        return timing
+
+
+def warehouses_of(item: int) -> range:
+    """Their events."""
+    return range(WAREHOUSES * item, WAREHOUSES * (item + 1))
+
+
+def shares_of(lines: Sequence[Ask], quantities: dict[str, int], stock: dict[int, int]) -> list[Ask]:
+    """The registrations that the lines get, when they are decided in order."""
+    left, shares = dict(stock), []
+    for line in lines:
+        lacking = quantities[line.id]
+        for n, event in enumerate(warehouses_of(line.event), 1):
+            if taken := min(lacking, left[event]):
+                shares.append(Ask(f"{line.id}.{n}", event, line.user))
+                left[event] -= taken
+                lacking -= taken
+    return shares
+
+
+def split_carts_round(stage: Stage, rush: Rush) -> Timing:
+    """Each line asks for 1 to 3 of its item, whose stock is dealt evenly among the warehouses. They
+    run out in turn, so most lines pass over an empty one, and some take from two."""
+    quantities = {ask.id: random.randint(1, 3) for ask in rush.asks}
+    orders = [{"id": cart.id, "op": "all", "steps": [
+        {"op": "any", "quantity": quantities[f"{cart.id}.{n}"], "steps": [
+            {"event": event_name(event), "user": cart.user} for event in warehouses_of(item)]}
+        for n, item in enumerate(cart.items, 1)]} for cart in carts_of(rush.asks)]
+    granted = granted_asks(rush.asks, rush.statuses)
+    sold = Counter(ask.event for ask in granted for _ in range(quantities[ask.id]))
+    stock = {event: (sold[item] + n) // WAREHOUSES
+             for item in rush.capacities for n, event in enumerate(warehouses_of(item))}
+    with stage.running_site() as site:
+        open_events(site, replace(rush, capacities=stock))
+        timing = send(stage, site, orders, rush.statuses[::LINES])
+        check_rows(site, CONFIRMED_ROWS, shares_of(granted, quantities, stock))
+        require(site.value(f"SELECT SUM(quantity) FROM {CONFIRMED_ROWS}"), sold.total(), "places")
         return timing
 
 
