@@ -1,4 +1,4 @@
-"""`./dev run`: a sandbox, and a rush on one event."""
+"""`./dev run`: a sandbox, a rush on one event, and the console with a sale under way."""
 
 import argparse
 import json
@@ -8,7 +8,9 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+from demo_events import Crowd
 from harness import Json
+from harness.console import Console
 from harness.sandbox import Sandbox
 
 PEOPLE = 1_000
@@ -39,7 +41,7 @@ def rush(sandbox: Sandbox) -> None:
         sys.exit("That outcome is wrong.")
 
 
-def invite(sandbox: Sandbox) -> None:
+def invite(sandbox: Sandbox, console: Console) -> None:
     redis_cli = "redis-cli --no-auth-warning -u $REDIS_URL"
     print("\nTry it from another terminal:\n")
     print(f"  export REDIS_URL={sandbox.redis_url}")
@@ -51,7 +53,20 @@ def invite(sandbox: Sandbox) -> None:
     print(f"  mariadb --no-defaults -S {sandbox.database_socket} -u headcount headcount "
           "-e 'SELECT * FROM headcount_availability'")
     print(f"  build/headcount status --config {sandbox.config}")
+    print("\nOr watch a few sales in your browser:\n")
+    print(f"  Console:  {console.url}")
+    print(f"  {console.wait_for_log('^Password: ')}")
     print("\nCtrl-C stops everything and deletes the data.")
+
+
+def keep_selling(sandbox: Sandbox) -> None:
+    crowd = Crowd(sandbox.producer)
+    crowd.open_sales()
+    with Console({"console_password": None}, ["--config", sandbox.config]) as console:
+        invite(sandbox, console)
+        while sandbox.process.poll() is None:
+            crowd.buy()
+            time.sleep(1)
 
 
 def run(once: bool) -> None:
@@ -60,7 +75,7 @@ def run(once: bool) -> None:
     with Sandbox(start_new_session=True) as sandbox:
         rush(sandbox)
         if not once:
-            invite(sandbox)
+            keep_selling(sandbox)
             sys.exit(sandbox.process.wait())
 
 

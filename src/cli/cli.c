@@ -27,6 +27,7 @@
     X(ERASE_COMMAND)    \
     X(ARCHIVE_COMMAND)  \
     X(SCHEMA_COMMAND)   \
+    X(CONSOLE_COMMAND)  \
     X(SANDBOX_COMMAND)
 
 #define DECLARE(command) extern const Command command;

@@ -7,6 +7,7 @@ from harness import headcount_binary
 from . import batches as batched
 from . import features, scaling, storage, throughput
 from .carts import CART_RIVALS, Carts, HeldCartProcedure, carts_round
+from .consoles import consoles_round
 from .figures import Contender, Target
 from .mixed import mixed_round
 from .peers import RIVALS, Ceiling, RedisCounter, SerialCeiling, Textbook
@@ -209,6 +210,11 @@ def feed(run: Run) -> Iterator[Target]:
                                  must=70, aim=90)
 
 
+def consoles(run: Run) -> Iterator[Target]:
+    yield run.beside_plain_burst("A burst with ten consoles open", run.burst(consoles_round).play,
+                                 must=95, aim=None)
+
+
 def lottery(run: Run) -> Iterator[Target]:
     yield run.beside_plain_burst("Entering a lottery", run.burst(features.lottery_round).play,
                                  must=70, aim=None)
@@ -236,7 +242,7 @@ def sizes(run: Run) -> Iterator[Target]:
 
 ROWS: dict[str, Callable[[Run], Iterator[Target]]] = {
     row.__name__.replace("_", "-"): row
-    for row in (burst, release, limits, sold_out, holds, codes, mixed, feed, lottery, stadium,
-                spread, carts, hot_carts, held_carts, batches, callers, producers, production, lone,
-                quiet, million, small_pool, waitlist, pool, migration, sizes)
+    for row in (burst, release, limits, sold_out, holds, codes, mixed, feed, consoles, lottery,
+                stadium, spread, carts, hot_carts, held_carts, batches, callers, producers,
+                production, lone, quiet, million, small_pool, waitlist, pool, migration, sizes)
 }

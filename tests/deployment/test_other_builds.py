@@ -34,6 +34,7 @@ def test_mysql_9_and_valkey():
 def test_other_versions_match_the_model(mysql_version, redis_version):
     redis = conda_forge(f"redis-server={redis_version}") / "bin" / "redis-server"
     run_tests(*(f"{INTEGRATION}/{file}" for file in CORE_FILES),
+              "tests/console/test_console_questions.py",
               TEST_DATABASE_SERVER=mysql(mysql_version), TEST_REDIS_SERVER=redis)
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from deployment.downloads import run
 from harness import headcount_binary, run_headcount
+from harness.console import Console
 from manual import ROOT, block
 
 EDIT = "[redis]\nprefix = edited\n"
@@ -34,6 +35,10 @@ def assert_does_its_job(site, binary, monkeypatch):
     statuses = [reply["status"] for reply in site.producer.ask_many([{"event": event}] * 150)]
     assert statuses == ["confirmed"] * 100 + ["full"] * 50
     site.check()
+    with Console(site.settings) as console:
+        console.sign_in()
+        assert b"app.js" in console.call("").body and console.call("app.js").status == 200
+        assert console.call(f"download/roster?event={event}").body.count(b"confirmed") == 100
 
 
 def test_installing_again_keeps_edited_settings(tmp_path):
@@ -45,14 +50,20 @@ def test_installing_again_keeps_edited_settings(tmp_path):
     assert settings.read_text() == EDIT
 
 
-@pytest.mark.parametrize("name, folder", [("headcount", ""), ("headcount@", "/%i")])
-def test_units_are_valid_and_sandboxed(prefix, name, folder):
+@pytest.mark.parametrize("name, command, folder", [
+    ("headcount", "run", ""), ("headcount@", "run", "/%i"), ("headcount-console", "console", "")])
+def test_units_are_valid_and_sandboxed(prefix, name, command, folder):
     unit = prefix / f"lib/systemd/system/{name}.service"
-    assert (f"ExecStart={prefix}/bin/headcount run --config {prefix}/etc/headcount{folder}/"
-            "headcount.conf\n") in unit.read_text()
+    assert (f"ExecStart={prefix}/bin/headcount {command} --config "
+            f"{prefix}/etc/headcount{folder}/headcount.conf\n") in unit.read_text()
     assert run("systemd-analyze", "verify", "--man=no", "--recursive-errors=no", unit) == ""
     report = run("systemd-analyze", "security", "--offline=true", unit)
     assert float(re.search(r"Overall exposure level .*: ([\d.]+)", report)[1]) <= 2.0
+
+
+def test_the_console_is_confined_as_the_daemon_is():
+    [confinement] = {unit.read_text().split("DynamicUser=")[1] for unit in ROOT.glob("systemd/*")}
+    assert "SystemCallFilter" in confinement
 
 
 def test_links_between_installed_pages_lead_somewhere(prefix):
@@ -68,9 +79,10 @@ def test_the_manual_page_is_well_formed(prefix):
 
 
 @pytest.mark.parametrize("line, expected", [
-    ("", "check config erase export import load migrate run sandbox send status tail"),
+    ("", "archive check config console erase export import load migrate run sandbox schema send "
+         "status tail"),
     ("--config x st", "status"),
-    ("status --", "--config --help --json --limit --version --watch"),
+    ("status --", "--config --help --json --limit --match --version --watch"),
     ("export conf --co", "--codes --config"),
     ("run --config co", "codes.csv"),
     ("import co", ""),

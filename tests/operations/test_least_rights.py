@@ -9,8 +9,9 @@ import pytest
 from redis.exceptions import NoPermissionError
 
 from harness import Producer, RedisServer, Site, wait_until
+from harness.console import Console
 from harness.daemon import command_line, environment
-from manual import section, server_commands
+from manual import block, section, server_commands
 
 MIGRATE = {"database_user": "headcount_migrate", "database_password": "migrate-password"}
 PRODUCER = {"redis_user": "producer", "redis_password": "producer-password"}
@@ -48,7 +49,8 @@ def site(database, tmp_path):
             yield site
         finally:
             site.close()
-            database.query("DROP USER headcount@localhost, headcount_migrate@localhost")
+            database.query("DROP USER IF EXISTS headcount@localhost, headcount_migrate@localhost, "
+                           "headcount_console@localhost")
 
 
 def migrate(site):
@@ -185,6 +187,32 @@ def test_load_tail_and_erase_work_with_the_rights_that_are_named_for_them(site):
     site.producer.wait_for_notices(event, 1)
     assert site.run("erase", "ann").returncode == 0
     assert site.producer.notices() == site.producer.rejected() == []
+
+
+def test_the_console_works_with_the_rights_that_are_named_for_it(site):
+    migrate(site)
+    site.start(feed_enabled=True)
+    lines = re.sub(r"\$\(sudo cat \S+\)", "secret", block("install.md", "The console"))
+    for statement in re.findall(r"^(?:CREATE|GRANT) [^;]*", lines, re.M):
+        site.database.query(statement)
+    for command in re.findall(r"^ACL .*", lines, re.M):
+        site.producer.redis.execute_command(*command.split())
+    accounts = {name.lower(): value for name, value in re.findall(r"HEADCOUNT_(\w+)=(.*)", lines)}
+    site.producer.new_event(event="conf", capacity=0, waitlist=True)
+    site.producer.ask(event="conf", user="ann")
+    site.producer.push("ann")
+
+    passwords = {"database_password": "secret", "redis_password": "secret"}
+    redis = site.producer.redis
+    with Console(site.settings | accounts | passwords) as console:
+        console.sign_in()
+        assert console.change(op="restock", event="conf", quantity=1).json["status"] == "ok"
+        site.producer.wait_for_notices("conf", 1)
+        assert console.get("rejected")["entries"] and console.get("event", event="conf")
+        wait_until(lambda: console.get("feed", event="conf")["entries"], "the feed")
+        assert b"ann" in console.call("download/person?name=ann").body
+        assert console.call("api/erase", {"user": "ann", "places": "keep"}).status == 200
+    assert (site.producer.notices(), site.producer.rejected(), redis.acl_log()) == ([], [], [])
 
 
 def test_a_producer_can_read_notices_and_not_take_requests(site):

@@ -24,6 +24,19 @@ def assert_answers(machine):
     assert '"confirmed"' in machine.run("headcount send --timeout 60 event=conf")
 
 
+def assert_the_console_serves(machine):
+    follow(machine, "The console")
+    assert '"ann"' in machine.run("""python3 - <<'END'
+import json, urllib.request as web
+browser = web.build_opener(web.HTTPCookieProcessor)
+browser.addheaders = [("X-Headcount-Console", "1")]
+password = open("/etc/headcount/console-password").read().strip()
+browser.open("http://127.0.0.1:8390/login", json.dumps({"password": password}).encode())
+print(browser.open("http://127.0.0.1:8390/download/person?name=ann").read().decode())
+END""")
+    assert machine.run("redis-cli ACL LOG") == ""
+
+
 def test_from_installing_to_purging(machine):
     output = follow(machine, *SET_UP)
     assert '"available":99' in output and not re.search("ERR|warning", output), output
@@ -35,6 +48,7 @@ def test_from_installing_to_purging(machine):
     assert machine.run(f"stat --format=%u /proc/{pid}") != "0"
     assert set(machine.run("stat --format=%a:%U /etc/headcount/*-password").split()) == {"600:root"}
 
+    assert_the_console_serves(machine)
     assert '"capacity":100' in follow(machine, "Several queues")
 
     assert "old version runs" in machine.run("dpkg --install /srv/headcount.deb")
