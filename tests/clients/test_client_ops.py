@@ -37,6 +37,7 @@ def test_each_op_has_a_method(client):
         ("delete_event", race, {}, "ok"),
         ("restock", mug, {"on_hand": 2}, "ok"),
         ("all", None, {"steps": [{"event": mug}]}, "ok"),
+        ("archive", mug, {"before": "2001-01-01T00:00:00Z", "sales": True}, "ok"),
         ("get_event", mug, {}, "ok"),
     ]
     assert {op for op, *_ in calls} == documented_ops().keys() - {"batch"}

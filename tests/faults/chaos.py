@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 from harness import Database, RedisServer, wait_until
 
+from .attic import Attic
 from .crowd import Crowd
 from .daemons import end_lease, frozen, start_standby
 from .promises import audit
@@ -27,6 +28,7 @@ def audited_chaos(seed):
         site.settings["feed_enabled"] = True
         chaos = Chaos(site, seed)
         yield chaos
+        chaos.attic.audit_and_delete()
         audit(site, chaos.crowd)
 
 
@@ -39,6 +41,7 @@ class Chaos:
         self.struck = []
         site.start()
         start_standby(site)
+        self.attic = Attic(site)
 
     def push_work(self):
         if not self.scene or len(self.scene.sent) > 150:
@@ -47,6 +50,7 @@ class Chaos:
         for _ in range(3):
             self.crowd.push(self.scene.burst(20), as_batch=self.random.random() < 0.4)
             self.pause(0.004)
+        self.attic.archive_some()
 
     def pause(self, most_s):
         time.sleep(self.random.uniform(0, most_s))

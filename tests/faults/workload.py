@@ -88,7 +88,8 @@ class Scene:
     def burst(self, count):
         weights = {self.take: 18, self.follow_up: 8, self.change: 6, self.restock: 2,
                    self.add_codes: 1, self.void_codes: 0.3, self.redeem: 1, self.add_seats: 0.2,
-                   self.block_seats: 0.5, self.erase: 0.5, self.cart: 4, self.choice: 4,
+                   self.block_seats: 0.5, self.erase: 0.5, self.archive: 0.3,
+                   self.cart: 4, self.choice: 4,
                    self.repeat: 3}
         requests = []
         for make in self.random.choices(list(weights), weights.values(), k=count):
@@ -192,6 +193,10 @@ class Scene:
     def erase(self):
         return {"op": "erase", "event": self.roles, "user": self.user()} | self.maybe(
             {"withdraw": True})
+
+    def archive(self):
+        """Nothing in a scene is old enough to go. An Attic has what is."""
+        return {"op": "archive", "event": self.stock, "before": PAST} | self.maybe({"sales": True})
 
     def cart(self):
         events = self.roles, self.door, self.keys, self.stock, self.hall

@@ -55,14 +55,16 @@ static int64_t redeemed_places(List registrations)
 
 static const char *audit_tallies(const StoredEvent *event, const EventRow *row, List all)
 {
-    CHECK(row->tally.confirmed == places(all, IN(CONFIRMED), NULL, NULL));
+    CHECK(row->tally.confirmed == places(all, IN(CONFIRMED), NULL, NULL) + event->removed_sales);
+    CHECK(row->tally.archived == event->removed_sales);
     CHECK(row->tally.held == places(all, IN(HELD), NULL, NULL));
-    CHECK(row->redeemed == redeemed_places(all));
+    CHECK(row->redeemed == redeemed_places(all) + event->removed_redeemed);
     CHECK(row->withheld >= 0);
     CHECK(row->option_count == event->tables[TABLE_OPTIONS].count);
     CHECK(row->user_totals == event->tables[TABLE_USER_TOTALS].count);
     EACH (const OptionRow, option, event->tables[TABLE_OPTIONS]) {
-        CHECK(option->tally.confirmed == places(all, IN(CONFIRMED), option->name, NULL));
+        CHECK(option->tally.confirmed ==
+              places(all, IN(CONFIRMED), option->name, NULL) + option->tally.archived);
         CHECK(option->tally.held == places(all, IN(HELD), option->name, NULL));
     }
     EACH (const UserTotalRow, total, event->tables[TABLE_USER_TOTALS])
@@ -230,13 +232,20 @@ static bool is_within(int64_t limit, List before, List after, int states, const 
     return limit == NONE || now <= limit || now <= places(before, states, option, user);
 }
 
+static int64_t less_archived(int64_t capacity, Tally tally)
+{
+    return capacity == NONE ? NONE : capacity - tally.archived;
+}
+
 const char *audit_limits(const StoredEvent *event, List before, bool limits_users)
 {
     const EventSettings *settings = &stored_event_row(event)->settings;
     List after = event->tables[TABLE_REGISTRATIONS];
-    CHECK(is_within(settings->capacity, before, after, TAKING, NULL, NULL));
+    CHECK(is_within(less_archived(settings->capacity, stored_event_row(event)->tally), before,
+                    after, TAKING, NULL, NULL));
     EACH (const OptionRow, option, event->tables[TABLE_OPTIONS])
-        CHECK(is_within(option->settings.capacity, before, after, TAKING, option->name, NULL));
+        CHECK(is_within(less_archived(option->settings.capacity, option->tally), before, after,
+                        TAKING, option->name, NULL));
     EACH (const RegistrationRow, r, limits_users ? after : (List){0}) {
         if (!r->user_key || (r_index < before.count && r == before.items[r_index]))
             continue;

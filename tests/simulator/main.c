@@ -125,6 +125,8 @@ static bool play(uint64_t seed, bool is_verbose)
         ok = play_burst(&run, MIN_OF(count, left), now_ms);
         left -= MIN_OF(count, left);
         now_ms += random_below(&run.random, 8) * SECOND_MS;
+        if (random_percent(&run.random, 10))
+            now_ms += (1 + random_below(&run.random, 2)) * REMEMBER_MS;
     }
     requests_free(&run.requests);
     world_free(&run.worlds[0]);

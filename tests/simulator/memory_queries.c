@@ -56,6 +56,22 @@ static void give_for_user(const Answer *answer, const RegistrationRow *r)
                 &(ListedRow){r->user_key, r->seq, r->name});
 }
 
+static bool is_archivable(const Answer *answer, const RegistrationRow *r)
+{
+    bool takes_sale =
+        answer->need->kind == NEED_OLD_FINISHED && r->state == STATE_CONFIRMED && !r->wants;
+    return (takes_sale || !state_is_live(r->state)) && r->created_ms < answer->need->number &&
+           r->priority == NONE;
+}
+
+static bool is_gone(const Answer *answer, const char *name)
+{
+    EACH (const RegistrationRow, r, answer->event->tables[TABLE_REGISTRATIONS])
+        if (strcmp(r->name, name) == 0)
+            return false;
+    return true;
+}
+
 static void give_registration(const Answer *answer, const RegistrationRow *r)
 {
     bool is_live_in_range = state_is_live(r->state) && is_in_range(answer, r->seq);
@@ -70,6 +86,10 @@ static void give_registration(const Answer *answer, const RegistrationRow *r)
         break;
     case NEED_LIVE_REGISTRATIONS:
         give_if(is_live_in_range, answer, r);
+        break;
+    case NEED_OLD_ENDED:
+    case NEED_OLD_FINISHED:
+        give_if(is_in_range(answer, r->seq) && is_archivable(answer, r), answer, r);
         break;
     case NEED_ENTRIES:
         give_if(is_in_range(answer, r->seq) && r->priority != NONE, answer,
@@ -145,9 +165,22 @@ static void give_collisions(const Answer *answer)
     }
 }
 
+static bool is_stray(const Answer *answer, const OwnerRow *owner)
+{
+    EACH (const PersonalCopyRow, copy, answer->event->tables[TABLE_PERSONAL_COPIES])
+        if (text_equals(copy->user_key, owner->data_key))
+            return false;
+    return owner->forget_ms == NONE && !answer->event->tables[TABLE_NOTICES].count &&
+           is_gone(answer, owner->registration);
+}
+
 static void give_for_owner(const Answer *answer, const OwnerRow *owner)
 {
     NeedKind kind = answer->need->kind;
+    if (kind == NEED_STRAY_OWNERS) {
+        give_if(is_in_range(answer, owner->user_hash) && is_stray(answer, owner), answer, owner);
+        return;
+    }
     if (owner->user_hash != answer->need->number || owner->forget_ms != NONE)
         return;
     if (kind == NEED_COPIES_OF_DATA)
@@ -161,6 +194,8 @@ static void give_row(const Answer *answer, const void *row)
 {
     const WaiterRow *waiter = row;
     const RankRow *rank = row;
+    const RestockRow *supply = row;
+    const PersonalCopyRow *copy = row;
     switch (answer->need->kind) {
     case NEED_RECORD:
     case NEED_USER_TOTAL:
@@ -173,6 +208,15 @@ static void give_row(const Answer *answer, const void *row)
     case NEED_CODE_TIMERS:
     case NEED_TURNS:
         give_if(is_in_range(answer, *(const int64_t *)row), answer, row);
+        break;
+    case NEED_OLD_SUPPLY:
+        give_if(is_in_range(answer, supply->seq) && supply->created_ms < answer->need->number,
+                answer, row);
+        break;
+    case NEED_STRAY_COPIES:
+        give_if(strcmp(copy->user_key, answer->need->text) >= 0 && copy->forget_ms == NONE &&
+                    is_gone(answer, copy->name),
+                answer, row);
         break;
     case NEED_NOTICES:
         give_if(is_in_range(answer, ((const NoticeRow *)row)->number), answer, row);
@@ -247,6 +291,9 @@ static const TableId SOURCES[NEED_KIND_COUNT] = {
     [NEED_OWNER] = TABLE_OWNERS,
     [NEED_OWNED_DATA] = TABLE_OWNERS,
     [NEED_COPIES_OF_DATA] = TABLE_OWNERS,
+    [NEED_OLD_SUPPLY] = TABLE_RESTOCKS,
+    [NEED_STRAY_COPIES] = TABLE_PERSONAL_COPIES,
+    [NEED_STRAY_OWNERS] = TABLE_OWNERS,
 };
 
 static void give_from_source(const Answer *answer)
@@ -273,8 +320,8 @@ void memory_store_answer(const MemoryStore *store, Context *context, Need *need)
     }
     REQUIRE(need->event->id);
     answer.event = store->events.items[need->event->id - 1];
-    /* Nobody deletes these rows by hand. */
-    if (need->kind == NEED_STRAY_SEATS)
+    /* Nobody deletes rows by hand, and none is of an earlier format. */
+    if (need->kind == NEED_STRAY_SEATS || need->kind == NEED_OLD_CARTS)
         return;
     if (need->kind == NEED_NAMES)
         give_names(&answer);

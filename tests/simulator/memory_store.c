@@ -1,6 +1,8 @@
 #include "memory_store.h"
 
-#include "rules/parts/requests.h"
+#include <inttypes.h>
+
+#include "rules/parts/carts.h"
 #include "store/rows.h"
 #include "store/tables/tables.h"
 
@@ -79,6 +81,33 @@ static void remove_row(StoredEvent *event, TableId table, const void *row, const
             (--rows->count - position) * sizeof(void *));
 }
 
+/* A cart is stored under the newest of its events. */
+static void count_off_cart(MemoryStore *store, const Write *write)
+{
+    const char *hash =
+        arena_format(&store->arena, "%" PRId64, carts_hash_name(write->event->row.name));
+    int found = 0;
+    EACH (StoredEvent, event, store->events) {
+        CartRow *cart = (CartRow *)stored_event_find(event, TABLE_CARTS, write->row);
+        if (!cart || event->id < write->event->id || !strstr(cart->event_hashes, hash))
+            continue;
+        found++;
+        REQUIRE(cart->registrations > 0);
+        if (!--cart->registrations)
+            remove_row(event, TABLE_CARTS, cart, NULL);
+    }
+    REQUIRE(found == 1);
+}
+
+static void note_removal(StoredEvent *event, const RegistrationRow *row)
+{
+    REQUIRE(row);
+    if (row->state == STATE_CONFIRMED) {
+        event->removed_sales += row->quantity;
+        event->removed_redeemed += MIN_OF(row->redeemed, row->quantity);
+    }
+}
+
 static void make_write(MemoryStore *store, const Write *write)
 {
     StoredEvent *event = store->events.items[write->event->id - 1];
@@ -87,6 +116,12 @@ static void make_write(MemoryStore *store, const Write *write)
         event->tables[write->table].count = 0;
         return;
     }
+    if (write->table == TABLE_CARTS && write->kind == WRITE_UPDATE) {
+        count_off_cart(store, write);
+        return;
+    }
+    if (write->table == TABLE_REGISTRATIONS && write->kind == WRITE_DELETE)
+        note_removal(event, stored_event_find(event, write->table, write->row));
     bool overwrites =
         table_of(write->table)->overwrites && stored_event_find(event, write->table, write->row);
     if (write->kind != WRITE_INSERT || overwrites)

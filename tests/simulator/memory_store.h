@@ -9,6 +9,9 @@
 typedef struct {
     int64_t id;
     List tables[TABLE_COUNT]; /* Each in the order of its key. */
+
+    /* For the auditor: the places of the confirmed registrations that were deleted. */
+    int64_t removed_sales, removed_redeemed;
 } StoredEvent;
 
 /* A zeroed MemoryStore is empty. */

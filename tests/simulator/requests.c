@@ -4,12 +4,14 @@
  *     (n:a)     is a, n times in ten
  *     $n        is a number from 1 to n, which is one digit
  *     $T $U     a time near now, and a user
+ *     $O        a time about a week ago
  *     $R $C $S  a recent registration, a code, and a seat
  */
 #include "requests.h"
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 
 #define OPTIONS "<['red']|['blue']|['red','blue']|['gold']|['gold','red']|[]>"
@@ -100,6 +102,8 @@ static void add_variable(Requests *requests, int event, char name)
     int first = below(requests, 1000), second = below(requests, 1000);
     if (name == 'T')
         buffer_add_number(json, requests->now_seconds - 5 + first % 40);
+    else if (name == 'O')
+        buffer_add_number(json, requests->now_seconds - 7 * DAY_SECONDS + 3 - first % 30);
     else if (name == 'U')
         buffer_format(json, "\"%c%d\"", second % 8 ? 'u' : 'U', first % requests->user_count);
     else if (name == 'C')
@@ -179,6 +183,8 @@ static const char *lone_pattern(Requests *requests, int event)
     }
     if (roll == 1 && requests->has_endings)
         return "'op':'cancel_event'";
+    if (roll >= 196)
+        return "'op':'archive','before':$O(5:,'sales':true)";
     return roll < 10   ? SUPPLIES[*kind]
            : roll < 16 ? OWN_CHANGES[*kind]
            : roll < 36 ? MANAGE

@@ -1,6 +1,7 @@
 """Random fields for each op. Limits are small and names few, so that they collide."""
 
 from model import LIVE, TAKING, lottery, seats
+from model.archiving import WEEK_S
 from model.state import Event
 
 USERS = ["ann", "Ann", " ANN ", "bob", "cy", "dee", "Zo\u00eb", "zoe\u0308", "stra\u00dfe",
@@ -226,6 +227,11 @@ class Fields:
     def erase(self, event):
         return self.some(1, user=USERS) | self.some(0.6, **{
             self.random.choice(["cancel", "withdraw"]): [True, True, False]})
+
+    def archive(self, event):
+        ages = [WEEK_S + seconds for seconds in (-1, 0, 0, 0, 10, 40)]
+        return (self.some(1, before=[self.model.now - age for age in ages])
+                | self.some(0.6, sales=[True, True, False]))
 
     def cancel_event(self, event):
         return {}

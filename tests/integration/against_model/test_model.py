@@ -11,6 +11,7 @@ import pytest
 
 from faults.comparison import compare_feed, compare_notices, compare_views, wait_for_delivery
 from model import Model
+from model.archiving import WEEK_S
 from model_requests import Requests
 
 BURST_SIZES = [1, 1, 2, 3, 10, 30, 100]
@@ -43,6 +44,17 @@ def compare_burst(send, producer, model, requests):
         assert comparable == wanted, f"(daemon, model) {differences} for {json.dumps(request)}"
 
 
+def make_a_week_older(site, model):
+    """Lets `archive` take all that there is so far. The clock stays, since the model forgets no
+    request and the daemon would, at a time of its own."""
+    for table in "registrations", "restocks":
+        site.query(f"UPDATE headcount_{table} SET created_ms = created_ms - {WEEK_S * 1000}")
+    for event in model.events.values():
+        event.supply = [(*row, time - WEEK_S) for *row, time in event.supply]
+        for r in event.registrations.values():
+            r.created -= WEEK_S
+
+
 def play(clock, seed, send, rounds, bursts, sizes=BURST_SIZES):
     site, producer = clock.site, clock.producer
     site.settings["feed_enabled"] = True
@@ -60,6 +72,8 @@ def play(clock, seed, send, rounds, bursts, sizes=BURST_SIZES):
         compare_burst(send, producer, model, [{"id": "look", "op": "get_event", "event": name}
                                               for name in model.events])
         compare_views(site, model)
+        if choose([True, False]):
+            make_a_week_older(site, model)
     wait_for_delivery(site)
     compare_notices(producer, model)
     compare_feed(producer, model)

@@ -6,7 +6,7 @@ from hashlib import sha256
 import pytest
 
 from contract import LONG_WORK_S, Event, ask_until_decided, expect
-from costs import assert_small, fill, sizes
+from costs import assert_small, fill, insert_rows, sizes
 from faults.daemons import end_lease, start_capped
 from harness import wait_until
 
@@ -98,6 +98,30 @@ def test_deleting_an_event(site, count):
     for n in 1, count * 3 // 4, count:
         expect(work.event.register(id=f"r{n}"), "unknown_event")
     assert site.producer.notices() == []
+    site.check()
+
+
+def test_archiving(site, count):
+    """Of every five, two are sold, and one is a cart's line."""
+    work = Work(site, capacity=count, options={"vip": count})
+    fill(site, work.event, count, "cancelled", options="'[\"vip\"]'", redeemed=1,
+         name="CONCAT('r', n, IF(n % 5, '', '.1'))", fingerprint="IF(n % 5, n, NULL)")
+    site.query("UPDATE headcount_registrations SET state = 'confirmed' WHERE seq %% 5 < %s", 2)
+    insert_rows(site, "requests", work.event, count // 5, id="CONCAT('r', 5 * n)", fingerprint="n",
+                refused=False)
+    site.run("check", "--repair")
+    sold = {"confirmed": count * 2 // 5, "redeemed": count * 2 // 5, "available": count * 3 // 5}
+    before = expect(work.event.get(), "ok", **sold)
+    request = work.event.request("archive", before="2001-01-01T00:00:00Z", sales=True)
+    work.crash_at(f"r{count * 3 // 4 + 1}", request)
+    assert 0 < work.tally("archived") < work.tally("confirmed") == sold["confirmed"]
+    site.check()
+
+    work.resume_until(lambda: not work.tally("has_operation"))
+    expect(ask_until_decided(site.producer, request), "ok", archived=count)
+    expect(work.event.get(), "ok", options=before["options"], **sold)
+    assert site.roster(work.event.name) == {}
+    assert not site.query("SELECT 1 FROM headcount_requests WHERE forget_ms IS NULL LIMIT 1")
     site.check()
 
 

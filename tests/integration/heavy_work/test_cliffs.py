@@ -9,7 +9,8 @@ import random
 import pytest
 
 from contract import LONG_WORK_S, Event, new_pool, statuses
-from costs import Cost, ask_in_batches, cost_of, make_holds_due, wait_until_settled
+from costs import (Cost, ask_in_batches, cost_of, fill, insert_rows, make_holds_due,
+                   wait_until_settled)
 from harness import Site, unique
 
 # How many of each kind of request the mix has. They go in one message, so they arrive together.
@@ -162,6 +163,29 @@ def deleted_names(site, size):
     return mix_after(site, event, "confirmed", MIX, [{}])
 
 
+def old_rows(site, size):
+    """Registrations of one user, who has a limit, with supply rows and the carts of format 2."""
+    event = Event(site.producer, capacity="unlimited", max_per_user=size + MIX)
+    fill(site, event, size, name="CONCAT('c', n, '.1')", fingerprint="NULL", user_key="'ann'")
+    insert_rows(site, "requests", event, size, id="CONCAT('c', n)", fingerprint="n", refused=False)
+    insert_rows(site, "restocks", event, size, seq="n", quantity=1, created_ms=0)
+    archive = {"op": "archive", "before": "2001-01-01T00:00:00Z"}
+    return {"keep": sending(site, "ok", [event.request(**archive)]),
+            "archive": lambda: ask_in_batches(site.producer, [event.request(**archive, sales=True),
+                                                              event.request(user="ann")])}
+
+
+def archived_events(site, size):
+    """Each has three old sales."""
+    names = [unique("old") for _ in range(size)]
+    fill_with(site, "ok", [{"op": "restock", "event": name, "quantity": 3} for name in names])
+    fill_with(site, "confirmed", [{"event": name} for name in names * 3])
+    site.query("UPDATE headcount_events e JOIN headcount_registrations r ON r.event_id = e.id"
+               " SET r.created_ms = 0 WHERE e.name LIKE %s", "old%")
+    archive = {"op": "archive", "before": "2001-01-01T00:00:00Z", "sales": True}
+    return {"archive": sending(site, "ok", [archive | {"event": name} for name in names])}
+
+
 def constant(size):
     return 1
 
@@ -189,6 +213,8 @@ SUBJECTS = [
     (registrations_of_a_user, constant, 200, 400, 51_200),
     (due_events, proportional, 100, 200, 25_600),
     (deleted_names, constant, 8, 32, 1_024),
+    (old_rows, proportional, 200, 400, 102_400),
+    (archived_events, proportional, 100, 200, 12_800),
 ]
 
 

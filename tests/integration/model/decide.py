@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 
-from . import change, codes, endings, lottery, registrations, seats, settings, steps, taking
+from . import archiving, change, codes, endings, lottery, registrations, seats, settings, steps, taking
 from .fields import code_fields, event_fields, registration_fields
 from .meaning import meaning
 from .replies import Refusal, refuse_if, stated
@@ -25,7 +25,7 @@ OPS = {"hold": taking.register} | {op.__name__: op for op in (
     registrations.confirm, registrations.extend, registrations.release, registrations.cancel,
     registrations.admit, codes.add_codes, codes.void_codes, seats.add_seats, seats.block_seats,
     lottery.draw, seats.remove_seats,
-    endings.cancel_event, endings.delete_event, endings.erase)}
+    endings.cancel_event, endings.delete_event, endings.erase, archiving.archive)}
 
 
 @dataclass
@@ -34,6 +34,8 @@ class Record:
     refusal: dict = None
     extras: dict = None  # For a request with steps, its whole reply.
     shows: tuple = None  # As in a Refusal.
+    names: list = None  # Of the events that have this record.
+    made: set = None  # The event and the name of each registration that it made, until archived.
 
 
 def can_register(request):
@@ -47,12 +49,14 @@ def can_create(request):
 def report(event, request):
     """How things stand now for a request that succeeded."""
     op = request["op"]
-    if op in ("erase", "delete_event"):
+    if op in ("erase", "delete_event", "archive"):
         return {"status": "ok"}
     if op in ("get_code", "redeem", "unredeem") and "code" in request:
         return code_fields(event, codes.find_code(event, request["code"]))
     if op in ("register", "hold") or "registration" in request:
-        r = event.registrations[request.get("registration", request["id"])]
+        r = event.registrations.get(request.get("registration", request["id"]))
+        if not r:
+            return Refusal("unknown_registration").reply
         is_checked_in = op == "redeem" and r.state == "confirmed"
         return registration_fields(event, r) | ({"status": "redeemed"} if is_checked_in else {})
     return event_fields(event)
@@ -63,6 +67,9 @@ class Model:
         self.now, self.events, self.records = now, {}, {}
         self.deleted = []
         self.old_ids = {}  # By event and id. True for the delete_event's own.
+        # Of archived carts that named a deleted event. Whether the daemon still remembers one
+        # depends on how far it has got with clearing that event away.
+        self.unsure_ids = set()
 
     def pass_time(self, seconds):
         self.now += seconds
@@ -135,11 +142,13 @@ class Model:
         took_places = (can_register(step) or step["op"] in ("confirm", "admit")
                        or step["op"] == "change" and change.names_places(step))
         r = self.events[step["event"]].registrations.get(step.get("registration", step["id"]))
-        return took_places and r and r.state in ("expired", "cancelled")
+        return took_places and (not r or r.state in ("expired", "cancelled"))
 
     def replay(self, request, extras):
         if "steps" in request:
-            return steps.replay(self, request, extras)[0]
+            reply = steps.replay(self, request, extras)[0]
+            may_register = any(map(can_register, steps.leaves(request)))
+            return not may_register and steps.first_unknown(reply) or reply
         return report(self.events[request["event"]], request) | extras
 
     def finish(self, request, names):
@@ -148,6 +157,8 @@ class Model:
             return
         if request["op"] == "erase":
             self.erase_from_refusals(self.events[request["event"]], request["user"])
+        if request["op"] == "archive":
+            self.forget_archived(self.events[request["event"]])
         for name in names:
             settle(self.events[name])
 
@@ -171,8 +182,22 @@ class Model:
                                         or id in self.events[name].registrations)
 
     def remember(self, request, names, **outcome):
+        made = {(leaf["event"], leaf["id"]) for leaf in steps.leaves(steps.with_names(request))
+                if can_register(leaf) and leaf["id"] in self.events[leaf["event"]].registrations}
         for name in names:
-            self.records[name, request["id"]] = Record(meaning(self.events, request), **outcome)
+            self.records[name, request["id"]] = Record(meaning(self.events, request), names=names,
+                                                       made=made, **outcome)
+
+    def forget_archived(self, event):
+        for (name, id), record in list(self.records.items()):
+            gone = {made for made in record.made
+                    if made[0] == name == event.name and made[1] not in event.registrations}
+            record.made -= gone
+            copies = [other for other in record.names if (other, id) in self.records]
+            if gone and copies != record.names:
+                self.unsure_ids.add(id)
+            for other in copies if gone and not record.made else []:
+                del self.records[other, id]
 
     def erase_from_refusals(self, event, user):
         for (name, _), record in self.records.items():

@@ -7,7 +7,7 @@ from .settings import named_options
 CONSTANT_DEFAULTS = {
     "late": True, "keep": 0, "reuse": False, "override": [], "priority": 0, "only_if": {},
     "only_free": False, "create": True, "force": False, "cancel": False, "blocked": True,
-    "skip_unchanged": False, "withdraw": False,
+    "skip_unchanged": False, "withdraw": False, "sales": False,
 }
 SETS = ("options", "override", "remove_options", "seats")
 

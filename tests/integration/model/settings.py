@@ -54,6 +54,8 @@ def set_event(event, request):
         refuse_if(name in event.price_classes()
                   or any(r.has_or_wants(name) for r in event.having(*LIVE)), "in_use", option=name)
     vars(event).update(settings, options=options)
+    for name in removed:
+        del event.archived[name]
     if settings.get("entries_until"):
         event.waitlist = True
     event.log("event", request)
@@ -86,5 +88,5 @@ def restock(event, request):
         return
     for each in limited:
         each.capacity += quantity
-    event.supply.append((request.get("producer"), quantity))
+    event.supply.append((request.get("producer"), quantity, event.now))
     event.log("event", request)

@@ -1,6 +1,7 @@
 """An event and what it holds, with the log of its changes."""
 
 import unicodedata
+from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import inf
@@ -49,6 +50,7 @@ class Registration:
     redeemed_at: int = None
     data_giver: str = None  # The key of whoever passed it on with their data.
     together: bool = True
+    created: int = None
     codes: list = field(default_factory=list)
     seats: list = field(default_factory=list)
 
@@ -100,6 +102,7 @@ class Event:
         self.closed_entries, self.seed = None, None
         self.runs = []  # Lists of seats, where one that is not in `seat_map` is a hole.
         self.owned_data = set()  # A user's key, a registration's name, and the repr of its data.
+        self.archived, self.archived_redeemed = Counter(), 0  # Sold places, the first by scope.
         self.notices, self.supply, self.changes = [], [], []
 
     def key(self, text):
@@ -116,10 +119,12 @@ class Event:
         return [r for r in self.registrations.values() if r.state in states]
 
     def places(self, scope, *states):
-        return sum(r.quantity for r in self.having(*states) if scope is WHOLE or scope in r.options)
+        return self.archived[scope] * ("confirmed" in states) + sum(
+            r.quantity for r in self.having(*states) if scope is WHOLE or scope in r.options)
 
     def redeemed(self):
-        return sum(min(r.redeemed or 0, r.quantity) for r in self.having("confirmed"))
+        return self.archived_redeemed + sum(min(r.redeemed or 0, r.quantity)
+                                            for r in self.having("confirmed"))
 
     def price_classes(self):
         return {seat.option for seat in self.seat_map.values()} - {None}

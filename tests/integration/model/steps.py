@@ -117,3 +117,11 @@ def replay(model, request, first):
         if has_lapsed:
             reply.setdefault("lapsed", []).append(n)
     return reply, "lapsed" in reply
+
+
+def first_unknown(reply):
+    """The first step, however deep, whose registration is archived, as a refusal; or None."""
+    for position, step in enumerate(reply.get("steps", []), 1):
+        if found := step if step["status"] == "unknown_registration" else first_unknown(step):
+            return found | {"step": step.get("step", position)}
+    return None

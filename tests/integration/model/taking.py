@@ -25,7 +25,7 @@ def new_registration(event, request):
                    user=needs_user and key is None)
     return Registration(
         request["id"], key and request["user"].strip(), key, quantity, options,
-        request.get("data"), request["op"] == "hold", seats=picks,
+        request.get("data"), request["op"] == "hold", seats=picks, created=event.now,
         together=request.get("together", True) or not event.seats,
         codes=[find_code(event, request["code"])] if "code" in request else [])
 

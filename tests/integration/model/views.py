@@ -29,7 +29,8 @@ def views(event):
                    | {"on_shelf": finite(event.size(WHOLE) - event.redeemed())}],
         "code_list": [{"code": code.spelling, "status": status_of(event, code),
                        "registration": code.registration} for code in event.pool.values()],
-        "supply": [{"producer": producer, "quantity": count} for producer, count in event.supply],
+        "supply": [{"producer": producer, "quantity": count}
+                   for producer, count, _ in event.supply],
         "event_list": [pick(fields, *SETTINGS, "last_change") | {"cancelled": event.cancelled}],
         "option_list": [{"option": name} | pick(option, *option.keys() - {"room"})
                         for name, option in fields["options"].items()],
