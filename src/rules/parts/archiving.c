@@ -6,12 +6,6 @@
 #include "rules/parts/owners.h"
 #include "rules/parts/users.h"
 
-static void receive_registration(Context *context, const Need *need, const void *row)
-{
-    list_append(need->owner, &context->arena,
-                arena_clone(&context->arena, row, sizeof(RegistrationRow)));
-}
-
 static void note_sale(Event *event, const RegistrationRow *row)
 {
     event->row.tally.archived += row->quantity;
@@ -51,12 +45,6 @@ static Outcome remove_registration(Context *context, Event *event, OperationRow 
     return DECIDED;
 }
 
-static void receive_old_cart(Context *context, const Need *need, const void *row)
-{
-    list_append(need->owner, &context->arena,
-                arena_clone(&context->arena, row, sizeof(OldCartRow)));
-}
-
 /* Its records with the events that still have lines go on answering for the cart. */
 static Outcome forget_old_cart(Context *context, Event *event, OperationRow *operation, void *item)
 {
@@ -68,12 +56,6 @@ static Outcome forget_old_cart(Context *context, Event *event, OperationRow *ope
     return DECIDED;
 }
 
-static void receive_copy(Context *context, const Need *need, const void *row)
-{
-    list_append(need->owner, &context->arena,
-                arena_clone(&context->arena, row, sizeof(PersonalCopyRow)));
-}
-
 static Outcome forget_former_user(Context *context, Event *event, OperationRow *operation,
                                   void *item)
 {
@@ -81,11 +63,6 @@ static Outcome forget_former_user(Context *context, Event *event, OperationRow *
     changes_write_row(context, event, TABLE_PERSONAL_COPIES, NULL, copy);
     operation->done_to_key = copy->user_key;
     return DECIDED;
-}
-
-static void receive_owner(Context *context, const Need *need, const void *row)
-{
-    list_append(need->owner, &context->arena, arena_clone(&context->arena, row, sizeof(OwnerRow)));
 }
 
 /* The same user may have more rows, so the next page starts with that user. */
@@ -144,11 +121,11 @@ static void finish(Event *event, const OperationRow *operation, Reply *reply)
 }
 
 static const Stage STAGES[] = {
-    {NEED_OLD_ENDED, receive_registration, .handle = remove_registration, .searches = true},
-    {NEED_OLD_CARTS, receive_old_cart, .handle = forget_old_cart},
-    {NEED_STRAY_COPIES, receive_copy, .handle = forget_former_user},
-    {NEED_STRAY_OWNERS, receive_owner, .handle = forget_owner},
-    {NEED_OLD_SUPPLY, receive_supply, .handle = fold_supply},
+    {NEED_OLD_ENDED, sizeof(RegistrationRow), .handle = remove_registration, .searches = true},
+    {NEED_OLD_CARTS, sizeof(OldCartRow), .handle = forget_old_cart},
+    {NEED_STRAY_COPIES, sizeof(PersonalCopyRow), .handle = forget_former_user},
+    {NEED_STRAY_OWNERS, sizeof(OwnerRow), .handle = forget_owner},
+    {NEED_OLD_SUPPLY, .receive = receive_supply, .handle = fold_supply},
 };
 
 const OperationKind ARCHIVING = {

@@ -20,8 +20,8 @@ static Outcome cancel(Context *context, Event *event, OperationRow *operation, v
 }
 
 static const Stage STAGES[] = {
-    {NEED_LIVE_REGISTRATIONS, registrations_receive_into_list, need_for_registration, cancel,
-     .searches = true},
+    {NEED_LIVE_REGISTRATIONS, .receive = registrations_receive_into_list, need_for_registration,
+     cancel, .searches = true},
 };
 
 const OperationKind CANCELLATION = {"cancel_event", 0, STAGES, COUNT_OF(STAGES)};

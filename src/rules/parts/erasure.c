@@ -82,12 +82,6 @@ static Outcome erase_registration(Context *context, Event *event, OperationRow *
     return DECIDED;
 }
 
-static void receive_copy(Context *context, const Need *need, const void *row)
-{
-    list_append(need->owner, &context->arena,
-                arena_clone(&context->arena, row, sizeof(PersonalCopyRow)));
-}
-
 static bool need_for_copy(Context *context, Event *event, void *item)
 {
     const PersonalCopyRow *copy = item;
@@ -119,11 +113,6 @@ static Outcome erase_copy(Context *context, Event *event, OperationRow *operatio
         remove_data(context, event, operation, passed_on);
     changes_write_row(context, event, TABLE_PERSONAL_COPIES, NULL, copy);
     return DECIDED;
-}
-
-static void receive_owner(Context *context, const Need *need, const void *row)
-{
-    list_append(need->owner, &context->arena, arena_clone(&context->arena, row, sizeof(OwnerRow)));
 }
 
 static bool need_for_owner(Context *context, Event *event, void *owner)
@@ -158,12 +147,12 @@ static void finish(Event *event, const OperationRow *operation, Reply *reply)
 }
 
 static const Stage STAGES[] = {
-    {NEED_NOTICES, receive_notice, need_for_notice, erase_notice},
-    {NEED_USER_REGISTRATIONS, registrations_receive_into_list, need_for_registration,
+    {NEED_NOTICES, .receive = receive_notice, need_for_notice, erase_notice},
+    {NEED_USER_REGISTRATIONS, .receive = registrations_receive_into_list, need_for_registration,
      erase_registration},
-    {NEED_COPIES_OF_USER, receive_copy, need_for_copy, erase_copy},
-    {NEED_COPIES_OF_DATA, receive_copy, need_for_copy, erase_copy},
-    {NEED_OWNED_DATA, receive_owner, need_for_owner, erase_owned_data},
+    {NEED_COPIES_OF_USER, sizeof(PersonalCopyRow), NULL, need_for_copy, erase_copy},
+    {NEED_COPIES_OF_DATA, sizeof(PersonalCopyRow), NULL, need_for_copy, erase_copy},
+    {NEED_OWNED_DATA, sizeof(OwnerRow), NULL, need_for_owner, erase_owned_data},
 };
 
 const OperationKind ERASURE = {"erase", 1, STAGES, COUNT_OF(STAGES), narrow, finish};

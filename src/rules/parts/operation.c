@@ -64,6 +64,17 @@ void operation_begin(Context *context, Event *event, OperationRow row)
     event->row.has_operation = event->needs_commit = true;
 }
 
+static const Stage *stage_of(const Operation *operation)
+{
+    return &operation->kind->stages[operation->row.stage - operation->kind->first_stage];
+}
+
+static void receive_copy_of_row(Context *context, const Need *need, const void *row)
+{
+    size_t bytes = stage_of(need->event->operation)->row_bytes;
+    list_append(need->owner, &context->arena, arena_clone(&context->arena, row, bytes));
+}
+
 static void ask_for_page(Context *context, Event *event, Operation *operation, const Stage *stage)
 {
     const OperationRow *row = &operation->row;
@@ -71,7 +82,7 @@ static void ask_for_page(Context *context, Event *event, Operation *operation, c
                            MAX_OF(context->budget.maintenance / context->event_count, 2));
     Need page = {stage->kind,
                  .event = event,
-                 .receive = stage->receive,
+                 .receive = stage->receive ? stage->receive : receive_copy_of_row,
                  .owner = &operation->items,
                  .from = row->done_to + 1,
                  .to = stage->searches ? row->done_to + ROWS_SEARCHED_PER_ROW * limit : INT64_MAX,
@@ -104,8 +115,7 @@ static Outcome handle_items(Context *context, Event *event, Operation *operation
 /* One page to a transaction, because the next would be read from before this one's changes. */
 static Outcome advance_stage(Context *context, Event *event, Operation *operation)
 {
-    const OperationKind *kind = operation->kind;
-    const Stage *stage = &kind->stages[operation->row.stage - kind->first_stage];
+    const Stage *stage = stage_of(operation);
     /* Two stages may rewrite the same refusal, so the second must read what the first wrote. */
     if (!operation->page && event->needs_commit)
         return NEEDS_COMMIT;

@@ -24,9 +24,11 @@ typedef struct {
     int64_t takes_sales;
 } OperationRow;
 
-/* `receive` adds an item to the List that owns the need. */
 typedef struct {
     NeedKind kind;
+
+    /* One of the two: an item is a copy of a row, or what `receive` adds to the need's List. */
+    size_t row_bytes;
     RowReceiver *receive;
 
     /* Optional: asks for what else handling an item takes. */

@@ -3,7 +3,8 @@
 import pytest
 
 from contract import Event, new_pool, statuses
-from costs import ask_in_batches
+from costs import ask_in_batches, fill
+from terminal import running
 
 WEEK_S = 7 * 24 * 3600
 
@@ -33,6 +34,7 @@ def test_it_archives_what_a_dry_run_counted(clock):
     site.check()
 
 
+@pytest.mark.slow
 def test_it_reaches_every_event(clock):
     names = [f"sku-{n}" for n in range(1_001)]
     requests = [{"op": op, "event": name, "quantity": 1}
@@ -52,6 +54,28 @@ def test_it_says_why_it_cannot(clock, flags):
             (archive(clock, "nowhere", *flags), 'no event "nowhere"'),
             (archive(clock, pool.name, "--sales", *flags), "leave out --sales")]:
         assert done.returncode == 2 and cause in done.stderr, done.stderr
+
+
+def test_a_terminal_shows_the_progress_within_an_event(site):
+    site.start()
+    fill(site, Event(site.producer, capacity=1), 2_500, "cancelled")
+    with site.database.connect(site.name, autocommit=False) as connection:
+        connection.cursor().execute("SELECT 1 FROM headcount_registrations"
+                                    " WHERE event_id = 1 AND seq = 2400 FOR UPDATE")
+        with running(site.settings, "archive", "--before", "2001-01-01T00:00:00Z",
+                     rows=24) as command:
+            command.wait_for("2000 registrations so far")
+            connection.commit()
+            assert command.finish() == 0
+            assert command.output.endswith("\x1b[K2500 registrations archived in 1 event\r\n")
+
+
+@pytest.mark.slow
+def test_progress_keeps_it_from_timing_out(site):
+    site.start()
+    fill(site, Event(site.producer, capacity=1), 300_000, "cancelled")
+    done = site.run("archive", "--before", "2001-01-01T00:00:00Z", "--timeout", "2")
+    assert done.stdout == "300000 registrations archived in 1 event\n", done.stderr
 
 
 def test_it_gives_up_without_a_daemon(clock):

@@ -167,6 +167,17 @@ def test_a_cart_is_forgotten_with_its_last_line(clock, is_of_format_2):
     expect(clock.producer.ask(order), "ok", replayed=ABSENT)
 
 
+def test_nested_lines_count_for_their_cart(clock):
+    north, south = (Event(clock.producer, capacity=1) for _ in range(2))
+    order = cart({"op": "any", "quantity": 2, "steps": [north.step(), south.step()]}, id="a.1")
+    expect(clock.producer.ask(order), "ok")
+    grow_old(clock)
+    archive(clock, north, 1, sales=True)
+    expect(clock.producer.ask(order), "ok", replayed=True, lapsed=[1])
+    archive(clock, south, 1, sales=True)
+    expect(clock.producer.ask(order), "full", replayed=ABSENT)
+
+
 def test_a_cart_of_the_same_id_in_other_events_stays(clock):
     mug, cap = (Event(clock.producer, capacity=5) for _ in range(2))
     orders = [cart(event.step(), id="order") for event in (mug, cap)]
@@ -176,6 +187,7 @@ def test_a_cart_of_the_same_id_in_other_events_stays(clock):
     assert [r.get("replayed") for r in clock.producer.ask_many(orders)] == [None, True]
 
 
+@pytest.mark.slow
 def test_events_that_share_carts_are_archived_at_once(clock):
     events = [Event(clock.producer, capacity=10_000) for _ in range(3)]
     orders = [cart(*(event.step() for event in events)) for _ in range(2_500)]
