@@ -1,18 +1,18 @@
 <?php
 
-// A producer on phpredis.
+// A producer on phpredis. For an application, there is a whole client: see docs/php.md.
 //
 //     REDIS_URL=redis://127.0.0.1:6379 php producer.php EVENT USER
 
 declare(strict_types=1);
 
 const PREFIX = 'headcount';
-const ATTEMPTS = 10;
+const TIMEOUT_S = 10;
 const REPLY_WAIT_S = 3;
 const PAUSE_US = 500_000;
 const UNREMEMBERED = ['invalid', 'unknown_event', 'id_conflict'];
 
-function connect(string $url): Redis
+function connect(string $url, float $wait_s = REPLY_WAIT_S): Redis
 {
     $parts = parse_url($url);
     $transport = match (strtolower($parts['scheme'] ?? '')) {
@@ -23,7 +23,7 @@ function connect(string $url): Redis
     $host = "$transport://{$parts['host']}";
     $redis = new Redis();
     // Without a timeout, a connection that dies in silence would block for ever.
-    $timeout_s = REPLY_WAIT_S + 2;
+    $timeout_s = ceil($wait_s) + 1;
     if (!$redis->connect($host, $parts['port'] ?? 6379, $timeout_s, null, 0, $timeout_s)) {
         throw new RedisException("no connection to $host");
     }
@@ -36,15 +36,26 @@ function connect(string $url): Redis
     return $redis;
 }
 
-// Returns the reply. Every attempt has the same id, so the request takes effect once.
-function ask(string $url, array $request): array
+// A request's own deadline wins, and null means none. A batch has one in each of its requests.
+function with_deadline(array $request, float $deadline_s): array
 {
+    if (($request['op'] ?? null) !== 'batch') {
+        return $request + ['deadline' => $deadline_s];
+    }
+    $requests = array_map(fn ($each) => (array) $each + ['deadline' => $deadline_s], $request['requests'] ?? []);
+    return ['requests' => $requests] + $request;
+}
+
+// Returns the reply. Every attempt has the same id, so the request takes effect once.
+// After $timeout_s it throws, and the request's deadline keeps it from taking effect any later.
+function ask(string $url, array $request, float $timeout_s = TIMEOUT_S): array
+{
+    $end_s = microtime(true) + $timeout_s;
+    $request = with_deadline($request, round($end_s, 3));
+    $cause = 'no time';
     $pushes = 0; // That name this reply list.
     $is_in_doubt = false; // A push that failed may still reach Redis.
-    for ($attempt = 0; $attempt < ATTEMPTS; $attempt++) {
-        if ($attempt) {
-            usleep(PAUSE_US);
-        }
+    for (; ($wait_s = min(REPLY_WAIT_S, $end_s - microtime(true))) > 0; usleep(PAUSE_US)) {
         if (!$pushes) {
             // The id's own list may hold an unread reply to an earlier call, which is out of date.
             $reply_to = PREFIX . ':reply:' . bin2hex(random_bytes(16));
@@ -53,11 +64,11 @@ function ask(string $url, array $request): array
         $pushes++;
         $is_pushing = false;
         try {
-            $redis = connect($url);
+            $redis = connect($url, $wait_s);
             $is_pushing = true;
             $redis->lPush(PREFIX . ':requests', $message);
             $is_pushing = false;
-            $popped = $redis->brPop([$reply_to], REPLY_WAIT_S);
+            $popped = $redis->brPop([$reply_to], (int) ceil($wait_s));
         } catch (RedisException $error) {
             $cause = $error->getMessage();
             $is_in_doubt = $is_in_doubt || $is_pushing;
@@ -75,7 +86,7 @@ function ask(string $url, array $request): array
         }
     }
     throw new RuntimeException(
-        "request {$request['id']} may yet take effect; send it again ($cause)"
+        "request {$request['id']} is undecided, and may yet take effect until its deadline; send it again ($cause)"
     );
 }
 

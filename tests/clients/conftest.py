@@ -1,4 +1,6 @@
-"""Each test runs with each client. `old-node` is the Node.js one on Debian's node-redis 4."""
+"""Each test runs with each client. `old-node` is the Node.js one on Debian's node-redis 4.
+`phpredis` and `predis` are the PHP one on each of its libraries.
+"""
 
 import fcntl
 import os
@@ -7,7 +9,19 @@ from contextlib import ExitStack
 import pytest
 
 from harness import RedisServer, Site
-from installed import Driver, install_node, install_python
+from installed import PHP_KINDS, Driver, install_node, install_php, install_python
+
+# A PHP client makes one call at a time, and has nothing to close.
+NOT_FOR_PHP = {
+    "test_concurrent_calls_go_as_batches_over_two_connections",
+    "test_anothers_cart_with_a_locked_item_does_not_starve_a_call",
+    "test_closing_leaves_open_calls_undecided_and_refuses_new_ones",
+}
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = [item for item in items if not (item.originalname in NOT_FOR_PHP
+                                               and item.callspec.params["kind"] in PHP_KINDS)]
 
 
 @pytest.fixture(scope="session")
@@ -21,11 +35,13 @@ def installation(tmp_path_factory):
         if not (folder / "source").exists():
             install_python(folder)
             install_node(folder)
+            install_php(folder)
     return folder
 
 
-@pytest.fixture(scope="session", params=["plain", "asyncio", "node",
-                                         pytest.param("old-node", marks=pytest.mark.slow)])
+@pytest.fixture(scope="session", params=["plain", "asyncio", "node", "phpredis",
+                                         pytest.param("old-node", marks=pytest.mark.slow),
+                                         pytest.param("predis", marks=pytest.mark.slow)])
 def kind(request):
     return request.param
 

@@ -14,6 +14,7 @@ from harness.waiting import PATIENCE_S
 
 HERE = Path(__file__).parent
 NODE_MODULES = ROOT / "clients/node/node_modules"
+PHP_KINDS = ("phpredis", "predis")
 PIP = [sys.executable, "-m", "pip", "--isolated", "--disable-pip-version-check"]
 
 
@@ -44,7 +45,28 @@ def install_node(folder):
     (project / "node_modules/redis").symlink_to(NODE_MODULES / "redis")
 
 
+def install_php(folder):
+    """Into php/. Each kind has a folder of PHP's settings, with only its own Redis library."""
+    project = folder / "php"
+    project.mkdir()
+    (project / "composer.json").write_text(json.dumps({"repositories": [
+        {"type": "path", "url": str(copy_source("php", folder)), "options": {"symlink": False}},
+        {"packagist.org": False}]}))
+    run("composer", "require", "--no-interaction", "--no-audit", "headcount/client", cwd=project,
+        env=os.environ | {"COMPOSER_HOME": str(folder / "composer"),
+                          "COMPOSER_DISABLE_NETWORK": "1", "COMPOSER_ALLOW_SUPERUSER": "1"})
+    settings = subprocess.check_output(["php", "-r", "echo PHP_CONFIG_FILE_SCAN_DIR;"], text=True)
+    shutil.copytree(settings, project / "phpredis")
+    shutil.copytree(settings, project / "predis", ignore=shutil.ignore_patterns("*redis*"))
+    (project / "phpredis.php").write_text("<?php require __DIR__ . '/vendor/autoload.php';")
+    (project / "predis.php").write_text(
+        "<?php require __DIR__ . '/vendor/autoload.php'; require 'Predis/autoload.php';")
+
+
 def environment(folder, kind):
+    if kind in PHP_KINDS:
+        return os.environ | {"PHP_INI_SCAN_DIR": str(folder / "php" / kind),
+                             "PHP_AUTOLOAD": str(folder / "php" / f"{kind}.php")}
     if "node" not in kind:
         return os.environ | {"PYTHONPATH": str(folder / "python")}
     return os.environ | {"NODE_PATH": f"{folder / kind}/node_modules:/usr/share/nodejs"}
@@ -55,6 +77,7 @@ class Driver:
 
     def __init__(self, folder, kind, url, prefix, timeout_s=PATIENCE_S):
         program = (["node", HERE / "driver.js"] if "node" in kind
+                   else ["php", HERE / "driver.php"] if kind in PHP_KINDS
                    else [sys.executable, HERE / "driver.py", kind])
         self.process = subprocess.Popen(
             [*program, url, prefix, str(timeout_s)], env=environment(folder, kind),

@@ -20,6 +20,8 @@ from installed import environment
 LANGUAGES = {
     "python": ("plain", "test_gig.py", [sys.executable, "-m", "pytest"], r"\b1 passed"),
     "js": ("node", "gig.test.mjs", ["node", "--test"], r"\bpass 1\b"),
+    "php": ("phpredis", "GigTest.php",
+            ["phpunit", "--bootstrap", "vendor/autoload.php", "GigTest.php"], r"\bOK \(1 test,"),
 }
 
 
@@ -29,6 +31,8 @@ class Application:
         kind, self.file, self.command, self.success = LANGUAGES[language]
         if kind == "node":
             (folder / "node_modules").symlink_to(installation / "node/node_modules")
+        elif kind == "phpredis":
+            (folder / "vendor").symlink_to(installation / "php/vendor")
         self.env = environment(installation, kind) | {
             "PATH": f"{programs}:{os.environ['PATH']}", "TMPDIR": str(temporary)}
 
@@ -102,6 +106,36 @@ test('trouble', async () => {
   await assert.rejects(Sandbox.start(), /install the package headcount/);
   await assert.rejects(Sandbox.start({ program }), /apt install mariadb/);
 });
+""",
+    "php": """<?php
+use Headcount\\Sandbox;
+
+final class GigTest extends PHPUnit\\Framework\\TestCase
+{
+    private function assertThrows(string $text, Closure $call): void
+    {
+        try {
+            $call();
+        } catch (Exception $error) {
+        }
+        $this->assertStringContainsString($text, isset($error) ? $error->getMessage() : '');
+    }
+
+    public function testTrouble(): void
+    {
+        [$sandbox, $GLOBALS['never_closed']] = [new Sandbox(), new Sandbox()];
+        $this->assertThrows('0 or more', fn () => $sandbox->advance(-1));
+        $sandbox->reset();
+        $sandbox->close();
+        $this->assertFileDoesNotExist($sandbox->config);
+        $this->assertThrows('closed', $sandbox->reset(...));
+
+        $program = strtok(getenv('PATH'), ':') . '/headcount';
+        putenv('PATH=/nowhere');
+        $this->assertThrows('install the package headcount', fn () => new Sandbox());
+        $this->assertThrows('apt install mariadb', fn () => new Sandbox($program));
+    }
+}
 """,
 }
 

@@ -8,11 +8,12 @@ from deployment.redis_cluster import PREFIX, Cluster, Node
 from deployment.redis_sentinel import MASTER, PASSWORD, sentinel_settings, watched_pair
 from faults.sites import site_on
 from harness import wait_until
-from installed import Driver
+from installed import PHP_KINDS, Driver
 
 # Version 4 of node-redis serves neither.
 pytestmark = [pytest.mark.slow,
-              pytest.mark.parametrize("kind", ["plain", "asyncio", "node"], scope="session")]
+              pytest.mark.parametrize("kind", ["plain", "asyncio", "node", *PHP_KINDS],
+                                      scope="session")]
 
 
 def sell_across(client, site, *moves):

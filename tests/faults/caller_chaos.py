@@ -25,7 +25,7 @@ def audited_caller_chaos(seed, installation):
     with Database() as database, site_on_pair(database) as pair, ExitStack() as stack:
         url = f"redis://127.0.0.1:{pair.proxy.settings['redis_port']}"
         clients = [stack.enter_context(Driver(installation, kind, url, pair.site.prefix))
-                   for kind in ("plain", "asyncio", "node")]
+                   for kind in ("plain", "asyncio", "node", "phpredis")]
         chaos = CallerChaos(pair, clients, seed)
         yield chaos
         chaos.outcomes = chaos.callers.audit()
