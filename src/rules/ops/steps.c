@@ -93,7 +93,9 @@ static bool was_kept(const Request *step, Numbers kept_leaves)
                                      numbers_count_below(kept_leaves, step->leaf_end);
 }
 
-/* Notes a step that took places and no longer has them, or that has such a step of its own. */
+/* Notes a step that took places and no longer has them, or that has such a step of its own. One
+ * without a registration has lost it only if its reply says so: redeeming a code that had gone out
+ * before makes none. */
 static Result note_lapse(Context *context, Event *event, const Request *step, const Reply *reply,
                          Reply *whole)
 {
@@ -102,7 +104,8 @@ static Result note_lapse(Context *context, Event *event, const Request *step, co
         if (registrations_need(context, event, request_registration(step)))
             return needs_rows();
         const Registration *registration = registrations_find(event, request_registration(step));
-        has_lapsed = !registration || !state_is_live(registration->row.state);
+        has_lapsed = registration ? !state_is_live(registration->row.state)
+                                  : reply->status == STATUS_UNKNOWN_REGISTRATION;
     }
     if (has_lapsed)
         numbers_append(&whole->lapsed, &context->arena, step->number);
@@ -127,7 +130,7 @@ static Reply *first_unknown(const Reply *whole)
 static Reply *refuse_if_archived(const Request *root, Reply *whole)
 {
     EACH (const Request, leaf, root->leaves)
-        if (leaf->rules->flags & OP_MAY_REGISTER && !leaf->registration)
+        if (op_may_register(leaf))
             return whole;
     Reply *unknown = first_unknown(whole);
     return unknown ? unknown : whole;

@@ -142,7 +142,9 @@ class Model:
         took_places = (can_register(step) or step["op"] in ("confirm", "admit")
                        or step["op"] == "change" and change.names_places(step))
         r = self.events[step["event"]].registrations.get(step.get("registration", step["id"]))
-        return took_places and (not r or r.state in ("expired", "cancelled"))
+        if not r:
+            return took_places and self.report_step(step)["status"] == "unknown_registration"
+        return took_places and r.state in ("expired", "cancelled")
 
     def replay(self, request, extras):
         if "steps" in request:

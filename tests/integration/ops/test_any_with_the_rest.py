@@ -30,6 +30,20 @@ def test_a_particular_code_or_seat_or_else_any_other(producer):
         expect(seats["steps"][0], "confirmed", seats=[seat], step=number)
 
 
+def test_a_coupon_that_was_handed_out_earlier_does_not_lapse(producer):
+    """Its step makes no registration, which is not the same as one that is gone."""
+    mug, coupons = Event(producer, capacity=9), new_pool(producer, "ABC")
+    coupons.register(quantity=2)
+    orders = [cart(mug.step(), coupons.step("redeem", code="A")),
+              cart(as_step(any_of(*(coupons.step("redeem", code=code) for code in "AB")))),
+              cart(mug.step(), coupons.step("redeem", code="C"))]
+    printed = producer.ask_many(orders)[2]["steps"][1]
+    for order in orders:
+        expect(producer.ask(order), "ok", replayed=True, lapsed=ABSENT)
+    coupons.cancel(printed)
+    expect(producer.ask(orders[2]), "ok", lapsed=[2])
+
+
 def test_a_guard_picks_the_choice_and_an_undone_unredeem_is_not_kept(producer):
     tickets, members, public = warehouses(producer, 9, 1, 9)
     ticket = tickets.register()

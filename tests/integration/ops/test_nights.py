@@ -7,7 +7,8 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from contract import ABSENT, Event, cart, expect
+from contract import ABSENT, Event, cart, expect, statuses
+from costs import set_tallies
 
 RECIPE = Path(__file__).resolve().parents[3] / "docs" / "recipes" / "nights.md"
 NIGHTS = [f"night-{n:03}" for n in range(101)]
@@ -61,6 +62,21 @@ def test_refusals_with_the_longest_options_are_remembered(shared_site, producer)
     event.restock(options=wants, quantity=1)
     expect(event.look_up(stay), "confirmed", options=wants)
     assert shared_site.run("check", event.name).returncode == 0
+
+
+@pytest.mark.parametrize("earlier_rows", [0, 300_000])
+def test_long_sets_that_differ_only_at_the_end_are_counted_apart(site, earlier_rows):
+    """A server may group long texts by their start. Large events are counted by other queries."""
+    site.start()
+    *shared, one, other = [f"{n:03}" + '"' * 252 for n in range(101)]
+    event = Event(site.producer, capacity=9, options=dict.fromkeys([*shared, one, other], 9))
+    set_tallies(site, event, last_seq=earlier_rows)
+    for last in one, other:
+        expect(event.register(user="ann", options=[*shared, last]), "confirmed")
+    site.check()
+    event.set(options={name: {"max_per_user": 2} for name in (one, other)})
+    for last in one, other:
+        assert statuses(event.burst(2, user="ann", options=last)) == ["confirmed", "user_limit"]
 
 
 def test_options_are_restocked_where_the_event_has_no_limit(shared_site, producer, hotel):
