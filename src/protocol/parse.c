@@ -154,7 +154,7 @@ static Reply *read_steps(Arena *arena, const cJSON *object, Request *root, Reque
 
 static Fault check_limits_of_steps(Arena *arena, const cJSON *object, const Request *request)
 {
-    if (strlen(request->id) > MAX_ALL_ID_BYTES)
+    if (strlen(request->id) > MAX_CART_ID_BYTES)
         return (Fault){
             "id", arena_format(arena, "of an %s is longer than 250 bytes", request->rules->name)};
     const char *cause = why_steps_pass_limit(object, 1, &(int){0});

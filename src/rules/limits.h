@@ -13,7 +13,7 @@
 #define MAX_MESSAGE_BYTES MIB
 #define REJECTED_MESSAGE_BYTES KIB
 #define MAX_NAME_BYTES 255
-#define MAX_ALL_ID_BYTES 250
+#define MAX_CART_ID_BYTES 250 /* It leaves room for a step's number. */
 #define MAX_DATA_BYTES (4 * KIB)
 #define MAX_QUANTITY INT64_C(1000000000)
 #define MAX_POOL_QUANTITY 1000
@@ -41,7 +41,7 @@
  * each of their events. So do small rows, such as codes to add. */
 #define STEPS_PER_WEIGHT 2
 
-_Static_assert(MAX_STEPS <= BATCH_WEIGHT, "an all must fit into a transaction");
+_Static_assert(MAX_STEPS <= BATCH_WEIGHT, "a cart must fit into a transaction");
 
 /* Whether a time, which may be NONE, has come. */
 static inline bool time_has_come(int64_t time_ms, int64_t now_ms)

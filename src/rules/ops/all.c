@@ -2,7 +2,7 @@
 #include "rules/ops/steps.h"
 
 /* Only the request's own steps are listed in a refusal, so a nested `all` stops at its first. */
-static Result decide(Context *context, Event **events, const Request *request)
+static Result keep_all(Context *context, Event **events, const Request *request)
 {
     Reply *whole = steps_reply(events, request, STATUS_OK, NULL);
     Result refusal = passed();
@@ -28,6 +28,6 @@ const OpRules ALL_OP = {
     OP_MAY_BE_STEP,
     .fields = FIELD(STEPS),
     .required = FIELD(STEPS),
-    .decide_steps = decide,
+    .decide_steps = keep_all,
     .fingerprint_tag = "a1",
 };

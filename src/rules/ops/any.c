@@ -69,7 +69,7 @@ static Result split(Context *context, Event **events, const Request *request)
     return decided(refusal);
 }
 
-static Result decide(Context *context, Event **events, const Request *request)
+static Result choose(Context *context, Event **events, const Request *request)
 {
     return (request->quantity ? split : keep_first)(context, events, request);
 }
@@ -79,7 +79,7 @@ const OpRules ANY_OP = {
     OP_MAY_BE_STEP | OP_CHOOSES_STEPS,
     .fields = FIELD(STEPS) | FIELD(QUANTITY),
     .required = FIELD(STEPS),
-    .decide_steps = decide,
+    .decide_steps = choose,
     .complete_step = complete_step,
     .fingerprint_tag = "y1",
 };

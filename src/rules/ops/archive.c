@@ -3,12 +3,6 @@
 #include "rules/ops/op.h"
 #include "rules/parts/operation.h"
 
-static Result replay(Context *context, Event *event, const Request *request)
-{
-    (void)context, (void)request;
-    return decided(reply_new(event, STATUS_OK, NULL));
-}
-
 static Result archive(Context *context, Event *event, const Request *request)
 {
     const RareFields *fields = request->rare;
@@ -23,10 +17,10 @@ static Result archive(Context *context, Event *event, const Request *request)
     operation_begin(
         context, event,
         (OperationRow){.before_ms = fields->before_ms, .takes_sales = fields->takes_sales});
-    return replay(context, event, request);
+    return say_ok(context, event, request);
 }
 
 const OpRules ARCHIVE_OP = {
     "archive",     OP_IS_LONG,        FIELD(BEFORE) | FIELD(SALES),
-    FIELD(BEFORE), .decide = archive, .replay = replay,
+    FIELD(BEFORE), .decide = archive, .replay = say_ok,
 };

@@ -4,12 +4,6 @@
 #include "rules/parts/deletion.h"
 #include "rules/parts/operation.h"
 
-static Result say_ok(Context *context, Event *event, const Request *request)
-{
-    (void)context, (void)request;
-    return decided(reply_new(event, STATUS_OK, NULL));
-}
-
 static Result cancel_event(Context *context, Event *event, const Request *request)
 {
     if (!event->row.cancelled) {

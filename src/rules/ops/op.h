@@ -17,9 +17,9 @@ typedef enum {
     OP_MAY_BE_STEP = 1,
     OP_ONLY_READS = 2, /* So it is not remembered. */
     OP_MAY_CREATE_EVENT = 4,
-    OP_MAY_REGISTER = 8,       /* Under its own id, unless it names a registration. */
-    OP_IS_LONG = 16,           /* Its success only begins an operation. */
-    OP_CHOOSES_STEPS = 1 << 8, /* It keeps only some of its steps, so their replies have `step`. */
+    OP_MAY_REGISTER = 8,   /* Under its own id, unless it names a registration. */
+    OP_IS_LONG = 16,       /* Its success only begins an operation. */
+    OP_CHOOSES_STEPS = 32, /* It keeps only some of its steps, so their replies have `step`. */
 } OpFlag;
 
 typedef struct OpRules {
@@ -69,6 +69,13 @@ static inline bool always_takes_places(const Request *request)
 {
     (void)request;
     return true;
+}
+
+/* The rule or replay of an op that answers with nothing but `ok`. */
+static inline Result say_ok(Context *context, Event *event, const Request *request)
+{
+    (void)context, (void)request;
+    return decided(reply_new(event, STATUS_OK, NULL));
 }
 
 /* The replay of an op that answers with the event's fields. */

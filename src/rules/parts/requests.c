@@ -39,7 +39,7 @@ static bool is_like_step(const char *id)
 #define IDS_LIKE_STEPS ((REGISTRATION_IDS | RECORD_IDS | CART_IDS) << 1)
 #define NAMES_OF_STEPS 64
 
-static int64_t kind_of(const char *id, TableId table)
+static int64_t kind_of_id(const char *id, TableId table)
 {
     int64_t bit = table == TABLE_CARTS     ? CART_IDS
                   : table == TABLE_RECORDS ? RECORD_IDS
@@ -67,7 +67,7 @@ static bool is_full(int64_t filter)
 bool requests_may_have(const Event *event, const char *id, TableId table)
 {
     int64_t filter = event->stored->record_filter;
-    int64_t kinds = kind_of(id, table);
+    int64_t kinds = kind_of_id(id, table);
     if (kinds == REGISTRATION_IDS << 1)
         kinds |= NAMES_OF_STEPS;
     return event->stored->kinds_of_ids & kinds &&
@@ -81,7 +81,7 @@ bool requests_may_have_step_names(const Event *event, const char *cart_id)
 
 void requests_note_id(Event *event, const char *id, TableId table)
 {
-    event->row.kinds_of_ids |= kind_of(id, table);
+    event->row.kinds_of_ids |= kind_of_id(id, table);
     if (table == TABLE_RECORDS && !is_full(event->row.record_filter))
         event->row.record_filter |= filter_bits(id);
 }
@@ -219,7 +219,7 @@ void requests_note_names(Context *context, Event *event)
     (void)context;
     EACH (const Registration, registration, registrations_changed(event))
         event->row.kinds_of_ids |= registration_is_record(&registration->row)
-                                       ? kind_of(registration->row.name, TABLE_REGISTRATIONS)
+                                       ? kind_of_id(registration->row.name, TABLE_REGISTRATIONS)
                                        : NAMES_OF_STEPS;
 }
 

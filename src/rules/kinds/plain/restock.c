@@ -6,7 +6,7 @@
 
 #define AMOUNT_FIELDS (FIELD(SUPPLY) | FIELD(ON_HAND) | FIELD(ON_SHELF))
 
-/* The last of them that it has. */
+/* The field that gives its amount. Of several, which is a fault, it is the one to blame. */
 static const char *amount_field(const Request *request)
 {
     if (request->stated & FIELD(ON_SHELF))
