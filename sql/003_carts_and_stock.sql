@@ -15,6 +15,8 @@ ALTER TABLE headcount_events
     ADD COLUMN record_filter  BIGINT NOT NULL DEFAULT -1 COMMENT 'A Bloom filter of its ids in headcount_requests';
 
 -- The bits are those of src/rules/parts/requests.c. With more records, all would be set anyway.
+-- Nothing reads or writes records_made after this. The column stays, so that a version 2 daemon
+-- that was left running meets only the missing table above, which it does not blame on a request.
 UPDATE headcount_events e
 SET record_filter = (SELECT COALESCE(BIT_OR(1 << CONV(SUBSTRING(SHA2(q.id, 256), 1, 2), 16, 10) MOD 62
                                           | 1 << CONV(SUBSTRING(SHA2(q.id, 256), 3, 2), 16, 10) MOD 62
