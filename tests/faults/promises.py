@@ -5,6 +5,7 @@ from collections import Counter
 
 from harness import wait_until
 from integration.model import LIVE, TAKING, Model
+from integration.model.steps import leaves
 
 from .comparison import (compare_feed, compare_notices, compare_views, distinct_notices,
                          wait_for_delivery, without)
@@ -75,9 +76,9 @@ def parts(crowd):
 
 
 def named_with(crowd, *fields):
-    """The registrations that a request with one of these fields names."""
-    return {push.request.get("registration") for push in crowd.pushes
-            if push.request.keys() & fields}
+    """The registrations that a request or a step with one of these fields names."""
+    return {leaf.get("registration") for push in crowd.pushes for leaf in leaves(push.request)
+            if leaf.keys() & fields}
 
 
 def check_limits(rows):

@@ -206,8 +206,12 @@ class Scene:
         house_seats = {"event": self.hall, "seats": self.picks()}
         guest = [house_seats | {"op": "block_seats", "blocked": False},
                  house_seats | {"op": "register", "user": self.user()}]
+        parcel = self.about_a_taker(self.doomed) | {"quantity": 1}
+        sent_back = [parcel | {"op": op} for op in ("redeem", "unredeem", "cancel")]
+        coupon = [self.take(*events), self.redeem()]
         steps = self.random.choice([[self.take(*events), self.take(*events)]] * 3
-                                   + [transfer, guest, [guard, self.take(*events)]])
+                                   + [transfer, guest, [guard, self.take(*events)], sent_back,
+                                      coupon])
         return {"op": "all", "steps": steps}
 
     def split(self):

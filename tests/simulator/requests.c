@@ -82,6 +82,8 @@ static const char *const OWN_CHANGES[] = {
     "(5:,'seconds':$9)|'op':'admit'"                                                               \
     "|'op':'change'<,'quantity':$4|,'add':$2|,'user':$U|,'data':$9|,'options':" OPTIONS            \
     "(6:,'wait':true)>" OVERRIDE ">" NAMED
+#define DELIVERY \
+    "'op':'restock','quantity':$4(3:,'options':['red'])(2:,'only_if':{'last_change':$9$9})"
 #define FIRST_OPTIONS \
     "'op':'set_event','options':{'red':" LIMIT ",'blue':" LIMIT "}(7:,'waitlist':true)"
 #define MANAGE                                                                                    \
@@ -211,6 +213,8 @@ static void add_steps(Requests *requests, const char *id, int level)
             add_steps(requests, name, level + 1);
         else if (level == 1 && step == 1 && !below(requests, 5))
             add_part(requests, event, name, SUPPLIES[KIND_PLACES]);
+        else if (requests->events[event].kind == KIND_PLACES && !below(requests, 12))
+            add_part(requests, event, name, DELIVERY);
         else
             add_part(requests, event, name, step_pattern(requests, event));
         buffer_add_char(&requests->json, '}');
