@@ -8,8 +8,9 @@ from failover import Sale
 from faults.promises import audit, audit_in_any_order
 from faults.sites import site_on
 from harness import RedisServer, wait_until
-from test_cluster import PREFIX, Cluster, Node, sell_through_a_resharding
-from test_sentinel import MASTER, PASSWORD, Sentinel
+from redis_cluster import PREFIX, Cluster, Node
+from redis_sentinel import MASTER, PASSWORD, Sentinel
+from test_cluster import sell_through_a_resharding
 
 pytestmark = pytest.mark.slow
 

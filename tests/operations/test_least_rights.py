@@ -7,6 +7,7 @@ from itertools import takewhile
 
 import pytest
 from redis.exceptions import NoPermissionError
+from redis.utils import str_if_bytes
 
 from harness import Producer, RedisServer, Site, wait_until
 from harness.console import Console
@@ -120,11 +121,12 @@ def test_the_daemon_uses_exactly_its_acl(site):
     with site.redis.client().monitor() as monitor:
         work(site)
         site.producer.redis.echo("the end")
-        while (seen := monitor.next_command())["command"] != "ECHO the end":
-            # redis-py finds no command in some of the lines that load a script.
-            if seen["client_type"] != "unix" and seen["command"]:
-                name, *arguments = seen["command"].lower().split(" ", 2)
-                used.add(f"{name}|{arguments[0]}" if name in ("script", "cluster") else name)
+        # redis-py's own parser finds no command in a line that loads a script.
+        while not (line := str_if_bytes(monitor.connection.read_response())).endswith('"the end"'):
+            client, name, argument = re.match(r'\S+ \[\d+ (.*?)] "(\w+)"(?: "(\w*))?',
+                                              line.lower()).groups()
+            if not client.startswith("unix"):
+                used.add(f"{name}|{argument}" if name in ("script", "cluster") else name)
     assert used - {"auth"} == granted
     assert site.producer.redis.acl_log() == []
 

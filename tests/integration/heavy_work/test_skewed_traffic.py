@@ -64,8 +64,7 @@ def test_padding_cannot_push_a_field_out_of_a_request(producer):
     request = event.request(id=unique("padded"))
     padded = json.dumps(request)[:-1] + ',"":null' * 119_000 + ',"options":["open","shut"]}'
     producer.redis.lpush(producer.key("requests"), padded)
-    reply = producer.reply(request["id"])
-    expect(reply, "invalid")
+    expect(producer.reply(request["id"]), "full", option="shut")
 
 
 def test_stalled_transactions_of_quiet_events_do_not_hold_up_the_next(site):
