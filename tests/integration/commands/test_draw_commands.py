@@ -8,7 +8,7 @@ from pathlib import Path
 
 from contract import Event, cart, expect
 
-MANUAL = Path(__file__).resolve().parents[3] / "docs" / "commands.md"
+MANUAL = Path(__file__).resolve().parents[3] / "docs/protocol/lotteries.md"
 NAMES = ["=1+1", "'=1+1", "'", "-7", " @x ", 'a,"b"', "é", "😀", "\uffee", "\u2028", "a", "a b"]
 
 
