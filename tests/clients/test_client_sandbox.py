@@ -61,7 +61,7 @@ def application(tmp_path, installation, programs, language):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_documented_test_passes(application, language):
-    page = (ROOT / "docs/testing.md").read_text()
+    page = (ROOT / "docs" / ("tutorial.md" if language == "python" else "testing.md")).read_text()
     [source] = re.findall(rf"^```{language}\n(.*?)^```", page, re.M | re.S)
     application.test(source)
 
