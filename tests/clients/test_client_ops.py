@@ -11,6 +11,7 @@ def test_each_op_has_a_method(client):
         ("set_event", hall, {"seats": True}, "ok"),
         ("add_seats", hall, {"row": "A", "from": 1, "to": 4}, "ok"),
         ("block_seats", hall, {"seats": ["A-4"]}, "ok"),
+        ("remove_seats", hall, {"seats": ["A-3"]}, "ok"),
         ("hold", hall, {"id": mine, "user": "ann", "seats": ["A-1"]}, "held"),
         ("extend", hall, {"registration": mine}, "held"),
         ("confirm", hall, {"registration": mine}, "confirmed"),
@@ -37,6 +38,7 @@ def test_each_op_has_a_method(client):
         ("delete_event", race, {}, "ok"),
         ("restock", mug, {"on_hand": 2}, "ok"),
         ("all", None, {"steps": [{"event": mug}]}, "ok"),
+        ("any", None, {"quantity": 1, "steps": [{"event": mug}]}, "ok"),
         ("archive", mug, {"before": "2001-01-01T00:00:00Z", "sales": True}, "ok"),
         ("get_event", mug, {}, "ok"),
     ]
