@@ -184,6 +184,44 @@ def test_a_late_confirm_is_tried_again_only_on_purpose(connect, clock):
     assert slow.call("hold", add(producer.new_event(capacity=1)))["places"] == [1, 1]
 
 
+def test_a_confirm_whose_edit_was_refused_is_tried_again_only_on_purpose(client, producer, mug):
+    buyer = Buyer(client, line(mug, 2))
+    buyer.call("hold")
+    assert buyer.call("confirm", set_quantity(0, 11))["status"] == "full"
+    assert buyer.call("confirm", attempt=2)["status"] == "full"
+    producer.ask(op="restock", event=mug, quantity=1)
+    for options in {}, {"attempt": "2"}:
+        assert buyer.call("confirm", **options)["status"] == "full"
+    assert counts(producer, mug) == [(0, 2)]
+    assert buyer.call("confirm", attempt=3)["places"] == [11]
+    assert buyer.call("confirm")["places"] == [11]
+
+
+def test_a_duplicate_of_a_refused_confirm_shows_what_a_refund_has_left(client, producer, mug):
+    buyer = Buyer(client, line(mug, 3), line(mug, 2), line(mug, 1))
+    buyer.call("hold")
+    assert buyer.call("confirm", deadline=1)["status"] == "too_late"
+    first, second, _ = (step["registration"]
+                        for step in buyer.call("confirm", attempt=2)["reply"]["steps"])
+    producer.ask(op="cancel", event=mug, registration=first, keep=2)
+    producer.ask(op="cancel", event=mug, registration=second)
+    duplicate = buyer.call("confirm")
+    assert (duplicate["outcome"], duplicate["places"]) == ("lapsed", [2, 0, 1])
+    assert (duplicate["reply"]["lapsed"], duplicate["reply"]["replayed"]) == ([1, 2], True)
+    buyer.call("cancel")
+    assert buyer.call("confirm")["status"] == "too_late"
+
+
+def test_a_cart_without_state_is_not_confirmed_with_other_data(client, mug):
+    kept = line(mug) | {"data": {"none": {}, "text": "Cy"}}
+    buyer = Buyer(client, line(mug) | {"data": {"text": "Ann"}}, kept)
+    buyer.call("hold")
+    buyer.saved["lines"][0]["data"] = {"text": "Bob"}
+    paid = buyer.copy("id", "lines").call("confirm")
+    assert [step["data"]["text"] for step in paid["reply"]["steps"]] == ["Bob", "Cy"]
+    assert paid["reply"]["steps"][1]["registration"] == f"{buyer.saved['id']}.2"
+
+
 @pytest.mark.parametrize("parts", [(), ("id", "lines")], ids=["whole", "without state"])
 def test_a_duplicate_webhook_shows_which_lines_still_stand(client, producer, mug, parts):
     buyer = Buyer(client, line(mug, 3), line(mug, 2), line(mug, 1))
@@ -205,6 +243,17 @@ def test_an_undecided_edit_is_settled_before_the_next(connect, client, shared_si
     buyer.client = client
     assert buyer.call("confirm", remove(1))["places"] == [2]
     assert counts(producer, mug, cap) == [(2, 0), (0, 0)]
+
+
+def test_an_undecided_second_try_is_not_told_the_lapse_of_the_first(client, producer, mug):
+    buyer = Buyer(client, line(mug, 2))
+    buyer.call("hold")
+    buyer.call("release")
+    # As it is stored after a `hold(again=True)` that was decided, and whose reply was lost.
+    buyer.copy().call("hold", again=True)
+    buyer.saved["state"]["pending"] = buyer.saved["lines"]
+    assert buyer.call("hold")["places"] == [2]
+    assert counts(producer, mug) == [(0, 2)]
 
 
 def test_a_cart_passes_between_languages(installation, client, shared_site, producer, mug, cap):

@@ -3,13 +3,14 @@ import { isDeepStrictEqual } from 'node:util';
 
 import {
   type Holding, holdingsAfter, isHeldAsShown, isShownBy, type Line, type LineReply, planConfirm,
-  planEach, planHold, type PlannedStep, planSaleCheck, possibleParts, repliesByLine,
+  planEach, planHold, type PlannedStep, planRefundCheck, planSaleCheck, possibleParts,
+  repliesByLine,
 } from './cart-lines';
 import { newId } from './names';
 import type { Operations } from './operations';
 import type { AllReply, AllSuccess } from './replies';
 import type { Name, Time } from './requests';
-import { needsNewerDaemon, type Result } from './result';
+import { needsNewerDaemon, type Result, resultOf } from './result';
 
 type Answer = Result<AllReply<LineReply>, AllSuccess<LineReply>>;
 
@@ -28,9 +29,12 @@ export interface CartState {
   next_edit: number;
   /** The lines of a hold that is undecided. */
   pending: Line[] | null;
+  /** Those of `confirm` whose edit was refused since the last hold. */
+  refused_attempts: string[];
 }
 
-export const newState = (): CartState => ({ held: [], held_by: null, next_edit: 0, pending: null });
+export const newState = (): CartState =>
+  ({ held: [], held_by: null, next_edit: 0, pending: null, refused_attempts: [] });
 
 const tookEffect = ({ outcome }: Answer) => outcome === 'success' || outcome === 'lapsed';
 const isUndecided = ({ outcome }: { outcome: string }) => outcome === 'undecided';
@@ -83,11 +87,12 @@ export class CartCalls {
   async confirm(attempt?: Name): Promise<CartResult> {
     const failure = await this.#learnHoldings();
     if (failure) return failure;
+    const ending = attempt === undefined || attempt === null ? 'confirm' : `confirm:${attempt}`;
     if (!isHeldAsShown(this.lines, this.state.held)) {
-      const result = await this.#edit();
+      const result = await this.#editOnceFor(ending);
       if (!tookEffect(result)) return result;
     }
-    const id = `${this.state.held_by}:confirm${attempt === undefined ? '' : `:${attempt}`}`;
+    const id = `${this.state.held_by}:${ending}`;
     let result = await this.#send(id, planConfirm(this.lines, this.state.held));
     if (result.status === 'id_conflict' || needsNewerDaemon(result)) {
       result = await this.#confirmAsVersion2(id, result);
@@ -104,7 +109,7 @@ export class CartCalls {
   }
 
   #isUnedited(): boolean {
-    return !this.state.next_edit || (this.state.held_by === this.id
+    return !this.state.next_edit || (this.state.held_by === this.id && !this.state.pending
       && isDeepStrictEqual(this.lines, this.state.held.map(({ line }) => line)));
   }
 
@@ -143,7 +148,8 @@ export class CartCalls {
   }
 
   #noteHeld(id: string, held: Holding[]): void {
-    Object.assign(this.state, { held, held_by: id, next_edit: this.state.next_edit || 1 });
+    Object.assign(this.state,
+      { held, held_by: id, next_edit: this.state.next_edit || 1, refused_attempts: [] });
   }
 
   /** The status is that of the first refused step. */
@@ -166,6 +172,15 @@ export class CartCalls {
       if (result.outcome !== 'refusal') return result;
       if (result.status !== 'id_conflict' && isDeepStrictEqual(before, steps())) return result;
     }
+  }
+
+  /** A duplicate of a refused attempt repeats the last edit, and so is refused alike. */
+  async #editOnceFor(attempt: string): Promise<CartResult> {
+    const isDuplicate = this.state.refused_attempts.includes(attempt);
+    if (isDuplicate) this.state.next_edit--;
+    const result = await this.#edit();
+    if (result.outcome === 'refusal' && !isDuplicate) this.state.refused_attempts.push(attempt);
+    return result;
   }
 
   /** Makes `state` certain. Returns the result that prevents that, if there is one. */
@@ -211,8 +226,15 @@ export class CartCalls {
 
   /** A duplicate webhook must not be told `expired` of a cart that has been sold since. */
   async #lookForAnotherAttempt(refusal: CartResult): Promise<CartResult> {
-    const result = await this.#send(newId(), planSaleCheck(this.lines, this.state.held));
-    if (result.ok) result.reply.replayed = true;
-    return result.outcome === 'refusal' ? refusal : result;
+    let result = await this.#send(newId(), planSaleCheck(this.lines, this.state.held));
+    // After `wrong_state`, what differs is another copy's edit, and no refund.
+    if (result.outcome === 'refusal' && refusal.status !== 'wrong_state') {
+      const lapsed = result.reply.refused_steps;
+      result = await this.#send(newId(), planRefundCheck(this.lines, this.state.held));
+      if (result.ok) Object.assign(result, resultOf(result.request, { ...result.reply, lapsed }));
+    }
+    if (!result.places.some(Boolean)) return isUndecided(result) ? result : refusal;
+    result.reply.replayed = true;
+    return result;
   }
 }

@@ -74,6 +74,7 @@ export function isShownBy(line: Line, found: RegistrationReply[]): boolean {
   return !('code' in asked)
     && total >= (line.min_quantity ?? quantityOf(line)) && total <= quantityOf(line)
     && found.every((reply) => userKey(asked.user ?? '') === userKey(reply.user ?? '')
+      && isDeepStrictEqual(asked.data ?? null, reply.data ?? null)
       && isWithin(asSet(asked.seats), asSet(reply.seats)) && hasOptions(asked, reply));
 }
 
@@ -171,4 +172,10 @@ export function planConfirm(lines: Line[], held: Holding[]): PlannedStep[] {
 export function planSaleCheck(lines: Line[], held: Holding[]): PlannedStep[] {
   return planEach(lines, held, (line) =>
     ({ op: 'get_registration', only_if: { state: 'confirmed', ...quantityGuard(line) } }));
+}
+
+/** The same for a sale of which some places, or all, may have been given back. */
+export function planRefundCheck(lines: Line[], held: Holding[]): PlannedStep[] {
+  return planEach(lines, held, () =>
+    ({ op: 'get_registration', only_if: { state: ['confirmed', 'cancelled'] } }));
 }

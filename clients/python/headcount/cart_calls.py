@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import TypedDict
 
 from .cart_lines import (Holding, PlannedStep, holdings_after, is_held_as_shown, is_shown_by,
-                         plan_confirm, plan_each, plan_hold, plan_sale_check, possible_parts,
-                         replies_by_line)
+                         plan_confirm, plan_each, plan_hold, plan_refund_check, plan_sale_check,
+                         possible_parts, replies_by_line)
 from .names import new_id
 from .protocol import Name, Request, Time
 from .result import Outcome, Result
@@ -22,10 +22,11 @@ class CartState(TypedDict):
     held_by: str | None  # The id of the last request that held the cart.
     next_edit: int  # 0 until the cart is known to be held, or its own id is used up.
     pending: list[Request] | None  # The lines of a hold that is undecided.
+    refused_attempts: list[str]  # Those of `confirm` whose edit was refused since the last hold.
 
 
 def new_state() -> CartState:
-    return {"held": [], "held_by": None, "next_edit": 0, "pending": None}
+    return {"held": [], "held_by": None, "next_edit": 0, "pending": None, "refused_attempts": []}
 
 
 def took_effect(result: Result) -> bool:
@@ -69,10 +70,11 @@ class CartCalls:
     def confirm(self, attempt: Name | None) -> Action:
         if failure := (yield from self._learn_holdings()):
             return failure[0]
+        ending = "confirm" if attempt is None else f"confirm:{attempt}"
         if not is_held_as_shown(self.lines, self.state["held"]):
-            if not took_effect(result := (yield from self._edit())):
+            if not took_effect(result := (yield from self._edit_once_for(ending))):
                 return result
-        id = f"{self.state['held_by']}:confirm" + ("" if attempt is None else f":{attempt}")
+        id = f"{self.state['held_by']}:{ending}"
         result = yield from self._send(id, plan_confirm(self.lines, self.state["held"]))
         if result.status == "id_conflict" or result.needs_newer_daemon:
             result = yield from self._confirm_as_version_2(id, result)
@@ -90,7 +92,7 @@ class CartCalls:
 
     def _is_unedited(self) -> bool:
         return not self.state["next_edit"] or (
-            self.state["held_by"] == self.id
+            self.state["held_by"] == self.id and self.state["pending"] is None
             and self.lines == [holding["line"] for holding in self.state["held"]])
 
     def _send(self, id: str, plan: Sequence[PlannedStep]) -> Action:
@@ -131,10 +133,12 @@ class CartCalls:
         if not is_undecided(result):
             self.state["pending"] = None
         if took_effect(result):
-            self.state["held"] = holdings_after(lines, plan, result.reply["steps"])
-            self.state["held_by"] = id
-            self.state["next_edit"] = max(self.state["next_edit"], 1)
+            self._note_held(id, holdings_after(lines, plan, result.reply["steps"]))
         return result
+
+    def _note_held(self, id: str, held: list[Holding]) -> None:
+        self.state.update({"held": held, "held_by": id, "refused_attempts": [],
+                           "next_edit": max(self.state["next_edit"], 1)})
 
     def _note_losses(self, result: Result, refused: Sequence[PlannedStep]) -> None:
         """The status is that of the first refused step."""
@@ -156,6 +160,16 @@ class CartCalls:
                     and before == plan_hold(self.lines, self.state["held"])):
                 return result
 
+    def _edit_once_for(self, attempt: str) -> Action:
+        """A duplicate of a refused attempt repeats the last edit, and so is refused alike."""
+        is_duplicate = attempt in self.state["refused_attempts"]
+        if is_duplicate:
+            self.state["next_edit"] -= 1
+        result = yield from self._edit()
+        if result.outcome is Outcome.REFUSAL and not is_duplicate:
+            self.state["refused_attempts"].append(attempt)
+        return result
+
     def _learn_holdings(self) -> Generator[list[Request], list[Result], list[Result]]:
         """Makes `state` certain. Returns the result that prevents that, if there is one."""
         if (pending := self.state["pending"]) is not None:
@@ -168,7 +182,7 @@ class CartCalls:
         # The cart's id has been used, so this is only a question: are these the lines it held?
         result = yield from self._send_and_note(self.id, self.lines, plan_hold(self.lines, []))
         if is_undecided(result):
-            self.state.update({"held": [], "held_by": None, "next_edit": 0, "pending": None})
+            self.state.update(new_state())
             return [result]
         return []
 
@@ -189,8 +203,7 @@ class CartCalls:
                 held.append(Holding(line=line if is_same else None,
                                     parts=[part for part, _ in found]))
         if held:
-            self.state.update({"held": held, "held_by": self.id,
-                               "next_edit": max(self.state["next_edit"], 1)})
+            self._note_held(self.id, held)
         return next(filter(None, results), results[0])
 
     def _confirm_as_version_2(self, id: str, refusal: Result) -> Action:
@@ -202,7 +215,14 @@ class CartCalls:
 
     def _look_for_another_attempt(self, refusal: Result) -> Action:
         """A duplicate webhook must not be told `expired` of a cart that has been sold since."""
-        result = yield from self._send(new_id(), plan_sale_check(self.lines, self.state["held"]))
-        if result.ok:
+        held = self.state["held"]
+        result = yield from self._send(new_id(), plan_sale_check(self.lines, held))
+        # After `wrong_state`, what differs is another copy's edit, and no refund.
+        if result.outcome is Outcome.REFUSAL and refusal.status != "wrong_state":
+            refunded = result.reply.get("refused_steps", [])
+            result = yield from self._send(new_id(), plan_refund_check(self.lines, held))
+            if result.ok:
+                result.reply["lapsed"] = refunded
+        if any(result.places):
             result.reply["replayed"] = True
-        return refusal if result.outcome is Outcome.REFUSAL else result
+        return result if any(result.places) or is_undecided(result) else refusal

@@ -64,6 +64,7 @@ def is_shown_by(line: Request, found: Sequence[Reply]) -> bool:
             and int(line.get("min_quantity", most)) <= sum(r["quantity"] for r in found) <= most
             and all(user_key(asked.get("user", "")) == user_key(reply.get("user", ""))
                     and set(as_list(asked.get("seats", []))) <= set(reply.get("seats", []))
+                    and asked.get("data") == reply.get("data")
                     and has_options(asked, reply) for reply in found))
 
 
@@ -168,3 +169,9 @@ def plan_sale_check(lines: Sequence[Request], held: Sequence[Holding]) -> list[P
     """Steps that change nothing, and succeed if the cart has been sold."""
     return plan_each(lines, held, lambda line: {
         "op": "get_registration", "only_if": dict(quantity_guard(line), state="confirmed")})
+
+
+def plan_refund_check(lines: Sequence[Request], held: Sequence[Holding]) -> list[PlannedStep]:
+    """The same for a sale of which some places, or all, may have been given back."""
+    return plan_each(lines, held, lambda _: {
+        "op": "get_registration", "only_if": {"state": ["confirmed", "cancelled"]}})

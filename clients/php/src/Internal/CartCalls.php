@@ -48,10 +48,11 @@ final class CartCalls
         if ($failure = $this->learnHoldings()) {
             return $failure;
         }
-        if (!$this->plan()->isHeldAsShown() && !self::tookEffect($result = $this->edit())) {
+        $ending = $attempt === null ? 'confirm' : "confirm:$attempt";
+        if (!$this->plan()->isHeldAsShown() && !self::tookEffect($result = $this->editOnceFor($ending))) {
             return $result;
         }
-        $id = "{$this->state->held_by}:confirm" . ($attempt === null ? '' : ":$attempt");
+        $id = "{$this->state->held_by}:$ending";
         $result = $this->send($id, $this->plan()->confirm());
         if ($result->status === 'id_conflict' || $result->needs_newer_daemon) {
             $result = $this->confirmAsVersion2($id, $result);
@@ -114,7 +115,8 @@ final class CartCalls
     private function isUnedited(): bool
     {
         return !$this->state->next_edit || (
-            $this->state->held_by === $this->id && Json::same($this->lines, array_column($this->state->held, 'line'))
+            $this->state->held_by === $this->id && $this->state->pending === null
+            && Json::same($this->lines, array_column($this->state->held, 'line'))
         );
     }
 
@@ -227,6 +229,20 @@ final class CartCalls
         return $result;
     }
 
+    /** A duplicate of a refused attempt repeats the last edit, and so is refused alike. */
+    private function editOnceFor(string $attempt): Result
+    {
+        $is_duplicate = in_array($attempt, $this->state->refused_attempts, true);
+        if ($is_duplicate) {
+            $this->state->next_edit--;
+        }
+        $result = $this->edit();
+        if ($result->outcome === Outcome::Refusal && !$is_duplicate) {
+            $this->state->refused_attempts[] = $attempt;
+        }
+        return $result;
+    }
+
     /** Makes `state` certain. Returns the result that prevents that, if there is one. */
     private function learnHoldings(): ?Result
     {
@@ -289,9 +305,15 @@ final class CartCalls
     private function lookForAnotherAttempt(Result $refusal): Result
     {
         $result = $this->send(Names::newId(), $this->plan()->saleCheck());
-        if ($result->ok) {
-            return new Result(['replayed' => true] + $result->reply, $result->request, $result->places);
+        $marks = ['replayed' => true];
+        // After `wrong_state`, what differs is another copy's edit, and no refund.
+        if ($result->outcome === Outcome::Refusal && $refusal->status !== 'wrong_state') {
+            $marks['lapsed'] = $result->reply['refused_steps'] ?? [];
+            $result = $this->send(Names::newId(), $this->plan()->refundCheck());
         }
-        return $result->outcome === Outcome::Refusal ? $refusal : $result;
+        if (array_sum($result->places)) {
+            return new Result($marks + $result->reply, $result->request, $result->places);
+        }
+        return self::isUndecided($result) ? $result : $refusal;
     }
 }

@@ -77,6 +77,7 @@ final class CartLine
         [$wanted, $has] = [(array) ($asked['options'] ?? []), $reply['options'] ?? []];
         return Names::userKey($asked['user'] ?? '') === Names::userKey($reply['user'] ?? '')
             && !array_diff((array) ($asked['seats'] ?? []), $reply['seats'] ?? [])
+            && Json::same(Json::decode(Json::encode($asked['data'] ?? null)), $reply['data'] ?? null)
             && !array_diff($wanted, $has)
             && (isset($reply['seats']) || !array_diff($has, $wanted));
     }

@@ -116,6 +116,19 @@ final class CartPlan
         ]);
     }
 
+    /**
+     * The same for a sale of which some places, or all, may have been given back.
+     *
+     * @return list<PlannedStep>
+     */
+    public function refundCheck(): array
+    {
+        return $this->each(fn (): array => [
+            'op' => 'get_registration',
+            'only_if' => ['state' => ['confirmed', 'cancelled']],
+        ]);
+    }
+
     private function pair(Closure $fits): void
     {
         foreach (array_diff_key($this->lines, array_flip($this->pairs)) as $line_index => $line) {
