@@ -115,6 +115,15 @@ void chains_remove(Chains *chains, RunningBatch *running, const Failure *failure
         chains->paused_until_ms = uv_now(worker->loop) + PAUSE_MS;
 }
 
+bool chains_are_unwinding(const Chains *chains)
+{
+    const RunningBatch *running;
+    DL_FOREACH (chains->open, running)
+        if (running->is_follower && running->transaction.verdict != VERDICT_COMMITTED)
+            return true;
+    return false;
+}
+
 void chains_advance(Chains *chains)
 {
     uint64_t now_ms = uv_now(chains->worker->loop);

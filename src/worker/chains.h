@@ -20,5 +20,9 @@ void chains_add(Chains *chains, RunningBatch *running, RunningBatch *earlier);
 /* Once its task has ended. `failure` is the task's, or NULL. */
 void chains_remove(Chains *chains, RunningBatch *running, const Failure *failure);
 
+/* Whether a follower that will not commit is still open. The batch before it may have ended, so
+ * jobs that are in no batch may stand before its own, which it still uses. */
+bool chains_are_unwinding(const Chains *chains);
+
 /* Discards the followers that have waited too long. Call it on each turn of the loop. */
 void chains_advance(Chains *chains);

@@ -121,7 +121,8 @@ void dispatch_advance(Dispatcher *dispatcher)
 {
     Worker *worker = dispatcher->worker;
     uint64_t now_ms = uv_now(worker->loop);
-    turn_away_busy(worker);
+    if (!chains_are_unwinding(&dispatcher->chains))
+        turn_away_busy(worker);
     if (now_ms < dispatcher->retries.paused_until_ms ||
         queue_unacknowledged_bytes(worker->queue) > WINDOW_BYTES)
         return;

@@ -1,15 +1,16 @@
 """A transaction that starts before the one before it has committed breaks no promise."""
 
 from concurrent.futures import ThreadPoolExecutor
+from signal import SIGTERM
 
 import pytest
 
 from contract import Event, cart, expect, statuses
-from faults.daemons import crash_and_restart
+from faults.daemons import crash_and_restart, end_lease
 from faults.endpoint import Endpoint
 from faults.proxy import Fault, Proxy
 from faults.rush import Rush
-from faults.wire import is_commit
+from faults.wire import is_commit, mentions
 from harness import unique, wait_until
 
 SIZE = 120
@@ -19,9 +20,9 @@ PLACES = 200
 class Pair:
     """Two batches on one event. The first is held up at its COMMIT, so that the second follows."""
 
-    def __init__(self, site, proxy):
+    def __init__(self, site, proxy, settings):
         self.site, self.proxy, self.endpoint = site, proxy, Endpoint()
-        self.daemon = site.start(metrics_listen=self.endpoint.listen, **proxy.settings)
+        self.daemon = site.start(metrics_listen=self.endpoint.listen, **proxy.settings, **settings)
         wait_until(lambda: self.endpoint.metrics()['database_connections{state="idle"}'] == 8,
                    "every connection to open")
         self.event = Event(site.producer, capacity=PLACES, options={"a": PLACES}, max_per_user=1)
@@ -70,9 +71,9 @@ class Pair:
 
 
 @pytest.fixture
-def pair(site):
+def pair(site, request):
     with Proxy(site.database) as proxy:
-        yield Pair(site, proxy)
+        yield Pair(site, proxy, getattr(request, "param", {}))
         for daemon in site.daemons:
             daemon.close()
 
@@ -174,6 +175,89 @@ def test_the_daemon_is_deposed_in_between(pair):
     pair.daemon.wait_for_log("another daemon has taken over")
     pair.expect_first(PLACES)
     assert pair.endpoint.overlaps() == (0, 1)
+
+
+def test_the_lease_is_lost_in_between(pair):
+    pair.start()
+    end_lease(pair.site)
+    pair.daemon.wait_for_log("the lease was lost")
+    pair.commit.release()
+    pair.expect_first(PLACES)
+    assert pair.endpoint.overlaps() == (0, 1)
+
+
+def test_the_daemon_is_told_to_stop_in_between(pair):
+    pair.start()
+    pair.daemon.signal(SIGTERM)
+    pair.daemon.wait_for_log("info: stopping")
+    pair.commit.release()
+    assert pair.daemon.wait() == 0
+    pair.site.start()
+    replies = pair.replies()
+    assert not any("replayed" in reply for reply in replies)
+    pair.expect_first(PLACES, replies)
+
+
+def test_the_second_batch_loses_its_connection_while_it_waits(pair):
+    pair.start()
+    for link in pair.proxy.links:
+        if link is not pair.commit.link:
+            link.cut()
+    wait_until(lambda: pair.endpoint.overlaps() == (0, 1), "the second batch to fail")
+    pair.commit.release()
+    pair.expect_first(PLACES)
+
+
+@pytest.mark.parametrize("request_of", [
+    lambda event, id: event.request(op="unredeem", registration=id),
+    lambda event, id: event.request(op="cancel", registration=id, only_if={"redeemed": 1}),
+    lambda event, id: {"id": unique(), "op": "any", "steps": [
+        event.step("change", registration=id, data=1, only_if={"redeemed": 1})]}])
+def test_the_second_batch_sees_what_the_first_did_to_a_stored_registration(pair, request_of):
+    id = pair.event.register(user="regular")["registration"]
+    pair.first.append(pair.event.request(op="redeem", registration=id))
+    pair.second.append(request_of(pair.event, id))
+    pair.start(writes_early=False)
+    pair.commit.release()
+    assert "message" not in pair.replies()[-1]
+    assert pair.endpoint.overlaps() == (1, 0)
+
+
+@pytest.mark.slow
+def test_no_request_is_turned_away_while_a_discarded_batch_still_uses_it(pair):
+    """One message fills both batches. The first fails on a lock, and so its cart is to be told
+    `busy`, with all that follows it in the message."""
+    site, event = pair.site, pair.event
+    stuck = Event(site.producer, capacity=5, options={"a": 5})
+    event.register(user="regular")
+    heavy = [cart(*[event.step("confirm", registration="nobody")] * 50) for _ in range(250)]
+    load = pair.proxy.spoil(Fault.DELAY, mentions("regular"))
+    with site.database.connect(site.name, autocommit=False) as outsider:
+        outsider.cursor().execute("SELECT 1 FROM headcount_options FOR UPDATE")
+        pair.push([stuck.request(options="a"), cart(stuck.step(), event.step(user="new")),
+                   *heavy, event.request(user="regular")])
+        load.wait()
+        wait_until(lambda: pair.endpoint.metrics()['retries_total{cause="locked"}'] >= 2,
+                   "the event to be stuck")
+        load.release()
+        wait_until(lambda: pair.endpoint.overlaps() == (0, 1), "the second batch to end")
+    assert set(statuses(pair.replies())) <= {"busy", "unknown_registration", "confirmed",
+                                             "user_limit"}
+
+
+@pytest.mark.parametrize("pair", [{"database_overlap": 8}], indirect=True)
+def test_a_hot_event_takes_at_most_half_of_the_connections(pair):
+    hot, quiet = (Event(pair.site.producer, capacity=10 * SIZE) for _ in range(2))
+    commit = pair.proxy.spoil(Fault.DELAY, is_commit)
+    for count in range(1, 5):
+        pair.push([hot.request() for _ in range(SIZE)])
+        wait_until(lambda: pair.uncommitted("registrations") == count * SIZE, "the early rows")
+        commit.wait()
+    pair.push([hot.request() for _ in range(SIZE)])
+    expect(quiet.register(), "confirmed")
+    assert pair.uncommitted("registrations") <= 4 * SIZE + 1
+    commit.release()
+    assert statuses(pair.replies()) == ["confirmed"] * 5 * SIZE
 
 
 def test_the_second_batch_does_not_wait_for_ever(pair):
