@@ -12,14 +12,18 @@ from harness import Database, RedisServer, wait_until
 
 from .attic import Attic
 from .crowd import Crowd
-from .daemons import end_lease, frozen, start_standby
+from .daemons import end_lease, frozen
+from .endpoint import Endpoint
 from .promises import audit
 from .sites import PERSISTENT_REDIS, site_on
+from .stampede import SLOW_WRITES, Stampede
 from .workload import Scene
 
 SERVER_FAULTS = ["kill_database", "freeze_database", "kill_redis", "restart_redis", "freeze_redis",
                  "end_lease"]
 FAULTS = SERVER_FAULTS + ["kill_daemon", "kill_daemon", "stop_daemon", "freeze_daemon"]
+# After a discarded batch nothing overlaps for 2 s, in which about so many faults strike.
+STAMPEDE_EVERY = 4
 
 
 @contextmanager
@@ -27,7 +31,10 @@ def audited_chaos(seed):
     with site_on(Database(), RedisServer(PERSISTENT_REDIS)) as site:
         site.settings["feed_enabled"] = True
         chaos = Chaos(site, seed)
+        chaos.open_stampede()
         yield chaos
+        chaos.site.producer.wait_drained()
+        chaos.read_overlaps()
         chaos.attic.audit_and_delete()
         audit(site, chaos.crowd)
 
@@ -39,9 +46,50 @@ class Chaos:
         self.crowd = Crowd(site.producer)
         self.scene = None
         self.struck = []
-        site.start()
-        start_standby(site)
+        self.endpoints = {}
+        self.overlaps_by_daemon = {}
+        for _ in range(2):
+            self.start_daemon()
         self.attic = Attic(site)
+        self.stampede = None
+
+    def start_daemon(self):
+        endpoint = Endpoint()
+        daemon = self.site.start(wait=False, metrics_listen=endpoint.listen)
+        self.endpoints[daemon] = endpoint
+        daemon.wait_for_log("(standby|active): ")
+
+    def read_overlaps(self):
+        for daemon, endpoint in self.endpoints.items():
+            if daemon.running:
+                self.overlaps_by_daemon[daemon] = endpoint.overlaps()
+
+    def overlaps(self):
+        """As Endpoint.overlaps(), for all daemons. A batch that ends with its daemon is in none."""
+        return tuple(map(sum, zip((0, 0), *self.overlaps_by_daemon.values())))
+
+    def open_stampede(self):
+        self.site.query(SLOW_WRITES)
+        self.stampede = Stampede(self.random.random())
+        self.crowd.push(self.stampede.opening())
+
+    def has_spare_connections(self):
+        return all(endpoint.metrics()['database_connections{state="idle"}'] >= 6
+                   for daemon, endpoint in self.endpoints.items() if daemon.running)
+
+    def push_stampede(self):
+        """Returns at some time in the course of its two transactions."""
+        self.recover()
+        wait_until(self.has_spare_connections, "the daemons to reconnect")
+        self.push_work()
+        first, second, afterwards = self.stampede.burst()
+        producer = self.site.producer
+        self.crowd.push(first, as_batch=True)
+        # Claimed together, they would be one batch.
+        wait_until(lambda: not producer.redis.llen(producer.key("requests")), "the first wave")
+        self.crowd.push(second, as_batch=self.random.random() < 0.8)
+        self.crowd.push(afterwards)
+        self.pause(0.1)
 
     def push_work(self):
         if not self.scene or len(self.scene.sent) > 150:
@@ -62,21 +110,20 @@ class Chaos:
 
         return wait_until(find, "a daemon to hold the lease")[0]
 
-    def replace_daemon(self):
-        self.site.start(wait=False).wait_for_log("(standby|active): ")
-
     def end_lease(self):
         """A fault in itself: the holder has no warning."""
         end_lease(self.site)
 
     def kill_daemon(self):
+        self.read_overlaps()
         self.holder().kill()
         self.end_lease()
-        self.replace_daemon()
+        self.start_daemon()
 
     def stop_daemon(self):
+        self.read_overlaps()
         self.holder().stop()
-        self.replace_daemon()
+        self.start_daemon()
 
     def freeze_daemon(self):
         with frozen(self.holder()):
@@ -114,7 +161,10 @@ class Chaos:
         plan = (faults * fault_count)[:fault_count]
         self.random.shuffle(plan)
         for fault in plan:
-            self.push_work()
+            if self.stampede and len(self.struck) % STAMPEDE_EVERY == 0:
+                self.push_stampede()
+            else:
+                self.push_work()
             getattr(self, fault)()
             self.struck.append(fault)
             # Otherwise the next fault strikes during the recovery from this one.

@@ -40,12 +40,14 @@ class Crowd:
 
     def collect(self):
         """Reads the reply lists without emptying them."""
+        keys = list({push.key for push in self.pushes})
         pipeline = self.producer.redis.pipeline(transaction=False)
+        for key in keys:
+            pipeline.lrange(key, 0, -1)
+        lists = {key: list(map(json.loads, texts)) for key, texts in zip(keys, pipeline.execute())}
         for push in self.pushes:
-            pipeline.lrange(push.key, 0, -1)
-        for push, texts in zip(self.pushes, pipeline.execute()):
-            if len(texts) > len(push.replies):
-                push.replies = [push.own(json.loads(text)) for text in texts]
+            if len(lists[push.key]) > len(push.replies):
+                push.replies = [push.own(reply) for reply in lists[push.key]]
 
     def settle(self):
         """Waits for the queue to drain, which is enough while Redis loses nothing."""

@@ -6,7 +6,7 @@ import random
 import time
 from collections import Counter
 
-from clients.installed import install_node, install_python
+from clients.installed import install_node, install_php, install_python
 
 from .caller_chaos import ALL_CALLER_FAULTS, audited_caller_chaos
 from .chaos import SERVER_FAULTS, audited_chaos
@@ -32,24 +32,31 @@ def run_round(chaos):
 
 
 def test_soak(monkeypatch, tmp_path):
-    install_python(tmp_path)
-    install_node(tmp_path)
+    for install in install_python, install_node, install_php:
+        install(tmp_path)
     # Otherwise ASan keeps freed memory, which would look like growth.
     monkeypatch.setenv("ASAN_OPTIONS", "quarantine_size_mb=1")
     deadline = time.monotonic() + 60 * float(os.environ["SOAK_MINUTES"])
     survived = Counter()
+    committed = discarded = 0
     for seed in itertools.count(int(os.environ.get("SOAK_SEED", random.randrange(10**9)))):
         print(f"seed {seed}: ", end="", flush=True)
         with audited_chaos(seed) as chaos:
             early_mib, late_mib = run_round(chaos)
         print(f"{len(chaos.struck)} faults, {len(chaos.crowd.pushes):,} requests, "
+              f"overlapped batches (committed, discarded) {chaos.overlaps()}, "
               f"peak memory {early_mib:.0f} MiB and later {late_mib:.0f} MiB")
         assert late_mib < early_mib + MOST_GROWTH_MIB
         with audited_caller_chaos(seed, tmp_path) as caller_chaos:
             caller_chaos.run(len(ALL_CALLER_FAULTS), ALL_CALLER_FAULTS)
         survived.update(chaos.struck + caller_chaos.struck)
+        committed += chaos.overlaps()[0]
+        discarded += chaos.overlaps()[1]
         if time.monotonic() > deadline:
             break
     print(f"Survived {survived.total():,} faults with every promise kept:")
     for fault, count in sorted(survived.items()):
         print(f"{count:8,}  {fault.replace('_', ' ')}")
+    print(f"Of the batches that overlapped, {committed:,} committed "
+          f"and {discarded:,} were discarded.")
+    assert committed and discarded
