@@ -240,7 +240,7 @@ static Round collect_replies(Asking *asking, Buffer *reply, Problem *problem)
     return asking->undecided_count ? ROUND_BUSY : ROUND_DONE;
 }
 
-static Round run_round(Asking *asking, Problem *problem)
+static Round ask_one_round(Asking *asking, Problem *problem)
 {
     if (may_change_reply_list(asking))
         change_reply_list(asking->client);
@@ -278,7 +278,7 @@ bool client_ask(RetryingClient *client, AnswerVisitor visit, void *context, Prob
                          client->shares_reply_key ? client->patience_ms : FIRST_SILENCE_MS,
                      .deadline_ms = clock_steady_ms() + client->patience_ms};
     for (unsigned failures = 1; asking.undecided_count; failures++) {
-        Round round = run_round(&asking, problem);
+        Round round = ask_one_round(&asking, problem);
         if (round == ROUND_STOPPED)
             return false;
         if (round == ROUND_DONE)

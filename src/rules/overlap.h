@@ -13,16 +13,14 @@
  * could have worked early. The next is likely to be alike. */
 bool overlap_may_follow(const Batch *earlier);
 
-/* For a batch that has its requests. Those of its events that are still absent afterwards are in no
- * earlier batch, and are read without a lock. It borrows `earlier` until that pointer is cleared.
- */
+/* Gives a batch, which has its requests, the events that the earlier batches have. Its others stay
+ * absent, to be read without a lock. It borrows `earlier` until the caller clears that member. */
 void overlap_follow(Batch *batch, const Batch *earlier);
 
 /* Whether the needs that it has asked for can be loaded early. */
 bool overlap_may_load(const Batch *batch);
 
-/* Whether a decided batch can check its ids early, and write the tables for which the next is true.
- */
+/* Whether a decided batch can check its ids, and write the early tables, before its locks. */
 bool overlap_may_write(const Batch *batch);
 bool overlap_is_early_table(TableId table);
 

@@ -7,8 +7,11 @@
 #include "store/command_sql.h"
 #include "store/sql/roster_columns.h"
 
-/* Takes the user as spelled and as folded. */
+/* Each takes the user as spelled and as folded. */
 #define USER_KEY "IF(e.case_sensitive, ?s, ?s)"
+#define EVENTS_WHERE_IN_LINE                                                                \
+    "SELECT DISTINCT r.event_id AS id FROM headcount_registrations r FORCE INDEX (by_user)" \
+    " WHERE r.user_key IN (?s, ?s) AND " SQL_IS_IN_LINE
 
 const ListingColumn PERSON_COLUMNS[] = {
     ROSTER_COLUMNS,
@@ -85,22 +88,12 @@ static bool list_registrations(PersonListing *listing, Problem *problem)
     Buffer sql = {0};
     if (!listing_start_query(personal->mysql, PERSON_COLUMNS, &sql, problem))
         return false;
-    sql_add(
-        &sql,
-        " FROM headcount_registrations r FORCE INDEX (by_user)"
-        " STRAIGHT_JOIN headcount_events e FORCE INDEX (by_id) ON e.id = "
-        "r.event_id" SQL_JOIN_POSITION(
-            "SELECT DISTINCT r.event_id AS id FROM headcount_registrations r"
-            " FORCE INDEX (by_user) WHERE r.user_key IN (?s, ?s) AND " SQL_IS_IN_LINE) " WHERE "
-                                                                                       "r.user_key "
-                                                                                       "IN (?s, "
-                                                                                       "?s) AND "
-                                                                                       "r.user_key "
-                                                                                       "= " USER_KEY
-                                                                                       " ORDER BY "
-                                                                                       "e.name, "
-                                                                                       "r.seq",
-        user.spelling, user.folded, user.spelling, user.folded, user.spelling, user.folded);
+    sql_add(&sql, " FROM headcount_registrations r FORCE INDEX (by_user)"
+                  " STRAIGHT_JOIN headcount_events e FORCE INDEX (by_id) ON e.id = r.event_id");
+    sql_add(&sql, SQL_JOIN_POSITION(EVENTS_WHERE_IN_LINE), user.spelling, user.folded);
+    sql_add(&sql,
+            " WHERE r.user_key IN (?s, ?s) AND r.user_key = " USER_KEY " ORDER BY e.name, r.seq",
+            user.spelling, user.folded, user.spelling, user.folded);
     return command_sql_query(personal->mysql, sql, listing->visit, listing->context, problem);
 }
 

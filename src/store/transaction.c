@@ -120,6 +120,7 @@ static void on_version_row(void *context, char **row)
         overlap_is_current(event, sql_number(row[1]), sql_number(row[2]));
 }
 
+/* An event that it took for absent has been made meanwhile. */
 static void on_created_row(void *context, char **row)
 {
     (void)row;
@@ -132,12 +133,13 @@ static void lock_in_turn(Transaction *transaction, Statements *statements)
     transaction->task.is_paused = transaction->batch.earlier != NULL;
     if (transaction->task.is_paused)
         return;
-    if (count_loaded_events(&transaction->batch)) {
+    uint32_t loaded_count = count_loaded_events(&transaction->batch);
+    if (loaded_count) {
         buffer_add(&statements->sql, "SELECT name,id,version");
         pick_events(&transaction->batch, &statements->sql, true, ") FOR UPDATE SKIP LOCKED");
         statements_end(statements, on_version_row, transaction);
     }
-    if (count_loaded_events(&transaction->batch) < transaction->batch.events.count) {
+    if (loaded_count < transaction->batch.events.count) {
         buffer_add(&statements->sql, "SELECT 1");
         pick_events(&transaction->batch, &statements->sql, false, ")");
         statements_end(statements, on_created_row, transaction);

@@ -18,7 +18,7 @@ typedef struct {
     Numbers hashes;
 } CartRow;
 
-/* It is stored. */
+/* The hashes are stored, so this must never change. */
 int64_t carts_hash_name(const char *event);
 
 /* `event` is any that the request names. */

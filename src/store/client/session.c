@@ -97,8 +97,7 @@ static long version_number(const char *version)
     return number;
 }
 
-/* Reads the variable, because a proxy may give its own version in the greeting and for VERSION().
- */
+/* Reads the variable, since a proxy may give its own version in the greeting and for VERSION(). */
 static bool check_version(Session *session, Problem *problem)
 {
     Buffer text = {0};
