@@ -1,6 +1,6 @@
 """A cart's lines, and the steps that take what is held to what the cart shows. It does no I/O.
 
-docs/clients.md has the stored form and the ids, which every client must keep to.
+docs/cart-format.md has the stored form and the ids, which every client must keep to.
 """
 
 from collections.abc import Callable, Sequence
