@@ -45,11 +45,12 @@ static const Shape RECORD_SHAPE = {ARRAY(RECORD_COLUMNS), read_outcome};
     "(SELECT 25*a.n+5*b.n+c.n+1 n FROM (SELECT 0 n UNION SELECT 1) a,(" ZERO_TO_FOUR \
     ") b,(" ZERO_TO_FOUR ") c ORDER BY 1 LIMIT 50)"
 
+/* MySQL 8.0 does not find the outer table from an ON here, so the join is in the WHERE. */
 static const Column OLD_CART_COLUMNS[] = {
     {"id", offsetof(OldCartRow, id), TEXT},
     {"EXISTS(SELECT 1 FROM " OLD_STEPS " s STRAIGHT_JOIN headcount_registrations r" INDEX(
-         "by_name") " ON r.event_id=t.event_id AND r.name=CONCAT(t.id,'.',s.n) AND r.fingerprint "
-                    "IS NULL)",
+         "by_name") " WHERE r.event_id=t.event_id AND r.name=CONCAT(t.id,'.',s.n)"
+                    " AND r.fingerprint IS NULL)",
      offsetof(OldCartRow, has_lines), NUMBER, EXPRESSION},
 };
 
