@@ -81,6 +81,7 @@ STRAIGHT_JOIN headcount_registrations r
 WHERE q.refused AND LOCATE(',"quantity":', q.outcome) BETWEEN 1 AND LOCATE(',"data":', q.outcome)
   AND LOCATE(CONCAT(',"data":', r.data, ','), q.outcome);
 
+-- The subquery is joined by seq, because a name is too long for the index that MariaDB makes for it.
 INSERT IGNORE INTO headcount_mentions (event_id, user_key, name, forget_ms)
 SELECT q.event_id, IF(side.is_former, m.user_key, r.user_key), q.id, q.forget_ms
 FROM headcount_requests q
@@ -88,8 +89,12 @@ STRAIGHT_JOIN headcount_registrations r
   ON r.event_id = q.event_id AND r.name = JSON_UNQUOTE(JSON_EXTRACT(
          CONCAT(SUBSTRING_INDEX(q.outcome, ',"quantity":', 1), '}'), '$.registration'))
      /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */
-LEFT JOIN (SELECT DISTINCT event_id, name, user_key FROM headcount_mentions WHERE forget_ms IS NULL) m
-  ON m.event_id = r.event_id AND m.name = r.name
+LEFT JOIN (SELECT DISTINCT passed.event_id, passed.seq, former.user_key
+           FROM headcount_mentions former
+           STRAIGHT_JOIN headcount_registrations passed
+             ON passed.event_id = former.event_id AND passed.name = former.name
+           WHERE former.forget_ms IS NULL) m
+  ON m.event_id = r.event_id AND m.seq = r.seq
 STRAIGHT_JOIN (SELECT TRUE AS is_former UNION ALL SELECT FALSE) side
 WHERE q.refused AND LOCATE(',"quantity":', q.outcome) BETWEEN 1 AND LOCATE(',"data":', q.outcome)
   AND LOCATE(',"user":', q.outcome) NOT BETWEEN 1 AND LOCATE(',"quantity":', q.outcome)

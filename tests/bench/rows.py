@@ -231,8 +231,10 @@ def stadium(run: Run) -> Iterator[Target]:
 
 def migration(run: Run) -> Iterator[Target]:
     rows = run.stage.size(1_000_000)
-    yield Target(f"Migrating {rows:,} registrations from {BASELINE}", None, "in all",
-                 storage.migration_s(run.stage, rows), " s", must=60, lower_is_better=True)
+    for version in 1, 2:
+        yield Target(f"Migrating {rows:,} registrations from version {version}.0.0", None, "in all",
+                     storage.migration_s(run.stage, version, rows), " s", must=60,
+                     lower_is_better=True)
 
 
 def sizes(run: Run) -> Iterator[Target]:

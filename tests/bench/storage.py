@@ -4,7 +4,7 @@ import time
 from typing import Callable
 
 from harness import Site, wait_until
-from harness.first_schema import add_registrations, install_first_schema
+from harness.old_schemas import add_histories, add_registrations, install_schema
 
 from .figures import Figure, Timing
 from .generator import burst
@@ -56,10 +56,11 @@ def small_pool(stage: Stage, binaries: tuple[str, str], rows: int,
                             for daemon in first.daemons)
 
 
-def migration_s(stage: Stage, rows: int) -> float:
+def migration_s(stage: Stage, version: int, rows: int) -> float:
     with stage.empty_site() as site:
-        install_first_schema(site)
+        install_schema(site, version)
         add_registrations(site, EVENT, rows, random_names=True)
+        add_histories(site, version, rows // 10)
         started_s = time.monotonic()
         site.migrate()
         elapsed_s = time.monotonic() - started_s

@@ -11,7 +11,10 @@ import re
 import pytest
 
 from harness import RedisServer, Site, wait_until
+from harness.old_schemas import execute_as_owner, steps
 from player import PREFIX, Player, fixture_folder
+
+LATEST_FORMAT = 3
 
 # These must be there, but their wording is no promise.
 FREELY_WORDED = {"message", "notice", "last_rejection"}
@@ -45,9 +48,7 @@ def load_database(site, folder):
     dump = (folder / "database.sql").read_text("utf-8")
     if not site.database.is_mariadb:
         dump = dump.replace("utf8mb4_nopad_bin", "utf8mb4_0900_bin")
-    with site.database.connect(site.name, user=site.owner, password=site.password) as connection:
-        for statement in dump.split(";\n")[:-1]:
-            connection.cursor().execute(statement)
+    execute_as_owner(site, dump.split(";\n")[:-1])
 
 
 def load_redis(client, folder):
@@ -86,6 +87,33 @@ def test_a_released_site_is_migrated_and_carries_on_where_it_crashed(shop, folde
     load_redis(shop.producer.redis, folder)
     shop.migrate()
     follow(shop, folder / "after.jsonl")
+
+
+def contents(site):
+    """Each table's definition and rows, and each view's rows."""
+    found = {}
+    for name, kind in map(dict.values, site.query("SHOW FULL TABLES")):
+        found[name] = sorted(map(str, site.query(f"SELECT * FROM {name}")))
+        if kind != "VIEW":
+            found[name] += site.query(f"SHOW CREATE TABLE {name}")
+    return found
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("format", [1, 2], ids="format{}".format)
+def test_a_migration_that_was_cut_short_anywhere_ends_as_a_whole_one_does(database, redis_server,
+                                                                          format):
+    def migrated_after(script):
+        with Site(database, redis_server) as site:
+            load_database(site, fixture_folder(format))
+            execute_as_owner(site, script)
+            site.migrate()
+            return contents(site)
+
+    whole = migrated_after([])
+    script = [step for version in range(format + 1, LATEST_FORMAT + 1) for step in steps(version)]
+    for cut in range(1, len(script)):
+        assert migrated_after(script[:cut]) == whole, script[cut - 1]
 
 
 def test_the_migration_fills_in_what_is_redeemed_and_a_daemon_the_room(shop):

@@ -8,9 +8,11 @@ from contextlib import contextmanager
 import pytest
 
 from contract import Event, expect
+from costs import rows_read
 from harness import Database, Site, wait_until
 from harness.daemon import command_line, environment
-from harness.first_schema import add_registrations, install_first_schema, statements
+from harness.old_schemas import (add_histories, add_registrations, execute_as_owner, install_schema,
+                                 statements)
 
 HELD_UP = """SELECT 1 FROM information_schema.processlist
              WHERE user = %s AND state LIKE 'Waiting for%%lock'"""
@@ -38,7 +40,7 @@ def whole_schema(database, redis_server):
 @pytest.fixture
 def old_site(empty_site):
     """At version 1, with a few registrations."""
-    install_first_schema(empty_site)
+    install_schema(empty_site, 1)
     add_registrations(empty_site, "conf", 3)
     return empty_site
 
@@ -121,25 +123,20 @@ def test_a_migration_killed_half_way_can_be_run_again(old_site, whole_schema, ta
 def test_it_outlasts_the_servers_idle_timeouts(redis_server, whole_schema, timeout):
     """The session that records the version is idle while the other waits for its ALTER."""
     with Database([f"--loose-{timeout}=1"]) as database, Site(database, redis_server) as site:
-        install_first_schema(site)
+        install_schema(site, 1)
         with migration_held_up(site, "headcount_lanes") as migration:
             wait_until(lambda: site.query(HELD_UP + " AND time >= 3", site.owner), "the timeout")
         assert migration.wait() == 0
         assert schema(site) == whole_schema
 
 
-@pytest.mark.parametrize("cuts", [
-    pytest.param([-1], id="at the end"),
-    pytest.param(range(1, len(statements("002_whole_life.sql"))), id="anywhere",
-                 marks=pytest.mark.slow)])
-def test_a_migration_that_was_cut_short_can_be_repeated(database, redis_server, whole_schema, cuts):
-    for cut in cuts:
-        with Site(database, redis_server) as site:
-            install_first_schema(site)
-            for statement in statements("002_whole_life.sql")[:cut]:
-                site.query(statement)
-            site.migrate()
-            assert schema(site) == whole_schema, cut
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_that_ran_but_was_not_recorded_can_be_repeated(empty_site, whole_schema, version):
+    """tests/release cuts a migration short at every statement."""
+    install_schema(empty_site, version)
+    execute_as_owner(empty_site, statements(version + 1))
+    empty_site.migrate()
+    assert schema(empty_site) == whole_schema
 
 
 def test_a_column_of_somebody_elses_is_not_taken_for_a_finished_step(old_site):
@@ -183,9 +180,9 @@ def test_views_whose_maker_is_gone_are_rebuilt(site):
 
 @pytest.mark.slow
 def test_a_million_registrations_migrate_without_being_copied(empty_site):
-    """So the time does not grow with them. The benchmark measures it."""
+    """The benchmark measures the time."""
     site = empty_site
-    install_first_schema(site)
+    install_schema(site, 1)
     add_registrations(site, "conf", 1_000_000)
     ids = ("SELECT name, table_id FROM information_schema."
            f"{'innodb_sys_tables' if site.database.is_mariadb else 'innodb_tables'} "
@@ -197,6 +194,19 @@ def test_a_million_registrations_migrate_without_being_copied(empty_site):
     site.start()
     expect(site.producer.ask({"event": "conf"}), "confirmed", available=0)
     site.check()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", [1, 2])
+def test_it_reads_each_row_only_a_few_times(quiet_database, redis_server, version):
+    count = 2_000
+    with Site(quiet_database, redis_server) as site:
+        install_schema(site, version)
+        add_registrations(site, "conf", count)
+        add_histories(site, version, count)
+        assert rows_read(site, site.migrate) < 50 * count
+        assert site.value("SELECT COUNT(DISTINCT name) FROM headcount_mentions "
+                          "WHERE forget_ms IS NOT NULL") == count
 
 
 def test_run_refuses_a_missing_schema(empty_site):

@@ -4,7 +4,7 @@ import pytest
 
 from faults.sites import site_on
 from harness import Database, RedisServer
-from harness.first_schema import add_registrations
+from harness.old_schemas import add_registrations
 
 
 def warnings(database, redis):
