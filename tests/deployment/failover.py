@@ -14,10 +14,12 @@ class Sale:
         self.crowd.push(request for scene in self.scenes for request in scene.opening)
         self.crowd.settle()
 
+    def next_part(self):
+        return [request for _ in range(12) for scene in self.scenes for request in scene.burst(5)]
+
     def push_part(self):
         """Returns as soon as the daemon is at work on it."""
         first = len(self.crowd.pushes)
-        self.crowd.push([request for _ in range(12) for scene in self.scenes
-                         for request in scene.burst(5)])
+        self.crowd.push(self.next_part())
         wait_until(lambda: self.crowd.producer.redis.exists(self.crowd.pushes[first].key),
                    "the first reply")
