@@ -18,23 +18,23 @@ PHP_KINDS = ("phpredis", "predis")
 PIP = [sys.executable, "-m", "pip", "--isolated", "--disable-pip-version-check"]
 
 
-def copy_source(language, folder):
+def copy_source(language, folder, root=ROOT):
     leftovers = shutil.ignore_patterns("node_modules", "dist", "build", "*.egg-info")
-    return shutil.copytree(ROOT / "clients" / language, folder / "source" / language,
+    return shutil.copytree(root / "clients" / language, folder / "source" / language,
                            ignore=leftovers)
 
 
-def install_python(folder):
-    source = copy_source("python", folder)
+def install_python(folder, root=ROOT):
+    source = copy_source("python", folder, root)
     run(*PIP, "wheel", "--no-index", "--no-build-isolation", "--no-deps", ".", cwd=source)
     run(*PIP, "install", "--no-index", "--no-deps", "--target", folder / "python",
         *source.glob("*.whl"))
 
 
-def install_node(folder):
+def install_node(folder, root=ROOT):
     """Into node/, beside the node-redis of the lock file, and into old-node/ without one."""
     assert NODE_MODULES.exists(), "./dev test installs clients/node/node_modules"
-    source = copy_source("node", folder)
+    source = copy_source("node", folder, root)
     (source / "node_modules").symlink_to(NODE_MODULES)
     run("npm", "pack", cwd=source)
     project = folder / "node"

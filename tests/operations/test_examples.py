@@ -136,8 +136,8 @@ def test_the_same_request_again_after_busy(site, example):
     def answered_and_pushed():
         answered, queued, in_flight = (
             site.producer.redis.pipeline().hget("headcount:state", "answered")
-            .llen("headcount:requests").hlen("headcount:inflight").execute())
-        return int(answered), int(answered) + queued + in_flight
+            .llen("headcount:requests").hget("headcount:inflight", "count").execute())
+        return int(answered), int(answered) + queued + int(in_flight or 0)
 
     answered, _ = answered_and_pushed()
     with ExitStack() as cleanup:

@@ -1,4 +1,4 @@
-"""From version 1.0.0 to this one, and from a backup to a new machine, as install.md describes."""
+"""From each release to this one, and from a backup to a new machine, as install.md describes."""
 
 import json
 import os
@@ -8,14 +8,15 @@ import pytest
 
 from deployment.downloads import run
 from harness import wait_until
-from harness.releases import release_binary, release_source
+from harness.old_schemas import execute_as_owner, statements
+from harness.releases import COMMITS, release_binary, release_source
 from machine import SET_UP, boot_for, follow, install
 from manual import block
 
 pytestmark = pytest.mark.slow
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can boot a systemd")
 
-# On the example producer of 1.0.0. It asks until its request is answered, and notes each reply.
+# On the old release's example producer. It asks until it is answered, and notes each reply.
 BUYER = """
 import itertools, json, pathlib, sys
 import redis
@@ -73,21 +74,26 @@ def wait_for_more_replies(machine):
                "every buyer to get more replies")
 
 
+@pytest.fixture(scope="module", params=COMMITS)
+def release(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def old_package():
-    build = release_binary("1.0.0").parent
+def old_package(release):
+    build = release_binary(release).parent
     run("sh", "-c", "umask 022 && cpack", cwd=build)
-    return next(build.glob("headcount_1.0.0_*.deb"))
+    return next(build.glob(f"headcount_{release}_*.deb"))
 
 
 @needs_root
-def test_an_upgrade_while_producers_push(old_package, package):
+def test_an_upgrade_while_producers_push(release, old_package, package):
     with boot_for(package, old_package) as machine:
         install(machine, old_package)
-        follow(machine, *SET_UP, root=release_source("1.0.0"))
+        follow(machine, *SET_UP, root=release_source(release))
         machine.run(FILLING)
         before = views(machine)
-        shutil.copy(release_source("1.0.0") / "docs/examples/producer.py", machine.root / "srv")
+        shutil.copy(release_source(release) / "docs/examples/producer.py", machine.root / "srv")
         (machine.root / "srv/buyer.py").write_text(BUYER)
         for buyer in BUYERS:
             machine.run(f"touch /srv/{buyer}; systemd-run --unit={buyer} "
@@ -96,8 +102,8 @@ def test_an_upgrade_while_producers_push(old_package, package):
 
         (machine.root / "build").mkdir()
         shutil.copy(package, machine.root / "build")
-        machine.run("cd /\n" + block("install.md", "Upgrading from 1.0.0"))
-        assert machine.run("headcount --version") != "headcount 1.0.0"
+        machine.run("cd /\n" + block("install.md", "Upgrading"))
+        assert machine.run("headcount --version") != f"headcount {release}"
         wait_for_more_replies(machine)
         machine.run("touch /srv/stop")
         for buyer in BUYERS:
@@ -139,15 +145,22 @@ def test_a_backup_is_restored_where_none_of_its_accounts_exist(package):
         assert_carries_on(new)
 
 
-def test_an_old_daemon_that_was_left_running_decides_nothing(empty_site, monkeypatch):
+def test_an_old_daemon_that_was_left_running_decides_nothing(empty_site, release, monkeypatch):
     site = empty_site
     with monkeypatch.context() as patch:
-        patch.setenv("HEADCOUNT_BINARY", str(release_binary("1.0.0")))
+        patch.setenv("HEADCOUNT_BINARY", str(release_binary(release)))
         site.migrate()
         old = site.start()
     event = site.producer.new_event(capacity=2)
-    site.migrate()
+
+    # As if the migration had been cut short after its first statement.
+    version = site.value("SELECT MAX(version) FROM headcount_schema")
+    execute_as_owner(site, statements(version + 1)[:1])
     site.producer.push({"id": "late", "event": event})
+    old.wait_for_log("error: database: .*doesn't exist")
+    assert (site.roster(event), site.producer.backlog()) == ({}, 1)
+
+    site.migrate()
     assert old.wait() == 1 and "upgrade headcount" in old.log
     assert site.roster(event) == {}
     site.start()
