@@ -6,6 +6,7 @@
 #include "rules/changes.h"
 #include "rules/kinds/kind.h"
 #include "rules/ops/steps.h"
+#include "rules/ops/steps_replay.h"
 #include "rules/parts/carts.h"
 #include "rules/parts/deletion.h"
 #include "rules/parts/operation.h"

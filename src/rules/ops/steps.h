@@ -9,13 +9,6 @@ StepsRule steps_decide;
 /* The same for a step, of which nothing is left if it is refused. */
 StepsRule steps_try;
 
-/* What a success must remember for its replay: the indexes of the leaves that took effect, in
- * order. It is empty if they all did. */
-Numbers steps_kept_leaves(Context *context, const Request *request, const Reply *reply);
-
-/* How the steps that were kept stand now. */
-Result steps_replay(Context *context, Event **events, const Request *request, Numbers kept_leaves);
-
 /* All that a request means but the op of one that has steps. There is a flag for each leaf. */
 void steps_add_meaning(Buffer *meaning, const Request *request, const bool *is_case_sensitive);
 

@@ -121,15 +121,9 @@ void carts_remember(Context *context, Event *const *events, uint32_t event_count
     changes_write_row(context, events[0], TABLE_CARTS, cart, NULL);
 }
 
-static void receive_collision(Context *context, const Need *need, const void *row)
-{
-    (void)need, (void)row;
-    context->assumed_wrongly = true;
-}
-
 void carts_check_collisions(Context *context)
 {
     EACH (const IdSlot, slot, context->carts ? context->carts->assumed : (List){0})
-        need_add(context, (Need){NEED_CART, .event = slot->assumed_by, .receive = receive_collision,
-                                 .text = slot->id});
+        need_add(context, (Need){NEED_CART, .event = slot->assumed_by,
+                                 .receive = requests_receive_collision, .text = slot->id});
 }

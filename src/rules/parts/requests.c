@@ -223,7 +223,7 @@ void requests_note_names(Context *context, Event *event)
                                        : NAMES_OF_STEPS;
 }
 
-static void receive_collision(Context *context, const Need *need, const void *row)
+void requests_receive_collision(Context *context, const Need *need, const void *row)
 {
     (void)need, (void)row;
     context->assumed_wrongly = true;
@@ -244,13 +244,13 @@ static NeedKind check_id(Context *context, Event *event, const char *id, bool ma
     if (asks_registrations && may_join && record && record->forget_ms != NONE)
         return NEED_RECORD_COLLISION;
     if (asks_registrations)
-        need_add(context, (Need){NEED_REGISTRATION, .event = event, .receive = receive_collision,
-                                 .text = id});
+        need_add(context, (Need){NEED_REGISTRATION, .event = event,
+                                 .receive = requests_receive_collision, .text = id});
     if (asks_records && may_join && registration)
         return NEED_REGISTRATION_COLLISION;
     if (asks_records)
-        need_add(context,
-                 (Need){NEED_RECORD, .event = event, .receive = receive_collision, .text = id});
+        need_add(context, (Need){NEED_RECORD, .event = event, .receive = requests_receive_collision,
+                                 .text = id});
     return NEED_KIND_COUNT;
 }
 
@@ -263,7 +263,7 @@ void requests_check_collisions(Context *context, Event *event)
     for (NeedKind kind = NEED_REGISTRATION_COLLISION; kind <= NEED_RECORD_COLLISION; kind++)
         if (are_needed[kind])
             need_add(context,
-                     (Need){kind, .event = event, .receive = receive_collision,
+                     (Need){kind, .event = event, .receive = requests_receive_collision,
                             .number = forget_ms(context), .from = event->stored->last_seq + 1,
                             .to = event->row.last_seq, .limit = 1});
 }

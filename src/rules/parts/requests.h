@@ -74,3 +74,4 @@ void requests_note_names(Context *context, Event *event);
 /* Once all is decided: asks for whatever proves that the assumed ids were new, where the event's
  * own inserts will not. A row in answer sets `assumed_wrongly`. */
 void requests_check_collisions(Context *context, Event *event);
+RowReceiver requests_receive_collision;

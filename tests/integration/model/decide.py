@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from math import inf
 
-from . import archiving, change, codes, endings, lottery, registrations, seats, settings, steps, taking
+from . import (archiving, change, codes, endings, lottery, registrations, seats, settings, steps,
+               taking)
 from .fields import code_fields, event_fields, registration_fields
 from .meaning import meaning
 from .replies import Refusal, refuse_if, stated
