@@ -78,7 +78,7 @@ class Chaos:
                    for daemon, endpoint in self.endpoints.items() if daemon.running)
 
     def push_stampede(self):
-        """Returns at some time in the course of its two transactions."""
+        """Returns during its two transactions, or soon after them."""
         self.recover()
         wait_until(self.has_spare_connections, "the daemons to reconnect")
         self.push_work()
@@ -89,7 +89,7 @@ class Chaos:
         wait_until(lambda: not producer.redis.llen(producer.key("requests")), "the first wave")
         self.crowd.push(second, as_batch=self.random.random() < 0.8)
         self.crowd.push(afterwards)
-        self.pause(0.1)
+        self.pause(0.2)
 
     def push_work(self):
         if not self.scene or len(self.scene.sent) > 150:

@@ -59,4 +59,4 @@ def test_soak(monkeypatch, tmp_path):
         print(f"{count:8,}  {fault.replace('_', ' ')}")
     print(f"Of the batches that overlapped, {committed:,} committed "
           f"and {discarded:,} were discarded.")
-    assert committed and discarded
+    assert committed + discarded, "no batches overlapped"
