@@ -109,7 +109,7 @@ def method(protocol: Protocol, op: Op, is_step: bool) -> str:
             tags.append(f"@param {documented} ${field.name}")
         if documented.startswith("array<"):  # With the keys 0 and 1, it would be sent as a list.
             casts += f"        ${field.name} = ${field.name} ? (object) ${field.name} : null;\n"
-    request = f"['op' => '{op.name}'] + Json::withoutNulls(get_defined_vars())"
+    request = f"['op' => '{op.name}'] + Json::fields(get_defined_vars())"
     if is_step:
         tags.append("@return array<string, mixed>")
     return ("\n" + doc_comment([op.summary, *[""] * bool(tags), *tags])

@@ -118,6 +118,79 @@ def test_arrays_times_and_stringable_names_keep_their_meaning(php, new_client, p
     """) == ["2001-02-03T02:05:06", event, "ok"]
 
 
+def test_an_empty_array_is_an_object_where_the_protocol_has_one(php, new_client, producer):
+    event = producer.new_event(capacity=5, options={"vip": 2})
+    assert php(f"""
+        $client = {new_client};
+        $id = $client->hold('{event}', options: [])->id;
+        return array_column([
+            $client->setEvent('{event}', options: []),
+            $client->setEvent('{event}', options: ['vip' => []]),
+            $client->getRegistration('{event}', $id, only_if: []),
+            $client->all([Step::confirm('{event}', $id, only_if: [])]),
+            $client->restock('{event}', quantity: 1, only_if: []),
+        ], 'status');""") == ["ok", "ok", "held", "ok", "ok"]
+
+
+def test_a_list_may_have_holes_in_its_keys(php, new_client, producer):
+    """`array_filter` and `array_unique` leave them, and JSON would make an object of it."""
+    event = producer.new_event(capacity=5, options={"vip": 5})
+    assert php(f"""
+        [$client, $options] = [{new_client}, array_filter([null, 'vip'])];
+        return [
+            $client->all([3 => Step::register('{event}', options: $options)])->status,
+            $client->cart()->add('{event}', options: $options)->hold()->status,
+            $client->register('{event}', options: $options, data: [1 => 'a'])->reply['data'],
+        ];""") == ["ok", "ok", {"1": "a"}]
+
+
+def test_large_integers_stay_whole_or_are_refused(php, new_client, producer):
+    event = producer.new_event(capacity=5)
+    assert php(f"""
+        $client = {new_client};
+        return [
+            $client->register('{event}', data: 2 ** 53 - 1)->reply['data'],
+            $client->register('{event}', user: (string) PHP_INT_MAX)->reply['user'],
+            $client->register('{event}', data: PHP_INT_MAX)->status,
+            $client->register('{event}', user: PHP_INT_MAX)->status,
+        ];""") == [2**53 - 1, str(2**63 - 1), "invalid", "invalid"]
+
+
+def test_every_class_loads_and_declares_its_types(php):
+    """Debian has no static type checker for PHP, so PHP's own checks must have types to go by."""
+    count, untyped = php(r"""
+        $folder = dirname((new ReflectionClass(Client::class))->getFileName());
+        $untyped = [];
+        foreach ($files = glob("$folder/{,*/}*.php", GLOB_BRACE) as $file) {
+            $name = strtr(substr($file, strlen($folder), -4), '/', '\\');
+            $class = new ReflectionClass("Headcount$name");
+            $methods = array_filter($class->getMethods(), fn ($method) => $method->isUserDefined());
+            foreach ($methods as $method) {
+                if (!$method->hasReturnType() && !str_ends_with($method->name, 'struct')
+                    || array_filter($method->getParameters(), fn ($each) => !$each->hasType())) {
+                    $untyped[] = "$class->name::$method->name";
+                }
+            }
+        }
+        return [count($files), $untyped];""")
+    assert (count, untyped) == (len(list((ROOT / "clients/php/src").rglob("*.php"))), [])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("library", ["predis"])  # phpredis cannot be made to leave an answer.
+@pytest.mark.parametrize("words", ["'BRPOP', 'none', '0.1'", "'EXISTS', 'none'", "'PING'"])
+def test_an_answer_left_on_a_kept_connection_is_not_taken(php, shared_site, producer, words):
+    event, url = producer.new_event(capacity=1), f"redis://127.0.0.1:{shared_site.redis.port}"
+    assert php(f"""
+        $id = (new Headcount\\Transport\\Address('{url}'))->persistentId();
+        $killed = new Predis\\Client("{url}?persistent=$id");
+        $killed->getConnection()->writeRequest(Predis\\Command\\RawCommand::create({words}));
+        $client = new Client('{url}', '{shared_site.prefix}', 60);
+        $statuses = [$client->register('{event}')->status, $client->register('{event}')->status];
+        return [...$statuses, is_resource($killed->getConnection()->getResource())];
+    """) == ["confirmed", "full", False]
+
+
 def test_a_stored_cart_keeps_its_objects_and_tells_numeric_names_apart(php, new_client, producer):
     event = producer.new_event(capacity=5)
     line = {"event": event, "user": "1e3", "data": {"none": {}, "list": [], "map": {"0": 1.0}}}

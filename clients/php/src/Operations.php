@@ -47,7 +47,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'register'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'register'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -75,7 +75,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'hold'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'hold'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -98,7 +98,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'confirm'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'confirm'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -117,7 +117,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'extend'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'extend'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -135,7 +135,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'release'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'release'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -160,7 +160,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'cancel'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'cancel'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -181,7 +181,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'redeem'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'redeem'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -201,7 +201,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'unredeem'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'unredeem'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -234,7 +234,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'change'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'change'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -252,7 +252,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'admit'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'admit'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -275,7 +275,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'restock'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'restock'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -293,7 +293,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'get_registration'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'get_registration'] + Json::fields(get_defined_vars()));
     }
 
     /** Reads a code. */
@@ -303,7 +303,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'get_code'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'get_code'] + Json::fields(get_defined_vars()));
     }
 
     /** Reads settings and counts. */
@@ -312,7 +312,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'get_event'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'get_event'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -353,7 +353,7 @@ abstract class Operations
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
         $options = $options ? (object) $options : null;
-        return $this->ask(['op' => 'set_event'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'set_event'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -368,7 +368,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'add_codes'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'add_codes'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -382,7 +382,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'void_codes'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'void_codes'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -401,7 +401,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'add_seats'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'add_seats'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -416,7 +416,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'block_seats'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'block_seats'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -430,7 +430,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'remove_seats'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'remove_seats'] + Json::fields(get_defined_vars()));
     }
 
     /** Draws a lottery. */
@@ -440,7 +440,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'draw'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'draw'] + Json::fields(get_defined_vars()));
     }
 
     /** Closes an event for good. */
@@ -449,7 +449,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'cancel_event'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'cancel_event'] + Json::fields(get_defined_vars()));
     }
 
     /** Removes an event. */
@@ -459,7 +459,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'delete_event'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'delete_event'] + Json::fields(get_defined_vars()));
     }
 
     /** Removes a user and their data. */
@@ -471,7 +471,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'erase'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'erase'] + Json::fields(get_defined_vars()));
     }
 
     /** Removes old registrations. */
@@ -482,7 +482,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'archive'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'archive'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -495,7 +495,7 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'all'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'all'] + Json::fields(get_defined_vars()));
     }
 
     /**
@@ -509,6 +509,6 @@ abstract class Operations
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
-        return $this->ask(['op' => 'any'] + Json::withoutNulls(get_defined_vars()));
+        return $this->ask(['op' => 'any'] + Json::fields(get_defined_vars()));
     }
 }

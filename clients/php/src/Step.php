@@ -35,7 +35,7 @@ final class Step
         string|int|Stringable|array|null $seats = null,
         bool|null $together = null,
     ): array {
-        return ['op' => 'register'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'register'] + Json::fields(get_defined_vars());
     }
 
     /**
@@ -62,7 +62,7 @@ final class Step
         string|int|Stringable|array|null $seats = null,
         bool|null $together = null,
     ): array {
-        return ['op' => 'hold'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'hold'] + Json::fields(get_defined_vars());
     }
 
     /**
@@ -84,7 +84,7 @@ final class Step
         array|null $only_if = null,
         string|array|null $override = null,
     ): array {
-        return ['op' => 'confirm'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'confirm'] + Json::fields(get_defined_vars());
     }
 
     /**
@@ -102,7 +102,7 @@ final class Step
         int|null $seconds = null,
         array|null $only_if = null,
     ): array {
-        return ['op' => 'extend'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'extend'] + Json::fields(get_defined_vars());
     }
 
     /**
@@ -119,7 +119,7 @@ final class Step
         string|int|Stringable $registration,
         array|null $only_if = null,
     ): array {
-        return ['op' => 'release'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'release'] + Json::fields(get_defined_vars());
     }
 
     /**
@@ -143,7 +143,7 @@ final class Step
         bool|null $reuse = null,
         string|int|Stringable|array|null $seats = null,
     ): array {
-        return ['op' => 'cancel'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'cancel'] + Json::fields(get_defined_vars());
     }
 
     /**
@@ -163,7 +163,7 @@ final class Step
         int|null $quantity = null,
         array|null $only_if = null,
     ): array {
-        return ['op' => 'redeem'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'redeem'] + Json::fields(get_defined_vars());
     }
 
     /**
@@ -182,7 +182,7 @@ final class Step
         int|null $quantity = null,
         array|null $only_if = null,
     ): array {
-        return ['op' => 'unredeem'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'unredeem'] + Json::fields(get_defined_vars());
     }
 
     /**
@@ -214,7 +214,7 @@ final class Step
         bool|null $together = null,
         int|null $add = null,
     ): array {
-        return ['op' => 'change'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'change'] + Json::fields(get_defined_vars());
     }
 
     /**
@@ -231,7 +231,7 @@ final class Step
         string|int|Stringable $registration,
         array|null $only_if = null,
     ): array {
-        return ['op' => 'admit'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'admit'] + Json::fields(get_defined_vars());
     }
 
     /**
@@ -253,7 +253,7 @@ final class Step
         bool|null $skip_unchanged = null,
         array|null $only_if = null,
     ): array {
-        return ['op' => 'restock'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'restock'] + Json::fields(get_defined_vars());
     }
 
     /**
@@ -270,7 +270,7 @@ final class Step
         string|int|Stringable $registration,
         array|null $only_if = null,
     ): array {
-        return ['op' => 'get_registration'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'get_registration'] + Json::fields(get_defined_vars());
     }
 
     /**
@@ -284,7 +284,7 @@ final class Step
         string|int|Stringable|array $seats,
         bool|null $blocked = null,
     ): array {
-        return ['op' => 'block_seats'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'block_seats'] + Json::fields(get_defined_vars());
     }
 
     /**
@@ -296,7 +296,7 @@ final class Step
     public static function all(
         array $steps,
     ): array {
-        return ['op' => 'all'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'all'] + Json::fields(get_defined_vars());
     }
 
     /**
@@ -309,6 +309,6 @@ final class Step
         array $steps,
         int|null $quantity = null,
     ): array {
-        return ['op' => 'any'] + Json::withoutNulls(get_defined_vars());
+        return ['op' => 'any'] + Json::fields(get_defined_vars());
     }
 }

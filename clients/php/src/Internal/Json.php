@@ -61,6 +61,23 @@ final class Json
         return array_filter($fields, fn (mixed $value): bool => $value !== null);
     }
 
+    /**
+     * The fields that an op's arguments give. `array_filter` and its like leave holes in a list's keys,
+     * which would make it an object. Only `data` may be meant as one.
+     *
+     * @param array<string, mixed> $arguments
+     * @return array<string, mixed>
+     */
+    public static function fields(array $arguments): array
+    {
+        foreach ($arguments as $name => $value) {
+            if ($name !== 'data' && is_array($value) && !array_filter(array_keys($value), is_string(...))) {
+                $arguments[$name] = array_values($value);
+            }
+        }
+        return self::withoutNulls($arguments);
+    }
+
     /** Turns times, and names such as UUID objects, into strings. */
     private static function withText(mixed $value): mixed
     {
