@@ -182,7 +182,7 @@ class CartCalls:
         # The cart's id has been used, so this is only a question: are these the lines it held?
         result = yield from self._send_and_note(self.id, self.lines, plan_hold(self.lines, []))
         if is_undecided(result):
-            self.state.update(new_state())
+            self.state.update({"held": [], "held_by": None, "next_edit": 0, "pending": None})
             return [result]
         return []
 
