@@ -28,7 +28,8 @@ require('./producer.js').ask(process.env.REDIS_URL, JSON.parse(process.env.REQUE
   .then((reply) => console.log(JSON.stringify(reply)))"""],
     "producer.php": ["-r", """
 require 'producer.php';
-echo json_encode(ask(getenv('REDIS_URL'), json_decode(getenv('REQUEST'), true)));"""],
+echo json_encode(ask(getenv('REDIS_URL'), json_decode(getenv('REQUEST'), true),
+                     (float) getenv('TIMEOUT_S') ?: TIMEOUT_S));"""],
 }
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("example", INTERPRETERS)]
@@ -142,7 +143,10 @@ def test_the_same_request_again_after_busy(site, example):
     answered, _ = answered_and_pushed()
     with ExitStack() as cleanup:
         with site.locked("conf"):
-            process = cleanup.enter_context(launch(example, site.redis.port))
+            # By default, the PHP one gives up just as `busy` comes.
+            process = cleanup.enter_context(launch(
+                example, site.redis.port, request={"id": "again", "event": "conf", "user": "Zoë"},
+                TIMEOUT_S=str(PATIENCE_S)))
             wait_until(lambda: answered_and_pushed()[0] > answered, "busy")
             _, pushed = answered_and_pushed()
             wait_until(lambda: answered_and_pushed()[1] > pushed or process.poll() is not None,
