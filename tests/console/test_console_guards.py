@@ -168,18 +168,27 @@ def test_an_oversized_request_is_refused_before_its_body(console, header, status
         assert client.recv(12).decode() == f"HTTP/1.1 {status}"
 
 
+def is_dropped(client):
+    try:
+        client.sendall(b"x")
+        return False
+    except OSError:
+        return True
+
+
 @pytest.mark.slow
 def test_slow_requests_hold_up_nobody_and_are_dropped(console):
-    def is_dropped(client):
-        try:
-            client.sendall(b"x")
-            return False
-        except OSError:
-            return True
-
     with ExitStack() as stack:
         clients = [stack.enter_context(connect(console, "GET / HTTP/1.1\r\nSlow: "))
                    for _ in range(200)]
         assert console.get("status")["queue"]["daemon"]
         assert not is_dropped(clients[-1])
         wait_until(lambda: all([is_dropped(client) for client in clients]), "all to be dropped")
+
+
+@pytest.mark.slow
+def test_a_stranger_who_reads_no_answer_is_dropped_too(console):
+    more_than_buffers_hold = "GET /style.css HTTP/1.1\r\nHost: localhost\r\n\r\n" * 1000
+    with connect(console, more_than_buffers_hold) as client:
+        # One who has signed in would get a minute.
+        wait_until(lambda: is_dropped(client), "it to be dropped", timeout_s=40)

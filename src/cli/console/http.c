@@ -10,11 +10,12 @@
 #include "cli/console/input.h"
 #include "protocol/json.h"
 
-/* Past this many that have yet to send a whole request, each new client pushes out the oldest. */
+/* A client is awaited until it has sent a whole request, and a stranger also until it has read the
+ * answer. Past this many, each new one pushes out the oldest. */
 #define MOST_AWAITED 128U
 #define MAX_CLIENTS (4 * MOST_AWAITED)
 #define REQUEST_DEADLINE_MS (10 * SECOND_MS)
-#define STALLED_SECONDS 60U /* For a client that does not read its answer. */
+#define STALLED_SECONDS 60U /* For a known client that does not read its answer. */
 
 typedef struct Client {
     int socket;
@@ -191,6 +192,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         exchange.body = (Span){buffer_text(&client->body), client->body.length};
         server->handle(&exchange, server->context);
         REQUIRE(exchange.response);
+        set_awaited(server, client, !exchange.may_read_slowly);
     }
     return exchange.response ? send_answer(&exchange) : MHD_YES;
 }

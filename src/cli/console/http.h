@@ -1,5 +1,6 @@
 /* The console's web server. Each connection has a thread, so a handler may block. A request is
- * handled once it has all arrived, and one that is too large or too slow is refused. */
+ * handled once it has all arrived, and one that is too large or too slow is refused. A
+ * stranger must be as quick to read the answer. */
 #pragma once
 
 #include <microhttpd.h>
@@ -16,6 +17,7 @@ typedef struct {
     const char *path;
     Span body;
     Arena arena;
+    bool may_read_slowly; /* The handler sets it for a client that it knows. */
     unsigned status;
     struct MHD_Response *response; /* The handler must set it, and the server frees it. */
 } Exchange;

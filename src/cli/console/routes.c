@@ -12,7 +12,7 @@
 #include "store/browse/registrations.h"
 #include "store/browse/seats.h"
 
-/* No form can send a header, and another site's script would need a leave that is never given. */
+/* No form can send a header, and another site's script would need CORS, which is never allowed. */
 #define OWN_PAGE_HEADER "X-Headcount-Console"
 
 extern const EmbeddedFile PAGE_FILES[];
@@ -170,8 +170,10 @@ void routes_handle(Exchange *exchange, void *context)
     if (exchange->response)
         return;
 
-    bool may_enter = kind == ROUTE_LOGIN || is_for_login_page(path) ||
-                     logins_has(&console->logins, read_token(console, exchange), clock_steady_ms());
+    bool is_signed_in =
+        logins_has(&console->logins, read_token(console, exchange), clock_steady_ms());
+    bool may_enter = is_signed_in || kind == ROUTE_LOGIN || is_for_login_page(path);
+    exchange->may_read_slowly = is_signed_in;
     if (text_equals(path, "/"))
         serve_file(exchange, MHD_HTTP_OK, may_enter ? "index.html" : "login.html");
     else if (!may_enter)
