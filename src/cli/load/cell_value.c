@@ -9,7 +9,7 @@
 
 #define LIST_SEPARATORS ",;\n"
 
-/* 12 000, 1.000.000 and 12,00 each mean one number. */
+/* 12 000, 1.000.000, 12,00 and Magento's 12,0000 each mean one number. */
 static const char *without_grouping(Arena *arena, const char *cell)
 {
     char *plain = arena_copy_text(arena, cell);
@@ -17,7 +17,7 @@ static const char *without_grouping(Arena *arena, const char *cell)
     size_t last_digits = 0;
     while (last_digits < length && isdigit((uint8_t)plain[length - 1 - last_digits]))
         last_digits++;
-    if (last_digits < 3 && last_digits < length && strchr(".,", plain[length - 1 - last_digits]))
+    if (last_digits != 3 && last_digits < length && strchr(".,", plain[length - 1 - last_digits]))
         plain[length - 1 - last_digits] = '\0';
     char *to = plain;
     for (const char *from = plain; *from; from++)

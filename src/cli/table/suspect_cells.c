@@ -21,7 +21,7 @@ static const struct {
                          REG_ICASE},
     [SUSPECT_SUMMARY] = {"^((grand |sub)?totals?|sum)([: ].*)?$", REG_ICASE},
     [SUSPECT_ONE_GROUP] = {"^[-+]?[0-9]{1,3}[.,][0-9]{3}$"},
-    [SUSPECT_WHOLE_NUMBER] = {"^[-+]?([0-9]+([.,]00?)?|" GROUPED(",", "\\.") "|" GROUPED(
+    [SUSPECT_WHOLE_NUMBER] = {"^[-+]?([0-9]+([.,](00?|0{4,}))?|" GROUPED(",", "\\.") "|" GROUPED(
         "\\.", ",") "|" GROUPED("( |'|\u2019|\u00A0|\u202F)", "[.,]") ")$"},
     [SUSPECT_LOCAL_DATE] = {"^[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{2}"},
     [SUSPECT_DAY_NUMBER] = {"^[0-9]{5}([.,][0-9]+)?$"},

@@ -63,6 +63,16 @@ def test_a_shops_export_loads_once_with_the_documented_command(site, name, expec
     assert stock(site) == expected | {sold: expected[sold] - 1}
 
 
+def test_four_decimals_are_read_after_a_comma_too():
+    def counts(*cells):
+        return "event;on_shelf\n" + "".join(f"e{n};{cell}\n" for n, cell in enumerate(cells))
+
+    assert first_request(counts("100,0000", "7.0000", "0,0000"), "op=restock") == first_request(
+        counts(100, 7, 0), "op=restock")
+    assert sorted(faults(dry_run(counts("100,000", "7,5000", "1000,000"), "op=restock"))) == [
+        2, 3, 4]
+
+
 def test_a_count_of_the_shelf_includes_what_is_sold_and_not_shipped(site):
     site.start()
     ask, mug = site.producer.ask, "mug/Red@Berlin"
