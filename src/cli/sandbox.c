@@ -33,10 +33,11 @@ static void print_invitation(const Sandbox *sandbox)
            "  export REDIS_URL=%s\n"
            "  headcount send --config %s op=set_event event=gig capacity=100\n"
            "  headcount status --config %s\n"
+           "  headcount console --config %s\n"
            "  mariadb --no-defaults -S %s -u headcount headcount\n\n"
            "Here, \"advance SECONDS\" moves the clock and \"reset\" empties everything.\n"
            "Ctrl-C stops the sandbox and deletes its data.\n",
-           sandbox->redis_url, sandbox->config.path, sandbox->config.path,
+           sandbox->redis_url, sandbox->config.path, sandbox->config.path, sandbox->config.path,
            sandbox->config.database.socket);
 }
 

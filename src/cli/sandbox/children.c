@@ -11,7 +11,6 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <uv.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -130,17 +129,12 @@ static bool watch(Children *children, struct pollfd input, int timeout_ms, bool 
     return true;
 }
 
-static int64_t steady_ms(void)
-{
-    return (int64_t)(uv_hrtime() / 1000000);
-}
-
 bool children_wait_until(Children *children, WaitCondition *is_over, void *context,
                          const char *what, Problem *problem)
 {
-    int64_t start_ms = steady_ms();
+    int64_t start_ms = clock_steady_ms();
     for (Problem cause = {""}; !is_over(context, &cause);) {
-        int64_t waited_ms = steady_ms() - start_ms;
+        int64_t waited_ms = clock_steady_ms() - start_ms;
         if (waited_ms > PATIENCE_MS)
             return problem_set(problem, "gave up waiting for %s%s%s", what, *cause.text ? ": " : "",
                                cause.text);
