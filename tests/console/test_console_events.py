@@ -190,20 +190,23 @@ def test_restocking_and_the_changes_that_it_makes(browser, visit, producer):
 def test_a_change_that_is_sent_again_after_a_reload_takes_effect_once(
         browser, visit, producer, console, console_site):
     def restock():
-        visit("event", event, "supply")
         browser.click("Restock")
         browser.type("How many", 5)
         browser.click("Record it")
 
     event = producer.new_event(capacity=10)
+    visit("event", event, "supply")
     with console_site.locked(event):
         restock()
         console.wait_for_log(f"sending restock .*{event}")
-        restock()
-        console.wait_for_log(f"sending restock .*{event}", count=2)
-    browser.see("The stock is updated")
-    producer.wait_drained()
+        browser.driver.get("about:blank")
+    visit("event", event, "supply")
+    browser.see("Confirmed 0 of 15")
+    restock()
+    browser.see("it was done only once", "#toast")
     assert settings_of(producer, event)["capacity"] == 15
+    restock()
+    browser.see("Confirmed 0 of 20")
 
 
 @slow

@@ -93,5 +93,5 @@ def test_a_read_only_console_offers_no_change(browser, site):
         browser.open(console.url + address("event", "gig", "supply"))
         browser.see("Read-only", "#health")
         assert "Restock" not in browser.text(".card:last-child > header")
-        browser.click("Open the door")
+        browser.click("Check people in")
         browser.see("checks nobody in")

@@ -5,7 +5,9 @@ import json
 import pytest
 from selenium.webdriver import ActionChains
 
-from harness import unique, wait_until
+from harness import Clock, Site, unique, wait_until
+from harness.browser import address
+from harness.console import PASSWORD, Console
 
 pytestmark = pytest.mark.slow
 
@@ -63,18 +65,41 @@ def test_a_registration_from_its_hold_to_its_end(browser, visit, producer):
 
 def test_seats_are_moved_and_given_back(browser, visit, producer):
     event = producer.new_event(seats=True)
-    producer.ask(op="add_seats", event=event, row="A", labels=list("12345"))
-    producer.ask(id="r1", event=event, seats=["A-1", "A-2"])
+    producer.ask(op="add_seats", event=event, row="Box, A", labels=list("12345"))
+    producer.ask(id="r1", event=event, seats=["Box, A-1", "Box, A-2"])
     visit("event", event, "registration", "r1")
     browser.click("Change")
-    browser.type("Seats", "A-4, A-5")
+    browser.type("Seats", "Box, A-4\nBox, A-5")
     browser.submit("Save")
-    browser.see("Seats A-4 A-5")
+    browser.see("Seats Box, A-4 Box, A-5")
     browser.click("Cancel")
     browser.click("Only some")
-    browser.click("A-4")
+    browser.click("Box, A-4")
     browser.submit("Cancel the places")
-    assert read(producer, event)["seats"] == ["A-5"]
+    assert read(producer, event)["seats"] == ["Box, A-5"]
+
+
+def test_a_hold_that_runs_out_under_the_form_is_confirmed_late(browser, frozen_database,
+                                                               redis_server):
+    with Site(frozen_database, redis_server) as site:
+        site.migrate()
+        clock = Clock(site)
+        event = site.producer.new_event(capacity=1)
+        site.producer.ask(op="hold", id="r1", event=event, seconds=60)
+        with Console(site.settings) as console:
+            browser.open(console.url + address("event", event, "registration", "r1"))
+            browser.click("Confirm")
+        # A console's connections would keep the old time.
+        clock.advance(60)
+        with Console(site.settings, port=console.port):
+            browser.type("Password", f"{PASSWORD}\n")
+            browser.miss("Sign in again")
+            browser.click("Confirm")
+            browser.see("This hold has just run out", "dialog")
+            browser.click("Go back")
+            browser.click("Confirm")
+            browser.submit("Confirm")
+        assert read(site.producer, event)["status"] == "confirmed"
 
 
 @pytest.mark.parametrize("meanwhile", [

@@ -1,6 +1,6 @@
 // Calls to the server. Paths are relative, so the console works under any folder of a proxy.
 
-import { openDialog } from './dialog.js';
+import { openDialog, toast } from './dialog.js';
 import { query } from './format.js';
 import { Refusal, refusalOf, sentence } from './refusals.js';
 
@@ -107,6 +107,10 @@ export async function send(request) {
   sessionStorage.removeItem(UNANSWERED);
   dispatchEvent(new Event(CHANGED));
   if (reply.message) throw refusalOf(reply, text.includes('"only_if":'));
+  // The user may have meant a second one, such as another delivery of the same size.
+  if (isRetry && reply.replayed) {
+    toast('Your earlier try had worked, so it was done only once.', 'warn');
+  }
   return reply;
 }
 

@@ -93,7 +93,7 @@ addEventListener('hashchange', () => {
 find('#sign-out').onclick = () => call('logout', {}).then(() => {
   sessionStorage.clear();
   location.reload();
-}, (error) => toast(reasonOf(error), true));
+}, (error) => toast(reasonOf(error), 'bad'));
 
 await watchHealth();
 show();

@@ -40,13 +40,12 @@ export class Values {
 }
 
 let lastId = 0;
-let toastTimer = 0;
 
-/** @param {string} text @param {boolean} isBad */
-export function toast(text, isBad = false) {
-  find('#toast').replaceChildren(h('p', { class: isBad ? 'bad' : 'good' }, text));
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => find('#toast').replaceChildren(), isBad ? 12000 : 5000);
+/** @param {string} text @param {'good' | 'warn' | 'bad'} tone */
+export function toast(text, tone = 'good') {
+  const element = h('p', { class: tone }, text);
+  find('#toast').append(element);
+  setTimeout(() => element.remove(), tone === 'good' ? 5000 : 12000);
 }
 
 /** @param {Field} field @param {string} type @param {[string, string]} choice */
@@ -125,7 +124,7 @@ export function openDialog(form) {
       if (news) toast(news);
     } catch (error) {
       if (dialog.open) refusal.textContent = describeRefusal(element, fields, error);
-      else toast(reasonOf(error), true);
+      else toast(reasonOf(error), 'bad');
     }
     button.ariaBusy = null;
   };

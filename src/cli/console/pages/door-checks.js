@@ -127,7 +127,7 @@ export async function scan({ name: event, codes }, text, asked) {
   return {
     tone: 'info',
     title: found.length === 1 ? 'Is this them?' : 'Which one?',
-    lines: [found.length > MOST_CHOICES && 'There are more. Type more of the name.'],
+    lines: [found.length > MOST_CHOICES && 'Not listed? Try a fuller name.'],
     choices: found.slice(0, MOST_CHOICES),
   };
 }

@@ -76,7 +76,7 @@ export async function registrationsTab(eventPage) {
   const extra = current().seats ? 'seat' : current().codes ? 'code' : 'detail';
   return h('section', { class: 'card' },
     h('div', { class: 'tools' },
-      searchBox(page, `Search by person, name or ${extra}`, refresh),
+      searchBox(page, `Search by person, registration or ${extra}`, refresh),
       filter(page, 'status', 'State', STATE_FILTERS, refresh),
       options.length > 0 &&
         filter(page, 'option', 'Option', [['', 'Every option'], ...options], refresh)),

@@ -66,7 +66,7 @@ function drawTop(event, shownPath) {
   const tabs = TABS.filter((tab) => tab.path === shownPath || (tab.applies?.(event) ?? true));
   return [
     heading(link('Events'), event.name, saleState(event),
-      h('a', { class: 'button', href: address('event', event.name, 'door') }, 'Open the door'),
+      h('a', { class: 'button', href: address('event', event.name, 'door') }, 'Check people in'),
       downloadButton('Download the roster', `download/roster${query({ event: event.name })}`)),
     drawCounts(event),
     h('nav', { class: 'tabs', 'aria-label': 'This event' }, tabs.map(({ path, label }) => h('a', {

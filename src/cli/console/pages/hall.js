@@ -96,5 +96,5 @@ export async function hallTab(eventPage) {
       h('button', { 'aria-label': 'Zoom out', onclick: () => map.zoom(1 / 1.5) }, '−'),
       h('button', { 'aria-label': 'Zoom in', onclick: () => map.zoom(1.5) }, '+'),
       changeButton('Add seats', () => addSeats(current()))),
-    picked.element, map.element, legend.element);
+    picked.element, legend.element, map.element);
 }

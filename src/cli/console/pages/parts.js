@@ -55,7 +55,7 @@ export function changeButton(text, onclick, style = '') {
  * @param {string} text @param {() => Promise<string | void>} act @param {string} style */
 export function actingButton(text, act, style = '') {
   return changeButton(text, () => act().then(
-    (news) => news && toast(news), (error) => toast(reasonOf(error), true)), style);
+    (news) => news && toast(news), (error) => toast(reasonOf(error), 'bad')), style);
 }
 
 /** @param {string} text @param {string} href */

@@ -46,11 +46,14 @@ const WORDS = {
   too_late: () => 'That took too long, so nothing was changed. Try again.',
 };
 
+/** @param {Reply} reply */
+const whyGuardFailed = (reply) => (reply.state === 'expired' ? 'This hold has just run out'
+  : 'This registration has just been changed by someone else');
+
 /** @param {Reply} reply @param {boolean} wasGuarded Whether its request had `only_if`. */
 export function refusalOf(reply, wasGuarded) {
   const words = wasGuarded && reply.status === 'wrong_state'
-    ? 'This registration has just been changed by someone else, so nothing was done. ' +
-      'Look at it again first.'
+    ? `${whyGuardFailed(reply)}, so nothing was done. Go back and look at it again first.`
     : WORDS[reply.status]?.(reply);
   return new Refusal(words || sentence(reply.message ?? ''), { field: reply.field, reply });
 }

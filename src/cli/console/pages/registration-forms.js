@@ -80,12 +80,15 @@ function readData(text) {
   }
 }
 
+/** One to a line, since a seat's name may have a comma in it. @param {Registration} seen */
+const seatLines = (seen) => seen.seats.map(({ name }) => name).join('\n');
+
 /** @param {Registration} seen @param {Values} values */
 function alterations(seen, values) {
   const had = names(seen.options);
   const options = values.all('options');
-  const seats = values.text('seats').split(',').map((seat) => seat.trim()).filter(Boolean);
-  const hasOtherSeats = seats.length > 0 && String(seats) !== String(seen.seats.map((s) => s.name));
+  const seats = values.text('seats').split('\n').map((seat) => seat.trim()).filter(Boolean);
+  const hasOtherSeats = seats.length > 0 && values.text('seats') !== seatLines(seen);
   const quantity = Number(values.text('quantity'));
   return {
     ...(hasOtherSeats && { seats }),
@@ -104,8 +107,9 @@ export function change(seen, event) {
     fields: [
       quantityField('Places', seen.quantity),
       seen.seats.length > 0 && {
-        name: 'seats', label: 'Seats', value: seen.seats.map(({ name }) => name).join(', '),
-        hint: 'Separate them with commas. To get the best free ones, change only the places.',
+        name: 'seats', label: 'Seats', type: 'textarea', value: seatLines(seen),
+        attributes: { spellcheck: 'false', rows: 3 },
+        hint: 'Put one on each line. To get the best free ones, change only the places.',
       },
       event.options.length > 0 && {
         name: 'options', label: 'Options', type: 'checkboxes', value: names(seen.options),

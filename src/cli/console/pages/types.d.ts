@@ -160,6 +160,7 @@ interface Reply {
   redeemed_at?: string;
   added?: number;
   duplicates?: number;
+  replayed?: boolean;
 }
 
 /** One showing of a page. */
