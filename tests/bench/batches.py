@@ -20,12 +20,13 @@ def with_ordered_ids(rush: Rush) -> Rush:
                                for start, ask in zip(times, rush.asks)])
 
 
-def batches_round(stage: Stage, rush: Rush, size: int, clients: Optional[int] = None) -> Timing:
+def batches_round(stage: Stage, rush: Rush, size: int, clients: Optional[int] = None,
+                  **settings: object) -> Timing:
     """A burst, or with `clients` that many which each wait for one batch's reply at a time."""
     requests = list(requests_of(rush))
     batches = [{"id": random_name(), "op": "batch", "requests": requests[first:first + size]}
                for first in range(0, len(requests), size)]
-    with stage.running_site() as site:
+    with stage.running_site(**settings) as site:
         open_events(site, rush)
         result = stage.generator.run(
             producers(site, batches, clients) if clients else burst(site, batches))

@@ -50,7 +50,7 @@ def parse_arguments() -> argparse.Namespace:
         default=os.environ.get("HEADCOUNT_BINARY", str(ROOT / "build/headcount")),
         help="default: $HEADCOUNT_BINARY, or build/headcount")
     add("--baseline", type=program, metavar="FILE",
-        help="the build to compare with (default: version 1.0.0, built once from git into .run)")
+        help="the build to compare with (default: version 2.0.0, built once from git into .run)")
     add("--generator", type=program, metavar="FILE",
         default=os.environ.get("HEADCOUNT_BENCH_BINARY", str(ROOT / "build/headcount-bench")),
         help="default: $HEADCOUNT_BENCH_BINARY, or build/headcount-bench")

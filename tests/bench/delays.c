@@ -1,20 +1,24 @@
-/* Preloaded into the database server, to give it a production disk and network. Each connection
- * has its own thread there, so a sleep delays only that one, and costs no processor time. */
+/* Preloaded into the database server, to slow down its disk, its network or its statements by the
+ * times in $BENCH_SYNC_NS, $BENCH_ROUND_TRIP_NS and $BENCH_BYTE_NS. Each connection has its own
+ * thread there, so a sleep delays only that one, and costs no processor time. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
-enum {
-    SYNC_NS = 1000 * 1000,
-    ROUND_TRIP_NS = 500 * 1000,
-    SECOND_NS = 1000 * 1000 * 1000,
-};
+enum { SECOND_NS = 1000 * 1000 * 1000 };
 
 /* Whether the next bytes that arrive start a new round trip. */
 static _Thread_local bool has_answered;
+
+static long delay_ns(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value ? strtol(value, NULL, 10) : 0;
+}
 
 static struct timespec from_now(long duration_ns)
 {
@@ -35,7 +39,7 @@ static void sleep_until(struct timespec end)
 /* The real sync counts toward the time. */
 static int sync_slowly(const char *name, int file)
 {
-    struct timespec end = from_now(SYNC_NS);
+    struct timespec end = from_now(delay_ns("BENCH_SYNC_NS"));
     int (*real)(int) = dlsym(RTLD_NEXT, name);
     int result = real(file);
     sleep_until(end);
@@ -62,10 +66,14 @@ ssize_t send(int socket, const void *bytes, size_t length, int flags)
 ssize_t recv(int socket, void *bytes, size_t length, int flags)
 {
     ssize_t received = recvfrom(socket, bytes, length, flags, NULL, NULL);
-    if (received > 0 && has_answered) {
-        has_answered = false;
-        sleep_until(from_now(ROUND_TRIP_NS));
-    }
+    if (received <= 0)
+        return received;
+    long total_ns = received * delay_ns("BENCH_BYTE_NS");
+    if (has_answered)
+        total_ns += delay_ns("BENCH_ROUND_TRIP_NS");
+    has_answered = false;
+    if (total_ns)
+        sleep_until(from_now(total_ns));
     return received;
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -15,6 +15,7 @@ from .rush import Rush, Shape
 from .stage import Stage, running_binary
 
 HEADCOUNT = "headcount"
+BASELINE = "2.0.0"
 ONE_EVENT = Shape()
 MOST_SWEEP_ROUNDS = 3
 
@@ -53,11 +54,22 @@ class Run:
 
     @cached_property
     def baseline(self) -> str:
-        return str(self._baseline or release_binary("1.0.0"))
+        return str(self._baseline or release_binary(BASELINE))
 
-    def baseline_burst(self) -> Timing:
-        with running_binary(self.baseline):
-            return self.burst().play()
+    def with_baseline(self, play: Callable[[], Timing], is_short: bool = False) -> list[Figure]:
+        """Our figure, and the baseline's for the same work."""
+        def play_baseline() -> Timing:
+            with running_binary(self.baseline):
+                return play()
+
+        stage = self.stage.with_short_rounds() if is_short else self.stage
+        return stage.take_turns(play, play_baseline)
+
+    def beside_baseline(self, work: str, play: Callable[[], Timing], must: float,
+                        aim: float) -> Target:
+        figure, old = self.with_baseline(play)
+        return Target(work, figure, f"version {BASELINE}'s rate ({old.rate:,.0f})",
+                      figure.rate / old.rate, "×", must, aim)
 
     def crowd(self, play: Callable[[Stage, Rush, int], Timing], clients: int,
               size: int) -> Contender:

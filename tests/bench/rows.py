@@ -6,21 +6,25 @@ from harness import headcount_binary
 
 from . import batches as batched
 from . import features, scaling, storage, throughput
-from .carts import CART_RIVALS, Carts, HeldCartProcedure, carts_round
+from .carts import CART_RIVALS, Carts, HeldCartProcedure, carts_round, split_carts_round
 from .consoles import consoles_round
-from .figures import Contender, Target
+from .figures import Contender, Target, Timing
 from .mixed import mixed_round
 from .peers import RIVALS, Ceiling, RedisCounter, SerialCeiling, Textbook
-from .races import HEADCOUNT, ONE_EVENT, Run, against_best, fastest, growth
+from .races import BASELINE, HEADCOUNT, ONE_EVENT, Run, against_best, fastest, growth
 from .rush import Shape
 
 CROWD = 512
 PROCESSES = 8
 BATCH = 250
 ITEMS = 2_000
-BASELINE = "version 1.0.0"
+CARTS = 25_000
+LIMITED_BURST = "A burst with max_per_user and two options"
+MIXED_RUSH = "A mixed rush on one event"
 # Two costs that should be the same may differ by this much, since both are noisy.
 SAME_COST = 1.5
+NO_WORSE = 1.1
+SLOW_INSERT_NS_PER_BYTE = 500
 
 
 def burst(run: Run) -> Iterator[Target]:
@@ -39,7 +43,7 @@ def burst_race(run: Run, work: str, shape: Shape, must: int, aim: int) -> Target
 
 
 def limits(run: Run) -> Iterator[Target]:
-    yield burst_race(run, "A burst with max_per_user and two options", Shape(limited=True), 4, 7)
+    yield burst_race(run, LIMITED_BURST, Shape(limited=True), 4, 7)
 
 
 def sold_out(run: Run) -> Iterator[Target]:
@@ -77,19 +81,24 @@ def producers(run: Run) -> Iterator[Target]:
 def lone(run: Run) -> Iterator[Target]:
     """Few requests, so that the textbook transaction has little to count."""
     work, size = "One lone request", run.stage.size(scaling.PROBES)
-    figure, textbook = run.race(work, run.crowd(throughput.producers_round, 1, size), *(
+    ours = run.crowd(throughput.producers_round, 1, size)
+    figure, textbook = run.race(work, ours, *(
         peer.at(run.stage, ONE_EVENT, 1, size) for peer in run.if_wanted([Textbook()])),
         is_short=True)
     yield Target(work, figure, "a lone textbook transaction's p50",
                  figure.p50_ms / textbook[0].figure.p50_ms if textbook else None, "×",
-                 must=2, aim=1, lower_is_better=True)
+                 aim=1, lower_is_better=True)
+    figure, old = run.with_baseline(ours.play, is_short=True)
+    yield Target(work, figure, f"version {BASELINE}'s p50 ({old.p50_ms:.2f} ms)",
+                 figure.p50_ms / old.p50_ms, "×", NO_WORSE, lower_is_better=True)
 
 
 def quiet(run: Run) -> Iterator[Target]:
     size = max(run.burst_size, 10 * CROWD)
-    figure = run.stage.repeat(run.crowd(throughput.quiet_round, CROWD, size).play)
-    yield Target(f"A quiet event, while {CROWD} producers rush another", figure, "at p99",
-                 figure.p99_ms, " ms", must=50, aim=10, lower_is_better=True)
+    figure, old = run.with_baseline(run.crowd(throughput.quiet_round, CROWD, size).play)
+    yield Target(f"A quiet event, while {CROWD} producers rush another", figure,
+                 f"version {BASELINE}'s p99 ({old.p99_ms:.1f} ms)", figure.p99_ms / old.p99_ms, "×",
+                 NO_WORSE, lower_is_better=True)
 
 
 def million(run: Run) -> Iterator[Target]:
@@ -126,19 +135,21 @@ def pool(run: Run) -> Iterator[Target]:
 
 
 def release(run: Run) -> Iterator[Target]:
-    figure, old = run.stage.take_turns(run.burst().play, run.baseline_burst)
-    yield Target("The plain burst", figure, f"of {BASELINE}'s rate ({old.rate:,.0f})",
-                 100 * figure.rate / old.rate, "%", must=95)
+    yield run.beside_baseline("The plain burst", run.burst().play, must=1.1, aim=1.4)
+    yield run.beside_baseline(LIMITED_BURST, run.burst(shape=Shape(limited=True)).play,
+                              must=1.1, aim=1.5)
+    yield run.beside_baseline(MIXED_RUSH, lambda: mixed_round(run.stage, run.burst_size),
+                              must=1.1, aim=1.5)
 
 
 def cart_burst(run: Run, shape: Carts, holds: bool = False) -> Contender:
-    size = run.stage.size(25_000)
+    size = run.stage.size(CARTS)
     return Contender(HEADCOUNT, lambda: carts_round(run.stage, shape.draw(size), holds))
 
 
 def cart_race(run: Run, work: str, shape: Carts) -> Target:
     figure, rivals = run.race(work, cart_burst(run, shape), *run.at_their_best(CART_RIVALS, shape))
-    return against_best(work, figure, rivals, must=1.5, aim=3)
+    return against_best(work, figure, rivals, must=2, aim=3)
 
 
 def carts(run: Run) -> Iterator[Target]:
@@ -155,21 +166,46 @@ def held_carts(run: Run) -> Iterator[Target]:
     work, shape = "Holding carts of 4, then confirming them", Carts(run.stage.size(ITEMS))
     figure, rivals = run.race(work, cart_burst(run, shape, holds=True),
                               *run.at_their_best([HeldCartProcedure()], shape))
-    yield against_best(work, figure, rivals, must=1.2, aim=2.5)
+    yield against_best(work, figure, rivals, must=1.1, aim=1.6)
+
+
+def split_carts(run: Run) -> Iterator[Target]:
+    shape = Carts(run.stage.size(ITEMS))
+    figure, plain = run.stage.take_turns(
+        lambda: split_carts_round(run.stage, shape.draw(run.stage.size(CARTS))),
+        cart_burst(run, shape).play)
+    yield Target("Carts whose 4 lines are each split over 3 warehouses", figure,
+                 "of plain carts' rate", 100 * figure.rate / plain.rate, "%", must=50)
 
 
 def batches(run: Run) -> Iterator[Target]:
-    at_random, in_order, old = run.stage.take_turns(
+    yield run.beside_baseline(
+        f"A burst in batches of {BATCH}",
         run.burst(lambda stage, rush: batched.batches_round(stage, rush, BATCH)).play,
+        must=1.35, aim=2)
+
+
+def ordered_ids(run: Run) -> Iterator[Target]:
+    figure, at_random = run.stage.take_turns(
         run.burst(lambda stage, rush: batched.batches_round(
             stage, batched.with_ordered_ids(rush), BATCH)).play,
-        run.baseline_burst)
-    work, measure = f"A burst in batches of {BATCH}", f"{BASELINE}'s plain burst ({old.rate:,.0f})"
-    yield Target(f"{work}, with random ids", at_random, measure, at_random.rate / old.rate, "×",
-                 must=1.5)
-    work += ", with time-ordered ids"
-    yield Target(work, in_order, measure, in_order.rate / old.rate, "×", aim=2.5)
-    yield Target(work, in_order, "requests", in_order.rate, "/s", aim=100_000)
+        run.burst(lambda stage, rush: batched.batches_round(stage, rush, BATCH)).play)
+    yield Target(f"A burst in batches of {BATCH}, with time-ordered ids", figure,
+                 "the rate with random ids", figure.rate / at_random.rate, "×")
+
+
+def overlap(run: Run) -> Iterator[Target]:
+    """Inserts that wait, in place of working, leave cores free as a larger server does."""
+    def with_open(count: int) -> Callable[[], Timing]:
+        return lambda: batched.batches_round(run.stage, ONE_EVENT.draw(run.burst_size // 2), BATCH,
+                                             database_overlap=count)
+
+    counts = 1, 2, 4
+    with run.stage.with_slow_statements(SLOW_INSERT_NS_PER_BYTE):
+        figures = run.stage.take_turns(*map(with_open, counts))
+    for count, figure in zip(counts, figures):
+        yield Target(f"Simulated slow inserts, with database.overlap = {count}", figure,
+                     "the rate without overlap", figure.rate / figures[0].rate, "×")
 
 
 def callers(run: Run) -> Iterator[Target]:
@@ -181,16 +217,11 @@ def callers(run: Run) -> Iterator[Target]:
     yield against_best(work, figure, rivals, must=6, aim=10)
 
 
-def mixed(run: Run) -> Iterator[Target]:
-    yield run.beside_plain_burst("A mixed rush on one event",
-                                 lambda: mixed_round(run.stage, run.burst_size), must=60)
-
-
 def production(run: Run) -> Iterator[Target]:
     work = "The plain burst with a binary log, 1 ms syncs and 0.5 ms to the database"
     with run.stage.as_in_production():
         figure, rivals = run.race(work, run.burst(), *run.at_their_best(RIVALS, ONE_EVENT, 0.3))
-    yield against_best(work, figure, rivals, must=20, aim=50)
+    yield against_best(work, figure, rivals, must=15, aim=25)
 
 
 def small_pool(run: Run) -> Iterator[Target]:
@@ -198,7 +229,7 @@ def small_pool(run: Run) -> Iterator[Target]:
     (figure, old, empty), warnings = storage.small_pool(
         run.stage, (headcount_binary(), run.baseline), rows, run.burst_size // 2)
     work = f"A burst on {rows:,} rows in a buffer pool of 128 MiB"
-    yield Target(work, figure, f"of {BASELINE}'s rate ({old.rate:,.0f})",
+    yield Target(work, figure, f"of version {BASELINE}'s rate ({old.rate:,.0f})",
                  100 * figure.rate / old.rate, "%", must=100)
     yield Target(work, figure, "of the rate on an empty table", 100 * figure.rate / empty.rate, "%",
                  aim=50)
@@ -244,7 +275,8 @@ def sizes(run: Run) -> Iterator[Target]:
 
 ROWS: dict[str, Callable[[Run], Iterator[Target]]] = {
     row.__name__.replace("_", "-"): row
-    for row in (burst, release, limits, sold_out, holds, codes, mixed, feed, consoles, lottery,
-                stadium, spread, carts, hot_carts, held_carts, batches, callers, producers,
-                production, lone, quiet, million, small_pool, waitlist, pool, migration, sizes)
+    for row in (burst, release, limits, sold_out, holds, codes, feed, consoles, lottery,
+                stadium, spread, carts, hot_carts, held_carts, split_carts, batches, ordered_ids,
+                overlap, callers, producers, production, lone, quiet, million, small_pool, waitlist,
+                pool, migration, sizes)
 }

@@ -4,10 +4,10 @@ import os
 import subprocess
 import tempfile
 import time
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Callable, Iterator, Optional
+from typing import Callable, Iterator
 
 from harness import Database, RedisServer, Site
 
@@ -70,29 +70,44 @@ class Stage:
             yield first, second
 
     @contextmanager
-    def restarted_with(self, *options: str, library: Optional[Path] = None) -> Iterator[None]:
-        """The database has these options too until the block ends, and `library` preloaded."""
+    def restarted_with(self, *options: str, **delays_ns: int) -> Iterator[None]:
+        """The database has these options too until the block ends, and these of delays.c."""
         usual = self.database.options
         self.database.options = [*usual, *options]
         try:
-            with variable("LD_PRELOAD", str(library or "")):
+            with ExitStack() as variables:
+                if delays_ns:
+                    variables.enter_context(
+                        variable("LD_PRELOAD", str(self.generator.delays_library)))
+                for name, delay_ns in delays_ns.items():
+                    variables.enter_context(variable(f"BENCH_{name.upper()}", str(delay_ns)))
                 self.database.restart()
             yield
         finally:
             self.database.options = usual
             self.database.restart()
 
+    def require_delay(self, statement: str, least_ns: int) -> None:
+        with self.database.connect() as connection, connection.cursor() as cursor:
+            for _ in range(20):
+                started_ns = time.monotonic_ns()
+                cursor.execute(statement)
+                if time.monotonic_ns() - started_ns < least_ns:
+                    raise RuntimeError(f"{self.generator.delays_library} delays nothing")
+
     @contextmanager
     def as_in_production(self) -> Iterator[None]:
         """With a binary log, 1 ms for each sync, and 0.5 ms for each round trip."""
         with self.restarted_with("--log-bin=binlog", "--sync-binlog=1", "--server-id=1",
-                                 library=self.generator.delays_library):
-            with self.database.connect() as connection:
-                started_s = time.monotonic()
-                for _ in range(100):
-                    connection.ping()
-                if time.monotonic() - started_s < 100 * 0.0005:
-                    raise RuntimeError(f"{self.generator.delays_library} delays nothing")
+                                 sync_ns=1_000_000, round_trip_ns=500_000):
+            self.require_delay("DO 0", 500_000)
+            yield
+
+    @contextmanager
+    def with_slow_statements(self, byte_ns: int) -> Iterator[None]:
+        """A statement waits in proportion to its bytes, and so to the rows that it writes."""
+        with self.restarted_with(byte_ns=byte_ns):
+            self.require_delay(f"DO '{'x' * 10_000}'", 10_000 * byte_ns)
             yield
 
 
