@@ -1,5 +1,6 @@
 #include "store/load.h"
 
+#include "base/json_text.h"
 #include "base/map.h"
 #include "store/rows.h"
 #include "store/sql/bulk.h"
@@ -11,6 +12,9 @@
 #define MOST_SELECTS 100
 
 #define MOST_ROW_VALUES 32
+
+/* From this many texts, MariaDB finds their rows for two fifths less by a join than by a list. */
+#define LEAST_JOINED_TEXTS 32
 
 /* The needs of one kind. Each row of their results starts with a number that leads to a need: its
  * event's id, or else its index. */
@@ -37,8 +41,9 @@ static void on_row(void *context, char **values)
     if (shape->after_reading)
         shape->after_reading(arena, load->row);
     need_deliver(load->context,
-                 query->pick == PICK_EACH || query->pick == PICK_KEY ? load->needs.items[number]
-                                          : *map_number_slot(&load->needs_by_event, arena, number),
+                 query->pick == PICK_EACH || query->pick == PICK_KEY
+                     ? load->needs.items[number]
+                     : *map_number_slot(&load->needs_by_event, arena, number),
                  load->row);
 }
 
@@ -74,13 +79,18 @@ static void add_filled_in(Buffer *sql, const char *text, const Load *load, const
     buffer_add(sql, text);
 }
 
-/* From the comma after the first column, up to the condition. */
-static void add_columns_and_source(Buffer *sql, const Query *query)
+/* From the comma after the first column. */
+static void add_columns(Buffer *sql, const Query *query)
 {
     for (size_t i = 0; i < query->shape->count; i++)
         column_add_selected(sql, &query->shape->columns[i]);
     if (query->extra)
         column_add_selected(sql, query->extra);
+}
+
+static void add_columns_and_source(Buffer *sql, const Query *query)
+{
+    add_columns(sql, query);
     buffer_format(sql, " FROM %s WHERE ", query->from);
 }
 
@@ -171,24 +181,77 @@ static void load_by_key_alone(Statements *statements, Load *load)
     }
 }
 
-static void load_together(Statements *statements, Load *load)
+static void load_together(Statements *statements, Load *load, const char *rest)
+{
+    Buffer head = {0};
+    buffer_add(&head, "SELECT t.event_id");
+    add_columns_and_source(&head, load->query);
+    (load->query->pick == PICK_EVENT ? load_by_event : load_by_key)(statements, load, &head, rest);
+    buffer_free(&head);
+}
+
+/* One row of the JSON array, which is inside an SQL string. */
+static void add_wanted_row(Buffer *sql, const Need *need, Buffer *scratch)
+{
+    buffer_clear(scratch);
+    json_add_string(scratch, need->text);
+    sql_add(sql, "[?n,", need->event->id);
+    sql_add_escaped(sql, buffer_text(scratch));
+    buffer_add_char(sql, ']');
+}
+
+static void load_by_joining(Statements *statements, Load *load, const char *rest)
 {
     const Query *query = load->query;
+    bool is_by_event = query->pick == PICK_TEXT;
+    Buffer head = {0};
+    buffer_add(&head, is_by_event ? "SELECT t.event_id" : "SELECT 0");
+    add_columns(&head, query);
+    buffer_add(&head, " FROM JSON_TABLE('[");
+    const char *tail = arena_format(
+        &load->context->arena,
+        "]','$[*]' COLUMNS(wanted_event BIGINT PATH '$[0]',"
+        "wanted_text VARCHAR(400) COLLATE utf8mb4_nopad_bin PATH '$[1]')) wanted "
+        "STRAIGHT_JOIN %s WHERE t.%s=wanted_text%s%s",
+        query->from, query->key, is_by_event ? " AND t.event_id=wanted_event" : "", rest);
+    Bulk bulk = {statements, buffer_text(&head), tail, on_row, load};
+    int (*compare)(const void *, const void *) = is_by_event ? compare_keys : compare_texts;
+    list_sort(&load->needs, compare);
+    EACH (const Need, need, load->needs)
+        if (!need_index || compare(&need, &load->needs.items[need_index - 1]) != 0)
+            add_wanted_row(bulk_next(&bulk), need, &load->context->scratch);
+    bulk_end(&bulk);
+    buffer_free(&head);
+}
+
+static void index_by_event(Load *load)
+{
     EACH (Need, need, load->needs) {
         void **slot =
             map_number_slot(&load->needs_by_event, &load->context->arena, need->event->id);
         load->event_count += !*slot;
         *slot = need;
     }
-    Buffer head = {0};
+}
+
+static void load_kind(Statements *statements, Load *load)
+{
+    const Query *query = load->query;
+    if (query->pick == PICK_EACH) {
+        load_each(statements, load);
+        return;
+    }
+    index_by_event(load);
     Buffer rest = {0};
-    buffer_add(&head, "SELECT t.event_id");
-    add_columns_and_source(&head, query);
     buffer_add_char(&rest, ' ');
     add_filled_in(&rest, query->rest ? query->rest : "", load, load->needs.items[0]);
-    (query->pick == PICK_EVENT ? load_by_event : load_by_key)(statements, load, &head,
-                                                              buffer_text(&rest));
-    buffer_free(&head);
+    bool picks_texts = query->pick == PICK_TEXT || query->pick == PICK_KEY;
+    if (picks_texts && statements->is_mariadb && load->needs.count >= LEAST_JOINED_TEXTS)
+        load_by_joining(statements, load, buffer_text(&rest));
+    else if (query->pick == PICK_KEY)
+        load_by_key_alone(statements, load);
+    else
+        load_together(statements, load, buffer_text(&rest));
     buffer_free(&rest);
 }
 
@@ -203,11 +266,6 @@ void load_needs(Statements *statements, Context *context, NeedKind first, NeedKi
             continue;
         Load *load = ARENA_NEW(&context->arena, Load);
         *load = (Load){context, query_of(kind), needs[kind]};
-        if (load->query->pick == PICK_EACH)
-            load_each(statements, load);
-        else if (load->query->pick == PICK_KEY)
-            load_by_key_alone(statements, load);
-        else
-            load_together(statements, load);
+        load_kind(statements, load);
     }
 }

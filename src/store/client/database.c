@@ -334,6 +334,7 @@ static void fill_slot(Database *database, const Session *session)
         (Slot){.database = database,
                .statements.one_per_packet = session->is_galera,
                .statements.takes_arrays = !session->is_galera && arrays_are_offered(session->mysql),
+               .statements.is_mariadb = mariadb_connection(session->mysql),
                .idle_since_ms = uv_now(database->loop),
                .generation = database->generation};
     slot->connection = connection_adopt(database->loop, session->mysql, on_statements_done, slot);

@@ -29,6 +29,7 @@ typedef struct {
     /* What the server needs and allows. statements_clear() keeps these. */
     bool one_per_packet; /* Galera needs it: see Session. */
     bool takes_arrays;
+    bool is_mariadb;
 } Statements;
 
 /* `on_row` is NULL for a statement that gives no rows. */

@@ -5,6 +5,15 @@
 
 #include "rules/limits.h"
 
+void sql_add_escaped(Buffer *sql, const char *text)
+{
+    for (const char *quote; (quote = strchr(text, '\'')); text = quote + 1) {
+        buffer_add_bytes(sql, text, (size_t)(quote - text));
+        buffer_add(sql, "''");
+    }
+    buffer_add(sql, text);
+}
+
 void sql_add_text(Buffer *sql, const char *text)
 {
     if (!text) {
@@ -12,11 +21,7 @@ void sql_add_text(Buffer *sql, const char *text)
         return;
     }
     buffer_add_char(sql, '\'');
-    for (const char *quote; (quote = strchr(text, '\'')); text = quote + 1) {
-        buffer_add_bytes(sql, text, (size_t)(quote - text));
-        buffer_add(sql, "''");
-    }
-    buffer_add(sql, text);
+    sql_add_escaped(sql, text);
     buffer_add_char(sql, '\'');
 }
 

@@ -16,6 +16,9 @@
 /* A number, or NULL for NONE. */
 void sql_add_optional(Buffer *sql, int64_t number);
 
+/* The inside of a string. */
+void sql_add_escaped(Buffer *sql, const char *text);
+
 /* A quoted string, or NULL. */
 void sql_add_text(Buffer *sql, const char *text);
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from contract import Event, expect, statuses
+from costs import ask_in_batches
 from faults.proxy import Fault, Proxy
 from faults.rush import Rush
 from faults.sites import site_on
@@ -88,3 +89,21 @@ def test_a_connection_can_fail_in_the_middle(site, kind, fault):
         trap = proxy.spoil(fault, lambda message: message.kind == kind)
         rush.push(2 * SIZE).expect_first(site, SIZE)
         assert trap.sprung.is_set() == site.database.is_mariadb
+
+
+@pytest.mark.parametrize("event_count", [1, 20])
+def test_many_awkward_names_are_each_found(site, event_count):
+    site.start()
+    events = [Event(site.producer, capacity="unlimited", max_per_user=1, case_sensitive=True)
+              for _ in range(event_count)]
+    names = ["null", "true", "1", "1.0", "x" * 255, "x" * 254, "🎟" * 63, "a", "A", "á", "a b"]
+    names += [f"{n}{mark}" for n in range(5) for mark in ("'", '"', "\\", "\\u0041", "]", "%", "?")]
+    asks = [{"event": event.name, "user": name} for event in events for name in names]
+    for event in events:
+        ask_in_batches(site.producer, [event.request(id=name, user=name) for name in names])
+
+    look_ups = [{"op": "get_registration", "event": ask["event"], "registration": ask["user"]}
+                for ask in asks]
+    assert [reply.get("user") for reply in ask_in_batches(site.producer, look_ups)] == (
+        event_count * names)
+    assert set(statuses(ask_in_batches(site.producer, asks))) == {"user_limit"}
