@@ -65,7 +65,8 @@ static uint32_t add_statement(const TableWriter *writer, List writes, ColumnSet 
     uint32_t count = 0;
     for (size_t bytes = 0; count < writes.count && bytes < STATEMENT_BYTES; count++) {
         const Write *write = writes.items[count];
-        columns |= row_unusual_columns(write->row, shape);
+        columns |= updated && writer->table->is_locked ? first_columns(writer->table->key_count)
+                                                       : row_unusual_columns(write->row, shape);
         bytes += row_bytes(write->row, shape, columns);
     }
     writes.count = count;

@@ -8,5 +8,6 @@
 void insert_rows(const TableWriter *writer, List writes);
 
 /* Where a row exists, it takes the `updated` columns instead. That is how one statement gives rows
- * different values. Each row is whole and true, so it would be right even if it did not exist. */
+ * different values. Each row is whole and true, so it would be right even if it did not exist.
+ * Only a locked row, which must exist, goes without its other columns. */
 void insert_or_update_rows(const TableWriter *writer, List writes, ColumnSet updated);

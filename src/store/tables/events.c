@@ -60,4 +60,4 @@ _Static_assert(sizeof(EventRow) <= COUNT_OF(COLUMNS) * sizeof(int64_t), "every m
 
 static const Shape SHAPE = {ARRAY(COLUMNS)};
 
-const Table EVENTS_TABLE = {"headcount_events", &SHAPE, 1, .event_column = "id"};
+const Table EVENTS_TABLE = {"headcount_events", &SHAPE, 1, .event_column = "id", .is_locked = true};
