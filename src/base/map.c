@@ -1,58 +1,91 @@
+/* Open addressing, because a batch's keys are seldom in the processor's cache. Here a look-up of a
+ * new key reads one line of it, where a table of chains reads three or more. */
 #include "base/map.h"
 
+#include <stdbool.h>
 #include <string.h>
 #include <xxhash.h>
 
-#define HASH_FUNCTION(key, length, hash) ((hash) = (unsigned)XXH3_64bits(key, length))
-#define uthash_malloc(size) arena_alloc(arena, size)
-#define uthash_free(memory, size) ((void)0)
-#include <uthash.h>
-
 /* Most of a batch's maps hold a few keys of one event. */
-#undef HASH_INITIAL_NUM_BUCKETS
-#undef HASH_INITIAL_NUM_BUCKETS_LOG2
-#define HASH_INITIAL_NUM_BUCKETS 4U
-#define HASH_INITIAL_NUM_BUCKETS_LOG2 2U
+#define FIRST_CAPACITY 4U
 
-/* Each entry of a chain is a cache miss, so grow before chains reach the usual 10. */
-#undef HASH_BKT_CAPACITY_THRESH
-#define HASH_BKT_CAPACITY_THRESH 6U
+/* The top bits of a hash. */
+#define IS_USED (UINT64_C(1) << 63)
+#define IS_TEXT (UINT64_C(1) << 62)
 
 typedef struct MapEntry {
+    uint64_t hash;
+    union {
+        const char *text;
+        int64_t number;
+    };
     void *value;
-    UT_hash_handle hh;
 } MapEntry;
+
+static MapEntry key_of_text(const char *text)
+{
+    return (MapEntry){XXH3_64bits(text, strlen(text)) | IS_TEXT | IS_USED, .text = text};
+}
+
+static MapEntry key_of_number(int64_t number)
+{
+    return (MapEntry){(XXH3_64bits(&number, sizeof number) & ~IS_TEXT) | IS_USED, .number = number};
+}
+
+static bool has_key(const MapEntry *entry, const MapEntry *key)
+{
+    return entry->hash == key->hash && (entry->number == key->number ||
+                                        (key->hash & IS_TEXT && !strcmp(entry->text, key->text)));
+}
+
+/* The key's entry, or the empty one where it would go. */
+static MapEntry *find(const Map *map, const MapEntry *key)
+{
+    for (uint64_t place = key->hash;; place++) {
+        MapEntry *entry = &map->entries[place & (map->capacity - 1)];
+        if (!entry->hash || has_key(entry, key))
+            return entry;
+    }
+}
+
+static void grow(Map *map, Arena *arena)
+{
+    Map old = *map;
+    map->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
+    map->entries = ARENA_ARRAY(arena, MapEntry, map->capacity);
+    for (uint32_t i = 0; i < old.capacity; i++)
+        if (old.entries[i].hash)
+            *find(map, &old.entries[i]) = old.entries[i];
+}
+
+static void **slot_of(Map *map, Arena *arena, MapEntry key)
+{
+    MapEntry *entry = map->capacity ? find(map, &key) : NULL;
+    if (entry && entry->hash)
+        return &entry->value;
+    if (!entry || map->count == map->capacity / 4 * 3) {
+        grow(map, arena);
+        entry = find(map, &key);
+    }
+    map->count++;
+    *entry = key;
+    return &entry->value;
+}
 
 void *map_get(const Map *map, const char *key)
 {
-    MapEntry *entry;
-    HASH_FIND_STR(map->entries, key, entry);
-    return entry ? entry->value : NULL;
+    if (!map->count)
+        return NULL;
+    MapEntry wanted = key_of_text(key);
+    return find(map, &wanted)->value;
 }
 
 void **map_slot(Map *map, Arena *arena, const char *key)
 {
-    unsigned length = (unsigned)strlen(key);
-    unsigned hash;
-    MapEntry *entry;
-    HASH_VALUE(key, length, hash);
-    HASH_FIND_BYHASHVALUE(hh, map->entries, key, length, hash, entry);
-    if (!entry) {
-        entry = ARENA_NEW(arena, MapEntry);
-        HASH_ADD_KEYPTR_BYHASHVALUE(hh, map->entries, key, length, hash, entry);
-    }
-    return &entry->value;
+    return slot_of(map, arena, key_of_text(key));
 }
 
 void **map_number_slot(Map *map, Arena *arena, int64_t key)
 {
-    MapEntry *entry;
-    HASH_FIND(hh, map->entries, &key, sizeof key, entry);
-    if (!entry) {
-        int64_t *kept = ARENA_NEW(arena, int64_t);
-        *kept = key;
-        entry = ARENA_NEW(arena, MapEntry);
-        HASH_ADD_KEYPTR(hh, map->entries, kept, sizeof key, entry);
-    }
-    return &entry->value;
+    return slot_of(map, arena, key_of_number(key));
 }
