@@ -75,13 +75,8 @@ typedef enum {
     NEED_TAKEN_SEATS,  /* TakenSeatRow */
     NEED_STRAY_SEATS,  /* TakenSeatRow: those whose registration has no places. */
 
-    /* After the writes: a row if a new registration has a record's name, and the reverse. */
-    NEED_REGISTRATION_COLLISION, /* SumsRow: among the registrations `from` to `to`. */
-    NEED_RECORD_COLLISION,       /* SumsRow: among the records that are forgotten at `number`. */
     NEED_KIND_COUNT
 } NeedKind;
-
-#define FIRST_NEED_AFTER_WRITES NEED_REGISTRATION_COLLISION
 
 typedef struct {
     int64_t sums[4];

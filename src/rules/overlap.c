@@ -16,9 +16,7 @@ _Static_assert(NEED_KIND_COUNT <= 64, "a kind of need is a bit");
      NEED(USER_LIVE_PAGE))
 
 /* Options are loaded only for an event that is in no earlier batch. */
-#define EARLY_NEEDS                                                               \
-    (NEEDS_BY_ID | NEEDS_BY_USER | NEED(OPTIONS) | NEED(REGISTRATION_COLLISION) | \
-     NEED(RECORD_COLLISION))
+#define EARLY_NEEDS (NEEDS_BY_ID | NEEDS_BY_USER | NEED(OPTIONS))
 
 static bool is_new(const Event *event)
 {

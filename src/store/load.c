@@ -255,13 +255,12 @@ static void load_kind(Statements *statements, Load *load)
     buffer_free(&rest);
 }
 
-void load_needs(Statements *statements, Context *context, NeedKind first, NeedKind end)
+void load_needs(Statements *statements, Context *context)
 {
     List needs[NEED_KIND_COUNT] = {0};
     EACH (Need, need, context->needs)
-        if (need->kind >= first && need->kind < end)
-            list_append(&needs[need->kind], &context->arena, need);
-    for (NeedKind kind = first; kind < end; kind++) {
+        list_append(&needs[need->kind], &context->arena, need);
+    for (NeedKind kind = 0; kind < NEED_KIND_COUNT; kind++) {
         if (!needs[kind].count)
             continue;
         Load *load = ARENA_NEW(&context->arena, Load);

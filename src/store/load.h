@@ -4,6 +4,6 @@
 #include "rules/needs.h"
 #include "store/sql/statements.h"
 
-/* Adds statements for the context's needs of the kinds from `first` up to, but not including,
- * `end`. Their rows are delivered as the statements run. It may add none. */
-void load_needs(Statements *statements, Context *context, NeedKind first, NeedKind end);
+/* Adds statements for the context's needs, if it has any. Their rows are delivered as the
+ * statements run. */
+void load_needs(Statements *statements, Context *context);

@@ -37,9 +37,8 @@ static void commit(Transaction *transaction, Statements *statements)
 static void write_and_check_ids(Transaction *transaction, Statements *statements, uint64_t tables)
 {
     Context *context = &transaction->batch.context;
-    load_needs(statements, context, 0, FIRST_NEED_AFTER_WRITES);
+    load_needs(statements, context);
     write_rows(statements, context, tables);
-    load_needs(statements, context, FIRST_NEED_AFTER_WRITES, NEED_KIND_COUNT);
     transaction->written_tables = tables;
 }
 
@@ -172,7 +171,7 @@ static void load(Transaction *transaction, Statements *statements)
         lock_before(transaction, load);
         return;
     }
-    load_needs(statements, &transaction->batch.context, 0, NEED_KIND_COUNT);
+    load_needs(statements, &transaction->batch.context);
     transaction->step = decide_batch;
 }
 

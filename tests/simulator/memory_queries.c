@@ -147,24 +147,6 @@ static void give_code(const Answer *answer, CodeRow code)
     }
 }
 
-/* The store asks this after the writes. Here they are still to be made. */
-static void give_collisions(const Answer *answer)
-{
-    bool of_records = answer->need->kind == NEED_RECORD_COLLISION;
-    EACH (const Write, write, answer->context->writes) {
-        if (write->event != answer->need->event || write->kind != WRITE_INSERT ||
-            write->table != (of_records ? TABLE_RECORDS : TABLE_REGISTRATIONS))
-            continue;
-        const RecordRow *record =
-            of_records ? write->row : &(RecordRow){((const RegistrationRow *)write->row)->name};
-        bool collides = !of_records && stored_event_find(answer->event, TABLE_RECORDS, record);
-        EACH (const RegistrationRow, r, answer->event->tables[TABLE_REGISTRATIONS])
-            collides |= of_records && record->forget_ms == answer->need->number &&
-                        strcmp(r->name, record->id) == 0;
-        give_if(collides, answer, &(SumsRow){0});
-    }
-}
-
 static bool is_stray(const Answer *answer, const OwnerRow *owner)
 {
     EACH (const PersonalCopyRow, copy, answer->event->tables[TABLE_PERSONAL_COPIES])
@@ -325,9 +307,6 @@ void memory_store_answer(const MemoryStore *store, Context *context, Need *need)
         return;
     if (need->kind == NEED_NAMES)
         give_names(&answer);
-
-    else if (need->kind >= FIRST_NEED_AFTER_WRITES)
-        give_collisions(&answer);
     else
         give_from_source(&answer);
 }

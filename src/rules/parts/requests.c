@@ -12,9 +12,6 @@
 #define FILTER_BITS 62
 #define FULL_FILTER_BITS ((INT64_C(1) << FILTER_BITS) - 1)
 
-/* From this many ids, one join checks all of an event's for less than asking for each. */
-#define MANY_IDS 32
-
 typedef struct {
     const RecordRow *record;
     const Need *need;
@@ -229,41 +226,26 @@ void requests_receive_collision(Context *context, const Need *need, const void *
     context->assumed_wrongly = true;
 }
 
-/* The unique key of the table that an id went into catches a repeat there, so this checks only the
- * other table. It asks for the id itself, or returns a kind of need that checks all of the event's
- * ids at once. NEED_KIND_COUNT means that nothing more is to be asked. */
-static NeedKind check_id(Context *context, Event *event, const char *id, bool may_join)
+/* The unique key of the table that an id went into catches a repeat there, so this asks only about
+ * the other table. */
+static void check_id(Context *context, Event *event, const char *id)
 {
     const Registration *registration = registrations_find(event, id);
     const RecordRow *record = requests_find_record(event, id);
     context->assumed_wrongly |=
         (registration && registration->row.seq <= event->stored->last_seq) ||
         (record && (registration || !record->is_new));
-    bool asks_records = !record && requests_may_have(event, id, TABLE_RECORDS);
-    bool asks_registrations = !registration && requests_may_have(event, id, TABLE_REGISTRATIONS);
-    if (asks_registrations && may_join && record && record->forget_ms != NONE)
-        return NEED_RECORD_COLLISION;
-    if (asks_registrations)
+    if (!registration && requests_may_have(event, id, TABLE_REGISTRATIONS))
         need_add(context, (Need){NEED_REGISTRATION, .event = event,
                                  .receive = requests_receive_collision, .text = id});
-    if (asks_records && may_join && registration)
-        return NEED_REGISTRATION_COLLISION;
-    if (asks_records)
+    if (!record && requests_may_have(event, id, TABLE_RECORDS))
         need_add(context, (Need){NEED_RECORD, .event = event, .receive = requests_receive_collision,
                                  .text = id});
-    return NEED_KIND_COUNT;
 }
 
 void requests_check_collisions(Context *context, Event *event)
 {
     List ids = event->records ? event->records->assumed_ids : (List){0};
-    bool are_needed[NEED_KIND_COUNT + 1] = {false};
     EACH (const char, id, ids)
-        are_needed[check_id(context, event, id, ids.count >= MANY_IDS)] = true;
-    for (NeedKind kind = NEED_REGISTRATION_COLLISION; kind <= NEED_RECORD_COLLISION; kind++)
-        if (are_needed[kind])
-            need_add(context,
-                     (Need){kind, .event = event, .receive = requests_receive_collision,
-                            .number = forget_ms(context), .from = event->stored->last_seq + 1,
-                            .to = event->row.last_seq, .limit = 1});
+        check_id(context, event, id);
 }

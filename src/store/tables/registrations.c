@@ -59,7 +59,6 @@ static const Column COUNT_COLUMNS[] = {
 
 const Shape REGISTRATION_SHAPE = {ARRAY(COLUMNS)};
 const Shape ROW_COUNT_SHAPE = {&(const Column){"COUNT(*)", 0, NUMBER, EXPRESSION}, 1};
-const Shape ANY_ROW_SHAPE = {&(const Column){"1", 0, NUMBER, EXPRESSION}, 1};
 static const Shape ARCHIVED_SHAPE = {ARRAY(ARCHIVED_COLUMNS)};
 static const Shape ENTRY_SHAPE = {ARRAY(ENTRY_COLUMNS)};
 static const Shape COUNT_SHAPE = {ARRAY(COUNT_COLUMNS)};
@@ -88,10 +87,6 @@ static const Query QUERIES[] = {
      .rest = "AND" IS_LIVE " GROUP BY event_id," ALIKE},
     {NEED_COUNTS_PAGE, &COUNT_SHAPE, FROM BY_KEY, PICK_EACH,
      .rest = IN_RANGE " AND" IS_LIVE " GROUP BY " ALIKE},
-    {NEED_REGISTRATION_COLLISION, &ANY_ROW_SHAPE,
-     FROM BY_KEY " STRAIGHT_JOIN headcount_requests q" BY_KEY
-                 " ON q.event_id=t.event_id AND q.id=t.name",
-     PICK_EACH, .rest = "t.event_id=:event AND seq BETWEEN :from AND :to LIMIT 1"},
 };
 
 const Table REGISTRATIONS_TABLE = {"headcount_registrations", &REGISTRATION_SHAPE, 1,

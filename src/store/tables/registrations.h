@@ -5,9 +5,8 @@
 
 extern const Shape REGISTRATION_SHAPE;
 
-/* A SumsRow whose first sum is the number of rows, and one that only says that there is a row. */
+/* A SumsRow whose first sum is the number of rows. */
 extern const Shape ROW_COUNT_SHAPE;
-extern const Shape ANY_ROW_SHAPE;
 
 #define IS_LIVE " state IN ('confirmed','held','waiting','entered')"
 

@@ -61,10 +61,6 @@ static const Query RECORD_QUERIES[] = {
      .rest = "forget_ms IS NULL AND event_id=:event AND id>:text ORDER BY forget_ms,event_id,id "
              "LIMIT :limit"},
     {NEED_RECORD, &RECORD_SHAPE, "headcount_requests t" BY_KEY, PICK_TEXT, "id"},
-    {NEED_RECORD_COLLISION, &ANY_ROW_SHAPE,
-     "headcount_requests t" INDEX("by_age") " STRAIGHT_JOIN headcount_registrations r" INDEX(
-         "by_name") " ON r.event_id=t.event_id AND r.name=t.id",
-     PICK_EACH, .rest = "forget_ms=:number AND t.event_id=:event LIMIT 1"},
 };
 
 const Table RECORDS_TABLE = {
