@@ -21,7 +21,7 @@ endforeach()
 
 set(HEADCOUNT_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, redis and pymysql")
 add_test(NAME integration
-         COMMAND ${HEADCOUNT_PYTHON} -m pytest -q --numprocesses=2 -p no:cacheprovider tests
+         COMMAND ${HEADCOUNT_PYTHON} -m pytest -q --numprocesses=3 -p no:cacheprovider tests
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(integration PROPERTIES
                      ENVIRONMENT HEADCOUNT_BINARY=$<TARGET_FILE:headcount>
