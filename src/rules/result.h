@@ -30,11 +30,11 @@ static inline bool result_is(Result result, Status status)
 }
 
 /* Goes on if the check passed. Otherwise the check's result is that of the whole function. */
-#define PASS_OR_RETURN(check)            \
-    do {                                 \
-        Result checked = (check);        \
-        if (checked.outcome != PASSED)   \
-            return checked;              \
+#define PASS_OR_RETURN(check)          \
+    do {                               \
+        Result checked = (check);      \
+        if (checked.outcome != PASSED) \
+            return checked;            \
     } while (0)
 
 /* With a message it is a refusal, and with NULL a success. */

@@ -13,7 +13,8 @@ static void next_statements(Task *task, Statements *statements)
     if (raise->step == 0) {
         statements_add(statements, "BEGIN");
         sql_add(&statements->sql,
-                "INSERT INTO headcount_queue_epochs VALUES (?s,1) ON DUPLICATE KEY UPDATE epoch=epoch+1",
+                "INSERT INTO headcount_queue_epochs VALUES (?s,1) ON DUPLICATE KEY UPDATE "
+                "epoch=epoch+1",
                 raise->queue_id);
         statements_end(statements, NULL, NULL);
         sql_add(&statements->sql, "SELECT epoch FROM headcount_queue_epochs WHERE id=?s",

@@ -9,7 +9,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SECOND_NS = 1000 * 1000 * 1000 };
+enum {
+    SECOND_NS = 1000 * 1000 * 1000
+};
 
 /* Whether the next bytes that arrive start a new round trip. */
 static _Thread_local bool has_answered;

@@ -23,7 +23,7 @@ typedef struct {
     MemoryStore store;
     Buffer histories[EVENT_COUNT]; /* Each event's changes, a line each. */
     Buffer notices[EVENT_COUNT];
-    const char *fault;          /* The first that it has met. */
+    const char *fault; /* The first that it has met. */
 } World;
 
 /* The events are called e0, e1 and so on. */
