@@ -25,7 +25,8 @@ def test_it_archives_what_a_dry_run_counted(clock):
     for arguments, summary, left in [
             ([cap.name], "1 registration {} in 1 event", 9),
             ([], "2 registrations {} in 3 events", 7),
-            (["--sales"], "4 registrations {} in 3 events; sales stay in 1 with codes or seats", 3)]:
+            (["--sales"],
+             "4 registrations {} in 3 events; sales stay in 1 with codes or seats", 3)]:
         for flags, verb in (["--dry-run"], "would be archived"), ([], "archived"):
             done = archive(clock, *arguments, *flags)
             assert (done.returncode, done.stdout, done.stderr) == (
