@@ -18,10 +18,10 @@ def statuses(results):
 
 
 def push_again(site, proxy):
-    """A client that loses its connection pushes again at once."""
+    """A client that loses the connection for its replies pushes again at once. Cutting the one
+    for its pushes as well could leave that push in doubt."""
     queued = site.producer.backlog()
-    wait_until(lambda: "BRPOP" in proxy.kinds)
-    proxy.cut()
+    proxy.spoil(Fault.CUT, lambda message: message.kind == "BRPOP").wait()
     wait_until(lambda: site.producer.backlog() > queued, "a second push")
 
 

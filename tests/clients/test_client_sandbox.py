@@ -34,7 +34,8 @@ class Application:
         elif kind == "phpredis":
             (folder / "vendor").symlink_to(installation / "php/vendor")
         self.env = environment(installation, kind) | {
-            "PATH": f"{programs}:{os.environ['PATH']}", "TMPDIR": str(temporary)}
+            "PATH": f"{programs}:{os.environ['PATH']}", "TMPDIR": str(temporary),
+            "PYTEST_ADDOPTS": ""}
 
     def test(self, source):
         """Runs one test, which must pass and leave no sandbox behind."""
