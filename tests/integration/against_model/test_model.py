@@ -44,6 +44,13 @@ def compare_burst(send, producer, model, requests):
         assert comparable == wanted, f"(daemon, model) {differences} for {json.dumps(request)}"
 
 
+def catch_up(send, producer, model):
+    """Time must not move on before each event has done its own work, such as a draw that was just
+    asked for. A request waits for that."""
+    compare_burst(send, producer, model, [{"id": "look", "op": "get_event", "event": name}
+                                          for name in model.events])
+
+
 def make_a_week_older(site, model):
     """Lets `archive` take all that there is so far. The clock stays, since the model forgets no
     request and the daemon would, at a time of its own."""
@@ -65,12 +72,11 @@ def play(clock, seed, send, rounds, bursts, sizes=BURST_SIZES):
     for _ in range(rounds):
         for _ in range(bursts):
             compare_burst(send, producer, model, (requests.next() for _ in range(choose(sizes))))
+        catch_up(send, producer, model)
         seconds = choose([1, 5, 5, 10, 20, 30])
         clock.advance(seconds, database_connections=choose([1, 2, 8]))
         model.pass_time(seconds)
-        # A sweep may or may not come first. Either way, time must not move on before it has.
-        compare_burst(send, producer, model, [{"id": "look", "op": "get_event", "event": name}
-                                              for name in model.events])
+        catch_up(send, producer, model)
         compare_views(site, model)
         if choose([True, False]):
             make_a_week_older(site, model)

@@ -218,5 +218,4 @@ class Model:
         ids = [id for name, id in self.records if name == event.name]
         for id in ids:
             del self.records[event.name, id]
-        self.old_ids |= {(event.name, id): id == request["id"]
-                         for id in (*ids, *event.registrations)}
+        self.old_ids |= {(event.name, id): id == request["id"] for id in ids}
