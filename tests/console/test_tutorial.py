@@ -45,7 +45,7 @@ class Newcomer:
         venv.create(programs.parent, system_site_packages=True, symlinks=True)
         (programs / "headcount").symlink_to(headcount_binary())
         self.env = environment({"console_listen": f"127.0.0.1:{free_port()}"}) | OFFLINE_PIP | {
-            "PATH": f"{programs}:{os.environ['PATH']}"}
+            "PATH": f"{programs}:{os.environ['PATH']}", "PYTEST_ADDOPTS": ""}
         self.printed = ""
 
     def recall(self, label):
