@@ -57,9 +57,9 @@ static const Column OLD_CART_COLUMNS[] = {
 static const Shape OLD_CART_SHAPE = {ARRAY(OLD_CART_COLUMNS)};
 
 static const Query RECORD_QUERIES[] = {
+    /* The index gives them by id. Asked for that order, MySQL would sort them all for each page. */
     {NEED_OLD_CARTS, &OLD_CART_SHAPE, "headcount_requests t" INDEX("by_age"), PICK_EACH,
-     .rest = "forget_ms IS NULL AND event_id=:event AND id>:text ORDER BY forget_ms,event_id,id "
-             "LIMIT :limit"},
+     .rest = "forget_ms IS NULL AND event_id=:event AND id>:text LIMIT :limit"},
     {NEED_RECORD, &RECORD_SHAPE, "headcount_requests t" BY_KEY, PICK_TEXT, "id"},
 };
 
