@@ -23,8 +23,9 @@ CORE_FILES = ["commands/test_migrate.py", "views_and_streams/test_view_rows.py",
 def run_tests(*arguments, **variables):
     environment = {name: value for name, value in os.environ.items()
                    if not name.startswith("PYTEST_")}
-    print(run(sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments,
-              cwd=ROOT, env=environment | {name: str(path) for name, path in variables.items()}))
+    print(run(sys.executable, "-m", "pytest", "-q", "--numprocesses=2", "-p", "no:cacheprovider",
+              *arguments, cwd=ROOT,
+              env=environment | {name: str(path) for name, path in variables.items()}))
 
 
 def mysql(version):
