@@ -30,8 +30,9 @@ class Work:
         wait_until(answered_and_done, "the work to get on", LONG_WORK_S)
         assert_small(self.daemon)
 
-    def crash_at(self, registration, *requests):
-        """A lock on one row pins the crash to the middle, on a machine of any speed."""
+    def crash_at(self, registration, has_begun, *requests):
+        """A lock on one row pins the crash to the middle, on a machine of any speed. The server
+        counts anyone's waits, so `has_begun` tells whether this one can be ours."""
         database = self.site.database
         with database.connect(self.site.name, autocommit=False) as connection:
             assert connection.cursor().execute("""
@@ -39,7 +40,7 @@ class Work:
                 """, (registration, self.event_id()))
             self.site.producer.push(*requests)
             waits = "Innodb_row_lock_current_waits"
-            self.serve_others_until(lambda: database.status(waits)[waits])
+            self.serve_others_until(lambda: has_begun() and database.status(waits)[waits])
             self.daemon.kill()
         end_lease(self.site)
 
@@ -73,7 +74,7 @@ def test_cancelling_an_event(site, count):
     work = Work(site, capacity=count)
     fill(site, work.event, count)
     request, latecomer = work.event.request("cancel_event"), work.event.request()
-    work.crash_at(f"r{count * 3 // 4}", request, latecomer)
+    work.crash_at(f"r{count * 3 // 4}", lambda: work.tally("confirmed") < count, request, latecomer)
     assert 0 < work.tally("confirmed") < count
 
     work.resume_until(lambda: work.tally("confirmed") == 0)
@@ -88,7 +89,8 @@ def test_deleting_an_event(site, count):
     fill(site, work.event, count)
     rows = f"FROM headcount_registrations WHERE event_id = {work.event_id()}"
     request = work.event.request("delete_event", force=True)
-    work.crash_at(f"r{count * 3 // 4}", request)
+    work.crash_at(f"r{count * 3 // 4}", lambda: not site.query(f"SELECT 1 {rows} AND seq = 1"),
+                  request)
     assert 0 < site.value(f"SELECT COUNT(*) {rows}") < count
     assert site.roster(work.event.name) == {}
 
@@ -113,7 +115,7 @@ def test_archiving(site, count):
     sold = {"confirmed": count * 2 // 5, "redeemed": count * 2 // 5, "available": count * 3 // 5}
     before = expect(work.event.get(), "ok", **sold)
     request = work.event.request("archive", before="2001-01-01T00:00:00Z", sales=True)
-    work.crash_at(f"r{count * 3 // 4 + 1}", request)
+    work.crash_at(f"r{count * 3 // 4 + 1}", lambda: work.tally("archived"), request)
     assert 0 < work.tally("archived") < work.tally("confirmed") == sold["confirmed"]
     site.check()
 
@@ -138,7 +140,8 @@ def test_drawing_a_lottery(site, count):
            entries_digest=sha256("".join(lines).encode()).hexdigest())
 
     newcomer = work.event.request(user="newcomer")
-    work.crash_at(order[count * 3 // 4], work.event.request("draw", seed="42"), newcomer)
+    work.crash_at(order[count * 3 // 4], lambda: work.tally("entered") < count,
+                  work.event.request("draw", seed="42"), newcomer)
     assert 0 < work.tally("entered") < count
 
     work.resume_until(lambda: work.tally("confirmed") == places)
