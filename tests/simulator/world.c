@@ -164,6 +164,7 @@ typedef struct {
     Batch batches[4 * MOST_OVERLAP];
     int first, end;
     bool has_locks;
+    bool has_met_other_writer;
 } Chain;
 
 static bool may_add_follower(const Chain *chain)
@@ -186,12 +187,22 @@ static void add_follower(World *world, Chain *chain, List pending)
 }
 
 /* Another daemon that has the same requests, or finds the same events due. */
-static void let_other_writer_in(World *world, List *pending)
+static void let_other_writer_in(World *world, Chain *chain, List *pending)
 {
+    chain->has_met_other_writer = true;
     Batch batch;
     decide_alone(world, &batch, *pending);
     commit(world, &batch, pending);
     batch_free(&batch);
+}
+
+/* After another writer, a batch may load a row that its copy of the event does not count. Its
+ * follower may then use that row's number, but the versions will have both thrown away. */
+static void work_early(World *world, const Chain *chain, Batch *batch)
+{
+    const char *fault = follower_work_early(&world->store, batch);
+    if (!chain->has_met_other_writer)
+        world->fault = fault;
 }
 
 static void discard_from(Chain *chain, int first)
@@ -227,9 +238,9 @@ static void run_chain(World *world, List *pending)
         else if (sometimes(world, 90) && may_add_follower(&chain))
             add_follower(world, &chain, *pending);
         else if ((any > chain.first || !chain.has_locks) && sometimes(world, 85))
-            world->fault = follower_work_early(&world->store, &chain.batches[any]);
+            work_early(world, &chain, &chain.batches[any]);
         else if (!chain.has_locks && sometimes(world, 20))
-            let_other_writer_in(world, pending);
+            let_other_writer_in(world, &chain, pending);
         else
             advance_first(world, &chain, pending);
     }
