@@ -43,7 +43,7 @@ def erase(event, request):
                 if request.get("cancel") or request.get("withdraw") and r.state != "confirmed":
                     places.end(event, r)
                 elif request.get("withdraw"):
-                    r.wants = None
+                    event.leave_line(r)
     for notice in event.notices:
         notice.erased += fields_to_erase(event, key, notice.fields, notice.key, notice.data_giver)
     return {"erased": len(theirs + passed_on)}
