@@ -56,12 +56,17 @@ static void start_merge(Purge *purge, Statements *statements)
     purge->step = merge_ids;
 }
 
+static void add_page(Buffer *sql, const Purge *purge)
+{
+    sql_add(sql, " WHERE event_id=?n AND seq>?n ORDER BY seq LIMIT ?n", purge->event_id,
+            sql_number(purge->done_to), purge->counts[TABLE_REGISTRATIONS]);
+}
+
 static void move_ids_of_registrations(const Purge *purge, Statements *statements)
 {
     Buffer page = {0};
-    sql_add(&page,
-            " FROM headcount_registrations WHERE event_id=?n AND seq>?n ORDER BY seq LIMIT ?n",
-            purge->event_id, sql_number(purge->done_to), purge->counts[TABLE_REGISTRATIONS]);
+    buffer_add(&page, " FROM headcount_registrations" BY_KEY);
+    add_page(&page, purge);
     sql_add(&statements->sql,
             "INSERT IGNORE INTO headcount_requests (event_id,id,fingerprint,refused,forget_ms)"
             " SELECT event_id,name,fingerprint,FALSE,?n FROM (SELECT event_id,name,fingerprint",
@@ -70,8 +75,9 @@ static void move_ids_of_registrations(const Purge *purge, Statements *statements
     statements_add(statements, ") r WHERE fingerprint>=0");
     cart_count_lower(statements, (RemovedRegistrations){purge->event_id, purge->name,
                                                         buffer_text(&page), purge->forget_ms});
-    buffer_add(&statements->sql, "DELETE");
-    statements_add(statements, buffer_text(&page));
+    buffer_add(&statements->sql, "DELETE FROM headcount_registrations");
+    add_page(&statements->sql, purge);
+    statements_end(statements, NULL, NULL);
     buffer_free(&page);
 }
 
