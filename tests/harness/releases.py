@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-COMMITS = {"1.0.0": "1785ff8", "2.0.0": "46b4c5e"}
+COMMITS = {"1.0.0": "1785ff8", "2.0.0": "46b4c5e", "3.0.0": "6583ac2"}
 ROOT = Path(__file__).resolve().parents[2]
 
 

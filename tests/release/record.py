@@ -10,6 +10,8 @@ import sys
 from pathlib import Path
 from typing import Any, Iterator
 
+import redis
+
 from harness import Database, Json, RedisServer, Site
 from player import PREFIX, Player, fixture_folder
 
@@ -37,11 +39,14 @@ def _anonymous(token: str) -> str:
 
 
 def dump_redis(site: Site) -> Json:
+    """Messages in flight are packed, so a hash's values have one character for each byte."""
     client: Any = site.producer.redis
+    bytewise: Any = redis.Redis(unix_socket_path=str(site.redis.socket), decode_responses=True,
+                                encoding="latin-1")
     readers: dict[str, Any] = {
         "list": lambda key: client.lrange(key, 0, -1),
         "hash": lambda key: {name: _anonymous(value) if name == "daemon" else value
-                             for name, value in client.hgetall(key).items()},
+                             for name, value in bytewise.hgetall(key).items()},
         "string": lambda key: _anonymous(client.get(key)),
         "stream": lambda key: [fields for _, fields in client.xrange(key)],
     }
@@ -57,7 +62,7 @@ def record(player: Player, steps: list[Json], path: Path) -> None:
 def main(format: int) -> None:
     story, folder = importlib.import_module(f"story{format}"), fixture_folder(format)
     folder.mkdir(exist_ok=True)
-    with Database() as database, RedisServer() as redis, Site(database, redis, PREFIX) as site:
+    with Database() as database, RedisServer() as server, Site(database, server, PREFIX) as site:
         site.migrate()
         player = Player(site)
         record(player, story.BEFORE, folder / "before.jsonl")

@@ -1,6 +1,6 @@
 """What was written against a release keeps working, and what was stored with it opens whole.
 
-The folders format1 and format2 each hold a snapshot of both servers, taken when the released daemon
+Each folder formatN holds a snapshot of both servers, taken when the released daemon
 had just been killed, and transcripts of what that daemon did before and after it. record.py made
 them. They are never edited: a difference is a broken promise.
 """
@@ -57,7 +57,8 @@ def load_redis(client, folder):
             case {"list": values}:
                 client.rpush(key, *values)
             case {"hash": fields}:
-                client.hset(key, mapping=fields)
+                client.hset(key, mapping={name: value.encode("latin-1")
+                                          for name, value in fields.items()})
             case {"string": lease}:
                 client.set(key, lease, px=100)
             case {"stream": entries}:
@@ -66,7 +67,7 @@ def load_redis(client, folder):
                     client.xadd(key, fields)
 
 
-@pytest.fixture(params=[1, 2], ids="format{}".format)
+@pytest.fixture(params=[1, 2, 3], ids="format{}".format)
 def folder(request):
     return fixture_folder(request.param)
 
