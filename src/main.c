@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "commands/cli.h"
 
 int main(int argc, char **argv)
 {

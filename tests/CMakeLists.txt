@@ -9,7 +9,7 @@ list(FILTER unit_support EXCLUDE REGEX "/test_[^/]*$")
 foreach(source IN LISTS unit_tests)
     cmake_path(GET source STEM name)
     add_executable(${name} ${source} ${unit_support})
-    target_link_libraries(${name} PRIVATE headcount_cli memory_store PkgConfig::CMOCKA)
+    target_link_libraries(${name} PRIVATE headcount_tools memory_store PkgConfig::CMOCKA)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 

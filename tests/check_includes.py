@@ -11,8 +11,11 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
-# A folder may include itself and those of a lower rank.
-RANKS = {"base": 0, "rules": 1, "protocol": 2, "queue": 3, "store": 3, "worker": 4, "cli": 5}
+# A layer may include itself and those of a lower rank. So the engine includes nothing of the tools.
+ENGINE = [["base"], ["rules"], ["protocol"], ["queue", "store"], ["worker"]]
+TOOLS = [["terminal"], ["producer"], ["reports"], ["admin"], ["files", "console", "sandbox"],
+         ["commands"]]
+RANKS = {layer: rank for rank, layers in enumerate(ENGINE + TOOLS) for layer in layers}
 PURE = {"rules", "protocol"}
 IO_HEADER = re.compile(r"uv\.h|hiredis|mysql|mariadb")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')
@@ -20,28 +23,34 @@ COMMENT_OR_STRING = re.compile(r"""/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'
 VARIABLE = re.compile(r"^(?!static|typedef)\w[\w *]*?(\w+)(?:\[\w*\])* =", re.MULTILINE)
 FUNCTION = re.compile(r"^(?!static)\w[\w *]*?(\w+)\([^;{]*\)\n\{", re.MULTILINE)
 EXTERN = re.compile(r"\bextern\b[^;]*;")
-SERVE_EVERY_KIND = ("waitlist", "lanes", "room", "transition", "recount")
+SERVE_EVERY_KIND = ("line/waitlist", "line/lanes", "places/room", "places/transition",
+                    "places/recount")
 KIND = re.compile(r"seat|code", re.IGNORECASE)
 WORD = re.compile(r"\w+")
 
 
 class Include(NamedTuple):
-    path: Path  # From the root.
+    path: Path  # As an #include would name it.
     line: int
     header: str
+
+
+def included_as(path: Path, root: Path) -> Path:
+    relative = path.relative_to(root)
+    return Path(*relative.parts[1:]) if relative.parts[0] in ("engine", "tools") else relative
 
 
 def includes(root: Path) -> Iterator[Include]:
     for path in sorted(root.glob("*/**/*.[ch]")):
         for number, line in enumerate(path.read_text().splitlines(), 1):
             if match := INCLUDE.match(line):
-                yield Include(path.relative_to(root), number, match[1])
+                yield Include(included_as(path, root), number, match[1])
 
 
 def uses_of_globals(root: Path) -> Iterator[tuple[Path, Path]]:
     """Pairs of modules: one that uses a global, and the one that defines it."""
     sources = [
-        (path.relative_to(root).with_suffix(""), COMMENT_OR_STRING.sub("", path.read_text()))
+        (included_as(path, root).with_suffix(""), COMMENT_OR_STRING.sub("", path.read_text()))
         for path in sorted(root.glob("*/**/*.[ch]"))
     ]
     variables = {name: module for module, code in sources for name in VARIABLE.findall(code)}
@@ -63,7 +72,7 @@ def may_include(layer: str, header: str) -> bool:
 
 def named_kinds(root: Path) -> Iterator[str]:
     for module in SERVE_EVERY_KIND:
-        for path in root / f"rules/parts/{module}.c", root / f"rules/parts/{module}.h":
+        for path in root.glob(f"engine/rules/{module}.[ch]"):
             for number, line in enumerate(path.read_text().splitlines(), 1):
                 if KIND.search(line):
                     yield f"{path}:{number}: {module} may know seats and codes only through kind.h"
@@ -74,12 +83,12 @@ def violations(root: Path) -> Iterator[str]:
     modules: TopologicalSorter[Path] = TopologicalSorter()
     for path, line, header in includes(root):
         if not may_include(path.parts[0], header):
-            yield f"{root / path}:{line}: {path.parts[0]} may not include {header}"
+            yield f"{path}:{line}: {path.parts[0]} may not include {header}"
         if path.with_suffix(".h") != Path(header):
             modules.add(path.with_suffix(""), Path(header).with_suffix(""))
     for module, owner in uses_of_globals(root):
         if not may_include(module.parts[0], str(owner)):
-            yield f"{root / module}: {module.parts[0]} may not use a global of {owner}"
+            yield f"{module}: {module.parts[0]} may not use a global of {owner}"
         modules.add(module, owner)
     try:
         modules.prepare()

@@ -11,7 +11,7 @@ from harness import run_headcount, unique, wait_until
 from harness.console import PASSWORD, Console, change_id
 from harness.waiting import PATIENCE_S
 
-SOURCE = Path(__file__).resolve().parents[2] / "src/cli/console"
+SOURCE = Path(__file__).resolve().parents[2] / "src/tools/console"
 ROUTES = dict(re.findall(r'\{"/([a-z/]+)", (\S+)', (SOURCE / "routes.c").read_text()))
 CHANGES = [path for path, kind in ROUTES.items() if kind == "ROUTE_CHANGE,"]
 
@@ -25,7 +25,7 @@ def capacity(producer, event):
 
 
 def test_all_but_the_sign_in_page_needs_the_password(console):
-    paths = {*ROUTES, *(file.name for file in (SOURCE / "pages").iterdir())} - {"login", "logout"}
+    paths = {*ROUTES, *(file.name for file in (SOURCE.parent / "pages").iterdir())} - {"login", "logout"}
     assert len(CHANGES) == 2 and {"api/events", "download/roster", "app.js"} < paths
     for cookie in None, f"headcount_{console.port}=", console.cookie[:-1] + "x":
         opened = {path for path in paths if console.call(

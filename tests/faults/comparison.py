@@ -6,8 +6,8 @@ from datetime import datetime
 from itertools import zip_longest
 
 from harness import wait_until
-from integration.model.state import Event
-from integration.model.views import views
+from model.state import Event
+from model.views import views
 
 from .feed import read_feed
 

@@ -5,8 +5,8 @@ from collections import Counter
 from copy import copy
 
 from harness import wait_until
-from integration.model import LIVE, TAKING, Model
-from integration.model.steps import leaves
+from model import LIVE, TAKING, Model
+from model.steps import leaves
 
 from .comparison import (compare_feed, compare_notices, compare_views, distinct_notices,
                          wait_for_delivery, without)

@@ -4,7 +4,7 @@ option(HEADCOUNT_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 
 foreach(name IN ITEMS codefile console load request settings)
     add_executable(fuzz_${name} fuzz_${name}.c)
-    target_link_libraries(fuzz_${name} PRIVATE headcount_cli)
+    target_link_libraries(fuzz_${name} PRIVATE headcount_tools)
     if(HEADCOUNT_FUZZ)
         target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     else()

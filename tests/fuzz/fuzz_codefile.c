@@ -1,7 +1,7 @@
 /* Any bytes give a cause or a list of valid codes, and that list survives export and import. */
 #include "base/memory.h"
-#include "cli/codefile.h"
-#include "cli/table/cell.h"
+#include "files/codefile.h"
+#include "files/table/cell.h"
 #include "shared_suspects.h"
 #include "target.h"
 

@@ -1,6 +1,6 @@
 /* Any bytes from a browser are refused, or give a request that the daemon answers on the console's
  * own list, with the op and the id that the console checked. */
-#include "cli/console/input.h"
+#include "console/input.h"
 #include "protocol/member.h"
 #include "protocol/parse.h"
 #include "protocol/scan.h"

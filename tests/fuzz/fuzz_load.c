@@ -3,8 +3,8 @@
  *
  * The input's size picks the flags. Lines at its top that start with "--set " are flags too. */
 #include "base/memory.h"
-#include "cli/load/joined_file.h"
-#include "cli/request_words.h"
+#include "files/load/joined_file.h"
+#include "producer/request_words.h"
 #include "protocol/scan.h"
 #include "shared_suspects.h"
 #include "target.h"

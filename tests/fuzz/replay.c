@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "cli/stream.h"
 #include "target.h"
+#include "terminal/stream.h"
 
 int main(int argc, char **argv)
 {

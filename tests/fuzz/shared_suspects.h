@@ -1,7 +1,7 @@
 /* One set of patterns for all inputs, since compiling them would take most of a fuzzer's time. */
 #pragma once
 
-#include "cli/table/suspect_cells.h"
+#include "files/table/suspect_cells.h"
 
 static inline const Suspects *shared_suspects(void)
 {

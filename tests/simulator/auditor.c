@@ -4,9 +4,9 @@
 
 #include "rules/kinds/codes/codes.h"
 #include "rules/kinds/seats/seats.h"
-#include "rules/parts/lanes.h"
-#include "rules/parts/timers.h"
-#include "rules/parts/users.h"
+#include "rules/line/lanes.h"
+#include "rules/places/timers.h"
+#include "rules/places/users.h"
 
 #define IN(state) (1 << STATE_##state)
 #define TAKING (IN(CONFIRMED) | IN(HELD))

@@ -1,7 +1,7 @@
 #include "follower.h"
 
 #include "rules/overlap.h"
-#include "rules/parts/registrations.h"
+#include "rules/places/registrations.h"
 #include "store/rows.h"
 #include "store/tables/tables.h"
 

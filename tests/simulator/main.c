@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "rules/parts/registrations.h"
+#include "rules/places/registrations.h"
 #include "world.h"
 
 /* 2030-06-01T08:00:00Z */

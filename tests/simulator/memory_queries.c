@@ -2,17 +2,17 @@
 #include "memory_store.h"
 
 #include "base/text.h"
+#include "rules/ids/carts.h"
+#include "rules/ids/deletion.h"
+#include "rules/ids/owners.h"
+#include "rules/ids/requests.h"
 #include "rules/kinds/codes/codes.h"
 #include "rules/kinds/seats/seats.h"
-#include "rules/parts/carts.h"
-#include "rules/parts/deletion.h"
-#include "rules/parts/lanes.h"
-#include "rules/parts/lottery.h"
-#include "rules/parts/owners.h"
-#include "rules/parts/recount.h"
-#include "rules/parts/requests.h"
-#include "rules/parts/timers.h"
-#include "rules/parts/users.h"
+#include "rules/line/lanes.h"
+#include "rules/line/lottery.h"
+#include "rules/places/recount.h"
+#include "rules/places/timers.h"
+#include "rules/places/users.h"
 
 typedef struct {
     Context *context;

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "rules/parts/carts.h"
+#include "rules/ids/carts.h"
 #include "store/rows.h"
 #include "store/tables/tables.h"
 

@@ -6,7 +6,7 @@
 #include "follower.h"
 #include "protocol/render.h"
 #include "rules/overlap.h"
-#include "rules/parts/recount.h"
+#include "rules/places/recount.h"
 
 #define MOST_IDLE_BATCHES 5000
 #define MOST_OVERLAP 4

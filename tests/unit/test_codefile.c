@@ -5,7 +5,7 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
-#include "cli/codefile.h"
+#include "files/codefile.h"
 
 #define FILE_OF(literal)             \
     {                                \

@@ -7,8 +7,8 @@
 
 #include <cmocka.h>
 
-#include "cli/console/input.h"
-#include "cli/console/logins.h"
+#include "console/input.h"
+#include "console/logins.h"
 
 #define PASSWORD "open sesame"
 #define HERE "192.0.2.1"

@@ -54,7 +54,7 @@ def test_the_fields_of_replies_are_those_that_the_source_writes():
     written |= names(r'reply_add_\w+\([^;"]*"(\w+)"', source.glob("rules/**/*.c"))
     declared = names(r'\n    {"(\w+)"', [source / "protocol/reply_fields.c"])
     written = written - {"kept"} | {"id"}  # Only a stored outcome has the first.
-    assert written == declared, "declare each in src/protocol/reply_fields.c"
+    assert written == declared, "declare each in src/engine/protocol/reply_fields.c"
 
 
 def test_the_clients_generated_files_are_current():

@@ -55,12 +55,12 @@ def test_commands_and_flags_in_the_manual_page(flags):
 
 
 def test_statuses():
-    names = re.findall(r"^    STATUS_(\w+),$", read("src/rules/reply.h"), re.M)
+    names = re.findall(r"^    STATUS_(\w+),$", read("src/engine/rules/reply.h"), re.M)
     rows = "".join(re.findall(r"^\|.*?\|", read("docs/protocol.md"), re.M))
     assert names and [name for name in names if f"`{name.lower()}`" not in rows] == []
 
 
 def test_metrics():
-    names = set(re.findall(r'"(headcount_\w+)"', read("src/worker/metrics_text.c")))
+    names = set(re.findall(r'"(headcount_\w+)"', read("src/engine/worker/metrics_text.c")))
     rows = "".join(re.findall(r"^\|.*?\|", read("docs/monitoring.md"), re.M))
     assert names and set(re.findall(r"`(headcount_\w+)", rows)) == names

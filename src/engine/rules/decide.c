@@ -1,0 +1,307 @@
+#include "rules/decide.h"
+
+#include <xxhash.h>
+
+#include "base/text.h"
+#include "rules/changes.h"
+#include "rules/ids/carts.h"
+#include "rules/ids/deletion.h"
+#include "rules/kinds/kind.h"
+#include "rules/operations/operation.h"
+#include "rules/ops/steps.h"
+#include "rules/ops/steps_replay.h"
+
+/* What the ids of a request have been used for before. */
+typedef struct {
+    bool needs_rows;
+    bool is_repeat;
+    const Reply *first_reply; /* NULL if a registration's row is the record. */
+    Reply *conflict;
+} Past;
+
+static bool has_flag(const Request *request, OpFlag flag)
+{
+    return request->rules->flags & flag;
+}
+
+static bool may_create_event(const Request *request)
+{
+    return has_flag(request, OP_MAY_CREATE_EVENT) && !request->rare->never_creates;
+}
+
+/* `step` is the number of the request's own step that the leaf is, or is in. */
+static Reply *from_leaf(const Request *request, const Request *leaf, Reply *reply)
+{
+    EACH (const Request, step, request->steps)
+        if (step->leaf_index <= leaf->leaf_index)
+            reply->step = step->number;
+    return reply;
+}
+
+int64_t decide_fingerprint(Context *context, const BatchItem *item)
+{
+    const char *tag = item->request->rules->fingerprint_tag;
+    bool is_case_sensitive[MAX_STEPS];
+    for (uint32_t i = 0; i < item->request->leaves.count; i++)
+        is_case_sensitive[i] = item->events[i]->row.settings.case_sensitive;
+    Buffer *meaning = &context->scratch;
+    buffer_clear(meaning);
+    if (tag)
+        buffer_add_bytes(meaning, tag, strlen(tag) + 1);
+    steps_add_meaning(meaning, item->request, is_case_sensitive);
+    /* Dropping a bit keeps it clear of NONE. */
+    return (int64_t)(XXH3_64bits(meaning->bytes, meaning->length) >> 1);
+}
+
+static bool need_old_id(Context *context, Event *event, const Request *request)
+{
+    bool may_act = event->presence == EVENT_PRESENT || may_create_event(request) ||
+                   request->op == OP_DELETE_EVENT;
+    return may_act && !has_flag(request, OP_ONLY_READS) &&
+           deletion_need_id(context, event, request->id);
+}
+
+/* A request that a deleted event remembers must not act on a new one of that name. */
+static Result check_events_exist(Context *context, const BatchItem *item)
+{
+    const Request *request = item->request;
+    EACH (const Request, leaf, request->leaves) {
+        Event *event = item->events[leaf_index];
+        if (need_old_id(context, event, request))
+            return needs_rows();
+        OldId old_id = has_flag(request, OP_ONLY_READS)
+                           ? OLD_ID_UNUSED
+                           : deletion_recall_id(context, event, request->id);
+        if (old_id == OLD_ID_DELETED_IT && request->op == OP_DELETE_EVENT) {
+            Reply *reply = reply_new(event, STATUS_OK, NULL);
+            reply->replayed = true;
+            return decided(reply);
+        }
+        const char *bar = old_id == OLD_ID_UNUSED ? NULL : "This request's event has been deleted.";
+        if (event->presence == EVENT_ABSENT && !may_create_event(request))
+            bar = "There is no such event.";
+        if (bar)
+            return decided(from_leaf(request, leaf, reply_new(event, STATUS_UNKNOWN_EVENT, bar)));
+    }
+    return passed();
+}
+
+static bool is_expected_repeat(const BatchItem *item)
+{
+    return item->may_be_repeat || item->has_begun;
+}
+
+static bool looks_up_ids(const Context *context, const BatchItem *item)
+{
+    return !context->assumes_new_ids || is_expected_repeat(item);
+}
+
+static bool need_stored_id(Context *context, Event *event, const char *id)
+{
+    bool needs_rows = requests_may_have(event, id, TABLE_CARTS) && carts_need(context, event, id);
+    return requests_need_stored(context, event, id) || needs_rows;
+}
+
+static bool need_id(Context *context, const BatchItem *item, Event *event, const char *id)
+{
+    if (looks_up_ids(context, item))
+        return need_stored_id(context, event, id);
+    requests_assume_new(event, id);
+    if (requests_may_have(event, id, TABLE_CARTS) && !carts_find(context, event, id))
+        carts_assume_new(context, event, id);
+    return false;
+}
+
+static const RecordRow *find_record(const Context *context, const Event *event, const char *id)
+{
+    const RecordRow *record = requests_find_record(event, id);
+    return record ? record : carts_find(context, event, id);
+}
+
+static void recall_id(Context *context, const BatchItem *item, Event *event, Past *past)
+{
+    const char *id = item->request->id;
+    past->needs_rows |= need_id(context, item, event, id);
+    const RecordRow *record = find_record(context, event, id);
+    const Registration *registration = record ? NULL : registrations_find(event, id);
+    if (!record && !registration)
+        return;
+    past->is_repeat = true;
+    /* Only the record with the refused step's own event shows the user. */
+    if (record && (!past->first_reply || text_equals(record->reply->event, event->row.name)))
+        past->first_reply = record->reply;
+    if (context->cause.fingerprint !=
+        (record ? record->fingerprint : registration->row.fingerprint))
+        past->conflict = steps_reply(item->events, item->request, STATUS_ID_CONFLICT,
+                                     "This id was used for a different request.");
+}
+
+static void recall_step_names(Context *context, const BatchItem *item, Past *past)
+{
+    EACH (const Request, step, item->request->leaves) {
+        if (step == item->request || !op_may_register(step))
+            continue;
+        Event *event = item->events[step_index];
+        if (looks_up_ids(context, item) || requests_may_have_step_names(event, item->request->id))
+            past->needs_rows |= need_id(context, item, event, step->id);
+        if (!past->conflict &&
+            (find_record(context, event, step->id) || registrations_find(event, step->id)))
+            past->conflict = from_leaf(
+                item->request, step,
+                reply_new(event, STATUS_ID_CONFLICT, "This step's name is already taken."));
+    }
+}
+
+static Past recall(Context *context, const BatchItem *item)
+{
+    Past past = {0};
+    for (uint32_t i = 0; i < item->request->leaves.count; i++)
+        recall_id(context, item, item->events[i], &past);
+    if (!past.is_repeat)
+        recall_step_names(context, item, &past);
+    return past;
+}
+
+static Result replay(Context *context, const BatchItem *item, const Reply *first)
+{
+    bool was_refused = first && reply_is_refusal(first);
+    Result result = was_refused ? decided(ARENA_CLONE(&context->arena, *first))
+                                : steps_replay(context, item->events, item->request,
+                                               first ? first->kept_leaves : (Numbers){0});
+    if (result.outcome != DECIDED)
+        return result;
+    result.reply->numbers = first ? first->numbers : NULL;
+    result.reply->replayed = !item->has_begun;
+    return result;
+}
+
+static bool is_late(const Context *context, const Request *request)
+{
+    return request->deadline_ms != NONE && context->now_ms > request->deadline_ms;
+}
+
+static Result decide_afresh(Context *context, const BatchItem *item)
+{
+    if (is_late(context, item->request))
+        return decided(steps_reply(item->events, item->request, STATUS_TOO_LATE,
+                                   "The deadline passed before this was decided."));
+    Result result = steps_decide(context, item->events, item->request);
+    if (result.outcome != DECIDED || reply_is_refusal(result.reply))
+        journal_undo(&context->journal);
+    return result;
+}
+
+static int64_t count_new_registrations(const BatchItem *item)
+{
+    int64_t count = 0;
+    EACH (const Request, step, item->request->leaves)
+        count += op_may_register(step) && registrations_find(item->events[step_index], step->id);
+    return count;
+}
+
+static void remember(Context *context, const BatchItem *item, Reply *reply)
+{
+    uint32_t count = item->request->leaves.count;
+    if (op_has_steps(item->request->rules) && !requests_shows_person(reply)) {
+        reply->kept_leaves = steps_kept_leaves(context, item->request, reply);
+        carts_remember(context, item->events, count, reply, count_new_registrations(item));
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (item->events[i]->presence == EVENT_PRESENT)
+            requests_remember(context, item->events[i], reply);
+}
+
+/* An event's notices go to the queue whose request last changed it. */
+static void claim_changed_events(Context *context, uint32_t first_change)
+{
+    for (uint32_t i = first_change; i < context->changes.count; i++) {
+        EventRow *row = &((const Change *)context->changes.items[i])->event->row;
+        if (!text_equals(row->queue, context->queue))
+            row->queue = context->queue;
+    }
+}
+
+static Result decide_and_remember(Context *context, BatchItem *item)
+{
+    uint32_t first_change = context->changes.count;
+    Result result = decide_afresh(context, item);
+    if (result.outcome != DECIDED || result.reply->status == STATUS_INVALID)
+        return result;
+    claim_changed_events(context, first_change);
+    if (has_flag(item->request, OP_IS_LONG) && !reply_is_refusal(result.reply)) {
+        item->has_begun = true;
+        return (Result){NEEDS_COMMIT};
+    }
+    remember(context, item, result.reply);
+    return result;
+}
+
+static Result decide_once(Context *context, BatchItem *item)
+{
+    context->cause = (Cause){NULL, item->request->id, decide_fingerprint(context, item)};
+    Past past = recall(context, item);
+    if (past.needs_rows)
+        return needs_rows();
+    if (!past.conflict && !past.is_repeat)
+        return decide_and_remember(context, item);
+    context->met_unexpected_repeat |= !is_expected_repeat(item);
+    return past.conflict ? decided(past.conflict) : replay(context, item, past.first_reply);
+}
+
+Outcome decide(Context *context, BatchItem *item)
+{
+    Result result = check_events_exist(context, item);
+    if (result.outcome == PASSED)
+        result = has_flag(item->request, OP_ONLY_READS) ? decide_afresh(context, item)
+                                                        : decide_once(context, item);
+    item->reply = result.reply;
+    return context_settle(context, result.outcome);
+}
+
+static bool begins_operation(const Context *context, const BatchItem *item)
+{
+    const Request *request = item->request;
+    return has_flag(request, OP_IS_LONG) && item->events[0]->presence == EVENT_PRESENT &&
+           !item->has_begun && !is_late(context, request) &&
+           !requests_find_record(item->events[0], request->id);
+}
+
+/* What comes after the start of an operation waits for a later transaction, and so holds back its
+ * other events. Rows for it would be loaded again for each operation before it. */
+static bool is_behind_operation(const Context *context, const BatchItem *item)
+{
+    uint32_t event_count = item->request->leaves.count;
+    bool is_behind = false;
+    for (uint32_t i = 0; i < event_count; i++)
+        is_behind |= item->events[i]->prefetch_ended_round == context->round ||
+                     (item->events[i]->operation && operation_skips_prefetching(item->events[i]));
+    if (is_behind || begins_operation(context, item))
+        for (uint32_t i = 0; i < event_count; i++)
+            item->events[i]->prefetch_ended_round = context->round;
+    return is_behind;
+}
+
+void decide_prefetch(Context *context, const BatchItem *item)
+{
+    if (is_behind_operation(context, item))
+        return;
+    const Request *request = item->request;
+    bool needs_ids = looks_up_ids(context, item) && !has_flag(request, OP_ONLY_READS);
+    EACH (const Request, leaf, request->leaves) {
+        Event *event = item->events[leaf_index];
+        if (event->presence == EVENT_LOCKED || event->is_postponed)
+            continue;
+        need_old_id(context, event, request);
+        if (event->presence == EVENT_ABSENT)
+            continue;
+        if (needs_ids)
+            need_stored_id(context, event, request->id);
+        if (needs_ids && leaf != request && op_may_register(leaf))
+            need_stored_id(context, event, leaf->id);
+        if (event->kind->prefetch)
+            event->kind->prefetch(context, event, leaf);
+        if (leaf->rules->prefetch)
+            leaf->rules->prefetch(context, event, leaf);
+    }
+}

@@ -1,0 +1,45 @@
+/* The record of a cart, which here is any request that has steps. One row serves all the events
+ * that it names, and belongs to none of them: it outlasts a deleted one, and still says that it
+ * named it. The context's arena owns the rows. */
+#pragma once
+
+#include "base/numbers.h"
+#include "rules/ids/requests.h"
+
+typedef struct {
+    RecordRow record; /* First, so that a CartRow is also its record. */
+    const char *event_hashes;
+    int64_t registrations; /* How many of those that it made are left. */
+
+    /* An event of one of its names that has a higher id came later, after a deletion. The provider
+     * makes this from `events`, since a new event has no id before it is written. */
+    int64_t last_event_id;
+    Event *const *events;
+    Numbers hashes;
+} CartRow;
+
+/* The hashes are stored, so this must never change. */
+int64_t carts_hash_name(const char *event);
+
+/* `event` is any that the request names. */
+bool carts_need(Context *context, Event *event, const char *id);
+
+/* In place of asking. carts_check_collisions() sees to it. */
+void carts_assume_new(Context *context, Event *event, const char *id);
+
+/* Whether any that is loaded or new has that id. */
+bool carts_have_id(const Context *context, const char *id);
+
+/* The cart of that id that named this event, or NULL. */
+const RecordRow *carts_find(const Context *context, const Event *event, const char *id);
+
+/* Whether a cart of that id named an earlier event of this name, from `first_event_id` on. */
+bool carts_named_earlier(const Context *context, const Event *event, const char *id,
+                         int64_t first_event_id);
+
+/* For the context's present cause. There is no undoing it. */
+void carts_remember(Context *context, Event *const *events, uint32_t event_count,
+                    const Reply *reply, int64_t registrations);
+
+/* Once all is decided: asks for the assumed ids. A row in answer sets `assumed_wrongly`. */
+void carts_check_collisions(Context *context);

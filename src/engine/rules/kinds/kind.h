@@ -1,0 +1,84 @@
+/* What an event hands out: plain places, codes or seats. Codes and seats are its items. Each kind
+ * has a folder beside this file, with its ops in it, and the other rules know it only by these
+ * functions. A kind leaves out those that it does not need. */
+#pragma once
+
+#include "base/numbers.h"
+#include "rules/places/options.h"
+#include "rules/places/registrations.h"
+#include "rules/result.h"
+
+struct Grant;
+
+/* The items that a request asks for by name. */
+typedef struct {
+    Numbers items;
+    const Option *price_class; /* The one that they belong to, or NULL. */
+} Picks;
+
+typedef struct Kind {
+    int64_t most_quantity;
+    const char *quantity_refusal;
+    const char *restock_refusal; /* Which op supplies it, unless `restock` does. */
+
+    /* Asking for rows: those that every rule takes for granted, those that a request will likely
+     * need, and the items that a registration's row lists. */
+    bool (*need_basics)(Context *context, Event *event);
+    void (*prefetch)(Context *context, Event *event, const Request *request);
+    bool (*need_items)(Context *context, Event *event, const RegistrationRow *row);
+
+    /* Reading the names in a request. These two are called for events of every kind, since a
+     * request may name items that its event cannot have. The first puts the picks' price class
+     * among `options`, unless that points to NULL. The second takes the items out of `next`, and
+     * counts them. */
+    Result (*pick)(Context *context, Event *event, const Request *request, Picks *picks,
+                   OptionSet **options);
+    Result (*give_up)(Context *context, Event *event, const Request *request, RegistrationRow *next,
+                      int64_t *count);
+
+    /* Checking: why it hands nothing out any more, or NULL; the largest block of adjacent items
+     * that is free; and that a grant can have the items that it picks or keeps. */
+    const char *(*why_closed)(const Context *context, const Event *event);
+    int64_t (*largest_block)(Context *context, Event *event, const Option *price_class);
+    Result (*check)(Context *context, Event *event, struct Grant *grant);
+
+    /* Makes the items fit a registration's next row. It keeps those that `next` lists, as far as
+     * its places go, and takes the best free ones for the rest. With `reuses`, those that it gives
+     * up go out again even if they have been shown. */
+    Outcome (*fit)(Context *context, Event *event, const RegistrationRow *row,
+                   RegistrationRow *next, bool reuses);
+
+    /* Does what the clock has made due. */
+    Outcome (*catch_up)(Context *context, Event *event);
+
+    /* Names a registration's items in a reply. They are loaded. */
+    void (*describe)(Context *context, Event *event, const RegistrationRow *row, Reply *reply);
+
+    bool (*need_recount)(Context *context, Event *event);
+    void (*recount)(Context *context, Event *event);
+
+    void (*write)(Context *context, Event *event);
+} Kind;
+
+static inline bool kind_need_items(Context *context, Event *event, const RegistrationRow *row)
+{
+    return event->kind->need_items && event->kind->need_items(context, event, row);
+}
+
+static inline const char *kind_why_closed(const Context *context, const Event *event)
+{
+    return event->kind->why_closed ? event->kind->why_closed(context, event) : NULL;
+}
+
+/* Whether a registration's places can be together or apart. */
+static inline bool kind_has_blocks(const Event *event)
+{
+    return event->kind->largest_block != NULL;
+}
+
+static inline Result kind_check_quantity(const Event *event, int64_t quantity)
+{
+    return quantity > event->kind->most_quantity
+               ? refuse_invalid(event, "quantity", event->kind->quantity_refusal)
+               : passed();
+}

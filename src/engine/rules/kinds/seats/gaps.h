@@ -1,0 +1,47 @@
+/* The index that finds seats together. A gap is a stretch of free seats in a run, as long as it can
+ * be. For each price class, one row holds the lengths of the gaps in each group of runs, so the
+ * best block is found by reading that row and one group, however large the hall. */
+#pragma once
+
+#include "rules/places/options.h"
+
+#define GROUP_RUNS 8
+
+typedef struct {
+    const char *option_name; /* "" for the seats that have no price class. */
+    const char *gaps;
+} SeatGapsRow;
+
+/* A set of lengths. Those past LONGEST_GAP count as that. */
+typedef struct {
+    uint64_t bits[2];
+} Gaps;
+
+#define LONGEST_GAP 128
+
+_Static_assert(MAX_SEATED_QUANTITY + 2 <= LONGEST_GAP, "a block and two seats beside it must show");
+
+void gaps_add(Gaps *gaps, int64_t length);
+void gaps_merge(Gaps *gaps, Gaps other);
+int64_t gaps_longest(Gaps gaps);
+
+/* Whether a block fits into one of them, if need be with no lone free seat left beside it. */
+bool gaps_fit(Gaps gaps, int64_t size, bool leaves_no_lone_seat);
+
+bool gaps_need(Context *context, Event *event);
+
+/* `price_class` is NULL for the seats that have none. */
+void gaps_set_group(Context *context, Event *event, const Option *price_class, int64_t group,
+                    Gaps gaps);
+int64_t gaps_largest_block(Context *context, Event *event, const Option *price_class);
+
+/* The first group from `from` on where the block fits, or NONE. */
+int64_t gaps_find_group(Context *context, Event *event, const Option *price_class, int64_t from,
+                        int64_t size, bool leaves_no_lone_seat);
+
+/* For a recount, which sets every group anew between these two. The second gives how many price
+ * classes then differ from what is stored. */
+void gaps_clear(Event *event);
+int64_t gaps_count_changed(Context *context, Event *event);
+
+void gaps_write(Context *context, Event *event);

@@ -1,0 +1,227 @@
+#include "rules/line/lottery.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/sha256.h"
+#include "rules/changes.h"
+#include "rules/places/transition.h"
+
+/* Hashing or ranking an entry costs this much less than moving one. */
+#define LIGHT_ROWS_PER_MOVE 5
+
+#define SEED_DIGITS 32
+
+typedef struct Lottery {
+    const Need *need;
+    LotteryRow row;
+    const LotteryRow *stored;
+    const Need *page;
+    List entries; /* The page's: EntryRow, or while lining up Registration. */
+    const char *last_sort_key;
+    bool has_worked;
+} Lottery;
+
+static void receive_lottery(Context *context, const Need *need, const void *row)
+{
+    Lottery *lottery = need->event->lottery;
+    lottery->stored = arena_clone(&context->arena, row, sizeof(LotteryRow));
+    lottery->row = *lottery->stored;
+}
+
+bool lottery_need(Context *context, Event *event)
+{
+    return event->id && time_has_come(event->stored->settings.entries_until_ms, context->now_ms) &&
+           need_once(context, &EVENT_PART(event, lottery)->need,
+                     (Need){NEED_LOTTERY, .event = event, .receive = receive_lottery});
+}
+
+const LotteryRow *lottery_row(const Event *event)
+{
+    static const LotteryRow NO_ROW = {0};
+    return event->lottery ? &event->lottery->row : &NO_ROW;
+}
+
+bool lottery_is_open(const Context *context, const Event *event)
+{
+    return event->row.settings.entries_until_ms > context->now_ms;
+}
+
+bool lottery_is_undrawn(const Event *event)
+{
+    return event->row.settings.entries_until_ms != NONE &&
+           lottery_row(event)->stage != LOTTERY_DRAWN;
+}
+
+int64_t lottery_due_ms(const Event *event)
+{
+    bool awaits_seed =
+        lottery_row(event)->stage == LOTTERY_CLOSED && event->row.settings.draw_manual;
+    return lottery_is_undrawn(event) && !awaits_seed && !event->row.cancelled
+               ? event->row.settings.entries_until_ms
+               : NONE;
+}
+
+static void enter_stage(Lottery *lottery, LotteryStage stage)
+{
+    lottery->row.stage = stage;
+    lottery->row.done_to = "";
+}
+
+void lottery_draw(Event *event, const char *seed)
+{
+    REQUIRE(event->lottery->row.stage == LOTTERY_CLOSED);
+    event->lottery->row.seed = seed;
+    enter_stage(event->lottery, LOTTERY_RANKING);
+    event->needs_commit = true;
+}
+
+/* Events that share a transaction share its entropy, and must not share a seed. */
+static void draw_at_random(Context *context, Event *event)
+{
+    Sha256 hash = sha256_start();
+    sha256_add(&hash, (Span){(const char *)context->entropy, sizeof context->entropy});
+    sha256_add(&hash, span_of(event->row.name));
+    lottery_draw(event, arena_copy(event->arena, sha256_finish(&hash).digits, SEED_DIGITS));
+}
+
+static void receive_entry(Context *context, const Need *need, const void *row)
+{
+    list_append(&need->event->lottery->entries, &context->arena,
+                arena_clone(&context->arena, row, sizeof(EntryRow)));
+}
+
+static void receive_ranked_entry(Context *context, const Need *need, const void *row)
+{
+    const RankedEntryRow *entry = row;
+    need->event->lottery->last_sort_key = entry->sort_key;
+    registrations_receive_into_list(context, need, &entry->registration);
+}
+
+static void ask_for_page(Context *context, Event *event, Lottery *lottery)
+{
+    int64_t moves = context_maintenance_left(context);
+    Need need = {NEED_NAMES,
+                 .event = event,
+                 .receive = receive_entry,
+                 .owner = &lottery->entries,
+                 .text = lottery->row.done_to,
+                 .limit = LIGHT_ROWS_PER_MOVE * moves};
+    if (lottery->row.stage == LOTTERY_RANKING) {
+        need.kind = NEED_ENTRIES;
+        need.from = strtoll(lottery->row.done_to, NULL, 10) + 1;
+        need.to = need.from + need.limit - 1;
+    } else if (lottery->row.stage == LOTTERY_LINING_UP) {
+        need.kind = NEED_RANKED_ENTRIES;
+        need.receive = receive_ranked_entry;
+        need.limit = moves;
+    }
+    lottery->page = need_add(context, need);
+    context_spend(context, (Budget){.maintenance = moves});
+}
+
+/* A tab sorts before every character of a name, so the order of names is that of the lines. */
+static void hash_page(Context *context, Event *event, Lottery *lottery)
+{
+    Sha256 hash =
+        lottery->row.hash_state ? sha256_restore(lottery->row.hash_state) : sha256_start();
+    Buffer *text = &context->scratch;
+    buffer_clear(text);
+    EACH (const EntryRow, entry, lottery->entries) {
+        if (entry->priority != NONE)
+            buffer_format(text, "%s\t%" PRId64 "\n", entry->name, entry->priority);
+        lottery->row.done_to = entry->name;
+    }
+    sha256_add(&hash, (Span){buffer_text(text), text->length});
+    if (!need_was_last_page(lottery->page)) {
+        lottery->row.hash_state = sha256_save(event->arena, &hash);
+        return;
+    }
+    lottery->row.hash_state = NULL;
+    lottery->row.digest = arena_copy_text(event->arena, sha256_finish(&hash).digits);
+    enter_stage(lottery, LOTTERY_CLOSED);
+    if (!event->row.settings.draw_manual)
+        draw_at_random(context, event);
+    changes_add(context, event, CHANGE_EVENT);
+}
+
+static void rank_page(Context *context, Event *event, Lottery *lottery)
+{
+    EACH (const EntryRow, entry, lottery->entries) {
+        Sha256 hash = sha256_start();
+        sha256_add(&hash, span_of(lottery->row.seed));
+        sha256_add(&hash, span_of("\n"));
+        sha256_add(&hash, span_of(entry->name));
+        RankRow rank = {arena_format(event->arena, "%04d%s", (int)(MAX_PRIORITY - entry->priority),
+                                     sha256_finish(&hash).digits),
+                        entry->seq};
+        changes_write_row(context, event, TABLE_RANKS, ARENA_CLONE(event->arena, rank), NULL);
+    }
+    lottery->row.done_to = arena_format(event->arena, "%" PRId64, lottery->page->to);
+    if (lottery->page->to >= event->row.last_seq)
+        enter_stage(lottery, LOTTERY_LINING_UP);
+}
+
+/* An entry has no items, so moving it needs no rows. */
+static void line_up_page(Context *context, Event *event, Lottery *lottery)
+{
+    EACH (Registration, entry, lottery->entries) {
+        if (entry->row.state != STATE_ENTERED)
+            continue;
+        RegistrationRow next = entry->row;
+        next.state = STATE_WAITING;
+        registration_take_turn(context, event, &next);
+        REQUIRE(transition_apply(context, event, entry, next, 0) == DECIDED);
+        journal_keep(&context->journal);
+    }
+    lottery->row.done_to = lottery->last_sort_key;
+    if (need_was_last_page(lottery->page))
+        enter_stage(lottery, LOTTERY_DRAWN);
+}
+
+static Outcome advance_stage(Context *context, Event *event, Lottery *lottery)
+{
+    if (!lottery->page && !context_maintenance_left(context))
+        return OUT_OF_BUDGET;
+    if (!lottery->row.stage)
+        enter_stage(lottery, LOTTERY_HASHING);
+    if (!lottery->page)
+        ask_for_page(context, event, lottery);
+    if (!lottery->page->is_loaded)
+        return NEEDS_ROWS;
+    if (lottery->row.stage == LOTTERY_HASHING)
+        hash_page(context, event, lottery);
+    else if (lottery->row.stage == LOTTERY_RANKING)
+        rank_page(context, event, lottery);
+    else
+        line_up_page(context, event, lottery);
+    return DECIDED;
+}
+
+Outcome lottery_advance(Context *context, Event *event)
+{
+    if (!time_has_come(lottery_due_ms(event), context->now_ms))
+        return DECIDED;
+    Lottery *lottery = event->lottery;
+    if (lottery->has_worked)
+        return NEEDS_COMMIT;
+    context->cause = (Cause){"draw"};
+    if (lottery->row.stage == LOTTERY_CLOSED) {
+        draw_at_random(context, event);
+        changes_add(context, event, CHANGE_EVENT);
+    } else {
+        Outcome outcome = advance_stage(context, event, lottery);
+        if (outcome != DECIDED)
+            return outcome;
+    }
+    lottery->has_worked = true;
+    return context_settle(context, lottery_due_ms(event) == NONE ? DECIDED : NEEDS_COMMIT);
+}
+
+void lottery_write(Context *context, Event *event)
+{
+    const Lottery *lottery = event->lottery;
+    if (lottery && lottery->row.stage &&
+        (!lottery->stored || memcmp(&lottery->row, lottery->stored, sizeof lottery->row) != 0))
+        changes_write_row(context, event, TABLE_LOTTERIES, &lottery->row, lottery->stored);
+}

@@ -1,0 +1,133 @@
+#include "rules/operations/archiving.h"
+
+#include "base/text.h"
+#include "rules/changes.h"
+#include "rules/ids/carts.h"
+#include "rules/ids/owners.h"
+#include "rules/places/users.h"
+
+static void note_sale(Event *event, const RegistrationRow *row)
+{
+    event->row.tally.archived += row->quantity;
+    event->row.archived_redeemed += MIN_OF(row->redeemed, row->quantity);
+    EACH (Option, option, options_set(event, row->options)->options)
+        option->row.tally.archived += row->quantity;
+}
+
+/* One of the registrations that its cart's record counts. See registration_is_record(). */
+static void count_off_cart(Context *context, Event *event, const RegistrationRow *row)
+{
+    char *id = arena_copy_text(&context->arena, row->name);
+    int64_t parts = row->fingerprint == NONE ? 1 : -row->fingerprint;
+    for (char *dot; parts-- && (dot = strrchr(id, '.'));)
+        *dot = '\0';
+    CartRow lost = {{id}, .registrations = 1};
+    changes_write(context,
+                  (Write){TABLE_CARTS, WRITE_UPDATE, event, ARENA_CLONE(&context->arena, lost)});
+}
+
+/* This is no transition, since no count follows from it. Nothing may be decided on the rows that
+ * were loaded before it, and the user's total is made anew when a limit next asks for it. */
+static Outcome remove_registration(Context *context, Event *event, OperationRow *operation,
+                                   void *item)
+{
+    const RegistrationRow *row = item;
+    if (row->state == STATE_CONFIRMED)
+        note_sale(event, row);
+    if (row->user_key)
+        users_forget(event, row->user_key);
+    if (!registration_is_record(row))
+        count_off_cart(context, event, row);
+    changes_write_row(context, event, TABLE_REGISTRATIONS, NULL, row);
+    event->needs_commit = true;
+    operation->done_to = row->seq;
+    operation->done_count++;
+    return DECIDED;
+}
+
+/* Its records with the events that still have lines go on answering for the cart. */
+static Outcome forget_old_cart(Context *context, Event *event, OperationRow *operation, void *item)
+{
+    const OldCartRow *cart = item;
+    if (!cart->has_lines)
+        changes_write_row(context, event, TABLE_RECORDS, NULL,
+                          ARENA_CLONE(&context->arena, (RecordRow){cart->id}));
+    operation->done_to_key = cart->id;
+    return DECIDED;
+}
+
+static Outcome forget_former_user(Context *context, Event *event, OperationRow *operation,
+                                  void *item)
+{
+    const PersonalCopyRow *copy = item;
+    changes_write_row(context, event, TABLE_PERSONAL_COPIES, NULL, copy);
+    operation->done_to_key = copy->user_key;
+    return DECIDED;
+}
+
+/* The same user may have more rows, so the next page starts with that user. */
+static Outcome forget_owner(Context *context, Event *event, OperationRow *operation, void *item)
+{
+    const OwnerRow *owner = item;
+    owners_forget_later(context, event, owner);
+    operation->done_to = owner->user_hash - 1;
+    return DECIDED;
+}
+
+/* A whole page is one item, so that every transaction leaves the supply's sum as it was. */
+static void receive_supply(Context *context, const Need *need, const void *row)
+{
+    List *items = need->owner;
+    if (!items->count)
+        list_append(items, &context->arena, ARENA_NEW(&context->arena, List));
+    list_append(items->items[0], &context->arena,
+                arena_clone(&context->arena, row, sizeof(RestockRow)));
+}
+
+/* The sum takes the place of the page's last row, and the next page starts with it. */
+static Outcome fold_supply(Context *context, Event *event, OperationRow *operation, void *item)
+{
+    List rows = *(const List *)item;
+    const RestockRow *last = list_last(rows);
+    RestockRow *sum = ARENA_CLONE(&context->arena, *last);
+    rows.count--;
+    EACH (const RestockRow, row, rows) {
+        sum->quantity += row->quantity;
+        sum->producer = text_equals(sum->producer, row->producer) ? sum->producer : NULL;
+        changes_write_row(context, event, TABLE_RESTOCKS, NULL, row);
+    }
+    if (rows.count)
+        changes_write_row(context, event, TABLE_RESTOCKS, sum, last);
+    context_spend(context, (Budget){.maintenance = rows.count});
+    operation->done_to = last->seq - 1;
+    return DECIDED;
+}
+
+static void narrow(const OperationRow *operation, Need *page)
+{
+    page->text = operation->done_to_key ? operation->done_to_key : "";
+    page->number = operation->before_ms;
+    if (page->kind == NEED_OLD_ENDED && operation->takes_sales)
+        page->kind = NEED_OLD_FINISHED;
+    if (page->kind == NEED_OLD_SUPPLY)
+        page->limit++;
+}
+
+/* The requests that have waited get a transaction that asks for their rows all at once. */
+static void finish(Event *event, const OperationRow *operation, Reply *reply)
+{
+    reply_add_number(reply, event->arena, "archived", operation->done_count);
+    event->needs_commit = true;
+}
+
+static const Stage STAGES[] = {
+    {NEED_OLD_ENDED, sizeof(RegistrationRow), .handle = remove_registration, .searches = true},
+    {NEED_OLD_CARTS, sizeof(OldCartRow), .handle = forget_old_cart},
+    {NEED_STRAY_COPIES, sizeof(PersonalCopyRow), .handle = forget_former_user},
+    {NEED_STRAY_OWNERS, sizeof(OwnerRow), .handle = forget_owner},
+    {NEED_OLD_SUPPLY, .receive = receive_supply, .handle = fold_supply},
+};
+
+const OperationKind ARCHIVING = {
+    "archive", 1, STAGES, COUNT_OF(STAGES), narrow, finish, .skips_prefetching = true,
+};

@@ -1,0 +1,158 @@
+#include "rules/operations/erasure.h"
+
+#include "base/text.h"
+#include "rules/changes.h"
+#include "rules/ids/owners.h"
+#include "rules/ids/requests.h"
+#include "rules/kinds/kind.h"
+#include "rules/places/transition.h"
+#include "rules/places/users.h"
+
+typedef struct {
+    NoticeRow row;
+    int64_t user_hash; /* Of whoever is being erased. */
+    const Need *owner_need;
+} Notice;
+
+static void receive_notice(Context *context, const Need *need, const void *row)
+{
+    Notice notice = {*(const NoticeRow *)row, need->number};
+    list_append(need->owner, &context->arena, ARENA_CLONE(&context->arena, notice));
+}
+
+/* The need's count of rows says it all. */
+static void receive_nothing(Context *context, const Need *need, const void *row)
+{
+    (void)context, (void)need, (void)row;
+}
+
+static bool need_for_notice(Context *context, Event *event, void *item)
+{
+    Notice *notice = item;
+    return notice->row.data_key &&
+           need_once(context, &notice->owner_need,
+                     (Need){NEED_OWNER, .event = event, .receive = receive_nothing,
+                            .text = notice->row.data_key, .number = notice->user_hash});
+}
+
+static bool is_erased_user(Event *event, const OperationRow *operation, const char *user)
+{
+    return user && text_equals(event_key(event, (Spelled){user, text_fold(event->arena, user)}),
+                               operation->user_key);
+}
+
+static Outcome erase_notice(Context *context, Event *event, OperationRow *operation, void *item)
+{
+    if (need_for_notice(context, event, item))
+        return NEEDS_ROWS;
+    const NoticeRow *notice = &((const Notice *)item)->row;
+    const Need *owner_need = ((const Notice *)item)->owner_need;
+    bool is_theirs = is_erased_user(event, operation, notice->user);
+    if (is_theirs || (owner_need && owner_need->row_count) ||
+        text_equals(notice->data_user_key, operation->user_key)) {
+        NoticeRow *erased = ARENA_CLONE(event->arena, *notice);
+        erased->erased = is_theirs ? ERASED_USER_AND_DATA : ERASED_DATA;
+        erased->data_user_key = NULL;
+        changes_write_row(context, event, TABLE_NOTICES, erased, notice);
+    }
+    operation->done_to = notice->number;
+    return DECIDED;
+}
+
+static bool need_for_registration(Context *context, Event *event, void *registration)
+{
+    return kind_need_items(context, event, &((Registration *)registration)->row);
+}
+
+static Outcome erase_registration(Context *context, Event *event, OperationRow *operation,
+                                  void *item)
+{
+    Registration *registration = item;
+    RegistrationRow next = registration->row;
+    next.user_key = next.user_spelling = next.data = next.data_user_key = NULL;
+    if (operation->cancels != CANCELS_NONE)
+        next.wants = NULL;
+    if (operation->cancels == CANCELS_ALL ||
+        (operation->cancels == CANCELS_UNCONFIRMED && next.state != STATE_CONFIRMED))
+        next.state = STATE_CANCELLED;
+    if (transition_apply(context, event, registration, next, 0) != DECIDED)
+        return NEEDS_ROWS;
+    operation->done_to = next.seq;
+    operation->done_count++;
+    return DECIDED;
+}
+
+static bool need_for_copy(Context *context, Event *event, void *item)
+{
+    const PersonalCopyRow *copy = item;
+    return copy->forget_ms == NONE ? registrations_need(context, event, copy->name)
+                                   : requests_need_record(context, event, copy->name);
+}
+
+static void remove_data(Context *context, Event *event, OperationRow *operation,
+                        Registration *registration)
+{
+    RegistrationRow next = registration->row;
+    next.data = next.data_user_key = NULL;
+    REQUIRE(transition_apply(context, event, registration, next, 0) == DECIDED);
+    operation->done_count++;
+}
+
+static Outcome erase_copy(Context *context, Event *event, OperationRow *operation, void *item)
+{
+    const PersonalCopyRow *copy = item;
+    if (need_for_copy(context, event, item))
+        return NEEDS_ROWS;
+    const RecordRow *record = requests_find_record(event, copy->name);
+    Registration *passed_on = registrations_find(event, copy->name);
+    if (record && record->refused)
+        requests_erase(context, event, record,
+                       is_erased_user(event, operation, record->user) ? ERASED_USER_AND_DATA
+                                                                      : ERASED_DATA);
+    if (passed_on && text_equals(passed_on->row.data_user_key, operation->user_key))
+        remove_data(context, event, operation, passed_on);
+    changes_write_row(context, event, TABLE_PERSONAL_COPIES, NULL, copy);
+    return DECIDED;
+}
+
+static bool need_for_owner(Context *context, Event *event, void *owner)
+{
+    return registrations_need(context, event, ((const OwnerRow *)owner)->registration);
+}
+
+static Outcome erase_owned_data(Context *context, Event *event, OperationRow *operation, void *item)
+{
+    const OwnerRow *owner = item;
+    if (need_for_owner(context, event, item))
+        return NEEDS_ROWS;
+    Registration *registration = registrations_find(event, owner->registration);
+    if (registration &&
+        text_equals(owner->data_key,
+                    owners_data_key(event->arena, owner->registration, registration->row.data)))
+        remove_data(context, event, operation, registration);
+    owners_forget_later(context, event, owner);
+    return DECIDED;
+}
+
+static void narrow(const OperationRow *operation, Need *page)
+{
+    page->text = operation->user_key;
+    page->number = owners_user_hash(operation->user_key);
+}
+
+static void finish(Event *event, const OperationRow *operation, Reply *reply)
+{
+    reply_add_number(reply, event->arena, "erased", operation->done_count);
+    users_forget(event, operation->user_key);
+}
+
+static const Stage STAGES[] = {
+    {NEED_NOTICES, .receive = receive_notice, need_for_notice, erase_notice},
+    {NEED_USER_REGISTRATIONS, .receive = registrations_receive_into_list, need_for_registration,
+     erase_registration},
+    {NEED_COPIES_OF_USER, sizeof(PersonalCopyRow), NULL, need_for_copy, erase_copy},
+    {NEED_COPIES_OF_DATA, sizeof(PersonalCopyRow), NULL, need_for_copy, erase_copy},
+    {NEED_OWNED_DATA, sizeof(OwnerRow), NULL, need_for_owner, erase_owned_data},
+};
+
+const OperationKind ERASURE = {"erase", 1, STAGES, COUNT_OF(STAGES), narrow, finish};

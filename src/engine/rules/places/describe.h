@@ -1,0 +1,30 @@
+/* Replies that say how an event or a registration stands. They live in the context's arena. */
+#pragma once
+
+#include "rules/places/registrations.h"
+#include "rules/places/room.h"
+#include "rules/result.h"
+
+/* `ask` is what it could not have. */
+Result describe_full(const Room *room, Ask ask);
+
+/* A `full` with `available` alone. */
+Result describe_available(const Event *event, const Option *option, const char *message);
+
+Result describe_event(Context *context, Event *event);
+Result describe_registration(Context *context, Event *event, const Registration *registration);
+
+/* For one that has just joined the line, whose position is known however long that is. */
+Result describe_newcomer(Context *context, Event *event, const Registration *registration);
+
+/* Refusals that also describe the registration. */
+Result describe_refusal(Context *context, const Event *event, const Registration *registration,
+                        Status status, const char *message);
+Result describe_wrong_state(Context *context, const Event *event, const Registration *registration,
+                            const char *message);
+
+Result describe_option_in_use(const Event *event, const Option *option);
+
+/* Sends a notice that describes the registration. */
+Outcome describe_in_notice(Context *context, Event *event, const Registration *registration,
+                           const char *type);

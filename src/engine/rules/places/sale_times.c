@@ -1,0 +1,92 @@
+#include "rules/places/sale_times.h"
+
+#include "rules/line/lottery.h"
+#include "rules/places/options.h"
+
+typedef struct {
+    int64_t time_ms;
+    const Option *option; /* Whose time it is, or NULL for the event's. */
+} Bound;
+
+typedef struct {
+    Bound opens, closes;
+} Window;
+
+#define ALWAYS_OPEN ((Window){{NONE}, {NONE}})
+
+/* The options' own times replace those of `usual`. Of equal times, the first option's counts. */
+static Window window_with(const OptionSet *options, Window usual)
+{
+    Window own = ALWAYS_OPEN;
+    EACH (const Option, option, options->options) {
+        const OptionSettings *settings = &option->row.settings;
+        if (settings->opens_ms > own.opens.time_ms)
+            own.opens = (Bound){settings->opens_ms, option};
+        if (earlier_of(own.closes.time_ms, settings->closes_ms) != own.closes.time_ms)
+            own.closes = (Bound){settings->closes_ms, option};
+    }
+    return (Window){own.opens.option ? own.opens : usual.opens,
+                    own.closes.option ? own.closes : usual.closes};
+}
+
+/* One that does not grow still meets the windows of the options that it gains, or a change would be
+ * a way round them. */
+static Window window_for(Context *context, Event *event, const RegistrationRow *row,
+                         const RegistrationRow *next)
+{
+    const EventSettings *settings = &event->row.settings;
+    OptionSet *options = options_set(event, next->options);
+    if (registration_grows(row, next))
+        return window_with(options, (Window){{settings->opens_ms}, {settings->closes_ms}});
+    return window_with(options_gained(context, event, options, options_set(event, row->options)),
+                       ALWAYS_OPEN);
+}
+
+static Result refuse_outside(Event *event, Status status, Bound bound, const char *words)
+{
+    const char *option = bound.option ? bound.option->row.name : NULL;
+    Result result =
+        refuse(event, status,
+               option ? arena_format(event->arena, "The option \"%s\" %s.", option, words)
+                      : arena_format(event->arena, "This event %s.", words));
+    result.reply->option = option;
+    return result;
+}
+
+static Result refuse_not_open(Event *event, Bound opens)
+{
+    Result result = refuse_outside(event, STATUS_NOT_OPEN, opens, "is not open yet");
+    reply_add_number(result.reply, event->arena, "opens_at", opens.time_ms)->is_time = true;
+    return result;
+}
+
+static Result refuse_before_draw(const Context *context, const Event *event,
+                                 const RegistrationRow *row)
+{
+    if (state_is_live(row->state))
+        return refuse(event, STATUS_NOT_OPEN, "No places are given out until the draw.");
+    return refuse(event, STATUS_NOT_OPEN,
+                  lottery_is_open(context, event)
+                      ? "Until the draw, only a request that can wait is taken."
+                      : "Entries have closed, and the draw is to come.");
+}
+
+Result sale_times_check(Context *context, Event *event, const RegistrationRow *row,
+                        const RegistrationRow *next, int64_t overrides)
+{
+    bool has_window = !(overrides & OVERRIDE_WINDOW);
+    Window window = has_window ? window_for(context, event, row, next) : ALWAYS_OPEN;
+    bool takes_places = state_takes_places(next->state) && registration_grows(row, next);
+    if (event->row.cancelled)
+        return refuse(event, STATUS_CLOSED, "This event has been cancelled.");
+    if (window.opens.time_ms > context->now_ms)
+        return refuse_not_open(event, window.opens);
+    if (takes_places && lottery_is_undrawn(event) && !(overrides & OVERRIDE_LINE))
+        return refuse_before_draw(context, event, row);
+    if (time_has_come(window.closes.time_ms, context->now_ms))
+        return refuse_outside(event, STATUS_CLOSED, window.closes, "has closed");
+    if (has_window && state_is_live(row->state) &&
+        time_has_come(event->row.settings.changes_until_ms, context->now_ms))
+        return refuse(event, STATUS_CLOSED, "Registrations can no longer be changed.");
+    return passed();
+}

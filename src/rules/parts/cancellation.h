@@ -1,6 +1,0 @@
-/* What cancelling an event does to its registrations. operation.h runs it. */
-#pragma once
-
-#include "rules/parts/operation_stage.h"
-
-extern const OperationKind CANCELLATION;

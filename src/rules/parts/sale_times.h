@@ -1,9 +1,0 @@
-/* When places may be taken or changed: the sale window, a lottery's draw, and the event's end. */
-#pragma once
-
-#include "rules/parts/registrations.h"
-#include "rules/result.h"
-
-/* That `row` may become `next` now. */
-Result sale_times_check(Context *context, Event *event, const RegistrationRow *row,
-                        const RegistrationRow *next, int64_t overrides);

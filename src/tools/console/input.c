@@ -1,0 +1,130 @@
+#include "console/input.h"
+
+#include <arpa/inet.h>
+#include <strings.h>
+
+#include "protocol/json.h"
+#include "protocol/member.h"
+#include "protocol/scan.h"
+
+#define ID_START "console-"
+#define ID_DIGITS 32
+
+/* What the pages send. `erase` is not here, because `headcount erase` also clears Redis. */
+static const char *const OPS[] = {
+    "set_event", "restock", "add_codes", "add_seats", "block_seats", "cancel_event", "draw",
+    "admit",     "confirm", "change",    "cancel",    "redeem",      "unredeem",
+};
+
+static bool is_among(const char *text, const char *const *texts, size_t count,
+                     int (*compare)(const char *, const char *))
+{
+    for (size_t i = 0; i < count; i++)
+        if (compare(text, texts[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_address(const char *host)
+{
+    struct in6_addr address;
+    return inet_pton(AF_INET, host, &address) == 1 || inet_pton(AF_INET6, host, &address) == 1;
+}
+
+bool input_is_own_host(const char *header, const Endpoint *listener, const char *machine)
+{
+    /* The port does not count, since a tunnel or a container changes it. */
+    const int any_port = 80;
+    Endpoint asked;
+    if (!header || !endpoint_parse(span_of(header), any_port, &asked))
+        return false;
+    const char *const own[] = {listener->host, "localhost", "127.0.0.1", "::1"};
+    bool listens_everywhere =
+        text_equals(listener->host, "0.0.0.0") || text_equals(listener->host, "::");
+    return is_among(asked.host, own, COUNT_OF(own), strcasecmp) ||
+           (listens_everywhere && (is_address(asked.host) || strcasecmp(asked.host, machine) == 0));
+}
+
+bool input_is_text(Span text)
+{
+    return text.length <= MAX_ARGUMENT_BYTES && !memchr(text.bytes, 0, text.length) &&
+           text_is_utf8(text);
+}
+
+static const char *copy_text(Arena *arena, const cJSON *object, const char *key)
+{
+    const char *text = cJSON_GetStringValue(member(object, key));
+    return text && input_is_text(span_of(text)) ? arena_copy_text(arena, text) : NULL;
+}
+
+const char *input_read_text(Arena *arena, Span body, const char *key)
+{
+    cJSON *object = scan_object(body, NULL);
+    const char *text = copy_text(arena, object, key);
+    cJSON_Delete(object);
+    return text;
+}
+
+/* Nothing else is taken, so that an id holds no personal data and is no application's. */
+static bool is_console_id(const char *id)
+{
+    return id && text_starts_with(id, ID_START) && strlen(id) == strlen(ID_START) + ID_DIGITS &&
+           strspn(id + strlen(ID_START), "0123456789abcdef") == ID_DIGITS;
+}
+
+static bool has_known_op(const cJSON *request)
+{
+    return is_among(member_text(request, "op"), OPS, COUNT_OF(OPS), strcmp);
+}
+
+/* An `all` may be made of them. */
+static bool may_send(const cJSON *request)
+{
+    if (!text_equals(member_text(request, "op"), "all"))
+        return has_known_op(request);
+    const cJSON *steps = member(request, "steps");
+    for (const cJSON *step = steps ? steps->child : NULL; step; step = step->next)
+        if (!has_known_op(step))
+            return false;
+    return cJSON_GetArraySize(steps) > 0;
+}
+
+static bool check_change(const Change *change, const cJSON *object, Problem *problem)
+{
+    if (!is_console_id(change->id))
+        return problem_set(problem, "The id must be " ID_START " and %d hexadecimal digits.",
+                           ID_DIGITS);
+    if (!may_send(object))
+        return problem_set(problem, "The console does not send that op.");
+    if (member(object, "reply_to") || member(object, "deadline"))
+        return problem_set(problem, "The console sets reply_to and deadline itself.");
+    return change->event || problem_set(problem, "A change must name its event.");
+}
+
+bool input_read_change(Change *change, Arena *arena, Span body, Problem *problem)
+{
+    bool is_cut = false;
+    cJSON *object = body.length && body.bytes[0] == '{' ? scan_object(body, &is_cut) : NULL;
+    if (!object || is_cut) {
+        cJSON_Delete(object);
+        return problem_set(problem, "A change must be a JSON object of a usual size.");
+    }
+    const cJSON *first_step = cJSON_GetArrayItem(member(object, "steps"), 0);
+    *change = (Change){copy_text(arena, object, "id"),
+                       copy_text(arena, object, "op"),
+                       copy_text(arena, first_step ? first_step : object, "event"),
+                       {body.bytes + 1, body.length - 1}};
+    bool ok = check_change(change, object, problem);
+    cJSON_Delete(object);
+    return ok;
+}
+
+void input_write_change(Buffer *message, const Change *change, const char *reply_key,
+                        int64_t deadline_ms)
+{
+    buffer_add_char(message, '{');
+    json_text(message, "reply_to", reply_key);
+    json_time(message, "deadline", deadline_ms);
+    buffer_add_char(message, ',');
+    buffer_add_bytes(message, change->members.bytes, change->members.length);
+}

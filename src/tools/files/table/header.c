@@ -1,0 +1,105 @@
+#include "files/table/header.h"
+
+#include "base/memory.h"
+
+#define DELIMITERS ",;\t"
+#define MAX_HEADER_BYTES (64 * KIB)
+
+const char *header_fold(Arena *arena, Span heading)
+{
+    heading = cell_trim(heading);
+    const char *copy = arena_copy(arena, heading.bytes, heading.length);
+    return text_is_utf8(heading) ? text_fold(arena, copy) : copy;
+}
+
+/* Takes a first line like "sep=;", by which Excel is told the delimiter. */
+static char take_declared_delimiter(Cursor *cursor)
+{
+    Cursor rest = *cursor;
+    Span line = cursor_take_line(&rest);
+    if (line.length != strlen("sep=;\n") || strncasecmp(line.bytes, "sep=", 4) != 0 ||
+        line.bytes[4] == '"')
+        return '\0';
+    *cursor = rest;
+    return line.bytes[4];
+}
+
+static void count_columns(Header *header, HeadingTest is_known, const void *context)
+{
+    Cursor line = header->start;
+    line.text.length = MIN_OF(line.text.length, MAX_HEADER_BYTES);
+    RowReader reader;
+    row_reader_open(&reader, line, header->delimiter);
+    header->column_count = row_reader_next(&reader) ? reader.row.count : 0;
+
+    Arena arena = {0};
+    const char *cell = reader.row.cells.bytes;
+    for (size_t i = 0; i < header->column_count; i++, cell = cell_after(cell))
+        header->known_count += *cell && is_known(header_fold(&arena, span_of(cell)), context);
+    arena_free(&arena);
+    row_reader_close(&reader);
+}
+
+/* On one line, the delimiter that gives the most columns wins. */
+static bool is_better(const Header *trial, const Header *best)
+{
+    if (trial->known_count != best->known_count)
+        return trial->known_count > best->known_count;
+    return trial->known_count && trial->start.line == best->start.line &&
+           trial->column_count > best->column_count;
+}
+
+static bool splits_a_row(Cursor start, char delimiter)
+{
+    if (!memchr(start.text.bytes, delimiter, start.text.length))
+        return false;
+    RowReader reader;
+    bool splits = false;
+    row_reader_open(&reader, start, delimiter);
+    while (!splits && row_reader_next(&reader))
+        splits = reader.row.count > 1;
+    row_reader_close(&reader);
+    return splits;
+}
+
+/* A single column shows no delimiter in its header. But any that a row uses must be noticed, or a
+ * table would be taken for a list of long values. */
+static char delimiter_in_use(Cursor start, const char *delimiters)
+{
+    for (const char *delimiter = delimiters; *delimiter; delimiter++)
+        if (splits_a_row(start, *delimiter))
+            return *delimiter;
+    return delimiters[0];
+}
+
+Header header_find(Span text, HeadingTest is_known, const void *context)
+{
+    Cursor top = {text, 1};
+    const char declared[] = {take_declared_delimiter(&top), '\0'};
+    const char *delimiters = *declared ? declared : DELIMITERS;
+
+    Header best = {top, top};
+    for (Cursor cursor = top; cursor.text.length && cursor.line <= HEADER_SEARCH_LINES;
+         cursor_take_line(&cursor)) {
+        for (const char *delimiter = delimiters; *delimiter; delimiter++) {
+            Header trial = {top, cursor, *delimiter};
+            count_columns(&trial, is_known, context);
+            if (is_better(&trial, &best))
+                best = trial;
+        }
+    }
+    if (best.column_count <= 1)
+        best.delimiter = delimiter_in_use(best.start, delimiters);
+    return best;
+}
+
+void header_assume(Header *header)
+{
+    RowReader reader;
+    row_reader_open(&reader, header->top, header->delimiter);
+    do
+        header->start = reader.next;
+    while (row_reader_next(&reader) && !reader.row.filled);
+    header->column_count = reader.row.count;
+    row_reader_close(&reader);
+}

@@ -1,0 +1,19 @@
+/* What the console shows of events. Each adds members to the reading's object, and reads a bounded
+ * number of rows. All but the first need the reading's `event_id`. */
+#pragma once
+
+#include "reports/browse/reading.h"
+
+/* A page of the events whose names contain `search`. */
+void browse_events(Reading *reading);
+
+/* Its counts, settings and options. */
+void browse_event(Reading *reading);
+
+/* The places that its latest registrations have, by when they were made. */
+void browse_sales(Reading *reading);
+
+void browse_supply(Reading *reading);
+
+/* A page of its codes, or the one that `search` names. */
+void browse_codes(Reading *reading);

@@ -1,0 +1,228 @@
+#include "reports/browse/registrations.h"
+
+#include "base/numbers.h"
+#include "protocol/json.h"
+#include "reports/statuses.h"
+
+#define MOST_COUNTED_AHEAD 10000
+#define MOST_OF_ONE_PERSON 500
+#define EVENTS_SEARCHED_BY_NAME 2000
+
+#define COLUMNS                                                                              \
+    "r.name, COALESCE(r.user_spelling, r.user_key) AS user, r.quantity, "                    \
+    "r.options, " SQL_REGISTRATION_STATUS " AS status, r.created_ms AS created_at, r.wants," \
+    " COALESCE(r.redeemed, 0) AS redeemed, r.redeemed_ms AS redeemed_at"
+
+#define REGISTRATIONS " FROM headcount_registrations r FORCE INDEX (PRIMARY)"
+
+static void add_filters(Reading *reading)
+{
+    const Question *question = reading->question;
+    if (text_equals(question->status, "checked_in"))
+        sql_add(&reading->sql, " AND r.state = 'confirmed' AND r.redeemed > 0");
+    else if (text_equals(question->status, "not_checked_in"))
+        sql_add(&reading->sql,
+                " AND r.state = 'confirmed' AND COALESCE(r.redeemed,0) < r.quantity");
+    else if (*question->status)
+        sql_add(&reading->sql, " AND " SQL_REGISTRATION_STATUS " = ?s", question->status);
+    if (*question->option)
+        sql_add(&reading->sql, " AND JSON_CONTAINS(r.options, JSON_QUOTE(?s))", question->option);
+}
+
+static void add_exact_matches(Reading *reading, TypedName search)
+{
+    int64_t id = reading->event_id;
+    sql_add(&reading->sql,
+            "SELECT " COLUMNS " FROM ("
+            "(SELECT seq FROM headcount_registrations WHERE event_id = ?n AND name IN (?s, ?s))"
+            " UNION (SELECT seq FROM headcount_registrations FORCE INDEX (by_user)"
+            " WHERE event_id = ?n AND user_key IN (?s, ?s) LIMIT ?i)"
+            " UNION (SELECT registration_seq FROM headcount_codes"
+            " WHERE event_id = ?n AND code_key IN (?s, ?s))"
+            " UNION (SELECT t.registration_seq FROM headcount_seats s JOIN headcount_taken_seats t"
+            " ON t.event_id = s.event_id AND t.number = s.number"
+            " WHERE s.event_id = ?n AND s.name = ?s)"
+            ") found STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY)"
+            " ON r.event_id = ?n AND r.seq = found.seq WHERE TRUE",
+            id, reading->question->search, search.exact, id, search.exact, search.folded, PAGE_ROWS,
+            id, search.exact, search.folded, id, search.exact, id);
+    add_filters(reading);
+    sql_add(&reading->sql, " ORDER BY r.seq DESC");
+    reading_add_rows(reading, "exact");
+}
+
+/* The newest at or before `seq`, or 0. */
+static int64_t find_newest(Reading *reading, int64_t seq)
+{
+    sql_add(&reading->sql,
+            "SELECT r.seq" REGISTRATIONS
+            " WHERE r.event_id = ?n AND r.seq <= ?n ORDER BY r.seq DESC LIMIT 1",
+            reading->event_id, seq);
+    return reading_number(reading);
+}
+
+void browse_registrations(Reading *reading)
+{
+    TypedName search = reading_typed_name(reading, reading->question->search);
+    if (*search.exact && !*reading->question->from)
+        add_exact_matches(reading, search);
+    int64_t newest = find_newest(reading, reading_from(reading, INT64_MAX));
+    int64_t unsearched = find_newest(reading, newest - SEARCHED_ROWS);
+    if (unsearched)
+        json_number(reading->out, "unsearched", unsearched);
+    sql_add(&reading->sql,
+            "SELECT r.seq AS `from`, " COLUMNS REGISTRATIONS
+            " WHERE r.event_id = ?n AND r.seq <= ?n AND r.seq > ?n",
+            reading->event_id, newest, unsearched);
+    add_filters(reading);
+    if (*search.exact)
+        sql_add(&reading->sql,
+                " AND (LOCATE(?s, LOWER(r.user_key))"
+                " OR LOCATE(LOWER(?s), LOWER(CONCAT_WS('\n', r.name, r.data))))",
+                search.folded, search.exact);
+    sql_add(&reading->sql, " ORDER BY r.seq DESC LIMIT ?i", PAGE_ROWS + 1);
+    reading_add_rows(reading, "rows");
+}
+
+/* Ends the statement with the numbers in `list`, which is a column's text. */
+static void add_among(Reading *reading, const char *list, const char *order)
+{
+    const char *numbers = numbers_text(&reading->arena, numbers_parse(&reading->arena, list));
+    buffer_format(&reading->sql, " IN (%s) ORDER BY %s", numbers ? numbers : "NULL", order);
+}
+
+/* A list of numbers that the registration has while it has places, or NULL. */
+static const char *read_list(Reading *reading, const char *column, int64_t seq)
+{
+    buffer_format(&reading->sql, "SELECT r.%s", column);
+    sql_add(&reading->sql,
+            REGISTRATIONS " WHERE r.event_id = ?n AND r.seq = ?n"
+                          " AND " SQL_REGISTRATION_STATUS " IN ('confirmed', 'held')",
+            reading->event_id, seq);
+    const char *list = reading_text(reading);
+    return *list ? list : NULL;
+}
+
+static void add_seats(Reading *reading, int64_t seq)
+{
+    const char *numbers = read_list(reading, "seats", seq);
+    sql_add(&reading->sql,
+            "SELECT CONCAT(u.row_name, '-', SUBSTRING_INDEX(SUBSTRING_INDEX(u.labels, '\t',"
+            " t.number MOD 1000 + 1), '\t', -1)) AS name FROM headcount_taken_seats t"
+            " STRAIGHT_JOIN headcount_runs u ON u.event_id = t.event_id"
+            " AND u.run = t.number DIV 1000 WHERE t.event_id = ?n AND t.number",
+            reading->event_id);
+    add_among(reading, numbers, "t.number");
+    reading_add_rows(reading, "seats");
+}
+
+static void add_codes(Reading *reading, int64_t seq)
+{
+    const char *ordinals = read_list(reading, "codes", seq);
+    sql_add(&reading->sql,
+            "SELECT spelling AS name, state = 'redeemed' AS is_used FROM headcount_codes"
+            " WHERE event_id = ?n AND ordinal",
+            reading->event_id);
+    add_among(reading, ordinals, "ordinal");
+    reading_add_rows(reading, "codes");
+}
+
+/* Counts the line up to the turn `seq`, and gives up after MOST_COUNTED_AHEAD. */
+static void add_count_ahead(Reading *reading, int64_t seq)
+{
+    sql_add(&reading->sql,
+            "SELECT COUNT(*) FROM (SELECT 1 FROM headcount_waiters FORCE INDEX (PRIMARY)"
+            " WHERE event_id = ?n AND seq < ?n LIMIT ?i) ahead",
+            reading->event_id, seq, MOST_COUNTED_AHEAD);
+    int64_t count = reading_number(reading);
+    if (count < MOST_COUNTED_AHEAD)
+        json_number(reading->out, "ahead", count);
+}
+
+void browse_registration(Reading *reading)
+{
+    int64_t id = reading->event_id;
+    sql_add(&reading->sql,
+            "SELECT seq FROM headcount_registrations WHERE event_id = ?n AND name = ?s", id,
+            reading->question->name);
+    int64_t seq = reading_number(reading);
+    sql_add(&reading->sql,
+            "SELECT " COLUMNS ", r.data, r.priority,"
+            " IF(r.state IN ('held', 'expired'), r.expires_ms, NULL) AS expires_at" REGISTRATIONS
+            " WHERE r.event_id = ?n AND r.seq = ?n",
+            id, seq);
+    if (!reading_add_rows(reading, "rows"))
+        reading_note_missing(reading, "registration", reading->question->name);
+    add_seats(reading, seq);
+    add_codes(reading, seq);
+    sql_add(&reading->sql,
+            "SELECT COALESCE(r.turn, r.seq)" REGISTRATIONS " WHERE r.event_id = ?n AND r.seq = ?n"
+            " AND (r.state = 'waiting' OR r.wants IS NOT NULL)",
+            id, seq);
+    int64_t turn = reading_number(reading);
+    if (turn)
+        add_count_ahead(reading, turn);
+}
+
+void browse_line(Reading *reading)
+{
+    int64_t from = reading_from(reading, 0);
+    add_count_ahead(reading, from);
+    sql_add(&reading->sql,
+            "SELECT w.seq AS `from`, " COLUMNS " FROM headcount_waiters w FORCE INDEX (PRIMARY)"
+            " STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY)"
+            " ON r.event_id = w.event_id AND r.seq = COALESCE(w.registration_seq, w.seq)"
+            " WHERE w.event_id = ?n AND w.seq >= ?n ORDER BY w.seq LIMIT ?i",
+            reading->event_id, from, PAGE_ROWS + 1);
+    reading_add_rows(reading, "rows");
+}
+
+static void add_users_by_start(Buffer *sql, const char *start)
+{
+    sql_add(sql,
+            "(SELECT user_key, user_spelling FROM headcount_registrations FORCE INDEX (by_user)"
+            " WHERE user_key >= ?s AND user_key < CONCAT(?s, '\U0010FFFF')"
+            " ORDER BY user_key LIMIT ?i)",
+            start, start, SEARCHED_ROWS / 10);
+}
+
+/* No index leads from a registration's name to its event, so each event costs a look-up. */
+static void add_registrations_by_name(Reading *reading, const char *name)
+{
+    sql_add(&reading->sql,
+            "SELECT e.name AS event, " COLUMNS
+            " FROM (SELECT id, name FROM headcount_events ORDER BY id DESC LIMIT ?i) e"
+            " STRAIGHT_JOIN headcount_registrations r FORCE INDEX (by_name)"
+            " ON r.event_id = e.id AND r.name = ?s LIMIT ?i",
+            EVENTS_SEARCHED_BY_NAME, name, PAGE_ROWS);
+    reading_add_rows(reading, "registrations");
+    sql_add(&reading->sql, "SELECT id FROM headcount_events ORDER BY id DESC LIMIT 1 OFFSET ?i",
+            EVENTS_SEARCHED_BY_NAME);
+    if (reading_number(reading))
+        json_number(reading->out, "only_latest", EVENTS_SEARCHED_BY_NAME);
+}
+
+void browse_people(Reading *reading)
+{
+    TypedName search = reading_typed_name(reading, reading->question->search);
+    sql_add(&reading->sql, "SELECT MIN(COALESCE(user_spelling, user_key)) AS name FROM (");
+    add_users_by_start(&reading->sql, search.folded);
+    sql_add(&reading->sql, " UNION ");
+    add_users_by_start(&reading->sql, search.exact);
+    sql_add(&reading->sql, ") found GROUP BY user_key ORDER BY user_key LIMIT ?i", PAGE_ROWS + 1);
+    reading_add_rows(reading, "rows");
+    add_registrations_by_name(reading, search.exact);
+}
+
+void browse_person(Reading *reading)
+{
+    TypedName user = reading_typed_name(reading, reading->question->name);
+    sql_add(&reading->sql,
+            "SELECT e.name AS event, " COLUMNS
+            " FROM headcount_registrations r FORCE INDEX (by_user)"
+            " STRAIGHT_JOIN headcount_events e ON e.id = r.event_id WHERE r.user_key IN (?s, ?s)"
+            " AND r.user_key = IF(e.case_sensitive, ?s, ?s) LIMIT ?i",
+            user.exact, user.folded, user.exact, user.folded, MOST_OF_ONE_PERSON);
+    json_boolean(reading->out, "is_partial",
+                 reading_add_rows(reading, "rows") == MOST_OF_ONE_PERSON);
+}

@@ -1,0 +1,69 @@
+#include "terminal/command.h"
+
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+
+__attribute__((format(printf, 2, 0))) static void complain(const char *label, const char *format,
+                                                           va_list arguments)
+{
+    char text[1024];
+    vsnprintf(text, sizeof text, format, arguments);
+    Buffer line = {0};
+    text_add_printable(&line, span_of(text));
+    fprintf(stderr, "headcount: %s%s\n", label, buffer_text(&line));
+    buffer_free(&line);
+}
+
+int command_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain("", format, arguments);
+    va_end(arguments);
+    return EXIT_TROUBLE;
+}
+
+void command_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain("warning: ", format, arguments);
+    va_end(arguments);
+}
+
+static void on_interrupt(int number)
+{
+    (void)number;
+    _exit(EXIT_SUCCESS);
+}
+
+void command_succeed_on_interrupt(void)
+{
+    signal(SIGINT, on_interrupt);
+    signal(SIGTERM, on_interrupt);
+}
+
+void command_warn_of_file(const char *name, Buffer *lines)
+{
+    char *rest = buffer_text(lines);
+    for (const char *line; (line = strsep(&rest, "\n")) && *line;)
+        command_warn("%s: %s", name, line);
+}
+
+bool command_read_timeout(const char *flag, const char *fallback, int64_t *timeout_ms,
+                          Problem *problem)
+{
+    char *end;
+    double seconds = strtod(flag ? flag : fallback, &end);
+    if (*end || !(seconds >= 0.001 && seconds <= DAY_SECONDS))
+        return problem_set(problem, "--timeout must be a number of seconds above 0, up to a day");
+    *timeout_ms = (int64_t)(seconds * SECOND_MS);
+    return true;
+}
