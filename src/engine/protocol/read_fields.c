@@ -166,7 +166,7 @@ static RareFields *own_rare_fields(Arena *arena, Request *request)
 static const char *read_field(Arena *arena, const cJSON *json, const Field *field, Request *request)
 {
     char *owner = field->is_rare ? (char *)own_rare_fields(arena, request) : (char *)request;
-    request->stated |= UINT64_C(1) << (field - FIELDS);
+    request->stated |= (FieldSet)1 << (field - FIELDS);
     void *member = owner + field->offset;
     return field->kind == KIND_ONLY_IF ? read_only_if(arena, json, field->conditions, member)
                                        : read_value(arena, json, field, member);
@@ -174,14 +174,14 @@ static const char *read_field(Arena *arena, const cJSON *json, const Field *fiel
 
 /* A bit for each field, and for each setting, that the object has had so far, null or not. */
 typedef struct {
-    uint64_t fields;
-    uint64_t settings;
+    FieldSet fields;
+    FieldSet settings;
 } Seen;
 
-static bool is_repeated(uint64_t *seen, ptrdiff_t index)
+static bool is_repeated(FieldSet *seen, ptrdiff_t index)
 {
     bool was_seen = *seen >> index & 1;
-    *seen |= UINT64_C(1) << index;
+    *seen |= (FieldSet)1 << index;
     return was_seen;
 }
 
@@ -227,10 +227,10 @@ Fault read_fields(Arena *arena, const cJSON *object, bool is_step, Request *requ
         if (cause)
             return (Fault){member->string, cause};
     }
-    uint64_t required = op->required | (op_fields(request->op, is_step) & FIELD(EVENT));
-    uint64_t missing = required & ~request->stated;
+    FieldSet required = op->required | (op_fields(request->op, is_step) & FIELD(EVENT));
+    FieldSet missing = required & ~request->stated;
     if (missing)
-        return (Fault){FIELDS[__builtin_ctzll(missing)].name, "is required"};
+        return (Fault){FIELDS[fields_first(missing)].name, "is required"};
     request->never_waits |= is_step;
     return op->complete ? op->complete(request) : no_fault();
 }

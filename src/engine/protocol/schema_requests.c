@@ -140,10 +140,10 @@ static void add_value(Buffer *out, const Field *field)
 }
 
 /* `set` has a bit for each line of `table`. */
-static void add_fields(Buffer *out, const Field *table, uint64_t set)
+static void add_fields(Buffer *out, const Field *table, FieldSet set)
 {
     for (; set; set &= set - 1) {
-        const Field *field = &table[__builtin_ctzll(set)];
+        const Field *field = &table[fields_first(set)];
         schema_open(out, field->name);
         add_value(out, field);
         schema_close(out);
@@ -204,7 +204,7 @@ static void define_options(Buffer *out)
 
 static void define_op(Buffer *out, Op op, bool is_step)
 {
-    uint64_t fields = op_fields(op, is_step);
+    FieldSet fields = op_fields(op, is_step);
     schema_define(out, op_name(op), is_step ? "_step" : "_request");
     open_properties(out);
     schema_open(out, "op");
@@ -215,11 +215,11 @@ static void define_op(Buffer *out, Op op, bool is_step)
         add_settings(out, EVENT_SETTINGS, EVENT_SETTING_COUNT);
     schema_close(out);
 
-    uint64_t required = op_rules(op)->required | (fields & (FIELD(ID) | FIELD(EVENT))) |
+    FieldSet required = op_rules(op)->required | (fields & (FIELD(ID) | FIELD(EVENT))) |
                         (op == OP_REGISTER ? 0 : FIELD(OP));
     json_raw(out, "required", "[");
     for (; required; required &= required - 1)
-        schema_add_word(out, FIELDS[__builtin_ctzll(required)].name);
+        schema_add_word(out, FIELDS[fields_first(required)].name);
     buffer_add(out, "]}");
 }
 

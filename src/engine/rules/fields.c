@@ -188,8 +188,8 @@ void fields_add_meaning(Buffer *meaning, const Request *leaf, const char *op_nam
                         bool is_case_sensitive)
 {
     add_text(meaning, '!', op_name);
-    for (uint64_t rest = leaf->stated | IMPLIED_FIELDS; rest; rest &= rest - 1) {
-        const Field *field = &FIELDS[__builtin_ctzll(rest)];
+    for (FieldSet rest = leaf->stated | IMPLIED_FIELDS; rest; rest &= rest - 1) {
+        const Field *field = &FIELDS[fields_first(rest)];
         if (field->kind == KIND_ONLY_IF)
             add_conditions(meaning, field_member(field, leaf), is_case_sensitive);
         else if (field->tag)

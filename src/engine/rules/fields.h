@@ -67,9 +67,16 @@ typedef enum {
 } FieldId;
 
 /* A set of fields is a sum of these. */
-#define FIELD(name) (UINT64_C(1) << FIELD_##name)
+#define FIELD(name) ((FieldSet)1 << FIELD_##name)
 
-_Static_assert(FIELD_COUNT <= 64, "a field is a bit");
+_Static_assert(FIELD_COUNT <= 128, "a field is a bit");
+
+/* The lowest FieldId in a set that is not empty. */
+static inline FieldId fields_first(FieldSet set)
+{
+    return (uint64_t)set ? __builtin_ctzll((uint64_t)set)
+                         : 64 + __builtin_ctzll((uint64_t)(set >> 64));
+}
 
 /* What an `only_if` can hold. Their order too is part of stored fingerprints. */
 typedef enum {

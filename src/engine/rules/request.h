@@ -40,6 +40,9 @@ typedef enum {
     OP_COUNT
 } Op;
 
+/* A bit for each FieldId of fields.h. It is aligned like all else in an arena. */
+typedef unsigned __int128 FieldSet __attribute__((aligned(8)));
+
 /* A user or a code. Which form it compares by is up to the event. */
 typedef struct {
     const char *spelling; /* Trimmed. NULL if there is none. */
@@ -112,7 +115,7 @@ typedef struct Request {
     bool wishes; /* A change that may wait. */
     bool sits_apart;
     const struct OpRules *rules;
-    uint64_t stated; /* A bit for each field that it has. */
+    FieldSet stated; /* The fields that it has. */
     const char *id;  /* In a step: the name of the registration that it would make. */
     const char *event;
     int64_t deadline_ms; /* Or NONE. */

@@ -12,7 +12,7 @@ static Fault complete_step(const Request *request, Request *step)
     if (step->op != OP_REGISTER && step->op != OP_HOLD)
         return (Fault){"op", "must be register or hold in an any that has quantity"};
     if (step->stated & FIELDS_OF_THE_SPLIT)
-        return (Fault){FIELDS[__builtin_ctzll(step->stated & FIELDS_OF_THE_SPLIT)].name,
+        return (Fault){FIELDS[fields_first(step->stated & FIELDS_OF_THE_SPLIT)].name,
                        "cannot be in a step of an any that has quantity"};
     step->quantity = request->quantity;
     step->min_quantity = 1;

@@ -16,7 +16,7 @@
 
 static Fault complete(Request *request)
 {
-    uint64_t changing = request->stated & CHANGING_FIELDS;
+    FieldSet changing = request->stated & CHANGING_FIELDS;
     if (!changing)
         return (Fault){"quantity",
                        "or add, options, user, data, seats or replace_codes is required"};

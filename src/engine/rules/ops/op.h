@@ -25,8 +25,8 @@ typedef enum {
 typedef struct OpRules {
     const char *name;
     unsigned flags;
-    uint64_t fields; /* Besides those that every request has. */
-    uint64_t required;
+    FieldSet fields; /* Besides those that every request has. */
+    FieldSet required;
 
     /* Optional: checks the fields against each other, and fills in defaults. Returns a fault whose
      * `field` is NULL if all is well. */

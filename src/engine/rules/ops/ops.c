@@ -61,7 +61,7 @@ Op op_named(const char *name)
     return op;
 }
 
-uint64_t op_fields(Op op, bool is_step)
+FieldSet op_fields(Op op, bool is_step)
 {
     return OPS[op]->fields | FIELD(OP) | (op_has_steps(OPS[op]) ? 0 : FIELD(EVENT)) |
            (is_step ? 0 : FIELD(ID) | FIELD(REPLY_TO) | FIELD(DEADLINE));
@@ -69,8 +69,8 @@ uint64_t op_fields(Op op, bool is_step)
 
 const Field *op_find_field(Op op, bool is_step, const char *name)
 {
-    for (uint64_t rest = op_fields(op, is_step) & ~FIELD(SETTINGS); rest; rest &= rest - 1) {
-        const Field *field = &FIELDS[__builtin_ctzll(rest)];
+    for (FieldSet rest = op_fields(op, is_step) & ~FIELD(SETTINGS); rest; rest &= rest - 1) {
+        const Field *field = &FIELDS[fields_first(rest)];
         if (field->name[0] == name[0] && strcmp(field->name, name) == 0)
             return field;
     }

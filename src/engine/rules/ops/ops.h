@@ -11,7 +11,7 @@ bool op_is_step(Op op);
 Op op_named(const char *name);
 
 /* All that a request of that op may have, as a set. */
-uint64_t op_fields(Op op, bool is_step);
+FieldSet op_fields(Op op, bool is_step);
 
 /* NULL if it has no such field. An event's settings are not found here. */
 const Field *op_find_field(Op op, bool is_step, const char *name);

@@ -38,10 +38,10 @@ typedef struct {
 /* NULL unless it is a stock take. */
 static const Field *count_of(const Request *part, int64_t *count)
 {
-    uint64_t stated = part->stated & (FIELD(ON_HAND) | FIELD(ON_SHELF));
+    FieldSet stated = part->stated & (FIELD(ON_HAND) | FIELD(ON_SHELF));
     if (!stated)
         return NULL;
-    const Field *field = &FIELDS[__builtin_ctzll(stated)];
+    const Field *field = &FIELDS[fields_first(stated)];
     *count = *(const int64_t *)field_member(field, part);
     return field;
 }

@@ -16,7 +16,7 @@ static const char *amount_field(const Request *request)
 
 static Fault complete(Request *request)
 {
-    uint64_t amounts = request->stated & AMOUNT_FIELDS;
+    FieldSet amounts = request->stated & AMOUNT_FIELDS;
     bool has_quantity = amounts & FIELD(SUPPLY);
     if (!amounts)
         return (Fault){"quantity", "or on_shelf or on_hand is required"};

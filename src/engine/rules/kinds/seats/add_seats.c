@@ -20,7 +20,7 @@ typedef struct {
 static Fault complete(Request *request)
 {
     const RareFields *fields = request->rare;
-    uint64_t range = request->stated & (FIELD(FROM) | FIELD(TO));
+    FieldSet range = request->stated & (FIELD(FROM) | FIELD(TO));
     if (!fields->row && !fields->after)
         return (Fault){"row", "is required"};
     if (fields->labels.count)
