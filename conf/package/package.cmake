@@ -26,8 +26,10 @@ set(CPACK_PACKAGE_DESCRIPTION "\
 A daemon that takes requests for tickets, stock or codes from a Redis list, and
 decides them in batched MariaDB or MySQL transactions.")
 # Debian asks for a changelog in every package.
-string(TIMESTAMP today "%a, %d %b %Y 00:00:00 +0000" UTC)
-configure_file(${here}/changelog.in changelog @ONLY)
+set(changes ${PROJECT_SOURCE_DIR}/docs/changelog.md)
+add_custom_command(OUTPUT changelog DEPENDS ${changes} ${here}/changelog.sh VERBATIM
+                   COMMAND sh ${here}/changelog.sh ${PROJECT_VERSION} ${CPACK_PACKAGE_CONTACT}
+                           < ${changes} > changelog)
 install_compressed(${PROJECT_BINARY_DIR}/changelog ${docs})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS

@@ -1,7 +1,8 @@
-"""From each release to this one, and from a backup to a new machine, as install.md describes."""
+"""From each release to this one, and from a backup to a new machine, as the manual describes."""
 
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -11,7 +12,7 @@ from harness import wait_until
 from harness.old_schemas import execute_as_owner, statements
 from harness.releases import COMMITS, release_binary, release_source
 from machine import SET_UP, boot_for, follow, install
-from manual import block
+from manual import ROOT, block
 
 pytestmark = pytest.mark.slow
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can boot a systemd")
@@ -46,6 +47,13 @@ FILLING = """
     headcount send id=coded event=pool
     headcount send op=restock event=mug quantity=5 producer=mill
 """
+
+
+def steps_since(release):
+    """The changelog's commands for the later releases, the oldest first."""
+    later, _ = (ROOT / "docs/changelog.md").read_text().split(f"\n## {release}\n")
+    upgrading = re.findall(r"^### Upgrading\n(.*?)(?=^#)", later, re.M | re.S)
+    return "".join(re.findall(r"^```sh\n(.*?)^```", "".join(reversed(upgrading)), re.M | re.S))
 
 
 def views(machine):
@@ -102,7 +110,7 @@ def test_an_upgrade_while_producers_push(release, old_package, package):
 
         (machine.root / "build").mkdir()
         shutil.copy(package, machine.root / "build")
-        machine.run("cd /\n" + block("install.md", "Upgrading"))
+        machine.run("cd /\n" + steps_since(release) + block("install.md", "Upgrading"))
         assert machine.run("headcount --version") != f"headcount {release}"
         wait_for_more_replies(machine)
         machine.run("touch /srv/stop")
