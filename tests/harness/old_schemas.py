@@ -5,6 +5,7 @@ from pathlib import Path
 from .site import Site
 
 SQL = Path(__file__).resolve().parents[2] / "sql"
+LATEST_VERSION = len(list(SQL.glob("[0-9]*.sql")))
 
 
 def statements(version: int) -> list[str]:

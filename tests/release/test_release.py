@@ -2,46 +2,35 @@
 
 Each folder formatN holds a snapshot of both servers, taken when the released daemon
 had just been killed, and transcripts of what that daemon did before and after it. record.py made
-them. They are never edited: a difference is a broken promise.
+them. They are never edited: a difference is a broken promise, unless changed/ states it.
 """
 
+import copy
 import json
-import re
 
 import pytest
 
+import transcripts
+from changed import intended_changes
 from harness import RedisServer, Site, wait_until
-from harness.old_schemas import execute_as_owner, steps
+from harness.old_schemas import LATEST_VERSION, execute_as_owner, steps
 from player import PREFIX, Player, fixture_folder
 
-LATEST_FORMAT = 3
-
-# These must be there, but their wording is no promise.
-FREELY_WORDED = {"message", "notice", "last_rejection"}
-
-# A bar of `headcount status` may now end with how its sale stands.
-SALE = re.compile(r"(.* confirmed.*), (not open yet|open|closed)")
+FORMATS = [1, 2, 3]
 
 
-def known_part(seen, recorded):
-    """What was seen, less the fields that replies have gained. A user's `data` gains nothing."""
-    if isinstance(seen, dict) and isinstance(recorded, dict):
-        assert ("message" in seen) == ("message" in recorded), (seen, recorded)
-        return {key: recorded[key] if key in FREELY_WORDED
-                else seen[key] if key == "data" else known_part(seen[key], recorded[key])
-                for key in recorded if key in seen}
-    if isinstance(seen, list) and isinstance(recorded, list) and len(seen) == len(recorded):
-        return [known_part(*pair) for pair in zip(seen, recorded)]
-    if isinstance(seen, str) and (bar := SALE.fullmatch(seen)):
-        return bar[1]
-    return seen
-
-
-def follow(site, transcript):
-    player = Player(site)
-    for line in transcript.read_text("utf-8").splitlines():
-        step, recorded = json.loads(line)
-        assert known_part(player.play(step), recorded) == recorded, step
+def follow(site, format, transcript):
+    player, changes, differences = Player(site), intended_changes(), []
+    try:
+        for exchange in transcripts.read(format, transcript):
+            for change in changes:
+                change(exchange)
+            if difference := exchange.difference(player.play(exchange.step)):
+                differences.append(difference)
+    finally:
+        # A step that could not be played at all is most often due to an earlier difference.
+        if differences:
+            pytest.fail(f"{len(differences)} answers differ:\n" + "\n".join(differences[:40]))
 
 
 def load_database(site, folder):
@@ -67,9 +56,9 @@ def load_redis(client, folder):
                     client.xadd(key, fields)
 
 
-@pytest.fixture(params=[1, 2, 3], ids="format{}".format)
-def folder(request):
-    return fixture_folder(request.param)
+@pytest.fixture(params=FORMATS, ids="format{}".format)
+def format(request):
+    return request.param
 
 
 @pytest.fixture
@@ -78,16 +67,39 @@ def shop(frozen_database):
         yield site
 
 
-def test_the_released_requests_and_commands_get_the_same_answers(shop, folder):
+def test_the_released_requests_and_commands_get_the_same_answers(shop, format):
     shop.migrate()
-    follow(shop, folder / "before.jsonl")
+    follow(shop, format, "before")
 
 
-def test_a_released_site_is_migrated_and_carries_on_where_it_crashed(shop, folder):
-    load_database(shop, folder)
-    load_redis(shop.producer.redis, folder)
+def test_a_released_site_is_migrated_and_carries_on_where_it_crashed(shop, format):
+    load_database(shop, fixture_folder(format))
+    load_redis(shop.producer.redis, fixture_folder(format))
     shop.migrate()
-    follow(shop, folder / "after.jsonl")
+    follow(shop, format, "after")
+
+
+def test_each_intended_change_concerns_a_recorded_step():
+    exchanges = [exchange for format in FORMATS for transcript in ("before", "after")
+                 for exchange in transcripts.read(format, transcript)]
+    for change in intended_changes():
+        before = json.dumps([(each.step, each.answer) for each in exchanges])
+        for exchange in exchanges:
+            change(exchange)
+        after = json.dumps([(each.step, each.answer) for each in exchanges])
+        assert len({before, after}) == 2, f"{change.__name__} changes nothing"
+
+
+def test_an_answer_may_gain_fields_but_not_keep_one_that_a_change_removed():
+    recorded = {"status": "full", "steps": [{"user": "ann", "data": {"a": 1}}]}
+    exchange = transcripts.Exchange(3, "before", 1, {}, copy.deepcopy(recorded), recorded)
+    assert not exchange.difference(recorded | {"new": 1})
+    assert exchange.difference(recorded | {"message": "new"})
+    assert exchange.difference(recorded | {"steps": [{"user": "ann", "data": {"a": 1, "b": 2}}]})
+
+    del exchange.answer["steps"][0]["user"]
+    assert ".steps[0].user is 'ann'" in exchange.difference(recorded)
+    assert not exchange.difference(recorded | {"steps": [{"data": {"a": 1}}]})
 
 
 def contents(site):
@@ -101,7 +113,7 @@ def contents(site):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("format", [1, 2], ids="format{}".format)
+@pytest.mark.parametrize("format", range(1, LATEST_VERSION), ids="format{}".format)
 def test_a_migration_that_was_cut_short_anywhere_ends_as_a_whole_one_does(database, redis_server,
                                                                           format):
     def migrated_after(script):
@@ -112,7 +124,7 @@ def test_a_migration_that_was_cut_short_anywhere_ends_as_a_whole_one_does(databa
             return contents(site)
 
     whole = migrated_after([])
-    script = [step for version in range(format + 1, LATEST_FORMAT + 1) for step in steps(version)]
+    script = [step for version in range(format + 1, LATEST_VERSION + 1) for step in steps(version)]
     for cut in range(1, len(script)):
         assert migrated_after(script[:cut]) == whole, script[cut - 1]
 
