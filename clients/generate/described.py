@@ -51,14 +51,6 @@ class Protocol:
         return [Field(name, value, name in schema.get("required", ()))
                 for name, value in schema["properties"].items()]
 
-    def vocabulary(self) -> dict[str, list[str]]:
-        """The ops, those that may be steps, the conditions, the rules, and each op's fields."""
-        return {"op": [op.name for op in self.ops],
-                "step": [op.name for op in self.ops if op.may_be_step],
-                "only_if": [field.name for field in self.fields("only_if")],
-                "override": self.definitions["rule"]["enum"],
-                **{op.name: [field.name for field in op.fields] for op in self.ops}}
-
     def certain_in_success(self, reply: str) -> list[str]:
         return list(self.definitions[reply]["else"]["required"])
 

@@ -173,17 +173,7 @@ def method(op: Op) -> str:
             f"    return this.#ask('{op.name}', fields);\n  }}\n")
 
 
-def vocabulary_module(protocol: Protocol) -> str:
-    def words(place: str, names: list[str]) -> str:
-        return fill(f"  {place}: [", (", ".join(map(repr, names)) + "],").split(" "), 4) + "\n"
-
-    return (f"// {NOTICE}\n/** The words that this client knows, by where they go. */\n"
-            "export const WORDS: Record<string, readonly string[]> = {\n"
-            + "".join(words(*entry) for entry in protocol.vocabulary().items()) + "};\n")
-
-
 def files(protocol: Protocol) -> dict[str, str]:
     return {"node/src/requests.ts": requests_module(protocol),
             "node/src/replies.ts": replies_module(protocol),
-            "node/src/vocabulary.ts": vocabulary_module(protocol),
             "node/src/operations.ts": OPERATIONS_HEAD + "".join(map(method, protocol.ops)) + "}\n"}

@@ -3,7 +3,7 @@
 import textwrap
 from typing import Any
 
-from described import NOTICE, Field, Op, Protocol, Schema, camel_case, fill, referred
+from described import NOTICE, Field, Op, Protocol, Schema, camel_case, referred
 
 NAME = ["string", "int", "Stringable"]
 # By definition, the types that the schema does not tell.
@@ -118,19 +118,9 @@ def method(protocol: Protocol, op: Op, is_step: bool) -> str:
             + f"        return {request if is_step else f'$this->ask({request})'};\n    }}\n")
 
 
-def vocabulary_class(protocol: Protocol) -> str:
-    words = "".join(
-        f"        '{place}' => [\n"
-        + fill(" " * 12, (f"{literal(name)}," for name in names), 12) + "\n        ],\n"
-        for place, names in protocol.vocabulary().items())
-    return (f"{HEAD}\\Internal;\n\n/** The words that this client knows, by where they go. */\n"
-            f"final class Vocabulary\n{{\n    public const WORDS = [\n{words}    ];\n}}\n")
-
-
 def files(protocol: Protocol) -> dict[str, str]:
     operations = "".join(method(protocol, op, False) for op in protocol.ops)
     steps = "".join(method(protocol, op, True) for op in protocol.ops if op.may_be_step)
     return {"php/src/Operations.php": f"{HEAD}{USES}{OPERATIONS_HEAD}{operations}}}\n",
             "php/src/Step.php": (HEAD + USES.replace("use DateTimeInterface;\n", "")
-                                 + f"{STEP_HEAD}{steps}}}\n"),
-            "php/src/Internal/Vocabulary.php": vocabulary_class(protocol)}
+                                 + f"{STEP_HEAD}{steps}}}\n")}

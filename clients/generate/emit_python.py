@@ -140,16 +140,6 @@ def operations_module(protocol: Protocol) -> str:
             + "".join(method(op) for op in protocol.ops if not op.may_be_step) + OPERATIONS_TAIL)
 
 
-def vocabulary_module(protocol: Protocol) -> str:
-    def words(start: str, names: list[str], end: str) -> str:
-        return fill(start + "[", f"{json.dumps(names)[1:]}{end}".split(" "), len(start) + 1) + "\n"
-
-    return (f'# {NOTICE}\n"""The words that this client knows, by where they go."""\n\n'
-            + "WORDS = {\n" + "".join(words(f'    "{place}": ', names, ",")
-                                      for place, names in protocol.vocabulary().items()) + "}\n")
-
-
 def files(protocol: Protocol) -> dict[str, str]:
     return {"python/headcount/protocol.py": protocol_module(protocol),
-            "python/headcount/operations.py": operations_module(protocol),
-            "python/headcount/vocabulary.py": vocabulary_module(protocol)}
+            "python/headcount/operations.py": operations_module(protocol)}

@@ -2,7 +2,7 @@
 'use strict';
 
 const { createInterface } = require('node:readline');
-const { Client, needsNewerDaemon, userKey } = require('headcount-client');
+const { Client, userKey } = require('headcount-client');
 const { createCluster, createSentinel } = require('redis');
 
 const [url, prefix, timeoutS] = process.argv.slice(2);
@@ -18,8 +18,7 @@ const redis = {
 const sentinel = protocol === 'sentinel:' ? redis.connect() : undefined;
 const client = new Client({ ...(redis ? { redis } : { url }), prefix, timeoutMs: 1000 * timeoutS });
 
-const show = ({ ok, outcome, id, status, reply }) =>
-  ({ ok, outcome, id, status, reply, needs_newer_daemon: needsNewerDaemon({ reply }) });
+const show = ({ ok, outcome, id, status, reply }) => ({ ok, outcome, id, status, reply });
 const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
 
 const methods = {

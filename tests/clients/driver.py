@@ -43,8 +43,7 @@ async def run(function, *arguments, **fields):
 
 def show(result):
     assert bool(result) == result.ok
-    shown = {name: getattr(result, name) for name in ("ok", "outcome", "id", "status", "reply")}
-    return shown | {"needs_newer_daemon": result.needs_newer_daemon}
+    return {name: getattr(result, name) for name in ("ok", "outcome", "id", "status", "reply")}
 
 
 class Methods:

@@ -10,7 +10,7 @@ import { newId } from './names';
 import type { Operations } from './operations';
 import type { AllReply, AllSuccess } from './replies';
 import type { Name, Time } from './requests';
-import { needsNewerDaemon, type Result, resultOf } from './result';
+import { type Result, resultOf } from './result';
 
 type Answer = Result<AllReply<LineReply>, AllSuccess<LineReply>>;
 
@@ -94,7 +94,7 @@ export class CartCalls {
     }
     const id = `${this.state.held_by}:${ending}`;
     let result = await this.#send(id, planConfirm(this.lines, this.state.held));
-    if (result.status === 'id_conflict' || needsNewerDaemon(result)) {
+    if (result.status === 'id_conflict') {
       result = await this.#confirmAsVersion2(id, result);
     }
     const mayBeSold = result.reply.replayed || result.status === 'already_redeemed';
@@ -218,7 +218,7 @@ export class CartCalls {
     return byLine(telling as Answer, this.lines, []);
   }
 
-  /** Its clients confirmed without guards, and its daemon has none for a quantity. */
+  /** A cart that a client of 2.0 has confirmed replays only without the guards. */
   async #confirmAsVersion2(id: string, refusal: CartResult): Promise<CartResult> {
     if (this.state.held_by !== this.id || this.lines.some(({ coupon }) => coupon)) return refusal;
     return this.#send(id, planEach(this.lines, this.state.held, () => ({ op: 'confirm' })));

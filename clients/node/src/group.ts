@@ -6,7 +6,6 @@
  * are lost, repeated or answered `busy`.
  */
 import { newId } from './names';
-import { explainAge } from './old-daemon';
 import type { AnyReply } from './replies';
 import type { Request } from './requests';
 import { type Result, resultOf } from './result';
@@ -120,7 +119,7 @@ export class Group {
         reply = { status: 'silence', message };
       }
     }
-    call.reply = explainAge(call.request, reply);
+    call.reply = reply;
     this.open.delete(call);
   }
 }

@@ -7,5 +7,5 @@ export type { Consumer, ConsumerOptions, FeedOptions, Gap } from './consumer';
 export { newId, userKey } from './names';
 export type * from './replies';
 export type * from './requests';
-export { needsNewerDaemon, type Outcome, type Result } from './result';
+export type { Outcome, Result } from './result';
 export { Sandbox } from './sandbox';

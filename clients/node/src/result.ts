@@ -1,5 +1,4 @@
 /** What became of a request. */
-import { TOO_OLD } from './old-daemon';
 import type { AnyReply, Status } from './replies';
 import type { Name, Request } from './requests';
 
@@ -40,10 +39,6 @@ function outcomeOf(op: string, status: string, reply: AnyReply): Outcome {
   if (UNDECIDED_STATUSES.includes(status)) return 'undecided';
   if ('message' in reply) return 'refusal';
   return hasLapsed(op, status) ? 'lapsed' : 'success';
-}
-
-export function needsNewerDaemon({ reply }: { reply: { message?: string } }): boolean {
-  return reply.message?.startsWith(TOO_OLD) ?? false;
 }
 
 export function resultOf(request: Result['request'], reply: AnyReply): Result {

@@ -4,8 +4,6 @@ declare(strict_types=1);
 
 namespace Headcount;
 
-use Headcount\Internal\OldDaemon;
-
 /** What became of a request. Like any object it is true in an `if`, so look at `ok`. */
 final class Result
 {
@@ -19,7 +17,6 @@ final class Result
     public readonly string $status;
     public readonly Outcome $outcome;
     public readonly bool $ok;
-    public readonly bool $needs_newer_daemon;
 
     /**
      * @param array<string, mixed> $reply If nothing came, it is made up, with the status `silence`.
@@ -42,7 +39,6 @@ final class Result
             default => Outcome::Success,
         };
         $this->ok = $this->outcome === Outcome::Success;
-        $this->needs_newer_daemon = str_starts_with($reply['message'] ?? '', OldDaemon::TOO_OLD);
     }
 
     private function hasLapsed(): bool

@@ -76,7 +76,7 @@ class CartCalls:
                 return result
         id = f"{self.state['held_by']}:{ending}"
         result = yield from self._send(id, plan_confirm(self.lines, self.state["held"]))
-        if result.status == "id_conflict" or result.needs_newer_daemon:
+        if result.status == "id_conflict":
             result = yield from self._confirm_as_version_2(id, result)
         if result.outcome is Outcome.REFUSAL and (result.reply.get("replayed")
                                                   or result.status == "already_redeemed"):
@@ -207,7 +207,7 @@ class CartCalls:
         return next(filter(None, results), results[0])
 
     def _confirm_as_version_2(self, id: str, refusal: Result) -> Action:
-        """Its clients confirmed without guards, and its daemon has none for a quantity."""
+        """A cart that a client of 2.0 has confirmed replays only without the guards."""
         if self.state["held_by"] != self.id or any(line.get("coupon") for line in self.lines):
             return refusal
         plan = plan_each(self.lines, self.state["held"], lambda _: {"op": "confirm"})

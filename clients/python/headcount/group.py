@@ -13,7 +13,6 @@ from datetime import datetime
 from uuid import UUID
 
 from .names import new_id
-from .old_daemon import explain_age
 from .protocol import Reply, Request
 from .result import Result
 
@@ -48,7 +47,7 @@ class Call:
         self.result = Result({"status": "silence", "message": "No reply came in time."}, request)
 
     def note(self, reply: Reply) -> None:
-        self.result = Result(explain_age(self.result.request, reply), self.result.request)
+        self.result = Result(reply, self.result.request)
 
     def may_yet_succeed(self, reply: Reply) -> bool:
         """Whether another push could take effect in spite of this reply."""

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from .old_daemon import TOO_OLD
 from .protocol import Reply, Request
 
 UNDECIDED_STATUSES = frozenset({"silence", "busy", "error"})
@@ -59,10 +58,6 @@ class Result:
     @property
     def ok(self) -> bool:
         return self.outcome is Outcome.SUCCESS
-
-    @property
-    def needs_newer_daemon(self) -> bool:
-        return self.reply.get("message", "").startswith(TOO_OLD)
 
     def __bool__(self) -> bool:
         return self.ok

@@ -54,7 +54,7 @@ final class CartCalls
         }
         $id = "{$this->state->held_by}:$ending";
         $result = $this->send($id, $this->plan()->confirm());
-        if ($result->status === 'id_conflict' || $result->needs_newer_daemon) {
+        if ($result->status === 'id_conflict') {
             $result = $this->confirmAsVersion2($id, $result);
         }
         $is_repeat = !empty($result->reply['replayed']) || $result->status === 'already_redeemed';
@@ -292,7 +292,7 @@ final class CartCalls
         return reset($found)[0];
     }
 
-    /** Its clients confirmed without guards, and its daemon has none for a quantity. */
+    /** A cart that a client of 2.0 has confirmed replays only without the guards. */
     private function confirmAsVersion2(string $id, Result $refusal): Result
     {
         if ($this->state->held_by !== $this->id || array_filter(array_column($this->lines, 'coupon'))) {

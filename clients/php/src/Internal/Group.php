@@ -157,7 +157,6 @@ final class Group
     /** @param array<string, mixed> $reply */
     private function note(int $index, array $reply): void
     {
-        $request = $this->results[$index]->request;
-        $this->results[$index] = new Result(OldDaemon::explainAge($request, $reply), $request);
+        $this->results[$index] = new Result($reply, $this->results[$index]->request);
     }
 }
