@@ -8,10 +8,10 @@
 static bool parse(CodeFile *file, Span bytes, const char *column, Problem *problem)
 {
     *file = (CodeFile){0};
-    TextFile source;
+    Buffer source = {0};
     bool ok = text_file_decode(&source, bytes, NULL, problem) &&
               codefile_parse(file, &source, column, shared_suspects(), problem);
-    text_file_free(&source);
+    buffer_free(&source);
     return ok;
 }
 

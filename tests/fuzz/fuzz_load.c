@@ -45,7 +45,7 @@ static void read_all(const CheckedFile *checked, Buffer *transcript)
     buffer_free(&message);
 }
 
-static void load(const TextFile *text, const RowRules *rules)
+static void load(const Buffer *text, const RowRules *rules)
 {
     const RedisConfig redis = {.prefix = "q"};
     const RetryingClient client = {.producer.config = &redis, .reply_key = REPLY_KEY};
@@ -95,10 +95,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size % 7 == 0)
         REQUIRE(columns_add_rename(&rules.columns, &arena, "e-mail=user", &problem));
     take_templates(&bytes, &rules.columns, &arena);
-    TextFile text;
+    Buffer text = {0};
     if (text_file_decode(&text, bytes, NULL, &problem) && records_prepare(&text, &problem))
         load(&text, &rules);
-    text_file_free(&text);
+    buffer_free(&text);
     arena_free(&arena);
     return 0;
 }

@@ -25,11 +25,11 @@ static bool parse(CodeFile *file, const Case *one, Problem *problem)
     *file = (CodeFile){0};
     Suspects suspects;
     suspects_init(&suspects);
-    TextFile source;
+    Buffer source = {0};
     bool ok = text_file_decode(&source, one->bytes, one->encoding, problem) &&
               codefile_parse(file, &source, one->column, &suspects, problem);
     suspects_free(&suspects);
-    text_file_free(&source);
+    buffer_free(&source);
     return ok;
 }
 
@@ -110,12 +110,9 @@ static void reads_every_encoding(void **state)
         {FILE_OF("\uFEFFcode\n\u00C41\n\uFEFF\u20AC2"), "\u00C41|\u20AC2"},
         {FILE_OF("\xFF\xFE\xC4\0\r\0\n\0\xAC\x20\x3D\xD8\x00\xDE"), "\u00C4|\u20AC\U0001F600"},
         {FILE_OF("\xFE\xFF\0\xC4\0\n\x20\xAC"), "\u00C4|\u20AC"},
-        {FILE_OF("\xC4\0\n\0Z\0"), "\u00C4|Z"},
-        {FILE_OF("\0\xC4\0\n\0Z"), "\u00C4|Z"},
+        {FILE_OF("\xC4\0\n\0Z\0"), "\u00C4|Z", NULL, NULL, "UTF-16LE"},
+        {FILE_OF("\uFEFF\u00C4"), "\u00C4", NULL, NULL, "windows-1252"},
         {FILE_OF("\xFF\xFE\0\0\xC4\0\0\0"), "\u00C4"},
-        {FILE_OF("Z\n\xC4\n\x80"), "Z|\u00C4|\u20AC", "line 2: \"\u00C4\" is not UTF-8"},
-        {FILE_OF("code,name\nA1,J\xFCrgen\n"), "A1"},
-        {FILE_OF("CAF\xC9"), "CAF\u00C9", "is not UTF-8"},
         {FILE_OF("\xC4\xC0\n"), "\u0414\u0410", NULL, NULL, "windows-1251"},
         {FILE_OF("\xC3\xA9\n"), "\u00C3\u00A9", NULL, NULL, "latin1"},
     };
@@ -202,20 +199,20 @@ static void refuses_other_kinds_of_file(void **state)
     static const Case CASES[] = {
         {FILE_OF(""), "there are no codes"},
         {FILE_OF("code,n\n,\n"), "there are no codes"},
-        {FILE_OF("\x1F\x8B\x08\0\0\0\0\0\0\3\x73\x34\xE4\2\0"), "line 1: this is an archive"},
-        {FILE_OF("\uFEFF<?xml version=\"1.0\"?>\n"), "line 1: this is XML"},
-        {FILE_OF("\n<table><tr><td>A1</td></tr></table>"), "line 1: this is HTML"},
+        {FILE_OF("\x1F\x8B\x08\0\0\0\0\0\0\3\x73\x34\xE4\2\0"),
+         "line 1: a NUL byte: save a workbook"},
+        {FILE_OF("\uFEFF<?xml version=\"1.0\"?>\n"), "line 1: this is JSON or markup"},
+        {FILE_OF("\n<table><tr><td>A1</td></tr></table>"), "line 1: this is JSON or markup"},
         {FILE_OF("{\"code\":\"A1\"}\n{\"code\":\"B2\"}\n"), "line 1: this is JSON"},
         {FILE_OF("```json\n{\"code\":\"A1\"}\n```\n"), "line 1: this is JSON"},
         {FILE_OF("# codes\n\n[\"A1\"]\n"), "line 1: this is JSON"},
-        {FILE_OF("%PDF-1.4\n1 0 obj\nendobj\n%%EOF\n"), "line 1: this is a PDF"},
-        {FILE_OF("BZ0001\nB\x81\n"), "line 2: not valid Windows-1252"},
+        {FILE_OF("BZ0001\nB\x81\n"), "line 2: not valid UTF-8"},
         {FILE_OF("A1\n"), "there is no encoding \"morse\"", NULL, NULL, "morse"},
         {FILE_OF("[\r\n\"A1\",\r\n\"B2\"\r\n]"), "line 1: this is JSON"},
         {FILE_OF("A12\0B34\0C56\0"), "line 1: a NUL byte"},
         {FILE_OF("A1\nB2\nC\0\n"), "line 3: a NUL byte"},
         {FILE_OF("\u00C41\n\xC4Z\n"), "line 2: not valid UTF-8"},
-        {FILE_OF("A1\nB\x81\n"), "line 2: not valid Windows-1252"},
+        {FILE_OF("A1\nB\x81\n"), "line 2: not valid UTF-8"},
         {FILE_OF("\xFF\xFEZ\0\n\0Z"), "line 2: not valid UTF-16LE"},
     };
     expect_refusals(CASES, COUNT_OF(CASES));

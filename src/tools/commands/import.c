@@ -38,12 +38,12 @@ static bool read_codes(CodeFile *file, const Invocation *invocation, Problem *pr
     const char *path = invocation->operands[1];
     Suspects suspects;
     suspects_init(&suspects);
-    TextFile source;
+    Buffer source = {0};
     Problem cause;
     bool ok = text_file_read(&source, path, invocation->flags[FLAG_ENCODING], &cause) &&
               codefile_parse(file, &source, invocation->flags[FLAG_COLUMN], &suspects, &cause);
     suspects_free(&suspects);
-    text_file_free(&source);
+    buffer_free(&source);
     command_warn_of_file(text_file_name(path), &file->warnings);
     return ok || problem_set(problem, "%s: %s", text_file_name(path), cause.text);
 }

@@ -23,7 +23,7 @@ enum {
 
 typedef struct {
     const char *name; /* Of the file, in messages. */
-    TextFile text;
+    Buffer text;
     RowRules rules;
     bool skips_bad;
     CheckedFile checked;
@@ -155,7 +155,7 @@ static int load_main(const Invocation *invocation)
     int status = load_file(&load, invocation);
     client_close(&load.client);
     outcomes_free(&load.outcomes);
-    text_file_free(&load.text);
+    buffer_free(&load.text);
     checked_file_free(&load.checked);
     arena_free(&load.arena);
     suspects_free(&suspects);

@@ -241,14 +241,14 @@ static void name_ignored_columns(const Reader *reader, Buffer *out)
         buffer_add_char(out, '\n');
 }
 
-static void write_warnings(const Reader *reader, bool is_guessed)
+static void write_warnings(const Reader *reader)
 {
     Buffer *out = &reader->file->warnings;
     if (reader->has_title && reader->header.column_count == 1)
         buffer_format(out, "line %zu: taken for the header, so what is above it was skipped\n",
                       reader->header.start.line);
     body_add_warning(&reader->body, out);
-    doubts_add_warnings(&reader->doubts, is_guessed, out);
+    doubts_add_warnings(&reader->doubts, out);
     doubt_add_warning(&reader->cut, "was read without the separator beside it", out);
     if (is_rare(reader, &reader->marked))
         doubt_add_warning(&reader->marked, "is added as a code: a comment has a space after #",
@@ -258,18 +258,17 @@ static void write_warnings(const Reader *reader, bool is_guessed)
     name_ignored_columns(reader, out);
 }
 
-bool codefile_parse(CodeFile *file, TextFile *source, const char *column, const Suspects *suspects,
+bool codefile_parse(CodeFile *file, Buffer *source, const char *column, const Suspects *suspects,
                     Problem *problem)
 {
     *file = (CodeFile){0};
     if (!text_file_expect_table(source, problem))
         return false;
     Reader reader = {.file = file, .suspects = suspects};
-    bool ok =
-        read_header(&reader, (Span){source->text.bytes, source->text.length}, column, problem) &&
-        read_rows(&reader, problem) && check_for_prose(&reader, problem);
+    bool ok = read_header(&reader, (Span){source->bytes, source->length}, column, problem) &&
+              read_rows(&reader, problem) && check_for_prose(&reader, problem);
     if (ok)
-        write_warnings(&reader, source->is_guessed);
+        write_warnings(&reader);
     body_close(&reader.body);
     arena_free(&reader.arena);
     return ok;

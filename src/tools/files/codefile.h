@@ -20,7 +20,7 @@ typedef struct {
 } CodeFile;
 
 /* `column` is the heading of the codes, or NULL for "code" or none. */
-bool codefile_parse(CodeFile *file, TextFile *source, const char *column, const Suspects *suspects,
+bool codefile_parse(CodeFile *file, Buffer *source, const char *column, const Suspects *suspects,
                     Problem *problem);
 size_t codefile_spent_count(const CodeFile *file);
 void codefile_free(CodeFile *file);

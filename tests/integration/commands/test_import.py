@@ -39,7 +39,7 @@ def queued(site):
 @pytest.mark.parametrize("content", [
     pytest.param('007\n\n 7\t\nÄ-€1\r\na b\rq"t\n"x,y;z"\nback\\slash\''.encode(), id="list"),
     pytest.param(table(",", "\r\n").encode("utf-8-sig"), id="commas, marked UTF-8"),
-    pytest.param(table(";", "\r\n;;\r\n", "Spring;;\r\n").encode("cp1252"), id="titled, 1252"),
+    pytest.param(table(";", "\r\n;;\r\n", "Spring;;\r\n").encode(), id="titled"),
     pytest.param(table("\t", "\r").encode("utf-16"), id="tabs, UTF-16"),
 ])
 def test_each_form_gives_the_same_pool(shared_site, tmp_path, content):
@@ -109,7 +109,7 @@ def test_refuses_a_workbook(shared_site, tmp_path):
         for name in "[Content_Types].xml", "_rels/.rels", "xl/workbook.xml":
             workbook.writestr(name, "<?xml version='1.0'?>")
     done = shared_site.run("import", unique(), tmp_path / "codes")
-    assert done.returncode == 2 and "this is a workbook: save it as CSV" in done.stderr
+    assert done.returncode == 2 and "save a workbook as CSV" in done.stderr
 
 
 def test_a_bad_last_row_adds_nothing(shared_site):

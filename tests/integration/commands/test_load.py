@@ -76,7 +76,7 @@ def test_each_form_of_a_table_gives_the_same_requests(tmp_path):
     for content in [
         clean.replace(",", "\t").encode("utf-16"),
         "Event;Spring\n\nWaitlist;Max per user;Event;Capacity\r\nYes;2,00;fête;1.200.000\r\n"
-        ";;;\r\nNO;;b;12 000\r\n".encode("cp1252"),
+        ";;;\r\nNO;;b;12 000\r\n",
         ',event,capacity,max-per-user,waitlist\n0, fête ,"1,200,000",2.0,TRUE,\n# old\n'
         '1,="b","12,000.00",,n\n',
     ]:

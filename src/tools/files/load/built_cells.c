@@ -70,5 +70,5 @@ bool built_cells_add(Record *record, List templates, const Suspects *suspects, A
 void built_cells_add_warnings(const BuildDoubts *doubts, Buffer *warnings)
 {
     doubt_add_warning(&doubts->empty, "is empty, so --set built its field without it", warnings);
-    doubts_add_warnings(&(CellDoubts){.mangled = doubts->mangled}, false, warnings);
+    doubts_add_warnings(&(CellDoubts){.mangled = doubts->mangled}, warnings);
 }

@@ -8,7 +8,7 @@
 #include "files/load/row_id.h"
 
 typedef struct {
-    const TextFile *text;
+    const Buffer *text;
     const RowRules *rules;
     const RetryingClient *client; /* Which will send it. */
     const char *run;

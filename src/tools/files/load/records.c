@@ -9,9 +9,9 @@
 
 #define JSON_SPACE " \t\n"
 
-static Span text_of(const TextFile *file)
+static Span text_of(const Buffer *file)
 {
-    return (Span){file->text.bytes, file->text.length};
+    return (Span){file->bytes, file->length};
 }
 
 /* No object starts with these marks, so here they need no space after them. */
@@ -58,7 +58,7 @@ static bool has_object_near_top(Span text)
     return false;
 }
 
-bool records_prepare(TextFile *file, Problem *problem)
+bool records_prepare(Buffer *file, Problem *problem)
 {
     return is_json_lines(text_of(file)) || text_file_expect_table(file, problem);
 }
@@ -127,7 +127,7 @@ static bool open_table(RecordReader *reader, Problem *problem)
     return body_check(&reader->body, problem) && check_named_columns(reader, problem);
 }
 
-bool records_open(RecordReader *reader, const TextFile *file, const ColumnRules *rules,
+bool records_open(RecordReader *reader, const Buffer *file, const ColumnRules *rules,
                   const Suspects *suspects, Problem *problem)
 {
     Span text = text_of(file);
@@ -286,5 +286,5 @@ void records_add_warnings(const RecordReader *reader, Buffer *warnings)
                       header->start.line);
     body_add_warning(&reader->body, warnings);
     doubt_add_warning(&reader->json_comments, "was skipped as a comment", warnings);
-    doubts_add_warnings(&reader->doubts, reader->file->is_guessed, warnings);
+    doubts_add_warnings(&reader->doubts, warnings);
 }

@@ -35,7 +35,7 @@ typedef enum {
 } RecordResult;
 
 typedef struct {
-    const TextFile *file;
+    const Buffer *file;
     const ColumnRules *rules;
     const Suspects *suspects;
     bool is_json;
@@ -50,10 +50,10 @@ typedef struct {
 } RecordReader;
 
 /* Call it once, before any reader opens the file. */
-bool records_prepare(TextFile *file, Problem *problem);
+bool records_prepare(Buffer *file, Problem *problem);
 
 /* Call records_close() even after a failure. */
-bool records_open(RecordReader *reader, const TextFile *file, const ColumnRules *rules,
+bool records_open(RecordReader *reader, const Buffer *file, const ColumnRules *rules,
                   const Suspects *suspects, Problem *problem);
 
 /* The record is put into `arena`. */

@@ -76,7 +76,7 @@ static bool check_columns(RequestFile *file, Problem *problem)
     return ok;
 }
 
-bool request_file_open(RequestFile *file, const TextFile *text, const RowRules *rules,
+bool request_file_open(RequestFile *file, const Buffer *text, const RowRules *rules,
                        Problem *problem)
 {
     *file = (RequestFile){rules};

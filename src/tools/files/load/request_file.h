@@ -36,7 +36,7 @@ typedef struct {
 } RequestFile;
 
 /* The text is from records_prepare(). Call request_file_close() even after a failure. */
-bool request_file_open(RequestFile *file, const TextFile *text, const RowRules *rules,
+bool request_file_open(RequestFile *file, const Buffer *text, const RowRules *rules,
                        Problem *problem);
 
 RecordResult request_file_next(RequestFile *file, RowRequest *request, Problem *problem);

@@ -7,5 +7,5 @@
  * `is_alone` on its line. */
 bool comment_is(Span start, bool is_alone);
 
-/* The text without the empty lines and the comments at either end. */
-Span comments_trim(Span text);
+/* The text from its first line that is neither empty nor a comment. */
+const char *comments_skip(const char *text);

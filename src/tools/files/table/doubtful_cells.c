@@ -24,21 +24,11 @@ void doubt_add_warning(const Doubt *doubt, const char *what, Buffer *warnings)
     buffer_add_char(warnings, '\n');
 }
 
-void doubts_add_warnings(const CellDoubts *doubts, bool is_guessed, Buffer *warnings)
+void doubts_add_warnings(const CellDoubts *doubts, Buffer *warnings)
 {
     doubt_add_warning(&doubts->mangled, "looks like a value that a spreadsheet has mangled",
                       warnings);
     doubt_add_warning(&doubts->unescaped, "was read without the marks that made it text", warnings);
-    if (is_guessed)
-        doubt_add_warning(&doubts->non_ascii, "is not UTF-8, and was read as Windows-1252",
-                          warnings);
-}
-
-static bool is_ascii(const char *text)
-{
-    while (*text && (uint8_t)*text < 0x80)
-        text++;
-    return !*text;
 }
 
 Span doubts_read_cell(CellDoubts *doubts, size_t line, const char *cell)
@@ -46,7 +36,5 @@ Span doubts_read_cell(CellDoubts *doubts, size_t line, const char *cell)
     Span value = cell_unescape(cell);
     if (value.bytes != cell)
         doubt_note(&doubts->unescaped, line, value);
-    if (!is_ascii(cell))
-        doubt_note(&doubts->non_ascii, line, value);
     return value;
 }

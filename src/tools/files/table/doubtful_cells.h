@@ -14,7 +14,7 @@ typedef struct {
 
 /* The doubts that any table can raise. */
 typedef struct {
-    Doubt mangled, unescaped, non_ascii;
+    Doubt mangled, unescaped;
 } CellDoubts;
 
 void doubt_note(Doubt *doubt, size_t line, Span cell);
@@ -22,8 +22,7 @@ void doubt_note(Doubt *doubt, size_t line, Span cell);
 /* Adds a line that says `what` of the first cell, if there was one. */
 void doubt_add_warning(const Doubt *doubt, const char *what, Buffer *warnings);
 
-/* `is_guessed` is as in TextFile. */
-void doubts_add_warnings(const CellDoubts *doubts, bool is_guessed, Buffer *warnings);
+void doubts_add_warnings(const CellDoubts *doubts, Buffer *warnings);
 
 /* The cell's value, without the marks that keep a spreadsheet off it. */
 Span doubts_read_cell(CellDoubts *doubts, size_t line, const char *cell);
