@@ -1,5 +1,6 @@
 #include "store/epoch.h"
 
+#include "store/schema.h"
 #include "store/sql/text.h"
 
 static void on_epoch_row(void *context, char **row)
@@ -13,11 +14,11 @@ static void next_statements(Task *task, Statements *statements)
     if (raise->step == 0) {
         statements_add(statements, "BEGIN");
         sql_add(&statements->sql,
-                "INSERT INTO headcount_queue_epochs VALUES (?s,1) ON DUPLICATE KEY UPDATE "
+                "INSERT INTO headcount_queues VALUES (?s,1,?i) ON DUPLICATE KEY UPDATE "
                 "epoch=epoch+1",
-                raise->queue_id);
+                raise->queue_id, schema_version());
         statements_end(statements, NULL, NULL);
-        sql_add(&statements->sql, "SELECT epoch FROM headcount_queue_epochs WHERE id=?s",
+        sql_add(&statements->sql, "SELECT epoch FROM headcount_queues WHERE id=?s",
                 raise->queue_id);
         statements_end(statements, on_epoch_row, raise);
     } else if (raise->step == 1) {

@@ -14,6 +14,7 @@
 
 #include "store/load.h"
 #include "store/rows.h"
+#include "store/schema.h"
 #include "store/sql/bulk.h"
 #include "store/sql/text.h"
 #include "store/tables/tables.h"
@@ -68,14 +69,19 @@ static void on_clock_row(void *context, char **row)
     Transaction *transaction = context;
     if (!transaction->batch.context.now_ms)
         transaction->batch.context.now_ms = sql_number(row[0]);
-    if (transaction->queue_id && sql_number(row[1]) != transaction->epoch)
+    if (!transaction->queue_id)
+        return;
+    if (row[2] && sql_number(row[2]) != schema_version())
+        transaction->verdict = VERDICT_OTHER_SCHEMA;
+    else if (sql_number(row[1]) != transaction->epoch)
         transaction->verdict = VERDICT_DEPOSED;
 }
 
 static void read_clock_and_epoch(Transaction *transaction, Statements *statements)
 {
     sql_add(&statements->sql,
-            "SELECT " SQL_NOW_MS ",(SELECT epoch FROM headcount_queue_epochs WHERE id=?s)",
+            "SELECT " SQL_NOW_MS ",MAX(epoch),GREATEST(MAX(schema_version),"
+            "(SELECT MAX(version) FROM headcount_schema)) FROM headcount_queues WHERE id=?s",
             transaction->queue_id);
     statements_end(statements, on_clock_row, transaction);
 }

@@ -15,6 +15,7 @@ typedef enum {
     VERDICT_COMMITTED,
     VERDICT_ASSUMED_WRONGLY, /* Rolled back: an id was not new. */
     VERDICT_DEPOSED,         /* Rolled back: a later holder of the lease has raised the epoch. */
+    VERDICT_OTHER_SCHEMA,    /* Rolled back: a later release has begun its migration. */
     VERDICT_DISCARDED,       /* Rolled back: it followed another, and what it built on is not so. */
 } Verdict;
 

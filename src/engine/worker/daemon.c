@@ -200,7 +200,10 @@ static void start_stopping(Worker *worker)
 static void give_up_if_fatal(Daemon *daemon)
 {
     Worker *worker = &daemon->worker;
-    const char *database_cause = database_fatal_error(worker->database);
+    const char *database_cause =
+        worker->met_other_schema
+            ? "a later release has begun to migrate the schema: upgrade headcount"
+            : database_fatal_error(worker->database);
     const char *cause = database_cause ? database_cause : queue_fatal_error(worker->queue);
     if (!cause || life_is_ending(worker->life))
         return;

@@ -232,7 +232,10 @@ void retries_end_batch(Retries *retries, RunningBatch *running, const Failure *f
 {
     Worker *worker = retries->worker;
     const Transaction *transaction = &running->transaction;
-    if (transaction->verdict == VERDICT_DEPOSED && worker_holds_lease(worker)) {
+    if (transaction->verdict == VERDICT_OTHER_SCHEMA && worker_holds_lease(worker)) {
+        worker->met_other_schema = true;
+        worker_leave_lease(worker);
+    } else if (transaction->verdict == VERDICT_DEPOSED && worker_holds_lease(worker)) {
         log_warning("database: another daemon has taken over this queue");
         worker_leave_lease(worker);
     }

@@ -27,6 +27,7 @@ typedef struct {
     char queue_id[QUEUE_ID_BYTES];
     int64_t epoch; /* Once it is active. */
     WriteFailures write_failures;
+    bool met_other_schema;
 
     Scheduler scheduler;
     BatchMessages batch_messages;

@@ -68,6 +68,9 @@ static bool execute_statement(MYSQL *mysql, const char *statement, Problem *prob
         unsigned error = mysql_errno(mysql);
         if (error == ER_DUP_FIELDNAME && is_altered(mysql, statement))
             return true;
+        /* An earlier run dropped it. So each column or key is dropped by a statement of its own. */
+        if (error == ER_CANT_DROP_FIELD_OR_KEY)
+            return true;
         if (error == ER_LOCK_WAIT_TIMEOUT)
             return problem_set(problem, "another session's open transaction is using headcount's "
                                         "tables or views: end it, and migrate again");

@@ -94,7 +94,7 @@ def test_several_migrations_at_once_apply_each_file_once(empty_site, whole_schem
                              range(4)))
     assert [(done.returncode, done.stderr) for done in runs] == [(0, "")] * 4
     assert sorted(re.findall(r"Applied (\d+)", "".join(done.stdout for done in runs))) == [
-        "001", "002", "003"]
+        "001", "002", "003", "004"]
     assert schema(empty_site) == whole_schema
 
 
@@ -130,7 +130,7 @@ def test_it_outlasts_the_servers_idle_timeouts(redis_server, whole_schema, timeo
         assert schema(site) == whole_schema
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_file_that_ran_but_was_not_recorded_can_be_repeated(empty_site, whole_schema, version):
     """tests/release cuts a migration short at every statement."""
     install_schema(empty_site, version)

@@ -85,3 +85,15 @@ def test_a_holder_that_wakes_after_losing_its_lease_decides_nothing(site):
         holder.stop()
     assert site.roster(event.name) == {}
     expect(event.register(), "confirmed", available=4)
+
+
+@pytest.mark.parametrize("migration", [
+    pytest.param("UPDATE headcount_queues SET schema_version = schema_version + 1", id="begun"),
+    pytest.param("INSERT INTO headcount_schema VALUES (99)", id="ended")])
+def test_a_daemon_that_is_left_running_through_a_later_migration_decides_nothing(site, migration):
+    daemon = site.start()
+    event = Event(site.producer, capacity=5)
+    site.query(migration)
+    site.producer.push(event.request())
+    assert daemon.wait() == 1 and "upgrade headcount" in daemon.log
+    assert (site.roster(event.name), site.producer.backlog()) == ({}, 1)

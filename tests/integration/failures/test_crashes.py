@@ -46,21 +46,6 @@ def test_a_crash_loses_and_repeats_nothing(site, server, held_back, rows_before)
     assert rush.replies()[0].get("replayed", False) == bool(rows_before)
 
 
-def test_a_standby_of_an_old_version_cannot_keep_the_lease_after_a_crash(site):
-    """Its script sets the lease anew at each try, and then fails on what is in flight."""
-    producer = site.producer
-    with Proxy(site.database) as proxy:
-        daemon = site.start(**proxy.settings)
-        rush = Rush(producer, producer.new_event(capacity=5))
-        trap = proxy.spoil(Fault.STALL, is_commit)
-        rush.push(1)
-        trap.wait()
-        daemon.kill()
-    producer.redis.set(producer.key("lease"), "elsewhere:1 0123456789abcdef 1")
-    site.start()
-    rush.expect_first(site, 1)
-
-
 def test_no_reply_is_pushed_until_the_commit_has_happened(site):
     with Proxy(site.database) as proxy:
         daemon = site.start(**proxy.settings)

@@ -4,18 +4,9 @@
 local daemon, lease_ms, new_id, crashes_to_suspect = ARGV[2], ARGV[3], ARGV[4], tonumber(ARGV[5])
 
 local function stored(field) return redis.call('HGET', state, field) end
-local function is_of(holder, owner) return holder:sub(1, #owner) == owner end
-
--- A standby of version 1 or 2 sets the lease, and then fails on the groups in flight before it has
--- put its name in the state. It would do so at every try, and so hold the lease for ever.
-local function is_too_old(holder)
-    return redis.call('HGET', in_flight, 'count') and not is_of(holder, stored('daemon') or '')
-end
 
 local holder = redis.call('GET', lease)
-if holder and not is_of(holder, daemon) and not is_too_old(holder) then
-    return {redis.call('LLEN', requests), holder}
-end
+if holder and holder:sub(1, #daemon) ~= daemon then return {redis.call('LLEN', requests), holder} end
 
 allow_writes()
 redis.call('SET', lease, token, 'PX', lease_ms)

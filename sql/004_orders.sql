@@ -1,0 +1,27 @@
+-- The fourth schema. The conventions are those of 001_initial.sql and 002_whole_life.sql.
+
+-- Every transaction of a version 3 daemon reads this table. With it gone first, a daemon that was
+-- left running decides nothing more.
+DROP TABLE IF EXISTS headcount_queue_epochs;
+
+-- Each new holder of a queue's lease raises its epoch, which shuts out the holder before it. A
+-- later migration shuts out a running daemon by raising schema_version in its first statement.
+CREATE TABLE IF NOT EXISTS headcount_queues (
+    id              VARBINARY(64) NOT NULL,
+    epoch           BIGINT NOT NULL,
+    schema_version  INT NOT NULL,
+    PRIMARY KEY (id)
+) ENGINE = InnoDB;
+
+-- How far a queue has got within an epoch. Transactions that are open at once write different rows.
+-- The name sorts before all others, so a dump that is loaded under a running daemon replaces this
+-- table first, and the daemon halts before it can read a mix of old and new rows.
+CREATE TABLE IF NOT EXISTS headcount_bookmarks (
+    queue_id  VARBINARY(64) NOT NULL,
+    epoch     BIGINT NOT NULL,
+    slot      INT NOT NULL,
+    serial    BIGINT NOT NULL COMMENT 'Of the last transaction that committed in this slot',
+    PRIMARY KEY (queue_id, epoch, slot)
+) ENGINE = InnoDB;
+
+ALTER TABLE headcount_events DROP COLUMN records_made;
