@@ -72,6 +72,14 @@ const Field FIELDS[FIELD_COUNT] = {
                              .conditions = CONDITION(LAST_CHANGE)},
     [FIELD_BEFORE] = {"before", KIND_TIME, 'B', RARE(before_ms), .has_no_default = true},
     [FIELD_SALES] = {"sales", KIND_FALSE_BY_DEFAULT, '$', RARE(takes_sales)},
+    [FIELD_RETURNED] = {"returned", KIND_FALSE_BY_DEFAULT, '\x90', RARE(is_returned),
+                        .has_no_default = true},
+    [FIELD_WAS_ON_SHELF] = {"was_on_shelf", KIND_INTEGER, '\x91', RARE(was_on_shelf), -MAX_CAPACITY,
+                            MAX_CAPACITY, .has_no_default = true},
+    [FIELD_INCOMING] = {"incoming", KIND_INTEGER, '\x92', RARE(incoming), -MAX_QUANTITY,
+                        MAX_QUANTITY},
+    [FIELD_ARRIVED] = {"arrived", KIND_INTEGER, '\x93', RARE(arrived), 1, MAX_QUANTITY},
+    [FIELD_DRY_RUN] = {"dry_run", KIND_FALSE_BY_DEFAULT, 0, COMMON(is_dry_run)},
 };
 
 /* Their tags stand among those of the fields, and so must differ from them. */

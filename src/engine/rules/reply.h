@@ -118,6 +118,7 @@ typedef struct ReplyNumber {
     const char *name;
     int64_t value;
     bool is_time;
+    bool is_flag; /* It is shown as `true`. */
     struct ReplyNumber *next;
 } ReplyNumber;
 

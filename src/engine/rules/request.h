@@ -86,6 +86,9 @@ typedef struct {
     int64_t supply;    /* A restock's quantity. */
     int64_t on_hand;
     int64_t on_shelf;
+    int64_t was_on_shelf;
+    int64_t incoming;
+    int64_t arrived;
     int64_t added; /* A change's `add`. */
     int64_t expires_ms;
     int64_t before_ms;
@@ -99,6 +102,7 @@ typedef struct {
     bool takes_sales;
     bool unblocks;
     bool reuses;
+    bool is_returned; /* False is not the same as absent. */
     OnlyIf only_if;
     List codes;           /* Spelled. */
     List seats;           /* Names, sorted, each once. */
@@ -114,6 +118,7 @@ typedef struct Request {
     bool never_late;
     bool wishes; /* A change that may wait. */
     bool sits_apart;
+    bool is_dry_run;
     const struct OpRules *rules;
     FieldSet stated; /* The fields that it has. */
     const char *id;  /* In a step: the name of the registration that it would make. */
