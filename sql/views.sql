@@ -4,17 +4,31 @@
 -- They read the clock, so that a hold or a code is over at its time even while no daemon runs.
 -- MySQL works out a view with subqueries for every event, unless it and its readers say MERGE.
 
--- Not a promise: the holds that are over, but that no daemon has ended yet.
+-- Not a promise: the stored registrations, with the `status` that the clock gives them.
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_live_registrations AS
+SELECT r.*,
+       COALESCE(r.user_spelling, r.user_key) AS user,
+       IF(r.state = 'held'
+          AND r.expires_ms <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000,
+          'expired', r.state) AS status,
+       IF(r.state IN ('held', 'expired'), r.expires_ms, NULL) AS hold_ends_ms
+FROM headcount_registrations r;
+
+-- Not a promise: the holds that no daemon has ended yet, found by their timers.
 -- The odd join on event_id keeps the optimizer from seeing an equality. With one it would read all
--- of the event's registrations, and without it reads each due timer's range.
-CREATE OR REPLACE VIEW headcount_due_holds AS
-SELECT t.event_id, r.quantity, r.options, r.codes
+-- of the event's registrations, and without it reads each timer's range.
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_holds AS
+SELECT t.event_id, t.due_ms, r.seq, r.quantity, r.options, r.codes
 FROM headcount_timers t FORCE INDEX (PRIMARY)
 STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY)
   ON r.event_id >= t.event_id + 0 * t.first_seq AND r.seq >= t.first_seq
  AND r.event_id <= t.event_id + 0 * t.last_seq AND r.seq <= t.last_seq
-WHERE r.state = 'held' AND r.expires_ms = t.due_ms
-  AND t.due_ms <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000;
+WHERE r.state = 'held' AND r.expires_ms = t.due_ms;
+
+-- Not a promise: the holds whose timers are due.
+CREATE OR REPLACE VIEW headcount_due_holds AS
+SELECT * FROM headcount_holds
+WHERE due_ms <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000;
 
 -- Not a promise: an event's tallies as they will be once a daemon has caught up with the clock.
 -- An expired code leaves the capacity if it is free, or if the hold that had it is over.
@@ -81,6 +95,27 @@ SELECT e.name AS event, l.capacity, e.max_per_user,
 FROM headcount_events e
 JOIN headcount_live_tallies l ON l.name = e.name;
 
+-- Not a promise: whether a newcomer may ask for places, in an event and in each of its options. An
+-- option's times replace its event's. The cases are in the order of a request's checks.
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_sales AS
+SELECT e.id AS event_id, level.is_option, o.name AS option_name,
+       CASE WHEN e.cancelled THEN 'cancelled'
+            WHEN COALESCE(o.opens_ms, e.opens_ms)
+                 > TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000
+                 OR e.draw_manual AND l.seed IS NULL AND e.entries_until_ms
+                 <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000
+                 THEN 'not_open'
+            WHEN COALESCE(o.closes_ms, e.closes_ms)
+                 <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000
+                 OR e.codes AND e.codes_expire_ms
+                 <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000
+                 THEN 'closed'
+            ELSE 'open' END AS sale
+FROM headcount_events e
+JOIN (SELECT FALSE AS is_option UNION ALL SELECT TRUE) level
+LEFT JOIN headcount_options o ON level.is_option AND o.event_id = e.id
+LEFT JOIN headcount_lotteries l ON l.event_id = e.id;
+
 -- Not a promise: headcount_option_list needs the places still held in two of its columns.
 CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_live_options AS
 SELECT e.name AS event, o.name, o.capacity, o.reserved, o.reserved_until_ms, o.opens_ms,
@@ -110,21 +145,18 @@ FROM headcount_live_options;
 CREATE OR REPLACE VIEW headcount_roster AS
 SELECT e.name AS event,
        r.name AS registration,
-       COALESCE(r.user_spelling, r.user_key) AS user,
+       r.user,
        r.user_key,
        r.quantity,
        COALESCE(r.options, '[]') AS options,
-       IF(r.state = 'held'
-          AND r.expires_ms <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000,
-          'expired', r.state) AS status,
+       r.status,
        CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL r.created_ms * 1000 MICROSECOND
             AS DATETIME(3)) AS created_at,
-       CAST(TIMESTAMP '1970-01-01 00:00:00'
-            + INTERVAL IF(r.state IN ('held', 'expired'), r.expires_ms, NULL) * 1000 MICROSECOND
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL r.hold_ends_ms * 1000 MICROSECOND
             AS DATETIME(3)) AS expires_at,
        r.data
 FROM headcount_events e
-JOIN headcount_registrations r ON r.event_id = e.id;
+JOIN headcount_live_registrations r ON r.event_id = e.id;
 
 -- The window is by the event's name, so that the server applies a condition on it first.
 CREATE OR REPLACE VIEW headcount_line AS
@@ -143,10 +175,9 @@ FROM headcount_events e
 JOIN headcount_registrations r ON r.event_id = e.id
 WHERE r.redeemed > 0;
 
--- A held code whose hold is over joins no registration.
-CREATE OR REPLACE VIEW headcount_code_list AS
-SELECT e.name AS event,
-       c.spelling AS code,
+-- Not a promise: the codes in their order. A held code whose hold is over joins no registration.
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_live_codes AS
+SELECT e.name AS event, c.ordinal, c.code_key, c.spelling AS code,
        CASE WHEN c.state IN ('free', 'issued', 'held')
                  AND LEAST(COALESCE(e.codes_expire_ms, c.expires_ms),
                            COALESCE(c.expires_ms, e.codes_expire_ms))
@@ -155,14 +186,31 @@ SELECT e.name AS event,
             WHEN c.state = 'held' AND r.seq IS NULL THEN 'free'
             ELSE c.state END AS status,
        r.name AS registration,
-       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL NULLIF(c.redeemed_ms, 0) * 1000 MICROSECOND
-            AS DATETIME(3)) AS redeemed_at
+       NULLIF(c.redeemed_ms, 0) AS redeemed_ms
 FROM headcount_events e
 JOIN headcount_codes c ON c.event_id = e.id
-LEFT JOIN headcount_registrations r
+LEFT JOIN headcount_live_registrations r
   ON r.event_id = c.event_id AND r.seq = c.registration_seq
- AND (c.state <> 'held'
-      OR r.expires_ms > TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000);
+ AND (c.state <> 'held' OR r.status = 'held');
+
+CREATE OR REPLACE VIEW headcount_code_list AS
+SELECT event, code, status, registration,
+       CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL redeemed_ms * 1000 MICROSECOND
+            AS DATETIME(3)) AS redeemed_at
+FROM headcount_live_codes;
+
+-- Not a promise: the runs of seats. A seat's name is its run's `name_start` and its own label.
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_named_runs AS
+SELECT u.*, CONCAT(u.row_name, '-') AS name_start FROM headcount_runs u;
+
+-- Not a promise: the names of the taken seats, by the numbers that their registrations store.
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_taken_seat_names AS
+SELECT t.event_id, t.number,
+       CONCAT(u.name_start, SUBSTRING_INDEX(SUBSTRING_INDEX(
+           u.labels, CHAR(9 USING utf8mb4), t.number MOD 1000 + 1), CHAR(9 USING utf8mb4), -1))
+           AS seat
+FROM headcount_taken_seats t
+STRAIGHT_JOIN headcount_named_runs u ON u.event_id = t.event_id AND u.run = t.number DIV 1000;
 
 -- A seat whose hold is over joins no registration.
 CREATE OR REPLACE VIEW headcount_seat_list AS
@@ -176,10 +224,8 @@ FROM headcount_events e
 JOIN headcount_seats s ON s.event_id = e.id
 STRAIGHT_JOIN headcount_runs u ON u.event_id = s.event_id AND u.run = s.number DIV 1000
 LEFT JOIN headcount_taken_seats t ON t.event_id = s.event_id AND t.number = s.number
-LEFT JOIN headcount_registrations r
-  ON r.event_id = t.event_id AND r.seq = t.registration_seq
- AND (r.state <> 'held'
-      OR r.expires_ms > TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000);
+LEFT JOIN headcount_live_registrations r
+  ON r.event_id = t.event_id AND r.seq = t.registration_seq AND r.status <> 'expired';
 
 CREATE OR REPLACE VIEW headcount_supply AS
 SELECT e.name AS event, s.producer, s.quantity,

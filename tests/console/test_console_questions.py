@@ -47,6 +47,16 @@ def test_sales_supply_and_the_line(console, producer):
     assert console.get("registration", event=event, name="c")["ahead"] == 1
 
 
+def test_a_hall_is_laid_out_as_status_draws_it(console, producer):
+    event = producer.new_event(seats=True)
+    producer.ask_many({"op": "add_seats", "event": event, "row": row, "labels": labels.split()}
+                      for row, labels in [("AA", "1"), ("B", "10 11"), ("B", "8 9"),
+                                          ("A", "2 4"), ("A", "3 1")])
+    assert [(row["name"], [run["labels"] for run in row["runs"]])
+            for row in console.get("hall", event=event)["rows"]] == [
+        ("A", ["3\t1", "2\t4"]), ("B", ["8\t9", "10\t11"]), ("AA", ["1"])]
+
+
 @pytest.mark.slow
 def test_a_hold_is_over_at_its_time_while_no_daemon_runs(frozen_database, redis_server):
     with Site(frozen_database, redis_server) as site:
@@ -60,5 +70,5 @@ def test_a_hold_is_over_at_its_time_while_no_daemon_runs(frozen_database, redis_
             console.sign_in()
             assert console.get("event", event=event)["events"][0]["available"] == 1
             assert console.get("registrations", event=event)["rows"][0]["status"] == "expired"
-            assert console.get("hall", event=event)["holds"] == [{"seats": "0", "is_over": 1}]
+            assert console.get("hall", event=event)["rows"][0]["runs"][0]["seats"] == "."
             assert console.get("seat", event=event, name="A-1")["rows"][0]["status"] == "free"

@@ -82,9 +82,17 @@ def test_a_hall_of_sixty_thousand(quiet_site, console, browser):
     producer.ask(op="hold", id="cart", event=event, user="ann", seats="R299-200")
 
     hall = read(quiet_site, console, A_PAGE, "hall", event=event)
-    assert (len(hall["runs"]), len(hall["holds"]), hall["is_partial"]) == (300, 1, False)
+    seats = "".join(run["seats"] for row in hall["rows"] for run in row["runs"])
+    assert (len(hall["rows"]), seats.count("h"), hall["is_partial"]) == (300, 1, False)
     read(quiet_site, console, A_PAGE, "seat", event=event, name="R0-1")
     browser.open(console.url + address("event", event, "seats"))
     browser.type("Find a seat", "R299-200\n")
     browser.see("Seat R299-200 On hold ann cart")
     assert browser.run("return document.querySelector('.seat-map').scrollTop") > 0
+
+
+def test_status_reads_only_the_options_that_it_shows(quiet_site):
+    quiet_site.producer.ask_many(
+        {"op": "set_event", "event": f"e{n}", "capacity": 1,
+         "options": {f"o{option}": 1 for option in range(100)}} for n in range(50))
+    assert rows_read(quiet_site, lambda: quiet_site.run("status", "e7")) < 2 * A_PAGE

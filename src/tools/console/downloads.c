@@ -9,7 +9,7 @@
 
 #define BLOCK_BYTES (64 * KIB)
 
-/* The response owns it. */
+/* A running `export`. The HTTP response that streams its output owns this. */
 typedef struct {
     Subprocess child;
     bool has_ended;
@@ -52,7 +52,7 @@ static bool start(Download *download, Console *console, const char *const *words
     return !download->has_ended || subprocess_finish(&download->child, problem);
 }
 
-/* As RFC 8187 has it, so no name can break the header. */
+/* The file's name is encoded as in RFC 8187, so that no name can break the header. */
 static const char *describe_attachment(Arena *arena, const char *name, const char *ending)
 {
     Buffer text = {0};

@@ -65,7 +65,7 @@ const char *input_read_text(Arena *arena, Span body, const char *key)
     return text;
 }
 
-/* Nothing else is taken, so that an id holds no personal data and is no application's. */
+/* An id of this form can hold no personal data, and cannot be one that an application uses. */
 static bool is_console_id(const char *id)
 {
     return id && text_starts_with(id, ID_START) && strlen(id) == strlen(ID_START) + ID_DIGITS &&
@@ -77,7 +77,7 @@ static bool has_known_op(const cJSON *request)
     return is_among(member_text(request, "op"), OPS, COUNT_OF(OPS), strcmp);
 }
 
-/* An `all` may be made of them. */
+/* Whether the request has one of OPS, or is an `all` whose steps do. */
 static bool may_send(const cJSON *request)
 {
     if (!text_equals(member_text(request, "op"), "all"))

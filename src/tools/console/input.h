@@ -12,7 +12,7 @@
  * other name could be one that a hostile site has pointed at this address. */
 bool input_is_own_host(const char *header, const Endpoint *listener, const char *machine);
 
-/* Whether it can be a name or a search: short UTF-8 with no NUL. */
+/* Whether `text` can be a name or a search: short UTF-8 with no NUL. */
 bool input_is_text(Span text);
 
 /* A member of the JSON object `body`, if input_is_text(), or else NULL. The arena owns it. */
@@ -28,6 +28,6 @@ typedef struct {
 
 bool input_read_change(Change *change, Arena *arena, Span body, Problem *problem);
 
-/* Writes the message that asks for it. */
+/* Writes the change as a message for the queue. */
 void input_write_change(Buffer *message, const Change *change, const char *reply_key,
                         int64_t deadline_ms);

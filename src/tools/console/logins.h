@@ -27,7 +27,7 @@ typedef struct {
     pthread_mutex_t mutex;
     Login logins[MAX_LOGINS];
     size_t login_count;
-    Guesser guessers[256]; /* By a hash of the address, so many addresses gain few guesses. */
+    Guesser guessers[256]; /* By a hash of the address. More addresses gain no more guesses. */
 } Logins;
 
 void logins_init(Logins *logins, const char *password);

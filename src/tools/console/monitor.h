@@ -30,6 +30,6 @@ typedef struct {
 void monitor_start(Monitor *monitor, const RedisConfig *config);
 void monitor_stop(Monitor *monitor);
 
-/* These add a member to a JSON object: `queue`, and `samples`. Any thread may call them. */
+/* Each adds one member to a JSON object, `queue` or `samples`. Any thread may call them. */
 void monitor_add_state(Monitor *monitor, Buffer *out);
 void monitor_add_samples(Monitor *monitor, Buffer *out);

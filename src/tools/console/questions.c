@@ -91,7 +91,8 @@ void questions_traffic(Console *console, Exchange *exchange)
     finish(exchange, &out, NULL);
 }
 
-/* Entries go to the page as strings, since anyone with the rights could have put anything there. */
+/* An entry goes to the page as a string. Any Redis client may have written it, so it may not be
+ * JSON. */
 static void add_entry(Buffer *out, const char *json)
 {
     json_next(out);

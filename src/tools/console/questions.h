@@ -5,7 +5,8 @@
 #include "console/shared.h"
 #include "reports/browse/reading.h"
 
-/* Reads the arguments in the address, which the exchange owns. If one is bad, it refuses. */
+/* Reads the arguments in the address. The exchange owns their texts. Returns false, and has
+ * answered the request, if an argument is bad. */
 bool questions_read(Exchange *exchange, Question *question);
 
 /* Answers with what `browse` reads from the database. */

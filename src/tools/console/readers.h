@@ -21,7 +21,8 @@ typedef struct {
 void readers_init(Readers *readers, const DatabaseConfig *config);
 void readers_close(Readers *readers);
 
-/* A session that has just answered, or NULL. It waits a few seconds for one. */
+/* Waits a few seconds for a free session, and checks that it works. Returns NULL after a failure.
+ */
 MYSQL *readers_borrow(Readers *readers, Problem *problem);
 void readers_return(Readers *readers, MYSQL *mysql);
 

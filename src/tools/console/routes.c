@@ -23,7 +23,7 @@ typedef enum {
     ROUTE_CHANGE, /* --read-only refuses it. */
 } RouteKind;
 
-/* It has either `handle` or `browse`. */
+/* A route has either `handle` or `browse`. */
 typedef struct {
     const char *path;
     RouteKind kind;
@@ -37,7 +37,8 @@ static const char *read_token(const Console *console, const Exchange *exchange)
     return MHD_lookup_connection_value(exchange->connection, MHD_COOKIE_KIND, console->cookie_name);
 }
 
-/* With no Path, the cookie is for the folder that the browser sees, whatever a proxy makes it. */
+/* The cookie has no Path, so the browser keeps it for the folder in which it sees the console. That
+ * is right under any prefix that a proxy adds. */
 static void answer_with_cookie(const Console *console, Exchange *exchange, const char *token,
                                int64_t lifetime_ms)
 {
@@ -143,7 +144,7 @@ static bool is_from_own_page(const Exchange *exchange)
     return http_header(exchange, OWN_PAGE_HEADER) && (!site || text_equals(site, "same-origin"));
 }
 
-/* Answers, unless the request is one that the console's own pages could have made. */
+/* Refuses a request that the console's own pages could not have made. */
 static void check_sender(const Console *console, Exchange *exchange, RouteKind kind)
 {
     const char *method = kind == ROUTE_READ ? MHD_HTTP_METHOD_GET : MHD_HTTP_METHOD_POST;

@@ -1,4 +1,4 @@
-/* What the console's handlers share. The command owns it, and it outlasts them all. */
+/* The state that the console's handlers share. The command owns it until the last has returned. */
 #pragma once
 
 #include "base/endpoint.h"
@@ -11,7 +11,7 @@ typedef struct {
     bool is_read_only;
     Endpoint listener;
     char machine[256];
-    char cookie_name[32]; /* With the port, since a browser gives a host's cookies to every port. */
+    char cookie_name[32]; /* It names the port: a browser sends a cookie to all of a host's. */
     Logins logins;
     Readers readers;
     Monitor monitor;

@@ -47,7 +47,7 @@ function livePickedSeat({ page, name: event, version }) {
 
 /** @param {Hall} hall @param {string[]} classes */
 function drawLegend(hall, classes) {
-  if (!hall.runs.length) return empty('This hall has no seats yet. Add its best row first.');
+  if (!hall.rows.length) return empty('This hall has no seats yet. Add its best row first.');
   return [
     h('ul', { class: 'legend' },
       ['free', 'held', 'confirmed', 'blocked'].map((state) =>

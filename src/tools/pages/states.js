@@ -37,14 +37,16 @@ export const hasSupply = (event) => !event.seats && !event.codes && event.capaci
 
 /** @param {EventSummary} event @returns {[words: string, tone: string, detail?: string]} */
 function describeSale(event) {
-  const { now, opens_at: opens, closes_at: closes, entries_until: entries } = event;
-  if (event.cancelled) return ['Cancelled', 'bad'];
-  if (opens !== null && now < opens) return ['Not open yet', 'warn', `Opens ${dateAndTime(opens)}`];
-  if (entries !== null && now >= entries && event.lottery_stage !== 'drawn') {
-    return ['Awaiting the draw', 'warn'];
+  const { sale, now, opens_at: opens, closes_at: closes, entries_until: entries } = event;
+  if (sale === 'cancelled') return ['Cancelled', 'bad'];
+  if (sale === 'not_open') {
+    return opens !== null && now < opens ? ['Not open yet', 'warn', `Opens ${dateAndTime(opens)}`]
+      : ['Awaiting the draw', 'warn'];
   }
-  if (closes !== null && now >= closes) return ['Closed', 'plain', `Since ${dateAndTime(closes)}`];
-  if (event.codes && (event.codes_expire_at ?? Infinity) <= now) return ['Codes expired', 'plain'];
+  if (sale === 'closed') {
+    return closes !== null && now >= closes ? ['Closed', 'plain', `Since ${dateAndTime(closes)}`]
+      : ['Codes expired', 'plain'];
+  }
   if (entries !== null && now < entries) {
     return ['Taking entries', 'info', `Until ${dateAndTime(entries)}`];
   }

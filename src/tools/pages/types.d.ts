@@ -17,6 +17,7 @@ interface EventSummary {
   entries_until: number | null;
   codes_expire_at: number | null;
   lottery_stage: 'hashing' | 'closed' | 'ranking' | 'lining_up' | 'drawn' | null;
+  sale: 'open' | 'not_open' | 'closed' | 'cancelled';
   now: number;
 }
 
@@ -88,9 +89,15 @@ interface CodeRow extends Row {
   redeemed_at: number | null;
 }
 
+interface HallRun {
+  name_start: string;
+  option?: string;
+  labels: string;
+  seats: string;
+}
+
 interface Hall {
-  runs: { run: number; row: string; option: string | null; labels: string; states: string }[];
-  holds: { seats: string; is_over: number }[];
+  rows: { name: string; runs: HallRun[] }[];
   is_partial: boolean;
 }
 

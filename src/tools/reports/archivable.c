@@ -4,7 +4,7 @@
 #include "store/sql/text.h"
 #include "store/tables/registrations.h"
 
-/* So that no statement looks like a server that has gone silent. */
+/* A statement counts at most this many rows, so that it ends before the session's read timeout. */
 #define COUNTED_ROWS 100000
 
 typedef struct {

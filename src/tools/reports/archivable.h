@@ -26,10 +26,10 @@ bool archivable_list(MYSQL *mysql, ArchivablePage page, Arena *arena, List *even
 bool archivable_count(MYSQL *mysql, const ArchivableEvent *event, int64_t before_ms,
                       bool takes_sales, int64_t *count, Problem *problem);
 
-/* Of all that is being archived now. */
+/* The progress of all the `archive` requests that are under way. */
 typedef struct {
     int64_t removed;
-    int64_t mark; /* It changes with every transaction. */
+    int64_t mark; /* A number that changes with each of their transactions. */
 } ArchiveProgress;
 
 bool archivable_read_progress(MYSQL *mysql, ArchiveProgress *progress, Problem *problem);

@@ -3,12 +3,13 @@
 #include "base/text.h"
 #include "reports/command_sql.h"
 #include "reports/roster_columns.h"
+#include "store/sql/text.h"
 
-#define EVENTS_REGISTRATIONS   \
-    " FROM headcount_events e" \
-    " JOIN headcount_registrations r FORCE INDEX (PRIMARY) ON r.event_id = e.id"
+#define EVENTS_REGISTRATIONS \
+    " FROM headcount_events e STRAIGHT_JOIN headcount_live_registrations r ON r.event_id = e.id"
 
-/* The views of registrations and codes cannot serve here: they do not show the order of rows. */
+#define EVENT_ID "SELECT id FROM headcount_events WHERE name = ?s"
+
 const Listing ROSTER_LISTING = {
     (const ListingColumn[]){ROSTER_COLUMNS, {0}},
     EVENTS_REGISTRATIONS " WHERE e.name = ?s ORDER BY r.seq",
@@ -16,23 +17,19 @@ const Listing ROSTER_LISTING = {
 
 const Listing FULL_ROSTER_LISTING = {
     (const ListingColumn[]){ROSTER_COLUMNS, DETAIL_COLUMNS, {0}},
-    " FROM headcount_events e"
-    " STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY) ON r.event_id = "
-    "e.id" SQL_JOIN_POSITION(
-        "SELECT id FROM headcount_events WHERE name = ?s") " WHERE e.name = ?s ORDER BY r.seq",
+    EVENTS_REGISTRATIONS SQL_JOIN_POSITION(EVENT_ID) " WHERE e.name = ?s ORDER BY r.seq",
 };
 
 const Listing CODE_LISTING = {
     (const ListingColumn[]){
-        {"event", COLUMN_TEXT, "e.name"},
-        {"code", COLUMN_TEXT, "c.spelling"},
-        {"status", COLUMN_TEXT, SQL_CODE_STATUS},
-        {"registration", COLUMN_TEXT, "r.name"},
-        {"redeemed_at", COLUMN_TIME, "NULLIF(c.redeemed_ms, 0)"},
+        {"event", COLUMN_TEXT, "event"},
+        {"code", COLUMN_TEXT, "code"},
+        {"status", COLUMN_TEXT, "status"},
+        {"registration", COLUMN_TEXT, "registration"},
+        {"redeemed_at", COLUMN_TIME, "redeemed_ms"},
         {0},
     },
-    " FROM headcount_events e JOIN headcount_codes c FORCE INDEX (PRIMARY) ON c.event_id = "
-    "e.id" SQL_JOIN_CODE_OWNER " WHERE e.name = ?s ORDER BY c.ordinal",
+    " FROM headcount_live_codes WHERE event = ?s ORDER BY ordinal",
 };
 
 const Listing SEAT_LISTING = {
@@ -59,14 +56,14 @@ const Listing SEAT_LISTING = {
 #define OUTCOME_COLUMNS                                         \
     {"quantity", COLUMN_JSON, "r.quantity"},                    \
     {"options", COLUMN_JSON, "COALESCE(r.options, '[]')"},      \
-    {"status", COLUMN_TEXT, SQL_REGISTRATION_STATUS}
+    {"status", COLUMN_TEXT, "r.status"}
 /* clang-format on */
 
 #define ENTRIES EVENTS_REGISTRATIONS " WHERE e.name = ?s AND r.priority IS NOT NULL ORDER BY r.seq"
 
 #define RANKED_ENTRIES                                                              \
     " FROM headcount_events e STRAIGHT_JOIN headcount_ranks k ON k.event_id = e.id" \
-    " STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY)"                \
+    " STRAIGHT_JOIN headcount_live_registrations r"                                 \
     " ON r.event_id = k.event_id AND r.seq = k.registration_seq"                    \
     " WHERE e.name = ?s ORDER BY k.sort_key"
 

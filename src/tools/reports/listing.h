@@ -32,7 +32,7 @@ extern const Listing ENTRY_OUTCOME_LISTING;
 extern const Listing DRAW_LISTING;
 extern const Listing DRAW_OUTCOME_LISTING;
 
-/* What kind of event it is, which decides the listings that it has. */
+/* The kind of an event, which decides the listings that can be asked for. */
 typedef struct {
     bool exists;
     bool is_pool;
@@ -45,8 +45,7 @@ typedef struct {
 /* Fails if there is no such event. */
 bool listing_read_facts(MYSQL *mysql, const char *event, EventFacts *facts, Problem *problem);
 
-/* Readies the session, and adds the SELECT of these columns. After a failure it has added nothing.
- */
+/* Readies the session for long lists, and then adds the SELECT of the columns to `sql`. */
 bool listing_start_query(MYSQL *mysql, const ListingColumn *columns, Buffer *sql, Problem *problem);
 
 /* Streams one snapshot of the rows, holding one at a time. */

@@ -2,18 +2,10 @@
  * takes a lock. */
 #pragma once
 
-#include "base/list.h"
+#include "reports/hall.h"
 #include "rules/limits.h"
-#include "store/client/query.h"
 
-/* Whether the times let a newcomer in. */
-typedef enum {
-    SALE_OPEN,
-    SALE_NOT_OPEN,
-    SALE_CLOSED,
-} Sale;
-
-/* Of an event, an option or a row of seats. What one of them does not have is zero. */
+/* The counts of an event, an option or a row of seats. Members that do not apply are zero. */
 typedef struct {
     const char *name;
     int64_t capacity; /* Or NONE. */
@@ -21,30 +13,16 @@ typedef struct {
     int64_t waiting, entered;
     int64_t reserved, reserved_until_ms; /* An option's settings. */
     int64_t kept;                        /* The places that are reserved now, and not yet taken. */
-    bool is_cancelled;
-    Sale sale;
-    bool has_own_sale; /* An option whose `sale` is not its event's. */
-    List options;      /* Of Occupancy, by name. */
+    const char *sale;                    /* As in the view headcount_sales. */
+    bool is_sale_shown; /* An event's sale is not open, or an option's is not as its event's. */
+    List options;       /* Of Occupancy, by name. */
 } Occupancy;
 
-/* The letters in SeatRun.seats. */
-#define SHOWN_FREE '.'
-#define SHOWN_HELD 'h'
-#define SHOWN_CONFIRMED 'x'
-#define SHOWN_BLOCKED '#'
-#define SHOWN_REMOVED '_'
-
-typedef struct {
-    const char *row;
-    const char *first_label, *last_label;
-    char *seats;
-} SeatRun;
-
-/* It owns all of this through its arena. */
+/* Its arena owns all that it points to. */
 typedef struct {
     List events; /* Of Occupancy, by name. */
     int64_t events_left_out;
-    List hall; /* Of SeatRun, best first. Only if one event was asked for. */
+    Hall hall; /* Only if one event was asked for. */
     Arena arena;
 } OccupancyReport;
 

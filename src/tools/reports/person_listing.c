@@ -6,6 +6,7 @@
 #include "reports/command_sql.h"
 #include "reports/roster_columns.h"
 #include "rules/ids/owners.h"
+#include "store/sql/text.h"
 
 /* Each takes the user as spelled and as folded. */
 #define USER_KEY "IF(e.case_sensitive, ?s, ?s)"
@@ -88,7 +89,7 @@ static bool list_registrations(PersonListing *listing, Problem *problem)
     Buffer sql = {0};
     if (!listing_start_query(personal->mysql, PERSON_COLUMNS, &sql, problem))
         return false;
-    sql_add(&sql, " FROM headcount_registrations r FORCE INDEX (by_user)"
+    sql_add(&sql, " FROM headcount_live_registrations r"
                   " STRAIGHT_JOIN headcount_events e FORCE INDEX (by_id) ON e.id = r.event_id");
     sql_add(&sql, SQL_JOIN_POSITION(EVENTS_WHERE_IN_LINE), user.spelling, user.folded);
     sql_add(&sql,

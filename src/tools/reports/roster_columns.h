@@ -1,33 +1,26 @@
-/* The ListingColumns of a registration, for the listings that share them. The event is `e` and the
- * registration `r`. */
+/* The ListingColumns of a registration, for the listings that share them. The event is `e`, and `r`
+ * is a row of headcount_live_registrations. */
 #pragma once
 
-#include "reports/statuses.h"
+/* A JSON array of the names of a registration's items, whose numbers are in its column `list`. They
+ * are looked up in `table`, by its column `key`. The condition names `list` again to tell every
+ * server's cache of subqueries that the result depends on that column. */
+#define SQL_ITEM_NAMES(list, table, key, name)                                     \
+    "IF(" list " IS NULL OR r.status NOT IN ('confirmed', 'held'), '[]',"          \
+    " (SELECT CONCAT('[', GROUP_CONCAT(JSON_QUOTE(t." name ") ORDER BY i.n), ']')" \
+    " FROM JSON_TABLE(CONCAT('[', " list ", ']'), '$[*]'"                          \
+    " COLUMNS (n FOR ORDINALITY, number BIGINT PATH '$')) i STRAIGHT_JOIN " table  \
+    " WHERE t.event_id = r.event_id AND t." key " = i.number AND " list " IS NOT NULL))"
 
-/* A JSON array of the names of a registration's items, whose numbers are in its column `list`. The
- * number is i.number. Naming that column again in the condition tells every server's cache of
- * subqueries that the result depends on it. */
-#define SQL_ITEM_NAMES(list, table, condition, name)                                         \
-    "IF(" list " IS NULL OR " SQL_REGISTRATION_STATUS " NOT IN ('confirmed', 'held'), '[]'," \
-    " (SELECT CONCAT('[', GROUP_CONCAT(JSON_QUOTE(" name ") ORDER BY i.n), ']')"             \
-    " FROM JSON_TABLE(CONCAT('[', " list ", ']'), '$[*]'"                                    \
-    " COLUMNS (n FOR ORDINALITY, number BIGINT PATH '$')) i STRAIGHT_JOIN " table            \
-    " t FORCE INDEX (PRIMARY) WHERE t.event_id = r.event_id AND " list                       \
-    " IS NOT NULL AND " condition "))"
-
-#define SQL_SEAT_NAMES                                                       \
-    SQL_ITEM_NAMES("r.seats", "headcount_runs", "t.run = i.number DIV 1000", \
-                   "CONCAT(t.row_name, '-', SUBSTRING_INDEX("                \
-                   "SUBSTRING_INDEX(t.labels, '\t', i.number MOD 1000 + 1), '\t', -1))")
-
+#define SQL_SEAT_NAMES SQL_ITEM_NAMES("r.seats", "headcount_taken_seat_names t", "number", "seat")
 #define SQL_CODE_NAMES \
-    SQL_ITEM_NAMES("r.codes", "headcount_codes", "t.ordinal = i.number", "t.spelling")
+    SQL_ITEM_NAMES("r.codes", "headcount_codes t FORCE INDEX (PRIMARY)", "ordinal", "spelling")
 
 #define SQL_IS_IN_LINE "(r.state = 'waiting' OR r.wants IS NOT NULL)"
 
-/* Numbers the lines of the events whose `id` the query gives. The limit keeps MariaDB from doing
- * that again for each registration. The join is on one column, because of two it may index only
- * the event's. */
+/* Gives `l.position` to each registration in line, in the events whose `id` the query `events`
+ * selects. The limit keeps MariaDB from numbering the line again for each registration. The join is
+ * on one combined column: given two columns, MariaDB may index only the event's. */
 #define SQL_JOIN_POSITION(events)                                                 \
     " LEFT JOIN (SELECT CONCAT(w.event_id, '.', w.seq) AS turn,"                  \
     " ROW_NUMBER() OVER (PARTITION BY w.event_id ORDER BY w.seq) AS position"     \
@@ -38,12 +31,12 @@
 #define ROSTER_COLUMNS                                                                          \
     {"event", COLUMN_TEXT, "e.name"},                                                           \
     {"registration", COLUMN_TEXT, "r.name"},                                                    \
-    {"user", COLUMN_TEXT, "COALESCE(r.user_spelling, r.user_key)"},                             \
+    {"user", COLUMN_TEXT, "r.user"},                                                            \
     {"quantity", COLUMN_JSON, "r.quantity"},                                                    \
     {"options", COLUMN_JSON, "COALESCE(r.options, '[]')"},                                      \
-    {"status", COLUMN_TEXT, SQL_REGISTRATION_STATUS},                                           \
+    {"status", COLUMN_TEXT, "r.status"},                                                        \
     {"created_at", COLUMN_TIME, "r.created_ms"},                                                \
-    {"expires_at", COLUMN_TIME, "IF(r.state IN ('held', 'expired'), r.expires_ms, NULL)"},      \
+    {"expires_at", COLUMN_TIME, "r.hold_ends_ms"},                                              \
     {"data", COLUMN_JSON, "r.data"}
 
 /* They need SQL_JOIN_POSITION. */

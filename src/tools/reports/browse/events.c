@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "protocol/json.h"
-#include "reports/statuses.h"
+#include "store/sql/text.h"
 
 #define CHARTED_REGISTRATIONS 10000
 #define MOST_BARS 60
@@ -12,10 +12,11 @@
     "e.name, a.capacity, a.confirmed, a.held, a.waiting, a.available, e.entered, e.waitlist," \
     " e.cancelled, e.codes, e.seats, e.opens_ms AS opens_at, e.closes_ms AS closes_at,"       \
     " e.entries_until_ms AS entries_until, e.codes_expire_ms AS codes_expire_at,"             \
-    " l.stage AS lottery_stage, " SQL_NOW_MS " AS now"
+    " l.stage AS lottery_stage, s.sale, " SQL_NOW_MS " AS now"
 
 #define EVENT_TABLES                                                             \
     " FROM headcount_events e JOIN headcount_availability a ON a.event = e.name" \
+    " JOIN headcount_sales s ON s.event_id = e.id AND NOT s.is_option"           \
     " LEFT JOIN headcount_lotteries l ON l.event_id = e.id"
 
 static void add_name(Buffer *names, const char *name)
@@ -23,7 +24,7 @@ static void add_name(Buffer *names, const char *name)
     sql_add(names, ",?s", name);
 }
 
-/* Adds those that start with the search as typed, which the index finds however many there are. */
+/* Adds the events whose names start with `start`. The index finds those among any number. */
 static void add_names_by_start(Reading *reading, const char *start, Buffer *names)
 {
     sql_add(&reading->sql,
@@ -34,7 +35,8 @@ static void add_names_by_start(Reading *reading, const char *start, Buffer *name
             add_name(names, name);
 }
 
-/* Returns the name to go on from, or NULL if it came to the end. */
+/* Adds the events whose names contain `part`. Returns the name at which the next page starts, or
+ * NULL after the last event. */
 static const char *add_names_by_part(Reading *reading, const char *part, Buffer *names)
 {
     int most_read = *part ? SEARCHED_ROWS : PAGE_ROWS;
@@ -100,6 +102,7 @@ static int64_t choose_bar_ms(int64_t span_ms)
     return (span_ms / DAY_MS / (MOST_BARS - 1) + 1) * DAY_MS;
 }
 
+/* A column of the first or last registration after `after_seq`, as `order` is ASC or DESC. */
 static int64_t read_edge(Reading *reading, const char *column, int64_t after_seq, const char *order)
 {
     buffer_format(&reading->sql, "SELECT %s", column);
@@ -141,15 +144,13 @@ void browse_codes(Reading *reading)
 {
     TypedName search = reading_typed_name(reading, reading->question->search);
     sql_add(&reading->sql,
-            "SELECT c.ordinal AS `from`, c.spelling AS code, " SQL_CODE_STATUS " AS status,"
-            " r.name AS registration, NULLIF(c.redeemed_ms, 0) AS redeemed_at"
-            " FROM headcount_events e JOIN headcount_codes c ON c.event_id = ?n" SQL_JOIN_CODE_OWNER
-            " WHERE e.id = ?n",
-            reading->event_id, reading->event_id);
+            "SELECT ordinal AS `from`, code, status, registration, redeemed_ms AS redeemed_at"
+            " FROM headcount_live_codes WHERE event = ?s",
+            reading->question->event);
     if (*search.exact)
-        sql_add(&reading->sql, " AND c.code_key IN (?s, ?s)", search.exact, search.folded);
+        sql_add(&reading->sql, " AND code_key IN (?s, ?s)", search.exact, search.folded);
     else
-        sql_add(&reading->sql, " AND c.ordinal >= ?n ORDER BY c.ordinal LIMIT ?i",
+        sql_add(&reading->sql, " AND ordinal >= ?n ORDER BY ordinal LIMIT ?i",
                 reading_from(reading, 0), PAGE_ROWS + 1);
     reading_add_rows(reading, "rows");
 }

@@ -7,13 +7,13 @@
 /* A page of the events whose names contain `search`. */
 void browse_events(Reading *reading);
 
-/* Its counts, settings and options. */
+/* The event's counts, settings and options. */
 void browse_event(Reading *reading);
 
-/* The places that its latest registrations have, by when they were made. */
+/* The confirmed places of the event's latest registrations, by when those were made. */
 void browse_sales(Reading *reading);
 
 void browse_supply(Reading *reading);
 
-/* A page of its codes, or the one that `search` names. */
+/* A page of the pool's codes, or the one that `search` names. */
 void browse_codes(Reading *reading);

@@ -8,7 +8,7 @@
 /* The rows in one page of a list. */
 #define PAGE_ROWS 50
 
-/* The rows that one search looks through. It can be continued from there. */
+/* The rows that one search looks through. A later question can go on from where it stopped. */
 #define SEARCHED_ROWS 20000
 
 /* What a page asks for. Each is UTF-8, and empty if it was not given. */
@@ -21,7 +21,7 @@ typedef struct {
     const char *from; /* The `next` of an earlier answer. */
 } Question;
 
-/* It starts zeroed but for the first four members, which it borrows. */
+/* The work on one question. It starts zeroed but for the first four members, which it borrows. */
 typedef struct {
     MYSQL *mysql;
     const Question *question;

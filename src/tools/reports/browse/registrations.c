@@ -1,19 +1,17 @@
 #include "reports/browse/registrations.h"
 
-#include "base/numbers.h"
 #include "protocol/json.h"
-#include "reports/statuses.h"
+#include "store/sql/text.h"
 
 #define MOST_COUNTED_AHEAD 10000
 #define MOST_OF_ONE_PERSON 500
 #define EVENTS_SEARCHED_BY_NAME 2000
 
-#define COLUMNS                                                                              \
-    "r.name, COALESCE(r.user_spelling, r.user_key) AS user, r.quantity, "                    \
-    "r.options, " SQL_REGISTRATION_STATUS " AS status, r.created_ms AS created_at, r.wants," \
+#define COLUMNS                                                                             \
+    "r.name, r.user, r.quantity, r.options, r.status, r.created_ms AS created_at, r.wants," \
     " COALESCE(r.redeemed, 0) AS redeemed, r.redeemed_ms AS redeemed_at"
 
-#define REGISTRATIONS " FROM headcount_registrations r FORCE INDEX (PRIMARY)"
+#define REGISTRATIONS " FROM headcount_live_registrations r"
 
 static void add_filters(Reading *reading)
 {
@@ -24,7 +22,7 @@ static void add_filters(Reading *reading)
         sql_add(&reading->sql,
                 " AND r.state = 'confirmed' AND COALESCE(r.redeemed,0) < r.quantity");
     else if (*question->status)
-        sql_add(&reading->sql, " AND " SQL_REGISTRATION_STATUS " = ?s", question->status);
+        sql_add(&reading->sql, " AND r.status = ?s", question->status);
     if (*question->option)
         sql_add(&reading->sql, " AND JSON_CONTAINS(r.options, JSON_QUOTE(?s))", question->option);
 }
@@ -42,7 +40,7 @@ static void add_exact_matches(Reading *reading, TypedName search)
             " UNION (SELECT t.registration_seq FROM headcount_seats s JOIN headcount_taken_seats t"
             " ON t.event_id = s.event_id AND t.number = s.number"
             " WHERE s.event_id = ?n AND s.name = ?s)"
-            ") found STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY)"
+            ") found STRAIGHT_JOIN headcount_live_registrations r"
             " ON r.event_id = ?n AND r.seq = found.seq WHERE TRUE",
             id, reading->question->search, search.exact, id, search.exact, search.folded, PAGE_ROWS,
             id, search.exact, search.folded, id, search.exact, id);
@@ -51,12 +49,12 @@ static void add_exact_matches(Reading *reading, TypedName search)
     reading_add_rows(reading, "exact");
 }
 
-/* The newest at or before `seq`, or 0. */
+/* The seq of the newest registration at or before `seq`, or 0. */
 static int64_t find_newest(Reading *reading, int64_t seq)
 {
     sql_add(&reading->sql,
-            "SELECT r.seq" REGISTRATIONS
-            " WHERE r.event_id = ?n AND r.seq <= ?n ORDER BY r.seq DESC LIMIT 1",
+            "SELECT seq FROM headcount_registrations FORCE INDEX (PRIMARY)"
+            " WHERE event_id = ?n AND seq <= ?n ORDER BY seq DESC LIMIT 1",
             reading->event_id, seq);
     return reading_number(reading);
 }
@@ -84,47 +82,19 @@ void browse_registrations(Reading *reading)
     reading_add_rows(reading, "rows");
 }
 
-/* Ends the statement with the numbers in `list`, which is a column's text. */
-static void add_among(Reading *reading, const char *list, const char *order)
-{
-    const char *numbers = numbers_text(&reading->arena, numbers_parse(&reading->arena, list));
-    buffer_format(&reading->sql, " IN (%s) ORDER BY %s", numbers ? numbers : "NULL", order);
-}
-
-/* A list of numbers that the registration has while it has places, or NULL. */
-static const char *read_list(Reading *reading, const char *column, int64_t seq)
+/* Runs `select` for the seats or codes whose numbers the registration has in `column`, as long as
+ * it has places. `select` ends with the column that holds such a number. */
+static void add_items(Reading *reading, int64_t seq, const char *column, const char *select)
 {
     buffer_format(&reading->sql, "SELECT r.%s", column);
     sql_add(&reading->sql,
             REGISTRATIONS " WHERE r.event_id = ?n AND r.seq = ?n"
-                          " AND " SQL_REGISTRATION_STATUS " IN ('confirmed', 'held')",
+                          " AND r.status IN ('confirmed', 'held')",
             reading->event_id, seq);
-    const char *list = reading_text(reading);
-    return *list ? list : NULL;
-}
-
-static void add_seats(Reading *reading, int64_t seq)
-{
-    const char *numbers = read_list(reading, "seats", seq);
-    sql_add(&reading->sql,
-            "SELECT CONCAT(u.row_name, '-', SUBSTRING_INDEX(SUBSTRING_INDEX(u.labels, '\t',"
-            " t.number MOD 1000 + 1), '\t', -1)) AS name FROM headcount_taken_seats t"
-            " STRAIGHT_JOIN headcount_runs u ON u.event_id = t.event_id"
-            " AND u.run = t.number DIV 1000 WHERE t.event_id = ?n AND t.number",
-            reading->event_id);
-    add_among(reading, numbers, "t.number");
-    reading_add_rows(reading, "seats");
-}
-
-static void add_codes(Reading *reading, int64_t seq)
-{
-    const char *ordinals = read_list(reading, "codes", seq);
-    sql_add(&reading->sql,
-            "SELECT spelling AS name, state = 'redeemed' AS is_used FROM headcount_codes"
-            " WHERE event_id = ?n AND ordinal",
-            reading->event_id);
-    add_among(reading, ordinals, "ordinal");
-    reading_add_rows(reading, "codes");
+    const char *numbers = reading_text(reading);
+    sql_add(&reading->sql, select, reading->event_id);
+    buffer_format(&reading->sql, " IN (%s) ORDER BY number", *numbers ? numbers : "NULL");
+    reading_add_rows(reading, column);
 }
 
 /* Counts the line up to the turn `seq`, and gives up after MOST_COUNTED_AHEAD. */
@@ -147,14 +117,17 @@ void browse_registration(Reading *reading)
             reading->question->name);
     int64_t seq = reading_number(reading);
     sql_add(&reading->sql,
-            "SELECT " COLUMNS ", r.data, r.priority,"
-            " IF(r.state IN ('held', 'expired'), r.expires_ms, NULL) AS expires_at" REGISTRATIONS
+            "SELECT " COLUMNS ", r.data, r.priority, r.hold_ends_ms AS expires_at" REGISTRATIONS
             " WHERE r.event_id = ?n AND r.seq = ?n",
             id, seq);
     if (!reading_add_rows(reading, "rows"))
         reading_note_missing(reading, "registration", reading->question->name);
-    add_seats(reading, seq);
-    add_codes(reading, seq);
+    add_items(reading, seq, "seats",
+              "SELECT number, seat AS name FROM headcount_taken_seat_names"
+              " WHERE event_id = ?n AND number");
+    add_items(reading, seq, "codes",
+              "SELECT ordinal AS number, spelling AS name, state = 'redeemed' AS is_used"
+              " FROM headcount_codes WHERE event_id = ?n AND ordinal");
     sql_add(&reading->sql,
             "SELECT COALESCE(r.turn, r.seq)" REGISTRATIONS " WHERE r.event_id = ?n AND r.seq = ?n"
             " AND (r.state = 'waiting' OR r.wants IS NOT NULL)",
@@ -170,7 +143,7 @@ void browse_line(Reading *reading)
     add_count_ahead(reading, from);
     sql_add(&reading->sql,
             "SELECT w.seq AS `from`, " COLUMNS " FROM headcount_waiters w FORCE INDEX (PRIMARY)"
-            " STRAIGHT_JOIN headcount_registrations r FORCE INDEX (PRIMARY)"
+            " STRAIGHT_JOIN headcount_live_registrations r"
             " ON r.event_id = w.event_id AND r.seq = COALESCE(w.registration_seq, w.seq)"
             " WHERE w.event_id = ?n AND w.seq >= ?n ORDER BY w.seq LIMIT ?i",
             reading->event_id, from, PAGE_ROWS + 1);
@@ -192,7 +165,7 @@ static void add_registrations_by_name(Reading *reading, const char *name)
     sql_add(&reading->sql,
             "SELECT e.name AS event, " COLUMNS
             " FROM (SELECT id, name FROM headcount_events ORDER BY id DESC LIMIT ?i) e"
-            " STRAIGHT_JOIN headcount_registrations r FORCE INDEX (by_name)"
+            " STRAIGHT_JOIN headcount_live_registrations r"
             " ON r.event_id = e.id AND r.name = ?s LIMIT ?i",
             EVENTS_SEARCHED_BY_NAME, name, PAGE_ROWS);
     reading_add_rows(reading, "registrations");
@@ -218,8 +191,7 @@ void browse_person(Reading *reading)
 {
     TypedName user = reading_typed_name(reading, reading->question->name);
     sql_add(&reading->sql,
-            "SELECT e.name AS event, " COLUMNS
-            " FROM headcount_registrations r FORCE INDEX (by_user)"
+            "SELECT e.name AS event, " COLUMNS REGISTRATIONS
             " STRAIGHT_JOIN headcount_events e ON e.id = r.event_id WHERE r.user_key IN (?s, ?s)"
             " AND r.user_key = IF(e.case_sensitive, ?s, ?s) LIMIT ?i",
             user.exact, user.folded, user.exact, user.folded, MOST_OF_ONE_PERSON);

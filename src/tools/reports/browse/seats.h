@@ -4,7 +4,7 @@
 
 #include "reports/browse/reading.h"
 
-/* Its runs of seats, and the holds that have some of them. */
+/* The rows of the hall, as hall.h lays them out. */
 void browse_hall(Reading *reading);
 
 /* The seat `name`, and whose it is. */

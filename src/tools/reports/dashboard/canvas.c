@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 
-#define WIDEST_NAME 32 /* A longer one pushes its own line along. */
+#define WIDEST_NAME 32 /* A longer name shifts the rest of its line to the right. */
 #define NARROWEST_BAR 10
 #define WIDEST_BAR 30
 #define ROOM_FOR_COUNTS 46
@@ -103,17 +103,6 @@ static void add_count(Buffer *out, int64_t count, const char *what)
         buffer_format(out, ", %" PRId64 " %s", count, what);
 }
 
-/* An option shows its sale only where that is not its event's. */
-static const char *sale_words(const Occupancy *occupancy, bool is_option)
-{
-    static const char *const WORDS[] = {
-        [SALE_OPEN] = ", open", [SALE_NOT_OPEN] = ", not open yet", [SALE_CLOSED] = ", closed"};
-    if (occupancy->is_cancelled)
-        return ", cancelled";
-    bool is_shown = is_option ? occupancy->has_own_sale : occupancy->sale != SALE_OPEN;
-    return is_shown ? WORDS[occupancy->sale] : "";
-}
-
 void canvas_add_occupancy(const Canvas *canvas, const Occupancy *occupancy, int indent)
 {
     Buffer *out = canvas->out;
@@ -128,5 +117,8 @@ void canvas_add_occupancy(const Canvas *canvas, const Occupancy *occupancy, int 
     add_count(out, occupancy->kept, "reserved");
     add_count(out, occupancy->waiting, "waiting");
     add_count(out, occupancy->entered, "entered");
-    buffer_format(out, "%s\n", sale_words(occupancy, indent > 0));
+    if (occupancy->is_sale_shown)
+        buffer_format(out, ", %s",
+                      text_equals(occupancy->sale, "not_open") ? "not open yet" : occupancy->sale);
+    buffer_add_char(out, '\n');
 }

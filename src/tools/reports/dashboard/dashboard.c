@@ -56,7 +56,7 @@ void dashboard_add_text(Buffer *out, const Snapshot *snapshot, Style style)
         EACH (Occupancy, option, event->options)
             canvas_add_occupancy(&canvas, option, OPTION_INDENT);
     }
-    if (report->hall.count)
+    if (report->hall.rows.count)
         hall_map_add(out, style, report->hall);
     if (report->events_left_out)
         buffer_format(out, "and %" PRId64 " more\n", report->events_left_out);
@@ -88,8 +88,8 @@ static void add_count_members(Buffer *out, const Occupancy *occupancy)
     json_number(out, "confirmed", occupancy->confirmed);
     json_number(out, "held", occupancy->held);
     json_number(out, "available", occupancy_available(occupancy));
-    if (occupancy->sale != SALE_OPEN)
-        json_text(out, "sale", occupancy->sale == SALE_CLOSED ? "closed" : "not_open");
+    if (!text_equals(occupancy->sale, "open"))
+        json_text(out, "sale", text_equals(occupancy->sale, "not_open") ? "not_open" : "closed");
 }
 
 static void add_event_object(Buffer *out, const Occupancy *event)
@@ -100,7 +100,7 @@ static void add_event_object(Buffer *out, const Occupancy *event)
     add_count_members(out, event);
     json_number(out, "waiting", event->waiting);
     json_number(out, "entered", event->entered);
-    if (event->is_cancelled)
+    if (text_equals(event->sale, "cancelled"))
         json_boolean(out, "cancelled", true);
     json_raw(out, "options", "{");
     EACH (Occupancy, option, event->options) {

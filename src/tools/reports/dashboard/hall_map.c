@@ -8,66 +8,26 @@
 #define AISLE_WIDTH 2
 #define ROOM_FOR_FREE_COUNT 12
 
-typedef struct {
-    Occupancy occupancy;
-    List runs; /* Of SeatRun, from left to right. */
-    int width;
-} HallRow;
-
-typedef struct {
-    List rows; /* Of HallRow, by name. */
-    int widest_name, widest_row;
-    int64_t seat_count;
-    Arena arena;
-} Hall;
-
-/* Row AA lies behind row Z. Other names come after all such letters. */
-static size_t letters_rank(const char *name)
+/* In a terminal's columns. */
+static int width_of(const HallRow *row)
 {
-    size_t length = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-    return name[length] || length > 3 ? SIZE_MAX : length;
+    int width = -AISLE_WIDTH;
+    EACH (const HallRun, run, row->runs)
+        width += AISLE_WIDTH + (int)strlen(run->seats);
+    return width;
 }
 
-static bool counts_down(const SeatRun *run)
+static Occupancy count_seats(const HallRow *row)
 {
-    return strverscmp(run->first_label, run->last_label) > 0;
-}
-
-/* Runs are added best first, so only their labels tell where they lie. Those that count down come
- * first, as in 5 3 1  2 4 6. */
-static int compare_runs(const void *left, const void *right)
-{
-    const SeatRun *a = *(SeatRun *const *)left;
-    const SeatRun *b = *(SeatRun *const *)right;
-    if (letters_rank(a->row) != letters_rank(b->row))
-        return COMPARE(letters_rank(a->row), letters_rank(b->row));
-    if (strcmp(a->row, b->row) != 0)
-        return strverscmp(a->row, b->row);
-    if (counts_down(a) != counts_down(b))
-        return counts_down(a) ? -1 : 1;
-    return strverscmp(a->first_label, b->first_label) * (counts_down(a) ? -1 : 1);
-}
-
-static void add_run(Hall *hall, const SeatRun *run)
-{
-    HallRow *row = list_last(hall->rows);
-    if (!row || strcmp(row->occupancy.name, run->row) != 0) {
-        row = ARENA_NEW(&hall->arena, HallRow);
-        *row = (HallRow){.occupancy.name = run->row, .width = -AISLE_WIDTH};
-        list_append(&hall->rows, &hall->arena, row);
-        int name_width = canvas_width_of(run->row);
-        hall->widest_name = MAX_OF(hall->widest_name, name_width);
-    }
-    list_append(&row->runs, &hall->arena, run);
-    for (const char *seat = run->seats; *seat; seat++) {
-        row->occupancy.capacity += *seat != SHOWN_BLOCKED && *seat != SHOWN_REMOVED;
-        row->occupancy.blocked += *seat == SHOWN_BLOCKED;
-        row->occupancy.confirmed += *seat == SHOWN_CONFIRMED;
-        row->occupancy.held += *seat == SHOWN_HELD;
-    }
-    row->width += AISLE_WIDTH + (int)strlen(run->seats);
-    hall->seat_count += (int64_t)strlen(run->seats);
-    hall->widest_row = MAX_OF(hall->widest_row, row->width);
+    Occupancy counts = {.name = row->name};
+    EACH (const HallRun, run, row->runs)
+        for (const char *seat = run->seats; *seat; seat++) {
+            counts.capacity += *seat != SHOWN_BLOCKED && *seat != SHOWN_REMOVED;
+            counts.blocked += *seat == SHOWN_BLOCKED;
+            counts.confirmed += *seat == SHOWN_CONFIRMED;
+            counts.held += *seat == SHOWN_HELD;
+        }
+    return counts;
 }
 
 static Mark mark_of(char seat)
@@ -77,12 +37,13 @@ static Mark mark_of(char seat)
     return seat == SHOWN_BLOCKED ? MARK_BLOCKED : MARK_FREE;
 }
 
-static void draw_row(const Canvas *canvas, const HallRow *row, int hall_width)
+static void draw_row(const Canvas *canvas, const HallRow *row, const Occupancy *counts,
+                     int hall_width)
 {
-    int left_margin = (hall_width - row->width) / 2;
-    canvas_add_name(canvas, row->occupancy.name, 0);
-    EACH (const SeatRun, run, row->runs) {
-        buffer_format(canvas->out, "%*s", run_index ? AISLE_WIDTH : left_margin, "");
+    int margins = hall_width - width_of(row);
+    canvas_add_name(canvas, row->name, 0);
+    EACH (const HallRun, run, row->runs) {
+        buffer_format(canvas->out, "%*s", run_index ? AISLE_WIDTH : margins / 2, "");
         for (const char *seat = run->seats; *seat;) {
             size_t alike = strspn(seat, (char[]){*seat, '\0'});
             if (*seat == SHOWN_REMOVED)
@@ -92,8 +53,8 @@ static void draw_row(const Canvas *canvas, const HallRow *row, int hall_width)
             seat += alike;
         }
     }
-    buffer_format(canvas->out, "%*s  %" PRId64 " free\n", hall_width - row->width - left_margin, "",
-                  occupancy_available(&row->occupancy));
+    buffer_format(canvas->out, "%*s  %" PRId64 " free\n", margins - margins / 2, "",
+                  occupancy_available(counts));
 }
 
 static void draw_legend(const Canvas *canvas)
@@ -109,35 +70,27 @@ static void draw_legend(const Canvas *canvas)
     }
 }
 
-static bool has_seats(const SeatRun *run)
+void hall_map_add(Buffer *out, Style style, Hall hall)
 {
-    return run->seats[strspn(run->seats, (char[]){SHOWN_REMOVED, '\0'})];
-}
-
-void hall_map_add(Buffer *out, Style style, List runs)
-{
-    Hall hall = {0};
-    List sorted = {0};
-    EACH (const SeatRun, run, runs)
-        if (has_seats(run))
-            list_append(&sorted, &hall.arena, run);
-    if (!sorted.count)
-        return;
-    list_sort(&sorted, compare_runs);
-    EACH (const SeatRun, run, sorted)
-        add_run(&hall, run);
-
-    Canvas canvas = canvas_start(out, style, hall.widest_name);
-    bool fits = hall.seat_count <= MAX_DRAWN_SEATS &&
-                canvas.name_width + hall.widest_row + ROOM_FOR_FREE_COUNT <= style.columns;
+    int widest_name = 0, widest_row = 0;
+    size_t seat_count = 0;
+    EACH (const HallRow, row, hall.rows) {
+        widest_name = MAX_OF(widest_name, canvas_width_of(row->name));
+        widest_row = MAX_OF(widest_row, width_of(row));
+        EACH (const HallRun, run, row->runs)
+            seat_count += strlen(run->seats);
+    }
+    Canvas canvas = canvas_start(out, style, widest_name);
+    bool fits = seat_count <= MAX_DRAWN_SEATS &&
+                canvas.name_width + widest_row + ROOM_FOR_FREE_COUNT <= style.columns;
     buffer_add_char(out, '\n');
     EACH (const HallRow, row, hall.rows) {
+        Occupancy counts = count_seats(row);
         if (fits)
-            draw_row(&canvas, row, hall.widest_row);
+            draw_row(&canvas, row, &counts, widest_row);
         else
-            canvas_add_occupancy(&canvas, &row->occupancy, 0);
+            canvas_add_occupancy(&canvas, &counts, 0);
     }
     if (fits)
         draw_legend(&canvas);
-    arena_free(&hall.arena);
 }

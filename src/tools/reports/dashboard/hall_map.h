@@ -3,5 +3,4 @@
 
 #include "reports/dashboard/canvas.h"
 
-/* `runs` is a list of SeatRun. */
-void hall_map_add(Buffer *out, Style style, List runs);
+void hall_map_add(Buffer *out, Style style, Hall hall);

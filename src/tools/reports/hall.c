@@ -1,0 +1,119 @@
+#include "reports/hall.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "reports/command_sql.h"
+#include "rules/limits.h"
+#include "store/sql/text.h"
+
+typedef struct {
+    Arena *arena;
+    List runs; /* Of HallRun, by number. */
+    int64_t hold_count;
+} StoredHall;
+
+static bool on_run_row(char *const *values, void *context, Problem *problem)
+{
+    (void)problem;
+    StoredHall *stored = context;
+    Arena *arena = stored->arena;
+    HallRun run = {arena_copy_text(arena, values[0]), arena_copy_text(arena, values[1]),
+                   values[2] ? arena_copy_text(arena, values[2]) : NULL,
+                   arena_copy_text(arena, values[3]), arena_copy_text(arena, values[4])};
+    list_append(&stored->runs, arena, ARENA_CLONE(arena, run));
+    return true;
+}
+
+/* A hold may have a seat that was added after the runs were read. That seat is passed over. */
+static bool on_hold_row(char *const *values, void *context, Problem *problem)
+{
+    (void)problem;
+    StoredHall *stored = context;
+    Numbers seats = numbers_parse(stored->arena, values[0]);
+    for (uint32_t i = 0; i < seats.count; i++) {
+        int64_t number = seats.items[i] / MAX_RUN_SEATS;
+        size_t position = (size_t)(seats.items[i] % MAX_RUN_SEATS);
+        HallRun *run = number < stored->runs.count ? stored->runs.items[number] : NULL;
+        if (run && position < strlen(run->seats))
+            run->seats[position] = text_equals(values[1], "held") ? SHOWN_HELD : SHOWN_FREE;
+    }
+    stored->hold_count++;
+    return true;
+}
+
+/* A run stores one letter for a sale and for a hold, so a second query finds the holds. */
+static bool read_stored(StoredHall *stored, MYSQL *mysql, const char *event, HallLimits limits,
+                        Problem *problem)
+{
+    Buffer runs = {0};
+    sql_add(&runs,
+            "SELECT u.row_name, u.name_start, u.option_name, u.labels, u.states"
+            " FROM headcount_events e JOIN headcount_named_runs u ON u.event_id = e.id"
+            " WHERE e.name = ?s ORDER BY u.run LIMIT ?n",
+            event, limits.runs);
+    if (!command_sql_query(mysql, runs, on_run_row, stored, problem))
+        return false;
+    Buffer holds = {0};
+    sql_add(&holds,
+            "SELECT r.seats, r.status FROM headcount_events e"
+            " STRAIGHT_JOIN headcount_holds h ON h.event_id = e.id"
+            " STRAIGHT_JOIN headcount_live_registrations r ON r.event_id = e.id AND r.seq = h.seq"
+            " WHERE e.name = ?s AND e.seats LIMIT ?n",
+            event, limits.holds);
+    return command_sql_query(mysql, holds, on_hold_row, stored, problem);
+}
+
+/* Row AA lies behind row Z, so a name of up to three capitals ranks by its length. Other names come
+ * after all of those. */
+static size_t row_rank(const char *name)
+{
+    size_t length = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    return name[length] || length > 3 ? SIZE_MAX : length;
+}
+
+static bool counts_down(const HallRun *run)
+{
+    const char *last_tab = strrchr(run->labels, '\t');
+    return last_tab && strverscmp(run->labels, last_tab + 1) > 0;
+}
+
+/* Runs are added best first, so only their labels tell where they lie. Those that count down come
+ * first, as in 5 3 1  2 4 6. */
+static int compare_runs(const void *left, const void *right)
+{
+    const HallRun *a = *(HallRun *const *)left;
+    const HallRun *b = *(HallRun *const *)right;
+    if (row_rank(a->row) != row_rank(b->row))
+        return COMPARE(row_rank(a->row), row_rank(b->row));
+    if (strcmp(a->row, b->row) != 0)
+        return strverscmp(a->row, b->row);
+    if (counts_down(a) != counts_down(b))
+        return counts_down(a) ? -1 : 1;
+    return strverscmp(a->labels, b->labels) * (counts_down(a) ? -1 : 1);
+}
+
+static void add_run(Hall *hall, Arena *arena, const HallRun *run)
+{
+    HallRow *row = list_last(hall->rows);
+    if (!row || strcmp(row->name, run->row) != 0) {
+        row = ARENA_NEW(arena, HallRow);
+        row->name = run->row;
+        list_append(&hall->rows, arena, row);
+    }
+    list_append(&row->runs, arena, run);
+}
+
+bool hall_read(Hall *hall, Arena *arena, MYSQL *mysql, const char *event, HallLimits limits,
+               Problem *problem)
+{
+    StoredHall stored = {arena};
+    if (!read_stored(&stored, mysql, event, limits, problem))
+        return false;
+    *hall =
+        (Hall){.is_partial = stored.runs.count == limits.runs || stored.hold_count == limits.holds};
+    list_sort(&stored.runs, compare_runs);
+    EACH (const HallRun, run, stored.runs)
+        if (run->seats[strspn(run->seats, (char[]){SHOWN_REMOVED, '\0'})])
+            add_run(hall, arena, run);
+    return true;
+}
