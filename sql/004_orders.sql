@@ -25,3 +25,19 @@ CREATE TABLE IF NOT EXISTS headcount_bookmarks (
 ) ENGINE = InnoDB;
 
 ALTER TABLE headcount_events DROP COLUMN records_made;
+
+-- Transfers and tickets. A grant leaves all of these NULL.
+ALTER TABLE headcount_registrations
+    ADD COLUMN transfers    INT COMMENT 'How often it was passed on; -1 if only an earlier release did that',
+    ADD COLUMN ticket_salt  BIGINT COMMENT 'NULL for its first ticket, and random for each later one',
+    ADD COLUMN was_sold     BOOLEAN COMMENT 'It was confirmed when it was cancelled',
+    ADD COLUMN was_erased   BOOLEAN COMMENT 'An erasure took its user';
+
+ALTER TABLE headcount_events
+    ADD COLUMN ticket_key_1  BIGINT COMMENT 'Half of the secret that its tickets are made with',
+    ADD COLUMN ticket_key_2  BIGINT;
+
+UPDATE headcount_mentions m
+STRAIGHT_JOIN headcount_registrations r ON r.event_id = m.event_id AND r.name = m.name
+SET r.transfers = -1
+WHERE m.forget_ms IS NULL;

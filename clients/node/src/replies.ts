@@ -9,10 +9,10 @@ type Lacking<T, Other> = { [K in Exclude<keyof T, keyof Other>]?: never };
 
 /** 'silence' is the client's own, for a reply that never came. */
 export type Status = 'ok' | 'confirmed' | 'held' | 'waiting' | 'cancelled' | 'expired' | 'entered'
-  | 'free' | 'issued' | 'redeemed' | 'void' | 'already_redeemed' | 'invalid' | 'unknown_event'
-  | 'id_conflict' | 'too_late' | 'unknown_registration' | 'unknown_code' | 'wrong_state'
-  | 'too_many' | 'not_open' | 'closed' | 'user_limit' | 'code_taken' | 'in_use' | 'seat_taken'
-  | 'leaves_lone_seat' | 'full' | 'busy' | 'error' | 'silence';
+  | 'free' | 'issued' | 'redeemed' | 'void' | 'passed_on' | 'already_redeemed' | 'invalid'
+  | 'unknown_event' | 'id_conflict' | 'too_late' | 'unknown_registration' | 'unknown_code'
+  | 'wrong_state' | 'too_many' | 'not_open' | 'closed' | 'user_limit' | 'code_taken' | 'in_use'
+  | 'seat_taken' | 'leaves_lone_seat' | 'full' | 'busy' | 'error' | 'silence';
 
 export interface Reply {
   id?: string | null;
@@ -49,6 +49,7 @@ export interface Registration {
 
 export interface RegistrationReply extends Reply, Registration {
   code?: string;
+  ticket?: string;
   registrations?: string[];
   most_together?: number;
 }

@@ -73,6 +73,7 @@ class Reply(TypedDict, total=False):
     redeemed: int
     redeemed_at: str
     code: str
+    ticket: str
     registrations: list[str]
     most_together: int
     steps: list["Reply"]

@@ -122,6 +122,7 @@ static void add_fields(Buffer *out, const Reply *reply)
     json_text(out, "message", reply->message);
     json_text(out, "code", reply->code);
     json_text(out, "registration", reply->registration);
+    json_text(out, "ticket", reply->ticket);
     add_names_if_any(out, "registrations", reply->registrations);
     if (reply->registration_view)
         add_registration(out, reply->registration_view);

@@ -44,6 +44,7 @@ const ReplyField REPLY_FIELDS[] = {
     {"redeemed", NUMBER, IN_REGISTRATION | IN_EVENT_REPLY, IN_EVENT_REPLY},
     {"redeemed_at", TIME, IN_REGISTRATION},
     {"code", TEXT, IN_REGISTRATION_REPLY},
+    {"ticket", TEXT, IN_REGISTRATION_REPLY},
     {"registrations", ARRAY_OF(TEXT), IN_REGISTRATION_REPLY},
     {"most_together", NUMBER, IN_REGISTRATION_REPLY},
 

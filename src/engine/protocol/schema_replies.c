@@ -36,10 +36,10 @@ static const char *shape_of_op(Op id)
     const OpRules *op = op_rules(id);
     if (op_has_steps(op))
         return "steps_reply";
-    if (op->required & FIELD(REGISTRATION) || op->fields & FIELD(WAIT))
-        return "registration_reply";
-    if (op->fields & FIELD(CODE))
+    if (op->fields & FIELD(CODE) && !(op->fields & FIELD(WAIT)))
         return "code_reply";
+    if (op->fields & (FIELD(REGISTRATION) | FIELD(WAIT)))
+        return "registration_reply";
     return op->flags & OP_IS_LONG || id == OP_DELETE_EVENT ? "operation_reply" : "event_reply";
 }
 
@@ -98,7 +98,9 @@ static void define_shape(Buffer *out, const Shape *shape)
     add_properties(out, shape);
     if (is_reply) {
         json_raw(out, "required", "[\"status\"]");
-        json_raw(out, "if", "{\"required\":[\"message\"]}");
+        json_raw(out, "if",
+                 "{\"anyOf\":[{\"required\":[\"message\"]},"
+                 "{\"properties\":{\"status\":{\"const\":\"passed_on\"}}}]}");
         schema_open(out, "else");
     }
     add_required(out, shape);

@@ -80,6 +80,9 @@ const Field FIELDS[FIELD_COUNT] = {
                         MAX_QUANTITY},
     [FIELD_ARRIVED] = {"arrived", KIND_INTEGER, '\x93', RARE(arrived), 1, MAX_QUANTITY},
     [FIELD_DRY_RUN] = {"dry_run", KIND_FALSE_BY_DEFAULT, 0, COMMON(is_dry_run)},
+    [FIELD_TICKET] = {"ticket", KIND_SPELLED, '\x80', RARE(ticket)},
+    [FIELD_NEW_TICKET] = {"new_ticket", KIND_FALSE_BY_DEFAULT, '\x81', RARE(renews_ticket)},
+    [FIELD_REVIVE] = {"revive", KIND_FALSE_BY_DEFAULT, '\x82', RARE(revives)},
 };
 
 /* Their tags stand among those of the fields, and so must differ from them. */

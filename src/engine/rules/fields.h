@@ -68,6 +68,9 @@ typedef enum {
     FIELD_INCOMING,
     FIELD_ARRIVED,
     FIELD_DRY_RUN,
+    FIELD_TICKET,
+    FIELD_NEW_TICKET,
+    FIELD_REVIVE,
     FIELD_COUNT
 } FieldId;
 

@@ -21,6 +21,7 @@ typedef enum {
     STATUS_ISSUED,
     STATUS_REDEEMED,
     STATUS_VOID,
+    STATUS_PASSED_ON,
     STATUS_ALREADY_REDEEMED,
     STATUS_INVALID,
     STATUS_UNKNOWN_EVENT,
@@ -135,6 +136,7 @@ typedef struct Reply {
     const char *option;
     const char *code;
     const char *registration;
+    const char *ticket;
     const RegistrationView *registration_view;
     const EventView *event_view;
     ReplyNumber *numbers;

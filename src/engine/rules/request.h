@@ -102,6 +102,9 @@ typedef struct {
     bool takes_sales;
     bool unblocks;
     bool reuses;
+    bool renews_ticket;
+    bool revives;
+    Spelled ticket;
     bool is_returned; /* False is not the same as absent. */
     OnlyIf only_if;
     List codes;           /* Spelled. */
@@ -157,6 +160,11 @@ typedef struct {
 static inline const char *request_registration(const Request *request)
 {
     return request->registration ? request->registration : request->id;
+}
+
+static inline bool request_names_registration(const Request *request)
+{
+    return request->registration || request->rare->ticket.spelling;
 }
 
 /* For an op that takes `seats` in place of a quantity. */

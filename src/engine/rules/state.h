@@ -40,6 +40,7 @@ typedef struct {
     int64_t cancelled;
     int64_t has_operation;
     int64_t old_ids_until_ms;
+    int64_t ticket_key[2]; /* Secret. See places/tickets.h. */
 } EventRow;
 
 typedef enum {

@@ -70,6 +70,7 @@ static Outcome erase_registration(Context *context, Event *event, OperationRow *
     Registration *registration = item;
     RegistrationRow next = registration->row;
     next.user_key = next.user_spelling = next.data = next.data_user_key = NULL;
+    next.was_erased = true;
     if (operation->cancels != CANCELS_NONE)
         next.wants = NULL;
     if (operation->cancels == CANCELS_ALL ||

@@ -1,5 +1,6 @@
 /* Changing a registration in place. Only increases are checked. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "rules/ids/requests.h"
@@ -42,10 +43,19 @@ static bool takes_places(const Request *request)
     return request->stated & PLACE_FIELDS;
 }
 
+/* To give a registration its first user ever is no transfer. */
+static bool passes_on(const Event *event, const Request *request, const RegistrationRow *row)
+{
+    return request->user.spelling && (row->user_key || row->was_erased || row->transfers) &&
+           !text_equals(row->user_key, event_key(event, request->user));
+}
+
 /* The data stays with the registration, but is still its giver's to have erased. */
 static void set_person(const Event *event, const Request *request, RegistrationRow *next)
 {
     const char *giver = next->data_user_key ? next->data_user_key : next->user_key;
+    if (passes_on(event, request, next))
+        next->transfers = llabs(next->transfers) + 1;
     if (request->user.spelling)
         registration_set_user(event, next, request->user);
     if (request->data.json)

@@ -138,7 +138,8 @@ bool registration_rows_equal(const RegistrationRow *a, const RegistrationRow *b)
 {
     return a->state == b->state && a->quantity == b->quantity && a->expires_ms == b->expires_ms &&
            a->turn == b->turn && a->priority == b->priority && a->redeemed == b->redeemed &&
-           a->sits_apart == b->sits_apart && text_equals(a->user_key, b->user_key) &&
+           a->sits_apart == b->sits_apart && a->ticket_salt == b->ticket_salt &&
+           text_equals(a->user_key, b->user_key) &&
            text_equals(a->user_spelling, b->user_spelling) && text_equals(a->options, b->options) &&
            text_equals(a->data, b->data) && text_equals(a->data_user_key, b->data_user_key) &&
            text_equals(a->codes, b->codes) && text_equals(a->wants, b->wants) &&

@@ -4,6 +4,9 @@
 
 #include "rules/needs.h"
 
+/* Stored. Releases before the fourth did not count how often they passed a registration on. */
+#define UNCOUNTED_TRANSFERS (-1)
+
 typedef struct {
     int64_t seq;
     const char *name;
@@ -26,6 +29,10 @@ typedef struct {
     const char *data_user_key; /* Who gave its data, if they have passed it on. */
     const char *seats;         /* Numbers. */
     int64_t sits_apart;
+    int64_t transfers;   /* How often it was passed on, or UNCOUNTED_TRANSFERS. */
+    int64_t ticket_salt; /* 0 for its first ticket, and random for each later one. */
+    int64_t was_sold;    /* It was confirmed when it was cancelled. */
+    int64_t was_erased;  /* An erasure took its user. */
 } RegistrationRow;
 
 typedef struct {
@@ -77,6 +84,12 @@ bool registration_rows_equal(const RegistrationRow *a, const RegistrationRow *b)
 static inline bool registration_is_record(const RegistrationRow *row)
 {
     return row->fingerprint >= 0;
+}
+
+/* Whether a `change` has ever given it to another user than its first. */
+static inline bool registration_is_passed_on(const RegistrationRow *row)
+{
+    return row->transfers != 0;
 }
 
 static inline const char *registration_user(const RegistrationRow *row)

@@ -54,6 +54,8 @@ static const Column COLUMNS[] = {
     {"cancelled", AT(cancelled), NUMBER, DEFAULT(false)},
     {"has_operation", AT(has_operation), NUMBER, DEFAULT(false)},
     {"old_ids_until_ms", AT(old_ids_until_ms), NUMBER, DEFAULT(NONE)},
+    {"ticket_key_1", AT(ticket_key[0]), NUMBER_ZERO_IF_NULL},
+    {"ticket_key_2", AT(ticket_key[1]), NUMBER_ZERO_IF_NULL},
 };
 
 _Static_assert(sizeof(EventRow) <= COUNT_OF(COLUMNS) * sizeof(int64_t), "every member is a column");

@@ -27,6 +27,10 @@ static const Column COLUMNS[] = {
     {"data_user_key", AT(data_user_key), TEXT},
     {"seats", AT(seats), TEXT},
     {"sits_apart", AT(sits_apart), NUMBER_ZERO_IF_NULL},
+    {"transfers", AT(transfers), NUMBER_ZERO_IF_NULL},
+    {"ticket_salt", AT(ticket_salt), NUMBER_ZERO_IF_NULL},
+    {"was_sold", AT(was_sold), NUMBER_ZERO_IF_NULL},
+    {"was_erased", AT(was_erased), NUMBER_ZERO_IF_NULL},
 };
 
 static const Column ARCHIVED_COLUMNS[] = {
