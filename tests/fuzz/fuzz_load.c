@@ -1,15 +1,18 @@
 /* Any bytes give causes, and requests that the daemon can read. Each row is bad or is in exactly
  * one request, on every reading.
  *
- * The input's size picks the flags. Lines at its top that start with "--set " are flags too. */
+ * The lines at the input's top that start with a dash are the command line: one flag each, or
+ * "-- KEY=VALUE" for a word. */
+#include <stdlib.h>
+
 #include "base/memory.h"
 #include "files/load/joined_file.h"
 #include "producer/request_words.h"
 #include "protocol/scan.h"
+#include "rules/ops/ops.h"
 #include "shared_suspects.h"
 #include "target.h"
 
-#define SET_FLAG "--set "
 #define REPLY_KEY "q:reply:own"
 
 static void check_fault(void *context, const char *fault)
@@ -66,39 +69,114 @@ static void load(const Buffer *text, const RowRules *rules)
     checked_file_free(&checked);
 }
 
-/* Takes the lines that are flags off `*bytes`. */
-static void take_templates(Span *bytes, ColumnRules *columns, Arena *arena)
+static bool read_flag(RowRules *rules, Arena *arena, char *line, Problem *problem)
 {
-    const size_t skipped = strlen(SET_FLAG);
-    while (bytes->length > skipped && memcmp(bytes->bytes, SET_FLAG, skipped) == 0) {
-        Cursor cursor = {*bytes};
-        Span line = cursor_take_line(&cursor);
-        *bytes = cursor.text;
-        char *flag = arena_copy(arena, line.bytes + skipped, line.length - skipped);
-        flag[strcspn(flag, "\n")] = '\0';
-        Problem problem = {0};
-        REQUIRE(columns_add_template(columns, arena, flag, &problem) || *problem.text);
-    }
+    const char *flag = strsep(&line, " ");
+    rules->columns.ignores_others |= strcmp(flag, "--ignore-others") == 0;
+    rules->keeps_data |= strcmp(flag, "--data") == 0;
+    rules->adds_up_counts |= strcmp(flag, "--sum") == 0;
+    if (line && strcmp(flag, "--map") == 0)
+        return columns_add_rename(&rules->columns, arena, line, problem);
+    if (line && strcmp(flag, "--set") == 0)
+        return columns_add_template(&rules->columns, arena, line, problem);
+    return !line || words_read(&rules->shared, arena, &line, 1, problem);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     Arena arena = {0};
     Problem problem;
-    Span bytes = {(const char *)data, size};
-    RowRules rules = {.columns.ignores_others = size % 11 == 0,
-                      .keeps_data = size % 2,
-                      .adds_up_counts = size % 5 < 2,
-                      .suspects = shared_suspects()};
-    if (size % 3 == 0)
-        members_append(&rules.shared, &arena, "event", "\"conf\"");
-    if (size % 7 == 0)
-        REQUIRE(columns_add_rename(&rules.columns, &arena, "e-mail=user", &problem));
-    take_templates(&bytes, &rules.columns, &arena);
+    RowRules rules = {.suspects = shared_suspects()};
+    Cursor input = {{(const char *)data, size}};
+    bool ok = true;
+    while (ok && input.text.length && *input.text.bytes == '-') {
+        Span line = text_trim(cursor_take_line(&input));
+        ok = read_flag(&rules, &arena, arena_copy(&arena, line.bytes, line.length), &problem);
+    }
     Buffer text = {0};
-    if (text_file_decode(&text, bytes, NULL, &problem) && records_prepare(&text, &problem))
+    if (ok && !members_find(rules.shared, "id") &&
+        text_file_decode(&text, input.text, NULL, &problem) && records_prepare(&text, &problem))
         load(&text, &rules);
     buffer_free(&text);
     arena_free(&arena);
     return 0;
+}
+
+static const char *field_name(int id)
+{
+    return id < FIELD_COUNT && id != FIELD_SETTINGS ? FIELDS[id].name : SEAT_LABEL;
+}
+
+static const char *random_field(unsigned *seed)
+{
+    return field_name(rand_r(seed) % (FIELD_COUNT + 2));
+}
+
+static const char *random_op(unsigned *seed)
+{
+    return op_name(rand_r(seed) % OP_UNKNOWN);
+}
+
+static const char *random_flag_line(Arena *arena, unsigned *seed)
+{
+    const char *field = random_field(seed), *other = random_field(seed);
+    const char *lines[] = {"--data\n",
+                           "--sum\n",
+                           "--ignore-others\n",
+                           arena_format(arena, "--map %s=%s\n", field, other),
+                           arena_format(arena, "--set %s={%s}\n", field, other),
+                           arena_format(arena, "-- %s=1\n", field),
+                           arena_format(arena, "-- op=%s\n", random_op(seed))};
+    return lines[rand_r(seed) % COUNT_OF(lines)];
+}
+
+/* A few rows for some op, under about a third of that op's own fields. */
+static const char *random_table(Arena *arena, unsigned *seed)
+{
+    static const char *const CELLS[] = {"1", "2", "7", "-2", "a", "A-6", "true", ""};
+    const char *op = random_op(seed), *header = "event";
+    int column_count = 1;
+    for (int id = 0; id < FIELD_COUNT; id++) {
+        if (op_rules(op_named(op))->fields >> id & 1 && rand_r(seed) % 3 == 0) {
+            header = arena_format(arena, "%s,%s", header, field_name(id));
+            column_count++;
+        }
+    }
+    const char *table = arena_format(arena, "-- op=%s\n%s", op, header);
+    for (int rows = 2 + rand_r(seed) % 2; rows > 0; rows--) {
+        table = arena_format(arena, "%s\ne", table);
+        for (int i = 1; i < column_count; i++)
+            table = arena_format(arena, "%s,%s", table, CELLS[rand_r(seed) % COUNT_OF(CELLS)]);
+    }
+    return table;
+}
+
+/* Puts the name of a field or an op in place of one word. */
+static const char *replace_word(Arena *arena, const char *input, unsigned *seed)
+{
+    const char *ends = ",;\t\n\"={} ", *word = input + rand_r(seed) % (strlen(input) + 1);
+    while (word > input && !strchr(ends, word[-1]))
+        word--;
+    size_t length = strcspn(word, ends);
+    bool is_op = op_named(arena_copy(arena, word, length)) != OP_UNKNOWN;
+    return arena_format(arena, "%.*s%s%s", (int)(word - input), input,
+                        is_op ? random_op(seed) : random_field(seed), word + length);
+}
+
+/* Changing bytes seldom turns one name into another, so half of the mutations know the names. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_bytes, unsigned seed)
+{
+    int choice = rand_r(&seed) % 8;
+    if (choice >= 4)
+        return LLVMFuzzerMutate(data, size, most_bytes);
+    Arena arena = {0};
+    const char *input = arena_copy(&arena, (const char *)data, size);
+    const char *mutant = choice == 0
+                             ? arena_format(&arena, "%s%s", random_flag_line(&arena, &seed), input)
+                         : choice == 1 ? replace_word(&arena, input, &seed)
+                                       : random_table(&arena, &seed);
+    size = MIN_OF(strlen(mutant), most_bytes);
+    memcpy(data, mutant, size);
+    arena_free(&arena);
+    return size;
 }

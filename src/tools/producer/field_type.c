@@ -50,10 +50,10 @@ FieldType field_type_in_op(Op op, const char *name)
 
 bool is_request_field(const char *name)
 {
-    for (Op op = 0; op < OP_UNKNOWN; op++)
-        if (field_type_in_op(op, name) != TYPE_NONE)
+    for (int i = 0; i < FIELD_COUNT; i++)
+        if (i != FIELD_SETTINGS && strcmp(FIELDS[i].name, name) == 0)
             return true;
-    return false;
+    return field_type_of_setting(name) != TYPE_NONE;
 }
 
 bool field_type_is_possible(const char *name, FieldType type)

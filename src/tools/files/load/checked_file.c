@@ -73,7 +73,8 @@ bool checked_file_read(CheckedFile *checked, Problem *problem)
 {
     checked->repeats.adds_up = checked->rules->adds_up_counts;
     RequestFile file;
-    bool ok = request_file_open(&file, checked->text, checked->rules, problem);
+    bool ok = request_file_open(&file, checked->text, NULL, checked->rules, problem);
+    checked->header = file.reader.header;
     if (ok)
         check_rows(checked, &file);
     request_file_close(&file);

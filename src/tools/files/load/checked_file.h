@@ -16,6 +16,7 @@ typedef struct {
     void (*report)(void *context, const char *fault);
     void *context;
 
+    Header header;
     size_t good_count, bad_count;
     bool is_broken; /* A fault left the rest of the file unread. */
     bool has_labels;

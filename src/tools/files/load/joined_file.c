@@ -7,7 +7,8 @@ void joined_file_open(JoinedFile *joined, const CheckedFile *checked)
 {
     *joined = (JoinedFile){checked};
     Problem none;
-    REQUIRE(request_file_open(&joined->file, checked->text, checked->rules, &none));
+    REQUIRE(
+        request_file_open(&joined->file, checked->text, &checked->header, checked->rules, &none));
 }
 
 /* Reads up to the next row that is to be sent. A bad row ends a run, since its seat is missing. */

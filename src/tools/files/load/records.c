@@ -127,14 +127,14 @@ static bool open_table(RecordReader *reader, Problem *problem)
     return body_check(&reader->body, problem) && check_named_columns(reader, problem);
 }
 
-bool records_open(RecordReader *reader, const Buffer *file, const ColumnRules *rules,
-                  const Suspects *suspects, Problem *problem)
+bool records_open(RecordReader *reader, const Buffer *file, const Header *known_header,
+                  const ColumnRules *rules, const Suspects *suspects, Problem *problem)
 {
     Span text = text_of(file);
     *reader = (RecordReader){file, rules, suspects, is_json_lines(text), {text, 1}};
     if (reader->is_json)
         return true;
-    reader->header = header_find(text, is_known_heading, rules);
+    reader->header = known_header ? *known_header : header_find(text, is_known_heading, rules);
     /* Take it for JSON Lines, so that prose at its top is reported as a bad line, and not as a
      * header with unknown columns. */
     reader->is_json = !reader->header.column_count && has_object_near_top(text);

@@ -52,9 +52,10 @@ typedef struct {
 /* Call it once, before any reader opens the file. */
 bool records_prepare(Buffer *file, Problem *problem);
 
-/* Call records_close() even after a failure. */
-bool records_open(RecordReader *reader, const Buffer *file, const ColumnRules *rules,
-                  const Suspects *suspects, Problem *problem);
+/* `known_header` is that of an earlier reader, or NULL. Call records_close() even after a failure.
+ */
+bool records_open(RecordReader *reader, const Buffer *file, const Header *known_header,
+                  const ColumnRules *rules, const Suspects *suspects, Problem *problem);
 
 /* The record is put into `arena`. */
 RecordResult records_next(RecordReader *reader, Record *record, Arena *arena, Problem *problem);

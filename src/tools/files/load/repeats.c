@@ -159,6 +159,8 @@ static void note_run(Repeats *repeats, const Request *part, size_t line, Doubt *
                      Arena *scratch)
 {
     const RareFields *run = part->rare;
+    if (run->after)
+        return;
     int64_t size = run->labels.count ? run->labels.count : llabs(run->to - run->from) + 1;
     Earlier *last = find_earlier(repeats, &repeats->seat_rows,
                                  arena_format(scratch, "%s\n%s", part->event, run->row));
@@ -179,7 +181,7 @@ static bool check_seat(Repeats *repeats, const Request *part, size_t line, Arena
                        Problem *problem)
 {
     const char *seat =
-        arena_format(scratch, "%s-%s", part->rare->row, (char *)part->rare->labels.items[0]);
+        arena_format(scratch, "%s-%s", part->rare->row ? part->rare->row : part->rare->after, (char *)part->rare->labels.items[0]);
     Earlier *earlier =
         find_earlier(repeats, &repeats->seats, arena_format(scratch, "%s\n%s", part->event, seat));
     if (earlier->line)

@@ -76,11 +76,12 @@ static bool check_columns(RequestFile *file, Problem *problem)
     return ok;
 }
 
-bool request_file_open(RequestFile *file, const Buffer *text, const RowRules *rules,
-                       Problem *problem)
+bool request_file_open(RequestFile *file, const Buffer *text, const Header *known_header,
+                       const RowRules *rules, Problem *problem)
 {
     *file = (RequestFile){rules};
-    return records_open(&file->reader, text, &rules->columns, rules->suspects, problem) &&
+    return records_open(&file->reader, text, known_header, &rules->columns, rules->suspects,
+                        problem) &&
            check_columns(file, problem);
 }
 

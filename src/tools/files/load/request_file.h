@@ -36,8 +36,8 @@ typedef struct {
 } RequestFile;
 
 /* The text is from records_prepare(). Call request_file_close() even after a failure. */
-bool request_file_open(RequestFile *file, const Buffer *text, const RowRules *rules,
-                       Problem *problem);
+bool request_file_open(RequestFile *file, const Buffer *text, const Header *known_header,
+                       const RowRules *rules, Problem *problem);
 
 RecordResult request_file_next(RequestFile *file, RowRequest *request, Problem *problem);
 

@@ -49,6 +49,12 @@ static bool is_better(const Header *trial, const Header *best)
            trial->column_count > best->column_count;
 }
 
+/* After a quote, the row may go on in the next line. */
+static bool may_split(Span line, char delimiter)
+{
+    return memchr(line.bytes, delimiter, line.length) || memchr(line.bytes, '"', line.length);
+}
+
 static bool splits_a_row(Cursor start, char delimiter)
 {
     if (!memchr(start.text.bytes, delimiter, start.text.length))
@@ -79,11 +85,13 @@ Header header_find(Span text, HeadingTest is_known, const void *context)
     const char *delimiters = *declared ? declared : DELIMITERS;
 
     Header best = {top, top};
-    for (Cursor cursor = top; cursor.text.length && cursor.line <= HEADER_SEARCH_LINES;
-         cursor_take_line(&cursor)) {
+    for (Cursor cursor = top; cursor.text.length && cursor.line <= HEADER_SEARCH_LINES;) {
+        const Cursor start = cursor;
+        const Span line = cursor_take_line(&cursor);
         for (const char *delimiter = delimiters; *delimiter; delimiter++) {
-            Header trial = {top, cursor, *delimiter};
-            count_columns(&trial, is_known, context);
+            Header trial = {top, start, *delimiter};
+            if (delimiter == delimiters || may_split(line, *delimiter))
+                count_columns(&trial, is_known, context);
             if (is_better(&trial, &best))
                 best = trial;
         }

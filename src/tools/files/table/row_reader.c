@@ -3,7 +3,7 @@
 #include "base/memory.h"
 
 #define MAX_ROW_BYTES MIB
-#define PARSER_GROWTH_BYTES (32 * KIB)
+#define PARSER_GROWTH_BYTES (2 * KIB)
 
 Span cursor_take_line(Cursor *cursor)
 {
