@@ -8,6 +8,7 @@ from harness import wait_until
 from model import LIVE, TAKING, Model
 from model.steps import leaves
 
+from .busy import check_busy, is_busy
 from .comparison import (compare_feed, compare_notices, compare_views, distinct_notices,
                          wait_for_delivery, without)
 from .feed import check_feed
@@ -34,19 +35,14 @@ class Rows:
         self.restocks = Counter(row["event"] for row in view("supply"))
 
 
-def is_turned_away(push):
-    """On a slow machine an event's own work can take a second. A request with steps is then `busy`
-    if it holds up others, and so are those behind it in its batch message."""
-    return push.replies[0]["status"] == "busy" and ("steps" in push.request or push.place)
-
-
 def audit(site, crowd):
     """All five promises. Redis must have kept everything, so that no producer had to retry."""
     crowd.settle()
     for push in crowd.pushes:
         assert len(push.replies) == 1, f"promise 5: {push}"
+    check_busy(crowd.pushes)
     crowd = copy(crowd)
-    crowd.pushes = [push for push in crowd.pushes if not is_turned_away(push)]
+    crowd.pushes = [push for push in crowd.pushes if not is_busy(push)]
     check_flash_sales(site, crowd)
     check_order(site, crowd)
     if site.settings.get("feed_enabled"):

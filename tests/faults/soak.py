@@ -31,6 +31,11 @@ def run_round(chaos):
     return early_mib, peak_mib(chaos)
 
 
+def check_overlaps(committed, discarded):
+    """About half commit. With far fewer, the audits would say little about overlap."""
+    assert committed > discarded / 4, f"{committed} overlapped batches committed, {discarded} not"
+
+
 def test_soak(monkeypatch, tmp_path):
     for install in install_python, install_node, install_php:
         install(tmp_path)
@@ -59,4 +64,4 @@ def test_soak(monkeypatch, tmp_path):
         print(f"{count:8,}  {fault.replace('_', ' ')}")
     print(f"Of the batches that overlapped, {committed:,} committed "
           f"and {discarded:,} were discarded.")
-    assert committed + discarded, "no batches overlapped"
+    check_overlaps(committed, discarded)
