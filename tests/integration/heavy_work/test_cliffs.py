@@ -1,4 +1,4 @@
-"""A search for cliffs. It doubles each size that a user controls, sends the same mix of requests at
+"""A search for cliffs. It raises each size that a user controls, sends the same mix of requests at
 each, and fails where the commits, rows or bytes grow faster than the job does.
 
 A subject builds an event of one size, and returns its mix: an action for each kind of request."""
@@ -199,30 +199,34 @@ def position(size):
     return min(size, MOST_POSITION)
 
 
-# Each subject, how its job grows, its first size, and its last in the quick and the whole search.
+# The quick search compares two sizes this far apart, where a square is well past the tolerance.
+QUICK_RATIO = 8
+
+# Each subject, how its job grows, its first size, and its last in the whole search.
 SUBJECTS = [
-    (line, position, 200, 400, 102_400),
-    (line_for_seats, position, 200, 400, 51_200),
-    (lanes, proportional, 100, 200, 51_200),
-    (options, proportional, 125, 250, 1_000),
-    (reserved_options, proportional, 125, 250, 1_000),
-    (runs, constant, 100, 200, 25_600),
-    (runs_among_classes, constant, 100, 200, 25_600),
-    (classes, proportional, 62, 124, 992),
-    (codes, constant, 800, 1_600, 409_600),
-    (registrations_of_a_user, constant, 200, 400, 51_200),
-    (due_events, proportional, 100, 200, 25_600),
-    (deleted_names, constant, 8, 32, 1_024),
-    (old_rows, proportional, 200, 400, 102_400),
-    (archived_events, proportional, 100, 200, 12_800),
+    (line, position, 50, 102_400),
+    (line_for_seats, position, 50, 51_200),
+    (lanes, proportional, 50, 51_200),
+    (options, proportional, 31, 992),
+    (reserved_options, proportional, 31, 992),
+    (runs, constant, 100, 25_600),
+    (runs_among_classes, constant, 100, 25_600),
+    (classes, proportional, 31, 992),
+    (codes, constant, 400, 409_600),
+    (registrations_of_a_user, constant, 200, 51_200),
+    (due_events, proportional, 25, 25_600),
+    (deleted_names, constant, 8, 1_024),
+    (old_rows, proportional, 50, 102_400),
+    (archived_events, proportional, 25, 12_800),
 ]
 
 
 def searches():
-    for subject, job, first, quick, whole in SUBJECTS:
-        for last, marks in (quick, ()), (whole, pytest.mark.slow):
-            sizes = [first << n for n in range((last // first).bit_length())]
-            yield pytest.param(subject, job, sizes, marks=marks, id=f"{subject.__name__}-{last}")
+    for subject, job, first, last in SUBJECTS:
+        doublings = [first << n for n in range((last // first).bit_length())]
+        for sizes, marks in ([first, first * QUICK_RATIO], ()), (doublings, pytest.mark.slow):
+            yield pytest.param(subject, job, sizes, marks=marks,
+                               id=f"{subject.__name__}-{sizes[-1]}")
 
 
 def cliffs(costs, job):
