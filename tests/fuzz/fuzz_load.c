@@ -13,6 +13,7 @@
 #include "shared_suspects.h"
 #include "target.h"
 
+#define USEFUL_BYTES 400 /* Longer inputs are slower, and seldom reach more code. */
 #define REPLY_KEY "q:reply:own"
 
 static void check_fault(void *context, const char *fault)
@@ -166,6 +167,7 @@ static const char *replace_word(Arena *arena, const char *input, unsigned *seed)
 /* Changing bytes seldom turns one name into another, so half of the mutations know the names. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_bytes, unsigned seed)
 {
+    most_bytes = MIN_OF(most_bytes, MAX_OF(size, USEFUL_BYTES));
     int choice = rand_r(&seed) % 8;
     if (choice >= 4)
         return LLVMFuzzerMutate(data, size, most_bytes);
