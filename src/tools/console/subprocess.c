@@ -1,20 +1,31 @@
 #include "console/subprocess.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/list.h"
 
 #define COMPLAINT_START "headcount: "
 
-/* Returns 0 or an errno. */
+static void on_end(uv_process_t *process, int64_t status, int signal)
+{
+    ((Subprocess *)process->data)->has_succeeded = !status && !signal;
+    uv_close((uv_handle_t *)process, NULL);
+}
+
+static void wait_for_end(Subprocess *child)
+{
+    uv_run(&child->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&child->loop);
+}
+
+/* Returns 0 or an error of libuv. */
 static int spawn(Subprocess *child, const char *const *words, int output)
 {
+    int error = uv_loop_init(&child->loop);
+    if (error)
+        return error;
     const char *path = child->console->config->path;
     Arena arena = {0};
     List argv = {0};
@@ -25,22 +36,17 @@ static int spawn(Subprocess *child, const char *const *words, int output)
         list_append(&argv, &arena, *words);
     while (*words++);
 
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, child->errors, STDERR_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    int error = posix_spawn(&child->pid, "/proc/self/exe", &files, &attributes,
-                            (char *const *)argv.items, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
+    uv_stdio_container_t streams[] = {
+        {UV_IGNORE}, {UV_INHERIT_FD, .data.fd = output}, {UV_INHERIT_FD, .data.fd = child->errors}};
+    uv_process_options_t options = {on_end, "/proc/self/exe", (char **)argv.items, .stdio_count = 3,
+                                    .stdio = streams};
+    child->process.data = child;
+    error = uv_spawn(&child->loop, &child->process, &options);
     arena_free(&arena);
+    if (error) {
+        uv_close((uv_handle_t *)&child->process, NULL);
+        wait_for_end(child);
+    }
     return error;
 }
 
@@ -57,15 +63,15 @@ bool subprocess_start(Subprocess *child, Console *console, const char *const *wo
         return problem_set(problem, "Other downloads or erasures are under way. Try again soon.");
     *child = (Subprocess){console, .errors = memfd_create("errors", MFD_CLOEXEC)};
     int ends[2] = {-1, -1};
-    int error =
-        child->errors < 0 || pipe2(ends, O_CLOEXEC) != 0 ? errno : spawn(child, words, ends[1]);
+    int error = child->errors < 0 ? uv_translate_sys_error(errno) : uv_pipe(ends, 0, 0);
+    error = error ? error : spawn(child, words, ends[1]);
     child->output = ends[0];
     close(ends[1]);
     if (!error)
         return true;
     close(child->output);
     release(child);
-    return problem_set(problem, "cannot run headcount %s: %s", words[0], strerror(error));
+    return problem_set(problem, "cannot run headcount %s: %s", words[0], uv_strerror(error));
 }
 
 ssize_t subprocess_read(Subprocess *child, char *bytes, size_t most_bytes)
@@ -76,12 +82,11 @@ ssize_t subprocess_read(Subprocess *child, char *bytes, size_t most_bytes)
 bool subprocess_finish(Subprocess *child, Problem *problem)
 {
     close(child->output);
-    int status = -1;
-    TEMP_FAILURE_RETRY(waitpid(child->pid, &status, 0));
+    wait_for_end(child);
     char said[sizeof problem->text] = "";
     bool has_said = pread(child->errors, said, sizeof said - 1, 0) > 0;
     release(child);
     size_t skipped = text_starts_with(said, COMPLAINT_START) ? strlen(COMPLAINT_START) : 0;
-    return status == 0 ||
+    return child->has_succeeded ||
            problem_set(problem, "%s", has_said ? said + skipped : "it was cut short");
 }

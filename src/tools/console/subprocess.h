@@ -2,15 +2,18 @@
  * what `export` prints, and an erasure is all that `erase` does. */
 #pragma once
 
-#include <sys/types.h>
+#include <uv.h>
 
 #include "console/shared.h"
 
 #define MAX_SUBPROCESSES 4
 
+/* It must not be moved while it runs. */
 typedef struct {
     Console *console;
-    pid_t pid;
+    uv_loop_t loop; /* Its own, because each connection has a thread. */
+    uv_process_t process;
+    bool has_succeeded;
     int output; /* A pipe. */
     int errors; /* A file in memory. */
 } Subprocess;

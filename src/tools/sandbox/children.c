@@ -4,12 +4,8 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/signalfd.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -20,6 +16,16 @@
 #define LONGEST_PAUSE_MS 50
 #define SHOWN_LOG_BYTES 2000L
 #define NO_INPUT (-1)
+#define FOLDER_TEMPLATE "/headcount-sandbox-XXXXXX"
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-"
+
+/* The cleaner is a shell that outlives this process. Each line that it reads names the process
+ * groups that run now. Its input ends when this process does, even by SIGKILL. A dying server may
+ * still add a file, so the cleaner tries to remove the folder twice. */
+#define CLEANER_SCRIPT                                                 \
+    "trap '' INT TERM HUP; while read -r line; do groups=$line; done;" \
+    "kill -s KILL -- $groups; PATH=/usr/bin:/bin;"                     \
+    "rm -rf \"$0\" || { sleep 1; rm -rf \"$0\"; }"
 
 static const char *const NAMES[CHILD_COUNT] = {
     [CHILD_DAEMON] = "headcount",
@@ -28,18 +34,94 @@ static const char *const NAMES[CHILD_COUNT] = {
     [CHILD_DATABASE] = "mariadbd",
 };
 
-bool children_init(Children *children, const char *folder, Problem *problem)
+/* A socket's path holds about 100 bytes, and MariaDB's installer splits paths at spaces. */
+static bool make_folder(Children *children, Problem *problem)
 {
-    static const int WATCHED[] = {SIGINT, SIGTERM, SIGHUP, SIGCHLD};
-    sigset_t watched;
-    sigemptyset(&watched);
-    for (size_t i = 0; i < COUNT_OF(WATCHED); i++)
-        sigaddset(&watched, WATCHED[i]);
-    sigprocmask(SIG_BLOCK, &watched, NULL);
-    signal(SIGCHLD, SIG_DFL); /* If the parent ignored it, no child could be waited for. */
-    *children = (Children){folder, .signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK)};
-    return children->signals >= 0 ||
-           problem_set(problem, "cannot watch for signals: %s", strerror(errno));
+    const char *parent = getenv("TMPDIR");
+    if (!parent || *parent != '/' || parent[strspn(parent, PLAIN_CHARACTERS)] ||
+        strlen(parent) > sizeof children->folder - sizeof FOLDER_TEMPLATE)
+        parent = "/tmp";
+    snprintf(children->folder, sizeof children->folder, "%s" FOLDER_TEMPLATE, parent);
+    return mkdtemp(children->folder) ||
+           problem_set(problem, "cannot make a folder in %s: %s", parent, strerror(errno));
+}
+
+/* A session of its own keeps Ctrl-C from reaching the process, and lets its children be killed. */
+static bool spawn(Children *children, uv_process_t *process, uv_process_options_t options,
+                  Problem *problem)
+{
+    options.flags = UV_PROCESS_DETACHED;
+    options.cwd = children->folder;
+    int error = uv_spawn(&children->loop, process, &options);
+    if (error)
+        uv_close((uv_handle_t *)process, NULL);
+    return !error || problem_set(problem, "cannot start %s: %s", options.file, uv_strerror(error));
+}
+
+static bool start_cleaner(Children *children, Problem *problem)
+{
+    int ends[2];
+    REQUIRE(uv_pipe(ends, 0, 0) == 0);
+    children->to_cleaner = ends[1];
+    char *arguments[] = {"sh", "-c", CLEANER_SCRIPT, children->folder, NULL};
+    uv_stdio_container_t input = {UV_INHERIT_FD, .data.fd = ends[0]};
+    uv_process_options_t options = {NULL, "/bin/sh", arguments, .stdio_count = 1, .stdio = &input};
+    bool ok = spawn(children, &children->cleaner, options, problem);
+    close(ends[0]);
+    if (!ok)
+        rmdir(children->folder);
+    return ok;
+}
+
+static void tell_cleaner(const Children *children)
+{
+    char line[16 * CHILD_COUNT] = "";
+    for (Child child = 0; child < CHILD_COUNT; child++)
+        if (children->is_running[child])
+            snprintf(line + strlen(line), 16, "-%d ", children->processes[child].pid);
+    dprintf(children->to_cleaner, "%s\n", line);
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    (void)number;
+    ((Children *)handle->loop->data)->was_interrupted = true;
+}
+
+bool children_open(Children *children, Problem *problem)
+{
+    static const int SIGNALS[COUNT_OF(children->signals)] = {SIGINT, SIGTERM, SIGHUP};
+    REQUIRE(uv_loop_init(&children->loop) == 0);
+    children->loop.data = children;
+    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
+        uv_signal_init(&children->loop, &children->signals[i]);
+        uv_signal_start(&children->signals[i], on_signal, SIGNALS[i]);
+        uv_unref((uv_handle_t *)&children->signals[i]);
+    }
+    return make_folder(children, problem) && start_cleaner(children, problem);
+}
+
+static void close_handle(uv_handle_t *handle, void *context)
+{
+    (void)context;
+    uv_close(handle, NULL);
+}
+
+void children_close(Children *children)
+{
+    children->is_closing = true;
+    for (Child child = 0; child < CHILD_COUNT; child++) {
+        if (children->is_running[child])
+            uv_kill(-children->processes[child].pid, SIGKILL);
+        while (children->is_running[child])
+            uv_run(&children->loop, UV_RUN_ONCE);
+    }
+    if (children->to_cleaner)
+        close(children->to_cleaner);
+    uv_run(&children->loop, UV_RUN_DEFAULT); /* Until the cleaner has ended. */
+    uv_walk(&children->loop, close_handle, NULL);
+    uv_run(&children->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&children->loop);
 }
 
 static int open_log(const Children *children, Child child, int flags)
@@ -47,37 +129,6 @@ static int open_log(const Children *children, Child child, int flags)
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s.log", children->folder, NAMES[child]);
     return open(path, flags | O_CLOEXEC, 0600);
-}
-
-/* A session of its own keeps Ctrl-C from reaching it, and lets its own children be killed too. */
-static bool set_up_child(const Children *children, Child child, pid_t parent)
-{
-    sigset_t none;
-    sigemptyset(&none);
-    int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    int log = open_log(children, child, O_WRONLY | O_CREAT | O_APPEND);
-    return input >= 0 && log >= 0 && dup2(input, STDIN_FILENO) >= 0 &&
-           dup2(log, STDOUT_FILENO) >= 0 && dup2(log, STDERR_FILENO) >= 0 && setsid() >= 0 &&
-           prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
-           chdir(children->folder) == 0 && sigprocmask(SIG_SETMASK, &none, NULL) == 0;
-}
-
-bool children_start(Children *children, Child child, const char *path, const char *const *arguments,
-                    Problem *problem)
-{
-    REQUIRE(!children->pids[child]);
-    pid_t parent = getpid(), pid = fork();
-    if (pid < 0)
-        return problem_set(problem, "cannot start %s: %s", NAMES[child], strerror(errno));
-    if (pid == 0) {
-        if (set_up_child(children, child, parent))
-            execv(path, (char *const *)arguments);
-        perror(path);
-        _exit(EXIT_FAILURE);
-    }
-    children->pids[child] = pid;
-    children->may_end[child] = false;
-    return true;
 }
 
 /* The log goes with the folder, so this is the only chance to read it. */
@@ -98,35 +149,48 @@ static void show_end_of_log(const Children *children, Child child)
     fclose(log);
 }
 
-static bool reap(Children *children, Child child, Problem *problem)
+static void on_end(uv_process_t *process, int64_t status, int signal)
 {
-    int status;
-    if (!children->pids[child] || waitpid(children->pids[child], &status, WNOHANG) <= 0)
-        return true;
-    children->pids[child] = 0;
-    if (status == 0 && children->may_end[child])
-        return true;
+    Children *children = process->loop->data;
+    Child child = (Child)(process - children->processes);
+    children->is_running[child] = false;
+    uv_close((uv_handle_t *)process, NULL);
+    tell_cleaner(children);
+    if (children->is_closing || (children->may_end[child] && !status && !signal))
+        return;
     show_end_of_log(children, child);
-    return WIFSIGNALED(status)
-               ? problem_set(problem, "%s ended with signal %d", NAMES[child], WTERMSIG(status))
-               : problem_set(problem, "%s ended with status %d", NAMES[child], WEXITSTATUS(status));
+    problem_set(&children->failure, "%s ended with %s %d", NAMES[child],
+                signal ? "signal" : "status", signal ? signal : (int)status);
 }
 
-/* Sleeps until the time is up, a signal comes or `input` is ready. */
+bool children_start(Children *children, Child child, const char *path, const char *const *arguments,
+                    Problem *problem)
+{
+    REQUIRE(!children->is_running[child]);
+    int log = open_log(children, child, O_WRONLY | O_CREAT | O_APPEND);
+    uv_stdio_container_t streams[] = {
+        {UV_IGNORE}, {UV_INHERIT_FD, .data.fd = log}, {UV_INHERIT_FD, .data.fd = log}};
+    uv_process_options_t options = {on_end, path, (char **)arguments, .stdio_count = 3,
+                                    .stdio = streams};
+    children->may_end[child] = false;
+    children->is_running[child] = spawn(children, &children->processes[child], options, problem);
+    tell_cleaner(children);
+    close(log);
+    return children->is_running[child];
+}
+
+/* Sleeps until the time is up, a signal comes, a child ends or `input` is ready. libuv cannot watch
+ * an input that is a file, so this polls the input beside the loop. */
 static bool watch(Children *children, struct pollfd input, int timeout_ms, bool *has_input,
                   Problem *problem)
 {
-    struct pollfd watched[] = {input, {children->signals, POLLIN}};
+    struct pollfd watched[] = {input, {uv_backend_fd(&children->loop), POLLIN}};
     poll(watched, COUNT_OF(watched), timeout_ms);
     *has_input = watched[0].revents;
-    for (struct signalfd_siginfo info; read(children->signals, &info, sizeof info) > 0;)
-        children->was_interrupted |= info.ssi_signo != SIGCHLD;
+    uv_run(&children->loop, UV_RUN_NOWAIT);
     if (children->was_interrupted)
         return problem_set(problem, "interrupted");
-    for (Child child = 0; child < CHILD_COUNT; child++)
-        if (!reap(children, child, problem))
-            return false;
-    return true;
+    return !*children->failure.text || problem_set(problem, "%s", children->failure.text);
 }
 
 bool children_wait_until(Children *children, WaitCondition *is_over, void *context,
@@ -155,31 +219,18 @@ bool children_wait_for_input(Children *children, int input, Problem *problem)
     return true;
 }
 
-static bool has_ended(void *pid, Problem *problem)
+static bool has_ended(void *is_running, Problem *problem)
 {
     (void)problem;
-    return !*(pid_t *)pid;
+    return !*(bool *)is_running;
 }
 
 bool children_finish(Children *children, Child child, int signal, Problem *problem)
 {
-    REQUIRE(children->pids[child]);
+    REQUIRE(children->is_running[child]);
     children->may_end[child] = true;
-    kill(children->pids[child], signal);
+    uv_process_kill(&children->processes[child], signal);
     char what[64];
     snprintf(what, sizeof what, "%s to end", NAMES[child]);
-    return children_wait_until(children, has_ended, &children->pids[child], what, problem);
-}
-
-void children_kill_all(Children *children)
-{
-    for (Child child = 0; child < CHILD_COUNT; child++) {
-        pid_t pid = children->pids[child];
-        if (!pid)
-            continue;
-        kill(pid, SIGKILL); /* It may not have its own group yet. */
-        kill(-pid, SIGKILL);
-        waitpid(pid, NULL, 0);
-        children->pids[child] = 0;
-    }
+    return children_wait_until(children, has_ended, &children->is_running[child], what, problem);
 }

@@ -9,6 +9,7 @@
 #include "admin/migration.h"
 #include "base/config_load.h"
 #include "base/memory.h"
+#include "sandbox/sandbox_database.h"
 #include "sandbox/servers.h"
 
 static bool would_mislead(const char *variable)
@@ -35,7 +36,7 @@ static void clean_environment(void)
 
 static bool make_settings(Sandbox *sandbox, const Servers *servers, Problem *problem)
 {
-    const char *path = arena_format(&sandbox->arena, "%s/headcount.conf", sandbox->folder.path);
+    const char *path = arena_format(&sandbox->arena, "%s/headcount.conf", sandbox->children.folder);
     FILE *file = fopen(path, "w+");
     if (!file)
         return problem_set(problem, "%s: %s", path, strerror(errno));
@@ -83,8 +84,7 @@ bool sandbox_open(Sandbox *sandbox, Problem *problem)
 {
     clean_environment();
     Servers servers;
-    return children_init(&sandbox->children, sandbox->folder.path, problem) &&
-           temporary_folder_make(&sandbox->folder, problem) &&
+    return children_open(&sandbox->children, problem) &&
            servers_start(&servers, &sandbox->children, &sandbox->arena, problem) &&
            make_settings(sandbox, &servers, problem) &&
            sandbox_database_create(&sandbox->database, &sandbox->config.database, problem) &&
@@ -95,9 +95,8 @@ bool sandbox_open(Sandbox *sandbox, Problem *problem)
 void sandbox_close(Sandbox *sandbox)
 {
     producer_close(&sandbox->producer);
-    sandbox_database_close(&sandbox->database);
-    children_kill_all(&sandbox->children);
-    temporary_folder_remove(&sandbox->folder);
+    mysql_close(sandbox->database.mysql);
+    children_close(&sandbox->children);
     config_free(&sandbox->config);
     arena_free(&sandbox->arena);
 }
@@ -134,7 +133,7 @@ static bool is_due_work_done(void *database, Problem *problem)
 
 bool sandbox_advance(Sandbox *sandbox, int64_t by_ms, bool *is_refused, Problem *problem)
 {
-    SandboxDatabase *database = &sandbox->database;
+    Session *database = &sandbox->database;
     *is_refused = !sandbox_database_can_advance(database, by_ms, problem);
     return !*is_refused && wait_for_backlog(sandbox, problem) && stop_daemon(sandbox, problem) &&
            sandbox_database_advance(database, by_ms, problem) && start_daemon(sandbox, problem) &&
@@ -145,10 +144,7 @@ bool sandbox_advance(Sandbox *sandbox, int64_t by_ms, bool *is_refused, Problem 
 static bool empty_redis(Sandbox *sandbox, Problem *problem)
 {
     Span command = span_of("FLUSHALL");
-    redisReply *reply = producer_call(&sandbox->producer, &command, 1, problem);
-    bool ok = reply != NULL;
-    freeReplyObject(reply);
-    return ok;
+    return redis_succeeded(producer_call(&sandbox->producer, &command, 1, problem));
 }
 
 bool sandbox_reset(Sandbox *sandbox, Problem *problem)

@@ -7,16 +7,14 @@
 
 #include "producer/producer.h"
 #include "sandbox/children.h"
-#include "sandbox/folder.h"
-#include "sandbox/sandbox_database.h"
+#include "store/client/session.h"
 
 typedef struct {
     const char *redis_url;
     Config config; /* Its `path` is the settings file. */
 
-    TemporaryFolder folder;
     Children children;
-    SandboxDatabase database;
+    Session database; /* As root. */
     Producer producer;
     Arena arena;
 } Sandbox;

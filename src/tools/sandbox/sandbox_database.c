@@ -24,33 +24,27 @@ static bool execute_each(MYSQL *mysql, Buffer *lines, Problem *problem)
     return ok;
 }
 
-bool sandbox_database_create(SandboxDatabase *database, const DatabaseConfig *config,
-                             Problem *problem)
+bool sandbox_database_create(Session *database, const DatabaseConfig *config, Problem *problem)
 {
     DatabaseConfig root = *config;
     root.user = "root";
     root.name = "mysql";
-    if (!session_open(&database->session, &root, SESSION_WRITER, ANY_HOST, problem))
+    if (!session_open(database, &root, SESSION_WRITER, ANY_HOST, problem))
         return false;
     Buffer sql = {0};
     buffer_format(&sql,
                   "SET wait_timeout=" IDLE_LIMIT_SECONDS "\nCREATE DATABASE %s\nUSE %s\n"
                   "GRANT ALL ON * TO %s@localhost IDENTIFIED BY ''",
                   config->name, config->name, config->user);
-    return execute_each(database->session.mysql, &sql, problem);
+    return execute_each(database->mysql, &sql, problem);
 }
 
-void sandbox_database_close(SandboxDatabase *database)
+static bool read_clock(Session *database, int64_t *now_ms, Problem *problem)
 {
-    mysql_close(database->session.mysql);
+    return query_number(database->mysql, "SELECT " SQL_NOW_MS, now_ms, problem);
 }
 
-static bool read_clock(SandboxDatabase *database, int64_t *now_ms, Problem *problem)
-{
-    return query_number(database->session.mysql, "SELECT " SQL_NOW_MS, now_ms, problem);
-}
-
-bool sandbox_database_can_advance(SandboxDatabase *database, int64_t by_ms, Problem *problem)
+bool sandbox_database_can_advance(Session *database, int64_t by_ms, Problem *problem)
 {
     int64_t now_ms;
     return read_clock(database, &now_ms, problem) &&
@@ -59,15 +53,15 @@ bool sandbox_database_can_advance(SandboxDatabase *database, int64_t by_ms, Prob
 }
 
 /* init_connect does not apply to root, so this session sets its own. */
-static bool set_clock(SandboxDatabase *database, const char *value, Problem *problem)
+static bool set_clock(Session *database, const char *value, Problem *problem)
 {
     Buffer sql = {0};
     buffer_format(&sql, "SET timestamp=%s\nSET GLOBAL init_connect='SET timestamp=%s'", value,
                   value);
-    return execute_each(database->session.mysql, &sql, problem);
+    return execute_each(database->mysql, &sql, problem);
 }
 
-bool sandbox_database_advance(SandboxDatabase *database, int64_t by_ms, Problem *problem)
+bool sandbox_database_advance(Session *database, int64_t by_ms, Problem *problem)
 {
     int64_t now_ms;
     if (!read_clock(database, &now_ms, problem))
@@ -80,14 +74,14 @@ bool sandbox_database_advance(SandboxDatabase *database, int64_t by_ms, Problem 
     return set_clock(database, seconds, problem);
 }
 
-bool sandbox_database_has_due_work(SandboxDatabase *database, bool *has_work, Problem *problem)
+bool sandbox_database_has_due_work(Session *database, bool *has_work, Problem *problem)
 {
     Buffer sql = {0};
     buffer_add(&sql, "SELECT EXISTS(SELECT 1 FROM headcount_outbox)"
                      " OR EXISTS(SELECT 1 FROM headcount_feed) OR ");
     sweep_add_has_work(&sql);
     int64_t found = 0;
-    bool ok = query_number(database->session.mysql, buffer_text(&sql), &found, problem);
+    bool ok = query_number(database->mysql, buffer_text(&sql), &found, problem);
     buffer_free(&sql);
     *has_work = found;
     return ok;
@@ -101,9 +95,9 @@ static bool add_delete(char *const *values, void *sql, Problem *problem)
     return true;
 }
 
-bool sandbox_database_reset(SandboxDatabase *database, Problem *problem)
+bool sandbox_database_reset(Session *database, Problem *problem)
 {
-    MYSQL *mysql = database->session.mysql;
+    MYSQL *mysql = database->mysql;
     Buffer sql = {0};
     buffer_add(&sql, "BEGIN\n");
     if (!query_rows(mysql,
