@@ -41,3 +41,15 @@ UPDATE headcount_mentions m
 STRAIGHT_JOIN headcount_registrations r ON r.event_id = m.event_id AND r.name = m.name
 SET r.transfers = -1
 WHERE m.forget_ms IS NULL;
+
+ALTER TABLE headcount_events
+    ADD COLUMN min_options    INT NOT NULL DEFAULT 0,
+    ADD COLUMN incoming       BIGINT NOT NULL DEFAULT 0 COMMENT 'Of the capacity: not on the shelf yet',
+    ADD COLUMN goods_missing  BOOLEAN NOT NULL DEFAULT FALSE COMMENT 'A restock has lowered the capacity since it was set',
+    ADD COLUMN lottery_stage  INT NOT NULL DEFAULT 0 COMMENT 'The number of its stage in headcount_lotteries, or 0';
+
+ALTER TABLE headcount_options
+    ADD COLUMN goods_missing  BOOLEAN NOT NULL DEFAULT FALSE COMMENT 'As in headcount_events';
+
+UPDATE headcount_events e JOIN headcount_lotteries l ON l.event_id = e.id
+SET e.lottery_stage = l.stage + 0;

@@ -69,7 +69,7 @@ FROM headcount_live_tallies;
 CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_counts AS
 SELECT e.name AS event,
        IF(e.cancelled, 0, GREATEST(e.capacity - e.confirmed - e.held - e.withheld, 0)) AS room,
-       e.redeemed, l.capacity - e.redeemed AS on_shelf
+       e.redeemed, l.capacity - e.redeemed - e.incoming AS on_shelf
 FROM headcount_events e
 JOIN headcount_live_tallies l ON l.name = e.name;
 
@@ -95,26 +95,39 @@ SELECT e.name AS event, l.capacity, e.max_per_user,
 FROM headcount_events e
 JOIN headcount_live_tallies l ON l.name = e.name;
 
--- Not a promise: whether a newcomer may ask for places, in an event and in each of its options. An
--- option's times replace its event's. The cases are in the order of a request's checks.
-CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_sales AS
-SELECT e.id AS event_id, level.is_option, o.name AS option_name,
+-- Not a promise: how the sale stands in an event and in each of its options, by the window and the
+-- lottery. An option's times replace its event's. The cases are in the order of a request's checks.
+-- A lottery's stages below 3 are those before it has a seed.
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_sale_times AS
+SELECT e.id AS event_id, level.is_option, o.name AS option_name, e.codes_expire_ms,
        CASE WHEN e.cancelled THEN 'cancelled'
             WHEN COALESCE(o.opens_ms, e.opens_ms)
                  > TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000
-                 OR e.draw_manual AND l.seed IS NULL AND e.entries_until_ms
-                 <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000
+                 OR e.draw_manual AND e.lottery_stage < 3 AND (e.lottery_stage OR e.entries_until_ms
+                    <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000)
                  THEN 'not_open'
             WHEN COALESCE(o.closes_ms, e.closes_ms)
-                 <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000
-                 OR e.codes AND e.codes_expire_ms
                  <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000
                  THEN 'closed'
             ELSE 'open' END AS sale
 FROM headcount_events e
 JOIN (SELECT FALSE AS is_option UNION ALL SELECT TRUE) level
-LEFT JOIN headcount_options o ON level.is_option AND o.event_id = e.id
-LEFT JOIN headcount_lotteries l ON l.event_id = e.id;
+LEFT JOIN headcount_options o ON level.is_option AND o.event_id = e.id;
+
+-- Not a promise: the same for the reports, which also call a pool of expired codes closed.
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_sales AS
+SELECT event_id, is_option, option_name,
+       IF(sale = 'open' AND codes_expire_ms
+          <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000,
+          'closed', sale) AS sale
+FROM headcount_sale_times;
+
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_event_status AS
+SELECT e.name AS event, s.sale, e.min_options, e.incoming,
+       COALESCE(GREATEST(l.confirmed + l.held - l.capacity, 0), 0) AS short
+FROM headcount_events e
+JOIN headcount_live_tallies l ON l.name = e.name
+JOIN headcount_sale_times s ON s.event_id = e.id AND NOT s.is_option;
 
 -- Not a promise: headcount_option_list needs the places still held in two of its columns.
 CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_live_options AS

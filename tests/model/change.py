@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from . import codes, lottery, places, seats
 from .limits import check_user, check_window, overrides, own_window, share, user_limit, window
-from .registrations import find, refuse_state_if
+from .registrations import find, refuse_showing_if, refuse_state_if
 from .replies import Refusal, finite, refuse_if, refuse_invalid
 from .room import Room, changes_class
 from .state import LIVE, TAKING
@@ -50,7 +50,8 @@ def change(event, request):
     picks = seats.named_seats(event, request)
     named = seats.with_class_of(picks, request.get("options", []))
     refuse_invalid(seats=not seats.are_pickable(picks),
-                   options=set(named) - set(event.options) or seats.clashes(event, picks, named),
+                   options=set(named) - set(event.options) or seats.clashes(event, picks, named)
+                   or "options" in request and len(named) < event.min_options,
                    quantity=event.seats and request.get("quantity", 1) > seats.MOST_SEATS)
     r = find(event, request, *LIVE)
     refuse_state_if(picks and r.state not in TAKING, event, r)
@@ -59,8 +60,12 @@ def change(event, request):
     refuse_invalid(user=new.key is None and any(
         finite(user_limit(event, request, name)) and share(new, name) > share(r, name)
         for name in new.options))
+    refuse_showing_if(new.quantity < (r.redeemed or 0), "already_redeemed", event, r)
     refuse_if("replace_codes" in request and r.state != "confirmed", "unknown_code")
     replaced = codes.codes_of(event, r, request.get("replace_codes", []))
+    for code in (codes.find_code(event, text) for text in request.get("replace_codes", [])):
+        refuse_showing_if(code.state == "redeemed", "already_redeemed", event, r,
+                          code=code.spelling)
     extra = max(0, new.quantity - (r.quantity - len(replaced)))
     check_times(event, request, r, new, extra)
     check_user(event, request, new, r)

@@ -1,10 +1,11 @@
 """From a request to its reply: events, remembered ids, and which op to run."""
 
+import pickle
 from dataclasses import dataclass
 from math import inf
 
 from . import (archiving, change, codes, endings, lottery, registrations, seats, settings, steps,
-               taking)
+               stock, taking)
 from .fields import code_fields, event_fields, registration_fields
 from .meaning import meaning
 from .replies import Refusal, refuse_if, stated
@@ -21,7 +22,7 @@ def unredeem(event, request):
 
 
 OPS = {"hold": taking.register} | {op.__name__: op for op in (
-    settings.set_event, settings.restock, taking.register, redeem, unredeem, change.change,
+    settings.set_event, stock.restock, taking.register, redeem, unredeem, change.change,
     registrations.get_registration,
     registrations.confirm, registrations.extend, registrations.release, registrations.cancel,
     registrations.admit, codes.add_codes, codes.void_codes, seats.add_seats, seats.block_seats,
@@ -63,6 +64,14 @@ def report(event, request):
     return event_fields(event)
 
 
+def without_secrets(reply):
+    shown = {name: value for name, value in reply.items()
+             if not (name == "codes" and isinstance(value, list))}
+    if "steps" in reply:
+        shown["steps"] = [without_secrets(step) for step in reply["steps"]]
+    return shown
+
+
 class Model:
     def __init__(self, now):
         self.now, self.events, self.records = now, {}, {}
@@ -87,10 +96,21 @@ class Model:
 
     def decide(self, request):
         try:
-            reply = self.decide_once(request)
+            reply = self.dry_run(request) if request.get("dry_run") else self.decide_once(request)
         except Refusal as refusal:
             reply = refusal.reply
         return stated(id=request["id"], event=request.get("event")) | reply
+
+    def dry_run(self, request):
+        names = {leaf["event"] for leaf in steps.leaves(request)}
+        events = {name: self.events[name] for name in names & self.events.keys()}
+        copy = Model(self.now)
+        vars(copy).update(vars(self), records=dict(self.records),
+                          events=pickle.loads(pickle.dumps(events)))
+        reply = copy.decide_once(request)
+        if "message" in reply:
+            return reply
+        return without_secrets(reply) | {"status": "possible", "state": reply["status"]}
 
     def decide_once(self, request):
         named = steps.with_names(request)
@@ -115,6 +135,8 @@ class Model:
             if refusal.reply["status"] != "invalid" and names[0] in self.events:
                 self.remember(request, names, refusal=refusal.reply, shows=refusal.shows)
             raise
+        if request["op"] == "draw":
+            settle(self.events[request["event"]])
         reply = extras if "steps" in request else report(self.events[names[0]], request) | extras
         self.remember(request, names, extras=extras)
         self.finish(request, names)

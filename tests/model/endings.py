@@ -40,7 +40,10 @@ def erase(event, request):
             r.data = r.data_giver = None
             if r in theirs:
                 r.user = r.key = None
-                if request.get("cancel") or request.get("withdraw") and r.state != "confirmed":
+                if request.get("cancel") and r.state == "confirmed" and r.redeemed:
+                    event.leave_line(r)
+                    places.shrink(event, r, r.redeemed)
+                elif request.get("cancel") or request.get("withdraw") and r.state != "confirmed":
                     places.end(event, r)
                 elif request.get("withdraw"):
                     event.leave_line(r)

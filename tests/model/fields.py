@@ -1,7 +1,7 @@
 """How events, registrations and codes are shown."""
 
 from .codes import status_of
-from .lottery import digest
+from .lottery import digest, is_undrawn, takes_entries
 from .replies import finite, moment, stated
 from .room import Room
 from .state import SETTINGS, TAKING, WHOLE, Notice
@@ -18,14 +18,25 @@ def settings_and_counts(event, scope, settings):
         "room": finite(Room(event, heeds_expiry=False).of([] if scope is WHOLE else [scope]))}
 
 
+def sale(event):
+    if event.cancelled:
+        return "cancelled"
+    if (event.opens_at and not event.reached(event.opens_at)
+            or is_undrawn(event) and not takes_entries(event)):
+        return "not_open"
+    return "closed" if event.reached(event.closes_at) else "open"
+
+
 def event_fields(event):
     settings = {name: getattr(event, name) for name in SETTINGS}
     return settings_and_counts(event, WHOLE, settings) | {
         "status": "ok", "redeemed": event.redeemed(), "waiting": len(event.having("waiting")),
         "entered": len(event.having("entered")), "last_change": len(event.changes),
+        "on_shelf": finite(event.on_shelf()), "incoming": event.incoming, "sale": sale(event),
         "options": {name: settings_and_counts(event, name, vars(option))
                     for name, option in event.options.items()},
-    } | stated(cancelled=event.cancelled or None, entries_digest=digest(event), seed=event.seed)
+    } | stated(cancelled=event.cancelled or None, entries_digest=digest(event), seed=event.seed,
+               short=event.short() or None)
 
 
 def facts(event, r):

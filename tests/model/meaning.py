@@ -37,4 +37,4 @@ def meaning(events, request):
         elif name == "data":
             fields[name] = json.dumps(value, sort_keys=True)
     return {name: value for name, value in fields.items()
-            if name not in ("id", "deadline") and defaults.get(name) != value}
+            if name not in ("id", "deadline", "dry_run") and defaults.get(name) != value}

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from . import codes, lottery, places, seats
+from . import codes, lottery, places, seats, stock
 from .fields import facts
 from .limits import allowance, overrides
-from .replies import Refusal, refuse_if, refuse_invalid
+from .replies import Refusal, refuse_if, refuse_invalid, stated
 from .room import Room
 from .state import LIVE, TAKING, WHOLE
 from .waitlist import promote
@@ -64,6 +64,8 @@ def confirm(event, request):
     if r.state == "expired":
         revived = replace(r, quantity=quantity, seats=r.seats[:quantity])
         refuse_showing_if(not can_revive(event, request, revived), "expired", event, r)
+    elif lacking := stock.missing_for(event, r, quantity):
+        refuse_showing_if(True, "full", event, r, **stated(option=lacking[0]))
     elif event.codes:
         refuse_showing_if(event.reached(event.codes_expire_at)
                           or any(event.reached(code.expires) for code in r.codes)
@@ -96,13 +98,23 @@ def cancel(event, request):
                    or set(its_seats) - set(r.seats if r.state in TAKING else []))
     named = len(its_codes or its_seats) or request.get("quantity")
     keep = r.quantity - named if named else min(r.quantity, request.get("keep", 0))
+    used = max(0, (r.redeemed or 0) - keep) if r.state == "confirmed" and not event.codes else 0
+    refuse_showing_if(used and "returned" not in request, "already_redeemed", event, r)
+    lowers_limits = False
+
     with event.changing(r, request):
+        if used:
+            r.redeemed, r.redeemed_at = (keep, r.redeemed_at) if keep else (None, None)
+            lowers_limits = not request["returned"] and stock.lose(
+                event, r, used, its_seats or r.seats[keep:])
         if keep == 0:
             places.end(event, r, reuse)
         elif r.state != "cancelled":
             codes.give_back(event, r, its_codes, reuse)
             r.seats = [seat for seat in r.seats if seat not in its_seats]
             places.shrink(event, r, keep, reuse)
+    if lowers_limits:
+        event.log("event", request)
 
 
 def admit(event, request):
@@ -118,6 +130,8 @@ def check_in(event, request):
     left = r.quantity - (r.redeemed or 0)
     quantity = request.get("quantity", left)
     refuse_showing_if(not 0 < quantity <= left, "already_redeemed", event, r, redeemed=0)
+    refuse_showing_if((WHOLE in event.missing or event.incoming) and quantity > event.on_shelf(),
+                      "full", event, r)
     with event.changing(r, request):
         r.redeemed, r.redeemed_at = (r.redeemed or 0) + quantity, event.now
 

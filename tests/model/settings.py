@@ -1,13 +1,12 @@
-"""The ops that make an event or change its limits."""
+"""The op that makes an event or changes its settings."""
 
 from dataclasses import replace
 
 from .lottery import cannot_move_close
-from .replies import Refusal, refuse_if, refuse_invalid, stated
+from .replies import refuse_if, refuse_invalid
 from .state import LIVE, SETTINGS, WHOLE, Option
 
 FIXED = ("codes", "case_sensitive", "seats")
-MOST_CAPACITY = 10**12
 
 
 def without_words(fields):
@@ -56,37 +55,11 @@ def set_event(event, request):
     vars(event).update(settings, options=options)
     for name in removed:
         del event.archived[name]
+    event.missing -= {*removed, *(name for name in named if "capacity" in named[name])}
+    if "capacity" in settings:
+        event.missing = set()
+        event.incoming = 0 if event.capacity is None else min(
+            event.incoming, max(0, event.capacity - event.redeemed()))
     if settings.get("entries_until"):
         event.waitlist = True
-    event.log("event", request)
-
-
-def restock(event, request):
-    if not event.changes:
-        event.capacity = 0
-    names = sorted(set(request.get("options", [])))
-    refuse_invalid(event=event.codes or event.seats or event.capacity is None and not names,
-                   options=set(names) - set(event.options))
-    last_change = len(event.changes)
-    if request.get("only_if", {}).get("last_change", last_change) != last_change:
-        refuse_if(not event.changes, "unknown_event")
-        raise Refusal("wrong_state", last_change=last_change)
-    if "on_shelf" in request:
-        quantity = event.redeemed() + request["on_shelf"] - event.capacity
-    elif "on_hand" in request:
-        quantity = event.places(WHOLE, "confirmed") + request["on_hand"] - event.capacity
-    else:
-        quantity = request["quantity"]
-    for scope in (WHOLE, *names) if request.get("only_free") else ():
-        refuse_if(event.free(scope) < -quantity, "full", available=event.available(),
-                  **stated(option=scope))
-    limited = [each for each in (event, *map(event.options.get, names))
-               if each.capacity is not None]
-    refuse_invalid(quantity=any(not 0 <= each.capacity + quantity <= MOST_CAPACITY
-                                for each in limited))
-    if not quantity and request.get("skip_unchanged") and event.changes:
-        return
-    for each in limited:
-        each.capacity += quantity
-    event.supply.append((request.get("producer"), quantity, event.now))
     event.log("event", request)

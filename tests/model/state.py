@@ -16,7 +16,7 @@ SETTINGS = {
     "hold_seconds": 600, "waitlist": False, "waitlist_order": "strict", "offer_seconds": 86400,
     "codes": False, "codes_expire_at": None, "case_sensitive": False, "recount": False,
     "changes_until": None, "promote_until": None, "entries_until": None, "draw": "auto",
-    "seats": False, "no_lone_seats": False,
+    "seats": False, "no_lone_seats": False, "min_options": 0,
 }
 
 
@@ -103,6 +103,7 @@ class Event:
         self.runs = []  # Lists of seats, where one that is not in `seat_map` is a hole.
         self.owned_data = set()  # A user's key, a registration's name, and the repr of its data.
         self.archived, self.archived_redeemed = Counter(), 0  # Sold places, the first by scope.
+        self.incoming, self.missing = 0, set()  # The scopes whose goods a restock found missing.
         self.notices, self.supply, self.changes = [], [], []
 
     def key(self, text):
@@ -125,6 +126,12 @@ class Event:
     def redeemed(self):
         return self.archived_redeemed + sum(min(r.redeemed or 0, r.quantity)
                                             for r in self.having("confirmed"))
+
+    def on_shelf(self):
+        return self.size(WHOLE) - self.redeemed() - self.incoming
+
+    def short(self):
+        return max(0, self.places(WHOLE, *TAKING) - self.size(WHOLE))
 
     def price_classes(self):
         return {seat.option for seat in self.seat_map.values()} - {None}

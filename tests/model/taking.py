@@ -20,7 +20,8 @@ def new_registration(event, request):
     needs_user = (any(finite(user_limit(event, request, scope)) for scope in (WHOLE, *known))
                   or lottery.takes_entries(event) and not overrides(request, "line"))
     refuse_invalid(seats=not seats.are_pickable(picks),
-                   options=known != options or seats.clashes(event, picks, options),
+                   options=known != options or seats.clashes(event, picks, options)
+                   or len(options) < event.min_options,
                    quantity=event.seats and quantity > seats.MOST_SEATS,
                    user=needs_user and key is None)
     return Registration(

@@ -2,9 +2,9 @@
 
 from .codes import status_of
 from .fields import event_fields
-from .replies import finite, moment
+from .replies import moment
 from .seats import owners
-from .state import SETTINGS, WHOLE
+from .state import SETTINGS
 
 
 def pick(fields, *names):
@@ -25,13 +25,15 @@ def views(event):
                     "expires_at": moment(r.expires) if r.state in ("held", "expired") else None}
                    for r in everyone],
         "availability": [pick(fields, "capacity", "confirmed", "held", "waiting", "available")],
-        "counts": [pick(fields, "room", "redeemed")
-                   | {"on_shelf": finite(event.size(WHOLE) - event.redeemed())}],
+        "counts": [pick(fields, "room", "redeemed", "on_shelf")],
+        "event_status": [pick(fields, "sale", "incoming", "min_options")
+                         | {"short": event.short()}],
         "code_list": [{"code": code.spelling, "status": status_of(event, code),
                        "registration": code.registration} for code in event.pool.values()],
         "supply": [{"producer": producer, "quantity": count}
                    for producer, count, _ in event.supply],
-        "event_list": [pick(fields, *SETTINGS, "last_change") | {"cancelled": event.cancelled}],
+        "event_list": [pick(fields, *SETTINGS.keys() - {"min_options"}, "last_change")
+                       | {"cancelled": event.cancelled}],
         "option_list": [{"option": name} | pick(option, *option.keys() - {"room"})
                         for name, option in fields["options"].items()],
         "line": [{"registration": r.name, "position": n} for n, r in enumerate(event.line(), 1)],

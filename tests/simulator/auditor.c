@@ -60,6 +60,7 @@ static const char *audit_tallies(const StoredEvent *event, const EventRow *row, 
     CHECK(row->tally.held == places(all, IN(HELD), NULL, NULL));
     CHECK(row->redeemed == redeemed_places(all) + event->removed_redeemed);
     CHECK(row->withheld >= 0);
+    CHECK(row->incoming >= 0 && (!row->incoming || row->incoming <= row->settings.capacity));
     CHECK(row->option_count == event->tables[TABLE_OPTIONS].count);
     CHECK(row->user_totals == event->tables[TABLE_USER_TOTALS].count);
     EACH (const OptionRow, option, event->tables[TABLE_OPTIONS]) {

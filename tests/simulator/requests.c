@@ -35,6 +35,7 @@
     "(3:,'waitlist':<true|true|false>)(2:,'max_per_user':<$3|$9|150|'unlimited'>)" \
     "(3:,'hold_seconds':$9,'offer_seconds':$9)(1:,'recount':<true|false|false>)"   \
     "(1:,<'opens_at'|'closes_at'|'changes_until'|'promote_until'>:" TIME ")"       \
+    "(1:,'min_options':<0|0|0|1>)"                                                 \
     "(2:,'closes_at':'never')(2:,'entries_until':$T,'draw':<'auto'|'manual'>)"
 
 static const char *const CREATIONS[] = {
@@ -44,9 +45,11 @@ static const char *const CREATIONS[] = {
 };
 
 static const char *const SUPPLIES[] = {
-    [KIND_PLACES] = "'op':'restock'<,'quantity':<$4|$4|-$4>(2:,'options':['red'])(3:,'only_free':"
-                    "true)|,'on_hand':$9|,'on_shelf':<$9|1$9>>(3:,'skip_unchanged':true)(1:,'only_"
-                    "if':{'last_change':<$9|$9$9>})",
+    [KIND_PLACES] =
+        "'op':'restock'<,'<quantity|quantity|incoming>':<$4|$4|-$4>(2:,'options':['red'])"
+        "(3:,'only_free':true)|,'<on_hand|arrived>':$9"
+        "|,'on_shelf':<$9|1$9>(3:,'was_on_shelf':$9)>"
+        "(3:,'skip_unchanged':true)(1:,'only_if':{'last_change':<$9|$9$9>})",
     [KIND_POOL] = "'op':'add_codes','codes':[$C,$C,$C,$C,$C,$C](2:,'expires_at':$T)",
     [KIND_HALL] = "'op':'add_seats',<'row':'<A|B|C|D|E|F|G|H|I|J|K|L>',<'from':1,'to':$6|'from':7,'"
                   "to':9>(3:,'option':'gold')"
@@ -64,6 +67,7 @@ static const char *const OWN_STEPS[] = {
     [KIND_HALL] =
         "<'op':'<register|hold>'<,'seats':[$S(5:,$S)]|,'quantity':$6,'together':false>" TAKING
         "|'op':'<cancel|change>'" NAMED ",'seats':[$S]"
+        "|'op':'<redeem|redeem|unredeem>'" NAMED "|'op':'cancel','returned':false" NAMED
         "|'op':'block_seats','seats':[$S,$S](6:,'blocked':false)>",
 };
 
@@ -76,18 +80,20 @@ static const char *const OWN_CHANGES[] = {
 };
 
 #define TAKE "'op':'<register|hold>'<" AMOUNT "|||>" TAKING
-#define FOLLOW                                                                                     \
-    "<'op':'confirm'(2:,'quantity':$2)(1:,'late':false)" OVERRIDE "|'op':'confirm'|'op':'cancel'"  \
-    "(4:,'<keep|quantity>':$2)|'op':'get_registration'|'op':'cancel'|'op':'release'|'op':'extend'" \
-    "(5:,'seconds':$9)|'op':'admit'"                                                               \
-    "|'op':'change'<,'quantity':$4|,'add':$2|,'user':$U|,'data':$9|,'options':" OPTIONS            \
+#define FOLLOW                                                                                    \
+    "<'op':'confirm'(2:,'quantity':$2)(1:,'late':false)" OVERRIDE "|'op':'confirm'|'op':'cancel'" \
+    "(4:,'<keep|quantity>':$2)|'op':'get_registration'|'op':'cancel','returned':true|'op':'"      \
+    "release'|'op':'extend'"                                                                      \
+    "(5:,'seconds':$9)|'op':'admit'"                                                              \
+    "|'op':'change'<,'quantity':$4|,'add':$2|,'user':$U|,'data':$9|,'options':" OPTIONS           \
     "(6:,'wait':true)>" OVERRIDE ">" NAMED
 #define DELIVERY \
     "'op':'restock','quantity':$4(3:,'options':['red'])(2:,'only_if':{'last_change':$9$9})"
 #define FIRST_OPTIONS \
     "'op':'set_event','options':{'red':" LIMIT ",'blue':" LIMIT "}(7:,'waitlist':true)"
 #define MANAGE                                                                                    \
-    "<'op':'get_event'|'op':'get_registration'" NAMED "|'op':'set_event'" SETTINGS                \
+    "<'op':'get_event'|'op':'cancel'(5:,'quantity':1),'returned':false" NAMED "|"                 \
+    "'op':'get_registration'" NAMED "|'op':'set_event'" SETTINGS                                  \
     "|'op':'set_event',<'options':{'<red|blue|gold>':" OPTION "}|'options':{'<red|blue>':" OPTION \
     "}|'remove_options':['<red|gold>']>|'op':'draw','seed':'s$9'|'op':'erase','user':$U(5:,'"     \
     "<cancel|withdraw>':true)>"
@@ -233,10 +239,13 @@ const char *requests_next(Requests *requests, int64_t now_ms)
     requests->now_seconds = now_ms / 1000;
     buffer_clear(&requests->json);
     buffer_format(&requests->json, "{\"id\":\"%s\",", id);
-    if (!requests->events[event].setup_left && !below(requests, 6))
+    bool is_set_up = !requests->events[event].setup_left;
+    if (is_set_up && !below(requests, 6))
         add_steps(requests, id, 1);
     else
         add_part(requests, event, id, lone_pattern(requests, event));
+    if (is_set_up && !requests->events[event].setup_left)
+        add_pattern(requests, event, "(1:(6:,'dry_run':true))");
     add_pattern(requests, event, "(1:(2:,'deadline':$T))}");
     list_append(&requests->made, requests->arena,
                 arena_copy_text(requests->arena, buffer_text(&requests->json)));

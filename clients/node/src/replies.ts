@@ -9,10 +9,11 @@ type Lacking<T, Other> = { [K in Exclude<keyof T, keyof Other>]?: never };
 
 /** 'silence' is the client's own, for a reply that never came. */
 export type Status = 'ok' | 'confirmed' | 'held' | 'waiting' | 'cancelled' | 'expired' | 'entered'
-  | 'free' | 'issued' | 'redeemed' | 'void' | 'passed_on' | 'already_redeemed' | 'invalid'
-  | 'unknown_event' | 'id_conflict' | 'too_late' | 'unknown_registration' | 'unknown_code'
-  | 'wrong_state' | 'too_many' | 'not_open' | 'closed' | 'user_limit' | 'code_taken' | 'in_use'
-  | 'seat_taken' | 'leaves_lone_seat' | 'full' | 'busy' | 'error' | 'silence';
+  | 'free' | 'issued' | 'redeemed' | 'void' | 'passed_on' | 'possible' | 'already_redeemed'
+  | 'invalid' | 'unknown_event' | 'id_conflict' | 'too_late' | 'unknown_registration'
+  | 'unknown_code' | 'wrong_state' | 'too_many' | 'not_open' | 'closed' | 'user_limit'
+  | 'code_taken' | 'in_use' | 'seat_taken' | 'leaves_lone_seat' | 'full' | 'busy' | 'error'
+  | 'silence';
 
 export interface Reply {
   id?: string | null;
@@ -22,7 +23,7 @@ export interface Reply {
   truncated?: true;
   message?: string;
   field?: string;
-  state?: State;
+  state?: Status;
   option?: string;
   step?: number;
   available?: number | null;
@@ -75,6 +76,11 @@ export interface EventReply extends Reply {
   held?: number;
   waiting?: number;
   entered?: number;
+  on_shelf?: number | null;
+  incoming?: number;
+  short?: number;
+  sale?: 'open' | 'not_open' | 'closed' | 'cancelled';
+  created?: true;
   last_change?: number;
   cancelled?: true;
   entries_digest?: string;
@@ -101,6 +107,7 @@ export interface EventReply extends Reply {
   entries_until?: string | null;
   draw?: 'auto' | 'manual';
   no_lone_seats?: boolean;
+  min_options?: number;
 }
 
 export interface AllReply<S = StepReply> extends RegistrationReply {
@@ -140,10 +147,11 @@ export interface AnyChange {
 export type RegistrationSuccess = With<RegistrationReply, 'event' | 'status' | 'registration'
   | 'quantity'>;
 export type EventSuccess = With<EventReply, 'event' | 'status' | 'available' | 'room' | 'redeemed'
-  | 'options' | 'confirmed' | 'held' | 'waiting' | 'entered' | 'last_change' | 'capacity'
-  | 'max_per_user' | 'opens_at' | 'closes_at' | 'codes_expire_at' | 'hold_seconds' | 'offer_seconds'
-  | 'waitlist' | 'waitlist_order' | 'codes' | 'case_sensitive' | 'recount' | 'changes_until'
-  | 'promote_until' | 'entries_until' | 'draw' | 'seats' | 'no_lone_seats'>;
+  | 'options' | 'confirmed' | 'held' | 'waiting' | 'entered' | 'on_shelf' | 'incoming' | 'sale'
+  | 'last_change' | 'capacity' | 'max_per_user' | 'opens_at' | 'closes_at' | 'codes_expire_at'
+  | 'hold_seconds' | 'offer_seconds' | 'waitlist' | 'waitlist_order' | 'codes' | 'case_sensitive'
+  | 'recount' | 'changes_until' | 'promote_until' | 'entries_until' | 'draw' | 'seats'
+  | 'no_lone_seats' | 'min_options'>;
 
 export type AllSuccess<S = StepReply> = AllReply<S> & { steps: [S, ...S[]] };
 export interface RegistrationStepReply

@@ -46,6 +46,7 @@ export interface RegisterFields {
   priority?: number;
   seats?: Names;
   together?: boolean;
+  dry_run?: boolean;
 }
 
 export interface HoldFields {
@@ -62,6 +63,7 @@ export interface HoldFields {
   priority?: number;
   seats?: Names;
   together?: boolean;
+  dry_run?: boolean;
 }
 
 export interface ConfirmFields {
@@ -71,6 +73,7 @@ export interface ConfirmFields {
   late?: boolean;
   only_if?: OnlyIf;
   override?: Override;
+  dry_run?: boolean;
 }
 
 export interface ExtendFields {
@@ -78,12 +81,14 @@ export interface ExtendFields {
   registration: Name;
   seconds?: number;
   only_if?: OnlyIf;
+  dry_run?: boolean;
 }
 
 export interface ReleaseFields {
   event: Name;
   registration: Name;
   only_if?: OnlyIf;
+  dry_run?: boolean;
 }
 
 export interface CancelFields {
@@ -95,6 +100,8 @@ export interface CancelFields {
   only_if?: OnlyIf;
   reuse?: boolean;
   seats?: Names;
+  returned?: boolean;
+  dry_run?: boolean;
 }
 
 export interface RedeemFields {
@@ -104,6 +111,7 @@ export interface RedeemFields {
   code?: Name;
   quantity?: number;
   only_if?: OnlyIf;
+  dry_run?: boolean;
 }
 
 export interface UnredeemFields {
@@ -112,6 +120,7 @@ export interface UnredeemFields {
   code?: Name;
   quantity?: number;
   only_if?: OnlyIf;
+  dry_run?: boolean;
 }
 
 export interface ChangeFields {
@@ -128,12 +137,14 @@ export interface ChangeFields {
   seats?: Names;
   together?: boolean;
   add?: number;
+  dry_run?: boolean;
 }
 
 export interface AdmitFields {
   event: Name;
   registration: Name;
   only_if?: OnlyIf;
+  dry_run?: boolean;
 }
 
 export interface RestockFields {
@@ -147,12 +158,17 @@ export interface RestockFields {
   on_shelf?: number;
   skip_unchanged?: boolean;
   only_if?: EventOnlyIf;
+  was_on_shelf?: number;
+  incoming?: number;
+  arrived?: number;
+  dry_run?: boolean;
 }
 
 export interface GetRegistrationFields {
   event: Name;
   registration: Name;
   only_if?: OnlyIf;
+  dry_run?: boolean;
 }
 
 export interface GetCodeFields {
@@ -186,6 +202,7 @@ export interface SetEventFields {
   draw?: 'auto' | 'manual';
   seats?: boolean;
   no_lone_seats?: boolean;
+  min_options?: number;
 }
 
 export interface AddCodesFields {
@@ -213,6 +230,7 @@ export interface BlockSeatsFields {
   event: Name;
   seats: Names;
   blocked?: boolean;
+  dry_run?: boolean;
 }
 
 export interface RemoveSeatsFields {
@@ -249,11 +267,13 @@ export interface ArchiveFields {
 
 export interface AllFields {
   steps: readonly Step[];
+  dry_run?: boolean;
 }
 
 export interface AnyFields {
   steps: readonly Step[];
   quantity?: number;
+  dry_run?: boolean;
 }
 
 export interface StepFields {

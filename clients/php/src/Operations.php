@@ -44,6 +44,7 @@ abstract class Operations
         int|null $priority = null,
         string|int|Stringable|array|null $seats = null,
         bool|null $together = null,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -72,6 +73,7 @@ abstract class Operations
         int|null $priority = null,
         string|int|Stringable|array|null $seats = null,
         bool|null $together = null,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -95,6 +97,7 @@ abstract class Operations
         bool|null $late = null,
         array|null $only_if = null,
         string|array|null $override = null,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -114,6 +117,7 @@ abstract class Operations
         string|int|Stringable $registration,
         int|null $seconds = null,
         array|null $only_if = null,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -132,6 +136,7 @@ abstract class Operations
         string|int|Stringable $event,
         string|int|Stringable $registration,
         array|null $only_if = null,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -157,6 +162,8 @@ abstract class Operations
         array|null $only_if = null,
         bool|null $reuse = null,
         string|int|Stringable|array|null $seats = null,
+        bool|null $returned = null,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -178,6 +185,7 @@ abstract class Operations
         string|int|Stringable|null $code = null,
         int|null $quantity = null,
         array|null $only_if = null,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -198,6 +206,7 @@ abstract class Operations
         string|int|Stringable|null $code = null,
         int|null $quantity = null,
         array|null $only_if = null,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -231,6 +240,7 @@ abstract class Operations
         string|int|Stringable|array|null $seats = null,
         bool|null $together = null,
         int|null $add = null,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -249,6 +259,7 @@ abstract class Operations
         string|int|Stringable $event,
         string|int|Stringable $registration,
         array|null $only_if = null,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -272,6 +283,10 @@ abstract class Operations
         int|null $on_shelf = null,
         bool|null $skip_unchanged = null,
         array|null $only_if = null,
+        int|null $was_on_shelf = null,
+        int|null $incoming = null,
+        int|null $arrived = null,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -290,6 +305,7 @@ abstract class Operations
         string|int|Stringable $event,
         string|int|Stringable $registration,
         array|null $only_if = null,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -349,6 +365,7 @@ abstract class Operations
         string|null $draw = null,
         bool|null $seats = null,
         bool|null $no_lone_seats = null,
+        int|null $min_options = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -413,6 +430,7 @@ abstract class Operations
         string|int|Stringable $event,
         string|int|Stringable|array $seats,
         bool|null $blocked = null,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -492,6 +510,7 @@ abstract class Operations
      */
     public function all(
         array $steps,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -506,6 +525,7 @@ abstract class Operations
     public function any(
         array $steps,
         int|null $quantity = null,
+        bool|null $dry_run = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {

@@ -34,6 +34,7 @@ final class Step
         int|null $priority = null,
         string|int|Stringable|array|null $seats = null,
         bool|null $together = null,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'register'] + Json::fields(get_defined_vars());
     }
@@ -61,6 +62,7 @@ final class Step
         int|null $priority = null,
         string|int|Stringable|array|null $seats = null,
         bool|null $together = null,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'hold'] + Json::fields(get_defined_vars());
     }
@@ -83,6 +85,7 @@ final class Step
         bool|null $late = null,
         array|null $only_if = null,
         string|array|null $override = null,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'confirm'] + Json::fields(get_defined_vars());
     }
@@ -101,6 +104,7 @@ final class Step
         string|int|Stringable $registration,
         int|null $seconds = null,
         array|null $only_if = null,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'extend'] + Json::fields(get_defined_vars());
     }
@@ -118,6 +122,7 @@ final class Step
         string|int|Stringable $event,
         string|int|Stringable $registration,
         array|null $only_if = null,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'release'] + Json::fields(get_defined_vars());
     }
@@ -142,6 +147,8 @@ final class Step
         array|null $only_if = null,
         bool|null $reuse = null,
         string|int|Stringable|array|null $seats = null,
+        bool|null $returned = null,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'cancel'] + Json::fields(get_defined_vars());
     }
@@ -162,6 +169,7 @@ final class Step
         string|int|Stringable|null $code = null,
         int|null $quantity = null,
         array|null $only_if = null,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'redeem'] + Json::fields(get_defined_vars());
     }
@@ -181,6 +189,7 @@ final class Step
         string|int|Stringable|null $code = null,
         int|null $quantity = null,
         array|null $only_if = null,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'unredeem'] + Json::fields(get_defined_vars());
     }
@@ -213,6 +222,7 @@ final class Step
         string|int|Stringable|array|null $seats = null,
         bool|null $together = null,
         int|null $add = null,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'change'] + Json::fields(get_defined_vars());
     }
@@ -230,6 +240,7 @@ final class Step
         string|int|Stringable $event,
         string|int|Stringable $registration,
         array|null $only_if = null,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'admit'] + Json::fields(get_defined_vars());
     }
@@ -252,6 +263,10 @@ final class Step
         int|null $on_shelf = null,
         bool|null $skip_unchanged = null,
         array|null $only_if = null,
+        int|null $was_on_shelf = null,
+        int|null $incoming = null,
+        int|null $arrived = null,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'restock'] + Json::fields(get_defined_vars());
     }
@@ -269,6 +284,7 @@ final class Step
         string|int|Stringable $event,
         string|int|Stringable $registration,
         array|null $only_if = null,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'get_registration'] + Json::fields(get_defined_vars());
     }
@@ -283,6 +299,7 @@ final class Step
         string|int|Stringable $event,
         string|int|Stringable|array $seats,
         bool|null $blocked = null,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'block_seats'] + Json::fields(get_defined_vars());
     }
@@ -295,6 +312,7 @@ final class Step
      */
     public static function all(
         array $steps,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'all'] + Json::fields(get_defined_vars());
     }
@@ -308,6 +326,7 @@ final class Step
     public static function any(
         array $steps,
         int|null $quantity = null,
+        bool|null $dry_run = null,
     ): array {
         return ['op' => 'any'] + Json::fields(get_defined_vars());
     }

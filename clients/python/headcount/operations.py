@@ -31,7 +31,8 @@ class StepOperations(ABC, Generic[R]):
                  quantity: int | None = None, min_quantity: int | None = None,
                  wait: bool | None = None, data: Any = None, options: Names | None = None,
                  override: Override | None = None, priority: int | None = None,
-                 seats: Names | None = None, together: bool | None = None, id: Name | None = None,
+                 seats: Names | None = None, together: bool | None = None,
+                 dry_run: bool | None = None, id: Name | None = None,
                  deadline: Time | None = None) -> R:
         """Takes places."""
         return self._ask("register", locals())
@@ -41,43 +42,48 @@ class StepOperations(ABC, Generic[R]):
              seconds: int | None = None, wait: bool | None = None, data: Any = None,
              options: Names | None = None, override: Override | None = None,
              priority: int | None = None, seats: Names | None = None, together: bool | None = None,
-             id: Name | None = None, deadline: Time | None = None) -> R:
+             dry_run: bool | None = None, id: Name | None = None,
+             deadline: Time | None = None) -> R:
         """Takes places for a while."""
         return self._ask("hold", locals())
 
     def confirm(self, event: Name, registration: Name, *, quantity: int | None = None,
                 late: bool | None = None, only_if: OnlyIf | None = None,
-                override: Override | None = None, id: Name | None = None,
-                deadline: Time | None = None) -> R:
+                override: Override | None = None, dry_run: bool | None = None,
+                id: Name | None = None, deadline: Time | None = None) -> R:
         """Turns a hold into a sale."""
         return self._ask("confirm", locals())
 
     def extend(self, event: Name, registration: Name, *, seconds: int | None = None,
-               only_if: OnlyIf | None = None, id: Name | None = None,
+               only_if: OnlyIf | None = None, dry_run: bool | None = None, id: Name | None = None,
                deadline: Time | None = None) -> R:
         """Gives a hold more time."""
         return self._ask("extend", locals())
 
     def release(self, event: Name, registration: Name, *, only_if: OnlyIf | None = None,
-                id: Name | None = None, deadline: Time | None = None) -> R:
+                dry_run: bool | None = None, id: Name | None = None,
+                deadline: Time | None = None) -> R:
         """Abandons a checkout."""
         return self._ask("release", locals())
 
     def cancel(self, event: Name, registration: Name, *, quantity: int | None = None,
                keep: int | None = None, codes: Names | None = None, only_if: OnlyIf | None = None,
-               reuse: bool | None = None, seats: Names | None = None, id: Name | None = None,
+               reuse: bool | None = None, seats: Names | None = None, returned: bool | None = None,
+               dry_run: bool | None = None, id: Name | None = None,
                deadline: Time | None = None) -> R:
         """Gives back some or all places."""
         return self._ask("cancel", locals())
 
     def redeem(self, event: Name, *, registration: Name | None = None, user: Name | None = None,
                code: Name | None = None, quantity: int | None = None, only_if: OnlyIf | None = None,
-               id: Name | None = None, deadline: Time | None = None) -> R:
+               dry_run: bool | None = None, id: Name | None = None,
+               deadline: Time | None = None) -> R:
         """Checks a ticket in, or uses a code."""
         return self._ask("redeem", locals())
 
     def unredeem(self, event: Name, *, registration: Name | None = None, code: Name | None = None,
-                 quantity: int | None = None, only_if: OnlyIf | None = None, id: Name | None = None,
+                 quantity: int | None = None, only_if: OnlyIf | None = None,
+                 dry_run: bool | None = None, id: Name | None = None,
                  deadline: Time | None = None) -> R:
         """Undoes a `redeem`."""
         return self._ask("unredeem", locals())
@@ -87,12 +93,14 @@ class StepOperations(ABC, Generic[R]):
                wait: bool | None = None, only_if: OnlyIf | None = None,
                override: Override | None = None, replace_codes: Names | None = None,
                seats: Names | None = None, together: bool | None = None, add: int | None = None,
-               id: Name | None = None, deadline: Time | None = None) -> R:
+               dry_run: bool | None = None, id: Name | None = None,
+               deadline: Time | None = None) -> R:
         """Changes a registration in place."""
         return self._ask("change", locals())
 
     def admit(self, event: Name, registration: Name, *, only_if: OnlyIf | None = None,
-              id: Name | None = None, deadline: Time | None = None) -> R:
+              dry_run: bool | None = None, id: Name | None = None,
+              deadline: Time | None = None) -> R:
         """Promotes out of turn."""
         return self._ask("admit", locals())
 
@@ -100,28 +108,32 @@ class StepOperations(ABC, Generic[R]):
                 options: Names | None = None, on_hand: int | None = None,
                 only_free: bool | None = None, create: bool | None = None,
                 on_shelf: int | None = None, skip_unchanged: bool | None = None,
-                only_if: EventOnlyIf | None = None, id: Name | None = None,
+                only_if: EventOnlyIf | None = None, was_on_shelf: int | None = None,
+                incoming: int | None = None, arrived: int | None = None,
+                dry_run: bool | None = None, id: Name | None = None,
                 deadline: Time | None = None) -> R:
         """Records a delivery or a stock take."""
         return self._ask("restock", locals())
 
     def get_registration(self, event: Name, registration: Name, *, only_if: OnlyIf | None = None,
-                         id: Name | None = None, deadline: Time | None = None) -> R:
+                         dry_run: bool | None = None, id: Name | None = None,
+                         deadline: Time | None = None) -> R:
         """Reads a registration."""
         return self._ask("get_registration", locals())
 
     def block_seats(self, event: Name, seats: Names, *, blocked: bool | None = None,
-                    id: Name | None = None, deadline: Time | None = None) -> R:
+                    dry_run: bool | None = None, id: Name | None = None,
+                    deadline: Time | None = None) -> R:
         """Takes seats off sale."""
         return self._ask("block_seats", locals())
 
-    def all(self, steps: Sequence[Request], *, id: Name | None = None,
+    def all(self, steps: Sequence[Request], *, dry_run: bool | None = None, id: Name | None = None,
             deadline: Time | None = None) -> R:
         """Runs steps, all or nothing."""
         return self._ask("all", locals())
 
-    def any(self, steps: Sequence[Request], *, quantity: int | None = None, id: Name | None = None,
-            deadline: Time | None = None) -> R:
+    def any(self, steps: Sequence[Request], *, quantity: int | None = None,
+            dry_run: bool | None = None, id: Name | None = None, deadline: Time | None = None) -> R:
         """Keeps the first step that fits, or splits a quantity among them."""
         return self._ask("any", locals())
 
@@ -147,8 +159,8 @@ class Operations(StepOperations[R]):
                   recount: bool | None = None, changes_until: Time | None = None,
                   promote_until: Time | None = None, entries_until: Time | None = None,
                   draw: Literal["auto", "manual"] | None = None, seats: bool | None = None,
-                  no_lone_seats: bool | None = None, id: Name | None = None,
-                  deadline: Time | None = None) -> R:
+                  no_lone_seats: bool | None = None, min_options: int | None = None,
+                  id: Name | None = None, deadline: Time | None = None) -> R:
         """Creates or changes an event."""
         return self._ask("set_event", locals())
 

@@ -52,7 +52,7 @@ class Reply(TypedDict, total=False):
     truncated: bool
     message: str
     field: str
-    state: State
+    state: str
     option: str
     step: int
     available: int | None
@@ -83,6 +83,11 @@ class Reply(TypedDict, total=False):
     held: int
     waiting: int
     entered: int
+    on_shelf: int | None
+    incoming: int
+    short: int
+    sale: Literal["open", "not_open", "closed", "cancelled"]
+    created: bool
     last_change: int
     cancelled: bool
     entries_digest: str
@@ -108,6 +113,7 @@ class Reply(TypedDict, total=False):
     entries_until: str | None
     draw: Literal["auto", "manual"]
     no_lone_seats: bool
+    min_options: int
 
 
 class Notice(TypedDict, total=False):

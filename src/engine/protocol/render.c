@@ -59,12 +59,16 @@ static void add_event(Buffer *out, const EventView *event)
     buffer_add_char(out, '}');
     add_tally(out, event->tally);
     json_number(out, "redeemed", event->redeemed);
+    json_number(out, "on_shelf", event->on_shelf);
+    json_number(out, "incoming", event->incoming);
+    add_number_if_set(out, "short", event->short_by);
     json_number(out, "waiting", event->waiting);
     json_number(out, "entered", event->entered);
     json_text(out, "entries_digest", event->entries_digest);
     json_text(out, "seed", event->seed);
     if (event->is_cancelled)
         json_boolean(out, "cancelled", true);
+    json_text(out, "sale", event->sale);
     json_number(out, "last_change", event->last_change);
     json_number(out, "room", event->room);
 }
@@ -89,8 +93,12 @@ static void add_registration(Buffer *out, const RegistrationView *registration)
 
 static void add_numbers(Buffer *out, const ReplyNumber *number)
 {
-    for (; number; number = number->next)
-        (number->is_time ? json_time : json_number)(out, number->name, number->value);
+    for (; number; number = number->next) {
+        if (number->is_flag)
+            json_boolean(out, number->name, true);
+        else
+            (number->is_time ? json_time : json_number)(out, number->name, number->value);
+    }
 }
 
 static void add_list_if_any(Buffer *out, const char *key, Numbers numbers)

@@ -26,9 +26,10 @@ static void read_success(Arena *arena, const cJSON *object, Reply *reply)
     const cJSON *json;
     const cJSON *leaf;
     cJSON_ArrayForEach (json, object)
-        if (cJSON_IsNumber(json))
+        if (cJSON_IsNumber(json) || cJSON_IsTrue(json))
             reply_add_number(reply, arena, arena_copy_text(arena, json->string),
-                             (int64_t)json->valuedouble);
+                             (int64_t)json->valuedouble)
+                ->is_flag = cJSON_IsTrue(json);
     cJSON_ArrayForEach (leaf, member(object, "kept"))
         numbers_append(&reply->kept_leaves, arena, leaf->valueint);
 }

@@ -52,6 +52,7 @@ typedef struct {
     List changes;          /* Change, in order. */
     List writes; /* Write. A row that may change again is added only when the batch ends. */
     Cause cause;
+    bool is_dry_run; /* The request will be undone, so its reply must show no secret. */
 
     /* Skips looking up ids, which are nearly always new. Unique keys, and the needs that are left
      * when the batch ends, catch the rest; then the work must be thrown away. */

@@ -93,7 +93,7 @@ static bool is_expected_repeat(const BatchItem *item)
 
 static bool looks_up_ids(const Context *context, const BatchItem *item)
 {
-    return !context->assumes_new_ids || is_expected_repeat(item);
+    return !context->assumes_new_ids || is_expected_repeat(item) || item->request->is_dry_run;
 }
 
 static bool need_stored_id(Context *context, Event *event, const char *id)
@@ -226,15 +226,18 @@ static Result decide_and_remember(Context *context, BatchItem *item)
 {
     uint32_t first_change = context->changes.count;
     Result result = decide_afresh(context, item);
-    if (result.outcome != DECIDED || result.reply->status == STATUS_INVALID)
+    if (result.outcome != DECIDED || result.reply->status == STATUS_INVALID || context->is_dry_run)
         return result;
     claim_changed_events(context, first_change);
-    if (has_flag(item->request, OP_IS_LONG) && !reply_is_refusal(result.reply)) {
-        item->has_begun = true;
-        return (Result){NEEDS_COMMIT};
-    }
-    remember(context, item, result.reply);
-    return result;
+
+    /* An operation is remembered at its end. A request that has begun is answered as a replay. */
+    bool has_succeeded = !reply_is_refusal(result.reply);
+    if (!has_succeeded || !has_flag(item->request, OP_IS_LONG))
+        remember(context, item, result.reply);
+    if (!has_succeeded || !has_flag(item->request, OP_IS_LONG | OP_ANSWERS_AFTER_UPKEEP))
+        return result;
+    item->has_begun = true;
+    return (Result){NEEDS_COMMIT};
 }
 
 static Result decide_once(Context *context, BatchItem *item)
@@ -245,16 +248,29 @@ static Result decide_once(Context *context, BatchItem *item)
         return needs_rows();
     if (!past.conflict && !past.is_repeat)
         return decide_and_remember(context, item);
-    context->met_unexpected_repeat |= !is_expected_repeat(item);
+    context->met_unexpected_repeat |= !is_expected_repeat(item) && !context->is_dry_run;
     return past.conflict ? decided(past.conflict) : replay(context, item, past.first_reply);
+}
+
+static void end_dry_run(Context *context, Reply *reply)
+{
+    context->is_dry_run = false;
+    journal_undo(&context->journal);
+    if (!reply || reply_is_refusal(reply))
+        return;
+    reply->state = status_name(reply->status);
+    reply->status = STATUS_POSSIBLE;
 }
 
 Outcome decide(Context *context, BatchItem *item)
 {
+    context->is_dry_run = item->request->is_dry_run;
     Result result = check_events_exist(context, item);
     if (result.outcome == PASSED)
         result = has_flag(item->request, OP_ONLY_READS) ? decide_afresh(context, item)
                                                         : decide_once(context, item);
+    if (context->is_dry_run)
+        end_dry_run(context, result.reply);
     item->reply = result.reply;
     return context_settle(context, result.outcome);
 }

@@ -11,8 +11,8 @@ typedef struct {
 
     bool may_be_repeat; /* So its id is looked up, whatever the context assumes. */
 
-    /* It has begun an operation, and is answered when that ends. Whoever carries it to the next
-     * batch keeps this, or its first reply will say that it is a replay. */
+    /* It has begun an operation or a draw, and is answered when that ends. Whoever carries it to
+     * the next batch keeps this, or its first reply will say that it is a replay. */
     bool has_begun;
 } BatchItem;
 

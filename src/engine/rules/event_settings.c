@@ -21,6 +21,7 @@ const EventSetting EVENT_SETTINGS[EVENT_SETTING_COUNT] = {
     {"draw", FORM_WORD, .words = {"auto", "manual"}},
     {"seats", FORM_BOOLEAN, .is_fixed = true},
     {"no_lone_seats", FORM_BOOLEAN},
+    {"min_options", FORM_NUMBER, 0, 0, MAX_REQUEST_OPTIONS},
 };
 
 const EventSetting OPTION_SETTINGS[OPTION_SETTING_COUNT] = {

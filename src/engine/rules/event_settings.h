@@ -6,7 +6,7 @@
 
 #include "rules/limits.h"
 
-#define EVENT_SETTING_COUNT 18
+#define EVENT_SETTING_COUNT 19
 #define OPTION_SETTING_COUNT 6
 
 /* In a set_event: the setting stays as it is. */
@@ -32,6 +32,7 @@ typedef union {
         int64_t draw_manual;
         int64_t seats;
         int64_t no_lone_seats;
+        int64_t min_options;
     };
     int64_t values[EVENT_SETTING_COUNT];
 } EventSettings;

@@ -15,6 +15,7 @@ const char *status_name(Status status)
         [STATUS_REDEEMED] = "redeemed",
         [STATUS_VOID] = "void",
         [STATUS_PASSED_ON] = "passed_on",
+        [STATUS_POSSIBLE] = "possible",
         [STATUS_ALREADY_REDEEMED] = "already_redeemed",
         [STATUS_INVALID] = "invalid",
         [STATUS_UNKNOWN_EVENT] = "unknown_event",

@@ -22,6 +22,7 @@ typedef enum {
     STATUS_REDEEMED,
     STATUS_VOID,
     STATUS_PASSED_ON,
+    STATUS_POSSIBLE,
     STATUS_ALREADY_REDEEMED,
     STATUS_INVALID,
     STATUS_UNKNOWN_EVENT,
@@ -79,11 +80,15 @@ typedef struct {
     EventSettings settings;
     Tally tally;
     int64_t redeemed;
+    int64_t on_shelf; /* Or NONE. */
+    int64_t incoming;
+    int64_t short_by;
     int64_t waiting;
     int64_t entered;
     int64_t room; /* Or NONE. */
     int64_t last_change;
     bool is_cancelled;
+    const char *sale;
     const char *entries_digest;
     const char *seed;
     List options; /* OptionView, sorted by name. */

@@ -14,8 +14,10 @@ typedef struct {
     const char *queue; /* The prefix that gets its notices. */
     EventSettings settings;
     Tally tally;
-    int64_t redeemed; /* Of the confirmed places. */
-    int64_t withheld; /* What is available but not room. Only the views read it. */
+    int64_t redeemed;      /* Of the confirmed places. */
+    int64_t incoming;      /* Of the capacity: not on the shelf yet. */
+    int64_t goods_missing; /* See places/stock.h. */
+    int64_t withheld;      /* What is available but not room. Only the views read it. */
     int64_t archived_redeemed;
     int64_t waiting;
     int64_t wishes;
@@ -39,6 +41,7 @@ typedef struct {
     int64_t due_ms;
     int64_t cancelled;
     int64_t has_operation;
+    int64_t lottery_stage; /* That of its lottery's row, or 0 while there is none. */
     int64_t old_ids_until_ms;
     int64_t ticket_key[2]; /* Secret. See places/tickets.h. */
 } EventRow;

@@ -59,7 +59,7 @@ static int64_t next_due_ms(const Context *context, const Event *event)
     if (row->has_operation || (has_line && !event_is_served(event)))
         return context->now_ms;
     int64_t due_ms = earlier_of(row->next_timer_ms, row->next_code_timer_ms);
-    due_ms = earlier_of(due_ms, lottery_due_ms(event));
+    due_ms = earlier_of(due_ms, lottery_due_ms(context, event));
     return has_line ? earlier_of(due_ms, room_next_release_ms(context, event)) : due_ms;
 }
 

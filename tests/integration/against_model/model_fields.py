@@ -123,6 +123,7 @@ class Fields:
 
     def cancel(self, event):
         fields = self.naming(event, "confirmed", self.random.choice(LIVE))
+        fields |= self.some(0.6, returned=[True, False])
         fields |= self.some(0.4 if event.codes else 0.01, reuse=[True, True, False])
         for what in "codes", "seats":
             if self.chance(0.3 if getattr(event, what) else 0.005):
@@ -196,6 +197,7 @@ class Fields:
                             max_per_user=["unlimited", "unlimited", 1, 3, 6])
         if self.chance(0.3 if lottery.takes_entries(event) else 0.08):
             fields |= self.some(1, entries_until=self.times()[3:], draw=["manual"])
+        fields |= self.some(0.6 if event.min_options else 0.04, min_options=[0, 0, 0, 1, 2])
         names = OPTIONS + ["extra"] + PRICE_CLASSES * event.seats
         if self.chance(0.45):
             fields["options"] = {name: self.option_settings(name) for name in self.few(names, 3)}
@@ -215,10 +217,14 @@ class Fields:
         fields |= self.some(0.2, only_if=[{"last_change": last_change + n} for n in (0, 0, 1)])
         if self.chance(0.2):
             return fields | self.some(1, on_hand=[0, 1, 4, 9])
-        if self.chance(0.4):
-            recorded = max(0, (event.capacity or 0) - event.redeemed())
-            return fields | self.some(1, on_shelf=[0, 4, 9, recorded, recorded])
-        return (fields | self.some(1, quantity=[-30, -2, -1, 1, 2, 5])
+        if self.chance(0.4 if event.incoming else 0.05):
+            return fields | self.some(1, arrived=[1, 2, event.incoming or 1])
+        if self.chance(0.3):
+            recorded = max(0, (event.capacity or 0) - event.redeemed() - event.incoming)
+            return (fields | self.some(1, on_shelf=[0, 4, 9, recorded, recorded])
+                    | self.some(0.3, was_on_shelf=[-1, 0, recorded, recorded + 2]))
+        amount = self.random.choice(["quantity", "quantity", "incoming"])
+        return (fields | self.some(1, **{amount: [-30, -4, -2, -1, 1, 2, 5]})
                 | self.some(0.4, options=[self.options(event)]))
 
     def draw(self, event):

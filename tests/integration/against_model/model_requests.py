@@ -6,7 +6,7 @@ from model import lottery
 from model_fields import OPTIONS, Fields
 
 STEP_OPS = {"register": 20, "hold": 16, "confirm": 10, "extend": 2, "release": 4, "cancel": 15,
-            "redeem": 7, "change": 18, "admit": 3, "restock": 3, "unredeem": 4,
+            "redeem": 7, "change": 18, "admit": 3, "restock": 6, "unredeem": 4,
             "get_registration": 3, "block_seats": 1.5}
 OPS = STEP_OPS | {"get_event": 3, "get_code": 2, "set_event": 7, "archive": 1.5,
                   "add_codes": 4, "void_codes": 1, "add_seats": 2, "remove_seats": 1.5,
@@ -90,6 +90,8 @@ class Requests:
                 request["id"] = earlier["id"] + self.random.choice(["", "", "", ".1", ".1", ".2.1"])
             elif earlier["id"].endswith(".1") and self.chance(0.5):
                 request["id"] = earlier["id"].removesuffix(".1")
+        if request["op"] in (*STEP_OPS, "all", "any"):
+            request |= {"dry_run": self.chance(0.08)}
         return request | self.fields.some(0.03, deadline=[self.model.now - 1, self.model.now + 1])
 
     def respell(self, request):

@@ -10,7 +10,7 @@ DEFAULTS = {
     "waitlist": False, "waitlist_order": "strict", "offer_seconds": 86400, "codes": False,
     "codes_expire_at": None, "case_sensitive": False, "recount": False, "changes_until": None,
     "promote_until": None, "entries_until": None, "draw": "auto", "seats": False,
-    "no_lone_seats": False,
+    "no_lone_seats": False, "min_options": 0,
 }
 CHANGED = {
     "max_per_user": 2, "opens_at": "2001-01-01T00:00:00.000Z", "hold_seconds": 5, "recount": True,
@@ -24,7 +24,7 @@ def test_a_new_event_has_the_default_settings(producer):
     assert event.get(id="look") == DEFAULTS | {
         "id": "look", "event": event.name, "status": "ok", "capacity": 5, "confirmed": 0,
         "held": 0, "waiting": 0, "redeemed": 0, "entered": 0, "available": 5, "room": 5,
-        "last_change": 1}
+        "last_change": 1, "on_shelf": 5, "incoming": 0, "sale": "open"}
 
 
 def test_absent_and_null_settings_stay_as_they_are(producer):
@@ -131,3 +131,32 @@ def test_an_event_exists_from_its_place_in_a_burst(producer):
     replies = producer.ask_many([register, register | {"op": "set_event", "capacity": 1},
                                  register, register])
     assert statuses(replies) == ["unknown_event", "ok", "confirmed", "full"]
+
+
+def test_sale_follows_the_window_and_the_lottery(clock):
+    def sale():
+        in_view = clock.site.value("SELECT sale FROM headcount_event_status")
+        return expect(event.get(), "ok", sale=in_view)["sale"]
+
+    event = Event(clock.producer, capacity=1, opens_at=clock.after(1), draw="manual",
+                  entries_until=clock.after(60), options={"early": {"opens_at": clock.after(0)}})
+    assert sale() == "not_open"
+    event.set(opens_at="never")
+    assert sale() == "open"
+    event.set(entries_until=clock.after(0), closes_at=clock.after(0))
+    assert sale() == "not_open"
+    event.draw(seed="1")
+    assert sale() == "closed"
+    event.cancel_event()
+    assert sale() == "cancelled"
+
+
+def test_a_stay_of_no_night_is_invalid(producer):
+    room = Event(producer, capacity="unlimited", options={"mon": 2})
+    earlier = room.register()
+    producer.ask(room.request("set_event", min_options=1))
+    expect(room.register(options=[]), "invalid", field="options")
+    expect(room.hold(), "invalid", field="options")
+    stay = expect(room.register(options="mon"), "confirmed")
+    expect(room.change(stay, options=[]), "invalid", field="options")
+    expect(room.change(earlier, quantity=2), "confirmed")

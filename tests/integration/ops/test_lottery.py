@@ -5,7 +5,7 @@ from hashlib import sha256
 
 import pytest
 
-from contract import ABSENT, Event, expect
+from contract import ABSENT, ABSENT, Event, expect
 
 
 def enter(event, count):
@@ -68,3 +68,34 @@ def test_a_manual_draw_waits_for_its_seed(clock):
 def test_a_malformed_request_names_its_field(producer, op, fields, field):
     event = Event(producer, capacity=1, entries_until="2999-01-01T00:00:00Z")
     expect(event.ask(op, **fields), "invalid", field=field)
+
+
+def test_a_draw_is_answered_when_its_winners_are_in_the_views(producer, shared_site):
+    event = Event(producer, capacity=20, entries_until="2999-01-01T00:00:00Z", draw="manual")
+    enter(event, 30)
+    event.set(entries_until="2001-01-01T00:00:00Z")
+    draw = event.request("draw", seed="7")
+    reply = producer.ask(draw)
+    winners = shared_site.value("""SELECT COUNT(*) FROM headcount_roster
+                                   WHERE event = %s AND status = 'confirmed'""", event.name)
+    expect(reply, "ok", confirmed=20, waiting=10, entered=0, replayed=ABSENT)
+    assert winners == 20
+    expect(producer.ask(draw), "ok", confirmed=20, replayed=True)
+
+
+def test_a_lottery_stays_closed_when_the_clock_steps_back(clock):
+    drawn, closed = (Event(clock.producer, capacity=3, entries_until=clock.after(5), draw=draw)
+                     for draw in ("auto", "manual"))
+    enter(drawn, 1)
+    leaver, stayer = entries = enter(closed, 2)
+    clock.advance(5)
+    expect(drawn.get(), "ok", confirmed=1)
+    expect(closed.get(), "ok", entered=2)
+
+    clock.advance(-2)
+    expect(drawn.register(user="late"), "confirmed")
+    expect(closed.register(user="late"), "not_open")
+    expect(closed.set(entries_until=clock.after(60)), "invalid", field="entries_until")
+    closed.cancel(leaver)
+    expect(closed.draw(seed="1"), "ok", confirmed=1, entries_digest=digest(entries).hexdigest())
+    assert clock.site.value("SELECT COUNT(priority) FROM headcount_registrations") == 3

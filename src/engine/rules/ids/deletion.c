@@ -65,11 +65,12 @@ OldId deletion_recall_id(const Context *context, const Event *event, const char 
     return OLD_ID_UNUSED;
 }
 
-void deletion_create_event(Event *event)
+void deletion_create_event(Context *context, Event *event)
 {
     if (event->presence == EVENT_PRESENT)
         return;
-    event->presence = EVENT_PRESENT;
+    SET(context, event->presence, EVENT_PRESENT);
+    SAVE(context, event->row.old_ids_until_ms);
     EACH (const DeletedEvent, deleted, earlier_events(event))
         event->row.old_ids_until_ms = MAX_OF(event->row.old_ids_until_ms, deleted->row.forget_ms);
 }

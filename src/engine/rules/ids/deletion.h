@@ -27,8 +27,8 @@ typedef enum {
 bool deletion_need_id(Context *context, Event *event, const char *id);
 OldId deletion_recall_id(const Context *context, const Event *event, const char *id);
 
-/* Makes an absent event present, knowing how long it must ask. There is no undoing it. */
-void deletion_create_event(Event *event);
+/* Makes an absent event present, knowing how long it must ask. */
+void deletion_create_event(Context *context, Event *event);
 
 /* Its later requests wait for another transaction. There is no undoing it. */
 void deletion_start(Context *context, Event *event);

@@ -21,6 +21,8 @@ typedef struct Kind {
     const char *quantity_refusal;
     const char *restock_refusal; /* Which op supplies it, unless `restock` does. */
 
+    bool voids_items; /* What a cancel gives back is not sold again, whether or not it was used. */
+
     /* Asking for rows: those that every rule takes for granted, those that a request will likely
      * need, and the items that a registration's row lists. */
     bool (*need_basics)(Context *context, Event *event);
@@ -47,6 +49,11 @@ typedef struct Kind {
      * up go out again even if they have been shown. */
     Outcome (*fit)(Context *context, Event *event, const RegistrationRow *row,
                    RegistrationRow *next, bool reuses);
+
+    /* Takes `count` of the items that `was` had and `now` lacks off sale. The caller has lowered
+     * the limits. */
+    void (*withdraw)(Context *context, Event *event, const RegistrationRow *was,
+                     const RegistrationRow *now, int64_t count);
 
     /* Does what the clock has made due. */
     Outcome (*catch_up)(Context *context, Event *event);

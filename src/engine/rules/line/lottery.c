@@ -31,7 +31,7 @@ static void receive_lottery(Context *context, const Need *need, const void *row)
 
 bool lottery_need(Context *context, Event *event)
 {
-    return event->id && time_has_come(event->stored->settings.entries_until_ms, context->now_ms) &&
+    return event->stored->lottery_stage &&
            need_once(context, &EVENT_PART(event, lottery)->need,
                      (Need){NEED_LOTTERY, .event = event, .receive = receive_lottery});
 }
@@ -42,37 +42,27 @@ const LotteryRow *lottery_row(const Event *event)
     return event->lottery ? &event->lottery->row : &NO_ROW;
 }
 
-bool lottery_is_open(const Context *context, const Event *event)
+int64_t lottery_due_ms(const Context *context, const Event *event)
 {
-    return event->row.settings.entries_until_ms > context->now_ms;
+    const EventRow *row = &event->row;
+    bool awaits_seed = row->lottery_stage == LOTTERY_CLOSED && row->settings.draw_manual;
+    if (!lottery_is_undrawn(event) || awaits_seed || row->cancelled)
+        return NONE;
+    return row->lottery_stage ? context->now_ms : row->settings.entries_until_ms;
 }
 
-bool lottery_is_undrawn(const Event *event)
+static void enter_stage(Event *event, LotteryStage stage)
 {
-    return event->row.settings.entries_until_ms != NONE &&
-           lottery_row(event)->stage != LOTTERY_DRAWN;
-}
-
-int64_t lottery_due_ms(const Event *event)
-{
-    bool awaits_seed =
-        lottery_row(event)->stage == LOTTERY_CLOSED && event->row.settings.draw_manual;
-    return lottery_is_undrawn(event) && !awaits_seed && !event->row.cancelled
-               ? event->row.settings.entries_until_ms
-               : NONE;
-}
-
-static void enter_stage(Lottery *lottery, LotteryStage stage)
-{
-    lottery->row.stage = stage;
-    lottery->row.done_to = "";
+    LotteryRow *row = &EVENT_PART(event, lottery)->row;
+    event->row.lottery_stage = row->stage = stage;
+    row->done_to = "";
 }
 
 void lottery_draw(Event *event, const char *seed)
 {
     REQUIRE(event->lottery->row.stage == LOTTERY_CLOSED);
     event->lottery->row.seed = seed;
-    enter_stage(event->lottery, LOTTERY_RANKING);
+    enter_stage(event, LOTTERY_RANKING);
     event->needs_commit = true;
 }
 
@@ -139,7 +129,7 @@ static void hash_page(Context *context, Event *event, Lottery *lottery)
     }
     lottery->row.hash_state = NULL;
     lottery->row.digest = arena_copy_text(event->arena, sha256_finish(&hash).digits);
-    enter_stage(lottery, LOTTERY_CLOSED);
+    enter_stage(event, LOTTERY_CLOSED);
     if (!event->row.settings.draw_manual)
         draw_at_random(context, event);
     changes_add(context, event, CHANGE_EVENT);
@@ -159,7 +149,7 @@ static void rank_page(Context *context, Event *event, Lottery *lottery)
     }
     lottery->row.done_to = arena_format(event->arena, "%" PRId64, lottery->page->to);
     if (lottery->page->to >= event->row.last_seq)
-        enter_stage(lottery, LOTTERY_LINING_UP);
+        enter_stage(event, LOTTERY_LINING_UP);
 }
 
 /* An entry has no items, so moving it needs no rows. */
@@ -176,7 +166,7 @@ static void line_up_page(Context *context, Event *event, Lottery *lottery)
     }
     lottery->row.done_to = lottery->last_sort_key;
     if (need_was_last_page(lottery->page))
-        enter_stage(lottery, LOTTERY_DRAWN);
+        enter_stage(event, LOTTERY_DRAWN);
 }
 
 static Outcome advance_stage(Context *context, Event *event, Lottery *lottery)
@@ -184,7 +174,7 @@ static Outcome advance_stage(Context *context, Event *event, Lottery *lottery)
     if (!lottery->page && !context_maintenance_left(context))
         return OUT_OF_BUDGET;
     if (!lottery->row.stage)
-        enter_stage(lottery, LOTTERY_HASHING);
+        enter_stage(event, LOTTERY_HASHING);
     if (!lottery->page)
         ask_for_page(context, event, lottery);
     if (!lottery->page->is_loaded)
@@ -200,9 +190,9 @@ static Outcome advance_stage(Context *context, Event *event, Lottery *lottery)
 
 Outcome lottery_advance(Context *context, Event *event)
 {
-    if (!time_has_come(lottery_due_ms(event), context->now_ms))
+    if (!time_has_come(lottery_due_ms(context, event), context->now_ms))
         return DECIDED;
-    Lottery *lottery = event->lottery;
+    Lottery *lottery = EVENT_PART(event, lottery);
     if (lottery->has_worked)
         return NEEDS_COMMIT;
     context->cause = (Cause){"draw"};
@@ -215,11 +205,15 @@ Outcome lottery_advance(Context *context, Event *event)
             return outcome;
     }
     lottery->has_worked = true;
-    return context_settle(context, lottery_due_ms(event) == NONE ? DECIDED : NEEDS_COMMIT);
+    return context_settle(context, lottery_due_ms(context, event) == NONE ? DECIDED : NEEDS_COMMIT);
 }
 
 void lottery_write(Context *context, Event *event)
 {
+    /* A close that this transaction could not start on is stored all the same. */
+    if (!event->row.lottery_stage && time_has_come(lottery_due_ms(context, event), context->now_ms))
+        enter_stage(event, LOTTERY_HASHING);
+
     const Lottery *lottery = event->lottery;
     if (lottery && lottery->row.stage &&
         (!lottery->stored || memcmp(&lottery->row, lottery->stored, sizeof lottery->row) != 0))

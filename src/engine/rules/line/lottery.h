@@ -8,16 +8,8 @@
  */
 #pragma once
 
+#include "rules/line/lottery_state.h"
 #include "rules/places/registrations.h"
-
-/* The numbers are those of the SQL column. */
-typedef enum {
-    LOTTERY_HASHING = 1,
-    LOTTERY_CLOSED,
-    LOTTERY_RANKING,
-    LOTTERY_LINING_UP,
-    LOTTERY_DRAWN,
-} LotteryStage;
 
 typedef struct {
     int64_t stage; /* 0 while entries are open. */
@@ -48,9 +40,6 @@ bool lottery_need(Context *context, Event *event);
 /* All zero if there is none, or its entries are open. */
 const LotteryRow *lottery_row(const Event *event);
 
-bool lottery_is_open(const Context *context, const Event *event);
-bool lottery_is_undrawn(const Event *event);
-
 /* For one that is closed. The event's later requests wait for the draw. */
 void lottery_draw(Event *event, const char *seed);
 
@@ -58,6 +47,6 @@ void lottery_draw(Event *event, const char *seed);
 Outcome lottery_advance(Context *context, Event *event);
 
 /* When it next has work: now or earlier, at the close, or NONE. */
-int64_t lottery_due_ms(const Event *event);
+int64_t lottery_due_ms(const Context *context, const Event *event);
 
 void lottery_write(Context *context, Event *event);

@@ -1,7 +1,7 @@
 #include "rules/line/waitlist.h"
 
 #include "rules/line/lanes.h"
-#include "rules/line/lottery.h"
+#include "rules/line/lottery_state.h"
 #include "rules/places/describe.h"
 #include "rules/places/grant.h"
 

@@ -12,7 +12,8 @@ Outcome waitlist_serve(Context *context, Event *event);
 /* Whether one who finds no room may join the line now. */
 bool waitlist_is_open(const Context *context, const Event *event);
 
-/* For a waiter who has just joined a served line. It is last in the walk, so the rest stands. */
+/* For a waiter who has just joined a served line. It is last in the walk, so the rest stands.
+ * There is no undoing it. */
 void waitlist_note_newcomer(Context *context, Event *event, const Registration *waiter);
 
 /* Grants a waiter, an entry or a wish what it asks for, and sends the notice. */

@@ -73,8 +73,10 @@ static Outcome erase_registration(Context *context, Event *event, OperationRow *
     next.was_erased = true;
     if (operation->cancels != CANCELS_NONE)
         next.wants = NULL;
-    if (operation->cancels == CANCELS_ALL ||
-        (operation->cancels == CANCELS_UNCONFIRMED && next.state != STATE_CONFIRMED))
+    if (operation->cancels == CANCELS_ALL && registration_used_places(&next))
+        next.quantity = registration_used_places(&next);
+    else if (operation->cancels == CANCELS_ALL ||
+             (operation->cancels == CANCELS_UNCONFIRMED && next.state != STATE_CONFIRMED))
         next.state = STATE_CANCELLED;
     if (transition_apply(context, event, registration, next, 0) != DECIDED)
         return NEEDS_ROWS;

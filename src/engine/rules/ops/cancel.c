@@ -1,6 +1,8 @@
 /* Giving places back: cancel and release. */
+#include "rules/changes.h"
 #include "rules/kinds/kinds.h"
 #include "rules/ops/named.h"
+#include "rules/places/stock.h"
 #include "rules/places/transition.h"
 
 static Fault complete_cancel(Request *request)
@@ -29,6 +31,49 @@ static Result check_amount(Context *context, const Event *event, const Registrat
     return passed();
 }
 
+/* How many of the places that it gives back are redeemed. The unused ones go first. */
+static int64_t count_used(const Event *event, const RegistrationRow *row, int64_t given_back)
+{
+    if (event->kind->voids_items)
+        return 0;
+    return MAX_OF(registration_used_places(row) - (row->quantity - given_back), 0);
+}
+
+/* The limits fall before the places are given back, so the feed never shows them as available. */
+static Result write_off(Context *context, Event *event, Registration *registration,
+                        RegistrationRow next, int64_t count)
+{
+    const RegistrationRow was = registration->row;
+    int64_t capacity = event->row.settings.capacity;
+    bool is_limited =
+        stock_add_to_limits(context, event, options_set(event, was.options)->options, -count);
+    if (transition_apply(context, event, registration, next, 0) != DECIDED)
+        return needs_rows();
+
+    if (event->kind->withdraw)
+        event->kind->withdraw(context, event, &was, &registration->row, count);
+    else if (is_limited)
+        stock_record_supply(context, event, NULL,
+                            capacity == NONE ? -count : event->row.settings.capacity - capacity);
+    if (is_limited)
+        changes_add(context, event, CHANGE_EVENT);
+    return describe_registration(context, event, registration);
+}
+
+static Result cancel_used(Context *context, Event *event, const Request *request,
+                          Registration *registration, RegistrationRow next, int64_t used)
+{
+    if (!(request->stated & FIELD(RETURNED)))
+        return describe_refusal(
+            context, event, registration, STATUS_ALREADY_REDEEMED,
+            "That would give back places that were used: say in returned whether they came back.");
+    next.redeemed = registration_used_places(&registration->row) - used;
+    if (!next.redeemed)
+        next.redeemed_ms = 0;
+    return request->rare->is_returned ? named_update(context, event, registration, next, 0)
+                                      : write_off(context, event, registration, next, used);
+}
+
 static Result cancel(Context *context, Event *event, const Request *request)
 {
     Registration *registration;
@@ -38,10 +83,14 @@ static Result cancel(Context *context, Event *event, const Request *request)
     int64_t given_back =
         request->quantity ? request->quantity : MAX_OF(next.quantity - request->keep, 0);
     PASS_OR_RETURN(kinds_give_up(context, event, request, &next, &given_back));
+
     if (given_back == next.quantity)
         next.state = STATE_CANCELLED;
     else if (next.state != STATE_CANCELLED)
         next.quantity -= given_back;
+    int64_t used = count_used(event, &registration->row, given_back);
+    if (used)
+        return cancel_used(context, event, request, registration, next, used);
     return named_update(context, event, registration, next,
                         request->rare->reuses ? TRANSITION_REUSES : 0);
 }
@@ -61,7 +110,8 @@ static Result release(Context *context, Event *event, const Request *request)
 const OpRules CANCEL_OP = {
     "cancel",
     OP_MAY_BE_STEP,
-    NAMING_FIELDS | FIELD(QUANTITY) | FIELD(KEEP) | FIELD(CODES) | FIELD(REUSE) | FIELD(SEATS),
+    NAMING_FIELDS | FIELD(QUANTITY) | FIELD(KEEP) | FIELD(CODES) | FIELD(REUSE) | FIELD(SEATS) |
+        FIELD(RETURNED),
     FIELD(REGISTRATION),
     .complete = complete_cancel,
     .prefetch = named_prefetch,

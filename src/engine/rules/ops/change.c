@@ -74,7 +74,8 @@ static Result check_fields(Context *context, Event *event, const Request *reques
         PASS_OR_RETURN(options_check(event, *options));
     }
     PASS_OR_RETURN(kind_check_quantity(event, request->quantity));
-    return kinds_pick(context, event, request, picks, options);
+    PASS_OR_RETURN(kinds_pick(context, event, request, picks, options));
+    return *options ? options_check_enough(event, *options) : passed();
 }
 
 static Result check_state(Context *context, const Event *event, const Grant *grant)
@@ -97,6 +98,14 @@ static Result check_sum(const Event *event, const RegistrationRow *row, int64_t 
     return refuse_invalid(
         event, "add",
         arena_format(event->arena, "That would take its quantity above %" PRId64 ".", most));
+}
+
+static Result check_keeps_used(Context *context, const Event *event, const Grant *grant)
+{
+    if (grant->next.quantity >= registration_used_places(&grant->registration->row))
+        return passed();
+    return describe_refusal(context, event, grant->registration, STATUS_ALREADY_REDEEMED,
+                            "More places than that were used: cancel them with returned.");
 }
 
 /* Picks bring their price class with them. */
@@ -151,6 +160,7 @@ static Result change(Context *context, Event *event, const Request *request)
     const RegistrationRow was = grant.registration->row;
     draft(context, event, request, &grant, options);
     PASS_OR_RETURN(user_limits_check_named(event, &was, &grant.next, request->overrides));
+    PASS_OR_RETURN(check_keeps_used(context, event, &grant));
     PASS_OR_RETURN(kinds_give_up(context, event, request, &grant.next, &grant.replaced));
 
     Result result = grant_places(context, event, &grant);

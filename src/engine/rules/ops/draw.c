@@ -13,9 +13,10 @@ static Result draw(Context *context, Event *event, const Request *request)
         return refuse(event, STATUS_WRONG_STATE, "The draw has been made.");
     lottery_draw(event, request->rare->seed);
     changes_add(context, event, CHANGE_EVENT);
-    return describe_event(context, event);
+    return say_ok(context, event, request);
 }
 
 const OpRules DRAW_OP = {
-    "draw", .fields = FIELD(SEED), .required = FIELD(SEED), .decide = draw, .replay = replay_event,
+    "draw",         OP_ANSWERS_AFTER_UPKEEP, .fields = FIELD(SEED), .required = FIELD(SEED),
+    .decide = draw, .replay = replay_event,
 };

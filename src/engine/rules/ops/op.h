@@ -17,9 +17,12 @@ typedef enum {
     OP_MAY_BE_STEP = 1,
     OP_ONLY_READS = 2, /* So it is not remembered. */
     OP_MAY_CREATE_EVENT = 4,
-    OP_MAY_REGISTER = 8,   /* Under its own id, unless it names a registration. */
-    OP_IS_LONG = 16,       /* Its success only begins an operation. */
-    OP_CHOOSES_STEPS = 32, /* It keeps only some of its steps, so their replies have `step`. */
+    OP_MAY_REGISTER = 8,    /* Under its own id, unless it names a registration. */
+    OP_IS_LONG = 16,        /* Its success only begins an operation. */
+    OP_CHOOSES_STEPS = 32,  /* It keeps only some of its steps, so their replies have `step`. */
+    OP_MAY_BE_DRY_RUN = 64, /* The journal undoes all that it does. OP_MAY_BE_STEP implies this. */
+    /* Its success gives the event work of its own, and is answered once that is done. */
+    OP_ANSWERS_AFTER_UPKEEP = 128,
 } OpFlag;
 
 typedef struct OpRules {

@@ -63,7 +63,9 @@ Op op_named(const char *name)
 
 FieldSet op_fields(Op op, bool is_step)
 {
-    return OPS[op]->fields | FIELD(OP) | (op_has_steps(OPS[op]) ? 0 : FIELD(EVENT)) |
+    bool may_be_dry_run = !is_step && OPS[op]->flags & (OP_MAY_BE_STEP | OP_MAY_BE_DRY_RUN);
+    return OPS[op]->fields | (may_be_dry_run ? FIELD(DRY_RUN) : 0) | FIELD(OP) |
+           (op_has_steps(OPS[op]) ? 0 : FIELD(EVENT)) |
            (is_step ? 0 : FIELD(ID) | FIELD(REPLY_TO) | FIELD(DEADLINE));
 }
 

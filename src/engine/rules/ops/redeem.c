@@ -1,6 +1,7 @@
 /* Using what was handed out: checking a registration in or redeeming a code, and undoing either. */
 #include "rules/kinds/codes/code_ops.h"
 #include "rules/ops/named.h"
+#include "rules/places/stock.h"
 #include "rules/places/users.h"
 
 static Fault check_target(Request *request)
@@ -62,7 +63,11 @@ static Result check_in(Context *context, Event *event, const Request *request)
     if (left < MAX_OF(request->quantity, 1))
         return refuse_count(context, event, registration, STATUS_ALREADY_REDEEMED,
                             "It has not that many places left to use.");
-    next.redeemed += request->quantity ? request->quantity : left;
+    int64_t quantity = request->quantity ? request->quantity : left;
+    if (stock_lacks_for_shipment(event, quantity))
+        return describe_refusal(context, event, registration, STATUS_FULL,
+                                "There are not that many on the shelf.");
+    next.redeemed += quantity;
     next.redeemed_ms = context->now_ms;
     return as_redeemed(named_update(context, event, registration, next, 0));
 }

@@ -62,6 +62,7 @@ static Result draft(Context *context, Event *event, const Request *request, Gran
     next->quantity = request->min_quantity ? request->min_quantity : request->quantity;
     next->sits_apart = request->sits_apart && kind_has_blocks(event);
     grant->most_quantity = request->min_quantity ? request->quantity : 0;
+    PASS_OR_RETURN(options_check_enough(event, options));
     PASS_OR_RETURN(check_user_is_given(context, event, request, next));
     PASS_OR_RETURN(kind_check_quantity(event, request->quantity));
     return picking; /* Its other refusals rank below `invalid`. */
@@ -73,7 +74,8 @@ static Result join_line(Context *context, Event *event, RegistrationRow next)
     grant.next.state = STATE_WAITING;
     grant.next.expires_ms = NONE;
     PASS_OR_RETURN(grant_places(context, event, &grant));
-    waitlist_note_newcomer(context, event, grant.registration);
+    if (!context->is_dry_run)
+        waitlist_note_newcomer(context, event, grant.registration);
     return describe_newcomer(context, event, grant.registration);
 }
 

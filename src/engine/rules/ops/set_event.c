@@ -6,6 +6,7 @@
 #include "rules/line/lanes.h"
 #include "rules/line/lottery.h"
 #include "rules/ops/op.h"
+#include "rules/places/stock.h"
 #include "rules/places/users.h"
 
 /* A set_event on its way through the checks. */
@@ -73,7 +74,7 @@ static Result check_lottery(const Context *context, Event *event, const Setup *s
     const char *bar = NULL;
     if (setup->next.entries_until_ms == until_ms)
         return passed();
-    if (time_has_come(until_ms, context->now_ms))
+    if (lottery_has_closed(context, event))
         bar = "Entries have closed, so entries_until can no longer change.";
     else if (event_line_length(event))
         bar = "A lottery cannot begin while anybody is in line.";
@@ -144,6 +145,8 @@ static void apply_options(Event *event, const Setup *setup)
         Option *option = options_find(event, change->name);
         options_create(event, option);
         settings_merge(option->row.settings.values, change->settings.values, OPTION_SETTING_COUNT);
+        if (change->settings.capacity != UNSTATED)
+            option->row.goods_missing = false;
     }
     options_review(event);
 }
@@ -156,7 +159,7 @@ static void review(const Context *context, Event *event, bool had_recount)
         limits_users != event->limits_users || (event->row.settings.recount && !had_recount);
     event->limits_users = limits_users;
     event->needs_commit |= (counts_anew && event->row.last_seq) ||
-                           time_has_come(lottery_due_ms(event), context->now_ms);
+                           time_has_come(lottery_due_ms(context, event), context->now_ms);
 }
 
 static Result set_event(Context *context, Event *event, const Request *request)
@@ -174,9 +177,11 @@ static Result set_event(Context *context, Event *event, const Request *request)
     bool had_recount = event->row.settings.recount;
     setup.next.waitlist_fill |= setup.next.seats;
     setup.next.waitlist |= would_change(setup.stated->entries_until_ms, NONE);
-    deletion_create_event(event);
+    deletion_create_event(context, event);
     event->row.settings = setup.next;
     event->kind = kind_of(&setup.next);
+    if (setup.stated->capacity != UNSTATED)
+        stock_accept_capacity(event);
     apply_options(event, &setup);
     review(context, event, had_recount);
     changes_add(context, event, CHANGE_EVENT);

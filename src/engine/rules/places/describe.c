@@ -4,6 +4,8 @@
 #include "rules/kinds/kind.h"
 #include "rules/line/lanes.h"
 #include "rules/line/lottery.h"
+#include "rules/places/sale_times.h"
+#include "rules/places/stock.h"
 
 /* What an item takes in JSON besides its text. */
 #define OPTION_JSON_BYTES 256
@@ -86,11 +88,15 @@ Result describe_event(Context *context, Event *event)
     EventView view = {.settings = row->settings,
                       .tally = row->tally,
                       .redeemed = row->redeemed,
+                      .on_shelf = stock_on_shelf(row),
+                      .incoming = row->incoming,
+                      .short_by = stock_short(row),
                       .waiting = row->waiting,
                       .entered = row->entered,
                       .room = shown_room(&room, &(OptionSet){0}),
                       .last_change = row->last_change,
                       .is_cancelled = row->cancelled,
+                      .sale = sale_times_state(context, event),
                       .entries_digest = lottery_row(event)->digest,
                       .seed = lottery_row(event)->seed,
                       .options = option_views(context, &room)};

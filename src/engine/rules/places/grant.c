@@ -2,6 +2,7 @@
 
 #include "rules/places/describe.h"
 #include "rules/places/sale_times.h"
+#include "rules/places/stock.h"
 #include "rules/places/transition.h"
 #include "rules/places/user_limits.h"
 
@@ -37,10 +38,24 @@ static int64_t most_that_fit(const Room *room, const Grant *grant)
     return most;
 }
 
+/* A live hold has its places already, but the goods may have gone missing under it. */
+static Result check_goods(Context *context, Event *event, const Grant *grant)
+{
+    const Option *option;
+    bool confirms_hold = grant->row->state == STATE_HELD && grant->next.state == STATE_CONFIRMED;
+    if (!confirms_hold || !stock_lacks_for_sale(event, &grant->next, &option))
+        return passed();
+    Result result = describe_refusal(context, event, grant->registration, STATUS_FULL,
+                                     "Goods are missing, and too few are left for this hold.");
+    result.reply->option = option ? option->row.name : NULL;
+    return result;
+}
+
 static Result check_places(Context *context, Event *event, Grant *grant)
 {
     if (event->kind->check)
         PASS_OR_RETURN(event->kind->check(context, event, grant));
+    PASS_OR_RETURN(check_goods(context, event, grant));
     Room room = room_of(context, event, grant->waivers & WAIVE_LINE);
     if (!room_fits(&room, grant->ask))
         return describe_full(&room, grant->ask);

@@ -186,6 +186,16 @@ Result options_check(Event *event, const OptionSet *set)
     return passed();
 }
 
+Result options_check_enough(Event *event, const OptionSet *set)
+{
+    int64_t least = event->row.settings.min_options;
+    if (set->options.count >= least)
+        return passed();
+    return refuse_invalid(event, "options",
+                          arena_format(event->arena, "This event needs at least %d option%s.",
+                                       (int)least, least == 1 ? "" : "s"));
+}
+
 static bool is_as_stored(const Option *option)
 {
     const size_t start = offsetof(OptionRow, settings);

@@ -10,7 +10,8 @@ typedef struct {
     OptionSettings settings;
     Tally tally;
     int64_t entered;
-    int64_t class_size; /* Above 0, it is a price class: that many places are its alone. */
+    int64_t goods_missing; /* See stock.h. */
+    int64_t class_size;    /* Above 0, it is a price class: that many places are its alone. */
 } OptionRow;
 
 typedef struct {
@@ -71,6 +72,9 @@ int options_class_count(const OptionSet *set);
 
 /* That they all exist, and that at most one is a price class. */
 Result options_check(Event *event, const OptionSet *set);
+
+/* That a request names as many as the event's `min_options`. */
+Result options_check_enough(Event *event, const OptionSet *set);
 
 /* Whether any registration has places in it, or has entered a lottery with it. */
 static inline bool option_is_taken(const Option *option)

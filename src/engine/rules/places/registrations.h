@@ -108,6 +108,12 @@ static inline int64_t registration_turn(const RegistrationRow *row)
     return row->turn ? row->turn : row->seq;
 }
 
+/* The confirmed places that are redeemed. Releases before 4.0.0 let `redeemed` pass `quantity`. */
+static inline int64_t registration_used_places(const RegistrationRow *row)
+{
+    return row->state == STATE_CONFIRMED ? MIN_OF(row->redeemed, row->quantity) : 0;
+}
+
 /* Whether `next` has or waits for more places than `row` does. */
 static inline bool registration_grows(const RegistrationRow *row, const RegistrationRow *next)
 {

@@ -4,6 +4,7 @@
 #include "rules/ids/owners.h"
 #include "rules/kinds/kind.h"
 #include "rules/line/lanes.h"
+#include "rules/line/lottery_state.h"
 #include "rules/places/users.h"
 
 static void add_to(Context *context, Tally *tally, int64_t *entered, const RegistrationRow *row,
@@ -23,8 +24,8 @@ static void count(Context *context, Event *event, Registration *registration, in
     const RegistrationRow *row = &registration->row;
     users_count(context, event, registration, sign);
     add_to(context, &event->row.tally, &event->row.entered, row, sign);
-    if (row->redeemed && row->state == STATE_CONFIRMED)
-        ADD(context, event->row.redeemed, sign * MIN_OF(row->redeemed, row->quantity));
+    if (row->redeemed)
+        ADD(context, event->row.redeemed, sign * registration_used_places(row));
     if (row->options)
         EACH (Option, option, options_set(event, row->options)->options)
             add_to(context, &option->row.tally, &option->row.entered, row, sign);
@@ -63,8 +64,7 @@ Outcome transition_apply(Context *context, Event *event, Registration *registrat
     State was = (State)row->state;
     if (next.state != STATE_CONFIRMED)
         next.wants = NULL;
-    if (next.state != STATE_ENTERED &&
-        !time_has_come(event->row.settings.entries_until_ms, context->now_ms))
+    if (next.state != STATE_ENTERED && !lottery_has_closed(context, event))
         next.priority = NONE;
     if (event->kind->fit &&
         event->kind->fit(context, event, row, &next, flags & TRANSITION_REUSES) != DECIDED)

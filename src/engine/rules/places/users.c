@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "rules/changes.h"
+#include "rules/line/lottery_state.h"
 
 /* From this many registrations, in any state, a user gets a stored total. */
 #define MANY_REGISTRATIONS 100
@@ -145,7 +146,7 @@ bool users_are_limited(const Context *context, const Event *event)
 {
     const EventSettings *settings = &event->row.settings;
     return settings->max_per_user != NONE || options_limit_users(event) ||
-           settings->entries_until_ms > context->now_ms || event->row.entered;
+           lottery_is_open(context, event) || event->row.entered;
 }
 
 static bool keeps_totals(const Event *event)

@@ -15,6 +15,7 @@ static const Column COLUMNS[] = {
     {"confirmed", AT(tally.confirmed), NUMBER},
     {"held", AT(tally.held), NUMBER},
     {"archived", AT(tally.archived), NUMBER, DEFAULT(0)},
+    {"goods_missing", AT(goods_missing), NUMBER, DEFAULT(false)},
     {"entered", AT(entered), NUMBER, DEFAULT(0)},
     {"seat_count", AT(class_size), NUMBER, DEFAULT(0)},
 };

@@ -43,6 +43,22 @@ static Result pick(Context *context, Event *event, const Request *request, Picks
     return passed();
 }
 
+/* A new code in place of a used one would be a second use. */
+static Result check_none_is_redeemed(Context *context, Event *event, const Request *change)
+{
+    EACH (const Spelled, text, change->rare->codes) {
+        const Code *code = code_rows_find(event, *text);
+        if (code->row.state != CODE_REDEEMED)
+            continue;
+        Result result =
+            describe_refusal(context, event, registrations_find(event, change->registration),
+                             STATUS_ALREADY_REDEEMED, "A code that was used cannot be replaced.");
+        result.reply->code = code->row.spelling;
+        return result;
+    }
+    return passed();
+}
+
 /* A hold can give its particular code back, but not have it replaced. */
 static Result give_up(Context *context, Event *event, const Request *request, RegistrationRow *next,
                       int64_t *count)
@@ -63,6 +79,8 @@ static Result give_up(Context *context, Event *event, const Request *request, Re
             return refuse(event, STATUS_UNKNOWN_CODE, "The registration lacks one of these codes.");
         numbers_remove(&kept, code->row.ordinal);
     }
+    if (request->op == OP_CHANGE)
+        PASS_OR_RETURN(check_none_is_redeemed(context, event, request));
     *count = had - kept.count;
     next->codes = numbers_text(event->arena, kept);
     return passed();
@@ -118,7 +136,7 @@ static Outcome catch_up(Context *context, Event *event)
 
 static void describe(Context *context, Event *event, const RegistrationRow *row, Reply *reply)
 {
-    if (row->state != STATE_CONFIRMED)
+    if (row->state != STATE_CONFIRMED || context->is_dry_run)
         return;
     EACH (const Code, code, code_rows_listed(event, row->codes))
         if (code->row.state != CODE_MISSING)
@@ -129,6 +147,7 @@ const Kind CODE_KIND = {
     .most_quantity = MAX_POOL_QUANTITY,
     .quantity_refusal = "In a code pool, quantity is at most 1000.",
     .restock_refusal = "A code pool is restocked with add_codes.",
+    .voids_items = true,
     .prefetch = prefetch,
     .need_items = need_items,
     .pick = pick,

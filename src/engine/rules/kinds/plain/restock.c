@@ -1,33 +1,39 @@
-/* Deliveries, write-offs and stock takes. */
+/* Deliveries, write-offs, stock takes, and goods that are on their way. */
 #include "rules/changes.h"
 #include "rules/ids/deletion.h"
 #include "rules/kinds/kind.h"
 #include "rules/ops/op.h"
+#include "rules/places/stock.h"
 
-#define AMOUNT_FIELDS (FIELD(SUPPLY) | FIELD(ON_HAND) | FIELD(ON_SHELF))
+#define AMOUNT_FIELDS \
+    (FIELD(SUPPLY) | FIELD(ON_HAND) | FIELD(ON_SHELF) | FIELD(INCOMING) | FIELD(ARRIVED))
 
-/* The field that gives its amount. Of several, which is a fault, it is the one to blame. */
+/* The amounts that are added as they are, to options too. */
+#define DIFFERENCE_FIELDS (FIELD(SUPPLY) | FIELD(INCOMING))
+
 static const char *amount_field(const Request *request)
 {
-    if (request->stated & FIELD(ON_SHELF))
-        return "on_shelf";
-    return request->stated & FIELD(ON_HAND) ? "on_hand" : "quantity";
+    return FIELDS[fields_first(request->stated & AMOUNT_FIELDS)].name;
 }
 
 static Fault complete(Request *request)
 {
     FieldSet amounts = request->stated & AMOUNT_FIELDS;
-    bool has_quantity = amounts & FIELD(SUPPLY);
+    FieldSet later_amounts = amounts & (amounts - 1);
     if (!amounts)
-        return (Fault){"quantity", "or on_shelf or on_hand is required"};
-    if (amounts & (amounts - 1))
-        return (Fault){amount_field(request),
-                       has_quantity ? "cannot go with quantity" : "cannot go with on_hand"};
-    if (has_quantity && !request->rare->supply)
-        return (Fault){"quantity", "must not be 0"};
-    if (!has_quantity && request->options.count)
-        return (Fault){"options", amounts == FIELD(ON_HAND) ? "cannot go with on_hand"
-                                                            : "cannot go with on_shelf"};
+        return (Fault){"quantity", "or on_shelf, on_hand, incoming or arrived is required"};
+    if (later_amounts)
+        return (Fault){FIELDS[fields_first(later_amounts)].name,
+                       amounts & FIELD(SUPPLY)     ? "cannot go with quantity"
+                       : amounts & FIELD(ON_HAND)  ? "cannot go with on_hand"
+                       : amounts & FIELD(ON_SHELF) ? "cannot go with on_shelf"
+                                                   : "cannot go with incoming"};
+    if (amounts & DIFFERENCE_FIELDS && !request->rare->supply && !request->rare->incoming)
+        return (Fault){amount_field(request), "must not be 0"};
+    if (!(amounts & DIFFERENCE_FIELDS) && request->options.count)
+        return (Fault){"options", "goes only with quantity or incoming"};
+    if (request->stated & FIELD(WAS_ON_SHELF) && amounts != FIELD(ON_SHELF))
+        return (Fault){"was_on_shelf", "goes only with on_shelf"};
     return no_fault();
 }
 
@@ -35,42 +41,80 @@ static Result check_event(const Event *event, const Request *request)
 {
     if (event->kind->restock_refusal)
         return refuse_invalid(event, "event", event->kind->restock_refusal);
-    if (event->row.settings.capacity == NONE && !request->options.count)
+    if (event->row.settings.capacity == NONE &&
+        (!request->options.count || request->rare->incoming))
         return refuse_invalid(event, "event", "This event has no limit to add to.");
     return passed();
 }
 
-/* A missing event has had no change. It could not remember a `wrong_state`. */
+/* A request that speaks of the event's past does not create it. */
+static Result check_exists(const Event *event, const RareFields *fields)
+{
+    bool has_past = fields->only_if.last_change || fields->was_on_shelf || fields->arrived ||
+                    fields->incoming < 0;
+    return event->presence == EVENT_ABSENT && has_past
+               ? refuse(event, STATUS_UNKNOWN_EVENT, "There is no such event.")
+               : passed();
+}
+
 static Result check_guard(const Event *event, const OnlyIf *only_if)
 {
     if (!(only_if->stated & CONDITION(LAST_CHANGE)) ||
         only_if->last_change == event->row.last_change)
         return passed();
-    if (event->presence == EVENT_ABSENT)
-        return refuse(event, STATUS_UNKNOWN_EVENT, "There is no such event.");
     Result result = refuse(event, STATUS_WRONG_STATE, "Its last change is not the one in only_if.");
     reply_add_number(result.reply, event->arena, "last_change", event->row.last_change);
     return result;
 }
 
-/* A stock take supplies the difference between the capacity that it finds and the one recorded. */
-static int64_t supply_of(const EventRow *row, const Request *request)
+static Result check_incoming(const Event *event, const RareFields *fields)
 {
-    if (request->stated & FIELD(ON_SHELF))
-        return row->redeemed + request->rare->on_shelf - row->settings.capacity;
-    if (request->stated & FIELD(ON_HAND))
-        return row->tally.confirmed + request->rare->on_hand - row->settings.capacity;
-    return request->rare->supply;
+    if (fields->arrived - fields->incoming <= event->row.incoming)
+        return passed();
+    Result result = refuse(event, STATUS_TOO_MANY, "That is more than is on its way.");
+    reply_add_number(result.reply, event->arena, "incoming", event->row.incoming);
+    return result;
 }
 
-static Result check_is_free(const Event *event, List options, int64_t written_off)
+/* What is there and not sold, as recorded. Sales count against the goods that have arrived first.
+ */
+static int64_t recorded_on_hand(const EventRow *row)
+{
+    int64_t unsold = row->settings.capacity - row->tally.confirmed;
+    return unsold - MIN_OF(row->incoming, MAX_OF(unsold, 0));
+}
+
+/* By how much the capacity changes. For a stock take, that is what it found less what was recorded.
+ */
+static int64_t supply_of(const EventRow *row, const Request *request)
+{
+    const RareFields *fields = request->rare;
+    if (request->stated & FIELD(WAS_ON_SHELF))
+        return fields->on_shelf - fields->was_on_shelf;
+    if (request->stated & FIELD(ON_SHELF))
+        return fields->on_shelf - stock_on_shelf(row);
+    if (request->stated & FIELD(ON_HAND))
+        return fields->on_hand - recorded_on_hand(row);
+    return fields->supply + fields->incoming;
+}
+
+static bool writes_off_incoming(const Event *event, const Request *request, int64_t supply)
+{
+    return supply < 0 && event->row.incoming && !request->rare->incoming &&
+           -supply > stock_on_shelf(&event->row);
+}
+
+static Result check_is_free(const Event *event, const Request *request, List options,
+                            int64_t supply)
 {
     const char *message = "That is more than is available.";
-    if (event_available(event) != NONE && written_off > event_available(event))
+    if (event_available(event) != NONE && -supply > event_available(event))
         return describe_available(event, NULL, message);
+    if (writes_off_incoming(event, request, supply))
+        return describe_available(event, NULL, "That is more than is on the shelf.");
     EACH (const Option, option, options) {
         int64_t available = tally_available(option->row.tally, option->row.settings.capacity);
-        if (available != NONE && written_off > available)
+        if (available != NONE && -supply > available)
             return describe_available(event, option, message);
     }
     return passed();
@@ -83,6 +127,9 @@ static bool leaves_range(int64_t capacity, int64_t supply)
 
 static Result check_range(const Event *event, const Request *request, List options, int64_t supply)
 {
+    if (writes_off_incoming(event, request, supply))
+        return refuse_invalid(event, amount_field(request),
+                              "That would write off goods that have not arrived: lower incoming.");
     bool leaves = leaves_range(event->row.settings.capacity, supply);
     EACH (const Option, option, options)
         leaves |= leaves_range(option->row.settings.capacity, supply);
@@ -91,18 +138,15 @@ static Result check_range(const Event *event, const Request *request, List optio
                   : passed();
 }
 
-static void supply_places(Context *context, Event *event, const Request *request, List options,
+static void supply_places(Context *context, Event *event, const RareFields *fields, List options,
                           int64_t supply)
 {
-    deletion_create_event(event);
-    if (event->row.settings.capacity != NONE)
-        ADD(context, event->row.settings.capacity, supply);
-    EACH (Option, option, options)
-        if (option->row.settings.capacity != NONE)
-            ADD(context, option->row.settings.capacity, supply);
-    ADD(context, event->row.last_seq, 1);
-    RestockRow restock = {event->row.last_seq, request->rare->producer, supply, context->now_ms};
-    changes_write_row(context, event, TABLE_RESTOCKS, ARENA_CLONE(event->arena, restock), NULL);
+    deletion_create_event(context, event);
+    stock_add_to_limits(context, event, options, supply);
+    ADD(context, event->row.incoming, fields->incoming - fields->arrived);
+    if (supply < 0)
+        stock_note_missing(context, event, options);
+    stock_record_supply(context, event, fields->producer, supply);
     changes_add(context, event, CHANGE_EVENT);
 }
 
@@ -112,21 +156,29 @@ static Result restock(Context *context, Event *event, const Request *request)
     const OptionSet *options = options_set_of(context, event, request->options);
     PASS_OR_RETURN(check_event(event, request));
     PASS_OR_RETURN(options_check(event, options));
+    PASS_OR_RETURN(check_exists(event, fields));
     PASS_OR_RETURN(check_guard(event, &fields->only_if));
+    PASS_OR_RETURN(check_incoming(event, fields));
+
     int64_t supply = supply_of(&event->row, request);
     if (fields->only_free)
-        PASS_OR_RETURN(check_is_free(event, options->options, -supply));
+        PASS_OR_RETURN(check_is_free(event, request, options->options, supply));
     PASS_OR_RETURN(check_range(event, request, options->options, supply));
-    if (supply || !fields->skips_unchanged || event->presence == EVENT_ABSENT)
-        supply_places(context, event, request, options->options, supply);
-    return describe_event(context, event);
+
+    bool creates = event->presence == EVENT_ABSENT;
+    if (supply || fields->arrived || creates || !fields->skips_unchanged)
+        supply_places(context, event, fields, options->options, supply);
+    Result result = describe_event(context, event);
+    if (creates)
+        reply_add_number(result.reply, event->arena, "created", true)->is_flag = true;
+    return result;
 }
 
 const OpRules RESTOCK_OP = {
     "restock",
     OP_MAY_BE_STEP | OP_MAY_CREATE_EVENT,
-    AMOUNT_FIELDS | FIELD(EVENT_ONLY_IF) | FIELD(SKIP_UNCHANGED) | FIELD(PRODUCER) |
-        FIELD(OPTIONS) | FIELD(ONLY_FREE) | FIELD(CREATE),
+    AMOUNT_FIELDS | FIELD(WAS_ON_SHELF) | FIELD(EVENT_ONLY_IF) | FIELD(SKIP_UNCHANGED) |
+        FIELD(PRODUCER) | FIELD(OPTIONS) | FIELD(ONLY_FREE) | FIELD(CREATE),
     .complete = complete,
     .decide = restock,
     .replay = replay_event,

@@ -135,6 +135,18 @@ static Outcome fit(Context *context, Event *event, const RegistrationRow *row,
     return seats_fit(context, event, row, next);
 }
 
+/* Nothing records which of a party's seats were used, so they are taken to be its first. */
+static void withdraw(Context *context, Event *event, const RegistrationRow *was,
+                     const RegistrationRow *now, int64_t count)
+{
+    Numbers given_back = numbers_parse(event->arena, was->seats);
+    Numbers kept = numbers_parse(event->arena, now->seats);
+    for (uint32_t i = 0; i < kept.count; i++)
+        numbers_remove(&given_back, kept.items[i]);
+    given_back.count = (uint32_t)MIN_OF(given_back.count, count);
+    runs_set_seats(context, event, given_back, SEAT_BLOCKED);
+}
+
 static void describe(Context *context, Event *event, const RegistrationRow *row, Reply *reply)
 {
     reply->seats = seats_names(event, numbers_parse(&context->arena, row->seats));
@@ -152,6 +164,7 @@ const Kind SEAT_KIND = {
     .largest_block = gaps_largest_block,
     .check = check,
     .fit = fit,
+    .withdraw = withdraw,
     .describe = describe,
     .need_recount = seat_recount_need,
     .recount = seat_recount_apply,
