@@ -18,9 +18,6 @@
 
 typedef struct {
     Config *config;
-    FILE *file;
-    int line;
-    int failed_line; /* 0 while all is well. */
     Problem cause;
 } FileReader;
 
@@ -61,60 +58,12 @@ void config_set_defaults(Config *config)
         REQUIRE(setting_assign(setting, config, "", &problem));
 }
 
-static char *stop_reading(FileReader *reader)
-{
-    reader->failed_line = reader->line;
-    return NULL;
-}
-
-/* Gives \n for a line end of any kind. */
-static int next_byte(FILE *file)
-{
-    int byte = getc(file);
-    if (byte != '\r')
-        return byte;
-    byte = getc(file);
-    if (byte != '\n')
-        ungetc(byte, file);
-    return '\n';
-}
-
-/* Left to itself, inih splits a long line in silence and joins an indented one to the last. */
-static char *read_line(char *line, int size, void *context)
-{
-    FileReader *reader = context;
-    int length = 0;
-    int byte = reader->failed_line ? EOF : next_byte(reader->file);
-    if (byte == EOF)
-        return NULL;
-    reader->line++;
-    for (; byte != EOF && byte != '\n'; byte = next_byte(reader->file)) {
-        bool in_comment = length && (line[0] == '#' || line[0] == ';');
-        if (in_comment || (!length && isblank(byte)))
-            continue;
-        if (byte == '\0') {
-            problem_set(&reader->cause, "a NUL byte: save the file as UTF-8");
-            return stop_reading(reader);
-        }
-        if (length == size - 1) {
-            problem_set(&reader->cause, "longer than %d bytes: set this one in the environment",
-                        length);
-            return stop_reading(reader);
-        }
-        line[length++] = (char)byte;
-        if (length == 3 && memcmp(line, BYTE_ORDER_MARK, 3) == 0)
-            length = 0;
-    }
-    line[length] = '\0';
-    return line;
-}
-
 static bool starts_comment(Span text, size_t at)
 {
-    return text.bytes[at] == '#' && at > 0 && isblank((uint8_t)text.bytes[at - 1]);
+    return strchr("#;", text.bytes[at]) && at > 0 && isblank((uint8_t)text.bytes[at - 1]);
 }
 
-/* Takes off a # comment, which inih leaves on, and quotes. NULL if a quote is not closed. */
+/* Takes off a comment and quotes. NULL if a quote is not closed. */
 static const char *bare_value(Arena *arena, const char *value)
 {
     Span text = text_trim(span_of(value));
@@ -134,26 +83,38 @@ static int on_pair(void *context, const char *section, const char *key, const ch
 {
     FileReader *reader = context;
     value = bare_value(&reader->config->arena, value);
-    if (!value)
-        problem_set(&reader->cause, "the value does not end at its closing quote");
-    if (!value || !assign(reader->config, section, key, value, &reader->cause))
-        stop_reading(reader);
-    return 1;
+    return value ? assign(reader->config, section, key, value, &reader->cause)
+                 : problem_set(&reader->cause, "the value does not end at its closing quote");
+}
+
+/* Returns the first line that is wrong, or 0. */
+static int parse(char *text, FileReader *reader)
+{
+    /* Otherwise inih joins an indented line to the last, cuts a value at a ; between quotes, and
+     * splits a line after 200 bytes. */
+    ini_allow_multiline = ini_allow_inline_comments = ini_use_stack = false;
+    ini_stop_on_first_error = true;
+    ini_max_line = ini_initial_alloc = (int)strlen(text) + 3;
+    for (char *at = text; (at = strchr(at, '\r')); at++)
+        *at = at[1] == '\n' ? ' ' : '\n';
+    return ini_parse_string(text, on_pair, reader);
 }
 
 bool config_read_file(Config *config, FILE *file, const char *path, Problem *problem)
 {
-    FileReader reader = {.config = config, .file = file};
-    int malformed_line = ini_parse_stream(read_line, &reader, on_pair, &reader);
+    FileReader reader = {config, {"expected [section] or key = value"}};
+    char *text = NULL;
+    size_t capacity;
+    ssize_t length = getdelim(&text, &capacity, '\0', file);
+    bool has_nul = length > 0 && !text[length - 1];
+    int wrong_line = length > 0 && !has_nul ? parse(text, &reader) : 0;
+    free(text);
     if (ferror(file))
         return problem_set(problem, "%s: %s", path, strerror(errno));
-    if (malformed_line)
-        return problem_set(problem, "%s:%d: expected [section] or key = value", path,
-                           malformed_line);
-    if (reader.failed_line)
-        return problem_set(problem, "%s:%d: %s", path, reader.failed_line, reader.cause.text);
+    if (has_nul)
+        return problem_set(problem, "%s: a NUL byte: save the file as UTF-8", path);
     config->path = arena_copy_text(&config->arena, path);
-    return true;
+    return !wrong_line || problem_set(problem, "%s:%d: %s", path, wrong_line, reader.cause.text);
 }
 
 /* For a Service named headcount-redis, Kubernetes sets HEADCOUNT_REDIS_SERVICE_HOST,

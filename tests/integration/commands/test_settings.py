@@ -67,14 +67,14 @@ def test_a_file_as_windows_or_a_person_saves_it(config):
 
 @pytest.mark.parametrize("written, value", [
     ("a#b;c # ours", "a#b;c"), ('"a # b" # it\'s "ours"', "a # b"), ("'\"a'", '"a'), ('""', ""),
-    ("\u00a0a\u00a0", "a"), ("#a", "#a"),
+    ("\u00a0a\u00a0", "a"), ("#a", "#a"), ('"a ; b" ; ours', "a ; b"), ("x" * 300, "x" * 300),
 ])
 def test_quotes_comments_and_spaces(config, written, value):
     assert effective(config(f"[redis]\ruser = {written}\r"))["redis.user"] == value
 
 
 @pytest.mark.parametrize("text, cause", [
-    ('[redis]\r\nuser = "a ; b"\r\n', "test.conf:2: the value does not end at its closing quote"),
+    ('[redis]\r\nuser = "a" b\r\n', "test.conf:2: the value does not end at its closing quote"),
     ("[redis]\n\nhots = x\n", "test.conf:3: unknown setting redis.hots"),
     ("[cache]\nhost = x\n", "test.conf:2: unknown section [cache]"),
     ("host = x\n", 'test.conf:1: "host" comes before any [section]'),
@@ -84,8 +84,7 @@ def test_quotes_comments_and_spaces(config, written, value):
     ("[database]\ntls = maybe\n", "test.conf:2: database.tls must be true or false"),
     ("[database]\nhost = a,,b\n", "test.conf:2: database.host must be"),
     ("[metrics]\nlisten = 9464\n", "test.conf:2: metrics.listen must be host:port"),
-    ("[redis]\nuser = " + "x" * 300, "test.conf:2: longer than 199 bytes"),
-    ("[redis]\n".encode("utf-16"), "test.conf:1: a NUL byte: save the file as UTF-8"),
+    ("[redis]\n".encode("utf-16"), "test.conf: a NUL byte: save the file as UTF-8"),
     ("[redis]\nmaster = m\n", "redis.sentinels and redis.master must be set together"),
     ("[redis]\ntls_key = k\n", "redis.tls_cert and redis.tls_key must be set together"),
     ("[redis]\npassword_file = /missing\n", "redis.password_file: /missing: No such file"),
