@@ -65,8 +65,13 @@ typedef struct {
 } ConsoleConfig;
 
 typedef struct {
+    bool pinned; /* The file alone says how to reach Redis and the database. */
+} ServersConfig;
+
+typedef struct {
     RedisConfig redis;
     DatabaseConfig database;
+    ServersConfig servers;
     MetricsConfig metrics;
     FeedConfig feed;
     ConsoleConfig console;

@@ -131,6 +131,13 @@ static bool describes_service(const char *key, const char *value)
     return false;
 }
 
+static bool takes_variables(const Config *config, const char *section)
+{
+    bool is_server = text_equals(section, "redis") || text_equals(section, "database");
+    return is_section(section) && !text_equals(section, "servers") &&
+           !(is_server && config->servers.pinned);
+}
+
 /* Other HEADCOUNT_ variables than those of our sections are somebody else's. */
 static bool read_variable(Config *config, const char *variable, Problem *problem)
 {
@@ -148,17 +155,36 @@ static bool read_variable(Config *config, const char *variable, Problem *problem
 
     Problem cause;
     const char *value = variable + name_length + 1;
-    return !is_section(section) || describes_service(key, value) ||
+    return !takes_variables(config, section) || describes_service(key, value) ||
            assign(config, section, key, value, &cause) ||
            problem_set(problem, "%.*s: %s", name_length, variable, cause.text);
 }
 
+/* A socket wins over a host. So whoever names a host in the environment, beside a file that names a
+ * socket, would reach the file's server without knowing. */
+static bool check_host_is_used(const char *name, bool has_new_host, bool keeps_files_socket,
+                               Problem *problem)
+{
+    return !has_new_host || !keeps_files_socket ||
+           problem_set(problem,
+                       VARIABLE_PREFIX "%s_HOST would lose to the socket in the settings file: "
+                                       "unset it, or set " VARIABLE_PREFIX "%s_SOCKET to nothing",
+                       name, name);
+}
+
 bool config_read_environment(Config *config, char *const *environment, Problem *problem)
 {
+    const Config file = *config;
     for (; *environment; environment++)
         if (!read_variable(config, *environment, problem))
             return false;
-    return true;
+    const RedisConfig *redis = &config->redis;
+    const DatabaseConfig *database = &config->database;
+    return check_host_is_used("REDIS", !text_equals(file.redis.host, redis->host),
+                              redis->socket && redis->socket == file.redis.socket, problem) &&
+           check_host_is_used("DATABASE", !text_equals(file.database.host, database->host),
+                              database->socket && database->socket == file.database.socket,
+                              problem);
 }
 
 /* Gives NULL for an empty line. Fails with errno set. */

@@ -44,6 +44,7 @@ const Setting SETTINGS[] = {
     {AT_TLS(database, tls_ca, ca), SETTING_TEXT},
     {AT_TLS(database, tls_cert, cert), SETTING_TEXT},
     {AT_TLS(database, tls_key, key), SETTING_TEXT},
+    {AT(servers, pinned), SETTING_BOOLEAN, "false"},
     {AT(metrics, listen), SETTING_LISTENER},
     {AT(feed, enabled), SETTING_BOOLEAN, "false"},
     {AT(feed, max_entries), SETTING_NUMBER, "1000000", 1, INT32_MAX},

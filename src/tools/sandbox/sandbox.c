@@ -24,7 +24,7 @@ static bool would_mislead(const char *variable)
     return false;
 }
 
-/* Variables win over the settings file, and could lead the daemon to somebody's real servers. */
+/* These variables are meant for somebody's real servers and daemon. */
 static void clean_environment(void)
 {
     char **kept = environ;
@@ -42,7 +42,7 @@ static bool make_settings(Sandbox *sandbox, const Servers *servers, Problem *pro
         return problem_set(problem, "%s: %s", path, strerror(errno));
     fprintf(file,
             "[redis]\nsocket = %s\npassword = %s\n\n[database]\nsocket = %s\n\n"
-            "[feed]\nenabled = true\n",
+            "[servers]\npinned = true\n\n[feed]\nenabled = true\n",
             servers->redis_socket, servers->redis_password, servers->database_socket);
     config_set_defaults(&sandbox->config);
     bool ok = fseek(file, 0, SEEK_SET) == 0

@@ -1,12 +1,15 @@
 """The command line, the settings, and headcount config."""
 
 import configparser
+import json
 import re
+import socket
 from pathlib import Path
 
 import pytest
 
 from harness import RedisServer, Site, headcount_binary, run_headcount
+from harness.sandbox import Sandbox
 
 
 @pytest.fixture
@@ -57,6 +60,30 @@ def test_the_environment_wins_over_the_file_and_that_over_the_defaults(config):
                              redis_port=""))
     assert [shown[f"redis.{key}"] for key in ("host", "db", "prefix", "port")] == [
         "127.0.0.1", "3", "env", "6379"]
+
+
+@pytest.mark.parametrize("server", ["redis", "database"])
+def test_a_host_in_the_environment_never_loses_to_the_files_socket(config, tmp_path, server):
+    text = f"[{server}]\nsocket = {tmp_path / 'real'}\n"
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        host = {f"{server}_host": f"127.0.0.1:{unused.getsockname()[1]}"}
+        done = config(text, **host, **{f"{server}_socket": None})
+        assert (done.returncode, done.stdout) == (2, "")
+        assert f"set HEADCOUNT_{server.upper()}_SOCKET to nothing" in done.stderr
+        assert effective(config(text, **host, **{f"{server}_socket": ""}))[f"{server}.socket"] == ""
+
+
+def test_a_sandboxs_commands_reach_only_the_sandbox(shared_site, producer):
+    real = producer.new_event(capacity=7)
+    with Sandbox() as sandbox:
+        def run(*words):
+            return shared_site.run(*words, "--config", sandbox.config, servers_pinned="false")
+
+        assert run("send", "op=set_event", f"event={real}", "capacity=0").returncode == 0
+        assert producer.ask(op="get_event", event=real)["capacity"] == 7
+        events = json.loads(run("status", "--json").stdout)["events"]
+        assert [(event["event"], event["capacity"]) for event in events] == [(real, 0)]
 
 
 def test_a_file_as_windows_or_a_person_saves_it(config):
