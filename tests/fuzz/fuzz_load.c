@@ -80,7 +80,7 @@ static bool read_flag(RowRules *rules, Arena *arena, char *line, Problem *proble
         return columns_add_rename(&rules->columns, arena, line, problem);
     if (line && strcmp(flag, "--set") == 0)
         return columns_add_template(&rules->columns, arena, line, problem);
-    return !line || words_read(&rules->shared, arena, &line, 1, problem);
+    return !line || words_read(&rules->shared, arena, (char *[]){line, NULL}, problem);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,11 +1,24 @@
 #include "admin/audit.h"
 
-#include <stdio.h>
+#include <inttypes.h>
+#include <stdlib.h>
 
+#include "rules/places/recount.h"
+#include "store/client/session.h"
+#include "store/schema.h"
 #include "store/sql/text.h"
 #include "store/transaction.h"
+#include "terminal/command.h"
+#include "terminal/stream.h"
 
+#define EXIT_DIFFERENCES 1
 #define PAGE_EVENTS 200
+
+typedef struct {
+    MYSQL *mysql;
+    bool repairs;
+    int64_t event_count, differing_count, unrepaired_count;
+} Audit;
 
 typedef struct {
     Task task;
@@ -14,6 +27,39 @@ typedef struct {
     bool has_asked;
     List names;
 } NamePage;
+
+static void add_count(Buffer *line, int64_t count)
+{
+    if (count == NONE)
+        buffer_add(line, "none");
+    else
+        buffer_add_number(line, count);
+}
+
+/* The progress stays on the terminal's last line until something else is printed. */
+static void show_progress(const Audit *audit)
+{
+    if (stream_is_terminal(stderr))
+        fprintf(stderr, "\rChecked %" PRId64 " events so far", audit->event_count);
+}
+
+static void print_difference(const char *event, const Difference *difference)
+{
+    stream_erase_progress();
+    Buffer line = {0};
+    text_add_printable(&line, span_of(event));
+    buffer_format(&line, ": %s", difference->what);
+    if (difference->of) {
+        buffer_add(&line, " of ");
+        text_add_printable(&line, span_of(difference->of));
+    }
+    buffer_add(&line, " is ");
+    add_count(&line, difference->recorded);
+    buffer_add(&line, ", but the rows say ");
+    add_count(&line, difference->counted);
+    puts(buffer_text(&line));
+    buffer_free(&line);
+}
 
 static void on_name_row(void *context, char **row)
 {
@@ -80,7 +126,7 @@ static bool audit_events(Audit *audit, List names, Problem *problem)
             continue;
         audit->differing_count++;
         EACH (const Difference, difference, recount_differences(event))
-            audit->on_difference(event->row.name, difference);
+            print_difference(event->row.name, difference);
         if (audit->repairs)
             ok = repair(audit, event->row.name, problem);
     }
@@ -88,7 +134,7 @@ static bool audit_events(Audit *audit, List names, Problem *problem)
     return ok;
 }
 
-bool audit_database(Audit *audit, const char *event, Problem *problem)
+static bool audit_database(Audit *audit, const char *event, Problem *problem)
 {
     if (event)
         return audit_events(audit, (List){(void *[]){(void *)event}, 1, 1}, problem);
@@ -98,7 +144,7 @@ bool audit_database(Audit *audit, const char *event, Problem *problem)
         NamePage page = {.task.next = next_of_page, .after = last_name};
         bool ok = run(audit, &page.task, problem) &&
                   (!page.names.count || audit_events(audit, page.names, problem));
-        audit->on_progress(audit);
+        show_progress(audit);
         bool has_more = ok && page.names.count == PAGE_EVENTS;
         if (has_more)
             snprintf(last_name, sizeof last_name, "%s", (char *)page.names.items[PAGE_EVENTS - 1]);
@@ -106,4 +152,38 @@ bool audit_database(Audit *audit, const char *event, Problem *problem)
         if (!has_more)
             return ok;
     }
+}
+
+static int conclude(const Audit *audit)
+{
+    printf("Checked %" PRId64 " event%s: ", audit->event_count, plural(audit->event_count));
+    if (!audit->differing_count) {
+        puts("no differences.");
+        return EXIT_SUCCESS;
+    }
+    if (!audit->repairs) {
+        printf("%" PRId64 " with differences. --repair mends them.\n", audit->differing_count);
+        return EXIT_DIFFERENCES;
+    }
+    printf("%" PRId64 " with differences, %" PRId64 " repaired.\n", audit->differing_count,
+           audit->differing_count - audit->unrepaired_count);
+    return audit->unrepaired_count ? EXIT_DIFFERENCES : EXIT_SUCCESS;
+}
+
+int audit_run(const DatabaseConfig *config, const char *event, bool repairs)
+{
+    Session session;
+    Problem problem;
+    bool ok = session_open(&session, config, repairs ? SESSION_WRITER : SESSION_READER, ANY_HOST,
+                           &problem);
+    Audit audit = {session.mysql, repairs};
+    ok = ok && schema_check(session.mysql, &problem) == SCHEMA_CURRENT &&
+         audit_database(&audit, event, &problem);
+    mysql_close(session.mysql);
+    stream_erase_progress();
+    if (!ok)
+        return command_fail("database: %s", problem.text);
+    if (event && !audit.event_count)
+        return command_fail("there is no event \"%s\"", event);
+    return conclude(&audit);
 }

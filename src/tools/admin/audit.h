@@ -3,22 +3,7 @@
  */
 #pragma once
 
-#include <mysql.h>
+#include "base/config.h"
 
-#include "base/problem.h"
-#include "rules/places/recount.h"
-
-typedef struct Audit {
-    MYSQL *mysql;
-    bool repairs;
-    void (*on_difference)(const char *event, const Difference *difference);
-    void (*on_progress)(const struct Audit *audit); /* After each page of all events. */
-
-    /* The results. */
-    int64_t event_count;
-    int64_t differing_count;
-    int64_t unrepaired_count;
-} Audit;
-
-/* Of one event, or with NULL of all. */
-bool audit_database(Audit *audit, const char *event, Problem *problem);
+/* Checks one event, or with NULL all. Prints each difference, and returns the exit status. */
+int audit_run(const DatabaseConfig *config, const char *event, bool repairs);

@@ -1,6 +1,8 @@
-/* Trying out all that the daemon needs of a Redis, without touching the queue. It blocks. */
+/* Printing the settings, and trying all that the daemon needs of both servers without changing any
+ * data. It blocks. */
 #pragma once
 
-#include "queue/locate.h"
+#include "base/config.h"
 
-bool redis_self_test(Located *located, const char *prefix, bool has_feed, Problem *problem);
+/* Prints each problem, and returns whether there was none. */
+bool self_test_run(const Config *config);

@@ -55,8 +55,7 @@ static bool read_rules(Load *load, const Invocation *invocation, Problem *proble
     rules->adds_up_counts = invocation->flags[FLAG_SUM];
     load->skips_bad = invocation->flags[FLAG_SKIP_BAD];
     return read_columns(load, invocation, problem) &&
-           words_read(&rules->shared, &load->arena, invocation->operands + 1,
-                      invocation->operand_count - 1, problem) &&
+           words_read(&rules->shared, &load->arena, invocation->operands + 1, problem) &&
            (!members_find(rules->shared, "id") ||
             problem_set(problem, "the rows cannot share an id; to name this run, use --run"));
 }

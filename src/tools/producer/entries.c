@@ -1,6 +1,7 @@
 #include "producer/entries.h"
 
 #include "base/memory.h"
+#include "producer/rejections.h"
 #include "queue/keys.h"
 
 #define PAGE_SIZE "200"
@@ -50,20 +51,41 @@ bool entries_read_before(Producer *producer, const char *stream, const char *bef
     return redis_succeeded(reply);
 }
 
+bool entries_visit(Producer *producer, const char *stream, EntryVisitor visit, void *context,
+                   Problem *problem)
+{
+    EntryPage page = {0};
+    const char *before_id = NULL;
+    bool ok;
+    do {
+        ok = entries_read_before(producer, stream, before_id, &page, problem);
+        EACH (const Entry, entry, page.entries) {
+            before_id = entry->id;
+            ok = ok && visit(entry, context, problem);
+        }
+    } while (ok && page.entries.count);
+    entries_free(&page);
+    return ok;
+}
+
 bool entries_delete(Producer *producer, const char *stream, const Entry *entry, Problem *problem)
 {
     Span id = span_of(entry->id);
     return redis_succeeded(producer_call_on(producer, "XDEL", stream, &id, 1, problem));
 }
 
-bool entries_read_rejected(Producer *producer, EntryPage *page, Problem *problem)
+bool entries_visit_rejected(Producer *producer, const char *folded_user, EntryVisitor visit,
+                            void *context, Problem *problem)
 {
     const Span range[] = {span_of("0"), span_of("-1")};
     redisReply *reply = producer_call_on(producer, "LRANGE", KEY_REJECTED, range, 2, problem);
-    entries_free(page);
-    for (size_t i = 0; reply && i < reply->elements; i++)
-        add_entry(page, NULL, reply->element[i]->str);
-    return redis_succeeded(reply);
+    bool ok = reply;
+    for (size_t i = 0; ok && i < reply->elements; i++) {
+        const Entry entry = {NULL, reply->element[i]->str};
+        ok = !rejection_names_user(entry.json, folded_user) || visit(&entry, context, problem);
+    }
+    freeReplyObject(reply);
+    return ok;
 }
 
 bool entries_delete_rejected(Producer *producer, const Entry *entry, Problem *problem)

@@ -27,9 +27,17 @@ bool entries_read_after(Producer *producer, const char *stream, const char *afte
 bool entries_read_before(Producer *producer, const char *stream, const char *before_id,
                          EntryPage *page, Problem *problem);
 
+/* Returns whether to go on. */
+typedef bool (*EntryVisitor)(const Entry *entry, void *context, Problem *problem);
+
+/* Visits a whole stream, newest first. The visitor may delete the entry. */
+bool entries_visit(Producer *producer, const char *stream, EntryVisitor visit, void *context,
+                   Problem *problem);
 bool entries_delete(Producer *producer, const char *stream, const Entry *entry, Problem *problem);
 
-bool entries_read_rejected(Producer *producer, EntryPage *page, Problem *problem);
+/* The same for the rejected messages in which the user's name appears as a word. */
+bool entries_visit_rejected(Producer *producer, const char *folded_user, EntryVisitor visit,
+                            void *context, Problem *problem);
 bool entries_delete_rejected(Producer *producer, const Entry *entry, Problem *problem);
 
 void entries_free(EntryPage *page);

@@ -97,11 +97,11 @@ static const char *gather(Arena *arena, List words, const char *key)
     return json;
 }
 
-bool words_read(List *members, Arena *arena, char *const *texts, int count, Problem *problem)
+bool words_read(List *members, Arena *arena, char *const *texts, Problem *problem)
 {
     List words = {0};
-    for (int i = 0; i < count; i++)
-        if (!read_word(&words, arena, texts[i], problem))
+    for (; *texts; texts++)
+        if (!read_word(&words, arena, *texts, problem))
             return false;
     EACH (const Member, word, words) {
         if (!field_type_is_possible(word->name, TYPE_LIST))

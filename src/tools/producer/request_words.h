@@ -12,8 +12,8 @@ typedef struct {
     const char *json;
 } Member;
 
-/* Adds a Member for each field, in the arena. */
-bool words_read(List *members, Arena *arena, char *const *texts, int count, Problem *problem);
+/* Adds a Member for each field, in the arena. `texts` ends at NULL. */
+bool words_read(List *members, Arena *arena, char *const *texts, Problem *problem);
 
 void members_append(List *members, Arena *arena, const char *name, const char *json);
 

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "protocol/value.h"
 
 __attribute__((format(printf, 2, 0))) static void complain(const char *label, const char *format,
                                                            va_list arguments)
@@ -55,6 +56,19 @@ void command_warn_of_file(const char *name, Buffer *lines)
     char *rest = buffer_text(lines);
     for (const char *line; (line = strsep(&rest, "\n")) && *line;)
         command_warn("%s: %s", name, line);
+}
+
+int command_conclude(bool ok, const Problem *problem)
+{
+    return ok ? EXIT_SUCCESS : command_fail("%s", problem->text);
+}
+
+bool command_read_time(const char *name, const char *flag, int64_t *time_ms, Problem *problem)
+{
+    cJSON *time = cJSON_CreateStringReference(flag);
+    const char *fault = value_time(time, time_ms);
+    cJSON_Delete(time);
+    return !fault || problem_set(problem, "--%s %s", name, fault);
 }
 
 bool command_read_timeout(const char *flag, const char *fallback, int64_t *timeout_ms,

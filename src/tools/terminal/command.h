@@ -1,5 +1,5 @@
 /* What a command is, and how commands report trouble. Each defines its name, help and flags as a
- * Command, in a file of its own, and has one line in the list in cli.c. */
+ * Command in commands/, where it only reads its flags and calls the module that does the work. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,7 +11,7 @@
 
 #define EXIT_REFUSED 1
 #define EXIT_TROUBLE 2 /* Bad usage or settings, or no way to do the job. */
-#define MAX_FLAGS 10
+#define MAX_FLAGS 16
 #define ANY_NUMBER 1000
 
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 /* All of it is borrowed for the length of the call. */
 typedef struct {
     const Config *config;
-    char **operands;
+    char **operands; /* Ends at NULL. */
     int operand_count;
     const char *flags[MAX_FLAGS]; /* As in Command: the value, "" if it has none, or NULL. */
     const List *repeated_flags;   /* Likewise: every value, where `flags` has only the last. */
@@ -51,6 +51,12 @@ void command_warn_of_file(const char *name, Buffer *lines);
 
 /* For a command that runs until Ctrl-C or SIGTERM, and has nothing to undo then. */
 void command_succeed_on_interrupt(void);
+
+/* The exit status of a command that has nothing but success or a problem to report. */
+int command_conclude(bool ok, const Problem *problem);
+
+/* Reads the value of the flag `name` as the protocol reads a time. */
+bool command_read_time(const char *name, const char *flag, int64_t *time_ms, Problem *problem);
 
 /* Reads the seconds of a --timeout flag, or `fallback` if it was not given. */
 bool command_read_timeout(const char *flag, const char *fallback, int64_t *timeout_ms,

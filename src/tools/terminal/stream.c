@@ -25,13 +25,22 @@ bool stream_print(Buffer *text, Problem *problem)
 {
     size_t length = text->length;
     bool ok = fwrite(buffer_text(text), 1, length, stdout) == length && fflush(stdout) == 0;
-    buffer_clear(text);
-    if (!ok && errno == EPIPE) {
+    int error = errno;
+    buffer_free(text);
+    if (!ok && error == EPIPE) {
         /* A reader like `head` has had enough. End as quietly as other filters do. */
         signal(SIGPIPE, SIG_DFL);
         raise(SIGPIPE);
     }
-    return ok || problem_set(problem, "cannot write the output: %s", strerror(errno));
+    return ok || problem_set(problem, "cannot write the output: %s", strerror(error));
+}
+
+bool stream_print_json_line(const char *json, Problem *problem)
+{
+    Buffer out = {0};
+    stream_add_json(&out, json);
+    buffer_add_char(&out, '\n');
+    return stream_print(&out, problem);
 }
 
 bool stream_is_terminal(FILE *stream)

@@ -11,8 +11,15 @@
 /* Reads to the end, which must come within `most_bytes`, a whole number of MiB. */
 bool stream_read_all(FILE *stream, size_t most_bytes, Buffer *bytes, Problem *problem);
 
-/* Writes `text` to standard output at once, and empties it. */
+/* These write to standard output at once. The first frees `text`. */
 bool stream_print(Buffer *text, Problem *problem);
+bool stream_print_json_line(const char *json, Problem *problem);
+
+/* The ending of a noun that follows this count. */
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 /* Whether it is a terminal that understands escape sequences. */
 bool stream_is_terminal(FILE *stream);

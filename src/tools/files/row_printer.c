@@ -1,4 +1,4 @@
-#include "files/table/row_printer.h"
+#include "files/row_printer.h"
 
 #include <stdlib.h>
 
