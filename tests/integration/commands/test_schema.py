@@ -24,7 +24,7 @@ def test_it_is_a_schema_whose_references_all_resolve():
 
 
 def test_it_has_the_documented_ops_and_fields():
-    common = {"op", "id", "event", "reply_to", "deadline"}
+    common = {"op", "id", "event", "reply_to", "deadline", "dry_run"}
     assert {name.removesuffix("_request"): value["properties"].keys() - common
             for name, value in printed_schema()["$defs"].items()
             if name.endswith("_request") and "properties" in value} == documented_ops()
@@ -48,7 +48,7 @@ def test_the_fields_of_replies_are_those_that_the_source_writes():
     def names(pattern, paths):
         return {name for path in paths for name in re.findall(pattern, path.read_text())}
 
-    source = ROOT / "src"
+    source = ROOT / "src/engine"
     written = names(r'\b(?:json_\w+|add_\w+)\(out, "(\w+)"',
                     [source / "protocol/render.c", source / "worker/batch_message.c"])
     written |= names(r'reply_add_\w+\([^;"]*"(\w+)"', source.glob("rules/**/*.c"))
