@@ -6,9 +6,9 @@
 
 #define FIRST_ROWS " FROM headcount_feed FORCE INDEX(PRIMARY) WHERE queue=?s ORDER BY id LIMIT ?i"
 
-/* By id and not by range, because another event's row with a lower id may have committed since. The
- * index is forced, because with the primary key the server may scan all of the queue's rows, and
- * wait for uncommitted ones. */
+/* Deletes by id and not by range, because another event's row with a lower id may have committed
+ * since the page was read. With the primary key the server may scan all of the queue's rows and
+ * wait for uncommitted ones, so the other index is forced. */
 static void delete_delivered(Page *page, Statements *statements)
 {
     if (!page->is_delivered)

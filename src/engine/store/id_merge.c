@@ -38,7 +38,8 @@ void id_merge_read(IdMerge *merge, Statements *statements)
     statements_end(statements, on_page_row, merge);
 }
 
-/* The keeper can have an id already, if that was used again after its time was up. */
+/* Copies a page of ids to the keeper. The keeper already has an id that was forgotten and then used
+ * again. */
 static void copy_page(const IdMerge *merge, Statements *statements)
 {
     sql_add(&statements->sql,
@@ -49,8 +50,9 @@ static void copy_page(const IdMerge *merge, Statements *statements)
     statements_end(statements, NULL, NULL);
 }
 
-/* The keeper's row now lasts as long as its newest id, so the id of its own deletion, which must be
- * forgotten sooner, becomes a record too. */
+/* A deleted event's row remembers the id of its delete_event. The keeper's row will now last as
+ * long as the newest merged event's would have, which is too long for the keeper's own
+ * delete_event. So the ids of both deletions become records, each with its own time. */
 static void copy_ids_of_deletions(const IdMerge *merge, Statements *statements)
 {
     sql_add(&statements->sql,

@@ -1,9 +1,9 @@
-/* A request is looked up under each deleted event of its event's name. So that these stay few, the
- * oldest of a name keeps the ids of all: each later one, once it is cleared, has its ids copied
- * there a page at a time, and then loses its row.
+/* A request is looked up under each deleted event of its event's name. To keep those few, the
+ * oldest of a name, the keeper, takes over the ids of the others. Once a later one is purged, its
+ * ids are copied to the keeper a page at a time, and its row is deleted.
  *
- * They are copied and not moved, because a transaction that has read the list of deleted events may
- * still look for them in the old place. The originals are pruned when their time is up. */
+ * The ids are copied and not moved, because a transaction that has read the list of deleted events
+ * may still look for them in the old place. The originals are pruned when their time is up. */
 #pragma once
 
 #include "rules/limits.h"

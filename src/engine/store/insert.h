@@ -7,7 +7,7 @@
 
 void insert_rows(const TableWriter *writer, List writes);
 
-/* Where a row exists, it takes the `updated` columns instead. That is how one statement gives rows
- * different values. Each row is whole and true, so it would be right even if it did not exist.
- * Only a locked row, which must exist, goes without its other columns. */
+/* Inserts the rows, and sets only the `updated` columns of those that exist already. So one
+ * statement can give many rows different values. Each row is sent whole, in case it does not exist.
+ * A locked table's rows must exist, so they are sent with only their key and those columns. */
 void insert_or_update_rows(const TableWriter *writer, List writes, ColumnSet updated);

@@ -38,7 +38,8 @@ static void on_event_row(void *context, char **row)
         outbox->listed_to = turn->event_id;
 }
 
-/* The server answers this by skipping from event to event in the primary key. */
+/* Lists the events that have notices. The server skips from event to event in the primary key, and
+ * reads no other rows. */
 static void start_round(Outbox *outbox, Statements *statements)
 {
     sql_add(&statements->sql,
@@ -59,7 +60,7 @@ static void share_out_round(Outbox *outbox)
     }
 }
 
-/* Selects from the turns that are next, as many as could fill a page. */
+/* Selects notices from the next turns of the round, as many as could fill a page. */
 static void add_select(const Outbox *outbox, Buffer *sql, const char *columns, int row_count)
 {
     buffer_format(sql, "SELECT %s FROM headcount_outbox FORCE INDEX(PRIMARY) WHERE ", columns);
@@ -105,7 +106,8 @@ static void end_last_page(Outbox *outbox, Statements *statements)
 {
     if (outbox->page.is_delivered)
         delete_delivered(&outbox->page, statements);
-    /* Unless the last page arrived, going on with its round could put notices out of order. */
+    /* If Redis did not get the last page, to go on with the round could put notices out of order.
+     * So a new round starts. */
     if (!outbox->page.is_delivered || outbox->next_turn == outbox->turn_count)
         start_round(outbox, statements);
 }

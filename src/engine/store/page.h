@@ -23,7 +23,7 @@ typedef struct {
 /* Readies the task for another run. */
 void page_rewind(Page *page);
 
-/* Counts a row in, unless the page has all the bytes that it may. Returns whether it did. */
+/* Counts a row of that length into the page. Returns false, and does not, if the page is full. */
 bool page_measure(Page *page, const char *length);
 
 void page_drop(Page *page);

@@ -58,7 +58,7 @@ static void add_identifier(Buffer *sql, const char *name, size_t length)
     buffer_add_char(sql, '`');
 }
 
-/* From the database's name, and the account as user@host. */
+/* Adds the end of a GRANT. The row has the database's name, and the account as user@host. */
 static bool add_grantee(char *const *values, void *grant, Problem *problem)
 {
     const char *at = strrchr(values[1], '@');

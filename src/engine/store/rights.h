@@ -20,8 +20,8 @@ typedef enum {
 
 typedef unsigned Rights;
 
-/* These add to `missing` those of `wanted` that the account lacks. The second takes only the
- * rights to read and write rows. */
+/* Both add to `missing` those of `wanted` that the account lacks. For a table, `wanted` may have
+ * only the rights to read and write rows. */
 void rights_try_database(MYSQL *mysql, Rights wanted, Rights *missing);
 void rights_try_table(MYSQL *mysql, const char *table, Rights wanted, Rights *missing);
 

@@ -1,4 +1,4 @@
-/* Between a table's columns and the rules' row types. */
+/* Converts between the columns of a table and the row types of the rules. */
 #pragma once
 
 #include "store/sql/arrays.h"
@@ -17,7 +17,7 @@ static inline ColumnSet first_columns(size_t count)
     return (UINT64_C(1) << count) - 1;
 }
 
-/* As the database has it. */
+/* The column's value as it is stored, with NONE for NULL. */
 Value row_value(const void *row, const Column *column);
 void row_add_value(Buffer *sql, const void *row, const Column *column);
 bool rows_agree(const void *a, const void *b, const Column *column);
@@ -31,5 +31,6 @@ size_t row_bytes(const void *row, const Shape *shape, ColumnSet columns);
 /* Adds a comma, and what a SELECT from the table called t needs for the column. */
 void column_add_selected(Buffer *sql, const Column *column);
 
-/* Takes one value of a result. A text is copied into the arena, unless the row has it already. */
+/* Stores one value of a result in the row. A text is copied into the arena, unless the row's member
+ * already has that text. */
 void row_read_value(void *row, const Column *column, const char *value, Arena *arena);

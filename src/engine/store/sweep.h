@@ -9,11 +9,11 @@ typedef struct {
     /* Gets each due event's name, valid during the call only. */
     void (*on_due)(void *owner, const char *event);
     int step;
-    unsigned tables_to_prune; /* A bit for each. */
+    unsigned tables_to_prune; /* A bit for each table that has rows to prune. */
     bool found_deleted_event; /* One whose rows are still to be purged. */
 
-    /* A run that finds all the events that it may take is followed by one that goes on from there,
-     * since those may stay due for as long as something has them locked. */
+    /* If a run finds as many due events as it may take, the next run starts after the last of them.
+     * Otherwise events that stay locked, and so stay due, could hide all the others. */
     int due_count;
     int64_t last_due_ms;
     char last_name[4 * 255 + 1];

@@ -50,7 +50,7 @@ static bool have_same_value(List writes, const Column *column)
     return true;
 }
 
-/* The row's place in the slice, from 1. INTERVAL() searches by halving. */
+/* Adds an expression for a row's place in the slice, from 1. INTERVAL() does a binary search. */
 static void add_place(Buffer *sql, const Column *key, List slice)
 {
     int64_t first = row_value(((const Write *)slice.items[0])->row, key).number;
@@ -116,7 +116,7 @@ static void update_in_slices(const TableWriter *writer, const Update *updates, s
 {
     for (size_t done = 0; done < count;) {
         List slice = next_slice(writer, updates + done, count - done);
-        /* An upsert would bring a lost row back. */
+        /* An upsert would bring back a row that has been deleted without the event's lock. */
         if (slice.count >= LEAST_ROWS || writer->table->loses_rows)
             update_slice(writer, slice, updates->changed);
         else

@@ -6,14 +6,14 @@
 
 #include "rules/needs.h"
 
-/* Marks the record of a delete_event's id in a merged event. No request's is negative. It is
- * stored. */
+/* The stored fingerprint of a delete_event's record, once its event has been merged. No real
+ * fingerprint is negative. */
 #define DELETION_FINGERPRINT INT64_C(-1)
 
 typedef struct {
     int64_t id;
     const char *name;
-    const char *request_id; /* Of the delete_event, or "" once that is among its records. */
+    const char *request_id; /* The delete_event's id, or "" once a record holds that. */
     int64_t forget_ms;
 } DeletedEventRow;
 
@@ -27,9 +27,11 @@ typedef enum {
 bool deletion_need_id(Context *context, Event *event, const char *id);
 OldId deletion_recall_id(const Context *context, const Event *event, const char *id);
 
-/* Makes an absent event present, knowing how long it must ask. */
+/* Makes an absent event present, and notes until when its requests must be looked up under the
+ * deleted events of its name. There is no undoing it. */
 void deletion_create_event(Context *context, Event *event);
 
-/* Its later requests wait for another transaction. There is no undoing it. */
+/* Deletes the event at the end of this transaction. Later requests for its name wait for the next.
+ * There is no undoing it. */
 void deletion_start(Context *context, Event *event);
 bool deletion_has_started(const Event *event);

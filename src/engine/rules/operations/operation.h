@@ -8,11 +8,12 @@
 
 bool operation_need(Context *context, Event *event);
 
-/* Whether the event has one that skips prefetching, or may turn out to. */
+/* Whether the event's operation skips prefetching. It is true too while the operation's row is not
+ * loaded. */
 bool operation_skips_prefetching(const Event *event);
 
-/* For the context's present cause, whose op picks the kind. `row` has only what that kind asks for.
- * There is no undoing it. */
+/* Begins the operation of the request that is being decided. `row` needs only the members that this
+ * kind of operation reads. There is no undoing it. */
 void operation_begin(Context *context, Event *event, OperationRow row);
 
 Outcome operation_advance(Context *context, Event *event);

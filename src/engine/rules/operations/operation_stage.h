@@ -20,14 +20,15 @@ typedef struct {
     int64_t done_to;
     int64_t done_count;
     const char *done_to_key; /* In place of `done_to`, where a stage goes by a text. */
-    int64_t before_ms;       /* These two are an archiving's. */
+    int64_t before_ms;       /* These two are for `archive`. */
     int64_t takes_sales;
 } OperationRow;
 
 typedef struct {
     NeedKind kind;
 
-    /* One of the two: an item is a copy of a row, or what `receive` adds to the need's List. */
+    /* Set one of these. An item is either a copy of a row of this size, or what `receive` adds to
+     * the List that owns the need. */
     size_t row_bytes;
     RowReceiver *receive;
 
@@ -35,7 +36,8 @@ typedef struct {
     bool (*need)(Context *context, Event *event, void *item);
     Outcome (*handle)(Context *context, Event *event, OperationRow *operation, void *item);
 
-    /* Its query passes over registrations that it does not want, so a page gets a range of them. */
+    /* The query skips registrations that it does not want. So each page is limited to a range of
+     * seqs, which bounds the rows that it reads. */
     bool searches;
 } Stage;
 
@@ -46,13 +48,13 @@ typedef struct {
     const Stage *stages;
     int64_t stage_count;
 
-    /* Optional: adds to the need for a page what tells the operation's own rows. */
+    /* Optional: fills in what picks this operation's rows, such as the user who is erased. */
     void (*narrow)(const OperationRow *operation, Need *page);
 
     /* Optional: adds to the reply, after the last stage. */
     void (*finish)(Event *event, const OperationRow *operation, Reply *reply);
 
-    /* The rows of the requests that wait are not asked for meanwhile, because adding up a user
-     * again in each transaction could cost more than the operation. */
+    /* If set, the waiting requests' rows are not prefetched while the operation runs. To add a user
+     * up again in each of its transactions could cost more than the operation does. */
     bool skips_prefetching;
 } OperationKind;

@@ -1,4 +1,4 @@
-/* Clearing out what is old. parts/archiving.h does the work. */
+/* Removing what is old. operations/archiving.h does the work. */
 #include "rules/changes.h"
 #include "rules/operations/operation.h"
 #include "rules/ops/op.h"

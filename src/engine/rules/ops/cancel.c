@@ -17,8 +17,8 @@ static Fault complete_cancel(Request *request)
     return no_fault();
 }
 
-/* A cancel by an amount is not harmless twice, so it never succeeds without giving that many back.
- */
+/* A cancel with `quantity` gives more back each time that it succeeds. So it is refused unless it
+ * can give back all of that quantity. */
 static Result check_amount(Context *context, const Event *event, const Registration *registration,
                            int64_t amount)
 {

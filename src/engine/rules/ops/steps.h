@@ -6,10 +6,11 @@
 
 StepsRule steps_decide;
 
-/* The same for a step, of which nothing is left if it is refused. */
+/* Like steps_decide(), but undoes the step if it is refused. */
 StepsRule steps_try;
 
-/* All that a request means but the op of one that has steps. There is a flag for each leaf. */
+/* Adds the bytes of a request's fingerprint. For a request that has steps, the caller adds its op's
+ * tag first. `is_case_sensitive` has a flag for each leaf. */
 void steps_add_meaning(Buffer *meaning, const Request *request, const bool *is_case_sensitive);
 
 /* A reply about a request as a whole. */

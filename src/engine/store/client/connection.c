@@ -44,7 +44,7 @@ struct Connection {
     Buffer prepared_sql; /* Empty if it is not prepared. */
 };
 
-/* `sql` is for QUERY and PREPARE. */
+/* Starts the Connector/C call that is next. Only QUERY and PREPARE use `sql`. */
 static int start_of(Connection *connection, Span sql)
 {
     int *error = &connection->call_error;
@@ -223,7 +223,8 @@ static void on_ready(uv_poll_t *poll, int status, int events)
     advance(connection);
 }
 
-/* A call in progress holds a coroutine and its memory. With the socket shut, it soon ends. */
+/* A call in progress holds a coroutine and its memory, so it cannot be dropped. Shutting the socket
+ * makes it fail at once. */
 static void on_deadline(uv_timer_t *timer)
 {
     Connection *connection = timer->data;
@@ -295,7 +296,7 @@ void connection_close(Connection *connection)
     REQUIRE(connection->call == CALL_NONE);
     uv_close((uv_handle_t *)&connection->poll, on_handle_closed);
     uv_close((uv_handle_t *)&connection->timer, on_handle_closed);
-    /* The goodbye must not wait for a server that may be gone. */
+    /* mysql_close() must not wait for a server that may be gone. */
     shutdown(connection->socket, SHUT_RD);
     mysql_close(connection->mysql);
     mysql_stmt_close(connection->prepared); /* Without its session, this only frees it. */

@@ -42,11 +42,11 @@ typedef struct {
     uint64_t idle_since_ms;
     Statements statements;
     Task *task;               /* While it is working or rolling back. */
-    FailureKind least_blamed; /* From this kind on, the task's failure is the server's. */
+    FailureKind least_blamed; /* A failure of this kind or a later one is blamed on the server. */
     Failure failure;          /* While it is rolling back. */
 } Slot;
 
-/* Handed to the thread, which touches nothing else. */
+/* The thread that opens a connection touches only this struct. */
 typedef struct {
     uv_work_t work;
     const DatabaseConfig *config;

@@ -27,16 +27,17 @@ int database_task_count(const Database *database);
 bool database_is_up(const Database *database);
 bool database_is_galera(const Database *database);
 
-/* While it is not up: what the server said, or NULL if it could not be reached. */
+/* While the database is not up: the server's error, or NULL if the server could not be reached. */
 const char *database_refusal(const Database *database);
 
 /* Needs an idle connection. Borrows the task until its `done`, which is never before this returns.
  * Any failure that may be the server's is logged, and has every connection replaced. */
 void database_submit(Database *database, Task *task);
 
-/* The same, but it leaves a FAILURE_UNEXPLAINED to the owner, who may then blame the server. */
+/* Like database_submit(), except that a FAILURE_UNEXPLAINED is left to the owner. The owner may
+ * then blame the server. */
 void database_try(Database *database, Task *task);
 void database_blame_server(Database *database, const Failure *failure);
 
-/* For a task that has paused. */
+/* Continues a task that has set `is_paused`. */
 void database_resume(Database *database, Task *task);

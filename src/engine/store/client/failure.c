@@ -14,8 +14,8 @@ static bool means_read_only(unsigned code)
            code == ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION;
 }
 
-/* Whether one of our tables is itself full, missing or forbidden. A trial write uses only a few
- * tables, so it could succeed and put the blame on a row. */
+/* Whether the error says that one of our tables is full, missing or forbidden. Such an error is the
+ * server's. A trial write could not show that, because it writes only a few of the tables. */
 static bool is_about_own_table(unsigned code, const char *message)
 {
     switch (code) {

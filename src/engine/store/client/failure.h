@@ -6,7 +6,7 @@
 
 #include "base/problem.h"
 
-/* The later a kind, the more it is the server's fault. */
+/* In order, from the least to the most likely to be the server's fault. */
 typedef enum {
     FAILURE_LOCKED,      /* It waited too long for a lock. */
     FAILURE_CONFLICT,    /* Trying again is enough: a deadlock, a second writer, arrays refused. */
@@ -25,7 +25,8 @@ typedef struct {
 #define SILENT_TEXT "no answer in"
 #define CLOSED_TEXT "the server closed the connection"
 
-/* Several ways lead to finding this out, and the log should see one cause. */
+/* Several checks can find a read-only server. They share this text, so that the log shows one
+ * cause. */
 #define READ_ONLY_TEXT "the server is read-only"
 
 /* Describes the handle's last error. */

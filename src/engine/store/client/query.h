@@ -15,12 +15,12 @@ typedef void ResultReader(void *context, MYSQL_RES *result);
 /* Gets one row, whose values may be NULL and last for the call. Returns whether to go on. */
 typedef bool (*RowVisitor)(char *const *values, void *context, Problem *problem);
 
-/* The others are shorthands for this one. */
+/* The functions below are shorthands for this one. */
 bool query_read(MYSQL *mysql, Span sql, ResultReader *read, void *context, Problem *problem);
 
 bool query_execute(MYSQL *mysql, const char *sql, Problem *problem);
 
-/* Holds one row at a time. */
+/* Keeps only one row in memory at a time. */
 bool query_rows(MYSQL *mysql, const char *sql, RowVisitor visit, void *context, Problem *problem);
 
 /* These give the last value of the first row. Without one, or for NULL, they give "" and 0. */

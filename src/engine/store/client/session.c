@@ -113,7 +113,8 @@ static bool check_version(Session *session, Problem *problem)
     return ok;
 }
 
-/* For a SHOW of one variable, which gives no row where the server lacks it. */
+/* Runs a SHOW of one variable, and sets `matches` if it has that value. A server that lacks the
+ * variable gives no row. */
 static bool shows(MYSQL *mysql, const char *sql, const char *value, bool *matches, Problem *problem)
 {
     Buffer text = {0};

@@ -25,7 +25,7 @@ typedef enum {
 typedef struct {
     MYSQL *mysql;
     int host;          /* Its place in database.host. */
-    char address[280]; /* For people. */
+    char address[280]; /* The host and port, for messages. */
     /* Galera aborts a transaction that another node's commit conflicts with. In the middle of a
      * packet of several statements it may not say so, and the COMMIT of nothing then succeeds. */
     bool is_galera;

@@ -6,7 +6,7 @@
 
 #include "store/sql/statements.h"
 
-/* In one statement. Past a few thousand the optimizer gives up, and scans. */
+/* The most keys in one statement. Past a few thousand the optimizer gives up, and scans. */
 #define LOOKUP_KEYS 1000
 
 /* Set the fields before `event_id`, and zero the rest. */
@@ -22,7 +22,7 @@ typedef struct {
 
     int64_t event_id;
     size_t key_count;
-    size_t list_start; /* In the SQL. */
+    size_t list_start; /* Where the list of keys starts in the SQL. */
 } Lookup;
 
 /* Whether the second form is the cheaper one. */

@@ -12,7 +12,7 @@
  * locks a batch's events is never split. */
 #define LARGEST_PACKET_BYTES (4 * MIB)
 
-/* Where a statement of many rows ends. */
+/* A statement of many rows is ended once it has this many bytes. */
 #define STATEMENT_BYTES (512 * KIB)
 
 /* The row is valid during the call only. */

@@ -9,14 +9,14 @@
 /* The database's clock, as an expression. */
 #define SQL_NOW_MS "(TIMESTAMPDIFF(MICROSECOND,'1970-01-01',UTC_TIMESTAMP(3)) DIV 1000)"
 
-/* Asked outright, because a privileged account may write to a read-only server. Aurora's readers
+/* A privileged account may write to a read-only server, so no error would tell us. Aurora's readers
  * set only the second variable. */
 #define SQL_IS_READ_ONLY "SELECT CAST(@@read_only AS CHAR) NOT IN ('0','OFF') OR @@innodb_read_only"
 
 /* A number, or NULL for NONE. */
 void sql_add_optional(Buffer *sql, int64_t number);
 
-/* The inside of a string. */
+/* Escapes a text for use between quotes, and adds no quotes. */
 void sql_add_escaped(Buffer *sql, const char *text);
 
 /* A quoted string, or NULL. */

@@ -33,7 +33,8 @@ static const void *write_json(Context *context, Write *write)
 
 static const Shape SHAPE = {ARRAY(COLUMNS), read_person};
 
-/* The primary key starts with the queue, of which there are few. */
+/* The primary key starts with the queue, so the query looks for the event's notices in each of the
+ * few queues. */
 static const Query QUERIES[] = {
     {NEED_NOTICES, &SHAPE,
      "(SELECT DISTINCT queue FROM headcount_outbox) q STRAIGHT_JOIN headcount_outbox t" BY_KEY
