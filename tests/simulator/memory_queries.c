@@ -10,6 +10,7 @@
 #include "rules/kinds/seats/seats.h"
 #include "rules/line/lanes.h"
 #include "rules/line/lottery.h"
+#include "rules/orders/orders.h"
 #include "rules/places/recount.h"
 #include "rules/places/timers.h"
 #include "rules/places/users.h"
@@ -293,11 +294,26 @@ static void give_from_source(const Answer *answer)
     }
 }
 
+static void give_of_order(const MemoryStore *store, const Answer *answer)
+{
+    const Need *need = answer->need;
+    const void *row =
+        need->kind == NEED_ORDER
+            ? stored_event_find(&store->no_event, TABLE_ORDERS, &(OrderRow){need->text})
+            : stored_event_find(&store->no_event, TABLE_ORDER_RECORDS,
+                                &(OrderRecordRow){{need->text}, need->event->row.name});
+    give_if(row, answer, row);
+}
+
 void memory_store_answer(const MemoryStore *store, Context *context, Need *need)
 {
     Answer answer = {context, need};
     if (need->kind == NEED_DELETED_EVENTS || need->kind == NEED_CART) {
         (need->kind == NEED_CART ? give_carts : give_deleted_events)(store, &answer);
+        return;
+    }
+    if (need->kind == NEED_ORDER || need->kind == NEED_ORDER_RECORD) {
+        give_of_order(store, &answer);
         return;
     }
     REQUIRE(need->event->id);

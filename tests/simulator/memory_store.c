@@ -110,7 +110,9 @@ static void note_removal(StoredEvent *event, const RegistrationRow *row)
 
 static void make_write(MemoryStore *store, const Write *write)
 {
-    StoredEvent *event = store->events.items[write->event->id - 1];
+    StoredEvent *event = table_of(write->table)->has_no_event
+                             ? &store->no_event
+                             : store->events.items[write->event->id - 1];
     REQUIRE(write->kind != WRITE_MEND);
     if (write->kind == WRITE_CLEAR) {
         event->tables[write->table].count = 0;
@@ -157,6 +159,8 @@ void memory_store_decide(MemoryStore *store, Batch *batch)
 
 static bool breaks_unique_key(const MemoryStore *store, const Write *write)
 {
+    if (write->table == TABLE_ORDER_RECORDS)
+        return stored_event_find(&store->no_event, write->table, write->row);
     if (write->kind != WRITE_INSERT || !write->event->id)
         return false;
     const StoredEvent *event = store->events.items[write->event->id - 1];

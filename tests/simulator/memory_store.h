@@ -17,7 +17,8 @@ typedef struct {
 /* A zeroed MemoryStore is empty. */
 typedef struct {
     Arena arena;
-    List events; /* StoredEvent, by id from 1. */
+    List events;          /* StoredEvent, by id from 1. */
+    StoredEvent no_event; /* Has the tables of orders. */
 } MemoryStore;
 
 /* NULL if it has been deleted. */

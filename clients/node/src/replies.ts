@@ -11,9 +11,9 @@ type Lacking<T, Other> = { [K in Exclude<keyof T, keyof Other>]?: never };
 export type Status = 'ok' | 'confirmed' | 'held' | 'waiting' | 'cancelled' | 'expired' | 'entered'
   | 'free' | 'issued' | 'redeemed' | 'void' | 'passed_on' | 'possible' | 'already_redeemed'
   | 'invalid' | 'unknown_event' | 'id_conflict' | 'too_late' | 'unknown_registration'
-  | 'unknown_code' | 'wrong_state' | 'too_many' | 'not_open' | 'closed' | 'user_limit'
-  | 'code_taken' | 'in_use' | 'seat_taken' | 'leaves_lone_seat' | 'full' | 'busy' | 'error'
-  | 'silence';
+  | 'unknown_code' | 'unknown_order' | 'wrong_state' | 'too_many' | 'not_open' | 'closed'
+  | 'user_limit' | 'code_taken' | 'in_use' | 'seat_taken' | 'leaves_lone_seat' | 'full' | 'busy'
+  | 'error' | 'silence';
 
 export interface Reply {
   id?: string | null;

@@ -1,6 +1,7 @@
 #include "protocol/parse.h"
 
 #include "protocol/read_fields.h"
+#include "protocol/read_lines.h"
 #include "protocol/scan.h"
 #include "protocol/value.h"
 #include "rules/ops/ops.h"
@@ -161,6 +162,24 @@ static Fault check_limits_of_steps(Arena *arena, const cJSON *object, const Requ
     return cause ? (Fault){"steps", cause} : no_fault();
 }
 
+static Reply *read_order(Arena *arena, const cJSON *object, Request *request)
+{
+    const cJSON *lines = stated_member(object, "lines");
+    const char *line = NULL;
+    Fault fault = no_fault();
+    request->order_key = arena_format(arena, "%c%s", ORDER_KEY_MARK, request->order);
+    if (op_may_register(request) && strlen(request->id) > MAX_ORDER_REQUEST_ID_BYTES)
+        fault = (Fault){"id", "is longer than 247 bytes, so it cannot name an order's parts"};
+    else if (lines)
+        fault = read_lines(arena, lines, request, &line);
+    if (!fault.field)
+        return NULL;
+    Reply *refusal = invalid(arena, NULL, fault);
+    refusal->order = request->order;
+    refusal->line = line;
+    return refusal;
+}
+
 static Reply *read_request(Arena *arena, const Scanned *scanned, Arrival arrival, Request *request)
 {
     const cJSON *object = scanned->object;
@@ -171,7 +190,8 @@ static Reply *read_request(Arena *arena, const Scanned *scanned, Arrival arrival
         fault = check_limits_of_steps(arena, object, request);
     if (fault.field)
         return invalid(arena, object, fault);
-    Reply *refusal = read_steps(arena, object, request, request);
+    Reply *refusal = request->order ? read_order(arena, object, request)
+                                    : read_steps(arena, object, request, request);
     if (!refusal && scanned->is_cut)
         return invalid(arena, object, (Fault){"request", "has too many values"});
     return refusal;

@@ -9,8 +9,6 @@
 /* The most items in any list as it is written, before its repeats are dropped. */
 #define MOST_ITEMS 1000
 
-static const RareFields NO_RARE_FIELDS = {0};
-
 /* The readers return NULL or the cause, like those in value.h. */
 static const char *read_item(Arena *arena, const cJSON *json, FieldKind kind, List *items)
 {
@@ -201,7 +199,7 @@ static const char *read_member(Arena *arena, const cJSON *json, bool is_step, Re
     if (setting >= 0)
         return read_setting(arena, json, &EVENT_SETTINGS[setting], &settings->values[setting]);
     return arena_format(arena, "is not a field of %s%s", op_name(request->op),
-                        is_step ? " as a step" : "");
+                        is_step && op_is_step(request->op) ? " as a step" : "");
 }
 
 static void set_defaults(Arena *arena, Request *request)
@@ -227,7 +225,7 @@ Fault read_fields(Arena *arena, const cJSON *object, bool is_step, Request *requ
         if (cause)
             return (Fault){member->string, cause};
     }
-    FieldSet required = op->required | (op_fields(request->op, is_step) & FIELD(EVENT));
+    FieldSet required = op->required | (op_has_event(op) ? FIELD(EVENT) : 0);
     FieldSet missing = required & ~request->stated;
     if (missing)
         return (Fault){FIELDS[fields_first(missing)].name, "is required"};

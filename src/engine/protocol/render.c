@@ -129,6 +129,8 @@ static void add_fields(Buffer *out, const Reply *reply)
     json_text(out, "option", reply->option);
     json_text(out, "message", reply->message);
     json_text(out, "code", reply->code);
+    json_text(out, "order", reply->order);
+    json_text(out, "line", reply->line);
     json_text(out, "registration", reply->registration);
     json_text(out, "ticket", reply->ticket);
     add_names_if_any(out, "registrations", reply->registrations);
@@ -141,24 +143,49 @@ static void add_fields(Buffer *out, const Reply *reply)
     if (reply->has_available)
         json_number(out, "available", reply->available);
     add_numbers(out, reply->numbers);
+    add_names_if_any(out, "refused_lines", reply->refused_lines);
     add_list_if_any(out, "lapsed", reply->lapsed);
     add_list_if_any(out, "refused_steps", reply->refused_steps);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a request has at most MAX_LEVELS. */
-static void add_steps_if_any(Buffer *out, List steps)
+static void add_replies(Buffer *out, const char *key, List replies)
 {
-    if (!steps.count)
+    if (!replies.count)
         return;
-    json_raw(out, "steps", "[");
-    EACH (const Reply, step, steps) {
+    json_raw(out, key, "[");
+    EACH (const Reply, reply, replies) {
         json_next(out);
         buffer_add_char(out, '{');
-        add_fields(out, step);
-        add_steps_if_any(out, step->steps);
+        add_fields(out, reply);
+        add_replies(out, "steps", reply->steps);
         buffer_add_char(out, '}');
     }
     buffer_add_char(out, ']');
+}
+
+static void add_line(Buffer *out, const LineView *line)
+{
+    json_next(out);
+    json_add_string(out, line->name);
+    buffer_add(out, ":{");
+    json_number(out, "quantity", line->quantity);
+    json_number(out, "redeemed", line->redeemed);
+    if (line->is_coupon)
+        json_boolean(out, "coupon", true);
+    add_replies(out, "parts", line->parts);
+    buffer_add_char(out, '}');
+}
+
+static void add_order(Buffer *out, const OrderView *order)
+{
+    json_number(out, "version", order->version);
+    if (order->expires_ms)
+        json_time(out, "expires_at", order->expires_ms);
+    json_raw(out, "lines", "{");
+    EACH (const LineView, line, order->lines)
+        add_line(out, line);
+    buffer_add_char(out, '}');
 }
 
 void render_reply(Buffer *out, const char *id, const Reply *reply)
@@ -166,7 +193,9 @@ void render_reply(Buffer *out, const char *id, const Reply *reply)
     buffer_add(out, "{\"id\":");
     json_add_string(out, id);
     add_fields(out, reply);
-    add_steps_if_any(out, reply->steps);
+    add_replies(out, "steps", reply->steps);
+    if (reply->order_view)
+        add_order(out, reply->order_view);
     if (reply->replayed)
         json_boolean(out, "replayed", true);
     buffer_add_char(out, '}');
@@ -204,6 +233,8 @@ void render_change(Buffer *out, const Change *change, int64_t at_ms)
         json_text(out, "was", change->was ? status_name((Status)change->was) : NULL);
         json_number(out, "quantity", change->quantity);
         json_raw(out, "options", change->options_json ? change->options_json : "[]");
+        json_text(out, "order", change->order);
+        json_text(out, "line", change->line);
     } else if (change->type == CHANGE_ARCHIVE) {
         json_time(out, "before", change->before_ms);
         json_boolean(out, "sales", change->takes_sales);

@@ -177,7 +177,7 @@ static void define_simple_values(Buffer *out)
 static void define_guards(Buffer *out)
 {
     for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++) {
-        if (field->kind != KIND_ONLY_IF)
+        if (field->kind != KIND_ONLY_IF || field == &FIELDS[FIELD_ORDER_ONLY_IF])
             continue;
         schema_open(out, guard_name(field));
         open_properties(out);

@@ -3,6 +3,7 @@
 #include "rules/ids/carts.h"
 #include "rules/kinds/kinds.h"
 #include "rules/line/waitlist.h"
+#include "rules/orders/orders.h"
 #include "rules/places/recount.h"
 #include "rules/upkeep.h"
 
@@ -39,6 +40,11 @@ Event *batch_event(Batch *batch, const char *name)
     Event *event = map_get(&batch->events_by_name, name);
     if (event)
         return event;
+    if (is_order_key(name)) {
+        event = &orders_find(&batch->context, name + 1)->scope;
+        *map_slot(&batch->events_by_name, arena, arena_copy_text(arena, name)) = event;
+        return event;
+    }
     event = ARENA_NEW(arena, Event);
     event_init(event, arena, arena_copy_text(arena, name));
     *map_slot(&batch->events_by_name, arena, event->row.name) = event;
@@ -46,15 +52,29 @@ Event *batch_event(Batch *batch, const char *name)
     return event;
 }
 
-BatchItem *batch_add(Batch *batch, const Request *request)
+static BatchItem *add_item(Batch *batch, const Request *request, uint32_t event_count)
 {
     Arena *arena = &batch->context.arena;
     BatchItem *item = ARENA_NEW(arena, BatchItem);
-    item->request = request;
-    item->events = ARENA_ARRAY(arena, Event *, request->leaves.count);
+    *item = (BatchItem){request, ARENA_ARRAY(arena, Event *, event_count), event_count};
+    list_append(&batch->items, arena, item);
+    return item;
+}
+
+BatchItem *batch_add(Batch *batch, const Request *request)
+{
+    BatchItem *item = add_item(batch, request, request->leaves.count);
     EACH (const Request, leaf, request->leaves)
         item->events[leaf_index] = batch_event(batch, leaf->event);
-    list_append(&batch->items, arena, item);
+    return item;
+}
+
+BatchItem *batch_add_for_order(Batch *batch, const Request *request, List events)
+{
+    BatchItem *item = add_item(batch, request, events.count);
+    item->order = orders_find(&batch->context, request->order);
+    EACH (const char, name, events)
+        item->events[name_index] = batch_event(batch, name);
     return item;
 }
 
@@ -84,13 +104,15 @@ static void begin(Batch *batch)
     int64_t likely_rows = 0;
     int64_t option_rows = 0;
     int64_t longest_line = 0;
+    const BatchItem *first = batch->items.count ? batch->items.items[0] : NULL;
+    uint32_t certain_events = MAX_OF(first ? first->event_count : 0, (uint32_t)MAX_STEPS);
     EACH (Event, event, batch->events) {
         event->kind = kind_of(&event->row.settings);
         int64_t rows = likely_basic_rows(event);
         likely_rows += rows;
         event->is_postponed = is_too_slow_to_share(batch, event) ||
                               (rows && likely_rows > context->budget.rows / 4 &&
-                               event_index >= MAX_STEPS && !batch->only_recounts);
+                               event_index >= certain_events && !batch->only_recounts);
         option_rows += event->is_postponed ? 0 : event->row.option_count;
         longest_line = MAX_OF(longest_line, event_line_length(event));
     }
@@ -168,11 +190,13 @@ static bool can_take_requests(Context *context, Event *event)
 /* A request that has to wait holds back the later ones on every event that it names. */
 static void try_item(Context *context, BatchItem *item)
 {
-    uint32_t event_count = item->request->leaves.count;
-    bool goes = !context_is_spent(context);
+    uint32_t event_count = item->event_count;
+    bool goes = !context_is_spent(context) && !(item->order && item->order->scope.is_blocked);
     for (uint32_t i = 0; i < event_count; i++)
         goes &= !item->events[i]->is_blocked;
     goes = goes && decide(context, item) == DECIDED;
+    if (item->order)
+        item->order->scope.is_blocked = !goes;
     for (uint32_t i = 0; i < event_count; i++) {
         Event *event = item->events[i];
         event->is_blocked =
@@ -189,6 +213,8 @@ static void decide_items(Batch *batch)
         else if (is_in_play(event))
             recount_apply(context, event);
     }
+    EACH (Order, order, orders_all(context))
+        order->scope.is_blocked = false;
     for (uint32_t i = 0; i < batch->item_limit; i++)
         if (!((BatchItem *)batch->items.items[i])->reply)
             try_item(context, batch->items.items[i]);
@@ -220,6 +246,7 @@ Outcome batch_advance(Batch *batch)
     EACH (Event, event, batch->events)
         if (is_in_play(event))
             upkeep_write(context, event);
+    orders_write(context);
     carts_check_collisions(context);
     return DECIDED;
 }

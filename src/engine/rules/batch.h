@@ -43,9 +43,12 @@ void batch_init(Batch *batch, const char *queue);
 void batch_free(Batch *batch);
 
 /* Finds or adds an event, absent until it is loaded. One that no request
- * names only catches up with the clock. */
+ * names only catches up with the clock. An order's key gives that order's scope. */
 Event *batch_event(Batch *batch, const char *name);
 BatchItem *batch_add(Batch *batch, const Request *request);
+
+/* For a request about an order: `events` has the names of all that it or the order names. */
+BatchItem *batch_add_for_order(Batch *batch, const Request *request, List events);
 
 /* Goes as far as the loaded rows and the budget allow. Gives NEEDS_ROWS, or at last DECIDED. */
 Outcome batch_advance(Batch *batch);

@@ -26,6 +26,7 @@ typedef struct {
     State state, was;
     int64_t quantity;
     const char *options_json;
+    const char *order, *line;
 
     /* For an archiving. */
     int64_t before_ms;
@@ -52,6 +53,8 @@ typedef enum {
     TABLE_CARTS,
     TABLE_PERSONAL_COPIES,
     TABLE_OWNERS,
+    TABLE_ORDERS,
+    TABLE_ORDER_RECORDS,
     TABLE_OPTIONS,
     TABLE_USER_TOTALS,
     TABLE_TIMERS,

@@ -60,7 +60,8 @@ typedef struct {
     bool assumed_wrongly;
     bool met_unexpected_repeat;
 
-    struct Carts *carts; /* NULL until it has met one. */
+    struct Carts *carts;   /* NULL until it has met one. */
+    struct Orders *orders; /* The same. */
     Buffer scratch;
 } Context;
 

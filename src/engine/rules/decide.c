@@ -6,10 +6,12 @@
 #include "rules/changes.h"
 #include "rules/ids/carts.h"
 #include "rules/ids/deletion.h"
+#include "rules/ids/ids.h"
 #include "rules/kinds/kind.h"
 #include "rules/operations/operation.h"
 #include "rules/ops/steps.h"
 #include "rules/ops/steps_replay.h"
+#include "rules/orders/decide_order.h"
 
 /* What the ids of a request have been used for before. */
 typedef struct {
@@ -96,33 +98,11 @@ static bool looks_up_ids(const Context *context, const BatchItem *item)
     return !context->assumes_new_ids || is_expected_repeat(item) || item->request->is_dry_run;
 }
 
-static bool need_stored_id(Context *context, Event *event, const char *id)
-{
-    bool needs_rows = requests_may_have(event, id, TABLE_CARTS) && carts_need(context, event, id);
-    return requests_need_stored(context, event, id) || needs_rows;
-}
-
-static bool need_id(Context *context, const BatchItem *item, Event *event, const char *id)
-{
-    if (looks_up_ids(context, item))
-        return need_stored_id(context, event, id);
-    requests_assume_new(event, id);
-    if (requests_may_have(event, id, TABLE_CARTS) && !carts_find(context, event, id))
-        carts_assume_new(context, event, id);
-    return false;
-}
-
-static const RecordRow *find_record(const Context *context, const Event *event, const char *id)
-{
-    const RecordRow *record = requests_find_record(event, id);
-    return record ? record : carts_find(context, event, id);
-}
-
 static void recall_id(Context *context, const BatchItem *item, Event *event, Past *past)
 {
     const char *id = item->request->id;
-    past->needs_rows |= need_id(context, item, event, id);
-    const RecordRow *record = find_record(context, event, id);
+    past->needs_rows |= ids_need(context, event, id, looks_up_ids(context, item));
+    const RecordRow *record = ids_find_record(context, event, id);
     const Registration *registration = record ? NULL : registrations_find(event, id);
     if (!record && !registration)
         return;
@@ -143,9 +123,9 @@ static void recall_step_names(Context *context, const BatchItem *item, Past *pas
             continue;
         Event *event = item->events[step_index];
         if (looks_up_ids(context, item) || requests_may_have_step_names(event, item->request->id))
-            past->needs_rows |= need_id(context, item, event, step->id);
+            past->needs_rows |= ids_need(context, event, step->id, looks_up_ids(context, item));
         if (!past->conflict &&
-            (find_record(context, event, step->id) || registrations_find(event, step->id)))
+            (ids_find_record(context, event, step->id) || registrations_find(event, step->id)))
             past->conflict = from_leaf(
                 item->request, step,
                 reply_new(event, STATUS_ID_CONFLICT, "This step's name is already taken."));
@@ -175,16 +155,10 @@ static Result replay(Context *context, const BatchItem *item, const Reply *first
     return result;
 }
 
-static bool is_late(const Context *context, const Request *request)
-{
-    return request->deadline_ms != NONE && context->now_ms > request->deadline_ms;
-}
-
 static Result decide_afresh(Context *context, const BatchItem *item)
 {
-    if (is_late(context, item->request))
-        return decided(steps_reply(item->events, item->request, STATUS_TOO_LATE,
-                                   "The deadline passed before this was decided."));
+    if (request_is_late(item->request, context->now_ms))
+        return decided(steps_reply(item->events, item->request, STATUS_TOO_LATE, TOO_LATE_TEXT));
     Result result = steps_decide(context, item->events, item->request);
     if (result.outcome != DECIDED || reply_is_refusal(result.reply))
         journal_undo(&context->journal);
@@ -262,13 +236,41 @@ static void end_dry_run(Context *context, Reply *reply)
     reply->status = STATUS_POSSIBLE;
 }
 
+static OrderCall call_of(Context *context, const BatchItem *item)
+{
+    return (OrderCall){context,
+                       item->request,
+                       item->order,
+                       {(void **)item->events, item->event_count},
+                       looks_up_ids(context, item)};
+}
+
+static Result decide_for_order(Context *context, BatchItem *item)
+{
+    OrderCall call = call_of(context, item);
+    if (order_need(context, item->order))
+        return needs_rows();
+    item->missing_events = decide_order_missing_events(&call);
+    if (item->missing_events.count)
+        return (Result){OUT_OF_BUDGET};
+    uint32_t first_change = context->changes.count;
+    Result result = decide_order(&call);
+    if (result.outcome == DECIDED && !context->is_dry_run)
+        claim_changed_events(context, first_change);
+    return result;
+}
+
+static Result decide_for_events(Context *context, BatchItem *item)
+{
+    PASS_OR_RETURN(check_events_exist(context, item));
+    return has_flag(item->request, OP_ONLY_READS) ? decide_afresh(context, item)
+                                                  : decide_once(context, item);
+}
+
 Outcome decide(Context *context, BatchItem *item)
 {
     context->is_dry_run = item->request->is_dry_run;
-    Result result = check_events_exist(context, item);
-    if (result.outcome == PASSED)
-        result = has_flag(item->request, OP_ONLY_READS) ? decide_afresh(context, item)
-                                                        : decide_once(context, item);
+    Result result = (item->order ? decide_for_order : decide_for_events)(context, item);
     if (context->is_dry_run)
         end_dry_run(context, result.reply);
     item->reply = result.reply;
@@ -279,7 +281,7 @@ static bool begins_operation(const Context *context, const BatchItem *item)
 {
     const Request *request = item->request;
     return has_flag(request, OP_IS_LONG) && item->events[0]->presence == EVENT_PRESENT &&
-           !item->has_begun && !is_late(context, request) &&
+           !item->has_begun && !request_is_late(request, context->now_ms) &&
            !requests_find_record(item->events[0], request->id);
 }
 
@@ -287,7 +289,7 @@ static bool begins_operation(const Context *context, const BatchItem *item)
  * other events. Rows for it would be loaded again for each operation before it. */
 static bool is_behind_operation(const Context *context, const BatchItem *item)
 {
-    uint32_t event_count = item->request->leaves.count;
+    uint32_t event_count = item->event_count;
     bool is_behind = false;
     for (uint32_t i = 0; i < event_count; i++)
         is_behind |= item->events[i]->prefetch_ended_round == context->round ||
@@ -302,6 +304,11 @@ void decide_prefetch(Context *context, const BatchItem *item)
 {
     if (is_behind_operation(context, item))
         return;
+    if (item->order) {
+        OrderCall call = call_of(context, item);
+        decide_order_prefetch(&call);
+        return;
+    }
     const Request *request = item->request;
     bool needs_ids = looks_up_ids(context, item) && !has_flag(request, OP_ONLY_READS);
     EACH (const Request, leaf, request->leaves) {
@@ -312,9 +319,9 @@ void decide_prefetch(Context *context, const BatchItem *item)
         if (event->presence == EVENT_ABSENT)
             continue;
         if (needs_ids)
-            need_stored_id(context, event, request->id);
+            ids_need(context, event, request->id, true);
         if (needs_ids && leaf != request && op_may_register(leaf))
-            need_stored_id(context, event, leaf->id);
+            ids_need(context, event, leaf->id, true);
         if (event->kind->prefetch)
             event->kind->prefetch(context, event, leaf);
         if (leaf->rules->prefetch)

@@ -83,6 +83,15 @@ const Field FIELDS[FIELD_COUNT] = {
     [FIELD_TICKET] = {"ticket", KIND_SPELLED, '\x80', RARE(ticket)},
     [FIELD_NEW_TICKET] = {"new_ticket", KIND_FALSE_BY_DEFAULT, '\x81', RARE(renews_ticket)},
     [FIELD_REVIVE] = {"revive", KIND_FALSE_BY_DEFAULT, '\x82', RARE(revives)},
+    [FIELD_ORDER] = {"order", KIND_NAME, '\xb0', COMMON(order)},
+    [FIELD_LINES] = {"lines"},
+    [FIELD_LINE_QUANTITIES] = {"lines"},
+    [FIELD_VERSION] = {"version", KIND_INTEGER, '\xb1', RARE(version), 1, MAX_LAST_CHANGE},
+    [FIELD_ORDER_ONLY_IF] = {"only_if", KIND_ONLY_IF, 'i', RARE(only_if),
+                             .conditions = CONDITION(STATE) | CONDITION(VERSION)},
+    [FIELD_EVENTS] = {"events", KIND_NAME_LIST, '\xb2', COMMON(events), 1, MAX_ORDER_PARTS},
+    [FIELD_LINE_QUANTITY] = {"quantity", KIND_INTEGER, 'q', COMMON(quantity), 0, MAX_QUANTITY},
+    [FIELD_COUPON] = {"coupon", KIND_FALSE_BY_DEFAULT, '\xb3', RARE(is_coupon)},
 };
 
 /* Their tags stand among those of the fields, and so must differ from them. */
@@ -96,6 +105,8 @@ const Field CONDITIONS[CONDITION_COUNT] = {
                            MAX_REQUEST_OPTIONS, .has_no_default = true},
     [CONDITION_LAST_CHANGE] = {"last_change", KIND_INTEGER, '4', IN_ONLY_IF(last_change), 0,
                                MAX_LAST_CHANGE, .has_no_default = true},
+    [CONDITION_VERSION] = {"version", KIND_INTEGER, '\xb4', IN_ONLY_IF(version), 0, MAX_LAST_CHANGE,
+                           .has_no_default = true},
 };
 
 const char *const OVERRIDE_NAMES[] = {"window", "line", "user_limit", "lone_seats", NULL};

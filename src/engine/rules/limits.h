@@ -25,6 +25,10 @@
 #define MAX_ADDED_CODES 1000
 #define MAX_STEPS 200 /* In all, nested ones included. */
 #define MAX_LEVELS 3  /* Of requests that have steps, within each other. */
+#define MAX_ORDER_PARTS 200
+#define TOO_MANY_PARTS_TEXT \
+    "may make an order of at most 200 parts, one for each event of each line"
+#define MAX_ORDER_REQUEST_ID_BYTES 247 /* It leaves room for the numbers in a part's name. */
 #define MAX_POSITION 10000
 #define MAX_LISTED_REGISTRATIONS 10
 #define MAX_PRIORITY 1000

@@ -24,6 +24,8 @@ typedef enum {
     NEED_REGISTRATION, /* RegistrationRow */
     NEED_RECORD,       /* RecordRow */
     NEED_CART,         /* CartRow, of whatever events. */
+    NEED_ORDER,        /* OrderRow, whatever the event. The provider locks it. */
+    NEED_ORDER_RECORD, /* OrderRecordRow, of the order that has the event's name. */
     NEED_USER_TOTAL,   /* UserTotalRow */
     NEED_USER_COUNTS,  /* UserCountRow, one for each registration. */
     NEED_USER_SUMS,    /* UserCountRow, added up. */

@@ -23,6 +23,7 @@ const char *status_name(Status status)
         [STATUS_TOO_LATE] = "too_late",
         [STATUS_UNKNOWN_REGISTRATION] = "unknown_registration",
         [STATUS_UNKNOWN_CODE] = "unknown_code",
+        [STATUS_UNKNOWN_ORDER] = "unknown_order",
         [STATUS_WRONG_STATE] = "wrong_state",
         [STATUS_TOO_MANY] = "too_many",
         [STATUS_NOT_OPEN] = "not_open",

@@ -30,6 +30,7 @@ typedef enum {
     STATUS_TOO_LATE,
     STATUS_UNKNOWN_REGISTRATION,
     STATUS_UNKNOWN_CODE,
+    STATUS_UNKNOWN_ORDER,
     STATUS_WRONG_STATE,
     STATUS_TOO_MANY,
     STATUS_NOT_OPEN,
@@ -119,6 +120,19 @@ typedef enum {
     ERASED_USER_AND_DATA
 } Erased;
 
+typedef struct {
+    const char *name;
+    int64_t quantity, redeemed;
+    bool is_coupon;
+    List parts; /* Reply. */
+} LineView;
+
+typedef struct {
+    int64_t version;
+    int64_t expires_ms;
+    List lines; /* LineView, sorted by name. */
+} OrderView;
+
 /* A field that only a few kinds of reply have. Those of a success are remembered for its replay. */
 typedef struct ReplyNumber {
     const char *name;
@@ -140,15 +154,19 @@ typedef struct Reply {
     const char *state;
     const char *option;
     const char *code;
+    const char *order;
+    const char *line;
     const char *registration;
     const char *ticket;
     const RegistrationView *registration_view;
     const EventView *event_view;
+    const OrderView *order_view;
     ReplyNumber *numbers;
     List registrations; /* Names. */
     List codes;         /* Their spellings. */
     List seats;         /* Names. */
     List steps;         /* Reply. */
+    List refused_lines; /* Names. */
     Numbers lapsed;
     Numbers refused_steps;
     Numbers kept_leaves; /* Not shown, but remembered: see steps_kept_leaves(). */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+const RareFields NO_RARE_FIELDS = {0};
+
 Fault request_count_picks(Request *request)
 {
     int64_t count = request->rare->seats.count;

@@ -37,6 +37,13 @@ typedef enum {
     OP_ALL,
     OP_ANY,
     OP_UNKNOWN, /* Only in a malformed request. */
+    OP_SET_ORDER,
+    OP_GET_ORDER,
+    OP_CONFIRM_ORDER,
+    OP_RELEASE_ORDER,
+    OP_CANCEL_ORDER,
+    OP_REDEEM_ORDER,
+    OP_ORDER_LINE, /* No request has it: it declares the fields of a line. */
     OP_COUNT
 } Op;
 
@@ -62,6 +69,7 @@ typedef struct {
     int64_t redeemed;
     List options; /* Names, sorted, each once. */
     int64_t last_change;
+    int64_t version;
 } OnlyIf;
 
 typedef enum {
@@ -93,6 +101,8 @@ typedef struct {
     int64_t expires_ms;
     int64_t before_ms;
     int64_t from, to;
+    int64_t version;
+    bool is_coupon;
     bool only_free;
     bool skips_unchanged;
     bool never_creates;
@@ -114,6 +124,8 @@ typedef struct {
     List option_changes;  /* OptionChange, sorted by name. */
     EventSettings *settings;
 } RareFields;
+
+extern const RareFields NO_RARE_FIELDS;
 
 typedef struct Request {
     Op op;
@@ -141,7 +153,14 @@ typedef struct Request {
     Data data;
     const RareFields *rare; /* Never NULL. */
 
-    /* A request is a tree. Only its leaves name an event, and most requests are a single leaf. */
+    /* A request about an order has its lines as its steps, and no leaves. */
+    const char *order;
+    const char *order_key; /* See is_order_key(). */
+    const char *line;      /* A line's name. */
+    List events;           /* The names of those that a line names, or that all lines do. */
+
+    /* Any other request is a tree. Only its leaves name an event, and most requests are a single
+     * leaf. */
     List steps;          /* Request. */
     List leaves;         /* Request, in order. Only the root has this list. */
     uint16_t leaf_index; /* In that list: of itself, or of its first leaf. */
@@ -165,6 +184,22 @@ static inline const char *request_registration(const Request *request)
 static inline bool request_names_registration(const Request *request)
 {
     return request->registration || request->rare->ticket.spelling;
+}
+
+/* The requests for an order wait in line as those for an event do, under a name that no event can
+ * have: the order's, after this control character. */
+#define ORDER_KEY_MARK '\t'
+
+static inline bool is_order_key(const char *name)
+{
+    return name[0] == ORDER_KEY_MARK;
+}
+
+#define TOO_LATE_TEXT "The deadline passed before this was decided."
+
+static inline bool request_is_late(const Request *request, int64_t now_ms)
+{
+    return request->deadline_ms != NONE && now_ms > request->deadline_ms;
 }
 
 /* For an op that takes `seats` in place of a quantity. */

@@ -3,13 +3,19 @@
 /* Arrays cost two more round trips, which fewer rows do not earn back. */
 #define LEAST_ARRAY_ROWS 100
 
+static void start_value(Buffer *sql)
+{
+    if (sql->bytes[sql->length - 1] != '(')
+        buffer_add_char(sql, ',');
+}
+
 static void add_head(const TableWriter *writer, ColumnSet columns)
 {
     Buffer *sql = &writer->statements->sql;
     buffer_format(sql, "INSERT INTO %s (%s", writer->table->name,
-                  table_writer_event_column(writer));
+                  writer->table->has_no_event ? "" : table_writer_event_column(writer));
     EACH_COLUMN (column, writer->table->shape, columns) {
-        buffer_add_char(sql, ',');
+        start_value(sql);
         buffer_add(sql, column->name);
     }
     buffer_add(sql, ") VALUES ");
@@ -22,9 +28,10 @@ static void end_as_text(const TableWriter *writer, List writes, ColumnSet column
     const Shape *shape = writer->table->shape;
     EACH (const Write, write, writes) {
         buffer_add(sql, write_index ? ",(" : "(");
-        buffer_add_number(sql, write->event->id);
+        if (!writer->table->has_no_event)
+            buffer_add_number(sql, write->event->id);
         EACH_COLUMN (column, shape, columns) {
-            buffer_add_char(sql, ',');
+            start_value(sql);
             row_add_value(sql, write->row, column);
         }
         buffer_add_char(sql, ')');
@@ -39,21 +46,25 @@ static void end_as_text(const TableWriter *writer, List writes, ColumnSet column
 
 static void end_as_arrays(const TableWriter *writer, List writes, ColumnSet columns)
 {
+    bool has_event = !writer->table->has_no_event;
+    Buffer *sql = &writer->statements->sql;
     Arrays *arrays =
-        arrays_new(writer->arena, 1 + (size_t)__builtin_popcountll(columns), writes.count);
+        arrays_new(writer->arena, has_event + (size_t)__builtin_popcountll(columns), writes.count);
     Value *values = ARENA_ARRAY(writer->arena, Value, writes.count);
     EACH (const Write, write, writes)
         values[write_index].number = write->event->id;
-    arrays_add_column(arrays, writer->arena, values, false);
-    buffer_add(&writer->statements->sql, "(?");
+    if (has_event)
+        arrays_add_column(arrays, writer->arena, values, false);
+    buffer_add(sql, has_event ? "(?" : "(");
     EACH_COLUMN (column, writer->table->shape, columns) {
         values = ARENA_ARRAY(writer->arena, Value, writes.count);
         EACH (const Write, write, writes)
             values[write_index] = row_value(write->row, column);
         arrays_add_column(arrays, writer->arena, values, column->type == TEXT);
-        buffer_add(&writer->statements->sql, ",?");
+        start_value(sql);
+        buffer_add_char(sql, '?');
     }
-    buffer_add_char(&writer->statements->sql, ')');
+    buffer_add_char(sql, ')');
     statements_end_with_arrays(writer->statements, arrays);
 }
 

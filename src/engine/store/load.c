@@ -163,7 +163,7 @@ static int compare_texts(const void *a, const void *b)
 }
 
 /* The needs of one round have the same receiver, so the first takes every row. */
-static void load_by_key_alone(Statements *statements, Load *load)
+static void load_by_key_alone(Statements *statements, Load *load, const char *rest)
 {
     Buffer *sql = &statements->sql;
     list_sort(&load->needs, compare_texts);
@@ -176,8 +176,10 @@ static void load_by_key_alone(Statements *statements, Load *load)
         sql_add_text(sql, need->text);
         bool is_last = (need_index + 1) % LOOKUP_KEYS == 0 || need_index + 1 == load->needs.count;
         buffer_add_char(sql, is_last ? ')' : ',');
-        if (is_last)
+        if (is_last) {
+            buffer_add(sql, rest);
             statements_end(statements, on_row, load);
+        }
     }
 }
 
@@ -249,7 +251,7 @@ static void load_kind(Statements *statements, Load *load)
     if (picks_texts && statements->is_mariadb && load->needs.count >= LEAST_JOINED_TEXTS)
         load_by_joining(statements, load, buffer_text(&rest));
     else if (query->pick == PICK_KEY)
-        load_by_key_alone(statements, load);
+        load_by_key_alone(statements, load, buffer_text(&rest));
     else
         load_together(statements, load, buffer_text(&rest));
     buffer_free(&rest);

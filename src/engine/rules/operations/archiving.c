@@ -4,6 +4,7 @@
 #include "rules/changes.h"
 #include "rules/ids/carts.h"
 #include "rules/ids/owners.h"
+#include "rules/orders/orders.h"
 #include "rules/places/users.h"
 
 static void note_sale(Event *event, const RegistrationRow *row)
@@ -26,17 +27,28 @@ static void count_off_cart(Context *context, Event *event, const RegistrationRow
                   (Write){TABLE_CARTS, WRITE_UPDATE, event, ARENA_CLONE(&context->arena, lost)});
 }
 
+static bool need_order(Context *context, Event *event, void *item)
+{
+    (void)event;
+    const RegistrationRow *row = item;
+    return row->order && order_need(context, orders_find(context, row->order));
+}
+
 /* This is no transition, since no count follows from it. Nothing may be decided on the rows that
  * were loaded before it, and the user's total is made anew when a limit next asks for it. */
 static Outcome remove_registration(Context *context, Event *event, OperationRow *operation,
                                    void *item)
 {
     const RegistrationRow *row = item;
+    if (need_order(context, event, item))
+        return NEEDS_ROWS;
     if (row->state == STATE_CONFIRMED)
         note_sale(event, row);
     if (row->user_key)
         users_forget(event, row->user_key);
-    if (!registration_is_record(row))
+    if (row->order)
+        orders_find(context, row->order)->row.registrations--;
+    else if (!registration_is_record(row))
         count_off_cart(context, event, row);
     changes_write_row(context, event, TABLE_REGISTRATIONS, NULL, row);
     event->needs_commit = true;
@@ -121,7 +133,8 @@ static void finish(Event *event, const OperationRow *operation, Reply *reply)
 }
 
 static const Stage STAGES[] = {
-    {NEED_OLD_ENDED, sizeof(RegistrationRow), .handle = remove_registration, .searches = true},
+    {NEED_OLD_ENDED, sizeof(RegistrationRow), .need = need_order, .handle = remove_registration,
+     .searches = true},
     {NEED_OLD_CARTS, sizeof(OldCartRow), .handle = forget_old_cart},
     {NEED_STRAY_COPIES, sizeof(PersonalCopyRow), .handle = forget_former_user},
     {NEED_STRAY_OWNERS, sizeof(OwnerRow), .handle = forget_owner},

@@ -43,12 +43,21 @@ static const char *why_guard_fails(Event *event, const OnlyIf *only_if, const Re
     return NULL;
 }
 
+/* Every part of a confirmed order is confirmed, unless it has been cancelled since. */
+static bool is_for_its_order_to_do(const Request *request, const RegistrationRow *row)
+{
+    return row->order && row->state != STATE_CONFIRMED &&
+           (request->op == OP_CONFIRM || request->op == OP_EXTEND || request->op == OP_CHANGE);
+}
+
 Result named_find(Context *context, Event *event, const Request *request,
                   Registration **registration)
 {
     PASS_OR_RETURN(find(context, event, request, registration));
     REQUIRE(*registration);
     const char *failure = why_guard_fails(event, &request->rare->only_if, &(*registration)->row);
+    if (!failure && is_for_its_order_to_do(request, &(*registration)->row))
+        failure = "It is a part of an order: use set_order or confirm_order.";
     return failure ? describe_wrong_state(context, event, *registration, failure) : passed();
 }
 

@@ -23,7 +23,10 @@ typedef enum {
     OP_MAY_BE_DRY_RUN = 64, /* The journal undoes all that it does. OP_MAY_BE_STEP implies this. */
     /* Its success gives the event work of its own, and is answered once that is done. */
     OP_ANSWERS_AFTER_UPKEEP = 128,
+    OP_HAS_NO_EVENT = 256,
 } OpFlag;
+
+struct OrderCall;
 
 typedef struct OpRules {
     const char *name;
@@ -51,11 +54,22 @@ typedef struct OpRules {
     Fault (*complete_step)(const Request *request, Request *step);
 
     const char *fingerprint_tag; /* Stored fingerprints start with it. */
+
+    /* An op about an order has this in place of `decide` and `replay`. */
+    Result (*decide_order)(const struct OrderCall *call);
 } OpRules;
+
+#define ORDER_FIELDS (FIELD(ORDER) | FIELD(ORDER_ONLY_IF))
 
 static inline bool op_has_steps(const OpRules *op)
 {
     return op->decide_steps != NULL;
+}
+
+/* Whether a request of this op must name one event. */
+static inline bool op_has_event(const OpRules *op)
+{
+    return !op_has_steps(op) && !(op->flags & OP_HAS_NO_EVENT);
 }
 
 static inline bool op_may_register(const Request *leaf)

@@ -3,7 +3,9 @@
 extern const OpRules REGISTER_OP, HOLD_OP, CONFIRM_OP, EXTEND_OP, RELEASE_OP, CANCEL_OP, REDEEM_OP,
     UNREDEEM_OP, CHANGE_OP, ADMIT_OP, RESTOCK_OP, GET_REGISTRATION_OP, GET_CODE_OP, GET_EVENT_OP,
     SET_EVENT_OP, ADD_CODES_OP, VOID_CODES_OP, ADD_SEATS_OP, BLOCK_SEATS_OP, REMOVE_SEATS_OP,
-    DRAW_OP, CANCEL_EVENT_OP, DELETE_EVENT_OP, ERASE_OP, ARCHIVE_OP, ALL_OP, ANY_OP;
+    DRAW_OP, CANCEL_EVENT_OP, DELETE_EVENT_OP, ERASE_OP, ARCHIVE_OP, ALL_OP, ANY_OP, SET_ORDER_OP,
+    GET_ORDER_OP, CONFIRM_ORDER_OP, RELEASE_ORDER_OP, CANCEL_ORDER_OP, REDEEM_ORDER_OP,
+    ORDER_LINE_OP;
 
 static const OpRules UNKNOWN_OP = {"unknown"};
 
@@ -35,7 +37,14 @@ static const OpRules *const OPS[OP_COUNT] = {
     [OP_ARCHIVE] = &ARCHIVE_OP,
     [OP_ALL] = &ALL_OP,
     [OP_ANY] = &ANY_OP,
+    [OP_SET_ORDER] = &SET_ORDER_OP,
+    [OP_GET_ORDER] = &GET_ORDER_OP,
+    [OP_CONFIRM_ORDER] = &CONFIRM_ORDER_OP,
+    [OP_RELEASE_ORDER] = &RELEASE_ORDER_OP,
+    [OP_CANCEL_ORDER] = &CANCEL_ORDER_OP,
+    [OP_REDEEM_ORDER] = &REDEEM_ORDER_OP,
     [OP_UNKNOWN] = &UNKNOWN_OP,
+    [OP_ORDER_LINE] = &ORDER_LINE_OP,
 };
 
 const OpRules *op_rules(Op op)
@@ -65,7 +74,7 @@ FieldSet op_fields(Op op, bool is_step)
 {
     bool may_be_dry_run = !is_step && OPS[op]->flags & (OP_MAY_BE_STEP | OP_MAY_BE_DRY_RUN);
     return OPS[op]->fields | (may_be_dry_run ? FIELD(DRY_RUN) : 0) | FIELD(OP) |
-           (op_has_steps(OPS[op]) ? 0 : FIELD(EVENT)) |
+           (op_has_event(OPS[op]) ? FIELD(EVENT) : 0) |
            (is_step ? 0 : FIELD(ID) | FIELD(REPLY_TO) | FIELD(DEADLINE));
 }
 

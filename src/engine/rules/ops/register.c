@@ -49,8 +49,7 @@ static Result check_user_is_given(const Context *context, Event *event, const Re
                : passed();
 }
 
-/* Fills in what the request asks for, and checks that it makes sense for this event. */
-static Result draft(Context *context, Event *event, const Request *request, Grant *grant)
+Result register_draft(Context *context, Event *event, const Request *request, Grant *grant)
 {
     RegistrationRow *next = &grant->next;
     OptionSet *options = options_set_of(context, event, request->options);
@@ -82,7 +81,7 @@ static Result join_line(Context *context, Event *event, RegistrationRow next)
 Result register_take_places(Context *context, Event *event, const Request *request)
 {
     Grant grant = {NULL, registration_draft(context, event, request), request->overrides};
-    PASS_OR_RETURN(draft(context, event, request, &grant));
+    PASS_OR_RETURN(register_draft(context, event, request, &grant));
 
     bool can_wait = !request->never_waits && !request->min_quantity && !grant.picks.items.count;
     if (can_wait && enters_lottery(context, event, request)) {

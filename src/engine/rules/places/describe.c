@@ -125,6 +125,8 @@ static Reply *reply_with(const Event *event, const RegistrationRow *row,
                          const RegistrationView *view)
 {
     Reply *reply = reply_new(event, (Status)row->state, NULL);
+    reply->order = row->order;
+    reply->line = row->order_line;
     reply->registration = row->name;
     reply->registration_view = view;
     return with_available(event, reply);

@@ -30,12 +30,12 @@ static Result check_times_and_limits(Context *context, Event *event, const Grant
 
 static int64_t most_that_fit(const Room *room, const Grant *grant)
 {
-    int64_t limits[] = {room_for(room, grant->ask.options), room_most_together(room, grant->ask),
-                        user_limits_allowance(room->event, &grant->next, grant->waivers)};
-    int64_t most = grant->most_quantity;
-    for (size_t i = 0; i < COUNT_OF(limits); i++)
-        most = MIN_OF(most, limits[i]);
-    return most;
+    int64_t has = grant->ask.has_quantity;
+    int64_t room_left = room_for(room, grant->ask.options);
+    int64_t allowance = user_limits_allowance(room->event, &grant->next, grant->waivers);
+    int64_t most = has + MIN_OF(grant->most_quantity - has, MIN_OF(room_left, allowance));
+    int64_t together = room_most_together(room, grant->ask);
+    return MIN_OF(most, together);
 }
 
 /* A live hold has its places already, but the goods may have gone missing under it. */

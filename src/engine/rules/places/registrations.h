@@ -33,6 +33,8 @@ typedef struct {
     int64_t ticket_salt; /* 0 for its first ticket, and random for each later one. */
     int64_t was_sold;    /* It was confirmed when it was cancelled. */
     int64_t was_erased;  /* An erasure took its user. */
+    const char *order;   /* These two are NULL unless it is a part of an order. */
+    const char *order_line;
 } RegistrationRow;
 
 typedef struct {

@@ -55,6 +55,8 @@ static void record(Context *context, Event *event, const RegistrationRow *row, S
     change->was = was;
     change->quantity = row->quantity;
     change->options_json = row->options;
+    change->order = row->order;
+    change->line = row->order_line;
 }
 
 Outcome transition_apply(Context *context, Event *event, Registration *registration,

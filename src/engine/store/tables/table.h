@@ -71,6 +71,7 @@ typedef struct {
     void (*update)(const struct TableWriter *writer, List writes); /* In place of the usual. */
     const char *mending; /* For WRITE_MEND. It has one ?n, for the event's id. */
     bool overwrites;     /* An insert may find its row there already. */
+    bool has_no_event;   /* Its key alone picks a row. The rules only insert and update it. */
     bool is_locked;      /* Its rows, by the transaction that writes them. */
     bool loses_rows;     /* Others delete its rows without the event's lock. */
 } Table;
