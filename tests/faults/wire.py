@@ -9,7 +9,7 @@ COM_QUERY = 3
 MYSQL_COMMANDS = {1: "quit", 14: "ping", 22: "prepare", 250: "execute arrays"}
 TLS_REQUEST_BYTES = 32
 
-LUA = Path(__file__).resolve().parents[2] / "src" / "queue" / "lua"
+LUA = Path(__file__).resolve().parents[2] / "src" / "engine" / "queue" / "lua"
 SCRIPTS = {sha1((LUA / "prelude.lua").read_bytes() + file.read_bytes()).hexdigest(): file.stem
            for file in LUA.glob("*.lua")}
 
