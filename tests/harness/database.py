@@ -1,6 +1,8 @@
 """A private MariaDB, or the MySQL that $TEST_DATABASE_SERVER names."""
 
+import atexit
 import os
+import shutil
 import subprocess
 from functools import cached_property
 from pathlib import Path
@@ -8,13 +10,15 @@ from typing import Any, Optional
 
 import pymysql
 
-from .server import Server, find_program
+from .server import Server, find_program, scratch_folder
 
 
 class Database(Server):
     """Reads no option file. Its `root` has no password, and connects only through the socket."""
 
     _set_clock: Optional[str] = None
+    # A copy of the first data directory that each program made, since copying one is much quicker.
+    _installed: dict[str, Path] = {}
 
     @cached_property
     def program(self) -> str:
@@ -23,6 +27,11 @@ class Database(Server):
     @cached_property
     def is_mariadb(self) -> bool:
         return b"MariaDB" in subprocess.check_output([self.program, "--no-defaults", "--version"])
+
+    @cached_property
+    def schema_scripts(self) -> dict[str, list[str]]:
+        """For Site.migrate(): what each binary makes of an empty database on this server."""
+        return {}
 
     @property
     def data_directory(self) -> Path:
@@ -45,6 +54,15 @@ class Database(Server):
 
     def install(self) -> None:
         """Makes the system tables."""
+        if self.program in self._installed:
+            shutil.copytree(self._installed[self.program], self.data_directory, dirs_exist_ok=True)
+            return
+        self._run_installer()
+        copy = self._installed[self.program] = scratch_folder()
+        atexit.register(shutil.rmtree, copy, ignore_errors=True)
+        shutil.copytree(self.data_directory, copy, dirs_exist_ok=True)
+
+    def _run_installer(self) -> None:
         if self.is_mariadb:
             base = Path(self.program).resolve().parent.parent
             installer = find_program("TEST_DATABASE_INSTALLER", f"{base}/bin/mariadb-install-db",

@@ -15,9 +15,7 @@ def statements(version: int) -> list[str]:
 
 
 def execute_as_owner(site: Site, script: list[str]) -> None:
-    with site.database.connect(site.name, user=site.owner, password=site.password) as connection:
-        for statement in script:
-            connection.cursor().execute(statement)
+    site.execute_as_owner(script)
 
 
 def steps(version: int) -> list[str]:

@@ -36,6 +36,15 @@ def free_port() -> int:
         return port
 
 
+def scratch_folder() -> Path:
+    """In memory where there is room, which makes commits quick. It outlasts a killed server too.
+
+    A socket's path holds about 100 bytes: too few for a deep checkout or a long TMPDIR.
+    """
+    has_room = os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 12 << 30
+    return Path(tempfile.mkdtemp(prefix="headcount-", dir="/dev/shm" if has_room else "/tmp"))
+
+
 class Server(ABC):
     """A server on `socket` and on `host`:`port`. A `with` block starts it and cleans up after it.
 
@@ -46,8 +55,7 @@ class Server(ABC):
     host = "127.0.0.1"
 
     def __init__(self, options: Sequence[str] = (), directory: Optional[Path] = None) -> None:
-        # A socket's path holds about 100 bytes: too few for a deep checkout or a long TMPDIR.
-        self._scratch = Path(tempfile.mkdtemp(prefix="headcount-", dir="/tmp"))
+        self._scratch = scratch_folder()
         self.directory = (directory or self._scratch).absolute()
         self.directory.mkdir(parents=True, exist_ok=True)
         self.socket = str(self._scratch / "socket")

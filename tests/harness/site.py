@@ -2,10 +2,11 @@
 
 import subprocess
 from contextlib import ExitStack, contextmanager
-from typing import Any, Iterator, Mapping, Optional, Self
+from typing import Any, Iterable, Iterator, Mapping, Optional, Self
 
-from .daemon import Daemon, run_headcount
+from .daemon import Daemon, headcount_binary, run_headcount
 from .database import Database
+from .dump import dump
 from .producer import Json, Producer, unique
 from .redis_server import RedisServer
 
@@ -42,8 +43,22 @@ class Site:
                 cursor.execute(f"GRANT {rights} ON `{self.name}`.* TO %s", (user,))
 
     def migrate(self) -> None:
+        """A server's later empty databases get a copy of the first, in a third of the time."""
+        scripts, binary = self.database.schema_scripts, headcount_binary()
+        may_copy = self.database.is_mariadb and not self.query("SHOW TABLES")
+        if may_copy and binary in scripts:
+            self.execute_as_owner(scripts[binary])
+            return
         done = self.run("migrate", database_user=self.owner)
         assert done.returncode == 0, done.stderr
+        if may_copy:
+            with self.database.connect(self.name) as connection:
+                scripts[binary] = list(dump(connection))
+
+    def execute_as_owner(self, script: Iterable[str]) -> None:
+        with self.database.connect(self.name, user=self.owner, password=self.password) as owner:
+            for statement in script:
+                owner.cursor().execute(statement)
 
     def run(self, *arguments: object, input: Optional[str] = None,
             **settings: object) -> "subprocess.CompletedProcess[str]":

@@ -8,29 +8,13 @@ import json
 import re
 import sys
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any
 
 import redis
 
 from harness import Database, Json, RedisServer, Site
+from harness.dump import dump
 from player import PREFIX, Player, fixture_folder
-
-
-def dump_database(site: Site, views: list[str]) -> Iterator[str]:
-    """The views lose their definer, so they belong to whoever loads the dump."""
-    with site.database.connect(site.name) as connection, connection.cursor() as cursor:
-        cursor.execute("SHOW FULL TABLES WHERE table_type = 'BASE TABLE'")
-        for table in sorted(row[0] for row in cursor.fetchall()):
-            cursor.execute(f"SHOW CREATE TABLE {table}")
-            yield cursor.fetchone()[1]
-            cursor.execute(f"SELECT * FROM {table}")
-            rows = [connection.escape([value.decode() if isinstance(value, bytes) else value
-                                       for value in row]) for row in cursor.fetchall()]
-            if rows:
-                yield f"INSERT INTO {table} VALUES\n" + ",\n".join(rows)
-        for view in views:
-            cursor.execute(f"SHOW CREATE VIEW {view}")
-            yield re.sub(r" DEFINER=\S+", "", cursor.fetchone()[1])
 
 
 def _anonymous(token: str) -> str:
@@ -67,8 +51,9 @@ def main(format: int) -> None:
         player = Player(site)
         record(player, story.BEFORE, folder / "before.jsonl")
         story.crash(player)
-        dump = "".join(f"{statement};\n" for statement in dump_database(site, story.STORED_VIEWS))
-        (folder / "database.sql").write_text(dump, "utf-8")
+        with database.connect(site.name) as connection:
+            script = "".join(f"{statement};\n" for statement in dump(connection))
+        (folder / "database.sql").write_text(script, "utf-8")
         (folder / "redis.json").write_text(json.dumps(dump_redis(site), indent=1) + "\n")
         record(player, story.AFTER, folder / "after.jsonl")
 

@@ -9,7 +9,6 @@ SNAPSHOT_SECONDS = 200
 DAY_SECONDS = 86_400
 VIEWS = ["headcount_availability", "headcount_roster", "headcount_code_list", "headcount_supply"]
 # Each comes after those that it reads.
-STORED_VIEWS = ["headcount_live_tallies", *VIEWS]
 
 
 def at(seconds: int) -> str:

@@ -15,7 +15,6 @@ from story1 import DAY_SECONDS, SNAPSHOT_SECONDS, ask, at, cart, run, step
 from story2 import READINGS, RESTART, STREAMS, WITH_FEED, batch, crowd
 
 VIEWS = [*story2.VIEWS, "headcount_counts"]
-STORED_VIEWS = [*story2.STORED_VIEWS, "headcount_counts"]
 ALL_VIEWS = [{"view": name} for name in VIEWS]
 
 
