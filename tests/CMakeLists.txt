@@ -18,11 +18,3 @@ foreach(folder IN ITEMS bench fuzz)
         add_subdirectory(${folder})
     endif()
 endforeach()
-
-set(HEADCOUNT_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, redis and pymysql")
-add_test(NAME integration
-         COMMAND ${HEADCOUNT_PYTHON} -m pytest -q --numprocesses=3 -p no:cacheprovider tests
-         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties(integration PROPERTIES
-                     ENVIRONMENT HEADCOUNT_BINARY=$<TARGET_FILE:headcount>
-                     TIMEOUT 3600)

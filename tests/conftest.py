@@ -4,23 +4,11 @@ a test that stops or reconfigures a server starts its own with `with Database() 
 import pytest
 
 from harness import Clock, Database, RedisServer, Site
+from selection import (pytest_addoption, pytest_collection_modifyitems,  # noqa: F401
+                       pytest_configure)
 
 # Tests make and drop many schemas. These speed that up, and commits stay durable.
 QUICK_SCHEMAS = ["--loose-debug-no-sync", "--innodb-file-per-table=0"]
-
-
-def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="also run the tests marked slow")
-
-
-def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: runs only with --all")
-
-
-def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--all"):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
-        items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
 
 @pytest.hookimpl(hookwrapper=True)

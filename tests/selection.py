@@ -1,0 +1,55 @@
+"""Which tests a run takes: the quick ones, all of them, or a slice of the slow ones."""
+
+import hashlib
+from fnmatch import fnmatch
+
+import pytest
+
+SLICE_SIZE = 12
+
+# What cannot be in a slice that is to take a few minutes. `--all` and `--part` run these too.
+TOO_LONG_FOR_A_SLICE = [
+    # They build another binary or the package, and some then boot a machine or run a whole suite.
+    "*/test_other_builds.py::*", "*/test_redis_tls.py::*", "*/test_old_servers.py::*",
+    "*/test_install.py::*", "*/test_service.py::*", "*/test_upgrade.py::*", "*/test_bench.py::*",
+    "*::test_a_released_client_*",
+    # They work on 100,000 rows or more, or strike hundreds of faults.
+    "*00000]", "*million*", "*/test_console_scale.py::*", "*/test_cliffs.py::*", "*_huge_*",
+    "*::test_memory_*", "*_200_000_*", "*/test_chaos.py::*", "*/test_client_chaos.py::*",
+    "*::test_every_exchange_can_fail*",
+]
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--all", action="store_true", help="also run the tests marked slow")
+    parser.addoption("--slice", metavar="SEED",
+                     help=f"run only the {SLICE_SIZE} slow tests that this text picks")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "slow: runs only with --all, or in a slice")
+
+
+def is_slow(item: pytest.Item) -> bool:
+    return item.get_closest_marker("slow") is not None
+
+
+def pick_slice(seed: str, names: list[str]) -> set[str]:
+    """Each function is as likely as any other, however many cases it has."""
+    def rank(name: str) -> bytes:
+        return hashlib.sha256(f"{seed} {name}".encode()).digest()
+
+    short = [name for name in names
+             if not any(fnmatch(name, pattern) for pattern in TOO_LONG_FOR_A_SLICE)]
+    cases = {name.partition("[")[0]: name for name in sorted(short, key=rank)}
+    return {cases[function] for function in sorted(cases, key=rank)[:SLICE_SIZE]}
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    if seed := config.getoption("--slice"):
+        kept = pick_slice(seed, [item.nodeid for item in items if is_slow(item)])
+    else:
+        kept = {item.nodeid for item in items if config.getoption("--all") or not is_slow(item)}
+    config.hook.pytest_deselected(items=[item for item in items if item.nodeid not in kept])
+    items[:] = [item for item in items if item.nodeid in kept]
