@@ -34,6 +34,12 @@ groups:
         annotations:
           summary: Requests are waiting and none is answered
 
+      - alert: HeadcountHalted
+        expr: headcount_halted == 1
+        labels: {severity: critical}
+        annotations:
+          summary: The database has gone back, or is another one
+
       - alert: HeadcountBacklog
         expr: headcount_backlog_requests > 10000 and headcount_lease_held == 1
         for: 5m

@@ -6,7 +6,7 @@ DROP TABLE IF EXISTS headcount_queue_epochs;
 
 -- Each new holder of a queue's lease raises its epoch, which shuts out the holder before it. A
 -- later migration shuts out a running daemon by raising schema_version in its first statement.
-CREATE TABLE IF NOT EXISTS headcount_queues (
+CREATE TABLE IF NOT EXISTS headcount_marks (
     id              VARBINARY(64) NOT NULL,
     epoch           BIGINT NOT NULL,
     schema_version  INT NOT NULL,

@@ -90,10 +90,20 @@ static void remind_of_registrations(Run *run)
     }
 }
 
+/* Some bursts have waited in a backlog, which keeps the holds that have ended meanwhile live. */
+static void choose_push_times(Run *run, int64_t now_ms)
+{
+    for (int i = 0; i < EVENT_COUNT; i++) {
+        int waited_s = random_percent(&run->random, 30) ? random_below(&run->random, 8) : 0;
+        run->worlds[0].pushed_ms[i] = run->worlds[1].pushed_ms[i] = now_ms - waited_s * SECOND_MS;
+    }
+}
+
 static bool play_burst(Run *run, int count, int64_t now_ms)
 {
     List texts = {0}, messages[2];
     remind_of_registrations(run);
+    choose_push_times(run, now_ms);
     while ((int)texts.count < count)
         list_append(&texts, &run->arena, requests_next(&run->requests, now_ms));
     if (run->is_verbose)

@@ -7,6 +7,7 @@
 #include "protocol/render.h"
 #include "rules/overlap.h"
 #include "rules/places/recount.h"
+#include "rules/places/registrations.h"
 
 #define MOST_IDLE_BATCHES 5000
 #define MOST_OVERLAP 4
@@ -21,9 +22,19 @@ static bool sometimes(World *world, int percent)
     return !world->is_orderly && random_percent(&world->random, percent);
 }
 
+static int64_t earliest_push_ms(const World *world, const EventRow *event)
+{
+    EACH (const Message, message, world->pending)
+        EACH (const Request, leaf, message->parsed.request.leaves)
+            if (text_equals(leaf->event, event->name))
+                return world->pushed_ms[event_number(event)];
+    return world->now_ms;
+}
+
 static bool is_due(const World *world, const StoredEvent *event)
 {
-    return stored_event_row(event) && time_has_come(stored_event_row(event)->due_ms, world->now_ms);
+    const EventRow *row = stored_event_row(event);
+    return row && time_has_come(row->due_ms, earliest_push_ms(world, row));
 }
 
 static bool has_work(const World *world)
@@ -68,6 +79,8 @@ static void begin(World *world, Batch *batch, List pending, int size)
     EACH (const StoredEvent, event, world->store.events)
         if (is_due(world, event) && (!batch->items.count || sometimes(world, 30)))
             batch_event(batch, stored_event_row(event)->name);
+    EACH (Event, event, batch->events)
+        event->earliest_push_ms = earliest_push_ms(world, &event->row);
     disturb(world, batch);
 }
 
@@ -131,6 +144,14 @@ static void audit(World *world, const Event *event, List before, bool limits_use
         world->fault = audit_limits(stored, before, limits_users);
 }
 
+static void audit_expiries(World *world, const Event *event)
+{
+    EACH (const Registration, hold, registrations_changed(event))
+        if (hold->stored && hold->stored->state == STATE_HELD && hold->row.state == STATE_EXPIRED &&
+            hold->row.expires_ms > earliest_push_ms(world, &event->row))
+            world->fault = "a hold has ended before a request that was pushed in time";
+}
+
 /* Returns whether it did. */
 static bool commit(World *world, Batch *batch, List *pending)
 {
@@ -144,6 +165,8 @@ static bool commit(World *world, Batch *batch, List *pending)
         return false;
     }
     record_output(world, &batch->context);
+    EACH (const Event, event, batch->events)
+        audit_expiries(world, event);
     take_replies(world, batch, pending);
     EACH (const Event, event, batch->events)
         audit(world, event, before[event_index], !first || !strstr(first->json, "user_limit"));
@@ -248,16 +271,16 @@ static void run_chain(World *world, List *pending)
 
 void world_decide(World *world, List messages)
 {
-    List pending = {0};
+    List *pending = &world->pending;
     EACH (const Message, message, messages)
         if (!message->parsed.refusal)
-            list_append(&pending, &world->store.arena, message);
-    for (int idle = 0; !world->fault && (pending.count || has_work(world));) {
-        uint32_t count = pending.count;
-        run_chain(world, &pending);
+            list_append(pending, &world->store.arena, message);
+    for (int idle = 0; !world->fault && (pending->count || has_work(world));) {
+        uint32_t count = pending->count;
+        run_chain(world, pending);
         if (sometimes(world, 2))
             memory_store_purge(&world->store);
-        idle = pending.count < count ? 0 : idle + 1;
+        idle = pending->count < count ? 0 : idle + 1;
         if (idle == MOST_IDLE_BATCHES)
             world->fault = "no batch gets anywhere";
     }

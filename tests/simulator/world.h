@@ -19,6 +19,8 @@ typedef struct {
     bool is_orderly;
     Random random;
     int64_t now_ms;
+    int64_t pushed_ms[EVENT_COUNT]; /* When each event's part of the current burst was pushed. */
+    List pending;                   /* Message: those that have no reply yet, in order. */
 
     MemoryStore store;
     Buffer histories[EVENT_COUNT]; /* Each event's changes, a line each. */

@@ -10,7 +10,7 @@
 /* The daemon's own, and no promise to producers. */
 #define KEY_IN_FLIGHT ":inflight" /* Hash: groups of claimed messages. */
 #define KEY_LEASE ":lease"        /* "HOST:PID NONCE GENERATION" of the active daemon. */
-#define KEY_STATE ":state"        /* Hash: the queue's `id`, and counts of answers and crashes. */
+#define KEY_STATE ":state"        /* Hash: the queue's `id`, `mark` and `halt`, and some counts. */
 #define KEY_SCRATCH ":scratch"    /* Never exists. */
 
 /* Each claim numbers its messages from a multiple of this. It is GROUP in lua/prelude.lua. */

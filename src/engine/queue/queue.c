@@ -9,6 +9,7 @@
 #include "protocol/scan.h"
 #include "queue/answers.h"
 #include "queue/keys.h"
+#include "queue/push_times.h"
 #include "rules/limits.h"
 
 #define LEASE_MS 5000
@@ -35,6 +36,12 @@ static const struct {
     [STREAM_CHANGES] = {KEY_CHANGES, "changes"},
 };
 
+typedef enum {
+    CLAIM_NONE,
+    CLAIM_SENT,
+    CLAIM_AWAITS_WAKEUP,
+} ClaimState;
+
 struct Queue {
     uv_loop_t *loop;
     RedisSession *session;
@@ -52,8 +59,15 @@ struct Queue {
     bool renews_soon; /* Redis's record of the crashes is out of date. */
 
     uint64_t next_number;
-    bool awaits_claim;
+    ClaimState claim;
     bool may_have_work;
+
+    PushTimes push_times;
+    int64_t clock_offset_us; /* From uv_hrtime() to the database's clock. It is never too large. */
+    uint64_t lease_began_ns;
+    uint64_t claim_sent_ns;
+    uint64_t renewal_sent_ns; /* Of the oldest that is on its way. */
+    int awaited_renewals;
 
     Answers answers;
     Outage streams[STREAM_COUNT];
@@ -70,8 +84,9 @@ static void forget_lease(Queue *queue)
 {
     redis_session_abandon_call_on_wakeup(queue->session);
     answers_forget(&queue->answers);
-    queue->awaits_claim = false;
+    queue->claim = CLAIM_NONE;
     queue->state.lease_number = 0;
+    queue->state.has_claimed = false;
     memset(queue->state.appends, 0, sizeof queue->state.appends);
 }
 
@@ -93,17 +108,34 @@ static bool still_holds_lease(Queue *queue, const redisReply *reply)
     return queue->state.lease_number;
 }
 
-static void start_lease(Queue *queue, redisReply *const *values)
+/* The request list had that length at `at_ns` or later. */
+static void note_length(Queue *queue, int64_t length, uint64_t at_ns)
+{
+    push_times_note(&queue->push_times, length,
+                    ((int64_t)(at_ns / 1000) + queue->clock_offset_us) / 1000);
+}
+
+/* A wait from before the lease may have ended because old messages were put back. And a claim on
+ * the other connection may have taken older messages before the wait began. */
+static void on_empty_list(void *owner, uint64_t began_ns, uint64_t until_ns)
+{
+    Queue *queue = owner;
+    if (queue->state.has_claimed && began_ns > queue->lease_began_ns && queue->claim != CLAIM_SENT)
+        note_length(queue, 0, until_ns);
+}
+
+static void start_lease(Queue *queue, redisReply *const *counts)
 {
     QueueState *state = &queue->state;
-    snprintf(state->id, sizeof state->id, "%s", values[1]->str);
-    state->holder[0] = '\0';
-    state->recovered = values[2]->integer;
-    state->suspects = values[3]->integer;
+    state->recovered = counts[0]->integer;
+    state->suspects = counts[1]->integer;
     state->lease_number = queue->tries;
-    queue->crashes = values[4]->integer;
+    queue->crashes = counts[2]->integer;
     queue->next_number = 0;
     queue->may_have_work = true;
+    queue->push_times = (PushTimes){0};
+    queue->lease_began_ns = uv_hrtime();
+    queue->awaited_renewals = 0;
     if (state->suspects)
         log_warning("daemons keep crashing on the same messages, so the next %" PRId64
                     " go one at a time",
@@ -114,39 +146,48 @@ static void on_acquired(void *owner, const redisReply *reply)
 {
     Queue *queue = owner;
     QueueState *state = &queue->state;
+    redisReply *const *values = reply->element;
     if (!redis_session_accepts(queue->session, reply))
         return;
-    if ((reply->elements != 2 && reply->elements != 5) || !reply->element[1]->str) {
+    if ((reply->elements != 4 && reply->elements != 7) || !values[1]->str || !values[2]->str ||
+        !values[3]->str) {
         fail(queue, ODD_REPLY_TEXT);
         return;
     }
-    const char *holder = reply->element[1]->str;
-    state->backlog = reply->element[0]->integer;
-    if (reply->elements == 2)
-        snprintf(state->holder, sizeof state->holder, "%.*s", (int)strcspn(holder, " "), holder);
-    else
-        start_lease(queue, reply->element);
+    const char *holder = values[3]->str;
+    state->backlog = values[0]->integer;
+    snprintf(state->id, sizeof state->id, "%s", values[1]->str);
+    snprintf(state->mark, sizeof state->mark, "%s", values[2]->str);
+    snprintf(state->holder, sizeof state->holder, "%.*s", (int)strcspn(holder, " "), holder);
+    if (reply->elements == 7)
+        start_lease(queue, values + 4);
 }
 
-static void acquire(Queue *queue)
+static void acquire(Queue *queue, const char *halt)
 {
     char token[TOKEN_BYTES];
     snprintf(token, sizeof token, "%s%" PRIu64, queue->daemon, ++queue->tries);
     redis_session_set_token(queue->session, token);
-    Buffer *command = prepare(queue, LUA_ACQUIRE, 4);
+    Buffer *command = prepare(queue, LUA_ACQUIRE, 5);
     resp_add_argument(command, span_of(queue->daemon));
     resp_add_number(command, LEASE_MS);
     resp_add_argument(command, span_of(queue->nonce));
     resp_add_number(command, CRASHES_TO_SUSPECT);
+    resp_add_argument(command, span_of(halt));
     redis_session_call(queue->session, on_acquired);
     queue->lease_call_ms = uv_now(queue->loop);
 }
 
+/* A claim on the other connection may have shortened the list by messages that are not here yet. */
 static void on_renewed(void *owner, const redisReply *reply)
 {
     Queue *queue = owner;
-    if (still_holds_lease(queue, reply))
-        queue->state.backlog = reply->integer;
+    if (!still_holds_lease(queue, reply))
+        return;
+    queue->awaited_renewals--;
+    queue->state.backlog = reply->integer;
+    if (queue->state.has_claimed && queue->claim != CLAIM_AWAITS_WAKEUP)
+        note_length(queue, reply->integer, queue->renewal_sent_ns);
 }
 
 static void renew(Queue *queue)
@@ -157,6 +198,8 @@ static void renew(Queue *queue)
     resp_add_number(command, queue->state.suspects);
     resp_add_number(command, queue->crashes);
     redis_session_call(queue->session, on_renewed);
+    if (!queue->awaited_renewals++)
+        queue->renewal_sent_ns = uv_hrtime();
     queue->lease_call_ms = uv_now(queue->loop);
     queue->renews_soon = false;
 }
@@ -166,6 +209,18 @@ static void release(Queue *queue)
     prepare(queue, LUA_RELEASE, 0);
     redis_session_call(queue->session, NULL);
     forget_lease(queue);
+}
+
+static void on_mark_stored(void *owner, const redisReply *reply)
+{
+    still_holds_lease(owner, reply);
+}
+
+void queue_store_mark(Queue *queue, Span mark)
+{
+    REQUIRE(queue->state.lease_number && mark.length < QUEUE_MARK_BYTES);
+    resp_add_argument(prepare(queue, LUA_MARK, 1), mark);
+    redis_session_call(queue->session, on_mark_stored);
 }
 
 /* Once the oldest message is answered or acquitted, the crashes that it saw no longer count. */
@@ -213,7 +268,8 @@ static void on_answered(void *owner, const redisReply *reply)
 static void hand_over(Queue *queue, Span text)
 {
     int64_t lone_crashes = queue->state.suspects ? queue->crashes : 0;
-    Message message = {queue->next_number++, text, lone_crashes >= CRASHES_TO_CONVICT};
+    Message message = {queue->next_number++, text, push_times_take(&queue->push_times),
+                       lone_crashes >= CRASHES_TO_CONVICT};
     if (lone_crashes >= CRASHES_TO_REJECT)
         queue_reject(queue, message.number, "reading it crashes the daemon", text);
     else
@@ -223,7 +279,7 @@ static void hand_over(Queue *queue, Span text)
 static void on_claimed(void *owner, const redisReply *reply)
 {
     Queue *queue = owner;
-    queue->awaits_claim = false;
+    queue->claim = CLAIM_NONE;
     if (!still_holds_lease(queue, reply))
         return;
     if (!reply->elements) {
@@ -236,6 +292,8 @@ static void on_claimed(void *owner, const redisReply *reply)
         queue_acquit(queue, queue->next_number); /* The other suspects have left the list. */
     for (size_t i = 1; i < reply->elements; i++)
         hand_over(queue, (Span){reply->element[i]->str, reply->element[i]->len});
+    note_length(queue, queue->state.backlog, queue->claim_sent_ns);
+    queue->state.has_claimed = true;
 }
 
 /* A claim can be left in Redis behind the command that blocks for work. If it is lost there, the
@@ -249,7 +307,8 @@ static void claim(Queue *queue, QueueDemand demand)
 {
     /* Claim only with room for the largest batch message, so that an empty claim means an empty
      * list. */
-    if (queue->awaits_claim || demand.claim_requests < MAX_BATCH_REQUESTS || !demand.claim_bytes)
+    if (queue->claim != CLAIM_NONE || demand.claim_requests < MAX_BATCH_REQUESTS ||
+        !demand.claim_bytes)
         return;
     if (queue->state.suspects && (!demand.is_idle || queue->answers.count))
         return;
@@ -265,7 +324,8 @@ static void claim(Queue *queue, QueueDemand demand)
     resp_add_number(command, (int64_t)demand.claim_requests);
     resp_add_number(command, MAX_BATCH_REQUESTS);
     (has_work ? redis_session_call : redis_session_call_on_wakeup)(queue->session, on_claimed);
-    queue->awaits_claim = true;
+    queue->claim = has_work ? CLAIM_SENT : CLAIM_AWAITS_WAKEUP;
+    queue->claim_sent_ns = uv_hrtime();
 }
 
 static void end_append(Queue *queue, Stream stream, const redisReply *reply)
@@ -314,7 +374,7 @@ static void do_what_is_due(Queue *queue, QueueDemand demand)
     uint64_t since_lease_call_ms = uv_now(queue->loop) - queue->lease_call_ms;
     if (!queue->state.lease_number) {
         if (demand.lease && since_lease_call_ms >= STANDBY_POLL_MS && queue_is_at_rest(queue))
-            acquire(queue);
+            acquire(queue, demand.halt);
         return;
     }
     answers_send(&queue->answers);
@@ -354,7 +414,7 @@ Queue *queue_start(uv_loop_t *loop, const RedisConfig *config, MessageHandler *o
     queue->loop = loop;
     queue->on_message = on_message;
     queue->owner = owner;
-    queue->session = redis_session_start(loop, config, queue);
+    queue->session = redis_session_start(loop, config, on_empty_list, queue);
     queue->answers =
         (Answers){queue->session, config->prefix, on_answered, .rejected_list.subject = "redis"};
     for (Stream stream = 0; stream < STREAM_COUNT; stream++)
@@ -414,4 +474,14 @@ const char *queue_fatal_error(const Queue *queue)
 const char *queue_reply_prefix(const Queue *queue)
 {
     return queue->reply_prefix;
+}
+
+void queue_set_clock(Queue *queue, int64_t now_ms, uint64_t at_ns)
+{
+    queue->clock_offset_us = now_ms * 1000 - (int64_t)(at_ns / 1000);
+}
+
+int64_t queue_earliest_push_ms(const Queue *queue)
+{
+    return queue->push_times.oldest_ms;
 }

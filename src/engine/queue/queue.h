@@ -17,13 +17,15 @@
 #include "base/text.h"
 
 #define QUEUE_ID_BYTES 65
+#define QUEUE_MARK_BYTES 2048
 
 typedef struct Queue Queue;
 
 typedef struct {
     uint64_t number; /* From 1 under each lease. */
     Span text;
-    bool is_guilty; /* It must be answered without being decided. */
+    int64_t earliest_push_ms; /* By the database's clock. It is 0 for one from before the lease. */
+    bool is_guilty;           /* It must be answered without being decided. */
 } Message;
 
 /* Gets each claimed message, oldest first. Its text is valid during the call only. */
@@ -31,8 +33,9 @@ typedef void MessageHandler(void *owner, Message message);
 
 /* What the worker wants of the queue. */
 typedef struct {
-    bool lease;            /* If it is held and no longer wanted, it is handed over. */
-    bool is_idle;          /* Every claimed message has been given its answer. */
+    bool lease;       /* If it is held and no longer wanted, it is handed over. */
+    const char *halt; /* Unless "", why it must not take the lease. It then only reads the mark. */
+    bool is_idle;     /* Every claimed message has been given its answer. */
     size_t claim_requests; /* Those in batch messages count too. */
     size_t claim_bytes;
 } QueueDemand;
@@ -51,12 +54,14 @@ typedef enum {
 } AppendState;
 
 typedef struct {
-    uint64_t lease_number;   /* 0 without the lease. */
-    char id[QUEUE_ID_BYTES]; /* With the lease: the same for all daemons that share the queue. */
-    char holder[128];        /* The other daemon that was last found to have the lease, or "". */
-    int64_t recovered;       /* How many were in flight when it took the lease. */
-    int64_t suspects;        /* How many more messages are claimed one at a time. */
+    uint64_t lease_number;       /* 0 without the lease. */
+    char id[QUEUE_ID_BYTES];     /* The same for all daemons that share the queue. */
+    char mark[QUEUE_MARK_BYTES]; /* As it was at the last try for the lease, or "". */
+    char holder[128];  /* The other daemon that was last found to have the lease, or "". */
+    int64_t recovered; /* How many were in flight when it took the lease. */
+    int64_t suspects;  /* How many more messages are claimed one at a time. */
     int64_t backlog;
+    bool has_claimed; /* Under this lease. Until then, a push counts as one from before it. */
     AppendState appends[STREAM_COUNT];
 } QueueState;
 
@@ -89,7 +94,20 @@ const char *queue_fatal_error(const Queue *queue);
 /* What every reply list's name starts with. */
 const char *queue_reply_prefix(const Queue *queue);
 
-/* The rest need the lease. Each claimed message gets one of the first two. The reply goes to
+/* The database's clock was at least `now_ms` at the time `at_ns` of uv_hrtime(). It must be told
+ * before the first claim. */
+void queue_set_clock(Queue *queue, int64_t now_ms, uint64_t at_ns);
+
+/* The earliest time, by the database's clock, at which a message that is yet to be claimed can have
+ * been pushed. */
+int64_t queue_earliest_push_ms(const Queue *queue);
+
+/* The rest need the lease. */
+
+/* Redis has the mark before any answer that is given after this call. */
+void queue_store_mark(Queue *queue, Span mark);
+
+/* Each claimed message gets one of the first two. The reply goes to
  * `reply_to`, or if that is NULL to the list named after `id`. */
 void queue_reply(Queue *queue, uint64_t number, const char *id, const char *reply_to, Span json);
 void queue_reject(Queue *queue, uint64_t number, const char *reason, Span message);

@@ -23,7 +23,7 @@ bool scripts_load(Scripts *scripts, redisContext *redis, Problem *problem)
     static const char *const NAMES[LUA_COUNT] = {
         [LUA_ACQUIRE] = "acquire.lua", [LUA_RENEW] = "renew.lua",   [LUA_RELEASE] = "release.lua",
         [LUA_CLAIM] = "claim.lua",     [LUA_ANSWER] = "answer.lua", [LUA_RECALL] = "recall.lua",
-        [LUA_APPEND] = "append.lua",
+        [LUA_APPEND] = "append.lua",   [LUA_MARK] = "mark.lua",
     };
     for (Lua lua = 0; lua < LUA_COUNT; lua++) {
         redisReply *reply = redis_ask(redis, problem, "SCRIPT LOAD %s%s",

@@ -13,6 +13,7 @@ typedef enum {
     LUA_ANSWER,
     LUA_RECALL,
     LUA_APPEND,
+    LUA_MARK,
     LUA_COUNT
 } Lua;
 

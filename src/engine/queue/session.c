@@ -17,6 +17,17 @@
 /* BLMOVE answers with the message, however large. Past this, a new connection is cheaper. */
 #define WAKEUP_BYTES (2 * MIB)
 
+/* Each wait that times out shows that the request list is still empty, which lets holds end. */
+#define WAIT_SECONDS "0.1"
+
+/* One wait for a wake-up. */
+typedef struct {
+    uint64_t began_ns;
+    int64_t began_in_redis_us; /* By Redis's clock, or 0 if Redis did not tell. */
+    bool began_empty;
+    uint64_t wakes_at_ms;
+} Wait;
+
 /* Handed to a background thread, which touches nothing else. */
 typedef struct {
     uv_work_t work;
@@ -34,6 +45,7 @@ typedef struct {
 struct RedisSession {
     uv_loop_t *loop;
     const RedisConfig *config;
+    EmptyListHandler *on_empty_list;
     void *owner;
     RedisConnection *connection; /* NULL while it is not connected. */
     RedisConnection *wakeup_connection;
@@ -43,6 +55,7 @@ struct RedisSession {
     Buffer command;
     uint64_t kept_alive_ms;
     bool awaits_wakeup;
+    Wait wait;
     uint64_t wakes_at_ms;    /* UINT64_MAX until there is a reason to look. */
     ReplyHandler *on_wakeup; /* Set while a call waits for the wake-up. */
     uint64_t full_until_ms;
@@ -263,32 +276,82 @@ static void note_full(RedisSession *session)
     session->full_until_ms = uv_now(session->loop) + FULL_AGAIN_AFTER_MS;
 }
 
+/* A reply to TIME, or 0 for an error. */
+static int64_t microseconds_of(const redisReply *time)
+{
+    if (time->elements != 2 || !time->element[0]->str || !time->element[1]->str)
+        return 0;
+    return strtoll(time->element[0]->str, NULL, 10) * 1000000 +
+           strtoll(time->element[1]->str, NULL, 10);
+}
+
+static void on_wait_began(void *owner, const redisReply *reply)
+{
+    ((RedisSession *)owner)->wait.began_in_redis_us = microseconds_of(reply);
+}
+
+static void on_length_before_wait(void *owner, const redisReply *reply)
+{
+    ((RedisSession *)owner)->wait.began_empty =
+        reply->type == REDIS_REPLY_INTEGER && !reply->integer;
+}
+
 /* At maxmemory Redis refuses BLMOVE, and polling stands in. Any other error shows in the claim. */
 static void on_woken(void *owner, const redisReply *reply)
 {
     RedisSession *session = owner;
-    session->awaits_wakeup = false;
     if (reply->type == REDIS_REPLY_ERROR && text_starts_with(reply->str, "OOM"))
         note_full(session);
     if (reply->type != REDIS_REPLY_NIL)
-        session->wakes_at_ms =
+        session->wait.wakes_at_ms =
             reply->type == REDIS_REPLY_ERROR ? uv_now(session->loop) + POLL_MS : 0;
 }
 
-/* Moving the oldest request to where it already is waits for work without taking any. */
+/* The time of this reply tells nothing, because the daemon or the network may have stood still.
+ * Only Redis knows how long the wait lasted. */
+static void on_wait_ended(void *owner, const redisReply *reply)
+{
+    RedisSession *session = owner;
+    const Wait *wait = &session->wait;
+    session->awaits_wakeup = false;
+    session->wakes_at_ms = wait->wakes_at_ms;
+    int64_t lasted_us = microseconds_of(reply) - wait->began_in_redis_us;
+    if (wait->began_empty && wait->began_in_redis_us && lasted_us >= 0)
+        session->on_empty_list(session->owner, wait->began_ns,
+                               MIN_OF(wait->began_ns + (uint64_t)lasted_us * 1000, uv_hrtime()));
+}
+
+static Buffer *start_command(RedisSession *session, const char *name, size_t argument_count)
+{
+    buffer_clear(&session->command);
+    resp_add_count(&session->command, 1 + argument_count);
+    resp_add_argument(&session->command, span_of(name));
+    return &session->command;
+}
+
+/* Moving the oldest request to where it already is waits for work without taking any. The four
+ * commands go in one write, so Redis runs each as soon as the one before it has ended. */
 static void await_wakeup(RedisSession *session)
 {
-    Buffer *command = &session->command;
-    buffer_clear(command);
-    resp_add_count(command, 6);
-    resp_add_argument(command, span_of("BLMOVE"));
-    resp_add_joined(command, session->config->prefix, KEY_REQUESTS);
-    resp_add_joined(command, session->config->prefix, KEY_REQUESTS);
-    resp_add_argument(command, span_of("RIGHT"));
-    resp_add_argument(command, span_of("RIGHT"));
-    resp_add_argument(command, span_of("1"));
-    redis_connection_send(session->wakeup_connection, command, on_woken);
+    RedisConnection *connection = session->wakeup_connection;
+    const char *prefix = session->config->prefix;
+    session->wait = (Wait){.began_ns = uv_hrtime(), .wakes_at_ms = UINT64_MAX};
     session->awaits_wakeup = true;
+    redis_connection_send(connection, start_command(session, "TIME", 0), on_wait_began);
+
+    Buffer *command = start_command(session, "LLEN", 1);
+    resp_add_joined(command, prefix, KEY_REQUESTS);
+    redis_connection_send(connection, command, on_length_before_wait);
+
+    command = start_command(session, "BLMOVE", 5);
+    resp_add_joined(command, prefix, KEY_REQUESTS);
+    resp_add_joined(command, prefix, KEY_REQUESTS);
+    resp_add_argument(command, span_of("RIGHT"));
+    resp_add_argument(command, span_of("RIGHT"));
+    resp_add_argument(command, span_of(WAIT_SECONDS));
+    redis_connection_send(connection, command, on_woken);
+
+    redis_connection_send(connection, start_command(session, "TIME", 0), on_wait_ended);
 }
 
 bool redis_session_has_woken(RedisSession *session)
@@ -352,11 +415,13 @@ const char *redis_session_fatal_error(const RedisSession *session)
     return is_fatal ? session->search.problem.text : NULL;
 }
 
-RedisSession *redis_session_start(uv_loop_t *loop, const RedisConfig *config, void *owner)
+RedisSession *redis_session_start(uv_loop_t *loop, const RedisConfig *config,
+                                  EmptyListHandler *on_empty_list, void *owner)
 {
     RedisSession *session = memory_zeroed(sizeof *session);
     session->loop = loop;
     session->config = config;
+    session->on_empty_list = on_empty_list;
     session->owner = owner;
     session->outage.subject = "redis";
     session->search.work.data = session;

@@ -12,8 +12,13 @@
 
 typedef struct RedisSession RedisSession;
 
+/* Told at the end of a wait for a wake-up that began with the request list empty: the list stayed
+ * empty at least until `until_ns`. Both times are by uv_hrtime(). */
+typedef void EmptyListHandler(void *owner, uint64_t began_ns, uint64_t until_ns);
+
 /* Borrows the config until it has stopped. Handlers get `owner`. */
-RedisSession *redis_session_start(uv_loop_t *loop, const RedisConfig *config, void *owner);
+RedisSession *redis_session_start(uv_loop_t *loop, const RedisConfig *config,
+                                  EmptyListHandler *on_empty_list, void *owner);
 void redis_session_stop(RedisSession *session);
 
 /* Connects, writes what was sent, and notices failures. Returns false while it is not connected,

@@ -10,7 +10,11 @@ static const EventRow BLANK_ROW = {
 
 void event_init(Event *event, Arena *arena, const char *name)
 {
-    *event = (Event){.arena = arena, .row = BLANK_ROW, .stored = &BLANK_ROW, .served_change = NONE};
+    *event = (Event){.arena = arena,
+                     .row = BLANK_ROW,
+                     .stored = &BLANK_ROW,
+                     .served_change = NONE,
+                     .earliest_push_ms = INT64_MAX};
     event->row.name = name;
     settings_initialise(event->row.settings.values, EVENT_SETTINGS, EVENT_SETTING_COUNT);
 }

@@ -60,6 +60,10 @@ typedef struct Event {
     const struct Kind *kind;
     const EventRow *stored; /* As it was loaded. For a new event, as it is before any setting. */
 
+    /* When the oldest of its undecided requests can have been pushed, whether or not that is in
+     * this batch. The batch's owner sets it. See holds_are_over(). */
+    int64_t earliest_push_ms;
+
     bool is_postponed; /* The transaction has no room to load it. */
     bool is_blocked;   /* None of its later requests can be decided in this round. */
     bool has_writes;

@@ -52,21 +52,22 @@ bool upkeep_need_for_writing(Context *context, Event *event)
     return users_need_totals(context, event) || needs_heads;
 }
 
+/* Of all its work but the ending of holds, which does not go by the clock alone. */
 static int64_t next_due_ms(const Context *context, const Event *event)
 {
     const EventRow *row = &event->row;
     bool has_line = event_line_length(event) > 0;
     if (row->has_operation || (has_line && !event_is_served(event)))
         return context->now_ms;
-    int64_t due_ms = earlier_of(row->next_timer_ms, row->next_code_timer_ms);
-    due_ms = earlier_of(due_ms, lottery_due_ms(context, event));
+    int64_t due_ms = earlier_of(row->next_code_timer_ms, lottery_due_ms(context, event));
     return has_line ? earlier_of(due_ms, room_next_release_ms(context, event)) : due_ms;
 }
 
 bool upkeep_is_unfinished(const Context *context, const Event *event)
 {
     return !deletion_has_started(event) &&
-           time_has_come(next_due_ms(context, event), context->now_ms);
+           (holds_are_over(context, event, event->row.next_timer_ms) ||
+            time_has_come(next_due_ms(context, event), context->now_ms));
 }
 
 /* For the view of `room`. It is stored as a difference, which most events never have to write.
@@ -88,8 +89,9 @@ static void write_own_row(Context *context, Event *event)
 {
     EventRow *row = &event->row;
     /* Work that is left goes to the back of the sweep, behind other events'. */
-    row->due_ms =
-        upkeep_is_unfinished(context, event) ? context->now_ms : next_due_ms(context, event);
+    row->due_ms = upkeep_is_unfinished(context, event)
+                      ? context->now_ms
+                      : earlier_of(row->next_timer_ms, next_due_ms(context, event));
     if (deletion_has_started(event)) {
         changes_write(context, (Write){TABLE_EVENTS, WRITE_DELETE, event, row});
     } else if (event->has_writes || memcmp(row, event->stored, sizeof *row) != 0) {

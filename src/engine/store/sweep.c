@@ -29,8 +29,10 @@ static void on_due_row(void *context, char **row)
 
 static void find_due_events(Sweep *sweep, Statements *statements)
 {
-    buffer_add(&statements->sql, "SELECT name,due_ms FROM headcount_events FORCE INDEX(by_due)"
-                                 " WHERE due_ms<=" SQL_NOW_MS);
+    sql_add(&statements->sql,
+            "SELECT name,due_ms FROM headcount_events FORCE INDEX(by_due)"
+            " WHERE due_ms<=LEAST(?n," SQL_NOW_MS ")",
+            sweep->until_ms);
     if (sweep->due_count == SWEEP_EVENTS)
         sql_add(&statements->sql, " AND (due_ms>?n OR due_ms=?n AND name>?s)", sweep->last_due_ms,
                 sweep->last_due_ms, sweep->last_name);
@@ -85,22 +87,26 @@ static void next_statements(Task *task, Statements *statements)
 {
     Sweep *sweep = (Sweep *)task;
     if (sweep->step == 0) {
+        mark_check_add(&sweep->check, statements, sweep->queue_id, sweep->mark);
         find_due_events(sweep, statements);
         find_old_rows(sweep, statements);
         find_deleted_event(sweep, statements);
-    } else if (sweep->step == 1) {
+    } else if (sweep->step == 1 && mark_check_standing(&sweep->check) == STANDING_CURRENT) {
         prune(sweep, statements);
     }
     sweep->step++;
 }
 
-void sweep_init(Sweep *sweep, void (*on_due)(void *owner, const char *event))
+void sweep_init(Sweep *sweep, const char *queue_id, const Mark *mark,
+                void (*on_due)(void *owner, const char *event))
 {
-    *sweep = (Sweep){.task.next = next_statements, .on_due = on_due};
+    *sweep =
+        (Sweep){.task.next = next_statements, .on_due = on_due, .queue_id = queue_id, .mark = mark};
 }
 
-void sweep_rewind(Sweep *sweep)
+void sweep_rewind(Sweep *sweep, int64_t until_ms)
 {
+    sweep->until_ms = until_ms;
     sweep->step = 0;
     sweep->tables_to_prune = 0;
     sweep->found_deleted_event = false;

@@ -1,13 +1,19 @@
 /* The work that no request asks for: finding the events that are due, and pruning one small step
- * of the rows whose time is up. Both go by index, so with nothing to do they read nothing. */
+ * of the rows whose time is up. Both go by index, so with nothing to do they read nothing. A sweep
+ * also checks the mark, so that an idle daemon notices a restore. */
 #pragma once
 
 #include "store/client/task.h"
+#include "store/mark.h"
 
 typedef struct {
     Task task;
     /* Gets each due event's name, valid during the call only. */
     void (*on_due)(void *owner, const char *event);
+    const char *queue_id;
+    const Mark *mark;
+    int64_t until_ms;
+    MarkCheck check;
     int step;
     unsigned tables_to_prune; /* A bit for each table that has rows to prune. */
     bool found_deleted_event; /* One whose rows are still to be purged. */
@@ -19,10 +25,12 @@ typedef struct {
     char last_name[4 * 255 + 1];
 } Sweep;
 
-void sweep_init(Sweep *sweep, void (*on_due)(void *owner, const char *event));
+/* Borrows the id and the mark, which may change between runs. */
+void sweep_init(Sweep *sweep, const char *queue_id, const Mark *mark,
+                void (*on_due)(void *owner, const char *event));
 
-/* Readies the task for another run. */
-void sweep_rewind(Sweep *sweep);
+/* Readies the task for another run. It passes over events that fell due after `until_ms`. */
+void sweep_rewind(Sweep *sweep, int64_t until_ms);
 
 /* Adds an SQL condition: whether a run would find a due event or a row to prune. */
 void sweep_add_has_work(Buffer *sql);

@@ -14,7 +14,6 @@
 
 #include "store/load.h"
 #include "store/rows.h"
-#include "store/schema.h"
 #include "store/sql/bulk.h"
 #include "store/sql/text.h"
 #include "store/tables/tables.h"
@@ -43,6 +42,15 @@ static void write_and_check_ids(Transaction *transaction, Statements *statements
     transaction->written_tables = tables;
 }
 
+/* A replay may be the first to tell of a commit whose answer was lost, and which no mark has. */
+static bool needs_bookmark(const Batch *batch)
+{
+    EACH (const BatchItem, item, batch->items)
+        if (item->reply && item->reply->replayed)
+            return true;
+    return batch->context.writes.count;
+}
+
 static void write_changes(Transaction *transaction, Statements *statements)
 {
     Context *context = &transaction->batch.context;
@@ -53,6 +61,10 @@ static void write_changes(Transaction *transaction, Statements *statements)
         write_and_check_ids(transaction, statements, ALL_TABLES);
     if (transaction->writes_feed)
         write_feed(statements, context);
+    transaction->wrote_bookmark = transaction->queue_id && needs_bookmark(&transaction->batch);
+    if (transaction->wrote_bookmark)
+        mark_add_bookmark(statements, transaction->queue_id, transaction->mark->epoch,
+                          transaction->bookmark);
     transaction->step = commit;
 }
 
@@ -63,27 +75,22 @@ static void create_events(Transaction *transaction, Statements *statements)
     transaction->step = write_changes;
 }
 
-/* A follower reads these twice, and keeps the time by which it began to decide. */
-static void on_clock_row(void *context, char **row)
+static void read_clock_and_mark(Transaction *transaction, Statements *statements)
 {
-    Transaction *transaction = context;
-    if (!transaction->batch.context.now_ms)
-        transaction->batch.context.now_ms = sql_number(row[0]);
-    if (!transaction->queue_id)
-        return;
-    if (row[2] && sql_number(row[2]) != schema_version())
-        transaction->verdict = VERDICT_OTHER_SCHEMA;
-    else if (sql_number(row[1]) != transaction->epoch)
-        transaction->verdict = VERDICT_DEPOSED;
+    const Mark *mark = transaction->queue_id ? transaction->mark : &(Mark){0};
+    mark_check_add(&transaction->check, statements, transaction->queue_id, mark);
+    transaction->awaits_check = true;
 }
 
-static void read_clock_and_epoch(Transaction *transaction, Statements *statements)
+/* A follower reads the clock twice, and keeps the time by which it began to decide. */
+static void judge_check(Transaction *transaction)
 {
-    sql_add(&statements->sql,
-            "SELECT " SQL_NOW_MS ",MAX(epoch),GREATEST(MAX(schema_version),"
-            "(SELECT MAX(version) FROM headcount_schema)) FROM headcount_queues WHERE id=?s",
-            transaction->queue_id);
-    statements_end(statements, on_clock_row, transaction);
+    Context *context = &transaction->batch.context;
+    transaction->awaits_check = false;
+    if (!context->now_ms)
+        context->now_ms = transaction->check.now_ms;
+    if (transaction->queue_id && mark_check_standing(&transaction->check) != STANDING_CURRENT)
+        transaction->verdict = VERDICT_SHUT_OUT;
 }
 
 /* Ends a SELECT of the events that the batch has loaded, or of those that it has not. */
@@ -149,7 +156,7 @@ static void lock_in_turn(Transaction *transaction, Statements *statements)
         pick_events(&transaction->batch, &statements->sql, false, ")");
         statements_end(statements, on_created_row, transaction);
     }
-    read_clock_and_epoch(transaction, statements);
+    read_clock_and_mark(transaction, statements);
     transaction->step = judge_versions;
 }
 
@@ -238,7 +245,7 @@ static void begin_early(Transaction *transaction, Statements *statements)
     statements_add(statements, "BEGIN");
     if (count_loaded_events(&transaction->batch) < transaction->batch.events.count)
         read_events(transaction, statements, ")");
-    read_clock_and_epoch(transaction, statements);
+    read_clock_and_mark(transaction, statements);
     transaction->step = decide_batch;
 }
 
@@ -254,13 +261,15 @@ static void lock_events(Transaction *transaction, Statements *statements)
         statements_add(statements, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
     statements_add(statements, "BEGIN");
     read_events(transaction, statements, ENDINGS[transaction->locking]);
-    read_clock_and_epoch(transaction, statements);
+    read_clock_and_mark(transaction, statements);
     transaction->step = find_skipped;
 }
 
 static void next_statements(Task *task, Statements *statements)
 {
     Transaction *transaction = (Transaction *)task;
+    if (transaction->awaits_check)
+        judge_check(transaction);
     while (transaction->step && !statements->count && !task->is_paused) {
         if (transaction->verdict != VERDICT_COMMITTED)
             roll_back(transaction, statements, transaction->verdict);

@@ -4,6 +4,7 @@
 
 #include "rules/overlap.h"
 #include "store/client/task.h"
+#include "store/mark.h"
 
 typedef enum {
     LOCK_OR_SKIP, /* An event that something else has locked is left EVENT_LOCKED. */
@@ -14,9 +15,8 @@ typedef enum {
 typedef enum {
     VERDICT_COMMITTED,
     VERDICT_ASSUMED_WRONGLY, /* Rolled back: an id was not new. */
-    VERDICT_DEPOSED,         /* Rolled back: a later holder of the lease has raised the epoch. */
-    VERDICT_OTHER_SCHEMA,    /* Rolled back: a later release has begun its migration. */
-    VERDICT_DISCARDED,       /* Rolled back: it followed another, and what it built on is not so. */
+    VERDICT_SHUT_OUT,  /* Rolled back: the database does not stand at the mark. See `check`. */
+    VERDICT_DISCARDED, /* Rolled back: it followed another, and what it built on is not so. */
 } Verdict;
 
 struct Transaction;
@@ -26,11 +26,15 @@ typedef struct Transaction {
     Task task;
     Batch batch;
     Locking locking;
-    const char *queue_id; /* NULL to write whatever the epoch. */
-    int64_t epoch;
+    const char *queue_id; /* NULL to write without a mark or a bookmark. */
+    const Mark *mark;     /* Borrowed. It may move on while the transaction is open. */
+    Bookmark bookmark;
     bool writes_feed;
 
     Verdict verdict; /* Once the task has ended without a failure. */
+    MarkCheck check;
+    bool awaits_check;
+    bool wrote_bookmark;
     bool is_creating_events;
     bool is_early;           /* It follows another, and has not found its events to be current. */
     uint32_t current_events; /* Of those that it has locked since. */

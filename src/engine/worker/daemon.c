@@ -3,8 +3,8 @@
  *
  * There is one way to recover, whether from a start, a failure of Redis or a lost lease: let the
  * open transactions end, forget all that is in memory, take the lease (which puts what was in
- * flight back at the front of the queue), raise the epoch, and claim. Remembered requests make
- * deciding them again harmless. */
+ * flight back at the front of the queue), check the database against the mark, raise the epoch, and
+ * claim. Remembered requests make deciding them again harmless. */
 #include "worker/daemon.h"
 
 #include <signal.h>
@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "store/epoch.h"
 #include "worker/busy.h"
 #include "worker/dispatch.h"
 #include "worker/health.h"
@@ -20,6 +19,7 @@
 #include "worker/intake.h"
 #include "worker/metrics_http.h"
 #include "worker/systemd.h"
+#include "worker/takeover.h"
 
 #define TICK_MS 50
 
@@ -31,6 +31,7 @@
 
 typedef struct {
     Worker worker;
+    Takeover takeover;
     Dispatcher dispatcher;
     Housekeeping housekeeping;
     Health health;
@@ -40,46 +41,16 @@ typedef struct {
     uv_timer_t tick;
     uv_signal_t signals[3];
 
-    EpochRaise raise;
-    uint64_t raise_after_ms;
     uint64_t had_database_ms;
     uint64_t lease_after_ms;
     bool gave_up;
 } Daemon;
-
-static void on_epoch_raised(Task *task, const Failure *failure)
-{
-    Daemon *daemon = task->owner;
-    Worker *worker = &daemon->worker;
-    if (failure) {
-        worker_note_failed_write(worker);
-        daemon->raise_after_ms =
-            uv_now(worker->loop) + clock_backoff_ms(worker->write_failures.count);
-    } else if (worker->life == LIFE_RAISING_EPOCH) {
-        worker->epoch = daemon->raise.epoch;
-        worker->write_failures.count = 0;
-        life_move(&worker->life, LIFE_ACTIVE);
-    }
-}
-
-static void raise_epoch(Daemon *daemon)
-{
-    Worker *worker = &daemon->worker;
-    if (database_task_count(worker->database) || !database_idle_connections(worker->database) ||
-        uv_now(worker->loop) < daemon->raise_after_ms)
-        return;
-    epoch_raise_init(&daemon->raise, worker->queue_id);
-    daemon->raise.task.done = on_epoch_raised;
-    daemon->raise.task.owner = daemon;
-    database_submit(worker->database, &daemon->raise.task);
-}
 
 static void take_up_lease(Daemon *daemon)
 {
     Worker *worker = &daemon->worker;
     const QueueState *queue = queue_state(worker->queue);
     life_move(&worker->life, LIFE_RAISING_EPOCH);
-    memcpy(worker->queue_id, queue->id, sizeof worker->queue_id);
     worker->write_failures.count = 0;
     worker->metrics.recoveries += queue->recovered > 0;
     if (queue->recovered)
@@ -149,8 +120,8 @@ static void follow_lease(Daemon *daemon)
 static void work(Daemon *daemon)
 {
     Worker *worker = &daemon->worker;
-    if (worker->life == LIFE_RAISING_EPOCH) {
-        raise_epoch(daemon);
+    if (worker->life == LIFE_STANDBY || worker->life == LIFE_RAISING_EPOCH) {
+        takeover_advance(&daemon->takeover);
     } else if (worker->life == LIFE_ACTIVE) {
         housekeeping_advance(&daemon->housekeeping);
         dispatch_advance(&daemon->dispatcher);
@@ -180,7 +151,7 @@ static QueueDemand demand_of(const Daemon *daemon)
 {
     const Worker *worker = &daemon->worker;
     const Scheduler *scheduler = &worker->scheduler;
-    QueueDemand demand = {.lease = wants_lease(daemon)};
+    QueueDemand demand = {.lease = wants_lease(daemon), .halt = worker->metrics.halt.text};
     if (worker->life != LIFE_ACTIVE)
         return demand;
     size_t jobs = scheduler->job_count + queue_unacknowledged_count(worker->queue);
@@ -201,7 +172,7 @@ static void give_up_if_fatal(Daemon *daemon)
 {
     Worker *worker = &daemon->worker;
     const char *database_cause =
-        worker->met_other_schema
+        worker->met_later_schema
             ? "a later release has begun to migrate the schema: upgrade headcount"
             : database_fatal_error(worker->database);
     const char *cause = database_cause ? database_cause : queue_fatal_error(worker->queue);
@@ -269,6 +240,7 @@ static void on_signal(uv_signal_t *signal, int number)
 static void start(Daemon *daemon)
 {
     Worker *worker = &daemon->worker;
+    daemon->takeover.worker = worker;
     dispatch_init(&daemon->dispatcher, worker);
     housekeeping_init(&daemon->housekeeping, worker);
     worker->queue = queue_start(worker->loop, &worker->config->redis, intake_message, worker);

@@ -11,8 +11,10 @@ static Role role_of(const Worker *worker)
 {
     if (life_is_ending(worker->life))
         return ROLE_STOPPING;
-    if (worker_holds_lease(worker))
+    if (worker_holds_lease(worker) && queue_state(worker->queue)->has_claimed)
         return ROLE_ACTIVE;
+    if (worker->metrics.halt.text[0])
+        return ROLE_HALTED;
     bool could_take_over = database_open_connections(worker->database) > 0;
     return queue_state(worker->queue)->holder[0] && could_take_over ? ROLE_STANDBY : ROLE_WAITING;
 }

@@ -28,6 +28,10 @@ static void on_swept(Task *task, const Failure *failure)
     housekeeping->next_sweep_ms =
         uv_now(housekeeping->worker->loop) + (failure ? RETRY_MS : pause_ms);
     housekeeping->has_rows_to_purge |= housekeeping->sweep.found_deleted_event;
+    if (failure)
+        return;
+    worker_note_clock(housekeeping->worker, &housekeeping->sweep.check);
+    worker_heed_check(housekeeping->worker, &housekeeping->sweep.check);
 }
 
 static void on_purged(Task *task, const Failure *failure)
@@ -69,9 +73,11 @@ void housekeeping_advance(Housekeeping *housekeeping)
      * work. */
     if (worker->life != LIFE_ACTIVE || queue_state(worker->queue)->suspects)
         return;
-    if (worker->scheduler.due_count < MOST_WAITING_DUE_EVENTS &&
+    /* An event that fell due after this would be found in vain, since its holds may not end yet. */
+    int64_t until_ms = worker_earliest_unplaced_push_ms(worker);
+    if (until_ms && worker->scheduler.due_count < MOST_WAITING_DUE_EVENTS &&
         can_start(housekeeping, housekeeping->next_sweep_ms)) {
-        sweep_rewind(&housekeeping->sweep);
+        sweep_rewind(&housekeeping->sweep, until_ms);
         start(housekeeping, &housekeeping->sweep.task, on_swept, &housekeeping->next_sweep_ms);
     }
     if (housekeeping->has_rows_to_purge && can_start(housekeeping, housekeeping->next_purge_ms)) {
@@ -97,7 +103,7 @@ void housekeeping_init(Housekeeping *housekeeping, Worker *worker)
 {
     const Config *config = worker->config;
     *housekeeping = (Housekeeping){.worker = worker};
-    sweep_init(&housekeeping->sweep, on_due);
+    sweep_init(&housekeeping->sweep, worker->queue_id, &worker->bookmarks.mark, on_due);
     outbox_init(&housekeeping->outbox, config->redis.prefix);
     feed_init(&housekeeping->feed, config->redis.prefix);
     housekeeping->deliveries[STREAM_NOTICES] =

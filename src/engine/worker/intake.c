@@ -26,6 +26,7 @@ void intake_message(void *owner, Message message)
     Worker *worker = owner;
     Job *job =
         job_parse(message.number, message.text, queue_reply_prefix(worker->queue), uv_hrtime());
+    job->earliest_push_ms = message.earliest_push_ms;
     if (job->parsed.rejection) {
         queue_reject(worker->queue, message.number, job->parsed.rejection, message.text);
         job_free(job);

@@ -21,6 +21,7 @@ Job *job_parse_batched(const Job *whole, BatchMessage *message, uint32_t index)
 {
     Job *job = job_new(whole->number, whole->claimed_ns);
     const Span *text = whole->parsed.batched.items[index];
+    job->earliest_push_ms = whole->earliest_push_ms;
     job->batch_message = message;
     job->index = index;
     request_parse_batched(&job->parsed, &job->arena, *text);

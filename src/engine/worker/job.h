@@ -9,6 +9,7 @@ typedef struct Job {
     Parsed parsed;
     uint64_t number; /* Of its message, in flight. */
     uint64_t claimed_ns;
+    int64_t earliest_push_ms;      /* As in Message. */
     BatchMessage *batch_message;   /* NULL if it came alone. */
     uint32_t index;                /* In that message. */
     bool may_be_repeat, has_begun; /* See BatchItem. */

@@ -20,6 +20,7 @@ typedef struct {
 
 typedef enum {
     ROLE_WAITING, /* For a server. */
+    ROLE_HALTED,  /* Its database is behind the queue's mark. */
     ROLE_STANDBY,
     ROLE_ACTIVE,
     ROLE_STOPPING,
@@ -55,6 +56,7 @@ typedef struct {
     bool database_up;
     Problem redis_refusal; /* What a server that is not up said, or "" if it is unreachable. */
     Problem database_refusal;
+    Problem halt;    /* The cause and the next step, or "". */
     bool stalled;    /* Requests are waiting, and no work has got on for 15 s. */
     int64_t backlog; /* In the request list. */
     int64_t in_flight;

@@ -49,6 +49,8 @@ static void add_ailment(Buffer *body, const Metrics *metrics)
         add_outage(body, "Redis", &metrics->redis_refusal);
     else if (!metrics->database_up)
         add_outage(body, "the database", &metrics->database_refusal);
+    else if (metrics->role == ROLE_HALTED)
+        buffer_format(body, "halted: %s", metrics->halt.text);
     else if (metrics->role == ROLE_WAITING)
         buffer_add(body, "starting");
     else if (metrics->role == ROLE_ACTIVE && metrics->stalled)

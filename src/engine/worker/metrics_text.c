@@ -104,6 +104,8 @@ static void add_gauges(Buffer *out, const Metrics *metrics)
     add_labelled(servers, "server", "database", metrics->database_up);
     add_sample(gauge(out, "headcount_stalled", "1 while requests wait and none is answered."),
                metrics->stalled);
+    add_sample(gauge(out, "headcount_halted", "1 while the database is behind the queue's mark."),
+               metrics->role == ROLE_HALTED);
     add_labelled(gauge(out, "headcount_build_info", "Always 1."), "version", HEADCOUNT_VERSION, 1);
 }
 

@@ -228,17 +228,28 @@ static bool is_discarded(const Transaction *transaction, const Failure *failure)
     return failure ? transaction->is_early : transaction->verdict == VERDICT_DISCARDED;
 }
 
+/* The new mark goes to Redis ahead of the batch's answers. */
+static void give_back_bookmark(Worker *worker, const Transaction *transaction,
+                               const Failure *failure)
+{
+    if (failure && failure->kind >= FAILURE_REFUSED) {
+        bookmarks_give_back_later(&worker->bookmarks, transaction->bookmark, uv_now(worker->loop));
+        return;
+    }
+    bool was_committed =
+        !failure && transaction->verdict == VERDICT_COMMITTED && transaction->wrote_bookmark;
+    bookmarks_give_back(&worker->bookmarks, transaction->bookmark, was_committed);
+    if (was_committed)
+        worker_store_mark(worker);
+}
+
 void retries_end_batch(Retries *retries, RunningBatch *running, const Failure *failure)
 {
     Worker *worker = retries->worker;
     const Transaction *transaction = &running->transaction;
-    if (transaction->verdict == VERDICT_OTHER_SCHEMA && worker_holds_lease(worker)) {
-        worker->met_other_schema = true;
-        worker_leave_lease(worker);
-    } else if (transaction->verdict == VERDICT_DEPOSED && worker_holds_lease(worker)) {
-        log_warning("database: another daemon has taken over this queue");
-        worker_leave_lease(worker);
-    }
+    give_back_bookmark(worker, transaction, failure);
+    if (transaction->verdict == VERDICT_SHUT_OUT)
+        worker_heed_check(worker, &transaction->check);
 
     if (!worker_holds_lease(worker) || is_discarded(transaction, failure))
         running_batch_end_undecided(running, worker);

@@ -6,7 +6,15 @@
 #include "protocol/render.h"
 #include "worker/respond.h"
 
-static void fill_batch(RunningBatch *running)
+/* An event's jobs are in the order of their pushes. Those of an open batch are still among them. */
+static int64_t earliest_push_ms(const Worker *worker, const ScheduledEvent *event)
+{
+    int64_t unplaced_ms = worker_earliest_unplaced_push_ms(worker);
+    return event->entries ? MIN_OF(event->entries->job->earliest_push_ms, unplaced_ms)
+                          : unplaced_ms;
+}
+
+static void fill_batch(RunningBatch *running, const Worker *worker)
 {
     Batch *batch = &running->transaction.batch;
     batch->is_shared = running->selection.is_shared;
@@ -18,7 +26,7 @@ static void fill_batch(RunningBatch *running)
         list_append(&running->jobs, &batch->context.arena, entry);
     }
     EACH (const ScheduledEvent, event, running->selection.events)
-        batch_event(batch, event->name);
+        batch_event(batch, event->name)->earliest_push_ms = earliest_push_ms(worker, event);
 }
 
 RunningBatch *running_batch_select(Worker *worker, BatchSelection wanted)
@@ -32,10 +40,11 @@ RunningBatch *running_batch_select(Worker *worker, BatchSelection wanted)
         running_batch_free(running);
         return NULL;
     }
-    fill_batch(running);
+    fill_batch(running, worker);
     transaction->locking = wanted.waits ? LOCK_OR_WAIT : LOCK_OR_SKIP;
     transaction->queue_id = worker->queue_id;
-    transaction->epoch = worker->epoch;
+    transaction->mark = &worker->bookmarks.mark;
+    transaction->bookmark = bookmarks_take(&worker->bookmarks, uv_now(worker->loop));
     transaction->writes_feed = worker->config->feed.enabled;
     return running;
 }

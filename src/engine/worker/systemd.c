@@ -27,6 +27,8 @@ static const char *status_text(const Metrics *metrics)
         return metrics->database_up ? "Waiting for Redis" : "Waiting for Redis and the database";
     if (!metrics->database_up)
         return "Waiting for the database";
+    if (metrics->role == ROLE_HALTED)
+        return "Halted: the database has gone back, or is another one. See \"headcount status\"";
     if (metrics->role == ROLE_WAITING)
         return "Waiting for the lease";
     if (metrics->role == ROLE_STANDBY)
@@ -39,8 +41,8 @@ void systemd_update(Systemd *systemd)
     Role role = systemd->metrics->role;
     const char *status = status_text(systemd->metrics);
     bool is_late = uv_now(systemd->timer.loop) >= systemd->start_ends_ms;
-    bool became_ready = !systemd->ready && (role == ROLE_STANDBY || role == ROLE_ACTIVE ||
-                                            (role == ROLE_WAITING && is_late));
+    bool became_ready =
+        !systemd->ready && role != ROLE_STOPPING && (role != ROLE_WAITING || is_late);
     if (status == systemd->status && !became_ready)
         return;
     systemd->status = status;

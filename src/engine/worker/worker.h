@@ -4,6 +4,7 @@
 
 #include "queue/queue.h"
 #include "store/client/database.h"
+#include "worker/bookmarks.h"
 #include "worker/lifecycle.h"
 #include "worker/metrics.h"
 #include "worker/scheduler.h"
@@ -25,9 +26,9 @@ typedef struct {
 
     Life life;
     char queue_id[QUEUE_ID_BYTES];
-    int64_t epoch; /* Once it is active. */
+    Bookmarks bookmarks; /* Once it is active. */
     WriteFailures write_failures;
-    bool met_other_schema;
+    bool met_later_schema;
 
     Scheduler scheduler;
     BatchMessages batch_messages;
@@ -48,3 +49,14 @@ static inline bool worker_holds_lease(const Worker *worker)
 void worker_leave_lease(Worker *worker);
 
 void worker_note_failed_write(Worker *worker);
+
+/* Sends the mark to Redis, if the worker holds the lease. */
+void worker_store_mark(Worker *worker);
+
+/* Leaves the lease unless the check found the database at the worker's mark. */
+void worker_heed_check(Worker *worker, const MarkCheck *check);
+void worker_note_clock(Worker *worker, const MarkCheck *check);
+
+/* The earliest push of any request whose events are not known yet, such as those still in Redis.
+ * Each of them counts as a request for every event, so no hold ends after this time. */
+int64_t worker_earliest_unplaced_push_ms(const Worker *worker);

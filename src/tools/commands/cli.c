@@ -17,6 +17,7 @@
     X(RUN_COMMAND)      \
     X(MIGRATE_COMMAND)  \
     X(CHECK_COMMAND)    \
+    X(RESUME_COMMAND)   \
     X(CONFIG_COMMAND)   \
     X(SEND_COMMAND)     \
     X(STATUS_COMMAND)   \

@@ -84,6 +84,17 @@ static bool is_new(Tail *tail, const cJSON *change)
     return true;
 }
 
+/* `headcount resume` has accepted a database that lost changes, so their numbers come again. */
+static void report_gap(Tail *tail, const cJSON *gap)
+{
+    command_warn("the feed has a gap: the database had gone back, and was accepted at %s. Some "
+                 "earlier changes are undone",
+                 member_text(gap, "at"));
+    arena_free(&tail->arena);
+    tail->arena = (Arena){0};
+    tail->last_numbers = (Map){0};
+}
+
 static void add_member(Buffer *out, const char *before, const cJSON *change, const char *name)
 {
     if (!*member_text(change, name))
@@ -124,7 +135,10 @@ static bool print_page(Tail *tail, Problem *problem)
 {
     EACH (const Entry, entry, tail->page.entries) {
         cJSON *change = cJSON_Parse(entry->json);
-        if (is_wanted(tail, change) && is_new(tail, change)) {
+        bool is_gap = strcmp(member_text(change, "type"), "gap") == 0;
+        if (is_gap)
+            report_gap(tail, change);
+        if (is_gap ? tail->as_json : is_wanted(tail, change) && is_new(tail, change)) {
             if (tail->as_json)
                 stream_add_json(&tail->out, entry->json);
             else

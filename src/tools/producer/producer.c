@@ -133,6 +133,16 @@ static bool read_number(Producer *producer, const char *command, const char *suf
     return ok;
 }
 
+static bool read_state(Producer *producer, const char *field, char *value, size_t size,
+                       Problem *problem)
+{
+    Buffer text = {0};
+    bool ok = read_text(producer, "HGET", KEY_STATE, field, &text, problem);
+    snprintf(value, size, "%s", buffer_text(&text));
+    buffer_free(&text);
+    return ok;
+}
+
 static bool read_holder(Producer *producer, QueueOverview *overview, Problem *problem)
 {
     Buffer text = {0};
@@ -158,6 +168,9 @@ static bool read_last_rejection(Producer *producer, QueueOverview *overview, Pro
 bool producer_inspect(Producer *producer, QueueOverview *overview, Problem *problem)
 {
     return read_holder(producer, overview, problem) &&
+           read_state(producer, "halt", overview->halt, sizeof overview->halt, problem) &&
+           read_state(producer, "id", overview->id, sizeof overview->id, problem) &&
+           read_state(producer, "mark", overview->mark, sizeof overview->mark, problem) &&
            read_number(producer, "LLEN", KEY_REQUESTS, NULL, &overview->backlog, problem) &&
            read_number(producer, "HGET", KEY_IN_FLIGHT, "count", &overview->in_flight, problem) &&
            read_number(producer, "HGET", KEY_STATE, "answered", &overview->answered, problem) &&
@@ -171,6 +184,8 @@ void producer_explain_silence(Producer *producer, Problem *cause)
     Problem failure;
     if (!producer_inspect(producer, &overview, &failure))
         problem_set(cause, "cannot tell whether a daemon runs (%s)", failure.text);
+    else if (*overview.halt)
+        problem_set(cause, "the daemon has halted: %s", overview.halt);
     else if (!*overview.daemon)
         problem_set(cause, "no daemon holds the lease of the queue \"%s\"",
                     producer->config->prefix);

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "queue/locate.h"
+#include "queue/queue.h"
 
 typedef struct {
     const RedisConfig *config;
@@ -15,7 +16,10 @@ typedef struct {
 
 /* How a queue is doing. */
 typedef struct {
-    char daemon[300]; /* HOST:PID of the lease's holder, or empty. */
+    char daemon[300];           /* HOST:PID of the lease's holder, or empty. */
+    char halt[sizeof(Problem)]; /* Why no daemon may take the lease, and the next step, or empty. */
+    char id[QUEUE_ID_BYTES];
+    char mark[QUEUE_MARK_BYTES]; /* See store/mark.h. */
     int64_t backlog;
     int64_t in_flight;
     int64_t answered; /* A running count. */

@@ -112,7 +112,7 @@ def test_reset_empties_everything(sandbox):
     assert set(sandbox.producer.redis.keys()) <= {"headcount:lease", "headcount:state"}
     filled = {table for table, in sandbox.query("SHOW TABLES")
               if sandbox.query(f"SELECT 1 FROM {table}")}
-    assert filled <= {"headcount_schema", "headcount_queues", "headcount_bookmarks"}
+    assert filled <= {"headcount_schema", "headcount_marks", "headcount_bookmarks"}
     assert sandbox.producer.ask_many(story) == first
 
 

@@ -88,7 +88,7 @@ def test_a_holder_that_wakes_after_losing_its_lease_decides_nothing(site):
 
 
 @pytest.mark.parametrize("migration", [
-    pytest.param("UPDATE headcount_queues SET schema_version = schema_version + 1", id="begun"),
+    pytest.param("UPDATE headcount_marks SET schema_version = schema_version + 1", id="begun"),
     pytest.param("INSERT INTO headcount_schema VALUES (99)", id="ended")])
 def test_a_daemon_that_is_left_running_through_a_later_migration_decides_nothing(site, migration):
     daemon = site.start()

@@ -170,7 +170,7 @@ def test_the_second_batch_repeats_an_id_and_a_user_of_the_first(pair):
 
 def test_the_daemon_is_deposed_in_between(pair):
     pair.start()
-    pair.site.query("UPDATE headcount_queues SET epoch = epoch + 1")
+    pair.site.query("UPDATE headcount_marks SET epoch = epoch + 1")
     pair.commit.release()
     pair.daemon.wait_for_log("another daemon has taken over")
     pair.expect_first(PLACES)

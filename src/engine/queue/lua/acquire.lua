@@ -1,12 +1,26 @@
--- Takes the lease if it is free, or was this daemon's under an earlier token.
--- Returns {backlog, holder}, or on success
--- {backlog, the queue's id, how many were in flight, suspects, crashes}.
+-- Takes the lease if it is free, or was this daemon's under an earlier token. A daemon that has
+-- halted only looks, and leaves the cause for `status` unless another daemon is at work.
+-- Returns {backlog, the queue's id, its mark, the other holder}, and with the lease also
+-- {..., how many were in flight, suspects, crashes}.
 local daemon, lease_ms, new_id, crashes_to_suspect = ARGV[2], ARGV[3], ARGV[4], tonumber(ARGV[5])
+local halt = ARGV[6]
 
 local function stored(field) return redis.call('HGET', state, field) end
 
+local function report(holder, ...)
+    return {redis.call('LLEN', requests), stored('id') or '', stored('mark') or '', holder, ...}
+end
+
 local holder = redis.call('GET', lease)
-if holder and holder:sub(1, #daemon) ~= daemon then return {redis.call('LLEN', requests), holder} end
+if holder and holder:sub(1, #daemon) ~= daemon then return report(holder) end
+
+if halt ~= '' then
+    if stored('mark') and stored('halt') ~= halt then
+        allow_writes()
+        redis.call('HSET', state, 'halt', halt)
+    end
+    return report('')
+end
 
 allow_writes()
 redis.call('SET', lease, token, 'PX', lease_ms)
@@ -23,4 +37,4 @@ if suspects == 0 and crashes >= crashes_to_suspect then suspects, crashes = reco
 redis.call('HSET', state, 'daemon', daemon, 'oldest', oldest, 'crashes', crashes,
            'suspects', suspects)
 
-return {redis.call('LLEN', requests), stored('id'), recovered, suspects, crashes}
+return report('', recovered, suspects, crashes)

@@ -1,6 +1,7 @@
 /* What keeps a hold's places: confirm and extend. */
 #include "rules/ops/named.h"
 #include "rules/places/grant.h"
+#include "rules/places/holds.h"
 #include "rules/places/user_limits.h"
 #include "rules/places/users.h"
 
@@ -8,7 +9,8 @@ static void prefetch_confirm(Context *context, Event *event, const Request *requ
 {
     named_prefetch(context, event, request);
     const Registration *hold = registrations_find(event, request->registration);
-    if (hold && hold->row.state != STATE_CONFIRMED && hold->row.expires_ms <= context->now_ms)
+    if (hold && hold->row.state != STATE_CONFIRMED &&
+        holds_are_over(context, event, hold->row.expires_ms))
         users_need(context, event, hold->row.user_key);
 }
 

@@ -15,10 +15,11 @@ static int compare_expiry(const void *a, const void *b)
 
 /* A hold that was extended is found early, by its old timer. If its new one is left for the next
  * transaction, so is the hold, or it would expire out of turn. */
-static bool has_its_turn(const Context *context, const DueTimers *due, const RegistrationRow *hold)
+static bool has_its_turn(const Context *context, const Event *event, const RegistrationRow *hold)
 {
-    if (!time_has_come(due->later_ms, context->now_ms))
-        return true;
+    const DueTimers *due = event->due_holds;
+    if (!holds_are_over(context, event, due->later_ms))
+        return holds_are_over(context, event, hold->expires_ms);
     const TimerRow *last = list_last(due->timers);
     return hold->expires_ms == last->due_ms ? hold->seq <= last->last
                                             : hold->expires_ms < last->due_ms;
@@ -26,7 +27,8 @@ static bool has_its_turn(const Context *context, const DueTimers *due, const Reg
 
 static bool need_holds(Context *context, Event *event, DueTimers *due)
 {
-    if (timers_need_due(context, event, due, NEED_TIMERS, event->row.next_timer_ms) ||
+    if (timers_need_due(context, event, due, NEED_TIMERS, event->row.next_timer_ms,
+                        holds_over_until_ms(context, event)) ||
         timers_need_rows(context, due,
                          (Need){NEED_DUE_HOLDS, .event = event, .owner = &due->rows,
                                 .receive = registrations_receive_into_list}))
@@ -40,7 +42,7 @@ static bool need_holds(Context *context, Event *event, DueTimers *due)
 Outcome holds_expire(Context *context, Event *event)
 {
     int64_t *next_ms = &event->row.next_timer_ms;
-    if (!time_has_come(*next_ms, context->now_ms))
+    if (!holds_are_over(context, event, *next_ms))
         return DECIDED;
     DueTimers *due = EVENT_PART(event, due_holds);
     if (due->is_done)
@@ -51,13 +53,13 @@ Outcome holds_expire(Context *context, Event *event)
     context->cause = (Cause){"expiry"};
     list_sort(&due->rows, compare_expiry);
     EACH (Registration, hold, due->rows) {
-        if (hold->row.state == STATE_HELD && has_its_turn(context, due, &hold->row))
+        if (hold->row.state == STATE_HELD && has_its_turn(context, event, &hold->row))
             REQUIRE(transition_to(context, event, hold, STATE_EXPIRED) == DECIDED &&
                     describe_in_notice(context, event, hold, "expired") == DECIDED);
         journal_keep(&context->journal);
     }
     timers_finish(context, event, due, TABLE_TIMERS, next_ms);
-    return time_has_come(*next_ms, context->now_ms) ? OUT_OF_BUDGET : DECIDED;
+    return holds_are_over(context, event, *next_ms) ? OUT_OF_BUDGET : DECIDED;
 }
 
 void holds_write(Context *context, Event *event)

@@ -27,17 +27,17 @@ static void choose(Context *context, DueTimers *due)
 }
 
 bool timers_need_due(Context *context, Event *event, DueTimers *due, NeedKind kind,
-                     int64_t first_ms)
+                     int64_t first_ms, int64_t last_ms)
 {
     if (!due->page) {
         int64_t share = MAX_OF(context->budget.maintenance / context->event_count, 2);
         due->later_ms = NONE;
         due->page =
             need_add(context, (Need){kind, .event = event, .receive = receive_due, .owner = due,
-                                     .from = first_ms, .to = context->now_ms, .limit = share + 1});
+                                     .from = first_ms, .to = last_ms, .limit = share + 1});
         due->next =
             need_add(context, (Need){kind, .event = event, .receive = receive_next, .owner = due,
-                                     .from = context->now_ms + 1, .to = INT64_MAX, .limit = 1});
+                                     .from = last_ms + 1, .to = INT64_MAX, .limit = 1});
     }
     if (due->page->is_loaded && !due->are_chosen)
         choose(context, due);

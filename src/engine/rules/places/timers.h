@@ -26,10 +26,10 @@ typedef struct DueTimers {
     bool is_done;
 } DueTimers;
 
-/* Loads those that are due from `first_ms` on, and keeps as many as the budget has room for. That
- * may be none. */
+/* Loads those that are due from `first_ms` to `last_ms`, and keeps as many as the budget has room
+ * for. That may be none. */
 bool timers_need_due(Context *context, Event *event, DueTimers *due, NeedKind kind,
-                     int64_t first_ms);
+                     int64_t first_ms, int64_t last_ms);
 
 /* Asks for the rows of each chosen timer, by the given need. */
 bool timers_need_rows(Context *context, DueTimers *due, Need need);

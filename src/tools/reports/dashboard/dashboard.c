@@ -17,6 +17,10 @@ static void add_queue(const Canvas *canvas, const Snapshot *snapshot)
         canvas_add_coloured(canvas, GREEN, queue->daemon, 1);
     else
         canvas_add_coloured(canvas, RED, "none: no daemon holds the lease", 1);
+    if (*queue->halt) {
+        buffer_add(out, "\nHalted    ");
+        canvas_add_coloured(canvas, RED, queue->halt, 1);
+    }
     buffer_format(out, "\nBacklog   %" PRId64 " queued, %" PRId64 " in flight\n", queue->backlog,
                   queue->in_flight);
     if (snapshot->rate >= 0)
@@ -73,6 +77,7 @@ static void add_text_or_null(Buffer *out, const char *key, const char *text)
 static void add_queue_members(Buffer *out, const QueueOverview *queue, double rate)
 {
     add_text_or_null(out, "daemon", queue->daemon);
+    json_text(out, "halt", *queue->halt ? queue->halt : NULL);
     json_number(out, "backlog", queue->backlog);
     json_number(out, "in_flight", queue->in_flight);
     json_number(out, "answered", queue->answered);

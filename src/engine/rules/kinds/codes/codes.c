@@ -197,7 +197,7 @@ Outcome codes_expire(Context *context, Event *event)
     DueTimers *due = EVENT_PART(event, due_codes);
     if (due->is_done)
         return OUT_OF_BUDGET;
-    if (timers_need_due(context, event, due, NEED_CODE_TIMERS, *next_ms) ||
+    if (timers_need_due(context, event, due, NEED_CODE_TIMERS, *next_ms, context->now_ms) ||
         timers_need_rows(context, due,
                          (Need){NEED_CODES, .event = event, .receive = code_rows_receive}))
         return NEEDS_ROWS;
