@@ -74,6 +74,18 @@ tests:
           - exp_labels: {severity: warning, instance: stuck}
             exp_annotations: {summary: 20000 requests are waiting}
 
+  - name: a halt is told at once
+    interval: 1m
+    input_series:
+      - {series: 'headcount_halted{instance="restored"}', values: 1x9}
+      - {series: 'headcount_halted{instance="sound"}', values: 0x9}
+    alert_rule_test:
+      - eval_time: 0m
+        alertname: HeadcountHalted
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: restored}
+            exp_annotations: {summary: "The database has gone back, or is another one"}
+
   - name: the slowest hundredth decides, and an idle daemon is not slow
     interval: 1m
     input_series:
