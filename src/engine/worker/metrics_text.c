@@ -56,7 +56,7 @@ static void add_histogram(Buffer *out, const char *name, const char *help, const
  * watch start at zero, because increase() misses the first step of a new series. */
 static void add_requests(Family family, const Metrics *metrics)
 {
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < OP_ORDER_LINE; op++) {
         for (int status = 0; status < STATUS_COUNT; status++) {
             uint64_t count = metrics->requests[op][status];
             if (count || status == STATUS_ERROR || status == STATUS_BUSY)

@@ -7,6 +7,7 @@ import pytest
 
 from contract import Event, expect
 from faults.backup import Backup
+from faults.comparison import wait_for_delivery
 from faults.daemons import start_standby
 from faults.endpoint import Endpoint
 from harness import Site, wait_until
@@ -48,9 +49,10 @@ def test_after_a_restore_no_code_goes_out_again_until_resume(site, restarts):
     daemon = site.start(metrics_listen=endpoint.listen)
     expect(producer.ask(op="set_event", event="keys", codes=True), "ok")
     expect(producer.ask(op="add_codes", event="keys", codes=["K1", "K2"]), "ok")
+    wait_for_delivery(site)
     backup = Backup(site)
     expect(producer.ask(id="first", event="keys"), "confirmed", codes=["K1"])
-    wait_until(lambda: len(feed(site)) == 2, "the feed")
+    wait_until(lambda: len(feed(site)) == 3, "the feed")
     if restarts:
         daemon.stop()
     backup.restore()
@@ -65,7 +67,7 @@ def test_after_a_restore_no_code_goes_out_again_until_resume(site, restarts):
     assert code == 503 and "headcount resume" in body
     assert endpoint.metrics()["halted"] == 1
     assert '"registration":"first"' in site.run("resume", "--dry-run").stdout
-    assert (site.roster("keys"), producer.backlog(), len(feed(site))) == ({}, 1, 2)
+    assert (site.roster("keys"), producer.backlog(), len(feed(site))) == ({}, 1, 3)
 
     done = site.run("resume")
     assert done.returncode == 0
@@ -73,7 +75,7 @@ def test_after_a_restore_no_code_goes_out_again_until_resume(site, restarts):
             if line.startswith("{")] == ["first"]
     expect(producer.reply("second"), "confirmed", codes=["K1"])
     wait_until(lambda: feed(site)[-1].get("request") == "second", "the feed")
-    assert feed(site)[2].keys() == {"type", "at"} and feed(site)[2]["type"] == "gap"
+    assert feed(site)[3].keys() == {"type", "at"} and feed(site)[3]["type"] == "gap"
     assert "halt" not in status(site)
     assert "nothing to resume" in site.run("resume").stdout
     assert [change["type"] for change in feed(site)].count("gap") == 1
@@ -81,11 +83,11 @@ def test_after_a_restore_no_code_goes_out_again_until_resume(site, restarts):
     with subprocess.Popen(command_line(["tail", "keys", "--json"]), env=environment(site.settings),
                           stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as tail:
         try:
-            shown = [json.loads(tail.stdout.readline()) for _ in range(4)]
+            shown = [json.loads(tail.stdout.readline()) for _ in range(5)]
         finally:
             tail.terminate()
         assert "gap" in tail.stderr.read()
-    assert [change.get("request") for change in shown[1:]] == ["first", None, "second"]
+    assert [change.get("request") for change in shown[2:]] == ["first", None, "second"]
 
 
 def test_the_halt_outlasts_delete_event_and_ends_when_the_database_catches_up(site):

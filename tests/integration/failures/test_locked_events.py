@@ -145,9 +145,8 @@ def test_an_event_at_its_own_work_turns_away_only_what_piles_up(clock):
     site.query("CREATE TABLE brake (seconds DOUBLE) SELECT 1.0 AS seconds")
     site.query("CREATE TRIGGER slow BEFORE UPDATE ON headcount_events FOR EACH ROW "
                f"IF NEW.name = '{event.name}' THEN DO SLEEP((SELECT seconds FROM brake)); END IF")
-    clock.advance(10, start=False)
+    clock.advance(10)
     rush = Rush(producer, event.name).push(20_000)
-    site.start()
     expect(other.register(), "confirmed")
     assert site.value("SELECT held FROM headcount_events WHERE name = %s", event.name) > 0
     site.query("UPDATE brake SET seconds = 0")

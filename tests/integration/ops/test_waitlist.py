@@ -45,8 +45,9 @@ def test_a_newcomer_does_not_jump_the_waitlist_at_an_expiry(clock):
     clock.advance(1, start=False)
     clock.producer.push(newcomer)
     clock.advance(0)
-    expect(clock.producer.reply(newcomer["id"]), "waiting", position=1)
+    newcomer = expect(clock.producer.reply(newcomer["id"]), "waiting", position=2)
     expect(event.look_up(waiter), "confirmed")
+    expect(event.look_up(newcomer), "waiting", position=1)
 
 
 @pytest.mark.parametrize("order, after_one, after_two", [
