@@ -33,7 +33,8 @@ def meaning(events, request):
             fields[name] = sorted(set(value))
         elif name == "only_if" and value:
             fields[name] = value | {"user": key(value.get("user"))} | {
-                listed: set(value[listed]) for listed in ("state", "options") if listed in value}
+                listed: set(value[listed]) for listed in ("state", "options") if listed in value} | {
+                "data": json.dumps(value.get("data"), sort_keys=True)}
         elif name == "data":
             fields[name] = json.dumps(value, sort_keys=True)
     return {name: value for name, value in fields.items()

@@ -1,5 +1,6 @@
 """The ops that name a registration, but for `change`."""
 
+import json
 from dataclasses import replace
 
 from . import codes, lottery, places, seats, stock
@@ -25,7 +26,9 @@ def meets(event, r, guard):
             and ("user" not in guard or event.key(guard["user"]) == r.key)
             and guard.get("quantity", r.quantity) == r.quantity
             and guard.get("redeemed") in (None, r.redeemed or 0)
-            and set(guard.get("options", r.options)) == set(r.options))
+            and set(guard.get("options", r.options)) == set(r.options)
+            and ("data" not in guard or json.dumps(guard["data"], sort_keys=True)
+                 == json.dumps({} if r.data is None else r.data, sort_keys=True)))
 
 
 def get_registration(event, request):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from .lottery import cannot_move_close
 from .replies import refuse_if, refuse_invalid
 from .state import LIVE, SETTINGS, WHOLE, Option
+from .stock import check_guard
 
 FIXED = ("codes", "case_sensitive", "seats")
 
@@ -29,6 +30,7 @@ def reserves_too_much(event, settings, named, options):
 
 
 def set_event(event, request):
+    check_guard(event, request)
     is_new = not event.changes
     if is_new:
         vars(event).update({name: request.get(name, False) for name in FIXED})

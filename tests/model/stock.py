@@ -24,14 +24,19 @@ def rise_of_capacity(event, request):
     return request.get("quantity", 0) + request.get("incoming", 0)
 
 
-def check_history(event, request):
-    last_change = len(event.changes)
-    expected = request.get("only_if", {}).get("last_change", last_change)
-    leaving = request.get("arrived", 0) - request.get("incoming", 0)
-    refuse_if(not event.changes and (expected or leaving > 0 or request.get("was_on_shelf")),
+def check_guard(event, request):
+    guard, last_change = request.get("only_if", {}), len(event.changes)
+    refuse_if(not last_change and (guard.get("last_change") or "capacity" in guard),
               "unknown_event")
-    if expected != last_change:
+    if (guard.get("last_change", last_change) != last_change
+            or "capacity" in guard and guard["capacity"] != event.size(WHOLE)):
         raise Refusal("wrong_state", last_change=last_change)
+
+
+def check_history(event, request):
+    leaving = request.get("arrived", 0) - request.get("incoming", 0)
+    refuse_if(not event.changes and (leaving > 0 or request.get("was_on_shelf")), "unknown_event")
+    check_guard(event, request)
     refuse_if(leaving > event.incoming, "too_many", incoming=event.incoming)
 
 

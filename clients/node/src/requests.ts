@@ -18,10 +18,12 @@ export interface OnlyIf {
   quantity?: number;
   redeemed?: number;
   options?: Names;
+  data?: unknown;
 }
 
 export interface EventOnlyIf {
   last_change?: number;
+  capacity?: number;
 }
 
 export interface OptionSettings {
@@ -183,7 +185,9 @@ export interface GetEventFields {
 export interface SetEventFields {
   event: Name;
   options?: OptionChanges;
+  create?: boolean;
   remove_options?: Names;
+  only_if?: EventOnlyIf;
   capacity?: Limit;
   max_per_user?: Limit;
   opens_at?: Time;

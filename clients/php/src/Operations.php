@@ -86,7 +86,7 @@ abstract class Operations
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      * @param 'window'|'line'|'user_limit'|'lone_seats'|list<'window'|'line'|'user_limit'|'lone_seats'>|null
      *     $override
      */
@@ -110,7 +110,7 @@ abstract class Operations
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      */
     public function extend(
         string|int|Stringable $event,
@@ -130,7 +130,7 @@ abstract class Operations
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      */
     public function release(
         string|int|Stringable $event,
@@ -150,7 +150,7 @@ abstract class Operations
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      * @param string|int|Stringable|list<string|int|Stringable>|null $seats
      */
     public function cancel(
@@ -176,7 +176,7 @@ abstract class Operations
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      */
     public function redeem(
         string|int|Stringable $event,
@@ -198,7 +198,7 @@ abstract class Operations
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      */
     public function unredeem(
         string|int|Stringable $event,
@@ -220,7 +220,7 @@ abstract class Operations
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      * @param 'window'|'line'|'user_limit'|'lone_seats'|list<'window'|'line'|'user_limit'|'lone_seats'>|null
      *     $override
      * @param string|int|Stringable|list<string|int|Stringable>|null $replace_codes
@@ -253,7 +253,7 @@ abstract class Operations
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      */
     public function admit(
         string|int|Stringable $event,
@@ -270,7 +270,7 @@ abstract class Operations
      * Records a delivery or a stock take.
      *
      * @param string|int|Stringable|list<string|int|Stringable>|null $options
-     * @param array{last_change?: int}|null $only_if
+     * @param array{last_change?: int, capacity?: int}|null $only_if
      */
     public function restock(
         string|int|Stringable $event,
@@ -299,7 +299,7 @@ abstract class Operations
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      */
     public function getRegistration(
         string|int|Stringable $event,
@@ -338,6 +338,7 @@ abstract class Operations
      *     DateTimeInterface|string|int|float, opens_at?: DateTimeInterface|string|int|float, closes_at?:
      *     DateTimeInterface|string|int|float, max_per_user?: int|'unlimited'}>|null $options
      * @param string|int|Stringable|list<string|int|Stringable>|null $remove_options
+     * @param array{last_change?: int, capacity?: int}|null $only_if
      * @param int|'unlimited'|null $capacity
      * @param int|'unlimited'|null $max_per_user
      * @param 'strict'|'fill'|null $waitlist_order
@@ -346,7 +347,9 @@ abstract class Operations
     public function setEvent(
         string|int|Stringable $event,
         array|null $options = null,
+        bool|null $create = null,
         string|int|Stringable|array|null $remove_options = null,
+        array|null $only_if = null,
         int|string|null $capacity = null,
         int|string|null $max_per_user = null,
         DateTimeInterface|string|int|float|null $opens_at = null,

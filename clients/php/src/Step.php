@@ -73,7 +73,7 @@ final class Step
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      * @param 'window'|'line'|'user_limit'|'lone_seats'|list<'window'|'line'|'user_limit'|'lone_seats'>|null
      *     $override
      * @return array<string, mixed>
@@ -96,7 +96,7 @@ final class Step
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      * @return array<string, mixed>
      */
     public static function extend(
@@ -115,7 +115,7 @@ final class Step
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      * @return array<string, mixed>
      */
     public static function release(
@@ -134,7 +134,7 @@ final class Step
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      * @param string|int|Stringable|list<string|int|Stringable>|null $seats
      * @return array<string, mixed>
      */
@@ -159,7 +159,7 @@ final class Step
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      * @return array<string, mixed>
      */
     public static function redeem(
@@ -180,7 +180,7 @@ final class Step
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      * @return array<string, mixed>
      */
     public static function unredeem(
@@ -201,7 +201,7 @@ final class Step
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      * @param 'window'|'line'|'user_limit'|'lone_seats'|list<'window'|'line'|'user_limit'|'lone_seats'>|null
      *     $override
      * @param string|int|Stringable|list<string|int|Stringable>|null $replace_codes
@@ -233,7 +233,7 @@ final class Step
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      * @return array<string, mixed>
      */
     public static function admit(
@@ -249,7 +249,7 @@ final class Step
      * Records a delivery or a stock take.
      *
      * @param string|int|Stringable|list<string|int|Stringable>|null $options
-     * @param array{last_change?: int}|null $only_if
+     * @param array{last_change?: int, capacity?: int}|null $only_if
      * @return array<string, mixed>
      */
     public static function restock(
@@ -277,7 +277,7 @@ final class Step
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
      *     user?: string|int|Stringable, quantity?: int, redeemed?: int, options?:
-     *     string|int|Stringable|list<string|int|Stringable>}|null $only_if
+     *     string|int|Stringable|list<string|int|Stringable>, data?: mixed}|null $only_if
      * @return array<string, mixed>
      */
     public static function getRegistration(

@@ -149,7 +149,8 @@ class Operations(StepOperations[R]):
         return self._ask("get_event", locals())
 
     def set_event(self, event: Name, *, options: OptionChanges | None = None,
-                  remove_options: Names | None = None, capacity: Limit | None = None,
+                  create: bool | None = None, remove_options: Names | None = None,
+                  only_if: EventOnlyIf | None = None, capacity: Limit | None = None,
                   max_per_user: Limit | None = None, opens_at: Time | None = None,
                   closes_at: Time | None = None, codes_expire_at: Time | None = None,
                   hold_seconds: int | None = None, offer_seconds: int | None = None,

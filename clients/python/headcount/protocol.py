@@ -26,10 +26,12 @@ class OnlyIf(TypedDict, total=False):
     quantity: int
     redeemed: int
     options: Names
+    data: Any
 
 
 class EventOnlyIf(TypedDict, total=False):
     last_change: int
+    capacity: int
 
 
 class OptionSettings(TypedDict, total=False):

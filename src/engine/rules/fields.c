@@ -36,7 +36,7 @@ const Field FIELDS[FIELD_COUNT] = {
     [FIELD_WISH] = {"wait", KIND_FALSE_BY_DEFAULT, 'W', COMMON(wishes)},
     [FIELD_ONLY_IF] = {"only_if", KIND_ONLY_IF, 'i', RARE(only_if),
                        .conditions = CONDITION(STATE) | CONDITION(USER) | CONDITION(QUANTITY) |
-                                     CONDITION(REDEEMED) | CONDITION(OPTIONS)},
+                                     CONDITION(REDEEMED) | CONDITION(OPTIONS) | CONDITION(DATA)},
     [FIELD_OVERRIDE] = {"override", KIND_OVERRIDE, 'v', COMMON(overrides)},
     [FIELD_ON_HAND] = {"on_hand", KIND_INTEGER, 'h', RARE(on_hand), 0, MAX_CAPACITY,
                        .has_no_default = true},
@@ -69,7 +69,7 @@ const Field FIELDS[FIELD_COUNT] = {
                         .has_no_default = true},
     [FIELD_SKIP_UNCHANGED] = {"skip_unchanged", KIND_FALSE_BY_DEFAULT, '~', RARE(skips_unchanged)},
     [FIELD_EVENT_ONLY_IF] = {"only_if", KIND_ONLY_IF, 'i', RARE(only_if),
-                             .conditions = CONDITION(LAST_CHANGE)},
+                             .conditions = CONDITION(LAST_CHANGE) | CONDITION(CAPACITY)},
     [FIELD_BEFORE] = {"before", KIND_TIME, 'B', RARE(before_ms), .has_no_default = true},
     [FIELD_SALES] = {"sales", KIND_FALSE_BY_DEFAULT, '$', RARE(takes_sales)},
     [FIELD_RETURNED] = {"returned", KIND_FALSE_BY_DEFAULT, '\x90', RARE(is_returned),
@@ -107,6 +107,9 @@ const Field CONDITIONS[CONDITION_COUNT] = {
                                MAX_LAST_CHANGE, .has_no_default = true},
     [CONDITION_VERSION] = {"version", KIND_INTEGER, '\xb4', IN_ONLY_IF(version), 0, MAX_LAST_CHANGE,
                            .has_no_default = true},
+    [CONDITION_DATA] = {"data", KIND_DATA, '\xa0', IN_ONLY_IF(data)},
+    [CONDITION_CAPACITY] = {"capacity", KIND_INTEGER, '\xa1', IN_ONLY_IF(capacity), 0, MAX_CAPACITY,
+                            .has_no_default = true},
 };
 
 const char *const OVERRIDE_NAMES[] = {"window", "line", "user_limit", "lone_seats", NULL};

@@ -68,7 +68,9 @@ typedef struct {
     int64_t quantity;
     int64_t redeemed;
     List options; /* Names, sorted, each once. */
+    Data data;
     int64_t last_change;
+    int64_t capacity;
     int64_t version;
 } OnlyIf;
 

@@ -99,7 +99,8 @@ class Fields:
         guard = self.some(0.6, state=[[r.state], list(TAKING), ["entered", "waiting"]],
                           user=[r.user or "ann", (r.user or "ann").upper(), "bob"])
         guard |= self.some(0.25, quantity=[r.quantity, r.quantity, 1], redeemed=[0, 0, 1],
-                           options=[r.options[::-1], r.options, [], OPTIONS[:1]])
+                           options=[r.options[::-1], r.options, [], OPTIONS[:1]],
+                           data=[{} if r.data is None else r.data, {}, {"other": 1}])
         return {"registration": r.name} | self.some(0.12 if guard else 0, only_if=[guard])
 
     def its(self, event, fields, what):
@@ -184,6 +185,10 @@ class Fields:
                 | self.some(self.door_chance * 2, opens_at=self.times(), closes_at=self.times(),
                             max_per_user=["unlimited", 1, 3]))
 
+    def event_guards(self, event):
+        return [{name: present + n} for n in (0, 0, 1) for name, present in
+                [("last_change", len(event.changes)), ("capacity", event.capacity or 0)]]
+
     def set_event(self, event):
         if self.chance(0.06):
             return self.some(1, **self.random.choice([
@@ -198,6 +203,7 @@ class Fields:
         if self.chance(0.3 if lottery.takes_entries(event) else 0.08):
             fields |= self.some(1, entries_until=self.times()[3:], draw=["manual"])
         fields |= self.some(0.6 if event.min_options else 0.04, min_options=[0, 0, 0, 1, 2])
+        fields |= self.some(0.1, only_if=self.event_guards(event), create=[True, False])
         names = OPTIONS + ["extra"] + PRICE_CLASSES * event.seats
         if self.chance(0.45):
             fields["options"] = {name: self.option_settings(name) for name in self.few(names, 3)}
@@ -212,9 +218,8 @@ class Fields:
     def restock(self, event):
         fields = self.some(0.3, producer=["p", "Q"], only_free=[True, True, False],
                            create=[True, False])
-        last_change = len(event.changes)
         fields |= self.some(0.4, skip_unchanged=[True, True, False])
-        fields |= self.some(0.2, only_if=[{"last_change": last_change + n} for n in (0, 0, 1)])
+        fields |= self.some(0.2, only_if=self.event_guards(event))
         if self.chance(0.2):
             return fields | self.some(1, on_hand=[0, 1, 4, 9])
         if self.chance(0.4 if event.incoming else 0.05):

@@ -21,13 +21,40 @@ def test_a_guard_holds_only_if_all_of_it_does(producer, guard, status):
     expect(event.look_up(ticket), "confirmed", data=1 if status == "confirmed" else ABSENT)
 
 
+@pytest.mark.parametrize("stored, guard, holds", [
+    ({"a": [1, {"x": 1, "y": '",}'}], "b": None}, {"b": None, "a": [1.0, {"y": '",}', "x": 1}]}, True),
+    (None, {}, True), ({}, {}, True), ("\\", "\\", True), (None, {"a": 1}, False),
+    ({"a": 1}, {}, False), ({}, [], False), ([1, 2], [2, 1], False), ({"a": 1}, {"a": "1"}, False),
+    ({"a": 1, "b": 2}, {"a": 2, "b": 1}, False), ([[]], [], False)], ids=str)
+def test_a_guard_on_data_compares_values(producer, stored, guard, holds):
+    event = Event(producer, capacity=1)
+    reply = event.change(event.register(data=stored), data=2, only_if={"data": guard})
+    expect(reply, "confirmed" if holds else "wrong_state")
+
+
+def test_settings_overwrite_no_delivery_and_make_no_deleted_event_again(producer):
+    event = producer.new_event(capacity=5)
+
+    def save(**guards):
+        return producer.ask(op="set_event", event=event, capacity=20, **guards)
+
+    producer.ask(op="restock", event=event, quantity=3)
+    for guard in {"capacity": 5}, {"last_change": 1}, {"last_change": 0}:
+        expect(save(only_if=guard), "wrong_state", last_change=2)
+    expect(save(only_if={"capacity": 8}, create=False), "ok", capacity=20)
+    producer.ask(op="delete_event", event=event)
+    for guards in {"create": False}, {"only_if": {"capacity": 20}}, {"only_if": {"last_change": 3}}:
+        expect(save(**guards), "unknown_event")
+    expect(save(only_if={"last_change": 0}), "ok", capacity=20)
+
+
 def test_guards_that_differ_are_different_requests(producer):
     event = Event(producer, capacity=5)
     request = event.request("cancel", event.register(), keep=1)
     expect(producer.ask(request), "confirmed")
     others = [request | {"only_if": guard}
-              for guard in ({"redeemed": 0}, {"options": []}, {"quantity": 1})]
-    assert [producer.ask(other)["status"] for other in others] == ["id_conflict"] * 3
+              for guard in ({"redeemed": 0}, {"options": []}, {"quantity": 1}, {"data": {}})]
+    assert [producer.ask(other)["status"] for other in others] == ["id_conflict"] * 4
     expect(producer.ask(request, only_if={"redeemed": None}), "confirmed", replayed=True)
 
 

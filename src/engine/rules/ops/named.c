@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "rules/kinds/kind.h"
 #include "rules/line/lanes.h"
+#include "rules/ops/only_if.h"
 #include "rules/places/transition.h"
 
 static Result find(Context *context, Event *event, const Request *request,
@@ -14,33 +15,6 @@ static Result find(Context *context, Event *event, const Request *request,
     return *registration
                ? passed()
                : refuse(event, STATUS_UNKNOWN_REGISTRATION, "This event has no such registration.");
-}
-
-static bool has_exactly(Event *event, const RegistrationRow *row, List names)
-{
-    List options = options_set(event, row->options)->options;
-    if (options.count != names.count)
-        return false;
-    EACH (const Option, option, options)
-        if (strcmp(option->row.name, names.items[option_index]) != 0)
-            return false;
-    return true;
-}
-
-/* NULL if it holds. */
-static const char *why_guard_fails(Event *event, const OnlyIf *only_if, const RegistrationRow *row)
-{
-    if (only_if->states && !(only_if->states >> row->state & 1))
-        return "Its state is not one that only_if allows.";
-    if (only_if->user.spelling && !text_equals(event_key(event, only_if->user), row->user_key))
-        return "Its user is not the one in only_if.";
-    if (only_if->quantity && only_if->quantity != row->quantity)
-        return "Its quantity is not the one in only_if.";
-    if (only_if->stated & CONDITION(REDEEMED) && only_if->redeemed != row->redeemed)
-        return "The number of its redeemed places is not the one in only_if.";
-    if (only_if->stated & CONDITION(OPTIONS) && !has_exactly(event, row, only_if->options))
-        return "Its options are not those in only_if.";
-    return NULL;
 }
 
 /* Every part of a confirmed order is confirmed, unless it has been cancelled since. */
@@ -55,7 +29,8 @@ Result named_find(Context *context, Event *event, const Request *request,
 {
     PASS_OR_RETURN(find(context, event, request, registration));
     REQUIRE(*registration);
-    const char *failure = why_guard_fails(event, &request->rare->only_if, &(*registration)->row);
+    const char *failure =
+        only_if_find_failure(event, &request->rare->only_if, &(*registration)->row);
     if (!failure && is_for_its_order_to_do(request, &(*registration)->row))
         failure = "It is a part of an order: use set_order or confirm_order.";
     return failure ? describe_wrong_state(context, event, *registration, failure) : passed();

@@ -5,7 +5,7 @@
 #include "rules/kinds/kinds.h"
 #include "rules/line/lanes.h"
 #include "rules/line/lottery.h"
-#include "rules/ops/op.h"
+#include "rules/ops/only_if.h"
 #include "rules/places/stock.h"
 #include "rules/places/users.h"
 
@@ -168,6 +168,7 @@ static Result set_event(Context *context, Event *event, const Request *request)
     Setup setup = {fields->settings, event->row.settings, fields->option_changes,
                    fields->removed_options};
     settings_merge(setup.next.values, setup.stated->values, EVENT_SETTING_COUNT);
+    PASS_OR_RETURN(only_if_check_event(event, &fields->only_if));
     PASS_OR_RETURN(check_fixed(event, &setup));
     PASS_OR_RETURN(check_kind(event, &setup));
     PASS_OR_RETURN(check_lottery(context, event, &setup));
@@ -191,7 +192,8 @@ static Result set_event(Context *context, Event *event, const Request *request)
 const OpRules SET_EVENT_OP = {
     "set_event",
     OP_MAY_CREATE_EVENT,
-    FIELD(SETTINGS) | FIELD(OPTION_CHANGES) | FIELD(REMOVE_OPTIONS),
+    FIELD(SETTINGS) | FIELD(OPTION_CHANGES) | FIELD(REMOVE_OPTIONS) | FIELD(CREATE) |
+        FIELD(EVENT_ONLY_IF),
     .complete = complete,
     .decide = set_event,
     .replay = replay_event,

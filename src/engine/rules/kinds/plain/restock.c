@@ -2,7 +2,7 @@
 #include "rules/changes.h"
 #include "rules/ids/deletion.h"
 #include "rules/kinds/kind.h"
-#include "rules/ops/op.h"
+#include "rules/ops/only_if.h"
 #include "rules/places/stock.h"
 
 #define AMOUNT_FIELDS \
@@ -50,21 +50,10 @@ static Result check_event(const Event *event, const Request *request)
 /* A request that speaks of the event's past does not create it. */
 static Result check_exists(const Event *event, const RareFields *fields)
 {
-    bool has_past = fields->only_if.last_change || fields->was_on_shelf || fields->arrived ||
-                    fields->incoming < 0;
+    bool has_past = fields->was_on_shelf || fields->arrived || fields->incoming < 0;
     return event->presence == EVENT_ABSENT && has_past
                ? refuse(event, STATUS_UNKNOWN_EVENT, "There is no such event.")
                : passed();
-}
-
-static Result check_guard(const Event *event, const OnlyIf *only_if)
-{
-    if (!(only_if->stated & CONDITION(LAST_CHANGE)) ||
-        only_if->last_change == event->row.last_change)
-        return passed();
-    Result result = refuse(event, STATUS_WRONG_STATE, "Its last change is not the one in only_if.");
-    reply_add_number(result.reply, event->arena, "last_change", event->row.last_change);
-    return result;
 }
 
 static Result check_incoming(const Event *event, const RareFields *fields)
@@ -157,7 +146,7 @@ static Result restock(Context *context, Event *event, const Request *request)
     PASS_OR_RETURN(check_event(event, request));
     PASS_OR_RETURN(options_check(event, options));
     PASS_OR_RETURN(check_exists(event, fields));
-    PASS_OR_RETURN(check_guard(event, &fields->only_if));
+    PASS_OR_RETURN(only_if_check_event(event, &fields->only_if));
     PASS_OR_RETURN(check_incoming(event, fields));
 
     int64_t supply = supply_of(&event->row, request);
