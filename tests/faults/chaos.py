@@ -1,4 +1,5 @@
-"""A mixed workload while daemons and both servers are killed, frozen and restarted at random.
+"""A mixed workload while daemons and both servers are killed, frozen and restarted at random,
+and the database goes back to a backup.
 
 The seed fixes the requests and the faults. Where in its work each fault finds the daemon is up to
 the machine.
@@ -12,8 +13,10 @@ from harness import Database, RedisServer, wait_until
 
 from .attic import Attic
 from .crowd import Crowd
-from .daemons import end_lease, frozen
+from .daemons import count_halts, end_lease, frozen
 from .endpoint import Endpoint
+from .key_shop import KeyShop
+from .payers import Payers
 from .promises import audit
 from .sites import PERSISTENT_REDIS, site_on
 from .stampede import SLOW_WRITES, Stampede
@@ -21,7 +24,7 @@ from .workload import Scene
 
 SERVER_FAULTS = ["kill_database", "freeze_database", "kill_redis", "restart_redis", "freeze_redis",
                  "end_lease"]
-FAULTS = SERVER_FAULTS + ["kill_daemon", "kill_daemon", "stop_daemon", "freeze_daemon"]
+FAULTS = SERVER_FAULTS + ["kill_daemon", "kill_daemon", "stop_daemon", "freeze_daemon", "go_back"]
 # After a discarded batch nothing overlaps for 2 s, in which about so many faults strike.
 STAMPEDE_EVERY = 4
 
@@ -31,12 +34,17 @@ def audited_chaos(seed):
     with site_on(Database(), RedisServer(PERSISTENT_REDIS)) as site:
         site.settings["feed_enabled"] = True
         chaos = Chaos(site, seed)
+        chaos.key_shop = KeyShop(site)
         chaos.open_stampede()
-        yield chaos
+        with Payers(site, seed) as payers:
+            yield chaos
         chaos.site.producer.wait_drained()
         chaos.read_overlaps()
+        chaos.payments = payers.audit_and_delete()
         chaos.attic.audit_and_delete()
-        audit(site, chaos.crowd)
+        chaos.key_shop.audit_and_delete()
+        audit(site, chaos.crowd, chaos.halts)
+        chaos.restore_and_resume()
 
 
 class Chaos:
@@ -51,13 +59,15 @@ class Chaos:
         for _ in range(2):
             self.start_daemon()
         self.attic = Attic(site)
-        self.stampede = None
+        self.stampede = self.key_shop = None
+        self.halts = 0  # Those that a database which had gone back accounts for.
+        self.payments = None  # As Payers.audit_and_delete() gives them.
 
     def start_daemon(self):
         endpoint = Endpoint()
         daemon = self.site.start(wait=False, metrics_listen=endpoint.listen)
         self.endpoints[daemon] = endpoint
-        daemon.wait_for_log("(standby|active): ")
+        daemon.wait_for_log("(standby|active|halted): ")
 
     def read_overlaps(self):
         for daemon, endpoint in self.endpoints.items():
@@ -153,6 +163,45 @@ class Chaos:
     def freeze_redis(self):
         with frozen(self.site.redis):
             self.pause(0.6)
+
+    def wait_for_daemons(self, halted):
+        wait_until(lambda: all(endpoint.metrics()["halted"] == halted
+                               for daemon, endpoint in self.endpoints.items() if daemon.running),
+                   "the daemons to halt" if halted else "the daemons to go on")
+
+    def restore_backup(self):
+        """Returns once the daemons have halted, with a buyer waiting, and one more fault over."""
+        assert count_halts(self.site) == self.halts, "a daemon halted without a cause"
+        self.key_shop.backup.restore()
+        self.key_shop.sell()
+        self.wait_for_daemons(halted=True)
+        self.random.choice([self.replace_a_daemon, self.kill_redis, self.site.database.restart])()
+        self.wait_for_daemons(halted=True)
+
+    def replace_a_daemon(self):
+        self.read_overlaps()
+        self.random.choice([daemon for daemon in self.site.daemons if daemon.running]).kill()
+        self.start_daemon()
+
+    def go_back(self):
+        """As a failover to a replica that lags and then catches up, so the audit still applies."""
+        self.restore_backup()
+        self.push_work()
+        self.pause(0.6)
+        self.key_shop.backup.restore()
+        self.wait_for_daemons(halted=False)
+        self.halts = count_halts(self.site)
+
+    def restore_and_resume(self):
+        """This loses what was decided, so it comes after the audit."""
+        shop = self.key_shop
+        sold = shop.keys_sold()
+        self.restore_backup()
+        assert (shop.keys_sold(), self.site.roster(shop.event["event"])) == (sold, {})
+        done = self.site.run("resume")
+        assert done.returncode == 0 and "is accepted" in done.stdout, done.stderr
+        self.recover()
+        assert shop.keys_sold() == sold + sold[:1]
 
     def recover(self):
         self.site.producer.wait_drained()

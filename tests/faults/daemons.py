@@ -29,6 +29,11 @@ def crash_and_restart(site, daemon):
     return site.start()
 
 
+def count_halts(site):
+    """How often a daemon has asked for `headcount resume`."""
+    return sum(len(daemon.log_lines("halted: ")) for daemon in site.daemons)
+
+
 def start_standby(site):
     standby = site.start(wait=False)
     standby.wait_for_log("info: standby: ")

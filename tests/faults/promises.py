@@ -11,6 +11,7 @@ from model.steps import leaves
 from .busy import check_busy, is_busy
 from .comparison import (compare_feed, compare_notices, compare_views, distinct_notices,
                          wait_for_delivery, without)
+from .daemons import count_halts
 from .feed import check_feed
 from .workload import FLASH_PLACES, PRESENT, is_doomed, is_flash
 
@@ -35,7 +36,7 @@ class Rows:
         self.restocks = Counter(row["event"] for row in view("supply"))
 
 
-def audit(site, crowd):
+def audit(site, crowd, halts=0):
     """All five promises. Redis must have kept everything, so that no producer had to retry."""
     crowd.settle()
     for push in crowd.pushes:
@@ -47,11 +48,12 @@ def audit(site, crowd):
     check_order(site, crowd)
     if site.settings.get("feed_enabled"):
         check_feed(site)
-    audit_in_any_order(site, crowd)
+    audit_in_any_order(site, crowd, halts)
 
 
-def audit_in_any_order(site, crowd):
+def audit_in_any_order(site, crowd, halts=0):
     """All but promise 2, for runs in which requests were lost and pushed again."""
+    assert count_halts(site) == halts, "a daemon halted on a database that had lost nothing"
     assert crowd.unanswered() == [], "promise 5"
     assert crowd.producer.rejected() == []
     rows = Rows(site)

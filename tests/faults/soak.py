@@ -50,6 +50,7 @@ def test_soak(monkeypatch, tmp_path):
             early_mib, late_mib = run_round(chaos)
         print(f"{len(chaos.struck)} faults, {len(chaos.crowd.pushes):,} requests, "
               f"overlapped batches (committed, discarded) {chaos.overlaps()}, "
+              f"payments in time (all, decided after the end) {chaos.payments}, "
               f"peak memory {early_mib:.0f} MiB and later {late_mib:.0f} MiB")
         assert late_mib < early_mib + MOST_GROWTH_MIB
         with audited_caller_chaos(seed, tmp_path) as caller_chaos:

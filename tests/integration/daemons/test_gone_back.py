@@ -95,11 +95,10 @@ def test_the_halt_outlasts_delete_event_and_ends_when_the_database_catches_up(si
     event = Event(site.producer, capacity=1)
     earlier = Backup(site)
     expect(site.producer.ask(op="delete_event", event=event.name), "ok")
-    latest = Backup(site)
     earlier.restore()
     daemon.wait_for_log("error: halted: ")
     site.producer.push(event.request(id="late"))
-    latest.restore()
+    earlier.restore()
     expect(site.producer.reply("late"), "unknown_event")
 
 

@@ -1,4 +1,4 @@
--- Stores how far the database has got. The holder's database has passed its check, so no halt stands.
+-- Stores how far the database has got. That database has passed its check, so any halt is over.
 if not holds_lease() then return nil end
 
 allow_writes()
