@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "rules/places/registrations.h"
+#include "rush.h"
 #include "world.h"
 
 /* 2030-06-01T08:00:00Z */
@@ -99,13 +100,9 @@ static void choose_push_times(Run *run, int64_t now_ms)
     }
 }
 
-static bool play_burst(Run *run, int count, int64_t now_ms)
+static bool play_texts(Run *run, List texts, int64_t now_ms)
 {
-    List texts = {0}, messages[2];
-    remind_of_registrations(run);
-    choose_push_times(run, now_ms);
-    while ((int)texts.count < count)
-        list_append(&texts, &run->arena, requests_next(&run->requests, now_ms));
+    List messages[2];
     if (run->is_verbose)
         printf("At %" PRId64 ":\n", now_ms / 1000);
     for (int i = 0; i < 2; i++) {
@@ -114,6 +111,38 @@ static bool play_burst(Run *run, int count, int64_t now_ms)
         world_decide(&run->worlds[i], messages[i]);
     }
     return have_agreed(run, messages);
+}
+
+static bool play_burst(Run *run, int count, int64_t now_ms)
+{
+    List texts = {0};
+    remind_of_registrations(run);
+    choose_push_times(run, now_ms);
+    while ((int)texts.count < count)
+        list_append(&texts, &run->arena, requests_next(&run->requests, now_ms));
+    return play_texts(run, texts, now_ms);
+}
+
+static Run new_run(uint64_t seed, bool is_verbose)
+{
+    return (Run){
+        .random = {~seed}, .worlds = {{true}, {false, {seed * 3}}}, .is_verbose = is_verbose};
+}
+
+static void free_run(Run *run)
+{
+    requests_free(&run->requests);
+    world_free(&run->worlds[0]);
+    world_free(&run->worlds[1]);
+    arena_free(&run->arena);
+}
+
+static bool play_rush(uint64_t seed, bool is_verbose)
+{
+    Run run = new_run(seed, is_verbose);
+    bool ok = play_texts(&run, rush_requests(&run.arena, &run.random), START_MS);
+    free_run(&run);
+    return ok;
 }
 
 /* A few runs are long enough for a user to get a stored total. */
@@ -125,8 +154,7 @@ static int request_count(uint64_t seed)
 static bool play(uint64_t seed, bool is_verbose)
 {
     static const int BURSTS[] = {1, 3, 10, 10, 30, 150};
-    Run run = {
-        .random = {~seed}, .worlds = {{true}, {false, {seed * 3}}}, .is_verbose = is_verbose};
+    Run run = new_run(seed, is_verbose);
     requests_init(&run.requests, &run.arena, seed);
     bool ok = true;
     int64_t now_ms = START_MS;
@@ -138,11 +166,9 @@ static bool play(uint64_t seed, bool is_verbose)
         if (random_percent(&run.random, 10))
             now_ms += (1 + random_below(&run.random, 2)) * REMEMBER_MS;
     }
-    requests_free(&run.requests);
-    world_free(&run.worlds[0]);
-    world_free(&run.worlds[1]);
-    arena_free(&run.arena);
-    return ok;
+    free_run(&run);
+    /* The rush is printed only if it fails. */
+    return ok && (play_rush(seed, false) || (is_verbose && play_rush(seed, true)));
 }
 
 static bool play_apart(uint64_t first, uint64_t count, bool is_verbose)

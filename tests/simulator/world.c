@@ -188,6 +188,7 @@ typedef struct {
     int first, end;
     bool has_locks;
     bool has_met_other_writer;
+    const char *early_faults[4 * MOST_OVERLAP]; /* Excused only if that batch is thrown away. */
 } Chain;
 
 static bool may_add_follower(const Chain *chain)
@@ -203,6 +204,7 @@ static void add_follower(World *world, Chain *chain, List pending)
     for (int i = chain->first; i < chain->end; i++)
         EACH (const BatchItem, item, chain->batches[i].items)
             taken += !message_of(item)->reply;
+    chain->early_faults[chain->end] = NULL;
     Batch *batch = &chain->batches[chain->end++];
     begin(world, batch, (List){pending.items + taken, pending.count - taken}, 1 + below(world, 4));
     overlap_follow(batch, batch - 1);
@@ -220,12 +222,14 @@ static void let_other_writer_in(World *world, Chain *chain, List *pending)
 }
 
 /* After another writer, a batch may load a row that its copy of the event does not count. Its
- * follower may then use that row's number, but the versions will have both thrown away. */
-static void work_early(World *world, const Chain *chain, Batch *batch)
+ * follower may then use that row's number, but the versions must have both thrown away. */
+static void work_early(World *world, Chain *chain, int index)
 {
-    const char *fault = follower_work_early(&world->store, batch);
+    const char *fault = follower_work_early(&world->store, &chain->batches[index]);
     if (!chain->has_met_other_writer)
         world->fault = fault;
+    else if (fault)
+        chain->early_faults[index] = fault;
 }
 
 static void discard_from(Chain *chain, int first)
@@ -242,6 +246,8 @@ static void advance_first(World *world, Chain *chain, List *pending)
     chain->has_locks = !commits;
     if (!(commits ? commit(world, batch, pending) : follower_lock(&world->store, batch))) {
         discard_from(chain, chain->first);
+    } else if (chain->early_faults[chain->first]) {
+        world->fault = chain->early_faults[chain->first];
     } else if (commits) {
         batch_free(batch);
         if (++chain->first < chain->end)
@@ -261,7 +267,7 @@ static void run_chain(World *world, List *pending)
         else if (sometimes(world, 90) && may_add_follower(&chain))
             add_follower(world, &chain, *pending);
         else if ((any > chain.first || !chain.has_locks) && sometimes(world, 85))
-            work_early(world, &chain, &chain.batches[any]);
+            work_early(world, &chain, any);
         else if (!chain.has_locks && sometimes(world, 20))
             let_other_writer_in(world, &chain, pending);
         else
