@@ -7,7 +7,7 @@ import pytest
 
 SLICE_SIZE = 12
 
-# What cannot be in a slice that is to take a few minutes. `--all` and `--part` run these too.
+# What cannot be in a slice that is to take a few minutes. Only `--all` runs these.
 TOO_LONG_FOR_A_SLICE = [
     # They build another binary or the package, and some then boot a machine or run a whole suite.
     "*/test_other_builds.py::*", "*/test_redis_tls.py::*", "*/test_old_servers.py::*",

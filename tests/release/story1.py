@@ -8,7 +8,6 @@ from player import START_MS, Player
 SNAPSHOT_SECONDS = 200
 DAY_SECONDS = 86_400
 VIEWS = ["headcount_availability", "headcount_roster", "headcount_code_list", "headcount_supply"]
-# Each comes after those that it reads.
 
 
 def at(seconds: int) -> str:

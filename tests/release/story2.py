@@ -9,7 +9,6 @@ from story1 import DAY_SECONDS, SNAPSHOT_SECONDS, ask, at, cart, run, step
 
 VIEWS = [*story1.VIEWS, "headcount_event_list", "headcount_option_list", "headcount_line",
          "headcount_check_ins", "headcount_seat_list"]
-# Each comes after those that it reads.
 ALL_VIEWS = [{"view": name} for name in VIEWS]
 STREAMS = [{"stream": "notices"}, {"stream": "changes"}]
 WITH_FEED = {"configure": {"feed_enabled": "true"}}

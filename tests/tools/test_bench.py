@@ -1,5 +1,6 @@
 """The benchmark still runs, at a size that says nothing about speed."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -16,9 +17,10 @@ from bench.rush import Shape, WrongResult, check_grants
 def test_every_row_gets_a_result_and_the_chart_is_drawn(tmp_path: Path) -> None:
     chart = tmp_path / "chart.svg"
     done = subprocess.run(
-        [sys.executable, Path(__file__).with_name("run.py"), "--scale=0.002", "--rounds=1",
+        [sys.executable, "-m", "bench", "--scale=0.002", "--rounds=1",
          f"--chart={chart}", f"--headcount={headcount_binary()}",
-         f"--generator={headcount_binary()}-bench"], capture_output=True, text=True)
+         f"--generator={headcount_binary()}-bench"], capture_output=True, text=True,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)})
 
     assert done.returncode == 0, done.stderr
     assert "the best SQL peer's rate" in done.stdout
