@@ -1,5 +1,5 @@
 """Each test runs with each client. `old-node` is the Node.js one on Debian's node-redis 4.
-`phpredis` and `predis` are the PHP one on each of its libraries.
+`phpredis`, `predis`, `predis-2` and `predis-3` are the PHP one on each of its libraries.
 """
 
 import fcntl
@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import pytest
 
 from harness import RedisServer, Site
-from installed import PHP_KINDS, Driver, install_node, install_php, install_python
+from installed import PHP_KINDS, PREDIS_KINDS, Driver, install_node, install_php, install_python
 
 # A PHP client makes one call at a time, and has nothing to close.
 NOT_FOR_PHP = {
@@ -39,9 +39,9 @@ def installation(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="session", params=["plain", "asyncio", "node", "phpredis",
-                                         pytest.param("old-node", marks=pytest.mark.slow),
-                                         pytest.param("predis", marks=pytest.mark.slow)])
+@pytest.fixture(scope="session", params=[
+    "plain", "asyncio", "node", "phpredis",
+    *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("old-node", *PREDIS_KINDS))])
 def kind(request):
     return request.param
 

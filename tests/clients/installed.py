@@ -9,12 +9,13 @@ import threading
 from concurrent.futures import Future
 from pathlib import Path
 
-from deployment.downloads import ROOT, run
+from deployment.downloads import ROOT, later_debian, run
 from harness.waiting import PATIENCE_S
 
 HERE = Path(__file__).parent
 NODE_MODULES = ROOT / "clients/node/node_modules"
-PHP_KINDS = ("phpredis", "predis")
+PREDIS_KINDS = ("predis", "predis-2", "predis-3")
+PHP_KINDS = ("phpredis", *PREDIS_KINDS)
 PIP = [sys.executable, "-m", "pip", "--isolated", "--disable-pip-version-check"]
 
 
@@ -59,14 +60,29 @@ def install_php(folder):
     shutil.copytree(settings, project / "phpredis")
     shutil.copytree(settings, project / "predis", ignore=shutil.ignore_patterns("*redis*"))
     (project / "phpredis.php").write_text("<?php require __DIR__ . '/vendor/autoload.php';")
-    (project / "predis.php").write_text(
-        "<?php require __DIR__ . '/vendor/autoload.php'; require 'Predis/autoload.php';")
+    # Debian's own autoloaders would look in /usr/share/php only.
+    (project / "predis.php").write_text(r"""<?php require __DIR__ . '/vendor/autoload.php';
+        spl_autoload_register(function ($class) {
+            $file = getenv('PHP_LIBRARIES') . '/' . strtr($class, '\\', '/') . '.php';
+            if (is_file($file)) require $file;
+        });""")
+
+
+def php_libraries(kind):
+    """Debian 12 has only version 1 of Predis."""
+    root = Path("/")
+    if kind == "predis-2":
+        root = later_debian(["trixie"], "php-predis=2.*")
+    elif kind == "predis-3":
+        root = later_debian(["unstable", "experimental"], "php-predis=3.*", "php-psr-http-message")
+    return str(root / "usr/share/php")
 
 
 def environment(folder, kind):
     if kind in PHP_KINDS:
-        return os.environ | {"PHP_INI_SCAN_DIR": str(folder / "php" / kind),
-                             "PHP_AUTOLOAD": str(folder / "php" / f"{kind}.php")}
+        library = folder / "php" / kind.split("-")[0]
+        return os.environ | {"PHP_INI_SCAN_DIR": str(library), "PHP_AUTOLOAD": f"{library}.php",
+                             "PHP_LIBRARIES": php_libraries(kind)}
     if "node" not in kind:
         return os.environ | {"PYTHONPATH": str(folder / "python")}
     return os.environ | {"NODE_PATH": f"{folder / kind}/node_modules:/usr/share/nodejs"}

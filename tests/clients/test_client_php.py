@@ -9,10 +9,10 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from deployment.downloads import ROOT
-from faults.proxy import Proxy
+from faults.proxy import Link, Proxy
 from harness import free_port, wait_until
 from harness.waiting import PATIENCE_S
-from installed import environment
+from installed import PREDIS_KINDS, environment
 from operations.manual import server_commands
 
 HEAD = """<?php declare(strict_types=1);
@@ -21,7 +21,8 @@ use Headcount\\{Client, Step};
 """
 
 
-@pytest.fixture(params=["phpredis", pytest.param("predis", marks=pytest.mark.slow)])
+@pytest.fixture(params=["phpredis",
+                        *(pytest.param(kind, marks=pytest.mark.slow) for kind in PREDIS_KINDS)])
 def library(request):
     return request.param
 
@@ -89,7 +90,7 @@ def test_web_requests_share_one_connection_but_not_with_the_application(installa
             "phpredis": f"($redis = new Redis())->pconnect('tcp://127.0.0.1', {port});"
                         "echo $redis->rawCommand('ACL', 'WHOAMI');",
             "predis": f"echo (new Predis\\Client('tcp://127.0.0.1:{port}?persistent=1'))"
-                      "->executeRaw(['ACL', 'WHOAMI']);"}[library]
+                      "->executeRaw(['ACL', 'WHOAMI']);"}[library.split("-")[0]]
         (tmp_path / "index.php").write_text(f"""{HEAD}
             $client = new Client('redis://producer:producer-password@127.0.0.1:{port}');
             if ($_GET['page'] === 'ready') exit('ready');
@@ -177,17 +178,18 @@ def test_every_class_loads_and_declares_its_types(php):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("library", ["predis"])  # phpredis cannot be made to leave an answer.
-@pytest.mark.parametrize("words", ["'BRPOP', 'none', '0.1'", "'EXISTS', 'none'", "'PING'"])
+@pytest.mark.parametrize("library", PREDIS_KINDS)  # phpredis cannot be made to leave an answer.
+@pytest.mark.parametrize("words", ["BRPOP none 0.1", "EXISTS none", "PING"])
 def test_an_answer_left_on_a_kept_connection_is_not_taken(php, shared_site, producer, words):
     event, url = producer.new_event(capacity=1), f"redis://127.0.0.1:{shared_site.redis.port}"
     assert php(f"""
         $id = (new Headcount\\Transport\\Address('{url}'))->persistentId();
-        $killed = new Predis\\Client("{url}?persistent=$id");
-        $killed->getConnection()->writeRequest(Predis\\Command\\RawCommand::create({words}));
+        $killed = stream_socket_client("tcp://127.0.0.1:{shared_site.redis.port}/$id",
+                                       flags: STREAM_CLIENT_CONNECT | STREAM_CLIENT_PERSISTENT);
+        fwrite($killed, "{words}\\r\\n");
         $client = new Client('{url}', '{shared_site.prefix}', 60);
         $statuses = [$client->register('{event}')->status, $client->register('{event}')->status];
-        return [...$statuses, is_resource($killed->getConnection()->getResource())];
+        return [...$statuses, is_resource($killed)];
     """) == ["confirmed", "full", False]
 
 
@@ -220,7 +222,29 @@ def test_an_applications_connection_keeps_its_prefix_to_itself(php, library, sha
         "phpredis": f"""$redis = new Redis(); $redis->connect('{path}', 0, 5, null, 0, 5);
             $redis->setOption(Redis::OPT_PREFIX, 'shop:');
             $redis->setOption(Redis::OPT_SERIALIZER, Redis::SERIALIZER_PHP); return $redis;""",
-        "predis": f"return new Predis\\Client('unix:{path}', ['prefix' => 'shop:']);"}[library]
+        "predis": f"return new Predis\\Client('unix:{path}', ['prefix' => 'shop:']);",
+    }[library.split("-")[0]]
     assert php(f"""
         $client = new Client(function () {{ {connect} }}, '{shared_site.prefix}');
         return $client->register('{producer.new_event(capacity=1)}')->status;""") == "confirmed"
+
+
+@pytest.mark.slow
+def test_a_connection_that_ends_within_an_answer_is_made_again(php, shared_site, producer,
+                                                               monkeypatch):
+    event, cuts = producer.new_event(capacity=1), []
+
+    def carry_answers(link):
+        with suppress(OSError):
+            while (data := link.server.recv(1 << 16)) and (cuts or b"replies" not in data):
+                link.client.sendall(data)
+            cuts.append(data)
+            link.client.sendall(data[:-20])
+        link.cut()
+
+    monkeypatch.setattr(Link, "carry_answers", carry_answers)
+    with Proxy(shared_site.redis) as proxy:
+        url = f"redis://127.0.0.1:{proxy.settings['redis_port']}"
+        assert php(f"return (new Client('{url}', '{shared_site.prefix}'))"
+                   f"->register('{event}')->status;") == "confirmed"
+    assert b"replies" in cuts[0]

@@ -7,6 +7,7 @@ import fcntl
 import shutil
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -41,15 +42,39 @@ def conda_forge(*packages):
         "--channel", "conda-forge", *packages))
 
 
+def unpack_debian(apt, packages, folder):
+    with tempfile.TemporaryDirectory() as scratch:
+        run(*apt, "download", *packages, cwd=scratch)
+        for archive in Path(scratch).glob("*.deb"):
+            run("dpkg", "--extract", archive, folder)
+
+
 def debian(*packages):
     """Returns a folder with usr/. It lacks the packages' dependencies, unless they are named."""
+    return download_once(packages, "apt-get", partial(unpack_debian, ["apt-get"], packages))
+
+
+def apt_of_suites(scratch, kind, *suites):
+    """The start of a command line for `deb` or `deb-src` of Debian's later suites."""
+    mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian",
+                 "Created-By: Packages").split()[0]
+    Path(scratch, "lists", "partial").mkdir(parents=True)
+    Path(scratch, "sources.list").write_text(
+        "".join(f"{kind} [signed-by={DEBIAN_KEYS}] {mirror} {suite} main\n" for suite in suites))
+    apt = ["apt-get", f"-oDir::Etc::SourceList={scratch}/sources.list",
+           "-oDir::Etc::SourceParts=-", f"-oDir::State::Lists={scratch}/lists",
+           f"-oDir::Cache={scratch}"]
+    run(*apt, "update")
+    return apt
+
+
+def later_debian(suites, *packages):
+    """Like `debian`, for versions that only those suites have."""
     def unpack(folder):
         with tempfile.TemporaryDirectory() as scratch:
-            run("apt-get", "download", *packages, cwd=scratch)
-            for archive in Path(scratch).glob("*.deb"):
-                run("dpkg", "--extract", archive, folder)
+            unpack_debian(apt_of_suites(scratch, "deb", *suites), packages, folder)
 
-    return download_once(packages, "apt-get", unpack)
+    return download_once([package.rstrip(".*") for package in packages], "apt-get", unpack)
 
 
 def with_libraries(folder):
@@ -63,17 +88,8 @@ def hiredis_with_tls():
     """Returns a folder with lib/. Debian 12's hiredis and conda-forge's have no SSL library, so
     this builds Debian 13's source."""
     def build(folder):
-        mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian",
-                     "Created-By: Packages").split()[0]
         with tempfile.TemporaryDirectory() as scratch:
-            Path(scratch, "lists", "partial").mkdir(parents=True)
-            Path(scratch, "sources.list").write_text(
-                f"deb-src [signed-by={DEBIAN_KEYS}] {mirror} trixie main\n")
-            apt = ["apt-get", f"-oDir::Etc::SourceList={scratch}/sources.list",
-                   "-oDir::Etc::SourceParts=-", f"-oDir::State::Lists={scratch}/lists",
-                   f"-oDir::Cache={scratch}"]
-            run(*apt, "update")
-            run(*apt, "source", "hiredis", cwd=scratch)
+            run(*apt_of_suites(scratch, "deb-src", "trixie"), "source", "hiredis", cwd=scratch)
             [source] = Path(scratch).glob("hiredis-*/")
             run("make", "-C", source, "USE_SSL=1", f"PREFIX={folder}", "LIBRARY_PATH=lib",
                 "install")

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Headcount\Transport;
 
+use Closure;
 use Headcount\RedisFailure;
 use Redis;
 use RedisCluster;
@@ -12,6 +13,7 @@ use RedisException;
 final class PhpRedisConnection implements Connection
 {
     private const POOLING = 'redis.pconnect.pooling_enabled';
+    private const SLOT_CACHE = 'redis.clusters.cache_slots';
 
     /** @param string|false $pooling The setting to put back when this object goes, if any. */
     public function __construct(private Redis|RedisCluster $redis, private readonly string|false $pooling = false)
@@ -42,6 +44,22 @@ final class PhpRedisConnection implements Connection
         return $connection;
     }
 
+    /**
+     * Calls the application's function for a new connection. A RedisCluster that is made from cached slots
+     * would send raw commands to a dead primary for as long as the process lives.
+     */
+    public static function withoutSlotCache(Closure $connect): mixed
+    {
+        $setting = function_exists('ini_set') ? ini_set(self::SLOT_CACHE, '0') : false;
+        try {
+            return $connect();
+        } finally {
+            if ($setting !== false) {
+                ini_set(self::SLOT_CACHE, $setting);
+            }
+        }
+    }
+
     public function __destruct()
     {
         unset($this->redis);
@@ -55,7 +73,9 @@ final class PhpRedisConnection implements Connection
     {
         $this->redis->clearLastError();
         try {
-            $answer = $this->redis->rawCommand(...$this->redis instanceof RedisCluster ? [$key, ...$words] : $words);
+            $answer = $this->redis instanceof RedisCluster
+                ? $this->sendToNode($words, $key)
+                : $this->redis->rawCommand(...$words);
         } catch (RedisException $error) {
             $is_answer = preg_match('/^[A-Z]+ /', $error->getMessage()) && $error->getMessage() === $this->lastError();
             throw $is_answer ? RedisFailure::refused($error->getMessage()) : $error;
@@ -74,6 +94,22 @@ final class PhpRedisConnection implements Connection
     public function close(): void
     {
         $this->redis->close();
+    }
+
+    /**
+     * RedisCluster puts its own prefix before the key by which it finds the node, and that may have a hash tag.
+     *
+     * @param non-empty-list<string> $words
+     */
+    private function sendToNode(array $words, string $key): mixed
+    {
+        $prefix = (string) $this->redis->getOption(Redis::OPT_PREFIX);
+        $this->redis->setOption(Redis::OPT_PREFIX, '');
+        try {
+            return $this->redis->rawCommand($key, ...$words);
+        } finally {
+            $this->redis->setOption(Redis::OPT_PREFIX, $prefix);
+        }
     }
 
     private function lastError(): string
