@@ -52,6 +52,16 @@ const methods = {
     }
     return { items, position: consumer.position };
   },
+
+  async work({ crash_at: crashAt, stop_at: stopAt, claim_after_s: claimAfterS, ...options }) {
+    const claimAfterMs = claimAfterS && 1000 * claimAfterS;
+    const [worker, items] = [client.notices({ follow: false, claimAfterMs, ...options }), []];
+    for await (const item of worker) {
+      if (items.push(item) === crashAt) break;
+      if (items.length === stopAt) worker.stop();
+    }
+    return items;
+  },
 };
 
 createInterface({ input: process.stdin })

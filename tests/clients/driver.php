@@ -28,6 +28,14 @@ function connect(string $host, int $port): Redis|Predis\Client
     return $redis;
 }
 
+// It has a prefix of its own, with a hash tag.
+function applicationsCluster(string $address): RedisCluster
+{
+    $cluster = new RedisCluster(null, [$address], 5, 5);
+    $cluster->setOption(Redis::OPT_PREFIX, '{shop}:');
+    return $cluster;
+}
+
 // `cluster://HOST:PORT` and `sentinel://:PASSWORD@HOST:PORT/NAME` need a function.
 function server(string $url): string|Closure
 {
@@ -35,7 +43,7 @@ function server(string $url): string|Closure
     $address = "{$parts['host']}:{$parts['port']}";
     return match ($parts['scheme']) {
         'cluster' => fn () => extension_loaded('redis')
-            ? new RedisCluster(null, [$address], 5, 5)
+            ? applicationsCluster($address)
             : new Predis\Client(["tcp://$address?read_write_timeout=5"], ['cluster' => 'redis']),
         'sentinel' => function () use ($parts) {
             $sentinel = connect($parts['host'], $parts['port']);
@@ -80,6 +88,21 @@ function consume(Client $client, string $stream, $count = null, $mend = [], ...$
     return ['items' => $items, 'position' => $consumer->position];
 }
 
+function work(Client $client, $follow = false, $crash_at = null, $stop_at = null, ...$options): array
+{
+    [$worker, $items] = [$client->notices(...$options, follow: $follow), []];
+    foreach ($worker as $item) {
+        $items[] = $item instanceof Gap ? ['type' => 'gap', 'event' => $item->event] : $item;
+        if (count($items) === $crash_at) {
+            break;
+        }
+        if (count($items) === $stop_at) {
+            $worker->stop();
+        }
+    }
+    return $items;
+}
+
 function answer(Client $client, string $method, array $fields): mixed
 {
     return match ($method) {
@@ -88,6 +111,7 @@ function answer(Client $client, string $method, array $fields): mixed
         'not_a_number' => show($client->register($fields['event'], data: NAN)),
         'cart' => cart($client, ...$fields),
         'user_keys' => array_map(fn ($user) => Names::userKey($user, $fields['case_sensitive']), $fields['users']),
+        'work' => work($client, ...$fields),
         'consume' => consume($client, ...$fields),
     };
 }
@@ -97,6 +121,7 @@ error_reporting(E_ALL);
 set_error_handler(fn ($level, $message, $file) => $level === E_DEPRECATED && str_contains($file, '/Predis/')
     ?: throw new ErrorException($message));
 
+ini_set('redis.clusters.cache_slots', '1');
 [, $url, $prefix, $timeout_s] = $argv;
 $children = [];
 while ($line = fgets(STDIN)) {

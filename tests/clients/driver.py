@@ -86,6 +86,15 @@ class Methods:
             items.append(item)
         return {"items": items, "position": consumer.position}
 
+    async def work(follow=False, crash_at=None, stop_at=None, **options):
+        worker, items = client.notices(follow=follow, **options), []
+        take = partial(anext, aiter(worker)) if kind == "asyncio" else partial(next, iter(worker))
+        while len(items) != crash_at and (item := await run(take, None)):
+            items.append({"type": "gap", **vars(item)} if isinstance(item, headcount.Gap) else item)
+            if len(items) == stop_at:
+                worker.stop()
+        return items
+
     async def close():
         await run(client.aclose if kind == "asyncio" else client.close)
 

@@ -51,7 +51,8 @@ def test_a_forked_child_can_use_its_parents_python_client(installation, shared_s
     event = producer.new_event(capacity=3)
     run(sys.executable, "-c", f"""
 import os, headcount, redis
-server = redis.Redis(unix_socket_path={shared_site.redis.socket!r}, decode_responses=True)
+server = redis.Redis(unix_socket_path={shared_site.redis.socket!r}, decode_responses=True,
+                     socket_timeout=5)
 client = headcount.Client(server, prefix={shared_site.prefix!r})
 assert client.register({event!r})
 is_parent = os.fork()

@@ -127,6 +127,24 @@ def test_starting_from_the_views_skips_what_they_showed(read_feed, changes):
     assert read_feed(changes, numbers={"gig": 3})["items"] == changes[3:]
 
 
+RESTORED = {"type": "gap", "at": "2030-06-01T08:00:00.000Z"}
+
+
+def test_after_a_restore_comes_a_gap_and_then_every_change(read_feed, changes):
+    again = [changes[2] | {"registration": "other"}, changes[3]]
+    assert (read_feed([*changes[:4], RESTORED, *again])["items"]
+            == [*changes[:4], gap(None), *again])
+    assert read_feed([], mend={"gig": 3})["items"] == [*changes[:4], gap(None), changes[3]]
+
+
+def test_a_restore_is_told_once_to_a_consumer_that_resumes(read_feed, changes):
+    before = read_feed(changes[:4])["position"]
+    told = read_feed([RESTORED], after=before)
+    assert told["items"] == [gap(None)]
+    assert read_feed(changes[2:4], after=told["position"])["items"] == changes[2:4]
+    assert read_feed([], after=before, numbers={"gig": 4})["items"] == [gap(None), *changes[2:4]]
+
+
 def test_a_long_feed_from_the_daemon_rebuilds_the_roster(connect, site):
     site.start(feed_enabled=True)
     event = site.producer.new_event(capacity=600, waitlist=True)

@@ -20,6 +20,7 @@ def sell_across(client, site, *moves):
     """Each move takes the queue to another server, and returns that."""
     assert client.set_event(event="gig", capacity=50, waitlist=True)["ok"]
     notices = client.start("consume", stream="notices", count=1)
+    mailed = client.start("work", group="mailer", follow=True, stop_at=1)
     results = []
     for move in moves:
         during = client.start("at_once", requests=[{"event": "gig", "wait": False}] * 20)
@@ -31,6 +32,7 @@ def sell_across(client, site, *moves):
     waiter = client.register(event="gig")
     client.restock(event="gig", quantity=1)
     assert [notice["registration"] for notice in notices()["items"]] == [waiter["id"]]
+    assert [notice["registration"] for notice in mailed()] == [waiter["id"]]
 
 
 def test_a_sentinels_failover(installation, database, kind):

@@ -47,6 +47,22 @@ redis.connect().then(async () => {
     assert len(shared_site.roster(event)) == 1
 
 
+def test_python_refuses_a_client_of_redis_py_that_is_unsafe(installation):
+    run(sys.executable, "-c", """
+import headcount, pytest, redis.asyncio
+for Client, library in (headcount.Client, redis), (headcount.AsyncClient, redis.asyncio):
+    for make in (lambda **options: library.Redis(ssl=True, **options),
+                 lambda **options: library.Redis.from_url("rediss://localhost", **options),
+                 lambda **options: library.Sentinel([]).master_for("m", ssl=True, **options)):
+        with pytest.raises(ValueError, match="socket_timeout"):
+            Client(make(ssl_check_hostname=True))
+        with pytest.raises(ValueError, match="ssl_check_hostname"):
+            Client(make(socket_timeout=5))
+        Client(make(socket_timeout=5, ssl_check_hostname=True))
+        Client(make(socket_timeout=5, ssl_cert_reqs="none"))
+""", env=environment(installation, "plain"))
+
+
 EARLY_CLOSE = {
     "plain": """
 import headcount, sys, threading

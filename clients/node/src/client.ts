@@ -2,6 +2,7 @@ import type { RedisClientOptions } from 'redis';
 
 import { Cart, type StoredCart } from './cart';
 import { Consumer, type ConsumerOptions, type FeedOptions } from './consumer';
+import { GroupConsumer, type GroupOptions } from './consumer-group';
 import { Group } from './group';
 import type { RedisClient, Server } from './link';
 import { Operations } from './operations';
@@ -55,8 +56,14 @@ export class Client extends Operations {
     return new Cart(this, stored);
   }
 
-  notices(options: ConsumerOptions = {}): Consumer<Notice> {
-    return new Consumer(this.#redis, `${this.#prefix}:notices`, this.#closing.signal, options);
+  /** The workers of a `group` share the notices. Any other consumer reads them all. */
+  notices(options: GroupOptions): GroupConsumer;
+  notices(options?: ConsumerOptions): Consumer<Notice>;
+  notices(options: ConsumerOptions & Partial<GroupOptions> = {}): Consumer<Notice> | GroupConsumer {
+    const [key, closed, { group }] = [`${this.#prefix}:notices`, this.#closing.signal, options];
+    return group === undefined
+      ? new Consumer(this.#redis, key, closed, options)
+      : new GroupConsumer(this.#redis, key, closed, { ...options, group });
   }
 
   changes(options: FeedOptions = {}): Consumer<Change> {

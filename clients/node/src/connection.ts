@@ -1,4 +1,6 @@
 /** One connection to Redis, made when it is needed and dropped at its first failure. */
+import { setTimeout as sleep } from 'node:timers/promises';
+
 import { ErrorReply } from 'redis';
 
 import { createLink, type Link, type Server } from './link';
@@ -8,6 +10,8 @@ export const BLOCK_MS = 1000;
 const SILENCE_MS = 5000;
 /** After a command has failed. */
 export const PAUSE_MS = 250;
+// The errors that waiting does not mend.
+const LASTING_ERROR = /^(ERR (?!max number)|NOAUTH|NOPERM|WRONGPASS|WRONGTYPE)/;
 
 export class Connection {
   /** After a command has failed: false if Redis refused it, or it was never sent. */
@@ -64,5 +68,24 @@ export class Connection {
       if (link === this.#link) this.drop(error);
     });
     return link;
+  }
+}
+
+/** A consumer waits through failures to read `key`, and warns of the first of each series. */
+export class Outage {
+  #isReported = false;
+
+  constructor(private readonly key: string) {}
+
+  /** Throws the error again unless waiting may mend it. */
+  async pauseAfter(error: Error): Promise<void> {
+    if (LASTING_ERROR.test(error.message)) throw error;
+    if (!this.#isReported) process.emitWarning(`cannot read ${this.key} for now: ${error.message}`);
+    this.#isReported = true;
+    await sleep(PAUSE_MS);
+  }
+
+  end(): void {
+    this.#isReported = false;
   }
 }

@@ -4,9 +4,7 @@
  * Repeats are known by the entries that came lately, which are read again on resuming. Numbers
  * alone would not do for the feed, because they start again when an event is deleted and made anew.
  */
-import { setTimeout as sleep } from 'node:timers/promises';
-
-import { BLOCK_MS, Connection, PAUSE_MS } from './connection';
+import { BLOCK_MS, Connection, Outage } from './connection';
 import type { Server } from './link';
 import { Numbering } from './numbering';
 import type { Change, Notice } from './replies';
@@ -15,10 +13,8 @@ const START = '0-0';
 const PAGE_ENTRIES = 1000;
 // The daemon repeats only its latest delivery, which is far smaller than this.
 const RECENT_ENTRIES = 20_000;
-// The errors that waiting does not mend.
-const LASTING_ERROR = /^(ERR (?!max number)|NOAUTH|NOPERM|WRONGPASS|WRONGTYPE)/;
 
-type StreamEntry = [id: string, fields: [name: 'json', text: string]];
+export type StreamEntry = [id: string, fields: [name: 'json', text: string]];
 
 /** Changes of `event` were missed. If it is null, any entries may have been. */
 export interface Gap {
@@ -43,6 +39,7 @@ export class Consumer<T extends Notice | Change> implements AsyncIterable<T | Ga
   /** That of the entry last given. Save it once the entry is dealt with. */
   position: string;
   readonly #connection: Connection;
+  readonly #outage: Outage;
   readonly #key: string;
   readonly #closed: AbortSignal;
   readonly #follow: boolean;
@@ -50,13 +47,13 @@ export class Consumer<T extends Notice | Change> implements AsyncIterable<T | Ga
   #mustRecall: boolean;
   /** Only a consumer that waits at the end of the stream cannot be overtaken by its trimming. */
   #isWaiting = false;
-  #hasFailed = false;
   #recent = new Set<string>();
   #older = new Set<string>();
 
   constructor(server: Server, key: string, closed: AbortSignal, options: FeedOptions) {
     this.position = options.after || START;
     this.#connection = new Connection(server, key);
+    this.#outage = new Outage(key);
     this.#key = key;
     this.#closed = closed;
     this.#follow = options.follow ?? true;
@@ -99,15 +96,12 @@ export class Consumer<T extends Notice | Change> implements AsyncIterable<T | Ga
   }
 
   async #pauseAfter(error: Error): Promise<undefined> {
-    if (LASTING_ERROR.test(error.message)) throw error;
-    if (!this.#hasFailed) process.emitWarning(`cannot read ${this.#key} for now: ${error.message}`);
-    this.#hasFailed = true;
     this.#isWaiting = false;
-    return sleep(PAUSE_MS, undefined);
+    await this.#outage.pauseAfter(error);
   }
 
   *#take(page: StreamEntry[], earlier?: StreamEntry[]): Generator<T | Gap> {
-    this.#hasFailed = false;
+    this.#outage.end();
     this.#isWaiting = !page.length;
     if (this.#mustRecall) this.#recall(earlier ?? []);
     if (earlier?.length === 0) {
@@ -116,6 +110,12 @@ export class Consumer<T extends Notice | Change> implements AsyncIterable<T | Ga
     }
     for (const [id, [, text]] of page) {
       const { entry, identity } = decode(text);
+      if (entry.type === 'gap') {
+        this.#forget();
+        this.position = id;
+        yield { type: 'gap', event: null };
+        continue;
+      }
       let isNew = !this.#recent.has(identity) && !this.#older.has(identity);
       if (isNew && !('notice' in entry)) {
         if (this.#numbering.followsGap(entry)) yield { type: 'gap', event: entry.event };
@@ -129,13 +129,25 @@ export class Consumer<T extends Notice | Change> implements AsyncIterable<T | Ga
 
   #recall(newestFirst: StreamEntry[]): void {
     this.#mustRecall = false;
-    for (const [, [, text]] of newestFirst.reverse()) {
+    const sinceGap: { entry: Notice | Change; identity: string }[] = [];
+    for (const [, [, text]] of newestFirst) {
       const { entry, identity } = decode(text);
+      if (entry.type === 'gap') break;
+      sinceGap.push({ entry, identity });
+    }
+    for (const { entry, identity } of sinceGap.reverse()) {
       if (!(this.#numbering.knowsAllEvents || 'notice' in entry || this.#recent.has(identity))) {
         this.#numbering.count(entry);
       }
       this.#recent.add(identity);
     }
+  }
+
+  /** The database has gone back, so any number may come again, for another change. */
+  #forget(): void {
+    this.#numbering.forget();
+    this.#recent.clear();
+    this.#older.clear();
   }
 
   #remember(identity: string): void {
@@ -147,7 +159,7 @@ export class Consumer<T extends Notice | Change> implements AsyncIterable<T | Ga
   }
 }
 
-function decode(text: string): { entry: Notice | Change; identity: string } {
+function decode(text: string): { entry: Notice | Change | Gap; identity: string } {
   const entry = JSON.parse(text);
   return { entry, identity: entry.notice ?? text };
 }

@@ -4,6 +4,7 @@ export type { CartResult } from './cart-calls';
 export type { Line } from './cart-lines';
 export { Client, type ClientOptions } from './client';
 export type { Consumer, ConsumerOptions, FeedOptions, Gap } from './consumer';
+export type { GroupConsumer, GroupOptions } from './consumer-group';
 export { newId, userKey } from './names';
 export type * from './replies';
 export type * from './requests';

@@ -5,12 +5,18 @@ export class Numbering {
   /** Each event's last. */
   readonly numbers: Map<string, number>;
   /** If so, an event that is not in `numbers` must start at 1. */
-  readonly knowsAllEvents: boolean;
+  knowsAllEvents: boolean;
   readonly #latest = new Map<string, { number: number; at: string }>();
 
   constructor(numbers: Iterable<readonly [string, number]>, knowsAllEvents: boolean) {
     this.numbers = new Map(numbers);
     this.knowsAllEvents = knowsAllEvents;
+  }
+
+  forget(): void {
+    this.knowsAllEvents = false;
+    this.numbers.clear();
+    this.#latest.clear();
   }
 
   followsGap({ event, number, at }: Change): boolean {

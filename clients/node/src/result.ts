@@ -5,8 +5,7 @@ import type { Name, Request } from './requests';
 /**
  * - `success`: it took effect. A registration may still be `waiting` or `entered`.
  * - `refusal`: it changed nothing.
- * - `lapsed`: it took effect when it was sent before, but what it gave has expired or was
- *   cancelled.
+ * - `lapsed`: it took effect when it was sent before, but its places have ended or been passed on.
  * - `undecided`: it may have taken effect, or may yet. Send `request` again.
  */
 export type Outcome = 'success' | 'refusal' | 'lapsed' | 'undecided';
@@ -31,8 +30,9 @@ const ENDED_STATUSES = ['expired', 'cancelled'];
 const TAKING_OPS = ['register', 'hold', 'confirm', 'extend', 'change', 'admit'];
 
 function hasLapsed(op: string, status: string): boolean {
-  if (op === 'redeem') return status !== 'redeemed';
-  return status === 'lapsed' || (TAKING_OPS.includes(op) && ENDED_STATUSES.includes(status));
+  if (op === 'redeem') return status !== 'redeemed' && status !== 'possible';
+  return status === 'lapsed' || status === 'passed_on'
+    || (TAKING_OPS.includes(op) && ENDED_STATUSES.includes(status));
 }
 
 function outcomeOf(op: string, status: string, reply: AnyReply): Outcome {

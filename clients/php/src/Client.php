@@ -80,10 +80,24 @@ final class Client extends Operations
         return $this->cart($stored['id'], $stored['lines'], $stored['state'] ?? null);
     }
 
-    /** The notices after a saved position, or else from the oldest. */
-    public function notices(?string $after = null, bool $follow = true): Consumer
-    {
-        return new Consumer(new Link($this->server, false), "$this->prefix:notices", $after, null, $follow);
+    /**
+     * The notices after a saved position, or else from the oldest. The workers of a `group` share them, and
+     * take over one that is unacknowledged for `claim_after_s`.
+     *
+     * @return ($group is null ? Consumer : GroupConsumer)
+     */
+    public function notices(
+        ?string $after = null,
+        bool $follow = true,
+        ?string $group = null,
+        float $claim_after_s = 60.0,
+    ): Consumer|GroupConsumer {
+        [$link, $key] = [new Link($this->server, false), "$this->prefix:notices"];
+        return match (true) {
+            $group === null => new Consumer($link, $key, $after, null, $follow),
+            !$after => new GroupConsumer($link, $key, $group, $follow, $claim_after_s),
+            default => throw new InvalidArgumentException('a group keeps its own position'),
+        };
     }
 
     /**

@@ -31,7 +31,7 @@ final class Consumer implements IteratorAggregate
     public array $numbers;
 
     /** If so, an event that is not in `numbers` must start at 1. */
-    private readonly bool $knows_all_events;
+    private bool $knows_all_events;
     private bool $must_recall;
     /** @var array<true> */
     private array $recent = [];
@@ -58,30 +58,13 @@ final class Consumer implements IteratorAggregate
     {
         $page = null;
         do {
-            [$page, $earlier] = $this->readPatiently(is_waiting: $page === []);
+            $read = fn (bool $has_failed): array => $this->read(is_waiting: $page === [] && !$has_failed);
+            [$page, $earlier] = Link::patiently($this->key, $read);
             // With `yield from`, the keys would start again on each page.
             foreach ($this->take($page, $earlier) as $item) {
                 yield $item;
             }
         } while ($page || $this->follow);
-    }
-
-    /** @return array{array<string, string>, array<string, string>|null} */
-    private function readPatiently(bool $is_waiting): array
-    {
-        for ($has_failed = false;; $has_failed = true) {
-            try {
-                return $this->read($is_waiting && !$has_failed);
-            } catch (RedisFailure $failure) {
-                if (!$failure->is_passing) {
-                    throw $failure;
-                }
-                if (!$has_failed) {
-                    error_log("headcount: cannot read $this->key for now: {$failure->getMessage()}");
-                }
-                Link::pause();
-            }
-        }
     }
 
     /**
@@ -118,6 +101,14 @@ final class Consumer implements IteratorAggregate
         }
         foreach ($page as $position => $json) {
             $entry = Json::decode($json);
+            if (self::isGap($entry)) {
+                // The database has gone back, so any number may come again, for another change.
+                $this->numbers = $this->latest = $this->recent = $this->older = [];
+                $this->knows_all_events = false;
+                $this->position = $position;
+                yield new Gap(null);
+                continue;
+            }
             $identity = self::identity($entry);
             $is_new = !isset($this->recent[$identity]) && !isset($this->older[$identity]);
             if ($is_new && !isset($entry['notice'])) {
@@ -141,11 +132,20 @@ final class Consumer implements IteratorAggregate
         foreach (array_reverse($newest_first) as $json) {
             $entry = Json::decode($json);
             $identity = self::identity($entry);
-            if (!$this->knows_all_events && !isset($entry['notice']) && !isset($this->recent[$identity])) {
+            if (self::isGap($entry)) {
+                $this->numbers = $this->knows_all_events ? $this->numbers : [];
+                $this->latest = $this->recent = [];
+            } elseif (!$this->knows_all_events && !isset($entry['notice']) && !isset($this->recent[$identity])) {
                 $this->count($entry);
             }
             $this->recent[$identity] = true;
         }
+    }
+
+    /** @param array<string, mixed> $entry */
+    private static function isGap(array $entry): bool
+    {
+        return ($entry['type'] ?? null) === 'gap';
     }
 
     /** @param array<string, mixed> $entry */

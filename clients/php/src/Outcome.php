@@ -10,7 +10,7 @@ enum Outcome: string
     case Success = 'success';
     /** It changed nothing. */
     case Refusal = 'refusal';
-    /** It took effect when it was sent before, but what it gave has expired or was cancelled. */
+    /** It took effect when it was sent before, but its places have ended or been passed on. */
     case Lapsed = 'lapsed';
     /** It may have taken effect, or may yet. Send `request` again. */
     case Undecided = 'undecided';

@@ -45,9 +45,9 @@ final class Result
     {
         $op = $this->request['op'] ?? 'register';
         if ($op === 'redeem') {
-            return $this->status !== 'redeemed';
+            return $this->status !== 'redeemed' && $this->status !== 'possible';
         }
-        return $this->status === 'lapsed' || (
+        return $this->status === 'lapsed' || $this->status === 'passed_on' || (
             in_array($op, self::TAKING_OPS, true) && in_array($this->status, self::ENDED_STATUSES, true)
         );
     }

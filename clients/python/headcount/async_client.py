@@ -3,14 +3,15 @@
 import asyncio
 from collections.abc import AsyncIterator, Coroutine, Iterable, Mapping
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Self, overload
 
 import redis.asyncio
 
 from .calls import Calls, retry_waits
 from .cart import Cart
 from .cart_calls import CartState
-from .connection import BLOCK_S, PAUSE_S, may_have_run, stale_pool, url_options
+from .connection import BLOCK_S, PAUSE_S, checked, may_have_run, stale_pool, url_options
+from .consumer_group import WORKER, Membership, entry_of
 from .group import Group
 from .operations import Operations
 from .protocol import Change, Name, Notice, Request
@@ -38,7 +39,7 @@ class AsyncClient(Operations[PendingResult]):
                  prefix: str = "headcount", timeout_s: float = 30.0) -> None:
         self._owns_redis = isinstance(server, str)
         self._redis = (redis.asyncio.Redis.from_url(server, **url_options(server))
-                       if isinstance(server, str) else server)
+                       if isinstance(server, str) else checked(server))
         self._prefix = prefix
         self._timeout_s = timeout_s
         self._closed = asyncio.Event()
@@ -70,10 +71,24 @@ class AsyncClient(Operations[PendingResult]):
              state: CartState | None = None) -> Cart[PendingResult]:
         return Cart(self, id, lines, state)
 
-    def notices(self, after: str | None = None, *, follow: bool = True) -> "AsyncConsumer[Notice]":
-        """The notices after a saved position, or else from the oldest."""
-        return AsyncConsumer(self._redis, self._closed, follow, f"{self._prefix}:notices", after,
-                             None)
+    @overload
+    def notices(self, after: str | None = None, *,
+                follow: bool = True) -> "AsyncConsumer[Notice]": ...
+
+    @overload
+    def notices(self, *, group: str, follow: bool = True,
+                claim_after_s: float = 60.0) -> "AsyncGroupConsumer": ...
+
+    def notices(self, after: str | None = None, *, follow: bool = True, group: str | None = None,
+                claim_after_s: float = 60.0) -> "AsyncConsumer[Notice] | AsyncGroupConsumer":
+        """The notices after a saved position, or else from the oldest. The workers of a `group`
+        share them, and take over one that is unacknowledged for `claim_after_s`."""
+        key = f"{self._prefix}:notices"
+        if group is None:
+            return AsyncConsumer(self._redis, self._closed, follow, key, after, None)
+        if after:
+            raise ValueError("a group keeps its own position")
+        return AsyncGroupConsumer(self._redis, self._closed, follow, key, group, claim_after_s)
 
     def changes(self, after: str | None = None, *, numbers: Mapping[str, int] | None = None,
                 follow: bool = True) -> "AsyncConsumer[Change]":
@@ -155,3 +170,57 @@ class AsyncConsumer(Stream[T]):
                 yield item
             if not page and not self._follow:
                 return
+
+
+class AsyncGroupConsumer(Membership):
+    """Like GroupConsumer, for `async for`."""
+
+    def __init__(self, client: "redis.asyncio.Redis[Any]", closed: asyncio.Event, follow: bool,
+                 key: str, group: str, claim_after_s: float) -> None:
+        super().__init__(key, group, follow, claim_after_s)
+        self._redis: Any = client
+        self._closed = closed
+
+    async def __aiter__(self) -> AsyncIterator[Notice | Gap]:
+        while True:
+            if self._has_lost_group():
+                yield Gap(None)
+            try:
+                entry = await self._next()
+            except Exception as error:
+                if self._is_stopped or self._closed.is_set():
+                    return
+                if self._note_failure(error):
+                    await recover(self._redis, error)
+                continue
+            if entry:
+                yield entry[1]
+                self._to_acknowledge = entry[0]
+            elif self._is_stopped or self._closed.is_set() or not self._block_ms:
+                return
+
+    async def _next(self) -> tuple[str, Notice] | None:
+        client, key, group, idle_ms = self._redis, self._key, self._group, self._claim_after_ms
+        while True:
+            if self._to_acknowledge:
+                await client.xack(key, group, self._to_acknowledge)
+                self._to_acknowledge = None
+            if self._is_stopped or self._closed.is_set():
+                return None
+            if self._is_group_missing:
+                # The Cluster client of redis-py 4 cannot find this command's node by itself.
+                node = ({"target_nodes": client.get_node_from_key(key)}
+                        if hasattr(client, "get_node_from_key") else {})
+                await client.execute_command("XGROUP CREATE", key, group, "0", "MKSTREAM", **node)
+                self._is_group_missing = False
+            overdue = await client.xpending_range(key, group, "-", "+", 1, idle=idle_ms)
+            self._note_read()
+            if not overdue:
+                return entry_of(await client.xreadgroup(group, WORKER, {key: ">"}, 1,
+                                                        self._block_ms))
+            id = overdue[0]["message_id"]
+            claimed = await client.xclaim(key, group, WORKER, idle_ms, [id])
+            if entry := entry_of(claimed):
+                return entry
+            # Redis 6.2 gives None for an erased entry, and leaves it pending. Later ones drop it.
+            self._to_acknowledge = id if claimed else None

@@ -3,14 +3,15 @@
 import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Self
+from typing import Any, Self, overload
 
 import redis
 
 from .calls import Calls, retry_waits
 from .cart import Cart
 from .cart_calls import CartState
-from .connection import BLOCK_S, PAUSE_S, may_have_run, stale_pool, url_options
+from .connection import BLOCK_S, PAUSE_S, checked, may_have_run, stale_pool, url_options
+from .consumer_group import WORKER, Membership, entry_of
 from .group import Group
 from .operations import Operations
 from .protocol import Change, Name, Notice, Request
@@ -39,7 +40,7 @@ class Client(Operations[Result]):
                  prefix: str = "headcount", timeout_s: float = 30.0) -> None:
         self._owns_redis = isinstance(server, str)
         self._redis = (redis.Redis.from_url(server, **url_options(server))
-                       if isinstance(server, str) else server)
+                       if isinstance(server, str) else checked(server))
         self._prefix = prefix
         self._timeout_s = timeout_s
         self._closed = threading.Event()
@@ -69,9 +70,24 @@ class Client(Operations[Result]):
              state: CartState | None = None) -> Cart[Result]:
         return Cart(self, id, lines, state)
 
-    def notices(self, after: str | None = None, *, follow: bool = True) -> "Consumer[Notice]":
-        """The notices after a saved position, or else from the oldest."""
-        return Consumer(self._redis, self._closed, follow, f"{self._prefix}:notices", after, None)
+    @overload
+    def notices(self, after: str | None = None, *,
+                follow: bool = True) -> "Consumer[Notice]": ...
+
+    @overload
+    def notices(self, *, group: str, follow: bool = True,
+                claim_after_s: float = 60.0) -> "GroupConsumer": ...
+
+    def notices(self, after: str | None = None, *, follow: bool = True, group: str | None = None,
+                claim_after_s: float = 60.0) -> "Consumer[Notice] | GroupConsumer":
+        """The notices after a saved position, or else from the oldest. The workers of a `group`
+        share them, and take over one that is unacknowledged for `claim_after_s`."""
+        key = f"{self._prefix}:notices"
+        if group is None:
+            return Consumer(self._redis, self._closed, follow, key, after, None)
+        if after:
+            raise ValueError("a group keeps its own position")
+        return GroupConsumer(self._redis, self._closed, follow, key, group, claim_after_s)
 
     def changes(self, after: str | None = None, *, numbers: Mapping[str, int] | None = None,
                 follow: bool = True) -> "Consumer[Change]":
@@ -192,3 +208,54 @@ class Consumer(Stream[T]):
             yield from self._take(page, earlier)
             if not page and not self._follow:
                 return
+
+
+class GroupConsumer(Membership):
+    """One worker of a group. A notice is acknowledged when the loop asks for the next."""
+
+    def __init__(self, client: "redis.Redis[Any]", closed: threading.Event, follow: bool,
+                 key: str, group: str, claim_after_s: float) -> None:
+        super().__init__(key, group, follow, claim_after_s)
+        self._redis: Any = client
+        self._closed = closed
+
+    def __iter__(self) -> Iterator[Notice | Gap]:
+        while True:
+            if self._has_lost_group():
+                yield Gap(None)
+            try:
+                entry = self._next()
+            except Exception as error:
+                if self._is_stopped or self._closed.is_set():
+                    return
+                if self._note_failure(error):
+                    recover(self._redis, error, self._closed)
+                continue
+            if entry:
+                yield entry[1]
+                self._to_acknowledge = entry[0]
+            elif self._is_stopped or self._closed.is_set() or not self._block_ms:
+                return
+
+    def _next(self) -> tuple[str, Notice] | None:
+        client, key, group, idle_ms = self._redis, self._key, self._group, self._claim_after_ms
+        while True:
+            if self._to_acknowledge:
+                client.xack(key, group, self._to_acknowledge)
+                self._to_acknowledge = None
+            if self._is_stopped or self._closed.is_set():
+                return None
+            if self._is_group_missing:
+                client.xgroup_create(key, group, "0", mkstream=True)
+                self._is_group_missing = False
+            overdue = client.xpending_range(key, group, "-", "+", 1, idle=idle_ms)
+            self._note_read()
+            if not overdue:
+                return entry_of(client.xreadgroup(group, WORKER, {key: ">"}, 1,
+                                                  self._block_ms))
+            id = overdue[0]["message_id"]
+            claimed = client.xclaim(key, group, WORKER, idle_ms, [id])
+            if entry := entry_of(claimed):
+                return entry
+            # Redis 6.2 gives None for an erased entry, and leaves it pending. Later ones drop it.
+            self._to_acknowledge = id if claimed else None

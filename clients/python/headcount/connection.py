@@ -1,5 +1,7 @@
 """What both clients know of redis-py: how to connect, and what its errors mean."""
 
+import logging
+import ssl
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
@@ -31,6 +33,22 @@ def url_options(url: str) -> dict[str, Any]:
     return options
 
 
+def checked(client: Any) -> Any:
+    """The caller's own client of redis-py, unless its options make it unsafe."""
+    options = client.get_connection_kwargs()
+    if not options.get("socket_timeout"):
+        raise ValueError("give the Redis client a socket_timeout of a few seconds: without one, a "
+                         "connection that dies in silence blocks for ever")
+    pool = getattr(client, "connection_pool", None)
+    connection_class = getattr(pool, "connection_class", options.get("connection_class"))
+    if ((options.get("ssl") or "SSL" in str(connection_class))
+            and options.get("ssl_cert_reqs", "required") not in ("none", None, ssl.CERT_NONE)
+            and not options.get("ssl_check_hostname", int(redis.__version__.split(".")[0]) >= 6)):
+        raise ValueError("give the Redis client ssl_check_hostname=True: without it, a trusted "
+                         "certificate for any other host is accepted")
+    return client
+
+
 def is_passing(error: Exception) -> bool:
     """Whether waiting may mend it."""
     if isinstance(error, PASSING_ERRORS):
@@ -53,3 +71,22 @@ def stale_pool(client: object, error: Exception) -> Any:
     if isinstance(error, redis.ResponseError) and is_passing(error):
         return getattr(client, "connection_pool", None)
     return None
+
+
+class Outage:
+    """A consumer waits through failures to read `key`, and logs the first of each series."""
+
+    def __init__(self, key: str) -> None:
+        self._key = key
+        self._is_logged = False
+
+    def note(self, error: Exception) -> None:
+        """Raises the error again unless waiting may mend it."""
+        if not is_passing(error):
+            raise error
+        if not self._is_logged:
+            logging.getLogger("headcount").warning("cannot read %s for now: %s", self._key, error)
+        self._is_logged = True
+
+    def end(self) -> None:
+        self._is_logged = False

@@ -17,7 +17,7 @@ class Outcome(StrEnum):
     REFUSAL = "refusal"
     """It changed nothing."""
     LAPSED = "lapsed"
-    """It took effect when it was sent before, but what it gave has expired or was cancelled."""
+    """It took effect when it was sent before, but its places have ended or been passed on."""
     UNDECIDED = "undecided"
     """It may have taken effect, or may yet. Send `request` again."""
 
@@ -52,8 +52,9 @@ class Result:
     def _has_lapsed(self) -> bool:
         op = self.request.get("op", "register")
         if op == "redeem":
-            return self.status != "redeemed"
-        return self.status == "lapsed" or op in TAKING_OPS and self.status in ENDED_STATUSES
+            return self.status not in ("redeemed", "possible")
+        return (self.status in ("lapsed", "passed_on")
+                or op in TAKING_OPS and self.status in ENDED_STATUSES)
 
     @property
     def ok(self) -> bool:

@@ -6,12 +6,12 @@ deleted and made anew.
 """
 
 import json
-import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Generic, TypeVar, cast
 
-from .connection import is_passing
+from .connection import Outage
 
 T = TypeVar("T")
 # As redis-py gives it, in bytes or in text.
@@ -52,7 +52,7 @@ class Stream(Generic[T]):
         self._must_recall = self.position != START
         # Only a consumer that waits at the end of the stream cannot be overtaken by its trimming.
         self._is_waiting = False
-        self._has_failed = False
+        self._outage = Outage(key)
         self._recent: set[int] = set()
         self._older: set[int] = set()
         # The number and the time of the latest change of each event.
@@ -66,16 +66,12 @@ class Stream(Generic[T]):
 
     def _note_failure(self, error: Exception) -> None:
         """Raises the error again unless waiting may mend it."""
-        if not is_passing(error):
-            raise error
-        if not self._has_failed:
-            logging.getLogger("headcount").warning("cannot read %s for now: %s", self._key, error)
-        self._has_failed = True
+        self._outage.note(error)
         self._is_waiting = False
 
     def _take(self, page: Sequence[StreamEntry],
               earlier: Sequence[StreamEntry] | None) -> Iterator[T | Gap]:
-        self._has_failed = False
+        self._outage.end()
         self._is_waiting = not page
         if self._must_recall:
             self._recall(earlier or [])
@@ -83,6 +79,11 @@ class Stream(Generic[T]):
             self.position = START
             yield Gap(None)
         for id, entry in map(decode, page):
+            if entry.get("type") == "gap":
+                self._forget()
+                self.position = id
+                yield Gap(None)
+                continue
             entry_identity = identity(entry)
             is_new = entry_identity not in self._recent and entry_identity not in self._older
             if is_new and "notice" not in entry:
@@ -96,11 +97,18 @@ class Stream(Generic[T]):
 
     def _recall(self, newest_first: Sequence[StreamEntry]) -> None:
         self._must_recall = False
-        for _, entry in map(decode, reversed(newest_first)):
+        entries = (entry for _, entry in map(decode, newest_first))
+        for entry in reversed([*takewhile(lambda entry: entry.get("type") != "gap", entries)]):
             entry_identity = identity(entry)
             if not (self._knows_all_events or "notice" in entry or entry_identity in self._recent):
                 self._count(entry)
             self._recent.add(entry_identity)
+
+    def _forget(self) -> None:
+        """The database has gone back, so any number may come again, for another change."""
+        self._knows_all_events = False
+        for known in self.numbers, self._latest, self._recent, self._older:
+            known.clear()
 
     def _remember(self, entry_identity: int) -> None:
         if len(self._recent) >= RECENT_ENTRIES:

@@ -48,6 +48,38 @@ final class Link
         usleep((int) (max(0, min(self::PAUSE_S, $end_s - self::now())) * 1e6));
     }
 
+    /**
+     * Reads a stream until that succeeds, or fails in a way that waiting cannot mend.
+     *
+     * @param Closure(bool): mixed $read It is told whether an earlier try has failed.
+     */
+    public static function patiently(string $key, Closure $read): mixed
+    {
+        for ($has_failed = false;; $has_failed = true) {
+            try {
+                return $read($has_failed);
+            } catch (RedisFailure $failure) {
+                if (!$failure->is_passing) {
+                    throw $failure;
+                }
+                if (!$has_failed) {
+                    error_log("headcount: cannot read $key for now: {$failure->getMessage()}");
+                }
+                self::pause();
+            }
+        }
+    }
+
+    /**
+     * Only for a link that is not persistent, where no other script can have left an answer.
+     *
+     * @param non-empty-list<string> $words
+     */
+    public function command(array $words, string $key): mixed
+    {
+        return $this->send($words, $key, INF, fn (): bool => true);
+    }
+
     public function push(string $key, string $message, float $end_s): void
     {
         $this->send(['LPUSH', $key, $message], $key, $end_s, is_int(...));
@@ -124,9 +156,9 @@ final class Link
         }
         try {
             if ($this->server instanceof Closure) {
-                $redis = ($this->server)();
+                $redis = PhpRedisConnection::withoutSlotCache($this->server);
                 $this->connection = $redis instanceof Predis
-                    ? new PredisConnection($redis)
+                    ? new PredisConnection($redis->getConnection())
                     : new PhpRedisConnection($redis);
                 return;
             }
