@@ -36,6 +36,10 @@ final class PredisConnection implements Connection
         ]);
         if (!class_exists(StreamFactory::class)) {
             $connection = new StreamConnection($parameters);
+            // Predis 2 would keep another persistent connection for each new object.
+            if (isset($parameters->conn_uid)) {
+                $parameters->conn_uid = null;
+            }
             return new self($connection, $connection->getResource());
         }
         // Predis 3 hides the socket of its connections, so it is given one that is already open.
