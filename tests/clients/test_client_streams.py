@@ -8,6 +8,7 @@ import json
 
 import pytest
 
+from faults.backup import Backup
 from harness import Site, wait_until
 
 
@@ -143,6 +144,24 @@ def test_a_restore_is_told_once_to_a_consumer_that_resumes(read_feed, changes):
     assert told["items"] == [gap(None)]
     assert read_feed(changes[2:4], after=told["position"])["items"] == changes[2:4]
     assert read_feed([], after=before, numbers={"gig": 4})["items"] == [gap(None), *changes[2:4]]
+
+
+def test_a_consumer_misses_no_change_after_a_real_restore(connect, site):
+    daemon, producer = site.start(feed_enabled=True), site.producer
+    feed, event = Stream(producer, "changes"), producer.new_event(capacity=9)
+    feed.wait_for(1)
+    backup, client = Backup(site), connect(site)
+    producer.ask_many({"event": event, "user": user} for user in ("ann", "bob"))
+    feed.wait_for(3)
+    position = client.call("consume", stream="changes")["position"]
+    daemon.stop()
+    backup.restore()
+    assert site.run("resume").returncode == 0
+    site.start(feed_enabled=True)
+    producer.ask_many({"event": event, "id": id} for id in ("cy", "dee", "eve"))
+    told = client.call("consume", stream="changes", after=position, count=4)["items"]
+    assert [told[0], *(change["registration"] for change in told[1:])] == [
+        gap(None), "cy", "dee", "eve"]
 
 
 def test_a_long_feed_from_the_daemon_rebuilds_the_roster(connect, site):
