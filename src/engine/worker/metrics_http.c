@@ -3,15 +3,13 @@
 #include <errno.h>
 #include <microhttpd.h>
 #include <stdlib.h>
-#include <utlist.h>
 
+#include "base/awaited_clients.h"
 #include "base/listener.h"
 #include "base/memory.h"
 #include "worker/metrics_text.h"
 
-/* Past this many, each new client pushes out the oldest, so that idle ones keep nobody waiting. */
-#define KEPT_CLIENTS 128U
-#define MAX_CLIENTS (2 * KEPT_CLIENTS)
+#define MAX_CLIENTS (2 * MOST_AWAITED_CLIENTS)
 #define CLIENT_IDLE_SECONDS 5U
 #define PLAIN_TEXT "text/plain; charset=utf-8"
 
@@ -19,19 +17,13 @@
  * the run in which it would start again. */
 #define LONGEST_PAUSE_MS 1000
 
-typedef struct Client {
-    int socket; /* -1 once it has been pushed out. */
-    struct Client *prev, *next;
-} Client;
-
 struct MetricsServer {
     const Metrics *metrics;
     struct MHD_Daemon *http;
     uv_poll_t poll; /* On libmicrohttpd's epoll descriptor. */
     uv_timer_t timer;
     int open_handles;
-    Client *clients; /* Those that are kept, oldest first. */
-    unsigned client_count;
+    AwaitedClients clients;
 };
 
 static void add_outage(Buffer *body, const char *server, const Problem *refusal)
@@ -108,38 +100,19 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     return respond(connection, status, type, body);
 }
 
-static void stop_keeping(MetricsServer *server, Client *client)
-{
-    DL_DELETE(server->clients, client);
-    server->client_count--;
-    client->socket = -1;
-}
-
-static Client *add_client(MetricsServer *server, struct MHD_Connection *connection)
-{
-    if (server->client_count == KEPT_CLIENTS) {
-        /* libmicrohttpd sees the end, and closes it. */
-        shutdown(server->clients->socket, SHUT_RDWR);
-        stop_keeping(server, server->clients);
-    }
-    Client *client = memory_zeroed(sizeof *client);
-    client->socket =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    DL_APPEND(server->clients, client);
-    server->client_count++;
-    return client;
-}
-
 static void on_connection(void *context, struct MHD_Connection *connection, void **data,
                           enum MHD_ConnectionNotificationCode code)
 {
-    Client *client = *data;
+    MetricsServer *server = context;
+    AwaitedClient *client = *data;
     if (code == MHD_CONNECTION_NOTIFY_STARTED) {
-        *data = add_client(context, connection);
+        *data = client = memory_zeroed(sizeof *client);
+        client->socket =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        awaited_clients_add(&server->clients, client);
         return;
     }
-    if (client->socket >= 0)
-        stop_keeping(context, client);
+    awaited_clients_remove(&server->clients, client);
     free(client);
 }
 

@@ -4,34 +4,30 @@
 #include <netdb.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <utlist.h>
 
+#include "base/awaited_clients.h"
 #include "base/clock.h"
 #include "console/input.h"
 #include "protocol/json.h"
 
 /* A client is awaited until it has sent a whole request, and a stranger also until it has read the
- * answer. Past this many, each new one pushes out the oldest. */
-#define MOST_AWAITED 128U
-#define MAX_CLIENTS (4 * MOST_AWAITED)
+ * answer. */
 #define REQUEST_DEADLINE_MS (10 * SECOND_MS)
+#define MAX_CLIENTS (4 * MOST_AWAITED_CLIENTS)
 #define STALLED_SECONDS 60U /* For a known client that does not read its answer. */
 
-typedef struct Client {
-    int socket;
-    int64_t awaited_since_ms; /* 0 while it is not in the server's list. */
+typedef struct {
+    AwaitedClient awaited;
     bool has_headers;
     Buffer body;
-    struct Client *prev, *next;
 } Client;
 
 struct HttpServer {
     struct MHD_Daemon *daemon;
     HttpHandler *handle;
     void *context;
-    pthread_mutex_t mutex; /* Guards the rest. */
-    Client *awaited;       /* Oldest first. */
-    unsigned awaited_count;
+    pthread_mutex_t mutex; /* Guards `awaited`. */
+    AwaitedClients awaited;
 };
 
 static const char *const HEADERS[][2] = {
@@ -80,43 +76,17 @@ void http_tell(Exchange *exchange, unsigned status, const char *message)
     buffer_free(&body);
 }
 
-/* For these two, the caller holds the mutex. */
-static void unlist(HttpServer *server, Client *client)
-{
-    DL_DELETE(server->awaited, client);
-    server->awaited_count--;
-    client->awaited_since_ms = 0;
-}
-
-static void drop_oldest(HttpServer *server)
-{
-    REQUIRE(server->awaited);
-    /* libmicrohttpd sees the end, and closes it. */
-    shutdown(server->awaited->socket, SHUT_RDWR);
-    unlist(server, server->awaited);
-}
-
 static void set_awaited(HttpServer *server, Client *client, bool is_awaited)
 {
     pthread_mutex_lock(&server->mutex);
-    if (client->awaited_since_ms)
-        unlist(server, client);
-    if (is_awaited) {
-        if (server->awaited_count == MOST_AWAITED)
-            drop_oldest(server);
-        client->awaited_since_ms = clock_steady_ms();
-        DL_APPEND(server->awaited, client);
-        server->awaited_count++;
-    }
+    (is_awaited ? awaited_clients_add : awaited_clients_remove)(&server->awaited, &client->awaited);
     pthread_mutex_unlock(&server->mutex);
 }
 
 void http_drop_slow_clients(HttpServer *server)
 {
-    int64_t overdue_ms = clock_steady_ms() - REQUEST_DEADLINE_MS;
     pthread_mutex_lock(&server->mutex);
-    while (server->awaited && server->awaited->awaited_since_ms < overdue_ms)
-        drop_oldest(server);
+    awaited_clients_drop_slow(&server->awaited, REQUEST_DEADLINE_MS);
     pthread_mutex_unlock(&server->mutex);
 }
 
@@ -126,7 +96,7 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     Client *client = *data;
     if (code == MHD_CONNECTION_NOTIFY_STARTED) {
         *data = client = memory_zeroed(sizeof *client);
-        client->socket =
+        client->awaited.socket =
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
         set_awaited(context, client, true);
         return;
