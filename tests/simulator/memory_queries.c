@@ -81,9 +81,7 @@ static void give_registration(const Answer *answer, const RegistrationRow *r)
         give_if(is_text(answer, r->name), answer, r);
         break;
     case NEED_DUE_HOLDS:
-        give_if(is_live_in_range && r->state == STATE_HELD &&
-                    r->expires_ms <= answer->context->now_ms,
-                answer, r);
+        give_if(is_live_in_range && r->state == STATE_HELD, answer, r);
         break;
     case NEED_LIVE_REGISTRATIONS:
         give_if(is_live_in_range, answer, r);

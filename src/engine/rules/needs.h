@@ -35,7 +35,7 @@ typedef enum {
     NEED_OWNER,        /* OwnerRow: of the user whose hash is `number`, unless they were erased. */
 
     /* Those whose number is `from` to `to`. */
-    NEED_DUE_HOLDS, /* RegistrationRow, if it is held and its time has come. */
+    NEED_DUE_HOLDS, /* RegistrationRow, if it is held. */
     NEED_CODES,     /* CodeRow */
     NEED_RUNS,      /* RunRow */
 

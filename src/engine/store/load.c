@@ -48,7 +48,7 @@ static void on_row(void *context, char **values)
 }
 
 /* Returns how long the placeholder's name is. */
-static size_t add_placeholder(Buffer *sql, const char *name, const Load *load, const Need *need)
+static size_t add_placeholder(Buffer *sql, const char *name, const Need *need)
 {
     const struct {
         const char *name;
@@ -58,7 +58,7 @@ static size_t add_placeholder(Buffer *sql, const char *name, const Load *load, c
         {"event", false, {need->event->id}},  {"name", true, {.text = need->event->row.name}},
         {"text", true, {.text = need->text}}, {"number", false, {need->number}},
         {"from", false, {need->from}},        {"to", false, {need->to}},
-        {"limit", false, {need->limit}},      {"now", false, {load->context->now_ms}},
+        {"limit", false, {need->limit}},
     };
     size_t i = 0;
     while (!text_starts_with(name, PLACEHOLDERS[i].name))
@@ -70,11 +70,11 @@ static size_t add_placeholder(Buffer *sql, const char *name, const Load *load, c
     return strlen(PLACEHOLDERS[i].name);
 }
 
-static void add_filled_in(Buffer *sql, const char *text, const Load *load, const Need *need)
+static void add_filled_in(Buffer *sql, const char *text, const Need *need)
 {
     for (const char *mark; (mark = strchr(text, ':'));) {
         buffer_add_bytes(sql, text, (size_t)(mark - text));
-        text = mark + 1 + add_placeholder(sql, mark + 1, load, need);
+        text = mark + 1 + add_placeholder(sql, mark + 1, need);
     }
     buffer_add(sql, text);
 }
@@ -104,7 +104,7 @@ static void load_each(Statements *statements, Load *load)
         sql_add(&statements->sql,
                 need_index % MOST_SELECTS ? " UNION ALL (SELECT ?i" : "(SELECT ?i",
                 (int)need_index);
-        add_filled_in(&statements->sql, buffer_text(&select), load, need);
+        add_filled_in(&statements->sql, buffer_text(&select), need);
         buffer_add_char(&statements->sql, ')');
         if ((need_index + 1) % MOST_SELECTS == 0 || need_index + 1 == load->needs.count)
             statements_end(statements, on_row, load);
@@ -246,7 +246,7 @@ static void load_kind(Statements *statements, Load *load)
     index_by_event(load);
     Buffer rest = {0};
     buffer_add_char(&rest, ' ');
-    add_filled_in(&rest, query->rest ? query->rest : "", load, load->needs.items[0]);
+    add_filled_in(&rest, query->rest ? query->rest : "", load->needs.items[0]);
     bool picks_texts = query->pick == PICK_TEXT || query->pick == PICK_KEY;
     if (picks_texts && statements->is_mariadb && load->needs.count >= LEAST_JOINED_TEXTS)
         load_by_joining(statements, load, buffer_text(&rest));

@@ -74,7 +74,7 @@ static const Shape COUNT_SHAPE = {ARRAY(COUNT_COLUMNS)};
 static const Query QUERIES[] = {
     {NEED_REGISTRATION, &REGISTRATION_SHAPE, FROM INDEX("by_name"), PICK_TEXT, "name"},
     {NEED_DUE_HOLDS, &REGISTRATION_SHAPE, FROM BY_KEY, PICK_NUMBERS, "seq",
-     "AND state='held' AND expires_ms<=:now"},
+     "AND state='held'"},
     {NEED_USER_REGISTRATIONS, &REGISTRATION_SHAPE, FROM INDEX("by_user"), PICK_EACH,
      .rest = "user_key=:text AND event_id=:event AND seq>=:from ORDER BY seq LIMIT :limit"},
     {NEED_LIVE_REGISTRATIONS, &REGISTRATION_SHAPE, FROM BY_KEY, PICK_EACH,

@@ -44,7 +44,7 @@ typedef enum {
 } Pick;
 
 /* Each names its indexes, because a plan that is cheap on today's statistics may be a scan on
- * tomorrow's rows. In `rest`, :event, :name, :text, :number, :from, :to, :limit and :now stand for
+ * tomorrow's rows. In `rest`, :event, :name, :text, :number, :from, :to and :limit stand for
  * the need's values. */
 typedef struct {
     NeedKind kind;
