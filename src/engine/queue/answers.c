@@ -35,7 +35,7 @@ struct AnswerCall {
     Map lists_by_key;
     size_t count;
     size_t bytes;
-    const char *refusal; /* If set, it only recalls its one list's messages, for this reason. */
+    const char *refusal; /* If set, the call only reads its messages back, to reject them. */
     AnswerCall *prev, *next;
 };
 

@@ -31,11 +31,12 @@ void answers_add_rejection(Answers *answers, uint64_t number, const char *reason
 /* Sends what has gathered. */
 void answers_send(Answers *answers);
 
-/* Whether an error refuses only reply keys of the oldest call. If so, it has been dealt with. */
+/* Returns true if the error refuses only reply keys of the oldest call. That call's lists have then
+ * been sent again one by one, or rejected. */
 bool answers_take_error(Answers *answers, const char *error);
 
-/* Any other reply to the oldest call. Returns why the connection must fail, or NULL. */
+/* Takes any other reply to the oldest call. Returns why the connection must fail, or NULL. */
 const char *answers_take_reply(Answers *answers, const redisReply *reply);
 
-/* When the lease has ended. Their messages are still in flight. */
+/* Drops all answers, when the lease has ended. Their messages are still in flight. */
 void answers_forget(Answers *answers);

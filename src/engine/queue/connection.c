@@ -1,5 +1,6 @@
-/* hiredis's own libuv adapter drops socket errors before 1.0.2, so this is ours. hiredis ends a
- * context in several ways, and not all of them call back, but all of them call `cleanup`. */
+/* Connects hiredis to libuv. hiredis's own adapter is not used, because before 1.0.2 it drops
+ * socket errors. hiredis frees a context in several ways, and the `cleanup` hook is the only one
+ * that is called in all of them. */
 #include "queue/connection.h"
 
 #include <async.h>
@@ -210,7 +211,7 @@ RedisConnection *redis_connection_open(uv_loop_t *loop, const RedisConfig *confi
 
 const char *redis_connection_advance(RedisConnection *connection)
 {
-    /* Writing at once saves a turn of the loop, and nearly always takes all. */
+    /* Writing at once saves a turn of the loop, and the socket nearly always takes all of it. */
     bool is_connected = !connection->has_failed && (connection->context->c.flags & REDIS_CONNECTED);
     tls_errors_forget();
     if (is_connected && connection->wants_write && !(connection->watched_events & UV_WRITABLE))

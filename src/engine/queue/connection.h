@@ -18,7 +18,7 @@ typedef void ReplyHandler(void *owner, const redisReply *reply);
 RedisConnection *redis_connection_open(uv_loop_t *loop, const RedisConfig *config,
                                        const Located *located, void *owner);
 
-/* Takes NULL too. Not from one of its own handlers. */
+/* Takes NULL too. It must not be called from one of the connection's own handlers. */
 void redis_connection_close(RedisConnection *connection);
 
 /* Commands are written in Redis's own format, an argument at a time. */

@@ -196,7 +196,7 @@ static void list_nodes(redisContext *redis, Endpoints *nodes)
     freeReplyObject(ranges);
 }
 
-/* So that further connections need no name look-up. */
+/* Notes the server's numeric address, so that further connections need no name look-up. */
 static void note_peer(Located *located)
 {
     struct sockaddr_storage address = {0};

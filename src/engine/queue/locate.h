@@ -25,8 +25,8 @@ typedef struct {
 
 bool locate_redis(Located *located, const RedisConfig *config, Problem *problem);
 
-/* The same, for a Cluster whose configured nodes may be gone. It tries `nodes` too, which starts
- * out empty, and keeps it current. */
+/* As locate_redis(), but also tries `nodes`, the Cluster's nodes that earlier calls have found, in
+ * case the configured ones are gone. `nodes` starts out empty, and this call keeps it current. */
 bool locate_redis_among(Located *located, const RedisConfig *config, Endpoints *nodes,
                         Problem *problem);
 
@@ -37,7 +37,7 @@ bool locate_master(const RedisConfig *config, Endpoint *master, Problem *problem
  * connection failed or Redis answered with an error. */
 redisReply *redis_ask(redisContext *redis, Problem *problem, const char *format, ...);
 
-/* Frees such a reply, and says whether there was one. */
+/* Frees a result of redis_ask(), and says whether it was a reply. */
 bool redis_succeeded(redisReply *reply);
 
 /* One field of INFO, named with its colon. Gives "" if the account may not ask. */

@@ -21,11 +21,12 @@
 #define CLAIM_MESSAGES 1000
 #define CLAIM_BYTES MIB
 
-/* After CRASHES_TO_SUSPECT, the messages that were in flight go one at a time, and the other two
- * count the crashes with one of them alone. A convicted message is answered `error`. If even that
- * crashes the daemon, reading it is at fault, so it is rejected. */
+/* After CRASHES_TO_SUSPECT crashes, the messages that were in flight are claimed one at a time. The
+ * count then starts again for each message. After CRASHES_TO_ANSWER_ERROR, the message is answered
+ * `error` without being decided. If daemons still crash, parsing it is the cause, so after
+ * CRASHES_TO_REJECT it is rejected unparsed. */
 #define CRASHES_TO_SUSPECT 3
-#define CRASHES_TO_CONVICT 2
+#define CRASHES_TO_ANSWER_ERROR 2
 #define CRASHES_TO_REJECT 4
 
 static const struct {
@@ -55,7 +56,7 @@ struct Queue {
 
     uint64_t tries; /* Numbers the tokens, and so the leases. */
     uint64_t lease_call_ms;
-    int64_t crashes;  /* How many the oldest message of this lease has seen. */
+    int64_t crashes;  /* Of daemons, since the oldest message was first claimed. */
     bool renews_soon; /* Redis's record of the crashes is out of date. */
 
     uint64_t next_number;
@@ -78,8 +79,8 @@ static Buffer *prepare(Queue *queue, Lua lua, size_t argument_count)
     return redis_session_prepare(queue->session, lua, (List){0}, argument_count);
 }
 
-/* Redis may still run a claim that was on its way. What that claims is not lost: whoever takes the
- * lease next puts it back. */
+/* Redis may still run a claim that was on its way. Those messages are not lost: whoever takes the
+ * lease next puts them back. */
 static void forget_lease(Queue *queue)
 {
     redis_session_abandon_call_on_wakeup(queue->session);
@@ -96,7 +97,8 @@ static void fail(Queue *queue, const char *cause)
     forget_lease(queue);
 }
 
-/* Judges the reply of any script that needs the lease. No new lease is taken before that reply. */
+/* Checks the reply of a script that needs the lease, which is nil if the lease was lost. The reply
+ * cannot be about an earlier lease, because none is taken while a reply is awaited. */
 static bool still_holds_lease(Queue *queue, const redisReply *reply)
 {
     if (!redis_session_accepts(queue->session, reply)) {
@@ -115,8 +117,9 @@ static void note_length(Queue *queue, int64_t length, uint64_t at_ns)
                     ((int64_t)(at_ns / 1000) + queue->clock_offset_us) / 1000);
 }
 
-/* A wait from before the lease may have ended because old messages were put back. And a claim on
- * the other connection may have taken older messages before the wait began. */
+/* Two kinds of wait prove nothing. One that began before the lease may have ended because old
+ * messages were put back. One that ends while a claim is under way may have found the list empty
+ * because that claim had taken older messages. */
 static void on_empty_list(void *owner, uint64_t began_ns, uint64_t until_ns)
 {
     Queue *queue = owner;
@@ -178,7 +181,8 @@ static void acquire(Queue *queue, const char *halt)
     queue->lease_call_ms = uv_now(queue->loop);
 }
 
-/* A claim on the other connection may have shortened the list by messages that are not here yet. */
+/* The length is not noted while a claim waits on the wake-up connection. That claim may have taken
+ * messages that have not been counted here yet. */
 static void on_renewed(void *owner, const redisReply *reply)
 {
     Queue *queue = owner;
@@ -223,7 +227,7 @@ void queue_store_mark(Queue *queue, Span mark)
     redis_session_call(queue->session, on_mark_stored);
 }
 
-/* Once the oldest message is answered or acquitted, the crashes that it saw no longer count. */
+/* Once the oldest message has been tried without a crash, the earlier crashes no longer count. */
 static void note_progress(Queue *queue, uint64_t number, int64_t suspects_left)
 {
     if (!queue->state.suspects && (number > 0 || !queue->crashes))
@@ -269,7 +273,7 @@ static void hand_over(Queue *queue, Span text)
 {
     int64_t lone_crashes = queue->state.suspects ? queue->crashes : 0;
     Message message = {queue->next_number++, text, push_times_take(&queue->push_times),
-                       lone_crashes >= CRASHES_TO_CONVICT};
+                       lone_crashes >= CRASHES_TO_ANSWER_ERROR};
     if (lone_crashes >= CRASHES_TO_REJECT)
         queue_reject(queue, message.number, "reading it crashes the daemon", text);
     else
@@ -296,8 +300,9 @@ static void on_claimed(void *owner, const redisReply *reply)
     queue->state.has_claimed = true;
 }
 
-/* A claim can be left in Redis behind the command that blocks for work. If it is lost there, the
- * lease ends and the claimed work is thrown away. So only an idle daemon does that. */
+/* A claim can wait in Redis behind the command that blocks until there is a request. If that
+ * connection is lost, the lease ends and all claimed work is done again. So only an idle daemon
+ * leaves a claim there. */
 static bool may_claim_on_wakeup(const Queue *queue, QueueDemand demand)
 {
     return demand.is_idle && redis_session_awaits_wakeup(queue->session);

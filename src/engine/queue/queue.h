@@ -1,13 +1,13 @@
 /* The request queue, as one daemon sees it: the lease, claiming, answering, and the streams.
  *
- * Each time that the daemon takes the lease, the lease gets a new number. It starts with nothing in
- * flight, because taking it puts all that was back at the front of the queue. It ends when any
- * reply from Redis is lost, and then whatever was claimed under it must be forgotten: it will be
- * claimed again.
+ * Each time that the daemon takes the lease, the lease gets a new number. Taking it puts all
+ * messages that were in flight back at the front of the queue. The lease ends when any reply from
+ * Redis is lost. The messages that were claimed under it must then be forgotten, because they will
+ * be claimed again.
  *
- * Once several daemons in a row have crashed without answering the oldest message, all that were in
- * flight are suspects, and are claimed one at a time. One that goes on crashing daemons by itself
- * is guilty. */
+ * Once several daemons in a row have crashed without answering the oldest message, the messages
+ * that were in flight become *suspects*. They are claimed one at a time, which shows the one that
+ * causes the crashes. */
 #pragma once
 
 #include <uv.h>
@@ -25,7 +25,7 @@ typedef struct {
     uint64_t number; /* From 1 under each lease. */
     Span text;
     int64_t earliest_push_ms; /* By the database's clock. It is 0 for one from before the lease. */
-    bool is_guilty;           /* It must be answered without being decided. */
+    bool is_guilty;           /* Deciding it crashes the daemon, so it must be answered `error`. */
 } Message;
 
 /* Gets each claimed message, oldest first. Its text is valid during the call only. */
@@ -76,43 +76,44 @@ void queue_advance(Queue *queue, QueueDemand demand);
 const QueueState *queue_state(const Queue *queue);
 bool queue_is_up(const Queue *queue);
 
-/* While it is not up: what Redis said, or NULL if it could not be reached. */
+/* While the queue is not up: Redis's error, or NULL if Redis could not be reached. */
 const char *queue_refusal(const Queue *queue);
 
-/* The answers that are on their way. */
+/* The answers that Redis has not acknowledged yet. */
 size_t queue_unacknowledged_count(const Queue *queue);
 size_t queue_unacknowledged_bytes(const Queue *queue);
 
 uint64_t queue_rejected_count(const Queue *queue);
 
-/* Whether it neither holds the lease nor awaits anything. */
+/* Whether the daemon neither holds the lease nor awaits a reply from Redis. */
 bool queue_is_at_rest(const Queue *queue);
 
-/* Why waiting is of no use, or NULL. */
+/* A fault that waiting will not mend, such as a Redis that is too old, or NULL. */
 const char *queue_fatal_error(const Queue *queue);
 
 /* What every reply list's name starts with. */
 const char *queue_reply_prefix(const Queue *queue);
 
-/* The database's clock was at least `now_ms` at the time `at_ns` of uv_hrtime(). It must be told
- * before the first claim. */
+/* Tells the queue that the database's clock was at least `now_ms` at the time `at_ns` of
+ * uv_hrtime(). Call this before the first claim. */
 void queue_set_clock(Queue *queue, int64_t now_ms, uint64_t at_ns);
 
 /* The earliest time, by the database's clock, at which a message that is yet to be claimed can have
  * been pushed. */
 int64_t queue_earliest_push_ms(const Queue *queue);
 
-/* The rest need the lease. */
+/* The functions below need the lease. */
 
 /* Redis has the mark before any answer that is given after this call. */
 void queue_store_mark(Queue *queue, Span mark);
 
-/* Each claimed message gets one of the first two. The reply goes to
- * `reply_to`, or if that is NULL to the list named after `id`. */
+/* Each claimed message is either replied to or rejected. A reply goes to `reply_to`, or if that is
+ * NULL to the list named after `id`. */
 void queue_reply(Queue *queue, uint64_t number, const char *id, const char *reply_to, Span json);
 void queue_reject(Queue *queue, uint64_t number, const char *reason, Span message);
 
-/* The message was tried, did no harm, and has to wait. No earlier crash is held against it. */
+/* Call this when a message was tried without a crash, but cannot be answered yet. Messages are then
+ * no longer claimed one at a time, and the earlier crashes are forgotten. */
 void queue_acquit(Queue *queue, uint64_t number);
 
 /* Sends JSON texts to a stream, one list at a time, and then trims it to `most_entries` unless that

@@ -24,7 +24,8 @@ typedef struct {
 /* The text of a file in lua/. */
 const char *scripts_source(const char *name);
 
-/* Blocks. A server that later forgets them fails a call, and connecting anew loads them again. */
+/* Loads the scripts into Redis, and blocks. If the server later forgets them, a call fails, and the
+ * new connection loads them again. */
 bool scripts_load(Scripts *scripts, redisContext *redis, Problem *problem);
 
 /* Starts a call with the queue's keys and then `other_keys`. The caller adds `argument_count`

@@ -14,7 +14,8 @@
 #define KEEP_ALIVE_MS 500 /* Redis's shortest idle timeout is a second. */
 #define FULL_AGAIN_AFTER_MS 60000
 
-/* BLMOVE answers with the message, however large. Past this, a new connection is cheaper. */
+/* BLMOVE answers with the oldest message, however large. Past this size, opening a new wake-up
+ * connection is cheaper than reading the rest. */
 #define WAKEUP_BYTES (2 * MIB)
 
 /* Each wait that times out shows that the request list is still empty, which lets holds end. */
@@ -28,7 +29,7 @@ typedef struct {
     uint64_t wakes_at_ms;
 } Wait;
 
-/* Handed to a background thread, which touches nothing else. */
+/* One search for the server. It runs in a background thread, which touches nothing else. */
 typedef struct {
     uv_work_t work;
     const RedisConfig *config;
@@ -184,8 +185,8 @@ static void on_kept_alive(void *owner, const redisReply *reply)
     (void)owner, (void)reply;
 }
 
-/* A standby, and a daemon that is never idle, leave a connection unused. The command is one that
- * the daemon's ACL needs anyway. */
+/* Keeps Redis from closing an idle connection, such as a standby's wake-up connection. It uses a
+ * command that the daemon's ACL allows anyway. */
 static void keep_alive(RedisSession *session)
 {
     if (uv_now(session->loop) - session->kept_alive_ms < KEEP_ALIVE_MS)
@@ -268,7 +269,7 @@ bool redis_session_accepts(RedisSession *session, const redisReply *reply)
     return false;
 }
 
-/* A Redis at its limit goes over and under it all the time, which is one piece of news. */
+/* A Redis at its memory limit goes over and under it all the time, which is logged only once. */
 static void note_full(RedisSession *session)
 {
     if (uv_now(session->loop) >= session->full_until_ms)
@@ -296,7 +297,8 @@ static void on_length_before_wait(void *owner, const redisReply *reply)
         reply->type == REDIS_REPLY_INTEGER && !reply->integer;
 }
 
-/* At maxmemory Redis refuses BLMOVE, and polling stands in. Any other error shows in the claim. */
+/* At maxmemory Redis refuses BLMOVE, so the session polls instead. Any other error will show again
+ * in the claim that follows. */
 static void on_woken(void *owner, const redisReply *reply)
 {
     RedisSession *session = owner;

@@ -21,8 +21,8 @@ RedisSession *redis_session_start(uv_loop_t *loop, const RedisConfig *config,
                                   EmptyListHandler *on_empty_list, void *owner);
 void redis_session_stop(RedisSession *session);
 
-/* Connects, writes what was sent, and notices failures. Returns false while it is not connected,
- * and from any call that loses awaited replies. */
+/* Connects, writes what was sent, and notices failures. Returns false while the session is not
+ * connected, and also once whenever awaited replies have been lost. */
 bool redis_session_advance(RedisSession *session);
 
 /* What every script gets as its first argument. */
@@ -33,10 +33,10 @@ Buffer *redis_session_prepare(RedisSession *session, Lua lua, List other_keys,
                               size_t argument_count);
 void redis_session_call(RedisSession *session, ReplyHandler *handler);
 
-/* For the top of every handler. An error reply fails the connection, and gives false. */
+/* Every handler calls this first. An error reply fails the connection, and gives false. */
 bool redis_session_accepts(RedisSession *session, const redisReply *reply);
 
-/* For a reply that the handler cannot use. */
+/* Fails the connection, for a reply that the handler cannot use. */
 void redis_session_fail(RedisSession *session, const char *cause);
 
 /* After a claim that found nothing: whether there may be requests now. If not, the session starts
@@ -44,18 +44,19 @@ void redis_session_fail(RedisSession *session, const char *cause);
 bool redis_session_has_woken(RedisSession *session);
 bool redis_session_awaits_wakeup(const RedisSession *session);
 
-/* In place of redis_session_call(), while a wake-up is awaited: Redis runs the call as soon as that
- * comes or times out, which saves a round trip. One at a time. An oversized request loses it. */
+/* Use this in place of redis_session_call() while a wake-up is awaited. Redis runs the call as soon
+ * as the wait ends, which saves a round trip. Only one such call may be open. Its reply is lost if
+ * an oversized request makes the session replace the wake-up connection. */
 void redis_session_call_on_wakeup(RedisSession *session, ReplyHandler *handler);
 
-/* That call's reply will not come, though Redis may still run it. */
+/* The handler of the call on wake-up will not be called, though Redis may still run the script. */
 void redis_session_abandon_call_on_wakeup(RedisSession *session);
 
 size_t redis_session_awaited_count(const RedisSession *session);
 bool redis_session_is_up(const RedisSession *session);
 
-/* While it is not up: what Redis said, or NULL if it could not be reached. */
+/* While the session is not up: Redis's error, or NULL if Redis could not be reached. */
 const char *redis_session_refusal(const RedisSession *session);
 
-/* Why waiting is of no use, or NULL. */
+/* A fault that waiting will not mend, such as a Redis that is too old, or NULL. */
 const char *redis_session_fatal_error(const RedisSession *session);

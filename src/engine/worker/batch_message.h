@@ -7,7 +7,7 @@
 
 typedef struct BatchMessage BatchMessage;
 
-/* It owns its messages. A zeroed one is empty. */
+/* The open batch messages, which this list owns. A zeroed one is empty. */
 typedef struct {
     BatchMessage *open;
     size_t held_bytes;
@@ -27,7 +27,7 @@ bool batch_message_has_replies(const BatchMessage *message);
 const char *batch_message_id(const BatchMessage *message);
 const char *batch_message_reply_to(const BatchMessage *message);
 
-/* Once it has every reply. */
+/* Call this once the message has every reply. */
 void batch_message_render(const BatchMessage *message, Buffer *out);
 
 void batch_message_close(BatchMessages *messages, BatchMessage *message);

@@ -7,12 +7,12 @@
 typedef struct {
     Scheduler *scheduler;
     Arena *arena;
-    List stuck; /* Removing a job never frees a stuck event. */
+    List stuck; /* ScheduledEvent. They stay valid when their jobs are removed. */
     List taken;
     size_t held_bytes;
 } Triage;
 
-/* A message's jobs were added together, so they stand next to each other in every list. */
+/* The jobs of a batch message were added together, so they are neighbours in each event's list. */
 static Job *next_of_message(const Job *job)
 {
     for (uint32_t i = 0; job->batch_message && i < job->entry_count; i++) {
@@ -23,8 +23,8 @@ static Job *next_of_message(const Job *job)
     return NULL;
 }
 
-/* Also takes the later jobs of its message that would overtake it, or one of those. It goes no
- * deeper than a message is long, and takes no job that is older than this one. */
+/* Takes a job, and the later jobs of its batch message that would otherwise overtake it. Those are
+ * all newer, and the recursion is at most as deep as the message is long. */
 static void take(Triage *triage, Job *job)
 {
     for (Job *follower; (follower = next_of_message(job));)
@@ -38,7 +38,7 @@ static bool may_be_the_work(const JobEntry *entry)
     return entry->event->hindrance == HINDRANCE_UNFINISHED && entry == entry->event->entries;
 }
 
-/* For walking the jobs that are in no batch, newest first. */
+/* newest() and older() walk an event's jobs that are in no batch, newest first. */
 static JobEntry *newest(const ScheduledEvent *event)
 {
     return event->untaken ? event->entries->prev : NULL;
@@ -66,7 +66,8 @@ static bool names_stuck_event(const Job *job)
     return false;
 }
 
-/* The job right behind it is enough to look at, because newer jobs are judged first. */
+/* Only the job right behind this one is looked at. Newer jobs are judged first, so those that held
+ * up others are already gone. */
 static bool holds_up_others(const Job *job)
 {
     for (uint32_t i = 0; job->entry_count > 1 && i < job->entry_count; i++) {

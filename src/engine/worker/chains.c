@@ -4,13 +4,15 @@
 
 #include "store/client/session.h"
 
-/* A batch of fewer jobs is over before a follower could gain from it. */
+/* A batch with fewer jobs than this ends too soon for a follower to save any time. */
 #define LEAST_JOBS 100
 
-/* Whatever made one follower fail, such as another writer, will likely meet the next too. */
+/* After a follower has failed, none starts for this long. The cause, such as another writer, would
+ * likely fail the next one too. */
 #define PAUSE_MS 2000
 
-/* A follower's early rows are locked, and nothing else may wait for them until it times out. */
+/* A follower that waits for its turn keeps the rows that it has written locked. It is discarded
+ * after this long, before a transaction that waits for those rows times out. */
 #define MOST_WAIT_MS 800
 
 _Static_assert(2 * MOST_WAIT_MS < SESSION_IDLE_LIMIT_SECONDS * 1000,
@@ -24,7 +26,8 @@ static int length_of_chain(const RunningBatch *last)
     return length;
 }
 
-/* One connection stays free for other work, and a chain takes at most half of them. */
+/* How many batches a chain may have. One connection stays free for other work, and a chain takes at
+ * most half of the connections. */
 static int most_length(const Worker *worker)
 {
     const Database *database = worker->database;

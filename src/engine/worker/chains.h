@@ -1,6 +1,9 @@
-/* Transactions that overlap: which open batch gets a follower, and what its end means for those
- * that follow it. rules/overlap.h says what a follower may do. A zeroed Chains with its `worker`
- * set is ready. It borrows each batch from its start to its end. */
+/* Chains of transactions that overlap. A follower is a batch that starts before the batch ahead of
+ * it has committed. This module chooses which open batch gets a follower, and lets the follower go
+ * on or discards it when that batch ends. rules/overlap.h says what a follower may do.
+ *
+ * A zeroed Chains with its `worker` set is ready. It borrows each batch from chains_add() to
+ * chains_remove(). */
 #pragma once
 
 #include "worker/running_batch.h"
@@ -14,14 +17,14 @@ typedef struct {
 /* A batch that should get a follower now, or NULL. */
 RunningBatch *chains_find_last(Chains *chains);
 
-/* Before a batch's task starts. `earlier` is the one that it follows, or NULL. */
+/* Call this before a batch's task starts. `earlier` is the batch that it follows, or NULL. */
 void chains_add(Chains *chains, RunningBatch *running, RunningBatch *earlier);
 
-/* Once its task has ended. `failure` is the task's, or NULL. */
+/* Call this once the batch's task has ended. `failure` is the task's, or NULL. */
 void chains_remove(Chains *chains, RunningBatch *running, const Failure *failure);
 
-/* Whether a follower that will not commit is still open. The batch before it may have ended, so
- * jobs that are in no batch may stand before its own, which it still uses. */
+/* True while a discarded follower is still open. It still uses its jobs, so no job may be answered
+ * `busy` until it has ended. */
 bool chains_are_unwinding(const Chains *chains);
 
 /* Discards the followers that have waited too long. Call it on each turn of the loop. */

@@ -23,8 +23,8 @@
 
 #define TICK_MS 50
 
-/* After this long without a database, or with one that fails its writes, it leaves the lease to a
- * daemon that may fare better, and gives that one a moment to take it. */
+/* A daemon that has been this long without a database, or with one that fails its writes, gives up
+ * the lease. It then waits a moment before trying again, so that a standby can take the lease. */
 #define RESIGN_AFTER_MS 5000
 #define RESIGN_AFTER_FAILURES 3
 #define RESIGNED_MS 1000
@@ -83,7 +83,7 @@ static void resign_if_useless(Daemon *daemon)
     }
 }
 
-/* Whether it has no lease and no task, so that nothing refers to the claimed work. */
+/* Whether the worker has no lease and no database task, so that nothing refers to its jobs. */
 static bool has_let_go(const Worker *worker)
 {
     return !queue_state(worker->queue)->lease_number && !database_task_count(worker->database);
@@ -254,7 +254,8 @@ static void start(Daemon *daemon)
     uv_timer_start(&daemon->tick, on_tick, TICK_MS, TICK_MS);
 }
 
-/* They outlive all else, so that a second signal works while a connect is waited out. */
+/* The signal handles are closed last, so that a second signal still ends a daemon that is waiting
+ * for a connection attempt to return. */
 static void watch_signals(Daemon *daemon)
 {
     static const int NUMBERS[COUNT_OF(daemon->signals)] = {SIGTERM, SIGINT, SIGHUP};

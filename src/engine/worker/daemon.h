@@ -1,5 +1,6 @@
-/* The daemon: one loop that takes requests from the queue, has the database decide them, and
- * answers. This folder is the only one that knows both. */
+/* The daemon: one loop that takes requests from the queue, has the rules decide them in
+ * transactions of the store, and answers. Of the engine's folders, only this one uses both the
+ * queue and the store. */
 #pragma once
 
 #include <stdbool.h>

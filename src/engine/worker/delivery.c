@@ -3,7 +3,8 @@
 #define POLL_MS 250
 #define RETRY_MS 1000
 
-/* The next read comes after `least_ms` if this daemon has written entries, or else `most_ms`. */
+/* Schedules the next read of the table: after `least_ms` if this daemon has written entries to it,
+ * and otherwise after `most_ms`. */
 static void rest(Delivery *delivery, uint64_t least_ms, uint64_t most_ms)
 {
     uint64_t now_ms = uv_now(delivery->worker->loop);
@@ -52,7 +53,7 @@ static bool is_read_due(const Delivery *delivery)
 {
     const Worker *worker = delivery->worker;
     uint64_t now_ms = uv_now(worker->loop);
-    if (worker->life == LIFE_FINISHING) /* It skips the gathering, and retries nothing. */
+    if (worker->life == LIFE_FINISHING) /* Only deletes the page that Redis has, at once. */
         return delivery->page->is_delivered &&
                now_ms + delivery->gather_ms >= delivery->earliest_read_ms;
     return now_ms >= (worker->has_written[delivery->stream] ? delivery->earliest_read_ms

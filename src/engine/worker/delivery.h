@@ -1,5 +1,5 @@
-/* Carries one table's pages to their Redis stream: read, append, delete, and again. A page is
- * deleted only once Redis has it, so each entry arrives at least once. */
+/* Moves notices or changes from their table to their Redis stream, a page at a time. A page is
+ * deleted from the table only once Redis has it, so each entry arrives at least once. */
 #pragma once
 
 #include "store/page.h"
@@ -16,17 +16,17 @@ typedef struct {
     Worker *worker;
     Page *page;
     Stream stream;
-    int64_t most_entries; /* In the stream, or 0. */
+    int64_t most_entries; /* The stream is trimmed to this many, unless it is 0. */
     uint64_t gather_ms;   /* The pause after a page that was not full. */
-    bool polls;           /* If not, it stops once it has found the table empty. */
+    bool polls;           /* Without this, reading stops once the table is found empty. */
 
     DeliveryState state;
     uint64_t earliest_read_ms;
     uint64_t latest_read_ms;
 } Delivery;
 
-/* While the worker is finishing, it only deletes what it has already sent. */
+/* While the worker is finishing, this only deletes the entries that were already sent. */
 void delivery_advance(Delivery *delivery);
 
-/* When the lease has ended, and no task is running. */
+/* Call this when the lease has ended, and no task is running. */
 void delivery_forget(Delivery *delivery);

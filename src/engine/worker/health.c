@@ -19,7 +19,7 @@ static Role role_of(const Worker *worker)
     return queue_state(worker->queue)->holder[0] && could_take_over ? ROLE_STANDBY : ROLE_WAITING;
 }
 
-/* While a server is failing the role comes and goes with each retry, which is no news. */
+/* While a server is failing, the role changes with each retry. Those changes are not logged. */
 static void log_role(Health *health, const Worker *worker)
 {
     const Metrics *metrics = &worker->metrics;

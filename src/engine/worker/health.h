@@ -6,7 +6,7 @@
 
 typedef struct {
     Role logged_role;
-    uint64_t idle_ms; /* When it last had nothing to do. */
+    uint64_t idle_ms; /* When the worker last had nothing to do. */
 } Health;
 
 /* Returns whether the role has changed. */

@@ -7,7 +7,8 @@
 #define RETRY_MS 1000
 #define SIZE_CHECK_MS 60000
 
-/* Soon, but not at once: the events that it found are still due until their batch has run. */
+/* The pause after a sweep that left work over. Without one, the next sweep would find the same
+ * events, which stay due until their batch has run. */
 #define FURTHER_SWEEP_MS 25
 
 /* While this many due events wait for a transaction, the rest stay in the database. */
@@ -69,8 +70,8 @@ void housekeeping_advance(Housekeeping *housekeeping)
     Worker *worker = housekeeping->worker;
     for (Stream stream = 0; stream < STREAM_COUNT; stream++)
         delivery_advance(&housekeeping->deliveries[stream]);
-    /* While requests are suspected of crashing the daemon, one would be blamed for a crash in this
-     * work. */
+    /* No housekeeping runs while requests are suspected of crashing the daemon, because a crash in
+     * it would be put down to the request. */
     if (worker->life != LIFE_ACTIVE || queue_state(worker->queue)->suspects)
         return;
     /* An event that fell due after this would be found in vain, since its holds may not end yet. */

@@ -8,7 +8,8 @@
 #include "store/sweep.h"
 #include "worker/delivery.h"
 
-/* It points to itself, so it must not be moved. Each `_ms` is UINT64_MAX while its task runs. */
+/* A Housekeeping points to its own members, so it must not be moved. Each `_ms` member is the time
+ * at which a task next runs, and UINT64_MAX while that task is running. */
 typedef struct {
     Worker *worker;
     Sweep sweep;
@@ -25,9 +26,9 @@ typedef struct {
 
 void housekeeping_init(Housekeeping *housekeeping, Worker *worker);
 
-/* While the worker is active or finishing. */
+/* Call this while the worker is active or finishing. */
 void housekeeping_advance(Housekeeping *housekeeping);
 bool housekeeping_awaits_redis(const Housekeeping *housekeeping);
 
-/* When the lease has ended, and no task is running. */
+/* Call this when the lease has ended, and no task is running. */
 void housekeeping_forget(Housekeeping *housekeeping);

@@ -14,12 +14,12 @@
 typedef struct {
     const double *bounds; /* Rising upper bounds. */
     size_t bound_count;
-    uint64_t counts[MOST_HISTOGRAM_BOUNDS + 1]; /* Not cumulative. One is past every bound. */
+    uint64_t counts[MOST_HISTOGRAM_BOUNDS + 1]; /* For each bound, and for larger values. */
     double sum;
 } Histogram;
 
 typedef enum {
-    ROLE_WAITING, /* For a server. */
+    ROLE_WAITING, /* It cannot work or stand by yet. */
     ROLE_HALTED,  /* Its database is behind the queue's mark. */
     ROLE_STANDBY,
     ROLE_ACTIVE,

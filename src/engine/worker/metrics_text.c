@@ -52,8 +52,9 @@ static void add_histogram(Buffer *out, const char *name, const char *help, const
     buffer_format(out, "%s_sum %.6f\n%s_count %" PRIu64 "\n", name, values->sum, name, count);
 }
 
-/* Most pairs never occur, so they appear with their first request. The two statuses that alerts
- * watch start at zero, because increase() misses the first step of a new series. */
+/* Most pairs of an op and a status never occur, so a pair appears with its first request. The two
+ * statuses that alerts watch start at zero, because Prometheus's increase() misses the first step
+ * of a new series. */
 static void add_requests(Family family, const Metrics *metrics)
 {
     for (int op = 0; op < OP_ORDER_LINE; op++) {

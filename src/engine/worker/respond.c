@@ -2,7 +2,8 @@
 
 #include "protocol/render.h"
 
-/* `json` may be in the worker's buffer, which is used again once that has been copied. */
+/* `json` may lie in the worker's buffer, so the buffer is reused only after the batch message has
+ * copied it. */
 static void reply_in_batch(Worker *worker, const Job *job, Status status, Span json)
 {
     BatchMessage *message = job->batch_message;

@@ -21,7 +21,8 @@
 #define MOST_STRIKES 3
 #define LOG_REFUSED_ROWS_EVERY_MS 60000
 
-/* A trial write, and the failed batch that waits for its result. It owns both, and itself. */
+/* A trial write, and the failed batch that waits for its result. on_trial_done() frees all
+ * three. */
 typedef struct {
     Retries *retries;
     RunningBatch *running;
@@ -92,7 +93,8 @@ static void note_refused_row(Retries *retries, const BatchSelection *selection,
     Worker *worker = retries->worker;
     log_refused_row(retries, failure);
     halve(retries, selection);
-    /* An event whose own work is refused is left to the next sweep. */
+    /* An event may be due for work that the database refuses. Once the event is alone in a batch,
+     * or with one job, that work is left to the next sweep. */
     EACH (ScheduledEvent, event, selection->events)
         event->is_due &= selection->events.count > 1 && !lone_job(selection);
     Job *job = lone_job(selection);
@@ -103,7 +105,7 @@ static void note_refused_row(Retries *retries, const BatchSelection *selection,
                         "The database refuses this request. The daemon's log says why.");
 }
 
-/* It halves too, in case the batch's size was the cause. */
+/* The batch is also halved, in case its size caused the failure. */
 static void note_outage(Retries *retries, const BatchSelection *selection)
 {
     Worker *worker = retries->worker;
@@ -137,8 +139,8 @@ static void end_failed(Retries *retries, RunningBatch *running, RetryCause cause
     running_batch_end_undecided(running, worker);
 }
 
-/* If the made-up rows were written, the batch's own rows were at fault. The same goes if they were
- * refused as data, which a trigger may do. */
+/* If the trial's rows were written, the batch's own rows were at fault. The same goes if the
+ * trial's rows were refused as bad data, which a trigger may do. */
 static RetryCause cause_by_trial(const Failure *trial_failure)
 {
     if (!trial_failure || trial_failure->kind == FAILURE_DATA ||
@@ -162,7 +164,7 @@ static void on_trial_done(Task *task, const Failure *failure)
     free(trial);
 }
 
-/* Takes the batch. */
+/* The trial takes ownership of the batch. */
 static void start_trial(Retries *retries, RunningBatch *running, const Failure *failure)
 {
     Worker *worker = retries->worker;
@@ -177,7 +179,8 @@ static void start_trial(Retries *retries, RunningBatch *running, const Failure *
     database_try(worker->database, &trial->write.task);
 }
 
-/* Whether a job fails again by itself, though others of its op have taken effect in between. */
+/* Whether a job has failed again in a batch of its own, although other requests of its op have
+ * taken effect since it last failed. The server then works, so the job is at fault. */
 static bool is_singled_out(const Retries *retries, const BatchSelection *selection)
 {
     const Job *job = lone_job(selection);

@@ -5,7 +5,7 @@
 #include "base/outage.h"
 #include "worker/running_batch.h"
 
-/* What earlier batches have shown. */
+/* What is learned from failed batches, for the later ones. */
 typedef struct {
     Worker *worker;
     int batches_checking_ids;   /* How many more look every id up first, after a repeat. */
@@ -16,11 +16,11 @@ typedef struct {
     uint64_t refused_rows_logged_ms;
 } Retries;
 
-/* Takes a batch whose transaction is over. `failure` is its task's, or NULL. */
+/* Takes ownership of a batch whose transaction is over. `failure` is its task's, or NULL. */
 void retries_end_batch(Retries *retries, RunningBatch *running, const Failure *failure);
 
-/* Ids are likely to come again for a while, as after a recovery. */
+/* Makes the next few batches look every id up, because repeats are likely, as after a recovery. */
 void retries_expect_repeats(Retries *retries);
 
-/* Call it once for each batch that starts, since it counts them. */
+/* Call this exactly once for each batch that starts, because it counts the batches. */
 bool retries_may_assume_new_ids(Retries *retries, const BatchSelection *selection);

@@ -1,7 +1,8 @@
-/* The ids of recent requests, as two Bloom filters: the one being filled, and the one before it. An
- * id that is in neither can be assumed new, so a few retries in a rush cost only their own
- * look-ups. No answer rests on it. A zeroed SeenIds is empty, and owns its memory until
- * seen_ids_free(). */
+/* The ids of recent requests, as two Bloom filters: the one being filled, and the one before it. A
+ * batch assumes that an id in neither is new, and looks up only the others. A wrong assumption
+ * fails the transaction, which is tried again, so no reply depends on the filters.
+ *
+ * A zeroed SeenIds is empty, and owns its memory until seen_ids_free(). */
 #pragma once
 
 #include <stdbool.h>

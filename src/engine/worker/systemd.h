@@ -14,5 +14,5 @@ Systemd *systemd_start(uv_loop_t *loop, const Metrics *metrics);
 /* Call this whenever the role changes. */
 void systemd_update(Systemd *systemd);
 
-/* Takes NULL too. The loop must turn once more, which frees it. */
+/* Takes NULL too. The loop must turn once more, which frees the Systemd. */
 void systemd_stop(Systemd *systemd);

@@ -33,7 +33,7 @@ typedef struct {
     Scheduler scheduler;
     BatchMessages batch_messages;
     SeenIds seen_ids;
-    bool has_written[STREAM_COUNT]; /* Any entries, since their table was last read. */
+    bool has_written[STREAM_COUNT]; /* Since the stream's table was last read. */
     uint64_t progress_ms;
     Buffer json;
 } Worker;
@@ -45,7 +45,7 @@ static inline bool worker_holds_lease(const Worker *worker)
            queue_state(worker->queue)->lease_number;
 }
 
-/* From here on it answers nothing, and hands the lease over if it still has it. */
+/* The worker answers nothing after this, and hands the lease over if it still has it. */
 void worker_leave_lease(Worker *worker);
 
 void worker_note_failed_write(Worker *worker);
