@@ -256,7 +256,7 @@ void redis_read_info(redisContext *redis, const char *section, const char *field
     freeReplyObject(info);
 }
 
-bool redis_check_version(Located *located, Problem *problem)
+static bool check_version(Located *located, Problem *problem)
 {
     char version[32];
     redis_read_info(located->redis, "server", "redis_version:", &version);
@@ -267,12 +267,30 @@ bool redis_check_version(Located *located, Problem *problem)
                        OLDEST_REDIS);
 }
 
+/* The other policies evict only keys that expire: replies and the lease. A retry mends that. */
+static bool check_eviction(redisContext *redis, Problem *problem)
+{
+    char policy[32], limit[32];
+    redis_read_info(redis, "memory", "maxmemory_policy:", &policy);
+    redis_read_info(redis, "memory", "maxmemory:", &limit);
+    return !text_starts_with(policy, "allkeys-") || text_equals(limit, "0") ||
+           problem_set(problem,
+                       "maxmemory-policy is %s, so a full Redis would drop requests and notices: "
+                       "set it to noeviction",
+                       policy);
+}
+
+bool redis_check_server(Located *located, Problem *problem)
+{
+    return check_version(located, problem) && check_eviction(located->redis, problem);
+}
+
 void redis_review_server(redisContext *redis, void (*warn)(const char *format, ...))
 {
     char policy[32];
     redis_read_info(redis, "memory", "maxmemory_policy:", &policy);
-    if (policy[0] && strcmp(policy, "noeviction") != 0)
-        warn("redis: maxmemory-policy is %s, so a full Redis can evict requests and replies: "
+    if (text_starts_with(policy, "volatile-"))
+        warn("redis: maxmemory-policy is %s, so a full Redis can evict replies: "
              "set it to noeviction",
              policy);
 }

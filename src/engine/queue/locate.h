@@ -44,8 +44,8 @@ bool redis_succeeded(redisReply *reply);
 void redis_read_info(redisContext *redis, const char *section, const char *field,
                      char (*value)[32]);
 
-/* Fails, and sets `is_fatal`, if the server is too old for the daemon. */
-bool redis_check_version(Located *located, Problem *problem);
+/* Fails if the server may evict the queue, or if it is too old, which also sets `is_fatal`. */
+bool redis_check_server(Located *located, Problem *problem);
 
 /* Calls `warn` for each server setting that weakens a promise. */
 void redis_review_server(redisContext *redis, void (*warn)(const char *format, ...));

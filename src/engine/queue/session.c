@@ -81,7 +81,7 @@ static void search_in_thread(uv_work_t *work)
     if (!search->found)
         return;
     Problem cause;
-    search->found = (redis_check_version(located, &cause) &&
+    search->found = (redis_check_server(located, &cause) &&
                      scripts_load(&search->scripts, located->redis, &cause)) ||
                     problem_set(&search->problem, "%s: %s", located->address, cause.text);
     if (search->found && search->reviews_server)

@@ -51,7 +51,7 @@ static bool test_redis(Located *located, const char *prefix, bool has_feed, Prob
 {
     redisContext *redis = located->redis;
     Scripts scripts;
-    return redis_check_version(located, problem) && check_not_replica(redis, problem) &&
+    return redis_check_server(located, problem) && check_not_replica(redis, problem) &&
            scripts_load(&scripts, redis, problem) &&
            try_commands(redis, prefix, has_feed, problem) && try_waiting(redis, prefix, problem);
 }

@@ -1,7 +1,5 @@
 """At start-up the daemon names the server settings that weaken a promise or the speed."""
 
-import pytest
-
 from faults.sites import site_on
 from harness import Database, RedisServer
 from harness.old_schemas import add_registrations
@@ -18,11 +16,10 @@ def test_sound_servers_draw_no_warning(database):
     assert warnings(database, RedisServer()) == []
 
 
-@pytest.mark.parametrize("policy", ["allkeys-lru", "volatile-ttl"])
-def test_a_redis_that_evicts_draws_one(database, policy):
-    options = ["--maxmemory", "1gb", "--maxmemory-policy", policy]
+def test_a_redis_that_evicts_replies_draws_one(database):
+    options = ["--maxmemory", "1gb", "--maxmemory-policy", "volatile-ttl"]
     [warning] = warnings(database, RedisServer(options))
-    assert policy in warning and "noeviction" in warning
+    assert "volatile-ttl" in warning and "noeviction" in warning
 
 
 def test_commits_that_are_not_durable_draw_one(spare_database):

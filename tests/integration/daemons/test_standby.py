@@ -3,11 +3,17 @@
 import pytest
 
 from contract import Event, expect
-from faults.daemons import end_lease, frozen, start_standby, wait_for_lease_renewal
+from faults.daemons import count_halts, end_lease, frozen, start_standby, wait_for_lease_renewal
 from faults.proxy import Fault, Proxy
 from faults.rush import Rush
 from faults.wire import is_commit, mentions
 from harness import Database, Site
+
+
+@pytest.fixture
+def site(site):
+    yield site
+    assert count_halts(site) == 0, "a takeover asked for `headcount resume`"
 
 
 def lease(site):

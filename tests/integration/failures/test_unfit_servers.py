@@ -29,6 +29,17 @@ def test_a_redis_that_refuses_writes_unless_it_is_only_full(database, option, va
         assert site.producer.redis.keys() == []
 
 
+def test_a_redis_that_may_evict_the_queue(database):
+    options = ["--maxmemory", "1gb", "--maxmemory-policy", "allkeys-lru"]
+    with site_on(database, RedisServer(options)) as site:
+        assert re.search("allkeys-lru.*noeviction", refusal(site))
+        daemon = site.start(wait=False)
+        daemon.wait_for_log("error: redis: .*allkeys-lru.*noeviction")
+        assert daemon.log_lines("active: ") == []
+        site.producer.redis.config_set("maxmemory", 0)
+        site.producer.new_event(capacity=1)
+
+
 @pytest.mark.parametrize("rules", ["~* +@all -@scripting", "~*:requests ~*:reply:* +@all"])
 def test_a_redis_account_that_falls_short(site, rules):
     redis = site.producer.redis
