@@ -9,12 +9,14 @@ from harness import wait_until
 
 from .figures import Timing
 from .generator import burst
+from .history import RESTOCKS
 from .rush import Rush, check_rows, require
 from .scaling import EVENT, newcomers
 from .stage import Stage
 from .throughput import (arrange, check_burst, check_in_order, event_name, ids_of, open_events,
-                         peak_memory_mib, requests_of)
+                         requests_of)
 
+STADIUM_SEATS = 60_000
 RUN_SEATS = 40
 LARGEST_GROUP = 6
 
@@ -25,7 +27,7 @@ def feed_round(stage: Stage, rush: Rush) -> Timing:
         open_events(site, rush)
         result = stage.generator.run(burst(site, requests_of(rush)))
         redis, stream = site.producer.redis, site.producer.key("changes")
-        changes = len(rush.capacities) + rush.statuses.count("confirmed")
+        changes = RESTOCKS + 1 + rush.statuses.count("confirmed")
         wait_until(lambda: int(redis.xlen(stream)) >= changes, "the feed")
         require(redis.xlen(stream), changes, "the feed's entries")
         [(last_id, _)] = redis.xrevrange(stream, count=1)
@@ -57,27 +59,18 @@ def seats_granted(quantity: int, reply: dict[str, object]) -> list[str]:
     return seats
 
 
-class Stadium:
-    """Remembers the most memory that any of its rounds' daemons took."""
-
-    def __init__(self, stage: Stage, seats: int, size: int) -> None:
-        self.stage, self.size = stage, size
-        self.runs = max(seats // RUN_SEATS, 1)
-        self.memory_mib = 0.0
-
-    def round(self) -> Timing:
-        fans = [fan | {"quantity": random.randint(1, LARGEST_GROUP)}
-                for fan in newcomers(self.size)]
-        with self.stage.running_site() as site:
-            arrange(site, [{"op": "set_event", "event": EVENT, "seats": True}])
-            arrange(site, ({"op": "add_seats", "event": EVENT, "row": f"R{run}", "from": 1,
-                            "to": RUN_SEATS} for run in range(self.runs)))
-            result = self.stage.generator.run(burst(site, fans))
-            self.memory_mib = max(self.memory_mib, peak_memory_mib(site.daemons[-1].pid))
-            granted = [(seat, fan["id"]) for fan, text in zip(fans, result.replies, strict=True)
-                       for seat in seats_granted(fan["quantity"], json.loads(text))]
-            stored = site.query("SELECT seat, registration FROM headcount_seat_list "
-                                "WHERE status = 'confirmed'")
-            require(sorted((row["seat"], row["registration"]) for row in stored), sorted(granted),
-                    "the seats")
-            return result.timing
+def stadium_round(stage: Stage, size: int) -> Timing:
+    fans = [fan | {"quantity": random.randint(1, LARGEST_GROUP)} for fan in newcomers(size)]
+    runs = stage.size(STADIUM_SEATS, at_least=RUN_SEATS) // RUN_SEATS
+    with stage.running_site() as site:
+        arrange(site, [{"op": "set_event", "event": EVENT, "seats": True}])
+        arrange(site, ({"op": "add_seats", "event": EVENT, "row": f"R{run}", "from": 1,
+                        "to": RUN_SEATS} for run in range(runs)))
+        result = stage.generator.run(burst(site, fans))
+        granted = [(seat, fan["id"]) for fan, text in zip(fans, result.replies, strict=True)
+                   for seat in seats_granted(fan["quantity"], json.loads(text))]
+        stored = site.query("SELECT seat, registration FROM headcount_seat_list "
+                            "WHERE status = 'confirmed'")
+        require(sorted((row["seat"], row["registration"]) for row in stored), sorted(granted),
+                "the seats")
+        return result.timing

@@ -1,6 +1,7 @@
 """Runs the load generator, whose headers describe its scripts and results."""
 
 import json
+import re
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -10,13 +11,14 @@ from typing import IO, Iterable, Iterator, Sequence
 
 from harness import Json, Site
 
-from .figures import Timing
+from .figures import DAEMON, DATABASE, REDIS, Timing
 
 
 @dataclass(frozen=True)
 class Load:
     """The generator's arguments, and its script's lines as their fields."""
 
+    site: Site
     arguments: Sequence[object]
     script: Iterable[Sequence[str]]
 
@@ -31,21 +33,33 @@ def producers(site: Site, requests: Iterable[Json], clients: int) -> Load:
 
 def _for_headcount(site: Site, requests: Iterable[Json], *mode: object) -> Load:
     key, encode = site.producer.key, json.JSONEncoder(separators=(",", ":")).encode
-    return Load([*mode, "--socket", site.redis.socket, "--queue", key("requests")],
+    return Load(site, [*mode, "--socket", site.redis.socket, "--queue", key("requests")],
                 ((request.get("reply_to") or key(f"reply:{request['id']}"), encode(request))
                  for request in requests))
 
 
 def commands(site: Site, script: Iterable[Sequence[str]], clients: int) -> Load:
-    return Load(["commands", "--clients", clients, "--socket", site.redis.socket], script)
+    return Load(site, ["commands", "--clients", clients, "--socket", site.redis.socket], script)
 
 
 def transactions(site: Site, script: Iterable[Sequence[str]], clients: int,
                  warm_up: str = "DO 0") -> Load:
-    return Load(["sql", "--clients", clients, "--warm-up", warm_up,
-                 "--socket", site.database.socket,
-                 "--database", site.name, "--user", site.owner, "--password", site.password],
-                script)
+    return Load(site, ["sql", "--clients", clients, "--warm-up", warm_up,
+                       "--socket", site.database.socket, "--database", site.name,
+                       "--user", site.owner, "--password", site.password], script)
+
+
+def processes_of(site: Site) -> dict[str, int]:
+    """The ids of those that are running, by the names that the report gives them."""
+    processes = [(DATABASE, site.database.process), (REDIS, site.redis.process),
+                 *((DAEMON, daemon.process) for daemon in site.daemons)]
+    return {name: process.pid for name, process in processes if process and process.poll() is None}
+
+
+def peak_memory_mib(pid: int) -> float:
+    found = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
+    assert found
+    return int(found[1]) / 1024
 
 
 @dataclass(frozen=True)
@@ -56,17 +70,20 @@ class Result:
     started_ns: int
     stopped_ns: int
     latencies_ms: list[float]
+    cpu_s: dict[str, float]
+    memory_mib: float
 
     @property
     def timing(self) -> Timing:
         elapsed_s = (self.stopped_ns - self.started_ns) / 1e9
-        return Timing(len(self.replies), elapsed_s, self.latencies_ms)
+        return Timing(len(self.replies), elapsed_s, self.latencies_ms, self.cpu_s, self.memory_mib)
 
 
 @dataclass(frozen=True)
 class Running:
     process: "subprocess.Popen[bytes]"
     output: IO[str]
+    metered: dict[str, int]
 
     @property
     def ended(self) -> bool:
@@ -76,6 +93,8 @@ class Running:
         if self.process.wait() != 0:
             raise RuntimeError("the load generator failed")
         self.output.seek(0)
+        spent_ns = map(int, self.output.readline().split())
+        cpu_s = {name: ns / 1e9 for name, ns in zip(self.metered, spent_ns, strict=True)}
         replies, watched = [], []
         for line in self.output:
             sent_ns, answered_ns, reply = line.rstrip("\n").split("\t")
@@ -85,7 +104,8 @@ class Running:
             if answered_ns != "0":
                 watched.append((int(sent_ns), int(answered_ns)))
         return Result(replies, started_ns, max(answered for _, answered in watched),
-                      [(answered - sent) / 1e6 for sent, answered in watched])
+                      [(answered - sent) / 1e6 for sent, answered in watched], cpu_s,
+                      peak_memory_mib(self.metered[DAEMON]) if DAEMON in self.metered else 0)
 
 
 @dataclass(frozen=True)
@@ -102,10 +122,12 @@ class Generator:
         with tempfile.TemporaryFile("w+") as script, tempfile.TemporaryFile("w+") as output:
             script.writelines("\t".join(fields) + "\n" for fields in load.script)
             script.seek(0)
-            command = [str(word) for word in (self.program, *load.arguments)]
+            metered = processes_of(load.site)
+            command = [str(self.program), *map(str, load.arguments),
+                       *(f"--meter={pid}" for pid in metered.values())]
             with subprocess.Popen(command, stdin=script, stdout=output) as process:
                 try:
-                    yield Running(process, output)
+                    yield Running(process, output, metered)
                 finally:
                     process.kill()
 

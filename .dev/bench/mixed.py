@@ -8,6 +8,7 @@ from harness import Json
 
 from .figures import Timing
 from .generator import burst
+from .history import make_restocked_events
 from .rush import GREEDY_EVERY, MAX_PER_USER, Ask, check_rows, random_name, require
 from .stage import PREFIX, Stage
 from .throughput import CONFIRMED_ROWS, arrange
@@ -96,6 +97,7 @@ class MixedRush:
 def mixed_round(stage: Stage, size: int) -> Timing:
     rush = MixedRush(size)
     with stage.running_site() as site:
+        make_restocked_events(site, [EVENT])
         arrange(site, [{"op": "set_event", "event": EVENT, "capacity": rush.capacity,
                         "waitlist": True, "max_per_user": MAX_PER_USER}])
         result = stage.generator.run(burst(site, rush.requests))

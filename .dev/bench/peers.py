@@ -3,6 +3,7 @@
 import random
 import time
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from pathlib import Path
 from typing import Iterator, Optional, Sequence
 
@@ -15,13 +16,13 @@ from .rush import (MAX_PER_USER, OPTIONS, Ask, Rush, Shape, WrongResult, check_g
 from .stage import Stage
 
 SOURCES = Path(__file__).with_name("peer_sources")
-SWEEP_SHARE = 0.25
+SWEEP_SHARE = 0.4
 
 
 class Peer(ABC):
     name: str
     requests: int  # In a round. Fewer than headcount's flatter a peer: its indexes stay small.
-    client_counts: Sequence[int] = (4, 8, 16, 32, 64)
+    client_counts: Sequence[int] = (8, 16, 32, 64)
     rival = True
 
     @abstractmethod
@@ -107,7 +108,7 @@ class Textbook(RegisteringPeer):
 
     name = "Textbook transaction"
     requests = 1_000
-    client_counts = (2, 4, 8, 16, 32)
+    client_counts = (2, 8, 32)
 
     def statements(self, rush: Rush, ask: Ask) -> list[str]:
         rows = f"FROM registrations WHERE event = {ask.event}"
@@ -140,7 +141,7 @@ class CounterProcedure(RegisteringPeer):
 class SkipLocked(RegisteringPeer):
     name = "Row per place, SKIP LOCKED"
     requests = 10_000
-    client_counts = (8, 16, 32, 64, 128)
+    client_counts = (16, 32, 64, 128)
     sources = ("skip_locked.sql",)
 
     def may_stay_unsold(self, places: int) -> int:
@@ -162,8 +163,8 @@ class Ceiling(Peer):
     """The rows that the daemon writes, in its table, in large transactions."""
 
     name = "Ceiling: bulk insert, no decisions"
-    requests = 100_000
-    client_counts: Sequence[int] = (1, 2, 4, 8)
+    requests = 50_000
+    client_counts: Sequence[int] = (2, 4)
     rival = False
     ROWS_PER_TRANSACTION = 2_000
 
@@ -181,20 +182,13 @@ class Ceiling(Peer):
         timing = stage.generator.run(transactions(site, self.inserts(rush.asks), clients)).timing
         check_rows(site, "(SELECT name AS registration, user_key AS user "
                          "FROM headcount_registrations) AS inserted", rush.asks)
-        return Timing(len(rush.asks), timing.elapsed_s, timing.latencies_ms)
-
-
-class SerialCeiling(Ceiling):
-    """What is open to anything that decides an event's requests in order."""
-
-    name = "Ceiling on one connection"
-    client_counts = (1,)
+        return replace(timing, requests=len(rush.asks))
 
 
 class RedisCounter(Peer):
     name = "Redis-only Lua counter (keeps nothing in SQL)"
     requests = 50_000
-    client_counts = (8, 32, 128)
+    client_counts = (128,)
     rival = False
 
     def play(self, stage: Stage, site: Site, rush: Rush, clients: int) -> Timing:
@@ -210,4 +204,5 @@ class RedisCounter(Peer):
         return result.timing
 
 
-RIVALS = (Textbook(), CounterProcedure(), SkipLocked())
+PROCEDURES = (CounterProcedure(), SkipLocked())
+RIVALS = (Textbook(), *PROCEDURES)

@@ -8,16 +8,15 @@ from typing import Callable, Optional, Sequence
 
 from harness.releases import release_binary
 
-from . import throughput
 from .figures import Contender, Entry, Figure, Target, Timing
 from .peers import RIVALS, Peer
-from .rush import Rush, Shape
+from .rush import Shape
+from .shop import Shops
 from .stage import Stage, running_binary
 
 HEADCOUNT = "headcount"
-BASELINE = "2.0.0"
+BASELINE = "3.0.0"
 ONE_EVENT = Shape()
-MOST_SWEEP_ROUNDS = 3
 
 
 class Sweeps:
@@ -30,7 +29,7 @@ class Sweeps:
     def best(self, peer: Peer, stage: Stage, shape: Shape) -> Contender:
         key = f"{peer.name}; {shape}; {stage.scale:g}; {' '.join(stage.database.options)}"
         if not (self.reuses and key in self.counts):
-            sweeping = replace(stage, rounds=min(stage.rounds, MOST_SWEEP_ROUNDS))
+            sweeping = replace(stage, rounds=max(stage.rounds // 3, 1))
             self.counts[key] = peer.best_client_count(sweeping, shape)
             self.file.write_text(json.dumps(self.counts, indent=1))
         return peer.at(stage, shape, self.counts[key])
@@ -45,36 +44,17 @@ class Run:
         self.sweeps = sweeps
         self._baseline = baseline
         self.with_peers = with_peers
-        self.burst_size = stage.size(100_000)
+        self.burst_size = stage.size(50_000)
+        self.shops = Shops(stage)
         self.races: dict[str, list[Entry]] = {}
-
-    def burst(self, play: Callable[[Stage, Rush], Timing] = throughput.burst_round,
-              shape: Shape = ONE_EVENT) -> Contender:
-        return Contender(HEADCOUNT, lambda: play(self.stage, shape.draw(self.burst_size)))
 
     @cached_property
     def baseline(self) -> str:
         return str(self._baseline or release_binary(BASELINE))
 
-    def with_baseline(self, play: Callable[[], Timing], is_short: bool = False) -> list[Figure]:
-        """Our figure, and the baseline's for the same work."""
-        def play_baseline() -> Timing:
-            with running_binary(self.baseline):
-                return play()
-
-        stage = self.stage.with_short_rounds() if is_short else self.stage
-        return stage.take_turns(play, play_baseline)
-
-    def beside_baseline(self, work: str, play: Callable[[], Timing], must: float,
-                        aim: float) -> Target:
-        figure, old = self.with_baseline(play)
-        return Target(work, figure, f"version {BASELINE}'s rate ({old.rate:,.0f})",
-                      figure.rate / old.rate, "×", must, aim)
-
-    def crowd(self, play: Callable[[Stage, Rush, int], Timing], clients: int,
-              size: int) -> Contender:
-        return Contender(HEADCOUNT, lambda: play(self.stage, ONE_EVENT.draw(size), clients),
-                         clients)
+    def as_baseline(self, contender: Contender) -> Contender:
+        """The same work, done by the last release."""
+        return by_binary(f"{HEADCOUNT} {BASELINE}", self.baseline, contender.play)
 
     def if_wanted(self, peers: Sequence[Peer]) -> Sequence[Peer]:
         return peers if self.with_peers else ()
@@ -98,19 +78,22 @@ class Run:
         self.races[work] = list(map(Entry, contenders, figures))
         return figures[0], self.races[work][1:]
 
-    def beside_plain_burst(self, work: str, play: Callable[[], Timing], must: int = 50,
-                           aim: Optional[int] = 80) -> Target:
-        figure, plain = self.stage.take_turns(play, self.burst().play)
-        return Target(work, figure, "of the plain burst's rate", 100 * figure.rate / plain.rate,
-                      "%", must, aim)
+
+def by_binary(name: str, binary: str, play: Callable[[], Timing]) -> Contender:
+    def play_it() -> Timing:
+        with running_binary(binary):
+            return play()
+
+    return Contender(name, play_it)
 
 
 def fastest(entries: Sequence[Entry]) -> Entry:
     return max(entries, key=lambda entry: entry.figure.rate)
 
 
-def against_best(work: str, figure: Figure, rivals: Sequence[Entry], must: float,
+def against_best(work: str, figure: Figure, peers: Sequence[Entry], must: float,
                  aim: float) -> Target:
+    rivals = [entry for entry in peers if entry.contender.rival]
     ratio = figure.rate / fastest(rivals).figure.rate if rivals else None
     return Target(work, figure, "the best SQL peer's rate", ratio, "×", must, aim)
 

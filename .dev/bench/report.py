@@ -5,15 +5,17 @@ import platform
 import re
 import subprocess
 from pathlib import Path
+from statistics import median
 from typing import Iterable, Mapping, Optional, Sequence
 
 from harness import headcount_binary
 
-from .figures import Entry, Figure, Target
+from .figures import PROCESSES, Entry, Figure, Target
 from .stage import Stage, file_system
 
 NOTHING = "–"
 FIGURE_HEADINGS = ("Requests/s", "p50 ms", "p99 ms")
+COST_HEADINGS = (*(f"{name} µs" for name in PROCESSES), "Peak MiB")
 
 
 def table(headings: Sequence[str], alignment: str, rows: Iterable[Sequence[str]]) -> str:
@@ -37,6 +39,12 @@ def figure_cells(figure: Optional[Figure]) -> list[str]:
     if not figure:
         return [NOTHING] * len(FIGURE_HEADINGS)
     return [f"{figure.rate:,.0f}", number(figure.p50_ms), number(figure.p99_ms)]
+
+
+def cost_cells(figure: Figure) -> list[str]:
+    """Processor time for each request, and the daemon's memory."""
+    costs = [*map(figure.cpu_us.get, PROCESSES), figure.memory_mib or None]
+    return [NOTHING if cost is None else number(cost) for cost in costs]
 
 
 def bound_cell(target: Target, bound: Optional[float]) -> str:
@@ -69,10 +77,28 @@ def targets_table(targets: Sequence[Target]) -> str:
 
 
 def races_table(races: Mapping[str, Sequence[Entry]]) -> str:
-    return table(("Work", "Contender", "Clients", "Requests", *FIGURE_HEADINGS), "<<>>>>>", (
+    headings = "Work", "Contender", "Clients", "Requests", *FIGURE_HEADINGS, *COST_HEADINGS
+    return table(headings, "<<>>>>>>>>>", (
         (work if entry is entries[0] else "", entry.contender.name,
          str(entry.contender.clients or NOTHING),
-         f"{entry.figure.requests:,}", *figure_cells(entry.figure))
+         f"{entry.figure.requests:,}", *figure_cells(entry.figure), *cost_cells(entry.figure))
+        for work, entries in races.items() for entry in entries))
+
+
+def ratio_cell(figure: Figure, first: Figure) -> str:
+    """The median, lowest and highest of the ratios within a round, in which drift cancels out."""
+    if figure is first:
+        return NOTHING
+    ratios = [rate / first_rate for rate, first_rate in zip(figure.round_rates, first.round_rates)]
+    return f"{median(ratios):.2f}× ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
+def comparison_table(races: Mapping[str, Sequence[Entry]]) -> str:
+    headings = "Work", "Build", "Of the first's rate", *FIGURE_HEADINGS, *COST_HEADINGS
+    return table(headings, "<<<>>>>>>>", (
+        (work if entry is entries[0] else "", entry.contender.name,
+         ratio_cell(entry.figure, entries[0].figure), *figure_cells(entry.figure),
+         *cost_cells(entry.figure))
         for work, entries in races.items() for entry in entries))
 
 

@@ -6,13 +6,14 @@ from typing import Callable
 from harness import Site, wait_until
 from harness.old_schemas import add_histories, add_registrations, install_schema
 
+from .batches import with_ordered_ids
 from .figures import Figure, Timing
 from .generator import burst
-from .rush import Shape, check_rows, require
+from .rush import Rush, Shape, check_rows, require
 from .scaling import EVENT, all_at_once, newcomers
 from .stage import Stage, running_binary
-from .throughput import (arrange, burst_round, check_in_order, event_name, ids_of, open_events,
-                         requests_of)
+from .throughput import (arrange, burst_round, check_in_order, event_name, ids_of, requests_of,
+                         set_limits)
 
 SMALL_POOL = "--innodb-buffer-pool-size=128M"
 
@@ -27,31 +28,37 @@ class LargeTable:
         add_registrations(site, event_name(1), rows, random_names=True)
         site.query("ANALYZE TABLE headcount_registrations")
 
-    def add(self, size: int) -> Timing:
-        rush, site = Shape(late_share=0).draw(size), self.site
+    def add(self, rush: Rush) -> Timing:
+        site = self.site
         site.producer.redis.flushall()
         with running_binary(self.binary), site.start():
-            open_events(site, rush, already_taken=self.rows)
+            set_limits(site, rush, already_taken=self.rows)
             result = self.stage.generator.run(burst(site, requests_of(rush)))
         check_in_order(result, ids_of(rush), rush.statuses)
         event_id = site.value("SELECT id FROM headcount_events")
         check_rows(site, "(SELECT name AS registration, user_key AS user FROM "
                    f"headcount_registrations WHERE event_id = {event_id} AND seq > {self.rows}) "
                    "AS added", rush.asks)
-        self.rows += size
+        self.rows += len(rush.asks)
         return result.timing
 
 
 def small_pool(stage: Stage, binaries: tuple[str, str], rows: int,
                size: int) -> tuple[list[Figure], int]:
-    """Bursts on a large table for both builds, and on an empty one for the first. Also gives how
-    often a daemon of the first warned, at the least. The tables are filled with the full pool."""
+    """Times four bursts: the first build's on a large table with ordered ids and with random ones,
+    the second's with ordered ids, and the first's on an empty table. Also gives how often a daemon
+    of the first warned, at the least. The tables are filled with the full pool."""
+    def draw() -> Rush:
+        return Shape(late_share=0).draw(size)
+
     with stage.empty_site() as first, Site(stage.database, stage.redis, "neighbour") as second:
         ours, theirs = (LargeTable(stage, site, binary, rows)
                         for site, binary in zip((first, second), binaries))
         with stage.restarted_with(SMALL_POOL):
-            figures = stage.take_turns(lambda: ours.add(size), lambda: theirs.add(size),
-                                       lambda: burst_round(stage, Shape(late_share=0).draw(size)))
+            figures = stage.take_turns(lambda: ours.add(with_ordered_ids(draw())),
+                                       lambda: ours.add(draw()),
+                                       lambda: theirs.add(with_ordered_ids(draw())),
+                                       lambda: burst_round(stage, draw()))
         return figures, min(len(daemon.log_lines("warning: .*innodb_buffer_pool_size"))
                             for daemon in first.daemons)
 

@@ -2,15 +2,14 @@
 
 import json
 import random
-import re
 import time
-from pathlib import Path
 from typing import Iterable, Iterator, Sequence
 
 from harness import Json, Site, wait_until
 
 from .figures import Figure, Timing
-from .generator import Result, burst, producers
+from .generator import Result, burst, peak_memory_mib, producers
+from .history import make_restocked_events
 from .rush import (MAX_PER_USER, OPTIONS, Ask, Rush, Shape, check_grants, check_rows, granted_asks,
                    random_name, require)
 from .stage import Stage
@@ -30,7 +29,13 @@ def arrange(site: Site, requests: Iterable[Json]) -> None:
     require({reply["status"] for reply in site.producer.ask_many(requests)}, {"ok"}, "setting up")
 
 
-def open_events(site: Site, rush: Rush, already_taken: int = 0) -> None:
+def open_events(site: Site, rush: Rush) -> None:
+    """Makes the site's first events, each with a history."""
+    make_restocked_events(site, list(map(event_name, rush.capacities)))
+    set_limits(site, rush)
+
+
+def set_limits(site: Site, rush: Rush, already_taken: int = 0) -> None:
     def settings(capacity: int) -> Json:
         limits = {"max_per_user": MAX_PER_USER, "options": dict.fromkeys(OPTION_NAMES, capacity)}
         return {"capacity": capacity} | (limits if rush.limited else {})
@@ -169,12 +174,6 @@ def quiet_round(stage: Stage, rush: Rush, clients: int) -> Timing:
     return Timing(len(latencies_ms), result.timing.elapsed_s, latencies_ms)
 
 
-def peak_memory_mib(pid: int) -> float:
-    found = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
-    assert found
-    return int(found[1]) / 1024
-
-
 def work_off_backlog(stage: Stage, site: Site, rush: Rush) -> tuple[Result, float]:
     """Queues the whole rush for a new daemon. Also gives that daemon's peak memory."""
     site.daemons[-1].stop()
@@ -199,20 +198,19 @@ def add_to_event(stage: Stage, site: Site, confirmed: list[Ask], size: int) -> T
     rush = Shape(late_share=0).draw(size)
     site.producer.redis.flushall()
     with site.start():
-        open_events(site, rush, already_taken=len(confirmed))
+        set_limits(site, rush, already_taken=len(confirmed))
         result = stage.generator.run(burst(site, requests_of(rush)))
     confirmed[:] = check_burst(site, rush, result, confirmed)
     return result.timing
 
 
-def large_event(stage: Stage, backlog: int, size: int) -> tuple[Figure, Figure, float]:
-    """Bursts of `size` on an event that has `backlog`, and on one that has `size`; peak memory."""
+def large_event(stage: Stage, backlog: int, size: int) -> list[Figure]:
+    """Bursts of `size` on an event that has `backlog`, and on one that has `size`."""
     def on_smaller_event() -> Timing:
         with stage.running_site() as site:
             return add_to_event(stage, site, fill_event(stage, site, size)[0], size)
 
     with stage.running_site() as large_site:
-        confirmed, memory_mib = fill_event(stage, large_site, backlog)
-        large, small = stage.take_turns(lambda: add_to_event(stage, large_site, confirmed, size),
-                                        on_smaller_event)
-        return large, small, memory_mib
+        confirmed, _ = fill_event(stage, large_site, backlog)
+        return stage.take_turns(lambda: add_to_event(stage, large_site, confirmed, size),
+                                on_smaller_event)

@@ -15,14 +15,17 @@ def release_source(version: str) -> Path:
 
 
 def release_binary(version: str) -> Path:
-    """Returns its optimised binary, which is built the first time."""
-    commit, source = COMMITS[version], release_source(version)
+    return binary_of(COMMITS[version], release_source(version))
+
+
+def binary_of(commit: str, source: Path) -> Path:
+    """Returns its optimised binary, which is built in that folder the first time."""
     binary = source / "build" / "headcount"
 
     def run(*command: object) -> None:
         done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
         if done.returncode != 0:
-            raise RuntimeError(f"cannot build version {version}:\n{done.stdout}{done.stderr}")
+            raise RuntimeError(f"cannot build {commit}:\n{done.stdout}{done.stderr}")
 
     source.parent.mkdir(exist_ok=True)
     with (source.parent / f"{source.name}.lock").open("w") as lock:

@@ -9,23 +9,52 @@ from xml.etree import ElementTree
 import pytest
 from harness import headcount_binary
 
+from bench.figures import PROCESSES
+from bench.history import RESTOCKS, make_restocked_events
 from bench.peers import CounterProcedure, SkipLocked
 from bench.rush import Shape, WrongResult, check_grants
+
+
+def trial_run(*arguments: str) -> str:
+    done = subprocess.run(
+        [sys.executable, "-m", "bench", "--scale=0.002", "--rounds=1", *arguments,
+         f"--headcount={headcount_binary()}", f"--generator={headcount_binary()}-bench"],
+        capture_output=True, text=True, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)})
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 @pytest.mark.slow
 def test_every_row_gets_a_result_and_the_chart_is_drawn(tmp_path: Path) -> None:
     chart = tmp_path / "chart.svg"
-    done = subprocess.run(
-        [sys.executable, "-m", "bench", "--scale=0.002", "--rounds=1",
-         f"--chart={chart}", f"--headcount={headcount_binary()}",
-         f"--generator={headcount_binary()}-bench"], capture_output=True, text=True,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)})
+    report = trial_run("--all", f"--chart={chart}")
 
-    assert done.returncode == 0, done.stderr
-    assert "the best SQL peer's rate" in done.stdout
-    assert "needs the peers" not in done.stdout
+    assert "the best SQL peer's rate" in report
+    assert "needs the peers" not in report
     assert {"headcount", "Counter procedure"} <= set(ElementTree.parse(chart).getroot().itertext())
+
+
+@pytest.mark.slow
+def test_a_comparison_gives_each_build_its_ratio_and_costs() -> None:
+    report = trial_run("--only=carts", "--against", headcount_binary())
+
+    headings, _, ours, theirs = ([cell.strip() for cell in line.strip("|").split("|")]
+                                 for line in report.splitlines()[:4])
+    assert (ours[1], theirs[1]) == ("this one", headcount_binary()) and "×" in theirs[2]
+    for process in PROCESSES:
+        assert float(theirs[headings.index(f"{process} µs")].replace(",", "")) > 0
+
+
+def test_an_event_with_a_copied_history_is_like_the_original(site) -> None:
+    site.start()
+    make_restocked_events(site, ["original", "copy"])
+
+    original, copy = (site.producer.ask(id="read", op="get_event", event=name) | {"event": None}
+                      for name in ("original", "copy"))
+    assert copy == original and copy["capacity"] == RESTOCKS
+    used_id = site.query("SELECT id FROM headcount_requests")[0]["id"]
+    assert site.producer.ask(id=used_id, event="copy")["status"] == "id_conflict"
+    site.check()
 
 
 @pytest.mark.parametrize("index, status, complaint", [

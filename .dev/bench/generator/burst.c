@@ -94,17 +94,19 @@ static void collect_all(redisContext *redis, Script *script)
     }
 }
 
-void burst_run(const Target *target, Script *script)
+void burst_run(const Target *target, Script *script, Meter *meter)
 {
     redisContext *redis = redis_connect(target->socket);
     size_t keys_before = count_expiring_keys(redis);
     for (size_t i = 0; i < script->count; i++)
         redis_prepare_push(&script->requests[i], target->queue);
 
+    meter_start(meter);
     push_all(redis, script);
     watch_sample(redis, script);
     await_expiring_keys(redis, keys_before + script->count);
     script->requests[script->count - 1].answered_ns = monotonic_ns();
+    meter_stop(meter);
 
     collect_all(redis, script);
     redisFree(redis);

@@ -8,9 +8,10 @@
 #ifndef HEADCOUNT_BENCH_BURST_H
 #define HEADCOUNT_BENCH_BURST_H
 
+#include "meter.h"
 #include "script.h"
 #include "target.h"
 
-void burst_run(const Target *target, Script *script);
+void burst_run(const Target *target, Script *script, Meter *meter);
 
 #endif

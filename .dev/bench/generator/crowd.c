@@ -59,7 +59,8 @@ static void serve_readable(Crowd *crowd)
         serve(crowd, wakeups[i].data.ptr);
 }
 
-void crowd_run(const ClientKind *kind, const Target *target, size_t size, Script *script)
+void crowd_run(const ClientKind *kind, const Target *target, size_t size, Script *script,
+               Meter *meter)
 {
     Crowd crowd = {.kind = kind, .script = script, .poller = epoll_create1(EPOLL_CLOEXEC)};
     if (crowd.poller < 0)
@@ -72,10 +73,12 @@ void crowd_run(const ClientKind *kind, const Target *target, size_t size, Script
         join(&crowd, &clients[i]);
     }
 
+    meter_start(meter);
     for (size_t i = 0; i < size; i++)
         send_next(&crowd, &clients[i]);
     while (crowd.answered < script->count)
         serve_readable(&crowd);
+    meter_stop(meter);
 
     for (size_t i = 0; i < size; i++)
         kind->close(&clients[i]);

@@ -7,6 +7,7 @@
 #ifndef HEADCOUNT_BENCH_CROWD_H
 #define HEADCOUNT_BENCH_CROWD_H
 
+#include "meter.h"
 #include "script.h"
 #include "target.h"
 
@@ -31,6 +32,7 @@ typedef struct {
 } ClientKind;
 
 /* Connects every client first, then works through the script. */
-void crowd_run(const ClientKind *kind, const Target *target, size_t size, Script *script);
+void crowd_run(const ClientKind *kind, const Target *target, size_t size, Script *script,
+               Meter *meter);
 
 #endif

@@ -1,4 +1,4 @@
-/* The benchmark's load generator. It sends and times; run.py writes the requests and judges. */
+/* The benchmark's load generator. It sends and times; Python writes the requests and judges. */
 #include "burst.h"
 #include "clients.h"
 
@@ -12,12 +12,15 @@ static const char usage[] =
     "  burst      --queue LIST                 push every request, then wait\n"
     "  producers  --queue LIST [--clients N]   push a request, wait for its reply, repeat\n"
     "  commands   [--clients N]                the same with plain Redis commands\n"
-    "  sql        --database NAME --user NAME [--password TEXT] [--warm-up SQL] [--clients N]\n";
+    "  sql        --database NAME --user NAME [--password TEXT] [--warm-up SQL] [--clients N]\n"
+    "\n"
+    "The first line of the results has the processor time of each --meter PID.\n";
 
 typedef struct {
     const char *mode;
     Target target;
     long clients;
+    Meter meter;
 } Arguments;
 
 static _Noreturn void exit_with_usage(void)
@@ -38,10 +41,15 @@ static long parse_count(const char *text)
 static Arguments parse_arguments(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"socket", required_argument, NULL, 's'},   {"queue", required_argument, NULL, 'q'},
-        {"database", required_argument, NULL, 'd'}, {"user", required_argument, NULL, 'u'},
-        {"password", required_argument, NULL, 'p'}, {"warm-up", required_argument, NULL, 'w'},
-        {"clients", required_argument, NULL, 'c'},  {0},
+        {"socket", required_argument, NULL, 's'},
+        {"queue", required_argument, NULL, 'q'},
+        {"database", required_argument, NULL, 'd'},
+        {"user", required_argument, NULL, 'u'},
+        {"password", required_argument, NULL, 'p'},
+        {"warm-up", required_argument, NULL, 'w'},
+        {"clients", required_argument, NULL, 'c'},
+        {"meter", required_argument, NULL, 'm'},
+        {0},
     };
     Arguments arguments = {.clients = 1};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
@@ -59,6 +67,8 @@ static Arguments parse_arguments(int argc, char **argv)
             arguments.target.warm_up = optarg;
         else if (option == 'c')
             arguments.clients = parse_count(optarg);
+        else if (option == 'm')
+            meter_add(&arguments.meter, (pid_t)parse_count(optarg));
         else
             exit_with_usage();
     }
@@ -88,9 +98,10 @@ int main(int argc, char **argv)
     const ClientKind *kind = choose_clients(arguments.mode, &arguments.target);
     Script script = script_read(stdin);
     if (kind)
-        crowd_run(kind, &arguments.target, (size_t)arguments.clients, &script);
+        crowd_run(kind, &arguments.target, (size_t)arguments.clients, &script, &arguments.meter);
     else
-        burst_run(&arguments.target, &script);
+        burst_run(&arguments.target, &script, &arguments.meter);
+    meter_print(&arguments.meter, stdout);
     script_print(&script, stdout);
     script_free(&script);
     return EXIT_SUCCESS;
