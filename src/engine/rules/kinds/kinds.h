@@ -5,6 +5,10 @@
 
 const Kind *kind_of(const EventSettings *settings);
 
+/* For a set_event: refuses settings that do not suit the kind, and adds those that the kind implies
+ * to `next`. */
+Result kinds_check_settings(const Event *event, const EventSettings *stated, EventSettings *next);
+
 /* These ask every kind. See Kind. */
 Result kinds_pick(Context *context, Event *event, const Request *request, Picks *picks,
                   OptionSet **options);

@@ -51,6 +51,29 @@ int64_t lottery_due_ms(const Context *context, const Event *event)
     return row->lottery_stage ? context->now_ms : row->settings.entries_until_ms;
 }
 
+static const char *why_close_cannot_move(const Context *context, const Event *event, int64_t to_ms)
+{
+    if (to_ms == event->row.settings.entries_until_ms)
+        return NULL;
+    if (lottery_has_closed(context, event))
+        return "Entries have closed, so entries_until can no longer change.";
+    if (event_line_length(event))
+        return "A lottery cannot begin while anybody is in line.";
+    if (to_ms == NONE && event->row.entered)
+        return "There are entries: move entries_until, or cancel them first.";
+    return NULL;
+}
+
+Result lottery_check_settings(const Context *context, const Event *event,
+                              const EventSettings *stated, EventSettings *next)
+{
+    const char *refusal = why_close_cannot_move(context, event, next->entries_until_ms);
+    if (refusal)
+        return refuse_invalid(event, "entries_until", refusal);
+    next->waitlist |= stated->entries_until_ms != UNSTATED && stated->entries_until_ms != NONE;
+    return passed();
+}
+
 static void enter_stage(Event *event, LotteryStage stage)
 {
     LotteryRow *row = &EVENT_PART(event, lottery)->row;

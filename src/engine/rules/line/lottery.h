@@ -10,6 +10,7 @@
 
 #include "rules/line/lottery_state.h"
 #include "rules/places/registrations.h"
+#include "rules/result.h"
 
 typedef struct {
     int64_t stage; /* 0 while entries are open. */
@@ -40,7 +41,11 @@ bool lottery_need(Context *context, Event *event);
 /* All zero if there is none, or its entries are open. */
 const LotteryRow *lottery_row(const Event *event);
 
-/* For one that is closed. The event's later requests wait for the draw. */
+/* For a set_event: refuses a close that cannot move, and turns the waitlist on in `next`. */
+Result lottery_check_settings(const Context *context, const Event *event,
+                              const EventSettings *stated, EventSettings *next);
+
+/* Gives a closed lottery its seed. The event's later requests wait for the draw. */
 void lottery_draw(Event *event, const char *seed);
 
 /* Does what is due. */

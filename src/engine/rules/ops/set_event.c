@@ -26,11 +26,6 @@ static Fault complete(Request *request)
     return no_fault();
 }
 
-static bool would_change(int64_t stated, int64_t current)
-{
-    return stated != UNSTATED && stated != current;
-}
-
 static Result check_fixed(Event *event, const Setup *setup)
 {
     for (int i = 0; event->presence == EVENT_PRESENT && i < EVENT_SETTING_COUNT; i++) {
@@ -41,46 +36,6 @@ static Result check_fixed(Event *event, const Setup *setup)
                 arena_format(event->arena, "%s is fixed when the event is created.", name));
     }
     return passed();
-}
-
-static Result check_kind(Event *event, const Setup *setup)
-{
-    const EventSettings *stated = setup->stated;
-    const EventSettings *next = &setup->next;
-    if (next->codes && next->seats)
-        return refuse_invalid(event, "seats", "A code pool cannot have seats.");
-    if (next->codes && stated->capacity != UNSTATED)
-        return refuse_invalid(event, "capacity",
-                              "A code pool's capacity is the number of its codes: use add_codes.");
-    if (next->seats && stated->capacity != UNSTATED)
-        return refuse_invalid(event, "capacity",
-                              "This event's capacity is the number of its seats: use add_seats.");
-    if (event->presence != EVENT_PRESENT && !next->codes && !next->seats &&
-        stated->capacity == UNSTATED)
-        return refuse_invalid(event, "capacity",
-                              "A new event must state its capacity: a number, or \"unlimited\".");
-    if (!next->codes && would_change(stated->codes_expire_ms, NONE))
-        return refuse_invalid(event, "codes_expire_at", "Only a code pool has codes to expire.");
-    if (next->seats && stated->waitlist_fill == false)
-        return refuse_invalid(event, "waitlist_order", "With seats, the order is always \"fill\".");
-    if (!next->seats && next->no_lone_seats)
-        return refuse_invalid(event, "no_lone_seats", "This event has no seats.");
-    return passed();
-}
-
-static Result check_lottery(const Context *context, Event *event, const Setup *setup)
-{
-    int64_t until_ms = event->row.settings.entries_until_ms;
-    const char *bar = NULL;
-    if (setup->next.entries_until_ms == until_ms)
-        return passed();
-    if (lottery_has_closed(context, event))
-        bar = "Entries have closed, so entries_until can no longer change.";
-    else if (event_line_length(event))
-        bar = "A lottery cannot begin while anybody is in line.";
-    else if (setup->next.entries_until_ms == NONE && event->row.entered)
-        bar = "There are entries: move entries_until, or cancel them first.";
-    return bar ? refuse_invalid(event, "entries_until", bar) : passed();
 }
 
 static int64_t reserved_by(const Context *context, const OptionSettings *settings)
@@ -170,14 +125,12 @@ static Result set_event(Context *context, Event *event, const Request *request)
     settings_merge(setup.next.values, setup.stated->values, EVENT_SETTING_COUNT);
     PASS_OR_RETURN(only_if_check_event(event, &fields->only_if));
     PASS_OR_RETURN(check_fixed(event, &setup));
-    PASS_OR_RETURN(check_kind(event, &setup));
-    PASS_OR_RETURN(check_lottery(context, event, &setup));
+    PASS_OR_RETURN(kinds_check_settings(event, setup.stated, &setup.next));
+    PASS_OR_RETURN(lottery_check_settings(context, event, setup.stated, &setup.next));
     PASS_OR_RETURN(check_option_changes(context, event, &setup));
     PASS_OR_RETURN(check_removed_options(event, &setup));
 
     bool had_recount = event->row.settings.recount;
-    setup.next.waitlist_fill |= setup.next.seats;
-    setup.next.waitlist |= would_change(setup.stated->entries_until_ms, NONE);
     deletion_create_event(context, event);
     event->row.settings = setup.next;
     event->kind = kind_of(&setup.next);

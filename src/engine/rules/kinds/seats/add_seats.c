@@ -47,7 +47,7 @@ static List names_of(Arena *arena, const char *row, List labels)
 {
     List names = {0};
     EACH (const char, label, labels)
-        list_append(&names, arena, arena_format(arena, "%s-%s", row, label));
+        list_append(&names, arena, runs_make_name(arena, row, label));
     return names;
 }
 

@@ -123,13 +123,18 @@ static List labels_of(Event *event, Run *run)
     return run->labels;
 }
 
+const char *runs_make_name(Arena *arena, const char *row, const char *label)
+{
+    char *name = arena_alloc(arena, strlen(row) + strlen(label) + 2);
+    stpcpy(stpcpy(stpcpy(name, row), "-"), label);
+    return name;
+}
+
 const char *runs_seat_name(Event *event, int64_t seat)
 {
     Run *run = run_of(event, seat);
-    const char *label = labels_of(event, run).items[seat % MAX_RUN_SEATS];
-    char *name = arena_alloc(event->arena, strlen(run->row.row_name) + strlen(label) + 2);
-    stpcpy(stpcpy(stpcpy(name, run->row.row_name), "-"), label);
-    return name;
+    return runs_make_name(event->arena, run->row.row_name,
+                          labels_of(event, run).items[seat % MAX_RUN_SEATS]);
 }
 
 static void update_index(Context *context, Event *event, Run *changed)

@@ -22,6 +22,9 @@ typedef struct {
     const char *states; /* A character for each seat. */
 } RunRow;
 
+/* A seat's name. The view headcount_named_runs makes it in the same way. */
+const char *runs_make_name(Arena *arena, const char *row, const char *label);
+
 /* The runs of these seats. All else here takes it that they are loaded. */
 bool runs_need(Context *context, Event *event, Numbers seats);
 
