@@ -53,3 +53,5 @@ ALTER TABLE headcount_options
 
 UPDATE headcount_events e JOIN headcount_lotteries l ON l.event_id = e.id
 SET e.lottery_stage = l.stage + 0;
+
+ALTER TABLE headcount_lotteries DROP COLUMN hash_state;

@@ -1,4 +1,4 @@
-/* SHA-256, from Nettle, in the forms that headcount stores. */
+/* SHA-256, from Nettle, with digests in hexadecimal. */
 #pragma once
 
 #include <nettle/sha2.h>
@@ -14,7 +14,3 @@ typedef struct {
 Sha256 sha256_start(void);
 void sha256_add(Sha256 *hash, Span bytes);
 Digest sha256_finish(Sha256 *hash);
-
-/* A hash that is under way, as text that any machine can take up again. */
-const char *sha256_save(Arena *arena, const Sha256 *hash);
-Sha256 sha256_restore(const char *text);

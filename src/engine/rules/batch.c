@@ -2,6 +2,7 @@
 
 #include "rules/ids/carts.h"
 #include "rules/kinds/kinds.h"
+#include "rules/line/lottery.h"
 #include "rules/line/waitlist.h"
 #include "rules/orders/orders.h"
 #include "rules/places/recount.h"
@@ -85,8 +86,8 @@ static bool is_in_play(const Event *event)
 
 static bool is_too_slow_to_share(const Batch *batch, const Event *event)
 {
-    return batch->is_shared && batch->events.count > 1 && event->row.settings.recount &&
-           recount_is_slow(event);
+    bool reads_all = event->row.settings.recount || lottery_is_hashing(&batch->context, event);
+    return batch->is_shared && batch->events.count > 1 && reads_all && recount_is_slow(event);
 }
 
 /* Lanes are not counted anywhere. They are many only where there are many options to combine. */

@@ -86,8 +86,8 @@ typedef struct {
 
 typedef struct Need Need;
 
-/* The row lasts for the call, and its texts as long as the arena. Unless the need is a page, the
- * row may be for another need of the same kind and event. */
+/* The row lasts for the call. Its texts last as long as the arena, unless the need is light. Unless
+ * the need is a page, the row may be for another need of the same kind and event. */
 typedef void RowReceiver(Context *context, const Need *need, const void *row);
 
 struct Need {

@@ -32,19 +32,23 @@ static void on_row(void *context, char **values)
     Load *load = context;
     const Query *query = load->query;
     const Shape *shape = query->shape;
-    Arena *arena = &load->context->arena;
     int64_t number = sql_number(*values++);
+    Need *need = query->pick == PICK_EACH || query->pick == PICK_KEY
+                     ? load->needs.items[number]
+                     : *map_number_slot(&load->needs_by_event, &load->context->arena, number);
+    Arena for_one_row = {0};
+    Arena *arena = need->is_light ? &for_one_row : &load->context->arena;
     for (size_t i = 0; i < shape->count; i++)
         row_read_value(load->row, &shape->columns[i], values[i], arena);
     if (query->extra)
         row_read_value(load->row, query->extra, values[shape->count], arena);
     if (shape->after_reading)
         shape->after_reading(arena, load->row);
-    need_deliver(load->context,
-                 query->pick == PICK_EACH || query->pick == PICK_KEY
-                     ? load->needs.items[number]
-                     : *map_number_slot(&load->needs_by_event, arena, number),
-                 load->row);
+    need_deliver(load->context, need, load->row);
+    if (need->is_light) {
+        memset(load->row, 0, sizeof load->row);
+        arena_free(&for_one_row);
+    }
 }
 
 /* Returns how long the placeholder's name is. */

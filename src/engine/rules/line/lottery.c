@@ -1,6 +1,7 @@
 #include "rules/line/lottery.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/sha256.h"
@@ -10,6 +11,9 @@
 /* Hashing or ranking an entry costs this much less than moving one. */
 #define LIGHT_ROWS_PER_MOVE 5
 
+/* A longer statement could look like a server that has gone silent. */
+#define HASHED_PAGE_ROWS 20000
+
 #define SEED_DIGITS 32
 
 typedef struct Lottery {
@@ -18,7 +22,8 @@ typedef struct Lottery {
     const LotteryRow *stored;
     const Need *page;
     List entries; /* The page's: EntryRow, or while lining up Registration. */
-    const char *last_sort_key;
+    const char *last_key; /* The name or the sort key at which the page ended. */
+    Sha256 hash;
     bool has_worked;
 } Lottery;
 
@@ -49,6 +54,12 @@ int64_t lottery_due_ms(const Context *context, const Event *event)
     if (!lottery_is_undrawn(event) || awaits_seed || row->cancelled)
         return NONE;
     return row->lottery_stage ? context->now_ms : row->settings.entries_until_ms;
+}
+
+bool lottery_is_hashing(const Context *context, const Event *event)
+{
+    return event->row.lottery_stage <= LOTTERY_HASHING &&
+           time_has_come(lottery_due_ms(context, event), context->now_ms);
 }
 
 static const char *why_close_cannot_move(const Context *context, const Event *event, int64_t to_ms)
@@ -107,55 +118,65 @@ static void receive_entry(Context *context, const Need *need, const void *row)
 static void receive_ranked_entry(Context *context, const Need *need, const void *row)
 {
     const RankedEntryRow *entry = row;
-    need->event->lottery->last_sort_key = entry->sort_key;
+    need->event->lottery->last_key = entry->sort_key;
     registrations_receive_into_list(context, need, &entry->registration);
 }
 
 static void ask_for_page(Context *context, Event *event, Lottery *lottery)
 {
     int64_t moves = context_maintenance_left(context);
-    Need need = {NEED_NAMES,
+    Need need = {NEED_RANKED_ENTRIES,
                  .event = event,
-                 .receive = receive_entry,
+                 .receive = receive_ranked_entry,
                  .owner = &lottery->entries,
                  .text = lottery->row.done_to,
-                 .limit = LIGHT_ROWS_PER_MOVE * moves};
+                 .limit = moves};
     if (lottery->row.stage == LOTTERY_RANKING) {
         need.kind = NEED_ENTRIES;
+        need.receive = receive_entry;
+        need.limit = LIGHT_ROWS_PER_MOVE * moves;
         need.from = strtoll(lottery->row.done_to, NULL, 10) + 1;
         need.to = need.from + need.limit - 1;
-    } else if (lottery->row.stage == LOTTERY_LINING_UP) {
-        need.kind = NEED_RANKED_ENTRIES;
-        need.receive = receive_ranked_entry;
-        need.limit = moves;
     }
     lottery->page = need_add(context, need);
     context_spend(context, (Budget){.maintenance = moves});
 }
 
 /* A tab sorts before every character of a name, so the order of names is that of the lines. */
-static void hash_page(Context *context, Event *event, Lottery *lottery)
+static void hash_entry(Context *context, const Need *need, const void *row)
 {
-    Sha256 hash =
-        lottery->row.hash_state ? sha256_restore(lottery->row.hash_state) : sha256_start();
-    Buffer *text = &context->scratch;
-    buffer_clear(text);
-    EACH (const EntryRow, entry, lottery->entries) {
-        if (entry->priority != NONE)
-            buffer_format(text, "%s\t%" PRId64 "\n", entry->name, entry->priority);
-        lottery->row.done_to = entry->name;
-    }
-    sha256_add(&hash, (Span){buffer_text(text), text->length});
-    if (!need_was_last_page(lottery->page)) {
-        lottery->row.hash_state = sha256_save(event->arena, &hash);
+    const EntryRow *entry = row;
+    Lottery *lottery = need->event->lottery;
+    if (need->row_count == need->limit)
+        lottery->last_key = arena_copy_text(&context->arena, entry->name);
+    if (entry->priority == NONE)
         return;
+    char line[MAX_NAME_BYTES + 32];
+    snprintf(line, sizeof line, "%s\t%" PRId64 "\n", entry->name, entry->priority);
+    sha256_add(&lottery->hash, span_of(line));
+}
+
+static Outcome make_digest(Context *context, Event *event, Lottery *lottery)
+{
+    if (!lottery->page) {
+        enter_stage(event, LOTTERY_HASHING);
+        lottery->hash = sha256_start();
+        lottery->last_key = "";
+        context_spend(context, (Budget){.maintenance = event->row.last_seq / LIGHT_ROWS_PER_MOVE});
     }
-    lottery->row.hash_state = NULL;
-    lottery->row.digest = arena_copy_text(event->arena, sha256_finish(&hash).digits);
+    if (!need_was_last_page(lottery->page)) {
+        need_page(context, &lottery->page,
+                  (Need){NEED_NAMES, .event = event, .receive = hash_entry, .is_light = true,
+                         .text = lottery->last_key,
+                         .limit = MIN_OF(event->row.last_seq + 1, HASHED_PAGE_ROWS)});
+        return NEEDS_ROWS;
+    }
+    lottery->row.digest = arena_copy_text(event->arena, sha256_finish(&lottery->hash).digits);
     enter_stage(event, LOTTERY_CLOSED);
     if (!event->row.settings.draw_manual)
         draw_at_random(context, event);
     changes_add(context, event, CHANGE_EVENT);
+    return DECIDED;
 }
 
 static void rank_page(Context *context, Event *event, Lottery *lottery)
@@ -187,7 +208,7 @@ static void line_up_page(Context *context, Event *event, Lottery *lottery)
         REQUIRE(transition_apply(context, event, entry, next, 0) == DECIDED);
         journal_keep(&context->journal);
     }
-    lottery->row.done_to = lottery->last_sort_key;
+    lottery->row.done_to = lottery->last_key;
     if (need_was_last_page(lottery->page))
         enter_stage(event, LOTTERY_DRAWN);
 }
@@ -196,15 +217,13 @@ static Outcome advance_stage(Context *context, Event *event, Lottery *lottery)
 {
     if (!lottery->page && !context_maintenance_left(context))
         return OUT_OF_BUDGET;
-    if (!lottery->row.stage)
-        enter_stage(event, LOTTERY_HASHING);
+    if (lottery->row.stage <= LOTTERY_HASHING)
+        return make_digest(context, event, lottery);
     if (!lottery->page)
         ask_for_page(context, event, lottery);
     if (!lottery->page->is_loaded)
         return NEEDS_ROWS;
-    if (lottery->row.stage == LOTTERY_HASHING)
-        hash_page(context, event, lottery);
-    else if (lottery->row.stage == LOTTERY_RANKING)
+    if (lottery->row.stage == LOTTERY_RANKING)
         rank_page(context, event, lottery);
     else
         line_up_page(context, event, lottery);
@@ -234,7 +253,7 @@ Outcome lottery_advance(Context *context, Event *event)
 void lottery_write(Context *context, Event *event)
 {
     /* A close that this transaction could not start on is stored all the same. */
-    if (!event->row.lottery_stage && time_has_come(lottery_due_ms(context, event), context->now_ms))
+    if (!event->row.lottery_stage && lottery_is_hashing(context, event))
         enter_stage(event, LOTTERY_HASHING);
 
     const Lottery *lottery = event->lottery;

@@ -1,10 +1,10 @@
-/* A lottery, from the close of its entries. Each stage goes through the entries a page to a
- * transaction, and the event's requests wait meanwhile, so a crash changes nothing:
+/* A lottery, from the close of its entries. The event's requests wait while a stage works, so a
+ * crash changes nothing:
  *
- *   hashing     reads them by name, for the digest
+ *   hashing     reads all entries by name in one transaction, for the digest
  *   closed      waits for a seed
- *   ranking     stores each one's sort key
- *   lining up   has them join the line in that order
+ *   ranking     stores each entry's sort key, a page in each transaction
+ *   lining up   puts the entries in line in that order, a page in each transaction
  */
 #pragma once
 
@@ -15,7 +15,6 @@
 typedef struct {
     int64_t stage; /* 0 while entries are open. */
     const char *done_to;
-    const char *hash_state;
     const char *digest;
     const char *seed;
 } LotteryRow;
@@ -38,7 +37,7 @@ typedef struct {
 
 bool lottery_need(Context *context, Event *event);
 
-/* All zero if there is none, or its entries are open. */
+/* All zero if the event has no lottery, or its entries are open. */
 const LotteryRow *lottery_row(const Event *event);
 
 /* For a set_event: refuses a close that cannot move, and turns the waitlist on in `next`. */
@@ -48,10 +47,13 @@ Result lottery_check_settings(const Context *context, const Event *event,
 /* Gives a closed lottery its seed. The event's later requests wait for the draw. */
 void lottery_draw(Event *event, const char *seed);
 
-/* Does what is due. */
+/* Whether this transaction has the digest to make, and so reads every registration. */
+bool lottery_is_hashing(const Context *context, const Event *event);
+
+/* Does the work of the stage that is due. */
 Outcome lottery_advance(Context *context, Event *event);
 
-/* When it next has work: now or earlier, at the close, or NONE. */
+/* When the lottery next has work: now or earlier, at the close, or NONE. */
 int64_t lottery_due_ms(const Context *context, const Event *event);
 
 void lottery_write(Context *context, Event *event);

@@ -5,7 +5,6 @@
 static const Column LOTTERY_COLUMNS[] = {
     {"stage", offsetof(LotteryRow, stage), ENUM},
     {"done_to", offsetof(LotteryRow, done_to), TEXT},
-    {"hash_state", offsetof(LotteryRow, hash_state), TEXT},
     {"digest", offsetof(LotteryRow, digest), TEXT},
     {"seed", offsetof(LotteryRow, seed), TEXT},
 };
