@@ -4,6 +4,10 @@
 
 #include "protocol/json.h"
 
+/* The most that a truncated step takes, and a truncated part with a line of its own. */
+#define TRUNCATED_STEP_BYTES ((size_t)80)
+#define TRUNCATED_PART_BYTES (2 * KIB)
+
 static void add_number_if_set(Buffer *out, const char *key, int64_t number)
 {
     if (number)
@@ -148,23 +152,49 @@ static void add_fields(Buffer *out, const Reply *reply)
     add_list_if_any(out, "refused_steps", reply->refused_steps);
 }
 
+/* Where the whole steps or parts of a reply must end, so that the truncated ones still fit. */
+typedef struct {
+    size_t end;
+    bool is_reached;
+} Cutoff;
+
+/* A part is known by its event and its registration, and a step by its place or its number. */
+static void add_truncated(Buffer *out, const Reply *reply, bool is_part)
+{
+    Reply least = {.status = reply->status, .step = reply->step};
+    if (is_part) {
+        least.event = reply->event;
+        least.registration = reply->registration;
+    }
+    add_fields(out, &least);
+    json_boolean(out, "truncated", true);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): a request has at most MAX_LEVELS. */
-static void add_replies(Buffer *out, const char *key, List replies)
+static void add_replies(Buffer *out, List replies, bool are_parts, Cutoff *cutoff)
 {
     if (!replies.count)
         return;
-    json_raw(out, key, "[");
+    json_raw(out, are_parts ? "parts" : "steps", "[");
     EACH (const Reply, reply, replies) {
         json_next(out);
         buffer_add_char(out, '{');
-        add_fields(out, reply);
-        add_replies(out, "steps", reply->steps);
+        size_t start = out->length;
+        if (!cutoff->is_reached)
+            add_fields(out, reply);
+        cutoff->is_reached |= out->length > cutoff->end;
+        if (cutoff->is_reached) {
+            out->length = start;
+            add_truncated(out, reply, are_parts);
+        } else {
+            add_replies(out, reply->steps, false, cutoff);
+        }
         buffer_add_char(out, '}');
     }
     buffer_add_char(out, ']');
 }
 
-static void add_line(Buffer *out, const LineView *line)
+static void add_line(Buffer *out, const LineView *line, Cutoff *cutoff)
 {
     json_next(out);
     json_add_string(out, line->name);
@@ -173,29 +203,31 @@ static void add_line(Buffer *out, const LineView *line)
     json_number(out, "redeemed", line->redeemed);
     if (line->is_coupon)
         json_boolean(out, "coupon", true);
-    add_replies(out, "parts", line->parts);
+    add_replies(out, line->parts, true, cutoff);
     buffer_add_char(out, '}');
 }
 
-static void add_order(Buffer *out, const OrderView *order)
+static void add_order(Buffer *out, const OrderView *order, size_t end)
 {
+    Cutoff cutoff = {end - MAX_ORDER_PARTS * TRUNCATED_PART_BYTES};
     json_number(out, "version", order->version);
     if (order->expires_ms)
         json_time(out, "expires_at", order->expires_ms);
     json_raw(out, "lines", "{");
     EACH (const LineView, line, order->lines)
-        add_line(out, line);
+        add_line(out, line, &cutoff);
     buffer_add_char(out, '}');
 }
 
 void render_reply(Buffer *out, const char *id, const Reply *reply)
 {
+    size_t end = out->length + MAX_REPLY_BYTES;
     buffer_add(out, "{\"id\":");
     json_add_string(out, id);
     add_fields(out, reply);
-    add_replies(out, "steps", reply->steps);
+    add_replies(out, reply->steps, false, &(Cutoff){end - MAX_STEPS * TRUNCATED_STEP_BYTES});
     if (reply->order_view)
-        add_order(out, reply->order_view);
+        add_order(out, reply->order_view, end);
     if (reply->replayed)
         json_boolean(out, "replayed", true);
     buffer_add_char(out, '}');

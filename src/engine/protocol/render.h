@@ -5,7 +5,8 @@
 #include "base/text.h"
 #include "rules/changes.h"
 
-/* `id` is NULL if the request had no usable one. */
+/* `id` is NULL if the request had no usable one. Later steps or parts are truncated, so that the
+ * reply takes at most MAX_REPLY_BYTES. */
 void render_reply(Buffer *out, const char *id, const Reply *reply);
 
 void render_notice(Buffer *out, const NoticeRow *notice, int64_t event_id, int64_t at_ms);

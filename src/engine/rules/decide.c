@@ -270,6 +270,7 @@ static Result decide_for_events(Context *context, BatchItem *item)
 Outcome decide(Context *context, BatchItem *item)
 {
     context->is_dry_run = item->request->is_dry_run;
+    context->shown_options = 0;
     Result result = (item->order ? decide_for_order : decide_for_events)(context, item);
     if (context->is_dry_run)
         end_dry_run(context, result.reply);

@@ -11,6 +11,7 @@
 #define NONE INT64_MIN
 
 #define MAX_MESSAGE_BYTES MIB
+#define MAX_REPLY_BYTES (8 * MIB)
 #define REJECTED_MESSAGE_BYTES KIB
 #define MAX_NAME_BYTES 255
 #define MAX_CART_ID_BYTES 250 /* It leaves room for a step's number. */

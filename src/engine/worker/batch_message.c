@@ -5,8 +5,8 @@
 
 #include "protocol/json.h"
 
-/* A reply is given whole unless those before it have passed this. */
-#define WHOLE_REPLIES_BYTES (8 * MIB)
+/* The most that a truncated reply takes, or the batch's own fields: an escaped id and a status. */
+#define TRUNCATED_BYTES (2 * MAX_NAME_BYTES + 80)
 
 typedef struct {
     const char *id;
@@ -46,16 +46,20 @@ BatchMessage *batch_message_open(BatchMessages *messages, const Parsed *parsed)
     return message;
 }
 
-/* Replies come in any order, and later ones can only add to the bytes that stand before a reply. So
- * one that is past the limit is dropped at once. */
+static size_t most_rendered_bytes(const BatchMessage *message)
+{
+    size_t commas = message->count;
+    size_t truncated_count = message->count - message->truncated_from;
+    return message->json_bytes + commas + (truncated_count + 1) * TRUNCATED_BYTES;
+}
+
+/* Replies come in any order, and those still to come can only add bytes. So a reply that lies past
+ * the limit now will stay past it, and is dropped at once. */
 static void truncate_past_limit(BatchMessage *message)
 {
-    for (;;) {
-        Collected *last = &message->replies[message->truncated_from - 1];
-        if (message->json_bytes - last->json_bytes <= WHOLE_REPLIES_BYTES)
-            return;
+    while (most_rendered_bytes(message) > MAX_REPLY_BYTES) {
+        Collected *last = &message->replies[--message->truncated_from];
         message->json_bytes -= last->json_bytes;
-        message->truncated_from--;
         free(last->json);
         last->json = NULL;
     }

@@ -113,7 +113,7 @@ def test_replies_past_8_mib_are_truncated_in_the_order_of_the_requests(site):
         expect(early.register(), "full")
     replies = producer.reply(message["id"])["replies"]
     sizes = [len(json.dumps(r, separators=(",", ":"))) for r in replies if "truncated" not in r]
-    assert sum(sizes[:-1]) <= 8 * MIB < sum(sizes)
+    assert len(json.dumps(replies, separators=(",", ":"))) < 8 * MIB < sum(sizes) + sizes[-1]
     ids = [request["id"] for request in message["requests"][:-1]] + [None]
     assert replies[len(sizes):] == [
         {"id": id, "status": status, "truncated": True}

@@ -11,6 +11,9 @@
 #define OPTION_JSON_BYTES 256
 #define NAME_JSON_BYTES 4
 
+/* No option takes less in JSON. */
+#define LEAST_OPTION_JSON_BYTES 128
+
 /* A refusal is remembered in a column of 64 KiB. One set of options always takes less than this,
  * which leaves room for its other fields. */
 #define MAX_REFUSED_OPTIONS_BYTES (52 * KIB)
@@ -64,10 +67,13 @@ static int compare_option_views(const void *a, const void *b)
     return strcmp((*(const OptionView *const *)a)->name, (*(const OptionView *const *)b)->name);
 }
 
+/* A step that comes after MAX_REPLY_BYTES of options will be truncated, so it needs no views. */
 static List option_views(Context *context, const Room *room)
 {
     Event *event = room->event;
     List views = {0};
+    if (context->shown_options > (int64_t)(MAX_REPLY_BYTES / LEAST_OPTION_JSON_BYTES))
+        return views;
     EACH (Option, option, options_all(event)) {
         if (!option->exists)
             continue;
@@ -77,6 +83,8 @@ static List option_views(Context *context, const Room *room)
         list_append(&views, event->arena, ARENA_CLONE(event->arena, view));
     }
     list_sort(&views, compare_option_views);
+    if (views.count)
+        ADD(context, context->shown_options, views.count);
     return views;
 }
 
