@@ -212,7 +212,7 @@ static void decide_items(Batch *batch)
         if (!batch->only_recounts)
             event->is_blocked = !can_take_requests(context, event);
         else if (is_in_play(event))
-            recount_apply(context, event);
+            upkeep_recount(context, event);
     }
     EACH (Order, order, orders_all(context))
         order->scope.is_blocked = false;

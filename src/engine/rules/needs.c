@@ -54,6 +54,14 @@ void need_deliver(Context *context, Need *need, const void *row)
     need->receive(context, need, row);
 }
 
+const Event *needs_find_damaged(const Context *context)
+{
+    EACH (const Need, need, context->needs)
+        if (need->row_count < need->least_rows)
+            return need->event;
+    return NULL;
+}
+
 void needs_end_round(Context *context)
 {
     EACH (Need, need, context->needs) {

@@ -101,6 +101,8 @@ struct Need {
     int64_t number;
     int64_t from, to;
     int64_t limit; /* For other kinds than pages, only how many rows to expect beyond one. */
+    int64_t
+        least_rows; /* That the event's own row vouches for. With fewer, the event is damaged. */
     int64_t row_count;
 };
 
@@ -128,6 +130,10 @@ static inline bool need_was_last_page(const Need *page)
 }
 
 void need_deliver(Context *context, Need *need, const void *row);
+
+/* Once every need has had its rows: an event that got fewer than its `least_rows`, or NULL. The
+ * rules must then not go on, unless they only recount. */
+const Event *needs_find_damaged(const Context *context);
 
 /* Once every need has had its rows. */
 void needs_end_round(Context *context);

@@ -27,6 +27,13 @@ bool upkeep_need_basics(Context *context, Event *event, bool recounts)
     return needs_rows;
 }
 
+void upkeep_recount(Context *context, Event *event)
+{
+    recount_apply(context, event);
+    operation_recount(event);
+    lottery_recount(event);
+}
+
 static Outcome catch_up_kind(Context *context, Event *event)
 {
     return event->kind->catch_up ? event->kind->catch_up(context, event) : DECIDED;

@@ -17,3 +17,7 @@ void upkeep_write(Context *context, Event *event);
 
 /* Whether work of its own is left for another transaction. */
 bool upkeep_is_unfinished(const Context *context, const Event *event);
+
+/* For `headcount check`, in place of upkeep_catch_up(): mends the tallies, and what the event's row
+ * says of rows that are missing. */
+void upkeep_recount(Context *context, Event *event);

@@ -190,8 +190,11 @@ static void load(Transaction *transaction, Statements *statements)
 
 static void decide_batch(Transaction *transaction, Statements *statements)
 {
-    (void)statements;
-    if (batch_advance(&transaction->batch) == NEEDS_ROWS)
+    Batch *batch = &transaction->batch;
+    transaction->damaged = batch->only_recounts ? NULL : needs_find_damaged(&batch->context);
+    if (transaction->damaged)
+        roll_back(transaction, statements, VERDICT_DAMAGED);
+    else if (batch_advance(batch) == NEEDS_ROWS)
         transaction->step = load;
     else if (transaction->locking == LOCK_NOTHING)
         transaction->step = commit;

@@ -17,6 +17,7 @@ typedef enum {
     VERDICT_ASSUMED_WRONGLY, /* Rolled back: an id was not new. */
     VERDICT_SHUT_OUT,  /* Rolled back: the database does not stand at the mark. See `check`. */
     VERDICT_DISCARDED, /* Rolled back: it followed another, and what it built on is not so. */
+    VERDICT_DAMAGED,   /* Rolled back: rows of the event `damaged` have gone missing. */
 } Verdict;
 
 struct Transaction;
@@ -35,6 +36,7 @@ typedef struct Transaction {
     MarkCheck check;
     bool awaits_check;
     bool wrote_bookmark;
+    const Event *damaged;
     bool is_creating_events;
     bool is_early;           /* It follows another, and has not found its events to be current. */
     uint32_t current_events; /* Of those that it has locked since. */

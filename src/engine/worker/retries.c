@@ -5,6 +5,7 @@
  *   conflict         at once again
  *   a known id       at once again, looking every id up
  *   refused row      again in halves, and the one that keeps failing alone is answered `error`
+ *   damaged event    as a refused row
  *   server trouble   again in halves, after a pause; if the commit did happen, they are now replays
  *   any other error  as a refused row if other rows can be written, and else as server trouble
  *   discarded        at once again: a follower that fails early is not to blame
@@ -226,6 +227,14 @@ static RetryCause cause_of(const Transaction *transaction, const Failure *failur
     }
 }
 
+static void end_damaged(Retries *retries, RunningBatch *running)
+{
+    Failure failure = {FAILURE_DATA};
+    problem_set(&failure.problem, "the event \"%s\" has lost rows: run `headcount check`",
+                running->transaction.damaged->row.name);
+    end_failed(retries, running, RETRY_DATA, &failure);
+}
+
 static bool is_discarded(const Transaction *transaction, const Failure *failure)
 {
     return failure ? transaction->is_early : transaction->verdict == VERDICT_DISCARDED;
@@ -258,6 +267,8 @@ void retries_end_batch(Retries *retries, RunningBatch *running, const Failure *f
         running_batch_end_undecided(running, worker);
     else if (!failure && transaction->verdict == VERDICT_COMMITTED)
         end_committed(retries, running);
+    else if (!failure && transaction->verdict == VERDICT_DAMAGED)
+        end_damaged(retries, running);
     else if (!failure || failure->kind != FAILURE_UNEXPLAINED)
         end_failed(retries, running, cause_of(transaction, failure), failure);
     else if (!end_unexplained(retries, running, failure))

@@ -167,6 +167,8 @@ static int conclude(const Audit *audit)
     }
     printf("%" PRId64 " with differences, %" PRId64 " repaired.\n", audit->differing_count,
            audit->differing_count - audit->unrepaired_count);
+    if (audit->unrepaired_count)
+        puts("The rest have lost rows. Restore those from a backup, or delete the event.");
     return audit->unrepaired_count ? EXIT_DIFFERENCES : EXIT_SUCCESS;
 }
 

@@ -1,8 +1,11 @@
-"""`headcount check` finds damage to each tally of wishes, entries, codes, users and seats."""
+"""`headcount check` finds damage to each tally of wishes, entries, codes, users and seats.
+
+An event that has lost rows is named too, and harms no other.
+"""
 
 import pytest
 
-from contract import Event, new_hall, new_pool
+from contract import Event, expect, new_hall, new_pool, statuses
 
 LATER = "2999-01-01T00:00:00Z"
 
@@ -63,3 +66,58 @@ def test_check_finds_and_repairs_each_tally(site, make):
             site.producer.ask(event=site.value("SELECT name FROM headcount_events"), user="ann",
                               quantity=999)
         assert values() == right, column
+
+
+def expect_error_and_no_harm(site, daemon, damaged, request):
+    healthy = Event(site.producer, capacity=9)
+    replies = site.producer.ask_many([healthy.request(), request, healthy.request()])
+    assert statuses(replies) == ["confirmed", "error", "confirmed"]
+    assert f'"{damaged.name}" has lost rows: run `headcount check`' in daemon.log
+
+
+def expect_named(site, event, difference, *flags, status=1):
+    result = site.run("check", *flags)
+    assert (result.returncode, result.stdout.splitlines()[0]) == (
+        status, f"{event.name}: {difference}")
+
+
+def test_an_operation_whose_row_is_missing_is_named_and_ended(site):
+    daemon = site.start()
+    event = Event(site.producer, capacity=2)
+    site.query("UPDATE headcount_events SET has_operation = TRUE, due_ms = 1")
+    expect_error_and_no_harm(site, daemon, event, event.request())
+    difference = "operations under way is 1, but the rows say 0"
+    expect_named(site, event, difference)
+    expect_named(site, event, difference, "--repair", status=0)
+    expect(event.register(user="ann"), "confirmed")
+    expect(event.ask("erase", user="ann"), "ok", erased=1)
+
+
+def test_a_lottery_whose_row_is_missing_is_named_and_closed_anew(site):
+    daemon = site.start()
+    event = Event(site.producer, capacity=2, entries_until=LATER, draw="manual")
+    event.register(user="ann"), event.set(entries_until="2001-01-01T00:00:00Z")
+    digest = event.get()["entries_digest"]
+    site.query("DELETE FROM headcount_lotteries")
+    expect_error_and_no_harm(site, daemon, event, event.request("draw", seed="1"))
+    expect_named(site, event, "closed lotteries is 1, but the rows say 0", "--repair", status=0)
+    expect(event.draw(seed="1"), "ok", confirmed=1, entries_digest=digest)
+
+
+@pytest.mark.parametrize("run", [0, 1])
+def test_a_missing_run_is_named_and_nothing_is_mended_until_it_is_back(site, run):
+    daemon = site.start()
+    hall = new_hall(site.producer, [("A", 1, 5), ("B", 1, 5)])
+    hall.register(seats="A-1")
+    site.query("CREATE TABLE saved SELECT * FROM headcount_runs WHERE run = %s", run)
+    site.query("DELETE FROM headcount_runs WHERE run = %s", run)
+    expect_error_and_no_harm(site, daemon, hall, hall.request(quantity=5))
+    expect_named(site, hall, "runs missing is 0, but the rows say 1", "--repair")
+
+    site.query("INSERT INTO headcount_runs SELECT * FROM saved")
+    site.query("DROP TABLE saved")
+    site.check()
+    expect(hall.register(quantity=5), "confirmed", seats=[f"B-{n}" for n in range(1, 6)])
+
+    site.query("DELETE FROM headcount_runs WHERE run = %s", run)
+    expect(hall.ask("delete_event", force=True), "ok")

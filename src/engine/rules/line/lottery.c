@@ -6,6 +6,7 @@
 
 #include "base/sha256.h"
 #include "rules/changes.h"
+#include "rules/places/recount.h"
 #include "rules/places/transition.h"
 
 /* Hashing or ranking an entry costs this much less than moving one. */
@@ -21,7 +22,7 @@ typedef struct Lottery {
     LotteryRow row;
     const LotteryRow *stored;
     const Need *page;
-    List entries; /* The page's: EntryRow, or while lining up Registration. */
+    List entries;         /* The page's: EntryRow, or while lining up Registration. */
     const char *last_key; /* The name or the sort key at which the page ended. */
     Sha256 hash;
     bool has_worked;
@@ -37,8 +38,9 @@ static void receive_lottery(Context *context, const Need *need, const void *row)
 bool lottery_need(Context *context, Event *event)
 {
     return event->stored->lottery_stage &&
-           need_once(context, &EVENT_PART(event, lottery)->need,
-                     (Need){NEED_LOTTERY, .event = event, .receive = receive_lottery});
+           need_once(
+               context, &EVENT_PART(event, lottery)->need,
+               (Need){NEED_LOTTERY, .event = event, .receive = receive_lottery, .least_rows = 1});
 }
 
 const LotteryRow *lottery_row(const Event *event)
@@ -90,6 +92,13 @@ static void enter_stage(Event *event, LotteryStage stage)
     LotteryRow *row = &EVENT_PART(event, lottery)->row;
     event->row.lottery_stage = row->stage = stage;
     row->done_to = "";
+}
+
+void lottery_recount(Event *event)
+{
+    if (event->stored->lottery_stage && recount_mend(event, "closed lotteries", NULL, &(int64_t){1},
+                                                     event->lottery->stored != NULL))
+        enter_stage(event, lottery_is_undrawn(event) ? LOTTERY_HASHING : LOTTERY_DRAWN);
 }
 
 void lottery_draw(Event *event, const char *seed)

@@ -44,6 +44,9 @@ const LotteryRow *lottery_row(const Event *event);
 Result lottery_check_settings(const Context *context, const Event *event,
                               const EventSettings *stated, EventSettings *next);
 
+/* Makes a missing row anew. A drawn lottery stays drawn, and any other starts from its close. */
+void lottery_recount(Event *event);
+
 /* Gives a closed lottery its seed. The event's later requests wait for the draw. */
 void lottery_draw(Event *event, const char *seed);
 

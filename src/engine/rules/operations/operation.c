@@ -5,6 +5,7 @@
 #include "rules/operations/archiving.h"
 #include "rules/operations/cancellation.h"
 #include "rules/operations/erasure.h"
+#include "rules/places/recount.h"
 #include "rules/result.h"
 
 /* A page that searches looks at up to this many rows for each that it may bring. */
@@ -42,7 +43,15 @@ bool operation_need(Context *context, Event *event)
 {
     return event->stored->has_operation &&
            need_once(context, &EVENT_PART(event, operation)->need,
-                     (Need){NEED_OPERATION, .event = event, .receive = receive_operation});
+                     (Need){NEED_OPERATION, .event = event, .receive = receive_operation,
+                            .least_rows = 1});
+}
+
+void operation_recount(Event *event)
+{
+    if (event->stored->has_operation)
+        recount_mend(event, "operations under way", NULL, &event->row.has_operation,
+                     event->operation->stored != NULL);
 }
 
 bool operation_skips_prefetching(const Event *event)
@@ -159,13 +168,12 @@ Outcome operation_advance(Context *context, Event *event)
     const OperationRow *row = &operation->row;
     context->cause = (Cause){row->op, row->request_id, row->fingerprint};
     int64_t end = operation->kind->first_stage + operation->kind->stage_count;
-    while (operation->stored && row->stage < end) {
+    while (row->stage < end) {
         Outcome outcome = advance_stage(context, event, operation);
         if (outcome != DECIDED)
             return outcome;
     }
-    if (operation->stored)
-        finish(context, event, operation);
+    finish(context, event, operation);
     event->row.has_operation = false;
     return DECIDED;
 }
@@ -173,7 +181,7 @@ Outcome operation_advance(Context *context, Event *event)
 void operation_write(Context *context, Event *event)
 {
     const Operation *operation = event->operation;
-    if (!operation)
+    if (!operation || !operation->kind)
         return;
     if (!event->row.has_operation)
         changes_write_row(context, event, TABLE_OPERATIONS, NULL, operation->stored);

@@ -8,6 +8,9 @@
 
 bool operation_need(Context *context, Event *event);
 
+/* Ends an operation whose row is missing. Its request is not remembered, and can be sent again. */
+void operation_recount(Event *event);
+
 /* Whether the event's operation skips prefetching. It is true too while the operation's row is not
  * loaded. */
 bool operation_skips_prefetching(const Event *event);

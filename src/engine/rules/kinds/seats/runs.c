@@ -37,10 +37,20 @@ static Group *group_at(Event *event, int64_t number)
     return *slot;
 }
 
-static Run *run_of(Event *event, int64_t seat)
+static Run *find_run(Event *event, int64_t seat)
 {
     int64_t number = seat / MAX_RUN_SEATS;
-    Run *run = group_at(event, number / GROUP_RUNS)->runs[number % GROUP_RUNS];
+    return group_at(event, number / GROUP_RUNS)->runs[number % GROUP_RUNS];
+}
+
+bool runs_have_seat(Event *event, int64_t seat)
+{
+    return find_run(event, seat) != NULL;
+}
+
+static Run *run_of(Event *event, int64_t seat)
+{
+    Run *run = find_run(event, seat);
     REQUIRE(run && seat % MAX_RUN_SEATS < run->length);
     return run;
 }
@@ -88,7 +98,8 @@ static bool need_group(Context *context, Event *event, int64_t number)
     return first < event->stored->run_count &&
            need_once(context, &group_at(event, number)->need,
                      (Need){NEED_RUNS, .event = event, .receive = receive_run, .from = first,
-                            .to = first + GROUP_RUNS - 1, .limit = GROUP_RUNS});
+                            .to = first + GROUP_RUNS - 1, .limit = GROUP_RUNS,
+                            .least_rows = MIN_OF(event->stored->run_count - first, GROUP_RUNS)});
 }
 
 bool runs_need(Context *context, Event *event, Numbers seats)
@@ -309,7 +320,8 @@ void runs_extend(Context *context, Event *event, Numbers seats, List labels)
 bool runs_need_all(Context *context, Event *event)
 {
     return need_once(context, &EVENT_PART(event, runs)->all_need,
-                     (Need){NEED_ALL_RUNS, .event = event, .receive = receive_run});
+                     (Need){NEED_ALL_RUNS, .event = event, .receive = receive_run,
+                            .least_rows = event->stored->run_count});
 }
 
 List runs_all(const Event *event)

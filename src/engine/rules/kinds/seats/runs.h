@@ -28,6 +28,9 @@ const char *runs_make_name(Arena *arena, const char *row, const char *label);
 /* The runs of these seats. All else here takes it that they are loaded. */
 bool runs_need(Context *context, Event *event, Numbers seats);
 
+/* False only if the row of the seat's run has gone missing. */
+bool runs_have_seat(Event *event, int64_t seat);
+
 char runs_seat_state(Event *event, int64_t seat);
 Option *runs_seat_class(Event *event, int64_t seat);
 const char *runs_seat_row(Event *event, int64_t seat);

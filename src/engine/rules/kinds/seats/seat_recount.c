@@ -14,6 +14,7 @@ typedef struct SeatRecount {
     const Need *taken_need;
     const Need *stray_need;
     int64_t with_holder;
+    bool has_seat_without_run;
     Numbers unmarked; /* Somebody has them, but their runs do not say so. */
     List stray;       /* TakenSeatRow: their registration has no places. */
     SeatCounts in_event;
@@ -25,7 +26,9 @@ static void receive_taken(Context *context, const Need *need, const void *row)
     SeatRecount *recount = need->owner;
     int64_t seat = ((const TakenSeatRow *)row)->number;
     recount->with_holder++;
-    if (runs_seat_state(need->event, seat) != SEAT_TAKEN)
+    if (!runs_have_seat(need->event, seat))
+        recount->has_seat_without_run = true;
+    else if (runs_seat_state(need->event, seat) != SEAT_TAKEN)
         numbers_append(&recount->unmarked, &context->arena, seat);
 }
 
@@ -89,8 +92,29 @@ static void mend_classes(Event *event)
     options_review(event);
 }
 
+/* Tells a row that is missing from a `run_count` that is merely too high. */
+static bool has_lost_runs(const Event *event)
+{
+    List runs = runs_all(event);
+    SeatCounts counts = {0};
+    EACH (const RunRow, run, runs) {
+        if (run->run >= runs.count)
+            return true;
+        count_run(&counts, run);
+    }
+    return event->seat_recount->has_seat_without_run ||
+           (runs.count < event->row.run_count && counts.all < event->row.seat_count);
+}
+
 void seat_recount_apply(Context *context, Event *event)
 {
+    /* Only a run's own row knows its seats' class and which are blocked. So nothing is mended, and
+     * the hall is whole again once that row has been restored. */
+    if (has_lost_runs(event)) {
+        recount_mend(event, "runs missing", NULL, &(int64_t){0},
+                     MAX_OF(event->row.run_count - runs_all(event).count, 1));
+        return;
+    }
     SeatRecount *recount = event->seat_recount;
     EventRow *row = &event->row;
     int64_t places = row->tally.confirmed + row->tally.held;
