@@ -135,3 +135,10 @@ int64_t occupancy_available(const Occupancy *occupancy)
                ? NONE
                : MAX_OF(occupancy->capacity - occupancy->confirmed - occupancy->held, 0);
 }
+
+int64_t occupancy_short(const Occupancy *occupancy)
+{
+    return occupancy->capacity == NONE
+               ? 0
+               : MAX_OF(occupancy->confirmed + occupancy->held - occupancy->capacity, 0);
+}

@@ -37,3 +37,6 @@ bool occupancy_read(OccupancyReport *report, MYSQL *mysql, EventChoice choice, P
 
 /* NONE without a limit. */
 int64_t occupancy_available(const Occupancy *occupancy);
+
+/* By how many the confirmed and held places pass the capacity, or 0. */
+int64_t occupancy_short(const Occupancy *occupancy);

@@ -107,6 +107,15 @@ def test_says_whether_a_sale_is_open_as_the_daemon_would(site):
             assert shown.get("sale", "confirmed") == reply["status"]
 
 
+def test_shows_what_is_short(site):
+    site.start()
+    site.producer.ask_many([{"op": "restock", "event": "mug", "quantity": 3},
+                            {"op": "hold", "event": "mug", "quantity": 3},
+                            {"op": "restock", "event": "mug", "on_shelf": 1}])
+    assert site.run("status").stdout.endswith("0/1 confirmed, 3 held, 2 short\n")
+    assert json.loads(site.run("status", "--json").stdout)["events"][0]["short"] == 2
+
+
 def test_colour_only_on_a_terminal_that_wants_it(shop):
     assert "\033[32m█" in on_terminal(shop.settings, "status")
     assert "\033" not in on_terminal(shop.settings, "status", NO_COLOR="1")

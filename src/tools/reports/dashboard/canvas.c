@@ -113,6 +113,7 @@ void canvas_add_occupancy(const Canvas *canvas, const Occupancy *occupancy, int 
         buffer_format(out, "/%" PRId64, occupancy->capacity);
     buffer_add(out, " confirmed");
     add_count(out, occupancy->held, "held");
+    add_count(out, occupancy_short(occupancy), "short");
     add_count(out, occupancy->blocked, "blocked");
     add_count(out, occupancy->kept, "reserved");
     add_count(out, occupancy->waiting, "waiting");

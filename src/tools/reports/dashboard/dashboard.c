@@ -103,6 +103,8 @@ static void add_event_object(Buffer *out, const Occupancy *event)
     buffer_add_char(out, '{');
     json_text(out, "event", event->name);
     add_count_members(out, event);
+    if (occupancy_short(event))
+        json_number(out, "short", occupancy_short(event));
     json_number(out, "waiting", event->waiting);
     json_number(out, "entered", event->entered);
     if (text_equals(event->sale, "cancelled"))
