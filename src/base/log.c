@@ -29,7 +29,7 @@ __attribute__((format(printf, 3, 0))) static void write_entry(int priority, cons
     char text[1024];
     vsnprintf(text, sizeof text, format, arguments);
 
-    /* Large enough never to grow. */
+    /* Room for every byte escaped, so the buffer never grows and never frees this array. */
     char storage[4 * sizeof text + 64];
     Buffer line = {.bytes = storage, .capacity = sizeof storage};
     if (writes_to_journal()) {

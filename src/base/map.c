@@ -9,7 +9,7 @@
 /* Most of a batch's maps hold a few keys of one event. */
 #define FIRST_CAPACITY 4U
 
-/* The top bits of a hash. */
+/* Flags, kept in the top bits of an entry's hash. */
 #define IS_USED (UINT64_C(1) << 63)
 #define IS_TEXT (UINT64_C(1) << 62)
 

@@ -10,7 +10,7 @@
 
 typedef struct {
     const char *subject;
-    uint64_t causes[8]; /* Hashes of those logged. */
+    uint64_t causes[8]; /* Hashes of the causes that were logged. */
     unsigned cause_count;
     uint64_t lasts_until_ms;
     Problem latest;
@@ -28,7 +28,7 @@ static inline bool outage_is_on(const Outage *outage)
     return outage->cause_count > 0;
 }
 
-/* The latest that was reported, or NULL if the outage is over. */
+/* The latest cause that was reported, or NULL if the outage is over. */
 static inline const char *outage_cause(const Outage *outage)
 {
     return outage_is_on(outage) ? outage->latest.text : NULL;

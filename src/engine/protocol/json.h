@@ -11,7 +11,7 @@
 void json_next(Buffer *out);
 void json_key(Buffer *out, const char *key);
 
-/* Whole members. These two leave the member out if it is NULL. */
+/* Whole members. json_text() and json_raw() add nothing if the value is NULL. */
 void json_text(Buffer *out, const char *key, const char *text);
 void json_raw(Buffer *out, const char *key, const char *json);
 

@@ -5,12 +5,12 @@
 #include "rules/reply.h"
 #include "rules/request.h"
 
-/* It points into the arena, and to itself, so it must not be moved. */
+/* A Parsed points into the arena and into itself, so it must not be moved. */
 typedef struct {
     Request request;       /* With a refusal, only `op` and `id` (which may be NULL) count. */
     const char *reply_to;  /* The reply list, or NULL for the one named after the id. */
-    const Reply *refusal;  /* Set if it is `invalid`. */
-    const char *rejection; /* Set if it cannot be answered at all: the reason. */
+    const Reply *refusal;  /* Set if the request is `invalid`. */
+    const char *rejection; /* Why the message cannot be answered, or NULL. */
 
     /* Of Span: a well-formed batch's requests, in the message. Otherwise it is empty. For a batch,
      * only the `id` of `request` counts. */

@@ -220,7 +220,8 @@ static bool scan_value(Scan *scan)
     return scan_word(scan, "true") || scan_word(scan, "false") || scan_word(scan, "null");
 }
 
-/* Only finds where it ends. The bounds apply when it is scanned as a message of its own. */
+/* Finds where one of a batch's requests ends. The limits on depth and size apply later, when that
+ * request is scanned as a message of its own. */
 static bool scan_request(Scan *scan)
 {
     skip_spaces(scan);

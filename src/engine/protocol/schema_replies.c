@@ -20,7 +20,7 @@ static const Shape SHAPES[] = {
     {"code_reply", ABOUT_REGISTRATION, IN_ANY_REPLY},
     {"event_reply", ABOUT_EVENT, ABOUT_EVENT, EVENT_SETTINGS, EVENT_SETTING_COUNT},
     {"operation_reply", ABOUT_EVENT, IN_ANY_REPLY, EVENT_SETTINGS, EVENT_SETTING_COUNT},
-    /* A refusal is that of a step. */
+    /* The refusal of a request with steps is one step's, so it can have a registration's fields. */
     {"steps_reply", ABOUT_REGISTRATION | IN_STEPS_REPLY, IN_ANY_REPLY | IN_STEPS_REPLY},
     {"batch_reply", IN_ANY_REPLY | IN_BATCH_REPLY, IN_ANY_REPLY | IN_BATCH_REPLY},
     {"common_reply", IN_ANY_REPLY, IN_ANY_REPLY},

@@ -131,7 +131,7 @@ static bool looks_like_date(double number)
     bool is_likely_time = number >= 1e8 && number < 1e10; /* From 1973 to 2286. */
     if (is_likely_time || number < 0 || number >= 1e14 || number != floor(number))
         return false;
-    /* A number has lost the zero that started its day or month. */
+    /* A date that was sent as a number may have lost a leading zero. */
     char digits[16];
     snprintf(digits, sizeof digits, "%0*.0f", number >= 1e6 ? 8 : 0, number);
     for (size_t i = 0; i < COUNT_OF(LAYOUTS); i++)

@@ -1,6 +1,7 @@
-/* What an event hands out: plain places, codes or seats. Codes and seats are its items. Each kind
- * has a folder beside this file, with its ops in it, and the other rules know it only by these
- * functions. A kind leaves out those that it does not need. */
+/* What an event hands out: plain places, codes or seats. Codes and seats are called items. Each
+ * kind has a folder beside this file, with the ops that supply it. Other rules may check a
+ * request's `code` or `seats` field, but reach the items themselves through these functions. A
+ * function that a kind does not need is NULL. */
 #pragma once
 
 #include "base/numbers.h"
@@ -13,35 +14,43 @@ struct Grant;
 /* The items that a request asks for by name. */
 typedef struct {
     Numbers items;
-    const Option *price_class; /* The one that they belong to, or NULL. */
+    const Option *price_class; /* The class of the items, or NULL. */
 } Picks;
 
 typedef struct Kind {
     int64_t most_quantity;
     const char *quantity_refusal;
-    const char *restock_refusal; /* Which op supplies it, unless `restock` does. */
+    const char *restock_refusal; /* The message that refuses a `restock`, or NULL. */
 
     bool voids_items; /* What a cancel gives back is not sold again, whether or not it was used. */
 
-    /* Asking for rows: those that every rule takes for granted, those that a request will likely
-     * need, and the items that a registration's row lists. */
+    /* Asks for the rows that every transaction on the event needs. */
     bool (*need_basics)(Context *context, Event *event);
+
+    /* Asks for the rows that a request is likely to need. */
     void (*prefetch)(Context *context, Event *event, const Request *request);
+
+    /* Asks for the items that a registration's row lists. */
     bool (*need_items)(Context *context, Event *event, const RegistrationRow *row);
 
-    /* Reading the names in a request. These two are called for events of every kind, since a
-     * request may name items that its event cannot have. The first puts the picks' price class
-     * among `options`, unless that points to NULL. The second takes the items out of `next`, and
-     * counts them. */
+    /* Finds the items that a request asks for, and adds their price class to `*options` unless that
+     * is NULL. It is called for events of every kind, to refuse items that the event cannot have.
+     */
     Result (*pick)(Context *context, Event *event, const Request *request, Picks *picks,
                    OptionSet **options);
+
+    /* Takes the items that a request gives back out of `next`, and counts them. Like `pick`, it is
+     * called for events of every kind. */
     Result (*give_up)(Context *context, Event *event, const Request *request, RegistrationRow *next,
                       int64_t *count);
 
-    /* Checking: why it hands nothing out any more, or NULL; the largest block of adjacent items
-     * that is free; and that a grant can have the items that it picks or keeps. */
+    /* Why the event hands out no more items, or NULL. */
     const char *(*why_closed)(const Context *context, const Event *event);
+
+    /* The most adjacent items that are free. */
     int64_t (*largest_block)(Context *context, Event *event, const Option *price_class);
+
+    /* Refuses a grant that cannot have the items that it picks or keeps. */
     Result (*check)(Context *context, Event *event, struct Grant *grant);
 
     /* Makes the items fit a registration's next row. It keeps those that `next` lists, as far as
@@ -58,7 +67,7 @@ typedef struct Kind {
     /* Does what the clock has made due. */
     Outcome (*catch_up)(Context *context, Event *event);
 
-    /* Names a registration's items in a reply. They are loaded. */
+    /* Names a registration's items in a reply. `need_items` must have loaded them. */
     void (*describe)(Context *context, Event *event, const RegistrationRow *row, Reply *reply);
 
     bool (*need_recount)(Context *context, Event *event);

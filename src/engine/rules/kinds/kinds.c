@@ -1,8 +1,10 @@
 #include "rules/kinds/kinds.h"
 
 #include "rules/kinds/codes/code_kind.h"
-#include "rules/kinds/plain/plain_kind.h"
 #include "rules/kinds/seats/seat_kind.h"
+
+/* Plain places are only counted. */
+static const Kind PLAIN_KIND = {.most_quantity = MAX_QUANTITY};
 
 /* An unknown seat is `invalid`, which ranks above `unknown_code`, so seats are asked first. */
 static const Kind *const KINDS_WITH_ITEMS[] = {&SEAT_KIND, &CODE_KIND};

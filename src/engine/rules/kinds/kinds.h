@@ -1,4 +1,4 @@
-/* The list of kinds. */
+/* Which kind an event is, and the checks that involve every kind. */
 #pragma once
 
 #include "rules/kinds/kind.h"
@@ -9,7 +9,7 @@ const Kind *kind_of(const EventSettings *settings);
  * to `next`. */
 Result kinds_check_settings(const Event *event, const EventSettings *stated, EventSettings *next);
 
-/* These ask every kind. See Kind. */
+/* These call `pick` and `give_up` of every kind in turn. See Kind. */
 Result kinds_pick(Context *context, Event *event, const Request *request, Picks *picks,
                   OptionSet **options);
 Result kinds_give_up(Context *context, Event *event, const Request *request, RegistrationRow *next,

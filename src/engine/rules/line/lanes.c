@@ -210,7 +210,7 @@ static int64_t position_of_stored(const Event *event, int64_t turn)
     return position;
 }
 
-/* Only those who came in this transaction can be behind it. */
+/* For a waiter who joined in this transaction. Only others who did so can stand behind that one. */
 static int64_t position_of_new(const Event *event, int64_t turn)
 {
     int64_t position = event_line_length(event);
@@ -261,7 +261,7 @@ bool lanes_use_option(const Event *event, const Option *option)
     return false;
 }
 
-/* NULL if it is not in line. */
+/* NULL if the registration is not in line. */
 static const WaiterRow *waiter_row(Context *context, Event *event, const RegistrationRow *row)
 {
     if (!registration_is_in_line(row))

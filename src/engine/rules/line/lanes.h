@@ -27,7 +27,7 @@ typedef struct {
     OptionSet *options;
     OptionSet *has_options; /* NULL unless it is for wishes. */
     OptionSet *gained;      /* The options in which it needs room. */
-    bool head_has_left;     /* So `head_turn` is only a lower bound. */
+    bool head_has_left;     /* If set, `head_turn` is only a lower bound. */
     int64_t counted_head_turn;
 
     List waiters;  /* Registration: the first of its stored waiters, in turn. */
@@ -42,10 +42,11 @@ bool lanes_need(Context *context, Event *event);
 /* Lane, also those that are empty. */
 List lanes_all(const Event *event);
 
-/* The one in which a registration with this row stands. */
+/* The lane in which a registration with this row stands. */
 Lane *lanes_find(Context *context, Event *event, const RegistrationRow *row);
 
-/* For one whose row is in line: after it has come in, and before it leaves. */
+/* Call lanes_join() after a registration's row has come into line, and lanes_leave() before it
+ * leaves. */
 void lanes_join(Context *context, Event *event, Registration *registration);
 void lanes_leave(Context *context, Event *event, const Registration *registration);
 
@@ -53,10 +54,11 @@ void lanes_leave(Context *context, Event *event, const Registration *registratio
  * page that it asks for has at most `most` waiters. */
 bool lane_need_head(Context *context, Event *event, Lane *lane, int64_t most, Registration **head);
 
-/* Asks for more of its waiters, unless its head and the next are here. Returns whether it did. */
+/* Asks for more of the lane's waiters, unless its first two are loaded. Returns whether it asked.
+ */
 bool lane_prefetch(Context *context, Event *event, Lane *lane, int64_t most);
 
-/* For one that is about to leave: asks for who is next, if it is first in its lane. */
+/* If a registration that is about to leave is first in its lane, asks for the waiter behind it. */
 void lanes_prefetch_after(Context *context, Event *event, const Registration *registration);
 
 /* Makes every lane's `head_turn` exact. The journal must be empty. */

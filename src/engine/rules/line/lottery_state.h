@@ -21,7 +21,7 @@ static inline bool lottery_has_closed(const Context *context, const Event *event
            time_has_come(event->row.settings.entries_until_ms, context->now_ms);
 }
 
-/* Whether it takes entries. */
+/* Whether the event is a lottery that takes entries now. */
 static inline bool lottery_is_open(const Context *context, const Event *event)
 {
     return event->row.settings.entries_until_ms != NONE && !lottery_has_closed(context, event);

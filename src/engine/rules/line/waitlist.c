@@ -5,7 +5,7 @@
 #include "rules/places/describe.h"
 #include "rules/places/grant.h"
 
-/* Each time a walk lacks a waiter, it loads ahead for this many times the lanes that it has served.
+/* When a walk lacks a waiter, it asks ahead for this many times as many lanes as it has served.
  */
 #define PREFETCH_GROWTH 8
 
@@ -137,12 +137,13 @@ static Outcome serve_head(Context *context, Event *event, Lane *lane)
         return OUT_OF_BUDGET;
     if (lane_need_head(context, event, lane, page_rows, &head))
         return NEEDS_ROWS;
-    /* It differs if the head's row was deleted by hand, and the lane then has a later turn. */
+    /* If the head's row was deleted by hand, the lane now has a later turn, and must wait for that.
+     */
     if (lane->row.head_turn != turn)
         return DECIDED;
     context->cause = (Cause){"promotion"};
     Outcome promotion = waitlist_promote(context, event, head, false).outcome;
-    REQUIRE(promotion != DECIDED); /* It fits, so nothing refuses it. */
+    REQUIRE(promotion != DECIDED); /* The head fits, so nothing refuses it. */
     if (context_settle_maintenance(context, promotion == PASSED ? DECIDED : promotion) != DECIDED ||
         lane_need_head(context, event, lane, page_rows, &head))
         return NEEDS_ROWS;

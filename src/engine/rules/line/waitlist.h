@@ -6,14 +6,15 @@
 #include "rules/places/registrations.h"
 #include "rules/result.h"
 
-/* Starting over after any outcome gives the same result as going on would. */
+/* Promotes all who fit. If it stops for rows or for the budget, call it again: it starts from the
+ * oldest, with the same result. */
 Outcome waitlist_serve(Context *context, Event *event);
 
 /* Whether one who finds no room may join the line now. */
 bool waitlist_is_open(const Context *context, const Event *event);
 
-/* For a waiter who has just joined a served line. It is last in the walk, so the rest stands.
- * There is no undoing it. */
+/* For a waiter who has just joined a served line. The newcomer is last in the walk, so what was set
+ * aside for the others stands. There is no undoing it. */
 void waitlist_note_newcomer(Context *context, Event *event, const Registration *waiter);
 
 /* Grants a waiter, an entry or a wish what it asks for, and sends the notice. */

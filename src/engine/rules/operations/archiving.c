@@ -15,7 +15,8 @@ static void note_sale(Event *event, const RegistrationRow *row)
         option->row.tally.archived += row->quantity;
 }
 
-/* One of the registrations that its cart's record counts. See registration_is_record(). */
+/* Takes one off the count of registrations in the record of the cart that made `row`. The cart's id
+ * is the registration's name without its steps' numbers. See registration_is_record(). */
 static void count_off_cart(Context *context, Event *event, const RegistrationRow *row)
 {
     char *id = arena_copy_text(&context->arena, row->name);
@@ -57,7 +58,8 @@ static Outcome remove_registration(Context *context, Event *event, OperationRow 
     return DECIDED;
 }
 
-/* Its records with the events that still have lines go on answering for the cart. */
+/* Forgets the cart in this event only. Its records in the events where it still has lines go on
+ * answering its repeats. */
 static Outcome forget_old_cart(Context *context, Event *event, OperationRow *operation, void *item)
 {
     const OldCartRow *cart = item;

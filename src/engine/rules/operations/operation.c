@@ -19,8 +19,8 @@ typedef struct Operation {
     OperationRow row;
     const OperationRow *stored;
     const Need *page;
-    List items;    /* The page's. */
-    uint32_t next; /* The first of them that is not done. */
+    List items;    /* What the page brought. */
+    uint32_t next; /* The index of the first item that is not done. */
 } Operation;
 
 static const OperationKind *kind_named(const char *op)

@@ -44,7 +44,7 @@ typedef struct {
 /* A kind of operation. How far one has got is stored, so a new stage goes at the end. */
 typedef struct {
     const char *op;
-    int64_t first_stage; /* The number that is stored for the first. */
+    int64_t first_stage; /* The number that is stored for `stages[0]`. */
     const Stage *stages;
     int64_t stage_count;
 

@@ -6,6 +6,6 @@
 
 extern const Kind CODE_KIND;
 
-/* For the pool's own ops. The first looks the request's `code` up, which must exist. */
+/* Looks the request's `code` up, and refuses one that the pool lacks. */
 Result code_find(Context *context, Event *event, const Request *request, Code **code);
 Result code_refuse_taken(const Event *event, const Code *code);

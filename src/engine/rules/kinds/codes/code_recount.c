@@ -24,7 +24,7 @@ bool code_recount_need(Context *context, Event *event)
     return recount_need_range(context, &recount->page, need, event->stored->last_code);
 }
 
-/* A code whose registration is gone was still shown, so it is voided, not freed. */
+/* A code whose registration is gone may have been shown to a buyer, so it is voided, not freed. */
 void code_recount_apply(Context *context, Event *event)
 {
     EventRow *row = &event->row;

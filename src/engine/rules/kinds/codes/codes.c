@@ -29,7 +29,7 @@ static bool is_in_capacity(int64_t state)
     return state != CODE_VOID && state != CODE_EXPIRED;
 }
 
-/* After this the caller may change the rest of its row too. */
+/* Saves the whole code in the journal, so the caller may then change the rest of the row too. */
 static void set_state(Context *context, Event *event, Code *code, CodeState state)
 {
     int64_t was = code->row.state;

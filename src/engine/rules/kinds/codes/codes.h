@@ -7,14 +7,14 @@
 int64_t codes_free_count(const Event *event);
 bool codes_have_expired(const Context *context, const Event *event);
 
-/* By its own time, and not the pool's. */
+/* Goes by the code's own `expires_at`, and not by the pool's `codes_expire_at`. */
 bool code_has_expired(const Context *context, const Code *code);
 
-/* See Kind. A registration takes free codes only once it is confirmed. */
+/* The `fit` of a Kind. A registration takes free codes only once it is confirmed. */
 Outcome codes_fit(Context *context, Event *event, const RegistrationRow *row, RegistrationRow *next,
                   bool reuses);
 
-/* Adds those that the pool lacks, which must have been looked up. There is no undoing it. */
+/* Adds the codes that the pool lacks. All must have been looked up. There is no undoing it. */
 void codes_add(Context *context, Event *event, const Request *request, Reply *counts);
 void codes_redeem(Context *context, Event *event, Code *code);
 void codes_unredeem(Context *context, Event *event, Code *code);

@@ -35,7 +35,7 @@ static bool has_every_free_code(const Event *event)
             need_was_last_page(event->free_codes->free_page));
 }
 
-/* The returned codes come first, as all of them lie below the others. */
+/* The returned codes come first, because their ordinals are below those of all other free codes. */
 static Need *need_free(Context *context, Event *event, int64_t count)
 {
     FreeCodes *codes = event->free_codes;
@@ -72,7 +72,7 @@ void free_codes_note_freed(Context *context, Event *event, Code *code)
     APPEND(context, codes->freed, code);
 }
 
-/* The first that is still free of those that were stored or added so, or NULL. */
+/* The first code that is still free among the stored free codes and the added ones, or NULL. */
 static Code *first_unused(Context *context, Event *event)
 {
     FreeCodes *codes = event->free_codes;
@@ -125,7 +125,8 @@ Code *free_codes_next(Context *context, Event *event, List *freed, int64_t quant
     return code;
 }
 
-/* So that codes which went out by name are read past only once. */
+/* Moves `codes_used_to` past the codes that went out by name, so that no later search reads them.
+ */
 static void skip_used_codes(Event *event)
 {
     const FreeCodes *codes = event->free_codes;
@@ -155,7 +156,7 @@ void free_codes_reconcile(Event *event)
                       codes->stored.count;
     if (missing > 0) {
         event->row.settings.capacity -= missing;
-        event->served_change = NONE; /* No change tells of this. */
+        event->served_change = NONE; /* Serve the line anew, though the feed has no change. */
     }
 }
 

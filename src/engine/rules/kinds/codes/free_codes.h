@@ -16,11 +16,13 @@ void free_codes_prefetch(Context *context, Event *event, int64_t count);
 void free_codes_note_added(Event *event, Code *code);
 void free_codes_note_freed(Context *context, Event *event, Code *code);
 
-/* Those that were taken back and are still free, sorted once for many calls of free_codes_next().
+/* The codes that this transaction took back and that are still free, sorted once for many calls of
+ * free_codes_next().
  */
 List free_codes_freed(Context *context, Event *event);
 
-/* The caller must take it. NULL if rows are needed, which are asked for to cover `quantity`. */
+/* The next free code, which the caller must take. If it is not loaded, this asks for `quantity`
+ * codes and returns NULL. */
 Code *free_codes_next(Context *context, Event *event, List *freed, int64_t quantity);
 
 /* Once every free code is loaded, those that were deleted by hand leave the capacity, so that a

@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "rules/changes.h"
 
-/* Looking at a group is this much cheaper than walking past a lane. */
+/* In the budget for searching, this many groups count as much as one lane of the line. */
 #define GROUPS_PER_LANE 256
 
 typedef struct {
@@ -40,7 +40,7 @@ void gaps_merge(Gaps *gaps, Gaps other)
     gaps->bits[1] |= other.bits[1];
 }
 
-int64_t gaps_longest(Gaps gaps)
+static int64_t gaps_longest(Gaps gaps)
 {
     if (gaps.bits[1])
         return 128 - __builtin_clzll(gaps.bits[1]);
@@ -119,7 +119,7 @@ static ClassIndex *index_of(Event *event, const Option *price_class)
     return read_index(event, index_named(event, price_class ? price_class->row.name : ""));
 }
 
-/* Where the first group from that number on stands in the list. */
+/* The index in `groups` of the first group that has this number or a higher one. */
 static uint32_t position_of(List groups, int64_t number)
 {
     uint32_t low = 0;
@@ -133,7 +133,7 @@ static uint32_t position_of(List groups, int64_t number)
     return low;
 }
 
-/* A group that it adds is empty, so adding it needs no undoing. */
+/* Adds the group if it is missing. A new group is empty, so the journal need not undo that. */
 static Group *group_at(Event *event, List *groups, int64_t number)
 {
     uint32_t position = position_of(*groups, number);

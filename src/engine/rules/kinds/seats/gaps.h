@@ -12,7 +12,7 @@ typedef struct {
     const char *gaps;
 } SeatGapsRow;
 
-/* A set of lengths. Those past LONGEST_GAP count as that. */
+/* A set of gaps' lengths. A gap that is longer than LONGEST_GAP counts as LONGEST_GAP. */
 typedef struct {
     uint64_t bits[2];
 } Gaps;
@@ -23,9 +23,8 @@ _Static_assert(MAX_SEATED_QUANTITY + 2 <= LONGEST_GAP, "a block and two seats be
 
 void gaps_add(Gaps *gaps, int64_t length);
 void gaps_merge(Gaps *gaps, Gaps other);
-int64_t gaps_longest(Gaps gaps);
 
-/* Whether a block fits into one of them, if need be with no lone free seat left beside it. */
+/* Whether a block fits into one of the gaps, if asked with no lone free seat left beside it. */
 bool gaps_fit(Gaps gaps, int64_t size, bool leaves_no_lone_seat);
 
 bool gaps_need(Context *context, Event *event);
@@ -39,9 +38,10 @@ int64_t gaps_largest_block(Context *context, Event *event, const Option *price_c
 int64_t gaps_find_group(Context *context, Event *event, const Option *price_class, int64_t from,
                         int64_t size, bool leaves_no_lone_seat);
 
-/* For a recount, which sets every group anew between these two. The second gives how many price
- * classes then differ from what is stored. */
+/* For a recount: empties the index, before every group is set anew. */
 void gaps_clear(Event *event);
+
+/* For a recount: how many price classes have an index that differs from the stored one. */
 int64_t gaps_count_changed(Context *context, Event *event);
 
 void gaps_write(Context *context, Event *event);

@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "rules/changes.h"
 
-/* Each time a search misses, it loads this many times the groups that it has. */
+/* When a search lacks a group, it asks ahead for this many times the groups loaded so far. */
 #define PREFETCH_GROWTH 4
 
 typedef struct {

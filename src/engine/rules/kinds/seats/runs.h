@@ -25,7 +25,7 @@ typedef struct {
 /* A seat's name. The view headcount_named_runs makes it in the same way. */
 const char *runs_make_name(Arena *arena, const char *row, const char *label);
 
-/* The runs of these seats. All else here takes it that they are loaded. */
+/* Asks for the runs of these seats. The functions below need a seat's run to be loaded. */
 bool runs_need(Context *context, Event *event, Numbers seats);
 
 /* False only if the row of the seat's run has gone missing. */
@@ -46,24 +46,29 @@ bool runs_need_best_block(Context *context, Event *event, const Option *price_cl
  * the same run would not. */
 bool runs_leave_lone_seat(Event *event, Numbers seats);
 
-/* Adding a run: the first asks for the group that it will join. The second returns its seats.
- * There is no undoing it. */
+/* Asks for the group that a new run would join. */
 bool runs_need_last(Context *context, Event *event);
+
+/* Adds a run, and returns its seats. There is no undoing it. */
 Numbers runs_add(Context *context, Event *event, const char *row, List labels, Option *price_class);
 
-/* Whether only holes follow it in its run. */
+/* Whether only holes follow the seat in its run. */
 bool runs_is_last_seat(Event *event, int64_t seat);
 
-/* Continuing a run after its last seat. The first gives the numbers that seats with these labels
- * would get, or none if the run would be too long. One that was removed from there gets its hole
- * back. The second makes them free seats, and there is no undoing it. */
+/* The numbers that seats with these labels would get after a run's last seat, or none if the run
+ * would be too long. A label that was removed from that part of the run gets its old number. */
 Numbers runs_number_after(Event *event, int64_t last_seat, List labels);
+
+/* Adds the seats that runs_number_after() numbered, as free ones. There is no undoing it. */
 void runs_extend(Context *context, Event *event, Numbers seats, List labels);
 
-/* For a recount, before any other run is asked for. Then the second gives every RunRow, and the
- * third makes the index of gaps anew from them. */
+/* Asks for every run. A recount must call it before anything asks for a single group. */
 bool runs_need_all(Context *context, Event *event);
+
+/* RunRow: the runs that are loaded. */
 List runs_all(const Event *event);
+
+/* Makes the index of gaps anew. Every run must be loaded. */
 void runs_make_index(Context *context, Event *event);
 
 void runs_write(Context *context, Event *event);

@@ -56,7 +56,7 @@ static Result pick(Context *context, Event *event, const Request *request, Picks
     return passed();
 }
 
-/* In a change, `seats` names the new ones. */
+/* Only a cancel gives seats up by name. In a change, `seats` names the seats to move to. */
 static Result give_up(Context *context, Event *event, const Request *request, RegistrationRow *next,
                       int64_t *count)
 {

@@ -5,6 +5,8 @@
 
 extern const Kind SEAT_KIND;
 
-/* For the hall's own ops. The second looks the request's `seats` up, which must exist. */
+/* Refuses an event that has no seats. */
 Result seats_check_is_seated(const Event *event);
+
+/* Looks the request's `seats` up, and refuses a name that is no seat's. */
 Result seats_find_named(Context *context, Event *event, const Request *request, Numbers *seats);

@@ -19,13 +19,13 @@ static Result check_none_is_taken(Event *event, Numbers seats)
     if (!taken.count)
         return passed();
     Result result = refuse(event, STATUS_IN_USE, "Some of these seats are taken.");
-    /* With more, a remembered refusal might not fit into its column. */
+    /* A refusal that listed more seats might not fit into the column that remembers it. */
     taken.count = MIN_OF(taken.count, (uint32_t)MAX_SEATED_QUANTITY);
     result.reply->seats = seats_names(event, taken);
     return result;
 }
 
-/* Blocks those of them that are free, or frees those that are blocked. */
+/* Blocks the free ones among `seats`, or frees the blocked ones. */
 static void set_blocked(Context *context, Event *event, Numbers seats, bool is_blocked)
 {
     Numbers changing = seats_in_state(event, seats, is_blocked ? SEAT_FREE : SEAT_BLOCKED);

@@ -15,7 +15,7 @@ typedef struct SeatRecount {
     const Need *stray_need;
     int64_t with_holder;
     bool has_seat_without_run;
-    Numbers unmarked; /* Somebody has them, but their runs do not say so. */
+    Numbers unmarked; /* Seats that have a holder, though their run does not say so. */
     List stray;       /* TakenSeatRow: their registration has no places. */
     SeatCounts in_event;
     Map in_classes; /* SeatCounts, by name. */

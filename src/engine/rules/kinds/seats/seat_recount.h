@@ -5,5 +5,5 @@
 
 bool seat_recount_need(Context *context, Event *event);
 
-/* Once the event's tallies are mended. */
+/* The event's tallies must have been mended first. */
 void seat_recount_apply(Context *context, Event *event);

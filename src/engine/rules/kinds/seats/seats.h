@@ -25,17 +25,17 @@ bool seats_need_named(Context *context, Event *event, List names, Numbers *seats
 
 List seats_names(Event *event, Numbers seats);
 
-/* Those of them that are not free. */
+/* The seats among `seats` that are not free. */
 Numbers seats_unavailable(Event *event, Numbers seats);
 
 /* Frees a registration's seats ahead of seats_fit(), so that it can be seated anew. */
 void seats_vacate(Context *context, Event *event, int64_t registration_seq, Numbers seats);
 
-/* See Kind. Where `next` lists none, enough must be free. */
+/* The `fit` of a Kind. If `next` lists no seats, the caller has checked that enough are free. */
 Outcome seats_fit(Context *context, Event *event, const RegistrationRow *row,
                   RegistrationRow *next);
 
-/* Naming a new seat, and freeing a name. It must have been looked up, and there is no undoing it.
+/* Add and remove a seat's name, which must have been looked up. There is no undoing either.
  */
 void seats_add(Event *event, const char *name, int64_t number);
 void seats_remove(Event *event, const char *name);

@@ -1,3 +1,0 @@
-#include "rules/kinds/plain/plain_kind.h"
-
-const Kind PLAIN_KIND = {.most_quantity = MAX_QUANTITY};
