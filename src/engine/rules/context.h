@@ -52,7 +52,7 @@ typedef struct {
     List changes;          /* Change, in order. */
     List writes; /* Write. A row that may change again is added only when the batch ends. */
     Cause cause;
-    bool is_dry_run; /* The request will be undone, so its reply must show no secret. */
+    bool is_dry_run;       /* The request will be undone, so its reply must show no secret. */
     int64_t shown_options; /* How many the reply to this request lists so far, in all its steps. */
 
     /* Skips looking up ids, which are nearly always new. Unique keys, and the needs that are left
