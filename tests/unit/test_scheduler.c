@@ -355,6 +355,7 @@ static void a_stuck_event_is_remembered_from_one_claim_to_the_next(void **state)
     for (int claim = 0; claim < 2; claim++) {
         free_jobs(take_busy(scene));
         assert_int_equal(scene->scheduler.job_count, 0);
+        pass_time(scene, 1000); /* The replies and the next claim may take this long. */
         add_many(scene, "a", WINDOW_JOBS / 2);
         expect_busy(scene, ""); /* The lock may have gone, which takes one try to find out. */
         give_back(scene, select_next(scene), HINDRANCE_LOCKED);
