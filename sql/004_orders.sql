@@ -37,10 +37,100 @@ ALTER TABLE headcount_events
     ADD COLUMN ticket_key_1  BIGINT COMMENT 'Half of the secret that its tickets are made with',
     ADD COLUMN ticket_key_2  BIGINT;
 
-UPDATE headcount_mentions m
-STRAIGHT_JOIN headcount_registrations r ON r.event_id = m.event_id AND r.name = m.name
+-- Refusals lose their user and their data. Neither is read as JSON, since a data may be nested
+-- deeper than the server allows. A key inside a data has that object's closing brace after it.
+UPDATE headcount_requests
+SET outcome = CONCAT(SUBSTRING_INDEX(outcome, ',"data":', 1), REGEXP_SUBSTR(
+        outcome, ',"(expires_at|priority|redeemed|available)":[^}]*[}]$|[}]$'))
+WHERE refused AND LOCATE(',"quantity":', outcome) BETWEEN 1 AND LOCATE(',"data":', outcome);
+
+UPDATE headcount_requests
+SET outcome = CONCAT(SUBSTRING_INDEX(outcome, ',"user":', 1),
+                     SUBSTRING(outcome, LOCATE(',"quantity":', outcome)))
+WHERE refused AND LOCATE(',"user":', outcome) BETWEEN 1 AND LOCATE(',"quantity":', outcome);
+
+-- Who has passed a registration on.
+CREATE TABLE IF NOT EXISTS headcount_former_users (
+    event_id      BIGINT NOT NULL,
+    user_key      VARCHAR(400) NOT NULL,
+    registration  VARCHAR(255) NOT NULL,
+    gave_data     BOOLEAN NOT NULL DEFAULT FALSE COMMENT 'An earlier release left their data on it',
+    PRIMARY KEY (event_id, user_key, registration)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARSET = utf8mb4
+  /*M! COLLATE = utf8mb4_nopad_bin */ /*!80017 COLLATE = utf8mb4_0900_bin */;
+
+-- The registrations whose notices may show a user's data without their name. A row outlasts an
+-- erasure and its event, because it leads to notices in Redis. So it holds only a hash of the user.
+CREATE TABLE IF NOT EXISTS headcount_notice_owners (
+    event_id      BIGINT NOT NULL,
+    user_hash     BIGINT NOT NULL,
+    registration  VARCHAR(255) NOT NULL,
+    is_shared     BOOLEAN NOT NULL COMMENT 'An earlier release showed their data under another name',
+    forget_ms     BIGINT COMMENT 'NULL until the database has no copy of the data left',
+    PRIMARY KEY (event_id, user_hash, registration),
+    KEY by_user (user_hash),
+    KEY by_age (forget_ms, event_id, user_hash)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARSET = utf8mb4
+  /*M! COLLATE = utf8mb4_nopad_bin */ /*!80017 COLLATE = utf8mb4_0900_bin */;
+
+-- Those two replace these two. A run that was cut short may have dropped them already, and then the
+-- statements below find them empty.
+CREATE TABLE IF NOT EXISTS headcount_mentions (
+    event_id BIGINT PRIMARY KEY, user_key VARBINARY(1), name VARBINARY(1), forget_ms BIGINT
+) ENGINE = InnoDB;
+
+CREATE TABLE IF NOT EXISTS headcount_data_owners (
+    event_id BIGINT PRIMARY KEY, user_hash BIGINT, data_key VARBINARY(1), registration VARBINARY(1),
+    forget_ms BIGINT
+) ENGINE = InnoDB;
+
+INSERT IGNORE INTO headcount_former_users (event_id, user_key, registration)
+SELECT event_id, user_key, name FROM headcount_mentions WHERE forget_ms IS NULL;
+
+UPDATE headcount_former_users f
+STRAIGHT_JOIN headcount_registrations r ON r.event_id = f.event_id AND r.name = f.registration
+SET r.transfers = -1;
+
+-- An owner who has been erased was not the user that the registration has now.
+UPDATE headcount_data_owners o
+STRAIGHT_JOIN headcount_registrations r ON r.event_id = o.event_id AND r.name = o.registration
 SET r.transfers = -1
-WHERE m.forget_ms IS NULL;
+WHERE o.forget_ms IS NOT NULL AND r.user_key IS NOT NULL;
+
+-- An erasure that is under way may have removed the mention, but not yet the data. It goes back to
+-- its stage for former users.
+INSERT IGNORE INTO headcount_former_users (event_id, user_key, registration)
+SELECT p.event_id, p.user_key, o.registration
+FROM headcount_operations p
+STRAIGHT_JOIN headcount_data_owners o
+  ON o.event_id = p.event_id AND o.user_hash = CAST(CONV(LEFT(SHA2(p.user_key, 256), 15), 16, 10) AS SIGNED)
+WHERE p.op = 'erase' AND o.forget_ms IS NULL;
+
+UPDATE headcount_operations SET stage = 3 WHERE op = 'erase' AND stage > 3;
+
+-- The hashes are those of 003_carts_and_stock.sql.
+UPDATE headcount_former_users f
+STRAIGHT_JOIN headcount_registrations r ON r.event_id = f.event_id AND r.name = f.registration
+LEFT JOIN headcount_data_owners o
+  ON o.event_id = f.event_id AND o.user_hash = CAST(CONV(LEFT(SHA2(f.user_key, 256), 15), 16, 10) AS SIGNED)
+ AND o.data_key = CONCAT(' ', LEFT(SHA2(CONCAT(LENGTH(r.name), ':', r.name, r.data), 256), 32))
+SET f.gave_data = TRUE
+WHERE r.data_user_key = f.user_key OR o.event_id IS NOT NULL AND o.forget_ms IS NULL;
+
+UPDATE headcount_former_users f
+STRAIGHT_JOIN headcount_registrations r ON r.event_id = f.event_id AND r.name = f.registration
+SET r.data_user_key = f.user_key
+WHERE f.gave_data AND r.data_user_key IS NULL;
+
+INSERT IGNORE INTO headcount_notice_owners (event_id, user_hash, registration, is_shared, forget_ms)
+SELECT o.event_id, o.user_hash, o.registration, r.user_key IS NULL OR r.transfers IS NOT NULL, o.forget_ms
+FROM headcount_data_owners o
+LEFT JOIN headcount_registrations r ON r.event_id = o.event_id AND r.name = o.registration
+ORDER BY o.forget_ms IS NOT NULL, o.forget_ms DESC;
+
+DROP TABLE IF EXISTS headcount_mentions;
+
+DROP TABLE IF EXISTS headcount_data_owners;
 
 ALTER TABLE headcount_events
     ADD COLUMN min_options    INT NOT NULL DEFAULT 0,

@@ -15,6 +15,11 @@ def names_places(request):
     return bool(request.keys() & {"quantity", "add", "options", "seats"})
 
 
+def passes_on(event, request, r):
+    has_had_user = r.key is not None or r.was_erased
+    return "user" in request and has_had_user and event.key(request["user"]) != r.key
+
+
 def as_asked(event, request, r, picks):
     """A copy of the registration with what the request names, but its old codes and seats."""
     options = request.get("options", r.options)
@@ -27,10 +32,9 @@ def as_asked(event, request, r, picks):
         new.together = request.get("together", r.together)
     if "user" in request:
         new.user, new.key = request["user"].strip(), event.key(request["user"])
-        giver = r.data_giver or r.key
-        new.data_giver = giver if r.data is not None and giver != new.key else None
+        new.transfers += passes_on(event, request, r)
     if "data" in request:
-        new.data, new.data_giver = request["data"], None
+        new.data = request["data"]
     if names_places(request) and r.wants is not None:
         event.leave_line(new)
     return new
@@ -55,6 +59,8 @@ def change(event, request):
                    quantity=event.seats and request.get("quantity", 1) > seats.MOST_SEATS)
     r = find(event, request, *LIVE)
     refuse_state_if(picks and r.state not in TAKING, event, r)
+    refuse_invalid(data=passes_on(event, request, r) and "data" not in request
+                   and r.data not in (None, {}))
     new = as_asked(event, request, r, picks)
     refuse_invalid(add="add" in request and event.seats and new.quantity > seats.MOST_SEATS)
     refuse_invalid(user=new.key is None and any(
@@ -84,6 +90,8 @@ def change(event, request):
             event.join_line(r)
         return
 
+    if new.key != r.key and not new.transfers and r.data is not None:
+        event.guests.add((new.key, r.name))
     with event.changing(r, request):
         vars(r).update(vars(new))
         r.seats = picks or (seats.seats_for(event, r) if is_seated_anew else r.seats)

@@ -35,7 +35,7 @@ class Record:
     meaning: object
     refusal: dict = None
     extras: dict = None  # For a request with steps, its whole reply.
-    shows: tuple = None  # As in a Refusal.
+    transfers: dict = None  # By leaf: how often its registration had been passed on.
     names: list = None  # Of the events that have this record.
     made: set = None  # The event and the name of each registration that it made, until archived.
 
@@ -127,13 +127,13 @@ class Model:
         self.check_events(request)
 
         if record := self.recall(request, names):
-            return (record.refusal or self.replay(named, record.extras)) | {"replayed": True}
+            return (record.refusal or self.replay(named, record)) | {"replayed": True}
         try:
             refuse_if(is_late, "too_late")
             extras = steps.run(self, named) if "steps" in request else self.run(request)
         except Refusal as refusal:
             if refusal.reply["status"] != "invalid" and names[0] in self.events:
-                self.remember(request, names, refusal=refusal.reply, shows=refusal.shows)
+                self.remember(request, names, refusal=refusal.reply)
             raise
         if request["op"] == "draw":
             settle(self.events[request["event"]])
@@ -161,27 +161,38 @@ class Model:
     def report_step(self, step):
         return report(self.events[step["event"]], step) | {"event": step["event"]}
 
+    def registration_of(self, step):
+        """The one that it names or made, if that exists."""
+        name = step["id"] if can_register(step) else step.get("registration")
+        return self.events[step["event"]].registrations.get(name)
+
+    def replay_step(self, step, record):
+        """Also gives whether it has lapsed."""
+        r = self.registration_of(step)
+        is_about_code = step["op"] == "redeem" and "code" in step
+        if r and not is_about_code and r.transfers != record.transfers.get(step["id"], 0):
+            return {"status": "passed_on", "event": step["event"], "registration": r.name}, True
+        return self.report_step(step), self.has_lapsed(step)
+
     def has_lapsed(self, step):
         took_places = (can_register(step) or step["op"] in ("confirm", "admit")
                        or step["op"] == "change" and change.names_places(step))
-        r = self.events[step["event"]].registrations.get(step.get("registration", step["id"]))
+        r = self.registration_of(step)
         if not r:
             return took_places and self.report_step(step)["status"] == "unknown_registration"
         return took_places and r.state in ("expired", "cancelled")
 
-    def replay(self, request, extras):
+    def replay(self, request, record):
         if "steps" in request:
-            reply = steps.replay(self, request, extras)[0]
+            reply = steps.replay(self, request, record.extras, record)[0]
             may_register = any(map(can_register, steps.leaves(request)))
             return not may_register and steps.first_unknown(reply) or reply
-        return report(self.events[request["event"]], request) | extras
+        return self.replay_step(request, record)[0] | record.extras
 
     def finish(self, request, names):
         if request["op"] == "delete_event":
             self.delete(request)
             return
-        if request["op"] == "erase":
-            self.erase_from_refusals(self.events[request["event"]], request["user"])
         if request["op"] == "archive":
             self.forget_archived(self.events[request["event"]])
         for name in names:
@@ -209,9 +220,11 @@ class Model:
     def remember(self, request, names, **outcome):
         made = {(leaf["event"], leaf["id"]) for leaf in steps.leaves(steps.with_names(request))
                 if can_register(leaf) and leaf["id"] in self.events[leaf["event"]].registrations}
+        transfers = {leaf["id"]: r.transfers for leaf in steps.leaves(steps.with_names(request))
+                     if (r := self.registration_of(leaf))}
         for name in names:
             self.records[name, request["id"]] = Record(meaning(self.events, request), names=names,
-                                                       made=made, **outcome)
+                                                       made=made, transfers=transfers, **outcome)
 
     def forget_archived(self, event):
         for (name, id), record in list(self.records.items()):
@@ -223,16 +236,6 @@ class Model:
                 self.unsure_ids.add(id)
             for other in copies if gone and not record.made else []:
                 del self.records[other, id]
-
-    def erase_from_refusals(self, event, user):
-        for (name, _), record in self.records.items():
-            # A refused `all` is recorded with each event, but shows a registration of only one.
-            if record.refusal and record.refusal.get("event", name) == event.name:
-                gone = endings.fields_to_erase(event, event.key(user), record.refusal,
-                                               *map(event.key, record.shows))
-                record.refusal = {field: value for field, value in record.refusal.items()
-                                  if field not in gone}
-        event.owned_data = {owned for owned in event.owned_data if owned[0] != event.key(user)}
 
     def delete(self, request):
         event = self.events.pop(request["event"])

@@ -43,7 +43,7 @@ def facts(event, r):
     """Those of a registration's fields that a refusal has too."""
     wish = {} if r.wants is None else {"wants": r.wants}
     return {"available": event.available()} | wish | stated(
-        registration=r.name, user=r.user, quantity=r.quantity, options=r.options, data=r.data,
+        registration=r.name, quantity=r.quantity, options=r.options,
         expires_at=moment(r.expires) if r.state == "held" else None,
         priority=r.priority if r.state == "entered" else None,
         redeemed=r.redeemed, redeemed_at=moment(r.redeemed_at))
@@ -51,7 +51,8 @@ def facts(event, r):
 
 def registration_fields(event, r):
     return facts(event, r) | stated(
-        status=r.state, position=event.line().index(r) + 1 if r.turn else None,
+        status=r.state, user=r.user, data=r.data,
+        position=event.line().index(r) + 1 if r.turn else None,
         codes=[code.spelling for code in r.codes if r.state == "confirmed"],
         seats=[seat.name for seat in r.seats if r.state in TAKING])
 
@@ -63,4 +64,4 @@ def code_fields(event, code):
 def notify(event, kind, r):
     fields = registration_fields(event, r) | {
         "event": event.name, "type": kind, "at": moment(event.now)}
-    event.notices.append(Notice(fields, r.key, r.data_giver))
+    event.notices.append(Notice(fields, r.key))

@@ -37,7 +37,7 @@ def get_registration(event, request):
 
 def refuse_showing_if(condition, status, event, r, **fields):
     if condition:
-        raise Refusal(status, (r.user, r.data_giver), **fields | facts(event, r))
+        raise Refusal(status, **fields | facts(event, r))
 
 
 def refuse_state_if(condition, event, r):

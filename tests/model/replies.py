@@ -6,10 +6,8 @@ from harness import timestamp
 
 
 class Refusal(Exception):
-    def __init__(self, status, shows=(None, None), **fields):
-        """`shows` is the user whose registration it describes, and whoever gave its data."""
+    def __init__(self, status, **fields):
         self.reply = fields | {"status": status, "message": True}
-        self.shows = shows
 
 
 class OneOf(tuple):

@@ -48,7 +48,8 @@ class Registration:
     priority: int = None
     redeemed: int = None
     redeemed_at: int = None
-    data_giver: str = None  # The key of whoever passed it on with their data.
+    transfers: int = 0
+    was_erased: bool = False
     together: bool = True
     created: int = None
     codes: list = field(default_factory=list)
@@ -89,7 +90,6 @@ class SetAside:
 class Notice:
     fields: dict
     key: str
-    data_giver: str
     erased: tuple = ()  # The fields that it lacks if it was still undelivered at an erasure.
 
 
@@ -101,7 +101,7 @@ class Event:
         self.set_aside, self.last_turn, self.cancelled = SetAside(), 0, False
         self.closed_entries, self.seed = None, None
         self.runs = []  # Lists of seats, where one that is not in `seat_map` is a hole.
-        self.owned_data = set()  # A user's key, a registration's name, and the repr of its data.
+        self.guests = set()  # A first user's key, and the registration that had data before them.
         self.archived, self.archived_redeemed = Counter(), 0  # Sold places, the first by scope.
         self.incoming, self.missing = 0, set()  # The scopes whose goods a restock found missing.
         self.notices, self.supply, self.changes = [], [], []
@@ -177,9 +177,6 @@ class Event:
         before = dict(vars(r))
         yield
         is_kept = repr(r.data) == repr(before["data"])
-        if r.key != before["key"] and before["data"] is not None and (is_kept or not before["key"]):
-            self.owned_data |= {(key, r.name, repr(before["data"]))
-                                for key in (before["key"], r.key)}
         # In Python, 0 equals False.
         if vars(r) != before or not is_kept:
             self.log("registration", cause, registration=r.name, status=r.state,

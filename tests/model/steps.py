@@ -105,14 +105,14 @@ def split(model, request):
     return replies
 
 
-def replay(model, request, first):
+def replay(model, request, first, record):
     """How the steps stand now that the `first` reply has. Also gives whether any has lapsed."""
     if "steps" not in request:
-        return model.report_step(request), model.has_lapsed(request)
+        return model.replay_step(request, record)
     reply = {"status": "ok", "steps": []}
     for position, earlier in enumerate(first["steps"], 1):
         n = earlier.get("step", position)
-        now, has_lapsed = replay(model, request["steps"][n - 1], earlier)
+        now, has_lapsed = replay(model, request["steps"][n - 1], earlier, record)
         reply["steps"].append(now | ({"step": n} if request["op"] == "any" else {}))
         if has_lapsed:
             reply.setdefault("lapsed", []).append(n)

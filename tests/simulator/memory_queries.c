@@ -4,13 +4,13 @@
 #include "base/text.h"
 #include "rules/ids/carts.h"
 #include "rules/ids/deletion.h"
-#include "rules/ids/owners.h"
 #include "rules/ids/requests.h"
 #include "rules/kinds/codes/codes.h"
 #include "rules/kinds/seats/seats.h"
 #include "rules/line/lanes.h"
 #include "rules/line/lottery.h"
 #include "rules/orders/orders.h"
+#include "rules/places/owners.h"
 #include "rules/places/recount.h"
 #include "rules/places/timers.h"
 #include "rules/places/users.h"
@@ -146,16 +146,13 @@ static void give_code(const Answer *answer, CodeRow code)
     }
 }
 
-static bool is_stray(const Answer *answer, const OwnerRow *owner)
+static bool is_stray(const Answer *answer, const NoticeOwnerRow *owner)
 {
-    EACH (const PersonalCopyRow, copy, answer->event->tables[TABLE_PERSONAL_COPIES])
-        if (text_equals(copy->user_key, owner->data_key))
-            return false;
     return owner->forget_ms == NONE && !answer->event->tables[TABLE_NOTICES].count &&
            is_gone(answer, owner->registration);
 }
 
-static void give_for_owner(const Answer *answer, const OwnerRow *owner)
+static void give_for_owner(const Answer *answer, const NoticeOwnerRow *owner)
 {
     NeedKind kind = answer->need->kind;
     if (kind == NEED_STRAY_OWNERS) {
@@ -164,11 +161,7 @@ static void give_for_owner(const Answer *answer, const OwnerRow *owner)
     }
     if (owner->user_hash != answer->need->number || owner->forget_ms != NONE)
         return;
-    if (kind == NEED_COPIES_OF_DATA)
-        EACH (const PersonalCopyRow, copy, answer->event->tables[TABLE_PERSONAL_COPIES])
-            give_if(text_equals(copy->user_key, owner->data_key), answer, copy);
-    else
-        give_if(kind == NEED_OWNED_DATA || is_text(answer, owner->data_key), answer, owner);
+    give_if(kind == NEED_OWNED_NOTICES || is_text(answer, owner->registration), answer, owner);
 }
 
 static void give_row(const Answer *answer, const void *row)
@@ -176,12 +169,12 @@ static void give_row(const Answer *answer, const void *row)
     const WaiterRow *waiter = row;
     const RankRow *rank = row;
     const RestockRow *supply = row;
-    const PersonalCopyRow *copy = row;
+    const FormerUserRow *former = row;
     switch (answer->need->kind) {
     case NEED_RECORD:
     case NEED_USER_TOTAL:
     case NEED_SEAT:
-    case NEED_COPIES_OF_USER:
+    case NEED_FORMER_USER:
         give_if(is_text(answer, *(const char *const *)row), answer, row);
         break;
     case NEED_RUNS:
@@ -194,9 +187,9 @@ static void give_row(const Answer *answer, const void *row)
         give_if(is_in_range(answer, supply->seq) && supply->created_ms < answer->need->number,
                 answer, row);
         break;
-    case NEED_STRAY_COPIES:
-        give_if(strcmp(copy->user_key, answer->need->text) >= 0 && copy->forget_ms == NONE &&
-                    is_gone(answer, copy->name),
+    case NEED_STRAY_FORMER_USERS:
+        give_if(strcmp(former->user_key, answer->need->text) >= 0 &&
+                    is_gone(answer, former->registration),
                 answer, row);
         break;
     case NEED_NOTICES:
@@ -261,7 +254,7 @@ static const TableId SOURCES[NEED_KIND_COUNT] = {
     [NEED_LANE_WAITERS] = TABLE_WAITERS,
     [NEED_RETURNED_CODES] = TABLE_CODES,
     [NEED_FREE_CODES] = TABLE_CODES,
-    [NEED_COPIES_OF_USER] = TABLE_PERSONAL_COPIES,
+    [NEED_FORMER_USER] = TABLE_FORMER_USERS,
     [NEED_NOTICES] = TABLE_NOTICES,
     [NEED_RANKED_ENTRIES] = TABLE_RANKS,
     [NEED_WAITER_COUNT] = TABLE_WAITERS,
@@ -269,12 +262,11 @@ static const TableId SOURCES[NEED_KIND_COUNT] = {
     [NEED_ALL_TOTALS] = TABLE_USER_TOTALS,
     [NEED_ALL_RUNS] = TABLE_RUNS,
     [NEED_TAKEN_SEATS] = TABLE_TAKEN_SEATS,
-    [NEED_OWNER] = TABLE_OWNERS,
-    [NEED_OWNED_DATA] = TABLE_OWNERS,
-    [NEED_COPIES_OF_DATA] = TABLE_OWNERS,
+    [NEED_NOTICE_OWNER] = TABLE_NOTICE_OWNERS,
+    [NEED_OWNED_NOTICES] = TABLE_NOTICE_OWNERS,
     [NEED_OLD_SUPPLY] = TABLE_RESTOCKS,
-    [NEED_STRAY_COPIES] = TABLE_PERSONAL_COPIES,
-    [NEED_STRAY_OWNERS] = TABLE_OWNERS,
+    [NEED_STRAY_FORMER_USERS] = TABLE_FORMER_USERS,
+    [NEED_STRAY_OWNERS] = TABLE_NOTICE_OWNERS,
 };
 
 static void give_from_source(const Answer *answer)
@@ -283,7 +275,7 @@ static void give_from_source(const Answer *answer)
     EACH (const void, row, answer->event->tables[table]) {
         if (table == TABLE_REGISTRATIONS)
             give_registration(answer, row);
-        else if (table == TABLE_OWNERS)
+        else if (table == TABLE_NOTICE_OWNERS)
             give_for_owner(answer, row);
         else if (table == TABLE_CODES)
             give_code(answer, *(const CodeRow *)row);

@@ -297,7 +297,8 @@ void render_rejection(Buffer *out, const char *reason, Span message, int64_t at_
 
 bool render_outcome(Buffer *out, const Reply *reply)
 {
-    if (!reply_is_refusal(reply) && !reply->numbers && !reply->kept_leaves.count)
+    if (!reply_is_refusal(reply) && !reply->numbers && !reply->kept_leaves.count &&
+        !reply->transfers.count)
         return false;
     buffer_add_char(out, '{');
     if (reply_is_refusal(reply))
@@ -305,6 +306,7 @@ bool render_outcome(Buffer *out, const Reply *reply)
     else
         add_numbers(out, reply->numbers);
     add_list_if_any(out, "kept", reply->kept_leaves);
+    add_list_if_any(out, "transfers", reply->transfers);
     buffer_add_char(out, '}');
     return true;
 }

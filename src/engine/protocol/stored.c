@@ -1,7 +1,6 @@
 #include "protocol/stored.h"
 
 #include "protocol/member.h"
-#include "rules/ids/owners.h"
 
 static Status status_named(const char *name)
 {
@@ -11,27 +10,34 @@ static Status status_named(const char *name)
     return STATUS_ERROR;
 }
 
-static void read_refusal(Arena *arena, const cJSON *object, const char *outcome, Reply *reply)
+static void read_refusal(const cJSON *object, const char *outcome, Reply *reply)
 {
     reply->status = status_named(member_text(object, "status"));
-    reply->event = arena_copy_text(arena, member_text(object, "event"));
     if (cJSON_IsObject(object))
         reply->verbatim = outcome;
     else
         reply->message = "This request's record was damaged in the database.";
 }
 
+static Numbers read_numbers(Arena *arena, const cJSON *array)
+{
+    Numbers numbers = {0};
+    const cJSON *item;
+    cJSON_ArrayForEach (item, array)
+        numbers_append(&numbers, arena, item->valueint);
+    return numbers;
+}
+
 static void read_success(Arena *arena, const cJSON *object, Reply *reply)
 {
     const cJSON *json;
-    const cJSON *leaf;
     cJSON_ArrayForEach (json, object)
         if (cJSON_IsNumber(json) || cJSON_IsTrue(json))
             reply_add_number(reply, arena, arena_copy_text(arena, json->string),
                              (int64_t)json->valuedouble)
                 ->is_flag = cJSON_IsTrue(json);
-    cJSON_ArrayForEach (leaf, member(object, "kept"))
-        numbers_append(&reply->kept_leaves, arena, leaf->valueint);
+    reply->kept_leaves = read_numbers(arena, member(object, "kept"));
+    reply->transfers = read_numbers(arena, member(object, "transfers"));
 }
 
 const Reply *stored_outcome(Arena *arena, const char *outcome, bool refused)
@@ -39,19 +45,19 @@ const Reply *stored_outcome(Arena *arena, const char *outcome, bool refused)
     Reply *reply = ARENA_NEW(arena, Reply);
     cJSON *object = outcome ? cJSON_Parse(outcome) : NULL;
     if (refused)
-        read_refusal(arena, object, outcome, reply);
+        read_refusal(object, outcome, reply);
     else if (cJSON_IsObject(object))
         read_success(arena, object, reply);
     cJSON_Delete(object);
     return reply;
 }
 
-const char *stored_user(Arena *arena, const char *json)
+void stored_read_notice(Arena *arena, NoticeRow *notice)
 {
-    cJSON *object = cJSON_Parse(json);
-    const char *user = arena_copy_text(arena, cJSON_GetStringValue(member(object, "user")));
+    cJSON *object = cJSON_Parse(notice->json);
+    notice->user = arena_copy_text(arena, cJSON_GetStringValue(member(object, "user")));
+    notice->registration = arena_copy_text(arena, member_text(object, "registration"));
     cJSON_Delete(object);
-    return user;
 }
 
 /* No member before `data` holds an object, and a string cannot hold a bare quote. */
@@ -65,17 +71,6 @@ const char *stored_data(Arena *arena, const char *json)
     const char *end = start;
     cJSON_Delete(cJSON_ParseWithOpts(start, &end, false));
     return arena_copy(arena, start, (size_t)(end - start));
-}
-
-const char *stored_data_key(Arena *arena, const char *json)
-{
-    const char *data = stored_data(arena, json);
-    if (!data)
-        return NULL;
-    cJSON *object = cJSON_Parse(json);
-    const char *key = owners_data_key(arena, member_text(object, "registration"), data);
-    cJSON_Delete(object);
-    return key;
 }
 
 /* Only `data` can hold a number that cJSON would round. */

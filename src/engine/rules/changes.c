@@ -31,11 +31,12 @@ void changes_write_row(Context *context, Event *event, TableId table, const void
         changes_write(context, (Write){table, WRITE_DELETE, event, stored});
 }
 
-void changes_notify(Context *context, Event *event, const char *type, const Reply *reply)
+void changes_notify(Context *context, Event *event, const char *type, const Reply *reply,
+                    const char *data_user_key)
 {
     ADD(context, event->row.last_notice, 1);
     NoticeRow notice = {.number = event->row.last_notice,
-                        .data_user_key = reply->registration_view->data_user_key,
+                        .data_user_key = data_user_key,
                         .type = type,
                         .reply = reply};
     changes_write_row(context, event, TABLE_NOTICES, ARENA_CLONE(&context->arena, notice), NULL);

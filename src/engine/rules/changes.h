@@ -33,16 +33,23 @@ typedef struct {
     bool takes_sales;
 } Change;
 
+/* What an erasure takes out of a notice. One that names another user keeps that name. */
+typedef enum {
+    ERASED_NOTHING,
+    ERASED_DATA,
+    ERASED_USER_AND_DATA
+} Erased;
+
 typedef struct {
     const char *queue;
     int64_t number;
-    const char *json; /* The provider makes it from `type` and `reply`. */
-    const char *data_user_key;
+    const char *json;          /* The provider makes it from `type` and `reply`. */
+    const char *data_user_key; /* As in the registration. */
 
     const char *type;
     const Reply *reply;
     const char *user; /* The provider reads these two from `json`. */
-    const char *data_key;
+    const char *registration;
     Erased erased; /* The provider takes that out of `json`. */
 } NoticeRow;
 
@@ -51,8 +58,8 @@ typedef enum {
     TABLE_REGISTRATIONS,
     TABLE_RECORDS,
     TABLE_CARTS,
-    TABLE_PERSONAL_COPIES,
-    TABLE_OWNERS,
+    TABLE_FORMER_USERS,
+    TABLE_NOTICE_OWNERS,
     TABLE_ORDERS,
     TABLE_ORDER_RECORDS,
     TABLE_OPTIONS,
@@ -105,4 +112,5 @@ void changes_write_row(Context *context, Event *event, TableId table, const void
                        const void *stored);
 
 /* Tells applications of a change, by the event's queue as it is when the transaction ends. */
-void changes_notify(Context *context, Event *event, const char *type, const Reply *reply);
+void changes_notify(Context *context, Event *event, const char *type, const Reply *reply,
+                    const char *data_user_key);

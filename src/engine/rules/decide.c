@@ -107,8 +107,7 @@ static void recall_id(Context *context, const BatchItem *item, Event *event, Pas
     if (!record && !registration)
         return;
     past->is_repeat = true;
-    /* Only the record with the refused step's own event shows the user. */
-    if (record && (!past->first_reply || text_equals(record->reply->event, event->row.name)))
+    if (record)
         past->first_reply = record->reply;
     if (context->cause.fingerprint !=
         (record ? record->fingerprint : registration->row.fingerprint))
@@ -146,8 +145,7 @@ static Result replay(Context *context, const BatchItem *item, const Reply *first
 {
     bool was_refused = first && reply_is_refusal(first);
     Result result = was_refused ? decided(ARENA_CLONE(&context->arena, *first))
-                                : steps_replay(context, item->events, item->request,
-                                               first ? first->kept_leaves : (Numbers){0});
+                                : steps_replay(context, item->events, item->request, first);
     if (result.outcome != DECIDED)
         return result;
     result.reply->numbers = first ? first->numbers : NULL;
@@ -176,14 +174,11 @@ static int64_t count_new_registrations(const BatchItem *item)
 static void remember(Context *context, const BatchItem *item, Reply *reply)
 {
     uint32_t count = item->request->leaves.count;
-    if (op_has_steps(item->request->rules) && !requests_shows_person(reply)) {
-        reply->kept_leaves = steps_kept_leaves(context, item->request, reply);
+    steps_note_for_replay(context, item->events, item->request, reply);
+    if (op_has_steps(item->request->rules))
         carts_remember(context, item->events, count, reply, count_new_registrations(item));
-        return;
-    }
-    for (uint32_t i = 0; i < count; i++)
-        if (item->events[i]->presence == EVENT_PRESENT)
-            requests_remember(context, item->events[i], reply);
+    else if (item->events[0]->presence == EVENT_PRESENT)
+        requests_remember(context, item->events[0], reply);
 }
 
 /* An event's notices go to the queue whose request last changed it. */

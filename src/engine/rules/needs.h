@@ -32,7 +32,7 @@ typedef enum {
     NEED_USER_LIVE,    /* ListedRow: the user's live registrations. */
     NEED_CODE,         /* CodeRow */
     NEED_SEAT,         /* SeatRow */
-    NEED_OWNER,        /* OwnerRow: of the user whose hash is `number`, unless they were erased. */
+    NEED_NOTICE_OWNER, /* NoticeOwnerRow: the lasting one of the user whose hash is `number`. */
 
     /* Those whose number is `from` to `to`. */
     NEED_DUE_HOLDS, /* RegistrationRow, if it is held. */
@@ -49,19 +49,18 @@ typedef enum {
     NEED_USER_LIVE_PAGE,     /* ListedRow: the live registrations of user `text`, by seq. */
     NEED_USER_REGISTRATIONS, /* RegistrationRow: all of user `text`, by seq. */
     NEED_LIVE_REGISTRATIONS, /* RegistrationRow, by seq. */
-    NEED_COPIES_OF_USER,     /* PersonalCopyRow: those of user `text`. */
-    NEED_OWNED_DATA,         /* OwnerRow: those that NEED_OWNER gives, whatever the key. */
-    NEED_COPIES_OF_DATA,     /* PersonalCopyRow: those of the keys of NEED_OWNED_DATA. */
-    NEED_NOTICES,            /* NoticeRow, by number. */
+    NEED_FORMER_USER,        /* FormerUserRow: those of user `text`. */
+    NEED_OWNED_NOTICES, /* NoticeOwnerRow: the lasting ones of the user whose hash is `number`. */
+    NEED_NOTICES,       /* NoticeRow, by number. */
     NEED_OLD_ENDED,    /* RegistrationRow, by seq, without data: the cancelled and expired ones that
                           were made before `number`, but for a lottery's list. */
     NEED_OLD_FINISHED, /* The same, with the confirmed ones that have no wish. */
     NEED_OLD_CARTS,    /* OldCartRow, by id. */
     NEED_OLD_SUPPLY,   /* RestockRow: those made before `number`, by seq. */
-    NEED_STRAY_COPIES, /* PersonalCopyRow: those of registrations that are gone, by user, from
-                          `text` on. */
-    NEED_STRAY_OWNERS, /* OwnerRow, by user hash: the lasting ones whose registration is gone,
-                          unless a refusal shows the data or the event has a notice. */
+    NEED_STRAY_FORMER_USERS, /* FormerUserRow, by user, from `text` on: those whose registration is
+                                gone. */
+    NEED_STRAY_OWNERS, /* NoticeOwnerRow, by user hash: the lasting ones whose registration is gone,
+                          unless the event has an undelivered notice. */
     NEED_NAMES,        /* EntryRow: every registration, by name. */
     NEED_ENTRIES,      /* EntryRow: those with a priority, by seq. */
     NEED_RANKED_ENTRIES, /* RankedEntryRow, by sort key. */

@@ -106,19 +106,7 @@ typedef struct {
     int64_t priority; /* Or NONE. */
     int64_t redeemed;
     int64_t redeemed_ms;
-
-    /* Not shown: whose erasure must remove the user and the data from a stored copy. */
-    const char *user_key;
-    const char *data_user_key;
 } RegistrationView;
-
-/* What an erasure takes out of a stored copy of a registration. A ticket that was passed on keeps
- * its new user. */
-typedef enum {
-    ERASED_NOTHING,
-    ERASED_DATA,
-    ERASED_USER_AND_DATA
-} Erased;
 
 typedef struct {
     const char *name;
@@ -169,7 +157,10 @@ typedef struct Reply {
     List refused_lines; /* Names. */
     Numbers lapsed;
     Numbers refused_steps;
-    Numbers kept_leaves; /* Not shown, but remembered: see steps_kept_leaves(). */
+
+    /* Not shown, but remembered for a repeat. See steps_note_for_replay(). */
+    Numbers kept_leaves;
+    Numbers transfers;
 
     /* A stored refusal: the JSON object that stands in for all fields above but `replayed`. */
     const char *verbatim;

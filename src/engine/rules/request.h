@@ -177,12 +177,6 @@ typedef struct {
     const char *cause; /* Words that follow the field's name. */
 } Fault;
 
-/* The registration that it names, or else the one that it would make. */
-static inline const char *request_registration(const Request *request)
-{
-    return request->registration ? request->registration : request->id;
-}
-
 static inline bool request_names_registration(const Request *request)
 {
     return request->registration || request->rare->ticket.spelling;

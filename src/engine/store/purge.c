@@ -10,7 +10,7 @@
 
 #define STEP_ROWS 2000
 
-#define OWNERS "headcount_data_owners" INDEX("by_age")
+#define OWNERS "headcount_notice_owners" INDEX("by_age")
 #define LASTING_OWNERS " WHERE forget_ms IS NULL AND event_id=?n"
 
 /* The database stores these numbers, so they must not change. */
@@ -23,7 +23,7 @@ enum {
 static bool is_deleted_plainly(TableId id)
 {
     return id != TABLE_REGISTRATIONS && id != TABLE_RECORDS && id != TABLE_CARTS &&
-           id != TABLE_OWNERS && id != TABLE_NOTICES && id != TABLE_DELETED_EVENTS &&
+           id != TABLE_NOTICE_OWNERS && id != TABLE_NOTICES && id != TABLE_DELETED_EVENTS &&
            id != TABLE_EVENTS;
 }
 
@@ -85,7 +85,7 @@ static void move_ids_of_registrations(const Purge *purge, Statements *statements
 static void forget_owners_later(const Purge *purge, Statements *statements)
 {
     sql_add(&statements->sql, "UPDATE " OWNERS " SET forget_ms=?n" LASTING_OWNERS " LIMIT ?n",
-            purge->forget_ms, purge->event_id, purge->counts[TABLE_OWNERS]);
+            purge->forget_ms, purge->event_id, purge->counts[TABLE_NOTICE_OWNERS]);
     statements_end(statements, NULL, NULL);
 }
 
@@ -101,7 +101,7 @@ static void delete_others(Purge *purge, Statements *statements)
                 purge->counts[id]);
         statements_end(statements, NULL, NULL);
     }
-    if (purge->counts[TABLE_OWNERS])
+    if (purge->counts[TABLE_NOTICE_OWNERS])
         forget_owners_later(purge, statements);
     bool has_registrations = purge->counts[TABLE_REGISTRATIONS];
     if (has_registrations)
@@ -144,7 +144,7 @@ static void count_others(Purge *purge, Statements *statements)
     sql_add(&statements->sql,
             "SELECT COUNT(*) FROM (SELECT 1 FROM " OWNERS LASTING_OWNERS " LIMIT ?i) r",
             purge->event_id, STEP_ROWS);
-    statements_end(statements, on_count_row, &purge->counts[TABLE_OWNERS]);
+    statements_end(statements, on_count_row, &purge->counts[TABLE_NOTICE_OWNERS]);
     purge->step = delete_others;
 }
 

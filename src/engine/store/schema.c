@@ -52,12 +52,12 @@ bool schema_next_name(const char **sql, const char *start, char (*name)[65])
     return true;
 }
 
-static bool is_dropped_later(const char *table, const EmbeddedFile *file)
+/* `sql` is the rest of `file`. */
+static bool is_dropped_later(const char *table, const EmbeddedFile *file, const char *sql)
 {
     char dropped[65];
-    while ((++file)->name)
-        for (const char *sql = file->text;
-             schema_next_name(&sql, "DROP TABLE IF EXISTS ", &dropped);)
+    for (; file->name; sql = (++file)->text)
+        while (schema_next_name(&sql, "DROP TABLE IF EXISTS ", &dropped))
             if (strcmp(dropped, table) == 0)
                 return true;
     return false;
@@ -72,7 +72,7 @@ bool schema_try_tables(MYSQL *mysql, Problem *problem)
     for (const EmbeddedFile *file = MIGRATION_FILES; file->name; file++) {
         const char *sql = file->text;
         while (schema_next_name(&sql, "CREATE TABLE IF NOT EXISTS ", &table))
-            if (!is_dropped_later(table, file))
+            if (!is_dropped_later(table, file, sql))
                 rights_try_table(mysql, table, wanted, &missing);
     }
     return rights_report(mysql, missing, problem);

@@ -13,8 +13,7 @@ static const struct {
 } PRUNED[] = {
     {"headcount_requests", ""},
     {"headcount_carts", ""},
-    {"headcount_mentions", ""},
-    {"headcount_data_owners", ""},
+    {"headcount_notice_owners", ""},
     {"headcount_deleted_events", " AND stage IS NULL"},
 };
 

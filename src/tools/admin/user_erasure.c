@@ -1,7 +1,7 @@
 /* The daemon's `erase` clears one event in the database. This finds the events, and clears Redis:
  *
- *   1. Find the events, and the tickets that the user has passed on.
- *   2. Delete their notices, now: after step 3, a second run could not find those tickets.
+ *   1. Find the events and the registrations that know the user.
+ *   2. Delete their notices, now: after step 3, a second run could not find them all.
  *   3. Have the daemon erase the user from each event.
  *   4. Wait for the notices that a daemon may have read before that.
  *   5. Delete their notices again, and their rejected messages. */
@@ -22,7 +22,7 @@
 #define POLL_MS 100
 
 typedef struct {
-    bool cancels, withdraws;
+    bool cancels, leaves_in_line;
     PersonalData personal;
     RetryingClient client;
     int64_t registration_count, event_count, notice_count, rejected_count;
@@ -54,8 +54,8 @@ static bool erase_from_events(Erasure *erasure, Problem *problem)
         Buffer *message = client_add(client, "erase", event->name);
         json_text(message, "user", erasure->personal.user.spelling);
         json_boolean(message, "cancel", erasure->cancels);
-        if (erasure->withdraws)
-            json_boolean(message, "withdraw", true);
+        if (erasure->leaves_in_line)
+            json_boolean(message, "withdraw", false);
         buffer_add_char(message, '}');
         if (client->count == MAX_PENDING_REQUESTS &&
             !client_ask(client, on_erased, erasure, problem))
@@ -100,8 +100,7 @@ static void add_count(Buffer *out, int64_t count, const char *thing, const char 
 static void add_left_in_line(Buffer *out, List in_line)
 {
     if (in_line.count)
-        add_count(out, in_line.count, "registration",
-                  " left in line, which --withdraw would have taken out:\n");
+        add_count(out, in_line.count, "registration", " left in line:\n");
     EACH (const char, description, in_line) {
         buffer_add(out, "  ");
         text_add_printable(out, span_of(description));
@@ -116,7 +115,7 @@ static bool print_summary(const Erasure *erasure, Problem *problem)
     add_count(&out, erasure->event_count, "event", "; ");
     add_count(&out, erasure->notice_count, "notice", " and ");
     add_count(&out, erasure->rejected_count, "rejected message", " deleted\n");
-    if (!erasure->cancels && !erasure->withdraws)
+    if (erasure->leaves_in_line)
         add_left_in_line(&out, erasure->personal.in_line);
     return stream_print(&out, problem);
 }
@@ -142,7 +141,7 @@ static bool erase(Erasure *erasure, const DatabaseConfig *config, Problem *probl
 
 bool user_erasure_run(const Config *config, const EraseOptions *options, Problem *problem)
 {
-    Erasure erasure = {options->cancels, options->withdraws};
+    Erasure erasure = {options->cancels, options->leaves_in_line};
     client_init(&erasure.client, &config->redis, options->patience_ms);
     bool ok = personal_data_set_user(&erasure.personal, options->user, problem) &&
               erase(&erasure, &config->database, problem) && print_summary(&erasure, problem);

@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *user;
-    bool cancels, withdraws;
+    bool cancels, leaves_in_line;
     int64_t patience_ms;
 } EraseOptions;
 

@@ -16,8 +16,8 @@ typedef struct {
     void *context;
 } PersonListing;
 
-/* Visits what the database has: registrations, tickets that were passed on, remembered refusals,
- * and notices on their way. */
+/* Visits what the database has: registrations, tickets that were passed on, and notices on their
+ * way. */
 bool person_listing_stream(PersonListing *listing, Problem *problem);
 
 /* For what Redis has. A notice that is not the user's is passed over. A rejected message is listed

@@ -1,10 +1,9 @@
 #include "reports/personal_data.h"
 
 #include "protocol/member.h"
-#include "protocol/stored.h"
 #include "protocol/value.h"
 #include "reports/command_sql.h"
-#include "rules/ids/owners.h"
+#include "rules/places/owners.h"
 #include "store/sql/text.h"
 
 /* Takes the user as spelled and as folded. A deleted event's rows are found by either. */
@@ -15,6 +14,13 @@
     (personal)->user.spelling, (personal)->user.folded, (personal)->user.spelling, \
         (personal)->user.folded
 
+/* How the notices of a registration may show the user's `data` without their name. */
+typedef struct {
+    bool was_guest;           /* The user was its first, and it had a `data` before that. */
+    bool is_shared;           /* An earlier release left their `data` under another name. */
+    const char *foreign_data; /* The `data` that another user has put on it since, or NULL. */
+} Link;
+
 bool personal_data_set_user(PersonalData *personal, const char *given, Problem *problem)
 {
     cJSON *user = cJSON_CreateStringReference(given);
@@ -24,9 +30,9 @@ bool personal_data_set_user(PersonalData *personal, const char *given, Problem *
 }
 
 /* No name has a tab in it. */
-static const char *registration_key(Arena *arena, const char *event, const char *registration)
+static const char *registration_key(Arena *arena, const char *event_id, const char *registration)
 {
-    return arena_format(arena, "%s\t%s", event, registration);
+    return arena_format(arena, "%s\t%s", event_id, registration);
 }
 
 /* From an id and a name. */
@@ -53,17 +59,21 @@ static bool on_case_sensitive_row(char *const *values, void *context, Problem *p
     return true;
 }
 
-static void add_key(Map *keys, Arena *arena, const char *key)
+static Link *add_link(PersonalData *personal, const char *event_id, const char *registration)
 {
-    *map_slot(keys, arena, key) = keys;
+    Arena *arena = &personal->arena;
+    void **slot =
+        map_slot(&personal->registrations, arena, registration_key(arena, event_id, registration));
+    if (!*slot)
+        *slot = ARENA_NEW(arena, Link);
+    return *slot;
 }
 
 static bool on_registration_row(char *const *values, void *context, Problem *problem)
 {
     PersonalData *personal = context;
     if (values[2])
-        add_key(&personal->with_data, &personal->arena,
-                registration_key(&personal->arena, values[0], values[2]));
+        add_link(personal, values[0], values[2]);
     if (values[1] && values[3])
         list_append(&personal->in_line, &personal->arena,
                     arena_format(&personal->arena, "\"%s\" in \"%s\"", values[3], values[1]));
@@ -73,25 +83,12 @@ static bool on_registration_row(char *const *values, void *context, Problem *pro
 static bool on_owner_row(char *const *values, void *context, Problem *problem)
 {
     PersonalData *personal = context;
-    add_key(&personal->owned_data, &personal->arena,
-            arena_format(&personal->arena, "%s%s", values[0], values[2]));
-    bool is_in_database = !values[3];
+    Link *link = add_link(personal, values[0], values[2]);
+    link->is_shared = sql_number(values[3]);
+    link->was_guest = !link->is_shared;
+    link->foreign_data = arena_copy_text(&personal->arena, values[4]);
+    bool is_in_database = !values[5];
     return !is_in_database || on_event_row(values, context, problem);
-}
-
-static bool on_mention_row(char *const *values, void *context, Problem *problem)
-{
-    PersonalData *personal = context;
-    Arena *arena = &personal->arena;
-    const char *event = values[2];
-    const char *registration = values[3];
-    if (registration) {
-        PassedOn *passed = ARENA_NEW(arena, PassedOn);
-        passed->foreign_data = arena_copy_text(arena, values[4]);
-        *map_slot(&personal->passed_on, arena, registration_key(arena, event, registration)) =
-            passed;
-    }
-    return on_event_row(values, context, problem);
 }
 
 static bool on_notice_row(char *const *values, void *context, Problem *problem)
@@ -119,34 +116,34 @@ static bool find_registrations(PersonalData *personal, Problem *problem)
     return command_sql_query(personal->mysql, sql, on_registration_row, personal, problem);
 }
 
-static bool find_owned_data(PersonalData *personal, Problem *problem)
+static bool find_owned_notices(PersonalData *personal, Problem *problem)
 {
     int64_t spelled = owners_user_hash(personal->user.spelling);
     int64_t folded = owners_user_hash(personal->user.folded);
     Buffer sql = {0};
     sql_add(&sql,
-            "SELECT o.event_id, e.name, o.data_key, o.forget_ms"
-            " FROM headcount_data_owners o FORCE INDEX (by_user)"
+            "SELECT o.event_id, e.name, o.registration, o.is_shared,"
+            " IF(r.data_user_key IS NULL, r.data, NULL), o.forget_ms"
+            " FROM headcount_notice_owners o FORCE INDEX (by_user)"
+            " LEFT JOIN headcount_registrations r FORCE INDEX (by_name)"
+            " ON r.event_id = o.event_id AND r.name = o.registration"
             " LEFT JOIN headcount_events e ON e.id = o.event_id WHERE o.user_hash IN (?n, ?n)"
             " AND (e.id IS NULL OR o.user_hash = IF(e.case_sensitive, ?n, ?n))",
             spelled, folded, spelled, folded);
     return command_sql_query(personal->mysql, sql, on_owner_row, personal, problem);
 }
 
-static bool find_mentions(PersonalData *personal, Problem *problem)
+static bool find_passed_on(PersonalData *personal, Problem *problem)
 {
     Buffer sql = {0};
     sql_add(&sql,
-            "SELECT m.event_id, e.name, a.name, IF(m.forget_ms IS NULL, m.name, NULL),"
-            " IF(COALESCE(r.data_user_key, r.user_key) = m.user_key, NULL, r.data)"
-            " FROM (SELECT id, name FROM headcount_events UNION ALL SELECT event_id, name"
-            " FROM headcount_deleted_events WHERE stage IS NOT NULL) a"
-            " STRAIGHT_JOIN headcount_mentions m ON m.event_id = a.id"
+            "SELECT DISTINCT m.event_id, e.name FROM (SELECT id FROM headcount_events"
+            " UNION ALL SELECT event_id FROM headcount_deleted_events WHERE stage IS NOT NULL) a"
+            " STRAIGHT_JOIN headcount_former_users m ON m.event_id = a.id"
             " LEFT JOIN headcount_events e ON e.id = a.id"
-            " LEFT JOIN headcount_registrations r ON r.event_id = m.event_id AND r.name = m.name"
             " WHERE " IS_USER("m.user_key"),
             USER_ARGUMENTS(personal));
-    return command_sql_query(personal->mysql, sql, on_mention_row, personal, problem);
+    return command_sql_query(personal->mysql, sql, on_event_row, personal, problem);
 }
 
 static bool find_undelivered_notices(PersonalData *personal, Problem *problem)
@@ -160,7 +157,7 @@ static bool find_undelivered_notices(PersonalData *personal, Problem *problem)
 bool personal_data_find(PersonalData *personal, Problem *problem)
 {
     return find_case_sensitive_events(personal, problem) && find_registrations(personal, problem) &&
-           find_owned_data(personal, problem) && find_mentions(personal, problem) &&
+           find_owned_notices(personal, problem) && find_passed_on(personal, problem) &&
            find_undelivered_notices(personal, problem);
 }
 
@@ -173,53 +170,41 @@ bool personal_data_is_named(const PersonalData *personal, const cJSON *notice, A
            strcmp(text_fold(arena, user), personal->user.folded) == 0;
 }
 
-/* The middle of the notice's name. */
-const char *personal_data_event_id(const cJSON *notice, Arena *arena)
+/* NULL if the notice has no `data`, or the user has no link to its registration. The event's id is
+ * the middle of the notice's name. */
+static const Link *link_of(const PersonalData *personal, const cJSON *notice, Arena *arena)
 {
     const char *dash = strchr(member_text(notice, "notice"), '-');
-    return dash ? arena_copy(arena, dash + 1, strcspn(dash + 1, "-")) : "";
+    if (!dash || !member(notice, "data"))
+        return NULL;
+    const char *event_id = arena_copy(arena, dash + 1, strcspn(dash + 1, "-"));
+    return map_get(&personal->registrations,
+                   registration_key(arena, event_id, member_text(notice, "registration")));
 }
 
-bool personal_data_owns(const PersonalData *personal, const char *event_id, const char *data_key,
-                        Arena *arena)
+bool personal_data_is_from_guest(const PersonalData *personal, const cJSON *notice, Arena *arena)
 {
-    return data_key &&
-           map_get(&personal->owned_data, arena_format(arena, "%s%s", event_id, data_key));
+    const Link *link = link_of(personal, notice, arena);
+    return link && link->was_guest && !member(notice, "user");
 }
 
-/* Version 2 did not record owners, so for its notices the next two go by the registration. */
-static bool shows_data_without_user(const PersonalData *personal, const cJSON *notice, Arena *arena)
+static bool may_show_data(const PersonalData *personal, const cJSON *notice, Arena *arena)
 {
-    return member(notice, "data") && !member(notice, "user") &&
-           map_get(&personal->with_data,
-                   registration_key(arena, personal_data_event_id(notice, arena),
-                                    member_text(notice, "registration")));
-}
-
-/* Any `data` may be the user's, unless it is what someone else has put on the ticket since. */
-static bool shows_passed_data(const PersonalData *personal, const cJSON *notice, Arena *arena)
-{
-    const cJSON *data = member(notice, "data");
-    const PassedOn *passed =
-        map_get(&personal->passed_on, registration_key(arena, member_text(notice, "event"),
-                                                       member_text(notice, "registration")));
-    if (!data || !passed)
-        return false;
-    cJSON *foreign = cJSON_Parse(passed->foreign_data);
-    bool is_foreign = cJSON_Compare(data, foreign, true);
+    const Link *link = link_of(personal, notice, arena);
+    if (!link || !member(notice, "user"))
+        return link != NULL;
+    cJSON *foreign = cJSON_Parse(link->foreign_data);
+    bool is_foreign = cJSON_Compare(member(notice, "data"), foreign, true);
     cJSON_Delete(foreign);
-    return !is_foreign;
+    return link->is_shared && !is_foreign;
 }
 
 bool personal_data_is_in_notice(const PersonalData *personal, const char *notice)
 {
     Arena arena = {0};
     cJSON *json = cJSON_Parse(notice);
-    bool matches = personal_data_is_named(personal, json, &arena) ||
-                   personal_data_owns(personal, personal_data_event_id(json, &arena),
-                                      stored_data_key(&arena, notice), &arena) ||
-                   shows_data_without_user(personal, json, &arena) ||
-                   shows_passed_data(personal, json, &arena);
+    bool matches =
+        personal_data_is_named(personal, json, &arena) || may_show_data(personal, json, &arena);
     cJSON_Delete(json);
     arena_free(&arena);
     return matches;

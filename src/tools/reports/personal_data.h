@@ -14,15 +14,9 @@
 
 typedef struct {
     int64_t id;
-    const char *name; /* NULL if it was deleted, and its rows are still being cleared away. */
-    int64_t
-        last_notice; /* The last of those that personal_data_mark_notices() found undelivered. */
+    const char *name;    /* NULL if it was deleted, and its rows are still being cleared away. */
+    int64_t last_notice; /* The last that personal_data_mark_notices() found undelivered. */
 } EventWithUser;
-
-/* A registration that the user has passed on. */
-typedef struct {
-    const char *foreign_data; /* Its `data` if that is now someone else's, or NULL. */
-} PassedOn;
 
 typedef struct {
     MYSQL *mysql;
@@ -30,9 +24,8 @@ typedef struct {
     List events; /* Of EventWithUser. */
     Map events_by_id;
     List in_line;       /* Their waiters, entries and wishes, each described for people. */
-    Map passed_on;      /* By event and registration. */
-    Map with_data;      /* The user's own registrations that have `data`, likewise. */
-    Map owned_data;     /* By event id and data key. See rules/ids/owners.h. */
+    Map registrations;  /* Those whose notices may show their `data` and not their name, by event id
+                           and registration. See rules/places/owners.h. */
     Map case_sensitive; /* The events that are, by name. */
     Arena arena;
 } PersonalData;
@@ -42,15 +35,11 @@ bool personal_data_set_user(PersonalData *personal, const char *given, Problem *
 
 bool personal_data_find(PersonalData *personal, Problem *problem);
 
-/* Whether the `user` of a notice, or of a refusal, is this one. */
+/* Whether the `user` of a notice is this one. */
 bool personal_data_is_named(const PersonalData *personal, const cJSON *notice, Arena *arena);
 
-/* Whether a `data` is the user's though its registration changed hands. `data_key` may be NULL. */
-bool personal_data_owns(const PersonalData *personal, const char *event_id, const char *data_key,
-                        Arena *arena);
-
-/* Of the event that a notice came from, which may have been deleted since. */
-const char *personal_data_event_id(const cJSON *notice, Arena *arena);
+/* Whether a notice shows the `data` that a registration had before this user became its first. */
+bool personal_data_is_from_guest(const PersonalData *personal, const cJSON *notice, Arena *arena);
 
 /* Whether a notice names the user, or shows `data` that may be theirs. */
 bool personal_data_is_in_notice(const PersonalData *personal, const char *notice);

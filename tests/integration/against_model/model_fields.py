@@ -139,7 +139,7 @@ class Fields:
             return self.naming(event, "confirmed") | self.some(1, options=options, wait=[True])
         fields = self.naming(event, *LIVE) | self.some(0.12, override=OVERRIDES)
         named = self.some(0.3, quantity=QUANTITIES, options=options, user=USERS)
-        named |= self.some(0.12, data=DATA)
+        named |= self.some(0.4 if "user" in named else 0.12, data=DATA)
         if self.chance(0.3 if event.codes else 0.005):
             named["replace_codes"] = self.its(event, fields, "codes")
         if self.chance(0.25 if event.seats else 0.005):

@@ -1,7 +1,7 @@
 """headcount erase."""
 
 import pytest
-from contract import Event, cart, expect
+from contract import Event, expect
 from kept import in_streams, in_tables
 from terminal import running
 
@@ -24,11 +24,11 @@ def erase(site, *arguments):
     return done.stdout
 
 
-def promoted_after_transfer(event, **fields):
-    """Ann waits, passes her place in line on with her data, and Bob is promoted."""
-    ticket = expect(event.register(user=ANN, data=SECRET), "waiting")
-    expect(event.ask("change", ticket, user="bob", **fields), "waiting")
+def promoted_as_a_guest(event):
+    """The notice shows Ann's data, and no user."""
+    ticket = expect(event.register(data=SECRET), "waiting")
     event.restock(quantity=1)
+    expect(event.change(ticket, user=ANN), "confirmed")
     return ticket
 
 
@@ -40,16 +40,14 @@ def shop(site):
 
 def test_nothing_is_left_of_the_user_or_their_data(shop):
     producer = shop.producer
-    conf, passed, replaced = (Event(producer, capacity=0, waitlist=True) for _ in range(3))
-    mug = Event(producer, capacity=1)
+    conf, joined, passed = (Event(producer, capacity=0, waitlist=True) for _ in range(3))
     own = conf.register(user=ANN.upper(), data=SECRET)
     conf.register(user="joann", data="kept")
     conf.restock(quantity=2)
-    expect(conf.release(own), "wrong_state", data=SECRET)
-    expect(producer.ask(cart(mug.step(), conf.step("release", own))), "wrong_state", data=SECRET)
-    ticket = promoted_after_transfer(passed)
-    expect(passed.release(ticket), "wrong_state", user="bob", data=SECRET)
-    promoted_after_transfer(replaced, data="his own")
+    promoted_as_a_guest(joined)
+    ticket = passed.register(user=ANN, data=SECRET)
+    passed.change(ticket, user="bob", data="his own")
+    passed.restock(quantity=1)
     producer.push({"user": ANN}, f'{{"user":"{ANN}", broken', {"user": "jo" + ANN[:3]})
     producer.wait_for_notices(None, 4)
     wait_until(lambda: len(producer.rejected()) == 3)
@@ -68,7 +66,6 @@ def test_what_a_guest_gave_is_erased_with_the_user_that_they_became(clock):
     site, event = clock.site, Event(clock.producer, capacity=1, hold_seconds=10)
     hold = event.hold(data=SECRET)
     clock.advance(10)
-    expect(event.extend(hold), "expired", data=SECRET)
     expect(event.confirm(hold), "confirmed")
     expect(event.change(hold, user=ANN), "confirmed", data=SECRET)
     event.notices(1)
@@ -78,62 +75,27 @@ def test_what_a_guest_gave_is_erased_with_the_user_that_they_became(clock):
 
 @pytest.mark.parametrize("first", [{"op": "erase", "user": ANN},
                                    {"op": "delete_event", "force": True}], ids=lambda r: r["op"])
-def test_passed_on_data_is_found_in_notices_after_the_database_has_lost_it(clock, first):
+def test_a_guests_data_is_found_in_notices_after_the_database_has_lost_it(clock, first):
     site, event = clock.site, Event(clock.producer, capacity=0, waitlist=True)
-    promoted_after_transfer(event)
+    promoted_as_a_guest(event)
     event.notices(1)
     expect(event.ask(**first), "ok")
     wait_until(lambda: SECRET["phone"] not in str(in_tables(site)), "the database to lose it")
     assert "1 notice " in erase(site, ANN)
     assert_forgotten(site)
     clock.advance(A_WEEK_S + 1)
-    wait_until(lambda: not site.query("SELECT * FROM headcount_data_owners WHERE forget_ms"),
+    wait_until(lambda: not site.query("SELECT * FROM headcount_notice_owners"),
                "the hashes to be forgotten")
-    assert site.value("SELECT COUNT(*) FROM headcount_data_owners") == (first["op"] == "erase")
 
 
-def test_each_queue_loses_the_data_that_was_passed_on(shop):
+def test_each_queue_loses_a_guests_data(shop):
     other = shop.second_queue()
     event = Event(other, capacity=0, waitlist=True)
-    promoted_after_transfer(event)
+    promoted_as_a_guest(event)
     event.notices(1)
     erase(shop, ANN)
     assert shop.run("erase", ANN, redis_prefix=other.prefix).returncode == 0
     assert other.notices() == []
-
-
-def migrate_from_version_2(site):
-    """Takes away the rows that version 2 did not write."""
-    site.query("DROP TABLE headcount_data_owners")
-    site.query("DELETE FROM headcount_mentions WHERE LEFT(user_key, 1) = ' '")
-    site.query("DELETE FROM headcount_schema WHERE version > 2")
-    site.migrate()
-
-
-def test_data_that_version_2_stored_is_erased(clock):
-    site, event = clock.site, Event(clock.producer, capacity=3, hold_seconds=10)
-    kept, passed, later = (event.hold(data=SECRET) for _ in range(3))
-    given = Event(clock.producer, capacity=0, waitlist=True)
-    promoted_after_transfer(given)
-    received = given.register(user="cy", data=[SECRET, "é"])
-    clock.advance(10)
-    for hold in kept, passed, later:
-        expect(event.extend(hold), "expired", data=SECRET)
-        event.confirm(hold)
-    event.change(kept, user=ANN), event.change(kept, data="replaced")
-    event.change(passed, user=ANN), event.change(passed, user="bob", data="his own")
-    expect(given.extend(received), "wrong_state", user="cy")
-    given.change(received, user=ANN)
-    clock.producer.wait_for_notices(None, 4)
-
-    clock.advance(0, start=False)
-    migrate_from_version_2(site)
-    clock.advance(0)
-    event.change(later, user=ANN)
-    given.erase(user=ANN)
-    erase(site, ANN)
-    assert_forgotten(site)
-    expect(event.look_up(passed), "confirmed", user="bob", data="his own")
 
 
 def test_cancel_spares_what_was_passed_on_and_another_spelling_where_case_matters(shop):
@@ -153,7 +115,7 @@ def test_waits_for_notices_that_were_on_their_way(shop):
     daemon = shop.start(redis_user=shop.name, redis_password="secret")
     redis.execute_command("ACL", "SETUSER", shop.name, "-xadd")
     event = Event(shop.producer, capacity=0, waitlist=True)
-    ticket = promoted_after_transfer(event)
+    ticket = promoted_as_a_guest(event)
     daemon.wait_for_log("notices")
     with running(shop.settings, "erase", ANN) as command:
         wait_until(lambda: "data" not in event.look_up(ticket), "the erasure")
@@ -182,14 +144,14 @@ def test_says_what_is_left_to_do_without_a_daemon(shop):
     assert "the user is empty" in shop.run("erase", " ").stderr
 
 
-def test_says_what_it_left_in_line_unless_it_withdraws(shop):
+def test_withdraws_unless_told_not_to_and_then_says_what_it_left_in_line(shop):
     event = Event(shop.producer, capacity=2, waitlist=True)
     bobs, anns = ([event.register(user=user, id=f"{user}-{n}", quantity=n) for n in (1, 3)]
                   for user in ("bob", "ann"))
-    assert erase(shop, "bob").splitlines()[1:] == [
-        "1 registration left in line, which --withdraw would have taken out:",
+    assert erase(shop, "--no-withdraw", "bob").splitlines()[1:] == [
+        "1 registration left in line:",
         f'  "bob-3" in "{event.name}"']
     assert "only one of" in shop.run("erase", "--withdraw", "--cancel", "ann").stderr
     event.cancel(bobs[1])
-    assert "line" not in erase(shop, "--withdraw", "ann")
+    assert "line" not in erase(shop, "ann")
     assert event.states(bobs[0], *anns) == ["confirmed", "confirmed", "cancelled"]

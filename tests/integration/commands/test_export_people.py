@@ -80,12 +80,13 @@ def test_a_user_gets_their_registrations_in_every_event(shared_site, producer):
 def test_a_user_gets_every_copy_that_an_erasure_removes_and_nothing_of_others(site):
     site.start()
     event = Event(site.producer, capacity=0, waitlist=True)
-    given, replaced = (event.register(id=id, user="ann", data=SECRET) for id in ("given", "new"))
-    expect(event.extend(given, id="as-ann"), "wrong_state")
-    event.change(given, user="bob"), event.change(replaced, user="bob", data="his own")
-    event.extend(given, id="as-bob"), event.extend(replaced)
+    given, guest = event.register(id="given", user="ann", data=SECRET), event.register(
+        id="guest", data=SECRET)
+    expect(event.extend(given), "wrong_state")
+    event.change(given, user="bob", data="his own")
     event.register(id="own", user="ann")
     event.restock(quantity=3)
+    event.change(guest, user="ann")
     site.producer.push('{"user":"ann"},{"user":"bob"', '{"user":"joann"')
     event.notices(3)
     wait_until(lambda: len(site.producer.rejected()) == 2)
@@ -93,10 +94,9 @@ def test_a_user_gets_every_copy_that_an_erasure_removes_and_nothing_of_others(si
 
     rows = exported(site, "--user", "ann")
     assert columns(rows, "record", "registration", "user", "data") == [
-        ("registration", "own", "ann", None),
-        ("passed_on", "given", None, SECRET), ("passed_on", "new", None, None),
-        ("refusal", "given", "ann", SECRET), ("refusal", "given", None, SECRET),
-        ("notice", "own", "ann", None), ("notice", "given", None, SECRET),
+        ("registration", "guest", "ann", SECRET), ("registration", "own", "ann", None),
+        ("passed_on", "given", None, None),
+        ("notice", "own", "ann", None), ("notice", "guest", None, SECRET),
         ("rejected_message", None, None, None)]
     assert all(row["created_at"] for row in rows if row["record"] != "passed_on")
     assert '"bob"' not in json.dumps(rows)

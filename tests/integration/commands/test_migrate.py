@@ -205,8 +205,9 @@ def test_it_reads_each_row_only_a_few_times(quiet_database, redis_server, versio
         add_registrations(site, "conf", count)
         add_histories(site, version, count)
         assert rows_read(site, site.migrate) < 50 * count
-        assert site.value("SELECT COUNT(DISTINCT name) FROM headcount_mentions "
-                          "WHERE forget_ms IS NOT NULL") == count
+        assert site.value("SELECT COUNT(*) FROM headcount_requests WHERE outcome LIKE "
+                          "%s", '%","quantity":1,"available":1}') == count
+        assert site.query("SELECT 1 FROM headcount_requests WHERE LOCATE('user', outcome)") == []
 
 
 def test_run_refuses_a_missing_schema(empty_site):

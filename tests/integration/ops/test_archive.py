@@ -296,22 +296,22 @@ def test_the_feed_gets_one_entry(clock):
 
 
 def passed_on_hold(clock):
-    """Ann's data is on Bob's hold, which has just expired after more than a week."""
+    """A guest's hold has expired, and has since been Ann's and then Bob's. Its notice shows Ann's
+    data, and no user."""
     event = Event(clock.producer, capacity=5)
-    hold = event.hold(user="person-ann", data="marker", seconds=WEEK_S)
-    expect(event.change(hold, user="person-bob"), "held")
+    hold = event.hold(data="marker", seconds=WEEK_S)
     grow_old(clock)
+    event.confirm(hold)
+    event.change(hold, user="person-ann")
+    expect(event.change(hold, user="person-bob", data={}), "confirmed")
+    event.cancel(hold)
     event.notices(1)
     wait_until(lambda: not count(clock.site, "outbox"), "the notice to be delivered")
-    return event, hold
+    return event
 
 
-@pytest.mark.parametrize("is_in_a_refusal", [False, True])
-def test_an_erasure_still_finds_the_copies_of_what_was_archived(clock, is_in_a_refusal):
-    site = clock.site
-    event, hold = passed_on_hold(clock)
-    if is_in_a_refusal:
-        expect(event.extend(hold), "expired", data="marker")
+def test_an_erasure_still_finds_the_copies_of_what_was_archived(clock):
+    site, event = clock.site, passed_on_hold(clock)
     archive(clock, event, 1)
     assert "marker" in in_streams(clock.producer)["notices"]
     assert site.run("erase", "person-ann").returncode == 0
@@ -321,8 +321,8 @@ def test_an_erasure_still_finds_the_copies_of_what_was_archived(clock, is_in_a_r
 
 def test_nothing_of_its_users_outlasts_an_archived_registration_for_good(clock):
     site = clock.site
-    event, _ = passed_on_hold(clock)
+    event = passed_on_hold(clock)
     archive(clock, event, 1)
     assert "person" not in str(in_tables(site))
     grow_old(clock)
-    wait_until(lambda: not count(site, "data_owners"), "the owners to be forgotten")
+    wait_until(lambda: not count(site, "notice_owners"), "the owners to be forgotten")

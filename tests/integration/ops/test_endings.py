@@ -95,13 +95,12 @@ def test_only_ids_and_hashes_outlast_a_deletion_and_only_for_a_week(clock):
     events = events_with_every_kind_of_row(clock)
     assert tables_with_rows(site) >= {
         "options", "registrations", "requests", "timers", "lanes", "waiters", "codes", "restocks",
-        "returned_codes", "code_timers", "user_totals", "mentions", "lotteries", "runs", "seats",
-        "taken_seats", "seat_gaps"}
+        "returned_codes", "code_timers", "user_totals", "former_users", "lotteries", "runs",
+        "seats", "taken_seats", "seat_gaps"}
     for event in events:
         expect(event.delete_event(force=True), "ok")
     assert site.query("SELECT * FROM headcount_events") == []
-    wait_until(lambda: tables_with_rows(site) == {"requests", "deleted_events", "data_owners"},
-               "the clearing")
+    wait_until(lambda: tables_with_rows(site) == {"requests", "deleted_events"}, "the clearing")
     assert site.query("SELECT * FROM headcount_requests WHERE outcome IS NOT NULL") == []
     clock.advance(A_WEEK_S + 1)
     wait_until(lambda: not tables_with_rows(site), "the ids to be forgotten")

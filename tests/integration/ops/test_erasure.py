@@ -2,7 +2,7 @@
 
 import pytest
 
-from contract import ABSENT, LONG_WORK_S, Event, ask_until_decided, cart, expect
+from contract import ABSENT, LONG_WORK_S, Event, ask_until_decided, expect
 from costs import assert_cheap, fill, insert_rows, rows_read
 from faults.proxy import Fault, Proxy
 from faults.wire import mentions
@@ -30,7 +30,7 @@ def test_registrations_of_every_state_keep_their_places_and_lose_their_user(site
     other = event.register(user="bob", data="his own")
     assert tables_with_secrets(site) == {"registrations"}
 
-    erasure = event.request("erase", user=USER.upper())
+    erasure = event.request("erase", user=USER.upper(), withdraw=False)
     expect(producer.ask(erasure), "ok", erased=4)
     for reply, state in zip(producer.ask_many(requests),
                             ["confirmed", "held", "waiting", "cancelled"]):
@@ -40,54 +40,22 @@ def test_registrations_of_every_state_keep_their_places_and_lose_their_user(site
     assert tables_with_secrets(site) == set()
 
 
-def test_data_is_erased_from_a_ticket_that_was_passed_on(site, producer):
-    event = Event(producer, capacity=2)
-    kept, replaced = event.burst(2, user=USER, data=DATA)
-    event.change(kept, user="bob"), event.change(kept, user="cy")
-    event.change(replaced, user="bob", data="his own")
-    expect(event.release(kept), "wrong_state", data=DATA)
-    expect(event.erase(user=USER, cancel=True), "ok", erased=1)
-    expect(event.look_up(kept), "confirmed", user="cy", data=ABSENT)
-    expect(event.look_up(replaced), "confirmed", user="bob", data="his own")
-    assert tables_with_secrets(site) == set()
-
-
-@pytest.mark.parametrize("erased", ["ann", "bob", "cy"])
-def test_data_is_erased_for_each_user_who_had_it(site, producer, erased):
+def test_a_giver_takes_nothing_from_the_new_owner(site, producer):
     event = Event(producer, capacity=1)
-    ticket = event.register(data=DATA)
-    for user in "ann", "bob", "cy":
-        expect(event.release(ticket), "wrong_state", data=DATA)
-        event.change(ticket, user=user)
-    expect(event.erase(user=erased), "ok", erased=1)
-    assert tables_with_secrets(site) == set()
-    assert f'"{erased}' not in str(in_tables(site))
-
-
-def test_remembered_refusals_are_erased_in_every_event_of_a_cart(site, producer):
-    event, other = Event(producer, capacity=1), Event(producer, capacity=1, case_sensitive=True)
     ticket = event.register(user=USER, data=DATA)
-    refused = [event.request("release", ticket), cart(other.step(), event.step("release", ticket))]
-    for reply in producer.ask_many(refused):
-        expect(reply, "wrong_state", user=USER, data=DATA)
+    expect(event.release(ticket), "wrong_state")
     event.change(ticket, user="bob", data="his own")
-    for each in event, other:
-        expect(each.erase(user=USER), "ok", erased=0)
+    expect(event.erase(user=USER, cancel=True), "ok", erased=0)
+    expect(event.look_up(ticket), "confirmed", user="bob", data="his own")
     assert tables_with_secrets(site) == set()
-    for reply in producer.ask_many(refused):
-        expect(reply, "wrong_state", replayed=True, user=ABSENT, data=ABSENT)
 
 
-def test_a_remembered_refusal_keeps_the_user_who_was_not_erased(site, producer):
-    event = Event(producer, capacity=1)
-    ticket = event.register(user=USER, data=DATA)
-    event.change(ticket, user="bob")
-    refused = event.request("release", ticket)
-    expect(producer.ask(refused), "wrong_state", user="bob", data=DATA)
+def test_someone_who_waits_leaves_the_line(producer):
+    event = Event(producer, capacity=0, waitlist=True)
+    erased, behind = event.register(user=USER), event.register(user="bob")
     event.erase(user=USER)
-    expect(producer.ask(refused), "wrong_state", user="bob", data=ABSENT)
-    event.erase(user="Bob")
-    expect(producer.ask(refused), "wrong_state", user=ABSENT)
+    event.restock(quantity=1)
+    assert event.states(erased, behind) == ["cancelled", "confirmed"]
 
 
 def test_a_user_with_more_than_fits_a_transaction_is_erased_whole(site, producer):
@@ -107,8 +75,7 @@ def test_a_user_with_more_than_fits_a_transaction_is_erased_whole(site, producer
 def test_notices_that_are_not_delivered_yet_are_erased_and_then_delivered(site):
     site.start()
     event = Event(site.producer, capacity=0, waitlist=True)
-    own, passed_on = event.burst(2, user=USER, data=DATA)
-    event.change(passed_on, user="bob")
+    own, guest = event.register(user=USER, data=DATA), event.register(data=DATA)
     with Proxy(site.redis) as proxy:
         trap = proxy.spoil(Fault.STALL, mentions("promoted"))
         stuck = site.second_queue(**proxy.settings)
@@ -116,6 +83,7 @@ def test_notices_that_are_not_delivered_yet_are_erased_and_then_delivered(site):
         trap.wait()
         site.daemons[-1].kill()
     assert "outbox" in tables_with_secrets(site)
+    event.change(guest, user=USER)
     expect(event.erase(user=USER), "ok", erased=2)
     assert tables_with_secrets(site) == set()
 
@@ -123,7 +91,7 @@ def test_notices_that_are_not_delivered_yet_are_erased_and_then_delivered(site):
     site.start(redis_prefix=stuck.prefix)
     assert [(notice["registration"], notice.get("user"), notice.get("data"))
             for notice in stuck.wait_for_notices(event.name, 2)] == [
-        (own["id"], None, None), (passed_on["id"], "bob", None)]
+        (own["id"], None, None), (guest["id"], None, None)]
 
 
 def test_each_notice_is_erased_without_reading_the_others(site, producer):

@@ -81,7 +81,7 @@ class History:
 
     def step_for(self, ticket):
         return self.random.choice([
-            ticket.step("change", user=self.random.choice(USERS)),
+            ticket.step("change", user=self.random.choice(USERS), data={}),
             ticket.step("change", user=self.random.choice(USERS)),
             ticket.step("change", **self.person(0.5, 1)),
             ticket.step("change", options=self.random.choice("ab"), wait=True),
@@ -104,13 +104,12 @@ class History:
 
     def ask(self, request):
         reply = self.producer.ask(request)
-        self.note_given(request.get("steps", [request]))
         if "message" not in reply:
+            self.note_given(request.get("steps", [request]))
             for shown in reply.get("steps", [reply]):
                 self.note_shown(shown)
 
     def note_given(self, steps):
-        """Even a refused request may leave its data, in the refusal."""
         users = {key: ticket.user for key, ticket in self.tickets.items()}
         for step in steps:
             key = step["event"], step.get("registration")

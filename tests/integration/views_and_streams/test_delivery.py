@@ -131,15 +131,15 @@ def test_changes_outlast_a_restart_of_redis(database):
         assert changes(site) == list(range(1, 301))
 
 
-def test_old_mentions_and_cleared_events_are_forgotten(site):
-    site.query("INSERT INTO headcount_mentions VALUES (1, 'ann', 'old', 1),"
-               " (1, 'ann', 'kept', NULL), (1, 'ann', 'recent', 1e15)")
+def test_old_owners_and_cleared_events_are_forgotten(site):
+    site.query("INSERT INTO headcount_notice_owners VALUES (1, 7, 'old', 0, 1),"
+               " (1, 7, 'kept', 0, NULL), (1, 7, 'recent', 0, 1e15)")
     site.query("INSERT INTO headcount_deleted_events (event_id, name, request_id, forget_ms, stage)"
                " VALUES (1, 'old', 'r', 1, NULL), (2, 'recent', 'r', 1e15, NULL)")
 
     def names():
         return [row["name"] for row in site.query(
-            "SELECT name FROM headcount_mentions UNION ALL"
+            "SELECT registration AS name FROM headcount_notice_owners UNION ALL"
             " SELECT name FROM headcount_deleted_events ORDER BY name")]
 
     site.start()

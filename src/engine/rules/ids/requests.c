@@ -5,7 +5,6 @@
 #include "base/map.h"
 #include "base/sha256.h"
 #include "base/text.h"
-#include "rules/ids/owners.h"
 
 /* A record sets this many bits of the filter, out of so many. A migration computes them too. */
 #define BITS_PER_RECORD 3
@@ -141,39 +140,6 @@ static int64_t forget_ms(const Context *context)
     return context->now_ms + REMEMBER_MS;
 }
 
-void requests_note_copy(Context *context, Event *event, PersonalCopyRow copy)
-{
-    if (copy.user_key)
-        changes_write_row(context, event, TABLE_PERSONAL_COPIES, ARENA_CLONE(&context->arena, copy),
-                          NULL);
-}
-
-bool requests_shows_person(const Reply *reply)
-{
-    const RegistrationView *view = reply->registration_view;
-    return reply_is_refusal(reply) && view && (view->user || view->data);
-}
-
-/* A cart whose refusal shows a person is recorded with each of its events. Only the registration's
- * own event keeps who that is, so that an erasure there leaves no copy. */
-static void note_person(Context *context, Event *event, RecordRow *record)
-{
-    const RegistrationView *view = record->reply->registration_view;
-    if (!requests_shows_person(record->reply))
-        return;
-    if (!text_equals(record->reply->event, event->row.name)) {
-        record->erased = ERASED_USER_AND_DATA;
-        return;
-    }
-    /* The giver is among them because a refused `all` may show a transfer that was undone. */
-    const char *keys[] = {
-        view->user_key, view->data_user_key,
-        owners_data_key(&context->arena, record->reply->registration, view->data)};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        requests_note_copy(context, event,
-                           (PersonalCopyRow){keys[i], record->id, record->forget_ms});
-}
-
 RecordRow requests_new_record(const Context *context, const Reply *reply, bool lasts)
 {
     return (RecordRow){.id = context->cause.request_id,
@@ -197,18 +163,9 @@ void requests_remember(Context *context, Event *event, const Reply *reply)
         return;
     RecordRow *record = ARENA_NEW(event->arena, RecordRow);
     *record = requests_new_record(context, reply, false);
-    note_person(context, event, record);
     slot->record = record;
     requests_note_id(event, id, TABLE_RECORDS);
     changes_write_row(context, event, TABLE_RECORDS, record, NULL);
-}
-
-void requests_erase(Context *context, Event *event, const RecordRow *record, Erased erased)
-{
-    RecordRow *row = ARENA_CLONE(&context->arena, *record);
-    row->erased = erased;
-    changes_write_row(context, event, TABLE_RECORDS, row, record);
-    event->needs_commit = true;
 }
 
 void requests_note_names(Context *context, Event *event)

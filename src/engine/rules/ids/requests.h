@@ -16,17 +16,7 @@ typedef struct {
 
     const Reply *reply;
     bool is_new;
-    const char *user; /* The provider reads it from `outcome`. */
-    Erased erased;    /* The provider leaves that out of `outcome`. */
 } RecordRow;
-
-/* A copy of a user or of their data, outside their own registrations, which an erasure must find.
- */
-typedef struct {
-    const char *user_key; /* Or the key of the data that a refusal shows. */
-    const char *name;
-    int64_t forget_ms; /* That of the record `name`; or NONE, and `name` is a registration's. */
-} PersonalCopyRow;
 
 /* The event's row rules most look-ups out. For its registrations, its records and its carts,
  * `kinds_of_ids` notes whether there has been an id that looks like a step's name, and one that
@@ -56,17 +46,9 @@ void requests_assume_new(Event *event, const char *id);
 /* For the context's present cause. */
 RecordRow requests_new_record(const Context *context, const Reply *reply, bool lasts);
 
-/* Whether a record of this reply would show a user or their data. */
-bool requests_shows_person(const Reply *reply);
-
 /* Records a request, unless its registration's row or another step has done that. There is no
  * undoing it. */
 void requests_remember(Context *context, Event *event, const Reply *reply);
-
-/* Rewrites a stored refusal. The event's requests wait until that is written. */
-void requests_erase(Context *context, Event *event, const RecordRow *record, Erased erased);
-
-void requests_note_copy(Context *context, Event *event, PersonalCopyRow copy);
 
 /* Once all is decided: notes the kinds of the new registrations' names. */
 void requests_note_names(Context *context, Event *event);

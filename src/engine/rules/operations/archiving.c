@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "rules/changes.h"
 #include "rules/ids/carts.h"
-#include "rules/ids/owners.h"
 #include "rules/orders/orders.h"
+#include "rules/places/owners.h"
 #include "rules/places/users.h"
 
 static void note_sale(Event *event, const RegistrationRow *row)
@@ -73,16 +73,16 @@ static Outcome forget_old_cart(Context *context, Event *event, OperationRow *ope
 static Outcome forget_former_user(Context *context, Event *event, OperationRow *operation,
                                   void *item)
 {
-    const PersonalCopyRow *copy = item;
-    changes_write_row(context, event, TABLE_PERSONAL_COPIES, NULL, copy);
-    operation->done_to_key = copy->user_key;
+    const FormerUserRow *former = item;
+    changes_write_row(context, event, TABLE_FORMER_USERS, NULL, former);
+    operation->done_to_key = former->user_key;
     return DECIDED;
 }
 
 /* The same user may have more rows, so the next page starts with that user. */
 static Outcome forget_owner(Context *context, Event *event, OperationRow *operation, void *item)
 {
-    const OwnerRow *owner = item;
+    const NoticeOwnerRow *owner = item;
     owners_forget_later(context, event, owner);
     operation->done_to = owner->user_hash - 1;
     return DECIDED;
@@ -138,8 +138,8 @@ static const Stage STAGES[] = {
     {NEED_OLD_ENDED, sizeof(RegistrationRow), .need = need_order, .handle = remove_registration,
      .searches = true},
     {NEED_OLD_CARTS, sizeof(OldCartRow), .handle = forget_old_cart},
-    {NEED_STRAY_COPIES, sizeof(PersonalCopyRow), .handle = forget_former_user},
-    {NEED_STRAY_OWNERS, sizeof(OwnerRow), .handle = forget_owner},
+    {NEED_STRAY_FORMER_USERS, sizeof(FormerUserRow), .handle = forget_former_user},
+    {NEED_STRAY_OWNERS, sizeof(NoticeOwnerRow), .handle = forget_owner},
     {NEED_OLD_SUPPLY, .receive = receive_supply, .handle = fold_supply},
 };
 

@@ -2,9 +2,8 @@
 
 #include "base/text.h"
 #include "rules/changes.h"
-#include "rules/ids/owners.h"
-#include "rules/ids/requests.h"
 #include "rules/kinds/kind.h"
+#include "rules/places/owners.h"
 #include "rules/places/transition.h"
 #include "rules/places/users.h"
 
@@ -26,13 +25,15 @@ static void receive_nothing(Context *context, const Need *need, const void *row)
     (void)context, (void)need, (void)row;
 }
 
+/* Only the notices that owners.h names as exceptions can show the data of a user they do not name.
+ */
 static bool need_for_notice(Context *context, Event *event, void *item)
 {
     Notice *notice = item;
-    return notice->row.data_key &&
+    return (!notice->row.user || notice->row.data_user_key) &&
            need_once(context, &notice->owner_need,
-                     (Need){NEED_OWNER, .event = event, .receive = receive_nothing,
-                            .text = notice->row.data_key, .number = notice->user_hash});
+                     (Need){NEED_NOTICE_OWNER, .event = event, .receive = receive_nothing,
+                            .text = notice->row.registration, .number = notice->user_hash});
 }
 
 static bool is_erased_user(Event *event, const OperationRow *operation, const char *user)
@@ -85,55 +86,33 @@ static Outcome erase_registration(Context *context, Event *event, OperationRow *
     return DECIDED;
 }
 
-static bool need_for_copy(Context *context, Event *event, void *item)
+static bool need_for_former_user(Context *context, Event *event, void *item)
 {
-    const PersonalCopyRow *copy = item;
-    return copy->forget_ms == NONE ? registrations_need(context, event, copy->name)
-                                   : requests_need_record(context, event, copy->name);
+    const FormerUserRow *former = item;
+    return former->gave_data && registrations_need(context, event, former->registration);
 }
 
-static void remove_data(Context *context, Event *event, OperationRow *operation,
-                        Registration *registration)
+static Outcome erase_former_user(Context *context, Event *event, OperationRow *operation,
+                                 void *item)
 {
-    RegistrationRow next = registration->row;
-    next.data = next.data_user_key = NULL;
-    REQUIRE(transition_apply(context, event, registration, next, 0) == DECIDED);
-    operation->done_count++;
-}
-
-static Outcome erase_copy(Context *context, Event *event, OperationRow *operation, void *item)
-{
-    const PersonalCopyRow *copy = item;
-    if (need_for_copy(context, event, item))
+    const FormerUserRow *former = item;
+    if (need_for_former_user(context, event, item))
         return NEEDS_ROWS;
-    const RecordRow *record = requests_find_record(event, copy->name);
-    Registration *passed_on = registrations_find(event, copy->name);
-    if (record && record->refused)
-        requests_erase(context, event, record,
-                       is_erased_user(event, operation, record->user) ? ERASED_USER_AND_DATA
-                                                                      : ERASED_DATA);
-    if (passed_on && text_equals(passed_on->row.data_user_key, operation->user_key))
-        remove_data(context, event, operation, passed_on);
-    changes_write_row(context, event, TABLE_PERSONAL_COPIES, NULL, copy);
+    Registration *registration = registrations_find(event, former->registration);
+    if (registration && owners_gave_data(former, &registration->row)) {
+        RegistrationRow next = registration->row;
+        next.data = next.data_user_key = NULL;
+        REQUIRE(transition_apply(context, event, registration, next, 0) == DECIDED);
+        operation->done_count++;
+    }
+    changes_write_row(context, event, TABLE_FORMER_USERS, NULL, former);
     return DECIDED;
 }
 
-static bool need_for_owner(Context *context, Event *event, void *owner)
+static Outcome forget_owner(Context *context, Event *event, OperationRow *operation, void *item)
 {
-    return registrations_need(context, event, ((const OwnerRow *)owner)->registration);
-}
-
-static Outcome erase_owned_data(Context *context, Event *event, OperationRow *operation, void *item)
-{
-    const OwnerRow *owner = item;
-    if (need_for_owner(context, event, item))
-        return NEEDS_ROWS;
-    Registration *registration = registrations_find(event, owner->registration);
-    if (registration &&
-        text_equals(owner->data_key,
-                    owners_data_key(event->arena, owner->registration, registration->row.data)))
-        remove_data(context, event, operation, registration);
-    owners_forget_later(context, event, owner);
+    (void)operation;
+    owners_forget_later(context, event, item);
     return DECIDED;
 }
 
@@ -153,9 +132,8 @@ static const Stage STAGES[] = {
     {NEED_NOTICES, .receive = receive_notice, need_for_notice, erase_notice},
     {NEED_USER_REGISTRATIONS, .receive = registrations_receive_into_list, need_for_registration,
      erase_registration},
-    {NEED_COPIES_OF_USER, sizeof(PersonalCopyRow), NULL, need_for_copy, erase_copy},
-    {NEED_COPIES_OF_DATA, sizeof(PersonalCopyRow), NULL, need_for_copy, erase_copy},
-    {NEED_OWNED_DATA, sizeof(OwnerRow), NULL, need_for_owner, erase_owned_data},
+    {NEED_FORMER_USER, sizeof(FormerUserRow), NULL, need_for_former_user, erase_former_user},
+    {NEED_OWNED_NOTICES, sizeof(NoticeOwnerRow), .handle = forget_owner},
 };
 
 const OperationKind ERASURE = {"erase", 1, STAGES, COUNT_OF(STAGES), narrow, finish};

@@ -125,7 +125,7 @@ static Outcome handle_items(Context *context, Event *event, Operation *operation
 static Outcome advance_stage(Context *context, Event *event, Operation *operation)
 {
     const Stage *stage = stage_of(operation);
-    /* Two stages may rewrite the same refusal, so the second must read what the first wrote. */
+    /* A stage must read what the stage before it wrote. */
     if (!operation->page && event->needs_commit)
         return NEEDS_COMMIT;
     if (!operation->page && !context_maintenance_left(context))

@@ -1,13 +1,11 @@
 /* Changing a registration in place. Only increases are checked. */
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "base/text.h"
-#include "rules/ids/requests.h"
 #include "rules/kinds/kinds.h"
 #include "rules/line/waitlist.h"
 #include "rules/ops/named.h"
 #include "rules/places/grant.h"
+#include "rules/places/owners.h"
 #include "rules/places/transition.h"
 #include "rules/places/user_limits.h"
 #include "rules/places/users.h"
@@ -43,27 +41,6 @@ static bool takes_places(const Request *request)
     return request->stated & PLACE_FIELDS;
 }
 
-/* To give a registration its first user ever is no transfer. */
-static bool passes_on(const Event *event, const Request *request, const RegistrationRow *row)
-{
-    return request->user.spelling && (row->user_key || row->was_erased || row->transfers) &&
-           !text_equals(row->user_key, event_key(event, request->user));
-}
-
-/* The data stays with the registration, but is still its giver's to have erased. */
-static void set_person(const Event *event, const Request *request, RegistrationRow *next)
-{
-    const char *giver = next->data_user_key ? next->data_user_key : next->user_key;
-    if (passes_on(event, request, next))
-        next->transfers = llabs(next->transfers) + 1;
-    if (request->user.spelling)
-        registration_set_user(event, next, request->user);
-    if (request->data.json)
-        next->data = request->data.json;
-    bool is_passed_on = next->data && !request->data.json && !text_equals(giver, next->user_key);
-    next->data_user_key = is_passed_on ? giver : NULL;
-}
-
 /* Gives the options that the request names, or NULL. */
 static Result check_fields(Context *context, Event *event, const Request *request, Picks *picks,
                            OptionSet **options)
@@ -88,6 +65,16 @@ static Result check_state(Context *context, const Event *event, const Grant *gra
         return describe_wrong_state(context, event, grant->registration,
                                     "Seats cannot be picked while it waits.");
     return passed();
+}
+
+static Result check_data_is_replaced(const Event *event, const Request *request,
+                                     const RegistrationRow *row)
+{
+    if (request->data.json || !owners_has_data(row) || !owners_passes_on(event, row, request->user))
+        return passed();
+    return refuse_invalid(event, "data",
+                          "It has data, so a transfer must say what the new owner gets. "
+                          "\"data\":{} gives nothing.");
 }
 
 static Result check_sum(const Event *event, const RegistrationRow *row, int64_t added)
@@ -127,7 +114,7 @@ static void draft(Context *context, Event *event, const Request *request, Grant 
         next->sits_apart = request->sits_apart;
     if (takes_places(request))
         next->wants = NULL;
-    set_person(event, request, next);
+    owners_change(context, event, request, next);
 }
 
 static bool may_wish(const Context *context, const Event *event, const Request *request,
@@ -155,6 +142,7 @@ static Result change(Context *context, Event *event, const Request *request)
     PASS_OR_RETURN(check_fields(context, event, request, &grant.picks, &options));
     PASS_OR_RETURN(named_find(context, event, request, &grant.registration));
     PASS_OR_RETURN(check_state(context, event, &grant));
+    PASS_OR_RETURN(check_data_is_replaced(event, request, &grant.registration->row));
     PASS_OR_RETURN(check_sum(event, &grant.registration->row, request->rare->added));
 
     const RegistrationRow was = grant.registration->row;
@@ -167,8 +155,6 @@ static Result change(Context *context, Event *event, const Request *request)
     if (result_is(result, STATUS_FULL) && may_wish(context, event, request, &grant))
         return wish(context, event, &grant);
     PASS_OR_RETURN(result);
-    if (!text_equals(was.user_key, grant.next.user_key))
-        requests_note_copy(context, event, (PersonalCopyRow){was.user_key, was.name, NONE});
     return describe_registration(context, event, grant.registration);
 }
 

@@ -23,9 +23,11 @@ static Fault complete_erase(Request *request)
 
 static Result erase(Context *context, Event *event, const Request *request)
 {
-    Cancels cancels = request->rare->cancels     ? CANCELS_ALL
-                      : request->rare->withdraws ? CANCELS_UNCONFIRMED
-                                                 : CANCELS_NONE;
+    /* Stored fingerprints date from when `withdraw` was false by default. */
+    bool withdraws = request->rare->withdraws || !(request->stated & FIELD(WITHDRAW));
+    Cancels cancels = request->rare->cancels ? CANCELS_ALL
+                      : withdraws            ? CANCELS_UNCONFIRMED
+                                             : CANCELS_NONE;
     operation_begin(
         context, event,
         (OperationRow){.user_key = event_key(event, request->user), .cancels = cancels});

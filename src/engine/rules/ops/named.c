@@ -6,12 +6,28 @@
 #include "rules/ops/only_if.h"
 #include "rules/places/transition.h"
 
+/* NULL if the leaf is not about a registration. */
+static const char *name_of(const Request *leaf)
+{
+    return op_may_register(leaf) ? leaf->id : leaf->registration;
+}
+
+Registration *named_registration(Event *event, const Request *leaf)
+{
+    return name_of(leaf) ? registrations_find(event, name_of(leaf)) : NULL;
+}
+
+bool named_need(Context *context, Event *event, const Request *leaf)
+{
+    return name_of(leaf) && registrations_need(context, event, name_of(leaf));
+}
+
 static Result find(Context *context, Event *event, const Request *request,
                    Registration **registration)
 {
-    if (registrations_need(context, event, request_registration(request)))
+    if (named_need(context, event, request))
         return needs_rows();
-    *registration = registrations_find(event, request_registration(request));
+    *registration = named_registration(event, request);
     return *registration
                ? passed()
                : refuse(event, STATUS_UNKNOWN_REGISTRATION, "This event has no such registration.");
@@ -45,10 +61,10 @@ static bool leaves_line(const Request *request, const RegistrationRow *row)
 
 void named_prefetch(Context *context, Event *event, const Request *request)
 {
-    const Registration *registration = registrations_find(event, request_registration(request));
+    const Registration *registration = named_registration(event, request);
     if (!registration) {
-        if (request->registration)
-            registrations_need(context, event, request->registration);
+        if (request_names_registration(request))
+            named_need(context, event, request);
         return;
     }
     kind_need_items(context, event, &registration->row);

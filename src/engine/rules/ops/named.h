@@ -5,6 +5,11 @@
 
 #define NAMING_FIELDS (FIELD(REGISTRATION) | FIELD(ONLY_IF))
 
+/* The registration that a leaf names, or that it makes. NULL if there is none, or it is not loaded.
+ */
+Registration *named_registration(Event *event, const Request *leaf);
+bool named_need(Context *context, Event *event, const Request *leaf);
+
 /* Finds the registration, and checks the request's `only_if`. */
 Result named_find(Context *context, Event *event, const Request *request,
                   Registration **registration);

@@ -1,6 +1,8 @@
 #include "rules/ops/steps_replay.h"
 
+#include "rules/ops/named.h"
 #include "rules/ops/steps.h"
+#include "rules/places/owners.h"
 
 /* NOLINTBEGIN(misc-no-recursion): a request has at most MAX_LEVELS. */
 
@@ -21,38 +23,48 @@ static uint32_t count_leaves(const Reply *whole)
     return count;
 }
 
-Numbers steps_kept_leaves(Context *context, const Request *request, const Reply *reply)
+static Numbers transfers_by_leaf(Context *context, Event **events, const Request *request)
 {
-    Numbers kept = {0};
-    if (!reply_is_refusal(reply) && count_leaves(reply) < request->leaves.count)
-        add_kept_leaves(&context->arena, request, reply, &kept);
-    return kept;
+    Numbers transfers = {0};
+    EACH (const Request, leaf, request->leaves) {
+        const Registration *registration = named_registration(events[leaf_index], leaf);
+        if (!registration || !registration_is_passed_on(&registration->row))
+            continue;
+        while (transfers.count < leaf_index)
+            numbers_append(&transfers, &context->arena, 0);
+        numbers_append(&transfers, &context->arena, registration->row.transfers);
+    }
+    return transfers;
+}
+
+void steps_note_for_replay(Context *context, Event **events, const Request *request, Reply *reply)
+{
+    if (reply_is_refusal(reply))
+        return;
+    if (count_leaves(reply) < request->leaves.count)
+        add_kept_leaves(&context->arena, request, reply, &reply->kept_leaves);
+    reply->transfers = transfers_by_leaf(context, events, request);
 }
 
 /* A step that succeeded has kept at least one of its leaves. */
-static bool was_kept(const Request *step, Numbers kept_leaves)
+static bool was_kept(const Request *step, const Reply *first)
 {
+    Numbers kept_leaves = first ? first->kept_leaves : (Numbers){0};
     return !kept_leaves.count || numbers_count_below(kept_leaves, step->leaf_index) <
                                      numbers_count_below(kept_leaves, step->leaf_end);
 }
 
-/* Notes a step that took places and no longer has them, or that has such a step of its own. One
- * without a registration has lost it only if its reply says so: redeeming a code that had gone out
- * before makes none. */
-static Result note_lapse(Context *context, Event *event, const Request *step, const Reply *reply,
-                         Reply *whole)
+/* To redeem a code that was issued before makes no registration. So a step without one has lost it
+ * only if its reply says so. */
+static bool has_lapsed(Event *event, const Request *step, const Reply *reply)
 {
-    bool has_lapsed = reply->lapsed.count;
-    if (step->rules->takes_places && step->rules->takes_places(step)) {
-        if (registrations_need(context, event, request_registration(step)))
-            return needs_rows();
-        const Registration *registration = registrations_find(event, request_registration(step));
-        has_lapsed = registration ? !state_is_live(registration->row.state)
-                                  : reply->status == STATUS_UNKNOWN_REGISTRATION;
-    }
-    if (has_lapsed)
-        numbers_append(&whole->lapsed, &context->arena, step->number);
-    return passed();
+    if (reply->status == STATUS_PASSED_ON || reply->lapsed.count)
+        return true;
+    if (!step->rules->takes_places || !step->rules->takes_places(step))
+        return false;
+    const Registration *registration = named_registration(event, step);
+    return registration ? !state_is_live(registration->row.state)
+                        : reply->status == STATUS_UNKNOWN_REGISTRATION;
 }
 
 /* The first step of a replay, however deep, whose registration is gone; or NULL. */
@@ -68,8 +80,9 @@ static Reply *first_unknown(const Reply *whole)
     return NULL;
 }
 
-/* One that only names registrations gets the refusal that it will get once it is forgotten. One
- * that may have made some stays a success, since those may still stand. */
+/* A request that only names registrations is refused once one of those is archived, as it will be
+ * when its id is forgotten. A request that may have made registrations stays a success, since those
+ * may still stand. */
 static Reply *refuse_if_archived(const Request *root, Reply *whole)
 {
     EACH (const Request, leaf, root->leaves)
@@ -79,19 +92,34 @@ static Reply *refuse_if_archived(const Request *root, Reply *whole)
     return unknown ? unknown : whole;
 }
 
-Result steps_replay(Context *context, Event **events, const Request *request, Numbers kept_leaves)
+static Result replay_leaf(Context *context, Event *event, const Request *leaf, const Reply *first)
+{
+    if (named_need(context, event, leaf))
+        return needs_rows();
+    const Registration *registration = named_registration(event, leaf);
+    bool has_count = first && leaf->leaf_index < first->transfers.count;
+    int64_t transfers = has_count ? first->transfers.items[leaf->leaf_index] : 0;
+    bool is_about_code = leaf->op == OP_REDEEM && !request_names_registration(leaf);
+    if (registration && !is_about_code &&
+        owners_is_passed_on_since(event, &registration->row, leaf, transfers))
+        return describe_passed_on(event, registration);
+    return leaf->rules->replay(context, event, leaf);
+}
+
+Result steps_replay(Context *context, Event **events, const Request *request, const Reply *first)
 {
     if (!op_has_steps(request->rules))
-        return request->rules->replay(context, events[request->leaf_index], request);
+        return replay_leaf(context, events[request->leaf_index], request, first);
     Reply *whole = steps_reply(events, request, STATUS_OK, NULL);
     EACH (const Request, step, request->steps) {
-        if (!was_kept(step, kept_leaves))
+        if (!was_kept(step, first))
             continue;
-        Result result = steps_replay(context, events, step, kept_leaves);
+        Result result = steps_replay(context, events, step, first);
         if (result.outcome != DECIDED)
             return result;
         steps_add_reply(context, request, whole, step, result.reply);
-        PASS_OR_RETURN(note_lapse(context, events[step->leaf_index], step, result.reply, whole));
+        if (has_lapsed(events[step->leaf_index], step, result.reply))
+            numbers_append(&whole->lapsed, &context->arena, step->number);
     }
     return decided(request->depth ? whole : refuse_if_archived(request, whole));
 }

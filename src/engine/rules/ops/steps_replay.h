@@ -1,11 +1,14 @@
-/* Answering the repeat of a request that succeeded, whether or not it has steps. */
+/* Answering a success that comes again, with how things stand now. */
 #pragma once
 
 #include "rules/ops/op.h"
 
-/* What a success must remember for its replay: the indexes of the leaves that took effect, in
- * order. It is empty if they all did. */
-Numbers steps_kept_leaves(Context *context, const Request *request, const Reply *reply);
+/* Notes in a success what its replay cannot work out later. Both lists go by the index of a leaf,
+ * and both are mostly empty:
+ *
+ *   kept_leaves   the leaves that took effect, unless all did
+ *   transfers     how often each leaf's registration has been passed on, unless none has */
+void steps_note_for_replay(Context *context, Event **events, const Request *request, Reply *reply);
 
-/* How the steps that were kept stand now. */
-Result steps_replay(Context *context, Event **events, const Request *request, Numbers kept_leaves);
+/* `first` is what was remembered of the first reply, or NULL if a registration is the record. */
+Result steps_replay(Context *context, Event **events, const Request *request, const Reply *first);

@@ -2,6 +2,7 @@
 
 #include "rules/ids/ids.h"
 #include "rules/ops/register.h"
+#include "rules/places/owners.h"
 #include "rules/places/transition.h"
 
 /* One line on its way to its places. */
@@ -46,7 +47,8 @@ static Grant regrant(const Filling *filling, FoundPart found)
     grant.next.state = filling->terms.state;
     grant.next.expires_ms = filling->call->order->row.expires_ms;
     if (filling->terms.gives_user && !grant.next.user_key)
-        registration_set_user(found.event, &grant.next, filling->terms.user);
+        owners_set_first_user(filling->call->context, found.event, &grant.next,
+                              filling->terms.user);
     return grant;
 }
 

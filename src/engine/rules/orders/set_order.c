@@ -3,6 +3,7 @@
 #include "rules/ops/op.h"
 #include "rules/orders/fill_line.h"
 #include "rules/places/grant.h"
+#include "rules/places/owners.h"
 #include "rules/places/transition.h"
 
 extern const OpRules HOLD_OP;
@@ -217,7 +218,7 @@ static Result renew_line(const OrderCall *call, const OrderLine *line)
                        line->overrides | WAIVE_WINDOW};
         grant.next.expires_ms = call->order->row.expires_ms;
         if (call->request->user.spelling && !grant.next.user_key)
-            registration_set_user(found->event, &grant.next, call->request->user);
+            owners_set_first_user(call->context, found->event, &grant.next, call->request->user);
         if (!registration_rows_equal(&grant.next, &found->registration->row))
             PASS_OR_RETURN(grant_places(call->context, found->event, &grant));
     }

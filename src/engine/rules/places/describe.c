@@ -123,9 +123,7 @@ static RegistrationView *view_of(Context *context, const RegistrationRow *row)
                              .expires_ms = row->state == STATE_HELD ? row->expires_ms : 0,
                              .priority = row->state == STATE_ENTERED ? row->priority : NONE,
                              .redeemed = row->redeemed,
-                             .redeemed_ms = row->redeemed_ms,
-                             .user_key = row->user_key,
-                             .data_user_key = row->data_user_key};
+                             .redeemed_ms = row->redeemed_ms};
     return ARENA_CLONE(&context->arena, view);
 }
 
@@ -174,6 +172,7 @@ Result describe_refusal(Context *context, const Event *event, const Registration
 {
     const RegistrationRow *row = &registration->row;
     RegistrationView *view = view_of(context, row);
+    view->user = view->data = NULL;
     if (row->options && row->wants &&
         strlen(row->options) + strlen(row->wants) > MAX_REFUSED_OPTIONS_BYTES)
         view->wants_json = NULL;
@@ -191,6 +190,13 @@ Result describe_wrong_state(Context *context, const Event *event, const Registra
     return result;
 }
 
+Result describe_passed_on(const Event *event, const Registration *registration)
+{
+    Reply *reply = reply_new(event, STATUS_PASSED_ON, NULL);
+    reply->registration = registration->row.name;
+    return decided(reply);
+}
+
 Result describe_option_in_use(const Event *event, const Option *option)
 {
     Result result = refuse(event, STATUS_IN_USE, "This option is in use.");
@@ -203,6 +209,6 @@ Outcome describe_in_notice(Context *context, Event *event, const Registration *r
 {
     Result result = describe_registration(context, event, registration);
     if (result.outcome == DECIDED)
-        changes_notify(context, event, type, result.reply);
+        changes_notify(context, event, type, result.reply, registration->row.data_user_key);
     return result.outcome;
 }

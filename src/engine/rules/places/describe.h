@@ -17,7 +17,10 @@ Result describe_registration(Context *context, Event *event, const Registration 
 /* For one that has just joined the line, whose position is known however long that is. */
 Result describe_newcomer(Context *context, Event *event, const Registration *registration);
 
-/* Refusals that also describe the registration. */
+/* Its name, and nothing else of it. */
+Result describe_passed_on(const Event *event, const Registration *registration);
+
+/* Refusals that also describe the registration, except for its user and its data. */
 Result describe_refusal(Context *context, const Event *event, const Registration *registration,
                         Status status, const char *message);
 Result describe_wrong_state(Context *context, const Event *event, const Registration *registration,

@@ -4,9 +4,6 @@
 
 #include "rules/needs.h"
 
-/* Stored. Releases before the fourth did not count how often they passed a registration on. */
-#define UNCOUNTED_TRANSFERS (-1)
-
 typedef struct {
     int64_t seq;
     const char *name;
@@ -26,10 +23,10 @@ typedef struct {
     int64_t priority;   /* NONE unless it is entered, or was when the entries closed. */
     int64_t redeemed;
     int64_t redeemed_ms;
-    const char *data_user_key; /* Who gave its data, if they have passed it on. */
+    const char *data_user_key; /* A former user, if an earlier release left their data on it. */
     const char *seats;         /* Numbers. */
     int64_t sits_apart;
-    int64_t transfers;   /* How often it was passed on, or UNCOUNTED_TRANSFERS. */
+    int64_t transfers;   /* How often it was passed on; -1 if only earlier releases did that. */
     int64_t ticket_salt; /* 0 for its first ticket, and random for each later one. */
     int64_t was_sold;    /* It was confirmed when it was cancelled. */
     int64_t was_erased;  /* An erasure took its user. */

@@ -1,7 +1,6 @@
 #include "rules/places/transition.h"
 
 #include "rules/changes.h"
-#include "rules/ids/owners.h"
 #include "rules/kinds/kind.h"
 #include "rules/line/lanes.h"
 #include "rules/line/lottery_state.h"
@@ -76,7 +75,6 @@ Outcome transition_apply(Context *context, Event *event, Registration *registrat
 
     bool stays_served = event_is_served(event) && !(flags & TRANSITION_SKIPS_LINE) &&
                         !may_help_the_line(event, row, &next);
-    owners_note_change(context, event, row, &next);
     count(context, event, registration, -1);
     registrations_store(context, event, registration, &next);
     count(context, event, registration, 1);

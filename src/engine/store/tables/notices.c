@@ -12,9 +12,7 @@ static const Column COLUMNS[] = {
 
 static void read_person(Arena *arena, void *row)
 {
-    NoticeRow *notice = row;
-    notice->user = stored_user(arena, notice->json);
-    notice->data_key = stored_data_key(arena, notice->json);
+    stored_read_notice(arena, row);
 }
 
 static const void *write_json(Context *context, Write *write)

@@ -1,4 +1,4 @@
-/* Remembered requests and carts, and the list of copies that leads an erasure to them. */
+/* Remembered requests and carts. */
 #include "protocol/render.h"
 #include "protocol/stored.h"
 #include "rules/ids/carts.h"
@@ -18,7 +18,6 @@ static void read_outcome(Arena *arena, void *row)
 {
     RecordRow *record = row;
     record->reply = stored_outcome(arena, record->outcome, record->refused);
-    record->user = record->refused ? stored_user(arena, record->outcome) : NULL;
 }
 
 static void make_outcome(Context *context, RecordRow *record)
@@ -26,8 +25,6 @@ static void make_outcome(Context *context, RecordRow *record)
     buffer_clear(&context->scratch);
     if (record->is_new && render_outcome(&context->scratch, record->reply))
         record->outcome = context_keep_scratch(context);
-    if (record->erased)
-        record->outcome = stored_without(&context->arena, record->outcome, record->erased);
 }
 
 static const void *write_outcome(Context *context, Write *write)
@@ -105,30 +102,4 @@ const Table CARTS_TABLE = {
     .event_column = "last_event_id",
     .before_writing = write_cart,
     .update = cart_count_write,
-};
-
-static const Column COPY_COLUMNS[] = {
-    {"user_key", offsetof(PersonalCopyRow, user_key), TEXT},
-    {"name", offsetof(PersonalCopyRow, name), TEXT},
-    {"forget_ms", offsetof(PersonalCopyRow, forget_ms), NUMBER},
-};
-
-static const Shape COPY_SHAPE = {ARRAY(COPY_COLUMNS)};
-
-static const Query COPY_QUERIES[] = {
-    {NEED_STRAY_COPIES, &COPY_SHAPE, "headcount_mentions t" BY_KEY, PICK_EACH,
-     .rest = "event_id=:event AND user_key>=:text AND forget_ms IS NULL AND" IS_GONE(
-         "name") " ORDER BY user_key LIMIT :limit"},
-    {NEED_COPIES_OF_USER, &COPY_SHAPE, "headcount_mentions t" BY_KEY, PICK_EACH,
-     .rest = "event_id=:event AND user_key=:text ORDER BY name LIMIT :limit"},
-    {NEED_COPIES_OF_DATA, &COPY_SHAPE,
-     "headcount_data_owners o" INDEX(
-         "by_age") " STRAIGHT_JOIN headcount_mentions t" BY_KEY
-                   " ON t.event_id=o.event_id AND t.user_key=o.data_key",
-     PICK_EACH,
-     .rest = "o.event_id=:event AND o.user_hash=:number AND o.forget_ms IS NULL LIMIT :limit"},
-};
-
-const Table PERSONAL_COPIES_TABLE = {
-    "headcount_mentions", &COPY_SHAPE, 2, ARRAY(COPY_QUERIES), .overwrites = true,
 };
