@@ -8,7 +8,7 @@ from typing import Any
 from described import NOTICE, Field, Op, Protocol, TypeSpelling, fill, pascal_case
 
 # Optional fields that programs pass by position.
-POSITIONAL = {"add_seats": ["row"]}
+POSITIONAL = {"add_seats": ["row"], "get_registration": ["registration"]}
 NAMED_TYPES = {"step": "Request", "reply": '"Reply"', "status": "str"}
 
 

@@ -33,6 +33,7 @@ def as_asked(event, request, r, picks):
     if "user" in request:
         new.user, new.key = request["user"].strip(), event.key(request["user"])
         new.transfers += passes_on(event, request, r)
+    new.ticket_number += new.transfers != r.transfers or request.get("new_ticket", False)
     if "data" in request:
         new.data = request["data"]
     if names_places(request) and r.wants is not None:

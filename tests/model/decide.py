@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import inf
 
 from . import (archiving, change, codes, endings, lottery, registrations, seats, settings, steps,
-               stock, taking)
+               stock, taking, tickets)
 from .fields import code_fields, event_fields, registration_fields
 from .meaning import meaning
 from .replies import Refusal, refuse_if, stated
@@ -48,6 +48,11 @@ def can_create(request):
     return request["op"] in ("set_event", "restock") and request.get("create", True)
 
 
+def registration_of(event, leaf):
+    """The one that it names or made, if that exists."""
+    return event.registrations.get(leaf["id"]) if can_register(leaf) else tickets.named(event, leaf)
+
+
 def report(event, request):
     """How things stand now for a request that succeeded."""
     op = request["op"]
@@ -55,10 +60,12 @@ def report(event, request):
         return {"status": "ok"}
     if op in ("get_code", "redeem", "unredeem") and "code" in request:
         return code_fields(event, codes.find_code(event, request["code"]))
-    if op in ("register", "hold") or "registration" in request:
-        r = event.registrations.get(request.get("registration", request["id"]))
+    if op in ("register", "hold") or request.keys() & {"registration", "ticket"}:
+        r = registration_of(event, request)
         if not r:
             return Refusal("unknown_registration").reply
+        if op == "get_registration" and r.state == "confirmed" and not tickets.is_void(request, r):
+            return registration_fields(event, r) | {"ticket": tickets.Shown(r)}
         is_checked_in = op == "redeem" and r.state == "confirmed"
         return registration_fields(event, r) | ({"status": "redeemed"} if is_checked_in else {})
     return event_fields(event)
@@ -66,7 +73,7 @@ def report(event, request):
 
 def without_secrets(reply):
     shown = {name: value for name, value in reply.items()
-             if not (name == "codes" and isinstance(value, list))}
+             if name != "ticket" and not (name == "codes" and isinstance(value, list))}
     if "steps" in reply:
         shown["steps"] = [without_secrets(step) for step in reply["steps"]]
     return shown
@@ -76,6 +83,7 @@ class Model:
     def __init__(self, now):
         self.now, self.events, self.records = now, {}, {}
         self.deleted = []
+        self.tickets = {}  # See tickets.learn().
         self.old_ids = {}  # By event and id. True for the delete_event's own.
         # Of archived carts that named a deleted event. Whether the daemon still remembers one
         # depends on how far it has got with clearing that event away.
@@ -162,9 +170,7 @@ class Model:
         return report(self.events[step["event"]], step) | {"event": step["event"]}
 
     def registration_of(self, step):
-        """The one that it names or made, if that exists."""
-        name = step["id"] if can_register(step) else step.get("registration")
-        return self.events[step["event"]].registrations.get(name)
+        return registration_of(self.events[step["event"]], step)
 
     def replay_step(self, step, record):
         """Also gives whether it has lapsed."""

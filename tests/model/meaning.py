@@ -7,7 +7,8 @@ from .settings import named_options
 CONSTANT_DEFAULTS = {
     "late": True, "keep": 0, "reuse": False, "override": [], "priority": 0, "only_if": {},
     "only_free": False, "create": True, "force": False, "cancel": False, "blocked": True,
-    "skip_unchanged": False, "withdraw": False, "sales": False,
+    "skip_unchanged": False, "withdraw": False, "sales": False, "revive": False,
+    "new_ticket": False,
 }
 SETS = ("options", "override", "remove_options", "seats")
 
@@ -35,6 +36,8 @@ def meaning(events, request):
             fields[name] = value | {"user": key(value.get("user"))} | {
                 listed: set(value[listed]) for listed in ("state", "options") if listed in value} | {
                 "data": json.dumps(value.get("data"), sort_keys=True)}
+        elif name == "ticket":
+            fields[name] = value.lower()
         elif name == "data":
             fields[name] = json.dumps(value, sort_keys=True)
     return {name: value for name, value in fields.items()

@@ -31,4 +31,5 @@ def shrink(event, r, quantity, reuse=False):
 def end(event, r, reuse=False):
     codes.give_back(event, r, r.codes, reuse)
     event.leave_line(r)
+    r.was_sold |= r.state == "confirmed"
     r.state = "cancelled"

@@ -3,10 +3,10 @@
 import json
 from dataclasses import replace
 
-from . import codes, lottery, places, seats, stock
+from . import codes, lottery, places, seats, stock, tickets
 from .fields import facts
 from .limits import allowance, overrides
-from .replies import Refusal, refuse_if, refuse_invalid, stated
+from .replies import Refusal, refuse_invalid, stated
 from .room import Room
 from .state import LIVE, TAKING, WHOLE
 from .waitlist import promote
@@ -14,8 +14,7 @@ from .waitlist import promote
 
 def find(event, request, *states):
     """The registration, if it meets the request's `only_if` and is in one of any states given."""
-    r = event.registrations.get(request["registration"])
-    refuse_if(r is None, "unknown_registration")
+    r = tickets.find(event, request)
     refuse_state_if(not meets(event, r, request.get("only_if", {}))
                     or states and r.state not in states, event, r)
     return r
@@ -44,7 +43,7 @@ def refuse_state_if(condition, event, r):
     refuse_showing_if(condition, "wrong_state", event, r, state=r.state)
 
 
-def can_revive(event, request, r):
+def fits_late(event, request, r, has_seats=True):
     ignores_line = overrides(request, "line")
     if (not request.get("late", True) or event.cancelled or set(r.options) - set(event.options)
             or lottery.is_undrawn(event) and not ignores_line):
@@ -52,21 +51,38 @@ def can_revive(event, request, r):
     free_seats = seats.free_seats(event, seats.price_class(event, r.options))
     return (all(code.state == "free" for code in r.codes) and free_seats.issuperset(r.seats)
             and not seats.has_two_classes(event, r.options)
-            and not Room(event, ignores_line).shortage(r, is_picked=True)
+            and not Room(event, ignores_line).shortage(r, is_picked=has_seats)
             and all(allowance(event, request, r.key, scope) >= r.quantity
                     for scope in (WHOLE, *r.options)))
 
 
+def revive(event, request, r, quantity):
+    revived = replace(r, quantity=quantity, seats=[])
+    refuse_showing_if(not fits_late(event, request, revived, has_seats=False), "expired", event, r)
+    with event.changing(r, request):
+        r.quantity, r.seats, r.ticket_number = quantity, [], r.ticket_number + 1
+        if event.seats:
+            r.seats = seats.seats_for(event, r)
+        places.sell(event, r)
+
+
 def confirm(event, request):
-    r = find(event, request, "held", "confirmed", "expired")
+    if request.get("revive"):
+        r = find(event, request, "confirmed", "cancelled")
+        refuse_state_if(r.state == "cancelled" and not r.was_sold or r.was_erased or event.codes,
+                        event, r)
+    else:
+        r = find(event, request, "held", "confirmed", "expired")
     quantity = request.get("quantity", r.quantity)
     if r.state == "confirmed":
         refuse_state_if(quantity != r.quantity, event, r)
         return
     refuse_showing_if(quantity > r.quantity, "too_many", event, r)
+    if r.state == "cancelled":
+        return revive(event, request, r, quantity)
     if r.state == "expired":
         revived = replace(r, quantity=quantity, seats=r.seats[:quantity])
-        refuse_showing_if(not can_revive(event, request, revived), "expired", event, r)
+        refuse_showing_if(not fits_late(event, request, revived), "expired", event, r)
     elif lacking := stock.missing_for(event, r, quantity):
         refuse_showing_if(True, "full", event, r, **stated(option=lacking[0]))
     elif event.codes:

@@ -1,6 +1,7 @@
 """An event and what it holds, with the log of its changes."""
 
 import unicodedata
+import uuid
 from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -50,6 +51,9 @@ class Registration:
     redeemed_at: int = None
     transfers: int = 0
     was_erased: bool = False
+    was_sold: bool = False
+    ticket_number: int = 0
+    identity: int = field(default_factory=lambda: uuid.uuid4().int)
     together: bool = True
     created: int = None
     codes: list = field(default_factory=list)

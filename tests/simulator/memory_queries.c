@@ -80,6 +80,9 @@ static void give_registration(const Answer *answer, const RegistrationRow *r)
     case NEED_REGISTRATION:
         give_if(is_text(answer, r->name), answer, r);
         break;
+    case NEED_REGISTRATIONS:
+        give_if(is_in_range(answer, r->seq), answer, r);
+        break;
     case NEED_DUE_HOLDS:
         give_if(is_live_in_range && r->state == STATE_HELD, answer, r);
         break;

@@ -80,13 +80,14 @@ static const char *const OWN_CHANGES[] = {
 };
 
 #define TAKE "'op':'<register|hold>'<" AMOUNT "|||>" TAKING
-#define FOLLOW                                                                                    \
-    "<'op':'confirm'(2:,'quantity':$2)(1:,'late':false)" OVERRIDE "|'op':'confirm'|'op':'cancel'" \
-    "(4:,'<keep|quantity>':$2)|'op':'get_registration'|'op':'cancel','returned':true|'op':'"      \
-    "release'|'op':'extend'"                                                                      \
-    "(5:,'seconds':$9)|'op':'admit'"                                                              \
-    "|'op':'change'<,'quantity':$4|,'add':$2|,'user':$U|,'data':$9|,'options':" OPTIONS           \
-    "(6:,'wait':true)>" OVERRIDE ">" NAMED
+#define FOLLOW                                                                                   \
+    "<'op':'confirm'(2:,'quantity':$2)(1:,'late':false)" OVERRIDE                                \
+    "|'op':'confirm'(3:,'revive':true)|'op':'cancel'"                                            \
+    "(4:,'<keep|quantity>':$2)|'op':'get_registration'|'op':'cancel','returned':true|'op':'"     \
+    "release'|'op':'extend'"                                                                     \
+    "(5:,'seconds':$9)|'op':'admit'"                                                             \
+    "|'op':'change'<,'quantity':$4|,'add':$2|,'user':$U(5:,'data':{})|,'data':$9|,'new_ticket':" \
+    "true|,'options':" OPTIONS "(6:,'wait':true)>" OVERRIDE ">" NAMED
 #define DELIVERY \
     "'op':'restock','quantity':$4(3:,'options':['red'])(2:,'only_if':{'last_change':$9$9})"
 #define FIRST_OPTIONS \

@@ -76,6 +76,7 @@ export interface ConfirmFields {
   only_if?: OnlyIf;
   override?: Override;
   dry_run?: boolean;
+  revive?: boolean;
 }
 
 export interface ExtendFields {
@@ -114,6 +115,7 @@ export interface RedeemFields {
   quantity?: number;
   only_if?: OnlyIf;
   dry_run?: boolean;
+  ticket?: Name;
 }
 
 export interface UnredeemFields {
@@ -123,6 +125,7 @@ export interface UnredeemFields {
   quantity?: number;
   only_if?: OnlyIf;
   dry_run?: boolean;
+  ticket?: Name;
 }
 
 export interface ChangeFields {
@@ -140,6 +143,7 @@ export interface ChangeFields {
   together?: boolean;
   add?: number;
   dry_run?: boolean;
+  new_ticket?: boolean;
 }
 
 export interface AdmitFields {
@@ -168,9 +172,10 @@ export interface RestockFields {
 
 export interface GetRegistrationFields {
   event: Name;
-  registration: Name;
+  registration?: Name;
   only_if?: OnlyIf;
   dry_run?: boolean;
+  ticket?: Name;
 }
 
 export interface GetCodeFields {

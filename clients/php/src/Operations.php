@@ -98,6 +98,7 @@ abstract class Operations
         array|null $only_if = null,
         string|array|null $override = null,
         bool|null $dry_run = null,
+        bool|null $revive = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -186,6 +187,7 @@ abstract class Operations
         int|null $quantity = null,
         array|null $only_if = null,
         bool|null $dry_run = null,
+        string|int|Stringable|null $ticket = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -207,6 +209,7 @@ abstract class Operations
         int|null $quantity = null,
         array|null $only_if = null,
         bool|null $dry_run = null,
+        string|int|Stringable|null $ticket = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -241,6 +244,7 @@ abstract class Operations
         bool|null $together = null,
         int|null $add = null,
         bool|null $dry_run = null,
+        bool|null $new_ticket = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {
@@ -303,9 +307,10 @@ abstract class Operations
      */
     public function getRegistration(
         string|int|Stringable $event,
-        string|int|Stringable $registration,
+        string|int|Stringable|null $registration = null,
         array|null $only_if = null,
         bool|null $dry_run = null,
+        string|int|Stringable|null $ticket = null,
         string|int|Stringable|null $id = null,
         DateTimeInterface|string|int|float|null $deadline = null,
     ): Result {

@@ -86,6 +86,7 @@ final class Step
         array|null $only_if = null,
         string|array|null $override = null,
         bool|null $dry_run = null,
+        bool|null $revive = null,
     ): array {
         return ['op' => 'confirm'] + Json::fields(get_defined_vars());
     }
@@ -170,6 +171,7 @@ final class Step
         int|null $quantity = null,
         array|null $only_if = null,
         bool|null $dry_run = null,
+        string|int|Stringable|null $ticket = null,
     ): array {
         return ['op' => 'redeem'] + Json::fields(get_defined_vars());
     }
@@ -190,6 +192,7 @@ final class Step
         int|null $quantity = null,
         array|null $only_if = null,
         bool|null $dry_run = null,
+        string|int|Stringable|null $ticket = null,
     ): array {
         return ['op' => 'unredeem'] + Json::fields(get_defined_vars());
     }
@@ -223,6 +226,7 @@ final class Step
         bool|null $together = null,
         int|null $add = null,
         bool|null $dry_run = null,
+        bool|null $new_ticket = null,
     ): array {
         return ['op' => 'change'] + Json::fields(get_defined_vars());
     }
@@ -282,9 +286,10 @@ final class Step
      */
     public static function getRegistration(
         string|int|Stringable $event,
-        string|int|Stringable $registration,
+        string|int|Stringable|null $registration = null,
         array|null $only_if = null,
         bool|null $dry_run = null,
+        string|int|Stringable|null $ticket = null,
     ): array {
         return ['op' => 'get_registration'] + Json::fields(get_defined_vars());
     }

@@ -50,7 +50,8 @@ class StepOperations(ABC, Generic[R]):
     def confirm(self, event: Name, registration: Name, *, quantity: int | None = None,
                 late: bool | None = None, only_if: OnlyIf | None = None,
                 override: Override | None = None, dry_run: bool | None = None,
-                id: Name | None = None, deadline: Time | None = None) -> R:
+                revive: bool | None = None, id: Name | None = None,
+                deadline: Time | None = None) -> R:
         """Turns a hold into a sale."""
         return self._ask("confirm", locals())
 
@@ -76,14 +77,14 @@ class StepOperations(ABC, Generic[R]):
 
     def redeem(self, event: Name, *, registration: Name | None = None, user: Name | None = None,
                code: Name | None = None, quantity: int | None = None, only_if: OnlyIf | None = None,
-               dry_run: bool | None = None, id: Name | None = None,
+               dry_run: bool | None = None, ticket: Name | None = None, id: Name | None = None,
                deadline: Time | None = None) -> R:
         """Checks a ticket in, or uses a code."""
         return self._ask("redeem", locals())
 
     def unredeem(self, event: Name, *, registration: Name | None = None, code: Name | None = None,
                  quantity: int | None = None, only_if: OnlyIf | None = None,
-                 dry_run: bool | None = None, id: Name | None = None,
+                 dry_run: bool | None = None, ticket: Name | None = None, id: Name | None = None,
                  deadline: Time | None = None) -> R:
         """Undoes a `redeem`."""
         return self._ask("unredeem", locals())
@@ -93,7 +94,7 @@ class StepOperations(ABC, Generic[R]):
                wait: bool | None = None, only_if: OnlyIf | None = None,
                override: Override | None = None, replace_codes: Names | None = None,
                seats: Names | None = None, together: bool | None = None, add: int | None = None,
-               dry_run: bool | None = None, id: Name | None = None,
+               dry_run: bool | None = None, new_ticket: bool | None = None, id: Name | None = None,
                deadline: Time | None = None) -> R:
         """Changes a registration in place."""
         return self._ask("change", locals())
@@ -115,8 +116,9 @@ class StepOperations(ABC, Generic[R]):
         """Records a delivery or a stock take."""
         return self._ask("restock", locals())
 
-    def get_registration(self, event: Name, registration: Name, *, only_if: OnlyIf | None = None,
-                         dry_run: bool | None = None, id: Name | None = None,
+    def get_registration(self, event: Name, registration: Name | None = None, *,
+                         only_if: OnlyIf | None = None, dry_run: bool | None = None,
+                         ticket: Name | None = None, id: Name | None = None,
                          deadline: Time | None = None) -> R:
         """Reads a registration."""
         return self._ask("get_registration", locals())

@@ -37,7 +37,7 @@ typedef struct {
     Arena arena;
     int64_t now_ms;
     const char *queue;   /* The prefix that the requests came by. */
-    uint8_t entropy[16]; /* Random bytes, for lotteries. */
+    uint8_t entropy[16]; /* Random bytes, for lotteries and tickets. */
 
     Journal journal;
     Budget budget;

@@ -35,9 +35,10 @@ typedef enum {
     NEED_NOTICE_OWNER, /* NoticeOwnerRow: the lasting one of the user whose hash is `number`. */
 
     /* Those whose number is `from` to `to`. */
-    NEED_DUE_HOLDS, /* RegistrationRow, if it is held. */
-    NEED_CODES,     /* CodeRow */
-    NEED_RUNS,      /* RunRow */
+    NEED_REGISTRATIONS, /* RegistrationRow */
+    NEED_DUE_HOLDS,     /* RegistrationRow, if it is held. */
+    NEED_CODES,         /* CodeRow */
+    NEED_RUNS,          /* RunRow */
 
     /* Pages: the first `limit`, in order, from `from` to `to`, or after `text`. */
     NEED_TIMERS,             /* TimerRow, by time. */

@@ -77,6 +77,7 @@ typedef struct Event {
     /* Each is NULL until its part has something to keep. */
     struct Options *options;
     struct Registrations *registrations;
+    struct Tickets *tickets;
     struct Records *records;
     struct Deletion *deletion;
     struct Users *users;

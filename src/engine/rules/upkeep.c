@@ -11,6 +11,7 @@
 #include "rules/places/holds.h"
 #include "rules/places/recount.h"
 #include "rules/places/room.h"
+#include "rules/places/tickets.h"
 #include "rules/places/users.h"
 
 bool upkeep_need_basics(Context *context, Event *event, bool recounts)
@@ -103,6 +104,7 @@ static void write_own_row(Context *context, Event *event)
         changes_write(context, (Write){TABLE_EVENTS, WRITE_DELETE, event, row});
     } else if (event->has_writes || memcmp(row, event->stored, sizeof *row) != 0) {
         row->version++;
+        tickets_make_key(context, event);
         changes_write(context, (Write){TABLE_EVENTS, WRITE_UPDATE, event, row,
                                        event->id ? event->stored : NULL});
     }

@@ -112,9 +112,9 @@ static bool list_passed_on(PersonListing *listing, Problem *problem)
     sql_add(&sql,
             "SELECT e.name, r.name, IF(m.gave_data AND r.data_user_key IS NOT NULL, r.data, NULL)"
             " FROM headcount_events e STRAIGHT_JOIN headcount_former_users m"
-" ON m.event_id = e.id"
+            " ON m.event_id = e.id"
             " STRAIGHT_JOIN headcount_registrations r"
-" ON r.event_id = e.id AND r.name = m.registration"
+            " ON r.event_id = e.id AND r.name = m.registration"
             " WHERE m.user_key IN (?s, ?s) AND m.user_key = " USER_KEY
             " AND NOT r.user_key <=> m.user_key ORDER BY e.name, r.seq",
             personal->user.spelling, personal->user.folded, personal->user.spelling,

@@ -1,6 +1,6 @@
 """Random fields for each op. Limits are small and names few, so that they collide."""
 
-from model import LIVE, TAKING, lottery, seats
+from model import LIVE, TAKING, lottery, seats, tickets
 from model.archiving import WEEK_S
 from model.state import Event
 
@@ -103,6 +103,17 @@ class Fields:
                            data=[{} if r.data is None else r.data, {}, {"other": 1}])
         return {"registration": r.name} | self.some(0.12 if guard else 0, only_if=[guard])
 
+    def or_by_ticket(self, event, fields):
+        """Often with a ticket in place of the name: current, revoked, or of an earlier event."""
+        known = [(text, claim) for (name, claim), text in self.model.tickets.items()
+                 if name == event.name][-8:]
+        if not known or self.chance(0.6):
+            return fields
+        text, claim = self.random.choice(known)
+        del fields["registration"]
+        return fields | {"ticket": text[::-1] if self.chance(0.1) else tickets.ticket_of(
+            self.random.choice([text, text.lower()]), claim)}
+
     def its(self, event, fields, what):
         """Some of the named registration's codes or seats, or now and then another."""
         r = event.registrations.get(fields["registration"])
@@ -113,6 +124,10 @@ class Fields:
         return list(dict.fromkeys(seat.name for seat in self.few(r.seats, 3)))
 
     def confirm(self, event):
+        if self.chance(0.25):
+            sold = [r.name for r in event.having("cancelled") if r.was_sold]
+            return (self.naming(event, "cancelled") | self.some(0.7 * bool(sold), registration=sold)
+                    | {"revive": True} | self.some(0.2, quantity=[1, 2], override=OVERRIDES))
         return (self.naming(event, self.random.choice(["held", "held", "expired"]))
                 | self.some(0.2, quantity=[1, 2, 3], late=[False, True], override=OVERRIDES))
 
@@ -140,6 +155,7 @@ class Fields:
         fields = self.naming(event, *LIVE) | self.some(0.12, override=OVERRIDES)
         named = self.some(0.3, quantity=QUANTITIES, options=options, user=USERS)
         named |= self.some(0.4 if "user" in named else 0.12, data=DATA)
+        named |= self.some(0.15, new_ticket=[True])
         if self.chance(0.3 if event.codes else 0.005):
             named["replace_codes"] = self.its(event, fields, "codes")
         if self.chance(0.25 if event.seats else 0.005):
@@ -155,20 +171,21 @@ class Fields:
         return self.naming(event, "entered", wishes_too=True)
 
     def get_registration(self, event):
-        return self.naming(event, wishes_too=True)
+        return self.or_by_ticket(event, self.naming(event, "confirmed", wishes_too=True))
 
     def redeem(self, event):
         if self.chance(0.8 if event.codes else 0.03):
             return self.get_code(event) | self.some(0.7, user=USERS)
-        return self.naming(event, "confirmed") | self.some(0.6, quantity=[1, 1, 2])
+        return (self.or_by_ticket(event, self.naming(event, "confirmed"))
+                | self.some(0.6, quantity=[1, 1, 2]))
 
     def unredeem(self, event):
         used = [code.spelling for code in event.pool.values() if code.state == "redeemed"]
         if self.chance(0.8 if event.codes else 0.03):
             return self.some(1, code=used + [self.code(event)])
         used = [r.name for r in event.registrations.values() if r.redeemed]
-        return (self.naming(event, "confirmed") | self.some(0.7 * bool(used), registration=used)
-                | self.some(0.6, quantity=[1, 1, 2]))
+        fields = self.naming(event, "confirmed") | self.some(0.7 * bool(used), registration=used)
+        return self.or_by_ticket(event, fields) | self.some(0.6, quantity=[1, 1, 2])
 
     # The event.
 

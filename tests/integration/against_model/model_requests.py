@@ -7,7 +7,7 @@ from model_fields import OPTIONS, Fields
 
 STEP_OPS = {"register": 20, "hold": 16, "confirm": 10, "extend": 2, "release": 4, "cancel": 15,
             "redeem": 7, "change": 18, "admit": 3, "restock": 6, "unredeem": 4,
-            "get_registration": 3, "block_seats": 1.5}
+            "get_registration": 7, "block_seats": 1.5}
 OPS = STEP_OPS | {"get_event": 3, "get_code": 2, "set_event": 7, "archive": 1.5,
                   "add_codes": 4, "void_codes": 1, "add_seats": 2, "remove_seats": 1.5,
                   "draw": 0.3, "erase": 1, "cancel_event": 0.1, "delete_event": 0.15, "all": 9,

@@ -10,7 +10,7 @@ import random
 import pytest
 
 from faults.comparison import compare_feed, compare_notices, compare_views, wait_for_delivery
-from model import Model
+from model import Model, tickets
 from model.archiving import WEEK_S
 from model_requests import Requests
 
@@ -42,6 +42,7 @@ def compare_burst(send, producer, model, requests):
         differences = {name: (comparable.get(name), wanted.get(name))
                        for name in reply | wanted if comparable.get(name) != wanted.get(name)}
         assert comparable == wanted, f"(daemon, model) {differences} for {json.dumps(request)}"
+        tickets.learn(model.tickets, wanted, reply)
 
 
 def catch_up(send, producer, model):
@@ -60,6 +61,7 @@ def make_a_week_older(site, model):
         event.supply = [(*row, time - WEEK_S) for *row, time in event.supply]
         for r in event.registrations.values():
             r.created -= WEEK_S
+            r.identity += 1  # A ticket is for a sale of one time, so those so far match nothing.
 
 
 def play(clock, seed, send, rounds, bursts, sizes=BURST_SIZES):
@@ -83,6 +85,7 @@ def play(clock, seed, send, rounds, bursts, sizes=BURST_SIZES):
     wait_for_delivery(site)
     compare_notices(producer, model)
     compare_feed(producer, model)
+    assert len(set(model.tickets.values())) == len(model.tickets)
     site.check()
 
 

@@ -81,7 +81,7 @@ def events_with_every_kind_of_row(clock):
     event = Event(producer, capacity=0, options={"a": 9}, waitlist=True, max_per_user=999)
     event.restock(quantity=302)
     ticket, *_ = event.burst(301, user="ann", data=1)
-    event.hold(user="bob"), event.register(user="cy"), event.change(ticket, user="dee")
+    event.hold(user="bob"), event.register(user="cy"), event.change(ticket, user="dee", data={})
     pool = new_pool(producer, "AB")
     pool.add_codes(codes="C", expires_at=clock.after(60))
     pool.cancel(pool.register(quantity=2), keep=1, reuse=True)

@@ -6,19 +6,24 @@
 #include "rules/ops/named.h"
 #include "rules/places/grant.h"
 #include "rules/places/owners.h"
+#include "rules/places/tickets.h"
 #include "rules/places/transition.h"
 #include "rules/places/user_limits.h"
 #include "rules/places/users.h"
 
 #define PLACE_FIELDS (FIELD(QUANTITY) | FIELD(ADD) | FIELD(NEW_OPTIONS) | FIELD(SEATS))
-#define CHANGING_FIELDS (PLACE_FIELDS | FIELD(USER) | FIELD(DATA) | FIELD(REPLACE_CODES))
+#define CHANGING_FIELDS \
+    (PLACE_FIELDS | FIELD(USER) | FIELD(DATA) | FIELD(REPLACE_CODES) | FIELD(NEW_TICKET))
 
 static Fault complete(Request *request)
 {
     FieldSet changing = request->stated & CHANGING_FIELDS;
+    if (!request->rare->renews_ticket)
+        changing &= ~FIELD(NEW_TICKET);
     if (!changing)
-        return (Fault){"quantity",
-                       "or add, options, user, data, seats or replace_codes is required"};
+        return (Fault){
+            "quantity",
+            "or add, options, user, data, seats, replace_codes or new_ticket is required"};
     if (changing & FIELD(ADD) && changing & (FIELD(QUANTITY) | FIELD(SEATS)))
         return (Fault){"add", "cannot go with quantity or seats"};
     if (request->wishes && changing != FIELD(NEW_OPTIONS))
@@ -114,6 +119,8 @@ static void draft(Context *context, Event *event, const Request *request, Grant 
         next->sits_apart = request->sits_apart;
     if (takes_places(request))
         next->wants = NULL;
+    if (request->rare->renews_ticket)
+        tickets_renew(context, event, next);
     owners_change(context, event, request, next);
 }
 

@@ -4,6 +4,7 @@
 #include "rules/kinds/kind.h"
 #include "rules/line/lanes.h"
 #include "rules/ops/only_if.h"
+#include "rules/places/tickets.h"
 #include "rules/places/transition.h"
 
 /* NULL if the leaf is not about a registration. */
@@ -14,12 +15,31 @@ static const char *name_of(const Request *leaf)
 
 Registration *named_registration(Event *event, const Request *leaf)
 {
+    if (leaf->rare->ticket.spelling)
+        return tickets_find(event, leaf->rare->ticket.spelling);
     return name_of(leaf) ? registrations_find(event, name_of(leaf)) : NULL;
 }
 
 bool named_need(Context *context, Event *event, const Request *leaf)
 {
+    if (leaf->rare->ticket.spelling)
+        return tickets_need(context, event, leaf->rare->ticket.spelling);
     return name_of(leaf) && registrations_need(context, event, name_of(leaf));
+}
+
+/* Letter case is no part of a ticket's meaning, even in an event that is case-sensitive. */
+Fault named_complete_ticket(Request *request)
+{
+    if (!request->rare->ticket.spelling)
+        return no_fault();
+    Spelled *ticket = (Spelled *)&request->rare->ticket;
+    ticket->spelling = ticket->folded;
+    return request->registration ? (Fault){"ticket", "cannot go with registration"} : no_fault();
+}
+
+bool named_is_by_void_ticket(Event *event, const Request *leaf)
+{
+    return leaf->rare->ticket.spelling && tickets_is_void(event, leaf->rare->ticket.spelling);
 }
 
 static Result find(Context *context, Event *event, const Request *request,
@@ -45,6 +65,8 @@ Result named_find(Context *context, Event *event, const Request *request,
 {
     PASS_OR_RETURN(find(context, event, request, registration));
     REQUIRE(*registration);
+    if (named_is_by_void_ticket(event, request))
+        return refuse(event, STATUS_VOID, "This ticket has been replaced by another.");
     const char *failure =
         only_if_find_failure(event, &request->rare->only_if, &(*registration)->row);
     if (!failure && is_for_its_order_to_do(request, &(*registration)->row))

@@ -10,6 +10,12 @@
 Registration *named_registration(Event *event, const Request *leaf);
 bool named_need(Context *context, Event *event, const Request *leaf);
 
+/* For the `complete` of an op that takes a `ticket` in place of a `registration`. */
+Fault named_complete_ticket(Request *request);
+
+/* Whether the leaf names a loaded registration by a ticket that has been revoked. */
+bool named_is_by_void_ticket(Event *event, const Request *leaf);
+
 /* Finds the registration, and checks the request's `only_if`. */
 Result named_find(Context *context, Event *event, const Request *request,
                   Registration **registration);

@@ -74,7 +74,7 @@ static inline bool op_has_event(const OpRules *op)
 
 static inline bool op_may_register(const Request *leaf)
 {
-    return leaf->rules->flags & OP_MAY_REGISTER && !leaf->registration;
+    return leaf->rules->flags & OP_MAY_REGISTER && !request_names_registration(leaf);
 }
 
 static inline Fault no_fault(void)

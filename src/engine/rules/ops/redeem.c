@@ -6,14 +6,15 @@
 
 static Fault check_target(Request *request)
 {
-    if (request->registration) {
+    if (request_names_registration(request)) {
         if (request->code.spelling)
-            return (Fault){"registration", "cannot go with code"};
+            return (Fault){request->registration ? "registration" : "ticket",
+                           "cannot go with code"};
         return request->user.spelling ? (Fault){"user", "is only for a code: use only_if"}
-                                      : no_fault();
+                                      : named_complete_ticket(request);
     }
     if (!request->code.spelling)
-        return (Fault){"code", "or registration is required"};
+        return (Fault){"code", "or registration or ticket is required"};
     if (request->stated & (FIELD(QUANTITY) | FIELD(ONLY_IF)))
         return (Fault){request->quantity ? "quantity" : "only_if", "is only for a registration"};
     return no_fault();
@@ -22,14 +23,14 @@ static Fault check_target(Request *request)
 static Fault complete(Request *request)
 {
     Fault fault = check_target(request);
-    if (!request->registration)
+    if (!request_names_registration(request))
         request->quantity = 1;
     return fault;
 }
 
 static void prefetch(Context *context, Event *event, const Request *request)
 {
-    if (request->registration)
+    if (request_names_registration(request))
         named_prefetch(context, event, request);
     users_need(context, event, event_key(event, request->user));
 }
@@ -74,18 +75,19 @@ static Result check_in(Context *context, Event *event, const Request *request)
 
 static Result redeem(Context *context, Event *event, const Request *request)
 {
-    return (request->registration ? check_in : code_redeem)(context, event, request);
+    return (request_names_registration(request) ? check_in : code_redeem)(context, event, request);
 }
 
 static Result replay(Context *context, Event *event, const Request *request)
 {
-    return request->registration ? as_redeemed(named_describe(context, event, request))
-                                 : code_get(context, event, request);
+    return request_names_registration(request)
+               ? as_redeemed(named_describe(context, event, request))
+               : code_get(context, event, request);
 }
 
 static void prefetch_undoing(Context *context, Event *event, const Request *request)
 {
-    if (request->registration)
+    if (request_names_registration(request))
         named_prefetch(context, event, request);
 }
 
@@ -108,23 +110,25 @@ static Result undo_check_in(Context *context, Event *event, const Request *reque
 
 static Result unredeem(Context *context, Event *event, const Request *request)
 {
-    return (request->registration ? undo_check_in : code_unredeem)(context, event, request);
+    return (request_names_registration(request) ? undo_check_in : code_unredeem)(context, event,
+                                                                                 request);
 }
 
 static Result replay_undoing(Context *context, Event *event, const Request *request)
 {
-    return (request->registration ? named_describe : code_get)(context, event, request);
+    return (request_names_registration(request) ? named_describe : code_get)(context, event,
+                                                                             request);
 }
 
 static bool redeems_a_code(const Request *request)
 {
-    return !request->registration;
+    return !request_names_registration(request);
 }
 
 const OpRules REDEEM_OP = {
     "redeem",
     OP_MAY_BE_STEP | OP_MAY_REGISTER,
-    FIELD(CODE) | FIELD(USER) | NAMING_FIELDS | FIELD(QUANTITY),
+    FIELD(CODE) | FIELD(USER) | NAMING_FIELDS | FIELD(TICKET) | FIELD(QUANTITY),
     .complete = complete,
     .prefetch = prefetch,
     .decide = redeem,
@@ -135,7 +139,7 @@ const OpRules REDEEM_OP = {
 const OpRules UNREDEEM_OP = {
     "unredeem",
     OP_MAY_BE_STEP,
-    FIELD(CODE) | NAMING_FIELDS | FIELD(QUANTITY),
+    FIELD(CODE) | NAMING_FIELDS | FIELD(TICKET) | FIELD(QUANTITY),
     .complete = check_target,
     .prefetch = prefetch_undoing,
     .decide = unredeem,

@@ -4,6 +4,7 @@
 
 #include "base/sha256.h"
 #include "rules/changes.h"
+#include "rules/places/tickets.h"
 
 #define USER_HASH_DIGITS 15
 
@@ -30,6 +31,7 @@ bool owners_has_data(const RegistrationRow *row)
 static void note_transfer(Context *context, Event *event, RegistrationRow *row)
 {
     row->transfers = llabs(row->transfers) + 1;
+    tickets_renew(context, event, row);
     FormerUserRow former = {row->user_key, row->name};
     if (row->user_key)
         changes_write_row(context, event, TABLE_FORMER_USERS, ARENA_CLONE(&context->arena, former),

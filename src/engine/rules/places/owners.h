@@ -40,7 +40,8 @@ bool owners_has_data(const RegistrationRow *row);
 /* For a registration that has no user. `user` may be none. */
 void owners_set_first_user(Context *context, Event *event, RegistrationRow *next, Spelled user);
 
-/* Gives `next` the user and the `data` that a `change` names, and counts a transfer. */
+/* Gives `next` the user and the `data` that a `change` names. A transfer is counted, and revokes
+ * the ticket. */
 void owners_change(Context *context, Event *event, const Request *change, RegistrationRow *next);
 
 /* For a repeat of `leaf`. `transfers` is the registration's count as the first try left it. */

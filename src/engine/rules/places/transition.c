@@ -65,6 +65,8 @@ Outcome transition_apply(Context *context, Event *event, Registration *registrat
     State was = (State)row->state;
     if (next.state != STATE_CONFIRMED)
         next.wants = NULL;
+    if (was == STATE_CONFIRMED && next.state == STATE_CANCELLED)
+        next.was_sold = true;
     if (next.state != STATE_ENTERED && !lottery_has_closed(context, event))
         next.priority = NONE;
     if (event->kind->fit &&
