@@ -7,12 +7,9 @@
 
 static bool parse(CodeFile *file, Span bytes, const char *column, Problem *problem)
 {
-    *file = (CodeFile){0};
-    Buffer source = {0};
-    bool ok = text_file_decode(&source, bytes, NULL, problem) &&
-              codefile_parse(file, &source, column, shared_suspects(), problem);
-    buffer_free(&source);
-    return ok;
+    *file = (CodeFile){{shared_suspects(), .is_as_is = true}};
+    return text_file_decode(&file->table.text, bytes, NULL, problem) &&
+           codefile_parse(file, column, (List){0}, problem);
 }
 
 static void check_code(Span code)
@@ -22,7 +19,6 @@ static void check_code(Span code)
     REQUIRE(text_trim(code).length == code.length);
 }
 
-/* Codes that start with an escape of their own are left out: reading takes one off each time. */
 static void check_round_trip(const CodeFile *file)
 {
     Buffer table = {0};
@@ -31,8 +27,6 @@ static void check_round_trip(const CodeFile *file)
     const char *code = file->codes.bytes;
     for (size_t i = 0; i < file->count; i++, code += strlen(code) + 1) {
         check_code(span_of(code));
-        if (code[0] == '\'')
-            continue;
         buffer_add(&table, "pool,");
         cell_add(&table, code);
         buffer_add_char(&table, '\n');

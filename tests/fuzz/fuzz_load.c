@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "files/load/joined_file.h"
+#include "files/load/checked_file.h"
 #include "producer/request_words.h"
 #include "protocol/scan.h"
 #include "rules/ops/ops.h"
@@ -22,84 +22,78 @@ static void check_fault(void *context, const char *fault)
     REQUIRE(text_starts_with(fault, "line "));
 }
 
-static void check_request(const CheckedFile *checked, const RowRequest *request, Buffer *message)
+static void add_request(const CheckedFile *checked, const RowRequest *request, Buffer *transcript)
 {
     Arena arena = {0};
     Parsed parsed;
-    request_file_parse(&parsed, &arena, message, request, "row", checked->client);
+    const char *message = request_file_parse(&checked->file, request, "row", &parsed, &arena);
     REQUIRE(!parsed.refusal && !parsed.rejection && strcmp(parsed.reply_to, REPLY_KEY) == 0);
-    cJSON *object = scan_object((Span){message->bytes, message->length}, NULL);
-    REQUIRE(object && strlen(buffer_text(message)) == message->length);
+    cJSON *object = scan_object(span_of(message), NULL);
+    REQUIRE(object && request->number <= checked->hash.last_number);
     cJSON_Delete(object);
+    buffer_add(transcript, message);
     arena_free(&arena);
 }
 
-static void read_all(const CheckedFile *checked, Buffer *transcript)
+static void read_all(CheckedFile *checked, Buffer *transcript)
 {
-    JoinedFile file;
-    Buffer message = {0};
     size_t row_count = 0;
-    joined_file_open(&file, checked);
-    for (RowRequest request; joined_file_next(&file, &request); row_count += request.row_count) {
-        check_request(checked, &request, &message);
-        buffer_add(transcript, buffer_text(&message));
-    }
+    checked_file_rewind(checked);
+    for (RowRequest request; checked_file_next(checked, &request); row_count += request.row_count)
+        add_request(checked, &request, transcript);
     REQUIRE(row_count == checked->good_count);
-    joined_file_close(&file);
-    buffer_free(&message);
 }
 
-static void load(const Buffer *text, const RowRules *rules)
+static void load(CheckedFile *checked)
 {
-    const RedisConfig redis = {.prefix = "q"};
-    const RetryingClient client = {.producer.config = &redis, .reply_key = REPLY_KEY};
-    CheckedFile checked = {text, rules, &client, "", check_fault};
     Problem problem = {0};
     Buffer first = {0}, second = {0};
-    if (checked_file_read(&checked, &problem)) {
-        joined_file_review(&checked);
-        repeats_add_warnings(&checked.repeats, &checked.warnings);
-        read_all(&checked, &first);
-        read_all(&checked, &second);
+    if (checked_file_read(checked, &problem)) {
+        read_all(checked, &first);
+        read_all(checked, &second);
         REQUIRE(strcmp(buffer_text(&first), buffer_text(&second)) == 0);
     } else {
         REQUIRE(*problem.text);
     }
     buffer_free(&first);
     buffer_free(&second);
-    checked_file_free(&checked);
 }
 
-static bool read_flag(RowRules *rules, Arena *arena, char *line, Problem *problem)
+static bool read_flag(CheckedFile *checked, char *line, Problem *problem)
 {
+    static const char *const FLAGS[] = {
+        [USE_MAP] = "--map", [USE_SET] = "--set", [USE_WHERE] = "--where", [USE_MINUS] = "--minus"};
+    Table *table = &checked->file.table;
     const char *flag = strsep(&line, " ");
-    rules->columns.ignores_others |= strcmp(flag, "--ignore-others") == 0;
-    rules->keeps_data |= strcmp(flag, "--data") == 0;
-    rules->adds_up_counts |= strcmp(flag, "--sum") == 0;
-    if (line && strcmp(flag, "--map") == 0)
-        return columns_add_rename(&rules->columns, arena, line, problem);
-    if (line && strcmp(flag, "--set") == 0)
-        return columns_add_template(&rules->columns, arena, line, problem);
-    return !line || words_read(&rules->shared, arena, (char *[]){line, NULL}, problem);
+    table->rules.ignores_others |= strcmp(flag, "--ignore-others") == 0;
+    table->rules.keeps_data |= strcmp(flag, "--data") == 0;
+    checked->repeats.adds_up |= strcmp(flag, "--sum") == 0;
+    List values = {0};
+    list_append(&values, &table->arena, line);
+    for (ColumnUse use = 0; line && use < COUNT_OF(FLAGS); use++)
+        if (strcmp(flag, FLAGS[use]) == 0)
+            return columns_add_flags(&table->rules, &table->arena, use, values, problem);
+    return !line ||
+           words_read(&checked->file.shared, &table->arena, (char *[]){line, NULL}, problem);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    Arena arena = {0};
+    const RedisConfig redis = {.prefix = "q"};
+    const RetryingClient client = {.producer.config = &redis, .reply_key = REPLY_KEY};
+    CheckedFile checked = {{{shared_suspects()}, .client = &client}, "", true, check_fault};
+    Table *table = &checked.file.table;
     Problem problem;
-    RowRules rules = {.suspects = shared_suspects()};
     Cursor input = {{(const char *)data, size}};
     bool ok = true;
     while (ok && input.text.length && *input.text.bytes == '-') {
         Span line = text_trim(cursor_take_line(&input));
-        ok = read_flag(&rules, &arena, arena_copy(&arena, line.bytes, line.length), &problem);
+        ok = read_flag(&checked, arena_copy(&table->arena, line.bytes, line.length), &problem);
     }
-    Buffer text = {0};
-    if (ok && !members_find(rules.shared, "id") &&
-        text_file_decode(&text, input.text, NULL, &problem) && records_prepare(&text, &problem))
-        load(&text, &rules);
-    buffer_free(&text);
-    arena_free(&arena);
+    if (ok && !members_find(checked.file.shared, "id") &&
+        text_file_decode(&table->text, input.text, NULL, &problem))
+        load(&checked);
+    checked_file_free(&checked);
     return 0;
 }
 
@@ -126,6 +120,8 @@ static const char *random_flag_line(Arena *arena, unsigned *seed)
                            "--ignore-others\n",
                            arena_format(arena, "--map %s=%s\n", field, other),
                            arena_format(arena, "--set %s={%s}\n", field, other),
+                           arena_format(arena, "--where %s=1,a\n", field),
+                           arena_format(arena, "--minus %s\n", field),
                            arena_format(arena, "-- %s=1\n", field),
                            arena_format(arena, "-- op=%s\n", random_op(seed))};
     return lines[rand_r(seed) % COUNT_OF(lines)];

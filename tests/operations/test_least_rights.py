@@ -174,6 +174,10 @@ def test_load_tail_and_erase_work_with_the_rights_that_are_named_for_them(site):
     acl(site, "producer", *rights_in_prose("client library, add `(.*?)`"))
     event = site.producer.new_event(capacity=0, waitlist=True)
     done = site.run("load", "-", f"event={event}", input="user\nann\n", **PRODUCER)
+    [advised] = re.findall(r"needs (\(.*\)); nothing was sent", done.stderr)
+    assert advised.split() == rights_in_prose("For `load`, add `(.*?)`")
+    acl(site, "producer", *advised.split())
+    done = site.run("load", "-", f"event={event}", input="user\nann\n", **PRODUCER)
     assert "1 waiting" in done.stdout, done.stderr
     site.producer.ask(op="restock", event=event, quantity=1)
     for account in {}, PRODUCER:

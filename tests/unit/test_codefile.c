@@ -15,21 +15,19 @@
 typedef struct {
     Span bytes;
     const char *expected; /* The codes joined by |, or the start of the problem. */
-    const char *warning;  /* Part of the warnings, or NULL for none but of ignored columns. */
+    const char *doubt;    /* Part of the first doubt, or NULL for none. */
     const char *column;
     const char *encoding;
 } Case;
 
 static bool parse(CodeFile *file, const Case *one, Problem *problem)
 {
-    *file = (CodeFile){0};
     Suspects suspects;
     suspects_init(&suspects);
-    Buffer source = {0};
-    bool ok = text_file_decode(&source, one->bytes, one->encoding, problem) &&
-              codefile_parse(file, &source, one->column, &suspects, problem);
+    *file = (CodeFile){{&suspects}};
+    bool ok = text_file_decode(&file->table.text, one->bytes, one->encoding, problem) &&
+              codefile_parse(file, one->column, (List){0}, problem);
     suspects_free(&suspects);
-    buffer_free(&source);
     return ok;
 }
 
@@ -44,10 +42,10 @@ static void expect_codes(const Case *cases, size_t count)
         for (size_t i = 1; i < file.count; i++)
             code[strlen(code)] = '|';
         assert_string_equal(code, one->expected);
-        const char *warnings = buffer_text(&file.warnings);
-        bool warns = *warnings && !text_starts_with(warnings, "these columns were ignored");
-        if (one->warning ? !strstr(warnings, one->warning) : warns)
-            fail_msg("case %td warns: %s", one - cases, warnings);
+        const List doubts = file.table.doubts.kinds;
+        const char *doubt = doubts.count ? ((const Doubt *)doubts.items[0])->text : "";
+        if (one->doubt ? !strstr(doubt, one->doubt) : *doubt)
+            fail_msg("case %td doubts: %s", one - cases, doubt);
         codefile_free(&file);
     }
 }
@@ -119,27 +117,40 @@ static void reads_every_encoding(void **state)
     expect_codes(CASES, COUNT_OF(CASES));
 }
 
-static void warns_of_what_it_doubts(void **state)
+static void notes_what_it_doubts(void **state)
 {
     (void)state;
     static const Case CASES[] = {
         {FILE_OF("A1\n4.2E+13\n"), "A1|4.2E+13", "line 2: \"4.2E+13\" looks like a value"},
-        {FILE_OF("code;n\n4,2E+13;1\n#NAME?;2\n1-Mar;3\n12.0;4\n"), "4,2E+13|#NAME?|1-Mar|12.0",
-         "mangled (and 3 more)"},
-        {FILE_OF("=\"007\"\n'-x7\n"), "007|-x7", "without the marks that made it text (and 1"},
-        {FILE_OF("Coupons\ncode\nA1\n"), "A1", "line 2: taken for the header"},
-        {FILE_OF("LOT7\n\"\"\ncode\nA1\n"), "A1", "line 3: taken for the header"},
-        {FILE_OF("B2\ncode\nA1\n"), "A1", "line 2: taken for the header", "code"},
-        {FILE_OF("# spring, 2030\nA1\n"), "A1", "line 1: skipped a comment"},
-        {FILE_OF("# batch 1\n#\nA1\n## batch 2\n#-----\n=====\n// old\nB2\n"), "A1|B2",
-         "(6 in all)"},
-        {FILE_OF("#spring\nA1\nB2\n"), "#spring|A1|B2", "line 1: \"#spring\" is added as a code"},
-        {FILE_OF("Active,code,,n\nFALSE,A1,,1\n"), "A1", "were ignored: \"Active\", \"n\"\n"},
-        {FILE_OF("code,status\nA1,used\n"), "A1", "were ignored: \"status\""},
-        {FILE_OF("code,n\nA1,1\ncode,n\nB2,2\n"), "A1|B2", "line 3: skipped"},
-        {FILE_OF("```csv\ncode\nA1\n```\n"), "A1", "line 4: skipped"},
-        {FILE_OF("A1\nB2;\n"), "A1|B2", "line 2: \"B2\" was read without the separator"},
-        {FILE_OF("A1\nB 2\nC3\n"), "A1|B 2|C3", "line 2: \"B 2\" has a space"},
+        {FILE_OF("code;n\n4,2E+13;1\n"), "4,2E+13", "mangled"},
+        {FILE_OF("#NAME?\n"), "#NAME?", "mangled"},
+        {FILE_OF("1-Mar\n"), "1-Mar", "mangled"},
+        {FILE_OF("12.0\n"), "12.0", "mangled"},
+        {FILE_OF("#spring\nA1\nB2\n"), "#spring|A1|B2", "line 1: \"#spring\" would be a code"},
+        {FILE_OF("Active,code,,n\nFALSE,A1,,1\n"), "A1", "\"Active\" has 1 false"},
+        {FILE_OF("code,status\nA1,used\n"), "A1", "\"status\" has 1 used"},
+        {FILE_OF("code,status\nA1,\nB2,sent\n"), "A1|B2", "has 1 sent, 1 empty"},
+        {FILE_OF("A1\nB2;\n"), "A1|B2", "line 2: \"B2\" has a separator beside it"},
+        {FILE_OF("A1\nB 2\nC3\n"), "A1|B 2|C3", "line 2: \"B 2\" looks like a title"},
+        {FILE_OF("Spring 2030\nA1\nB2\n"), "Spring 2030|A1|B2", "line 1: \"Spring 2030\" looks"},
+        {FILE_OF("B2,1\ncode,n\nA1,2\n"), "A1", "line 2: this is the header, but the line above"},
+    };
+    expect_codes(CASES, COUNT_OF(CASES));
+}
+
+static void has_no_doubt_about_what_is_harmless(void **state)
+{
+    (void)state;
+    static const Case CASES[] = {
+        {FILE_OF("=\"007\"\n'-x7\n''-x7\n=\"12.0\"\n=\"NULL\"\n"), "007|-x7|'-x7|12.0|NULL"},
+        {FILE_OF("Coupons\ncode\nA1\n"), "A1"},
+        {FILE_OF("LOT7\n\"\"\ncode\nA1\n"), "A1"},
+        {FILE_OF("B2\ncode\nA1\n"), "A1", NULL, "code"},
+        {FILE_OF("# spring, 2030\nA1\n"), "A1"},
+        {FILE_OF("# batch 1\n#\nA1\n## batch 2\n#-----\n=====\n// old\nB2\n"), "A1|B2"},
+        {FILE_OF("code,Active,note\nA1,TRUE,x\nB2,true,y\n"), "A1|B2"},
+        {FILE_OF("code,n\nA1,1\ncode,n\nB2,2\n"), "A1|B2"},
+        {FILE_OF("```csv\ncode\nA1\n```\n"), "A1"},
     };
     expect_codes(CASES, COUNT_OF(CASES));
 }
@@ -150,15 +161,14 @@ static void refuses_what_is_ambiguous(void **state)
     static const Case CASES[] = {
         {FILE_OF("A1\nB2;x\n"), "line 2: several columns"},
         {FILE_OF("key,note\nA1,x\n"), "line 1: several columns"},
-        {FILE_OF("\ncode,Code\nA1,B2\n"), "line 2: 2 columns are named"},
+        {FILE_OF("\ncode,Code\nA1,B2\n"), "line 2: more than one column is headed"},
         {FILE_OF("A1\nCODE\nB2\n"), "line 2: \"code\" is either a header"},
         {FILE_OF("Voucher\nA1\n"), "line 1: \"Voucher\" may be a heading"},
         {FILE_OF("promo_code\nA1\n"), "line 1: \"promo_code\" may be a heading"},
         {FILE_OF("code|note\nA1|x\n"), "line 1: \"code|note\" may be a heading"},
-        {FILE_OF("Spring 2030\nA1\nB2\n"), "line 1: \"Spring 2030\" looks like a title"},
         {FILE_OF("code,n\nA1,1\nB2,2\nMade by Ann\n"), "line 4: \"Made by Ann\" looks like"},
         {FILE_OF("code,n\nA1,1\nTotal,1\n"), "line 3: \"Total\" looks like"},
-        {FILE_OF("code\nA1\n"), "no column is named \"key\"", NULL, "key"},
+        {FILE_OF("code\nA1\n"), "line 1: no column is headed \"key\"", NULL, "key"},
     };
     expect_refusals(CASES, COUNT_OF(CASES));
 }
@@ -239,7 +249,8 @@ int main(void)
         cmocka_unit_test(reads_lists),
         cmocka_unit_test(reads_tables),
         cmocka_unit_test(reads_every_encoding),
-        cmocka_unit_test(warns_of_what_it_doubts),
+        cmocka_unit_test(notes_what_it_doubts),
+        cmocka_unit_test(has_no_doubt_about_what_is_harmless),
         cmocka_unit_test(refuses_what_is_ambiguous),
         cmocka_unit_test(refuses_bad_rows),
         cmocka_unit_test(reads_text_that_only_resembles_another_kind_of_file),

@@ -6,6 +6,7 @@
 #define KEY_REJECTED ":rejected"
 #define KEY_NOTICES ":notices"
 #define KEY_CHANGES ":changes"
+#define KEY_LOADS ":loads" /* And keys that start so: what `load` sent in the last 7 days. */
 
 /* The daemon's own, and no promise to producers. */
 #define KEY_IN_FLIGHT ":inflight" /* Hash: groups of claimed messages. */

@@ -12,6 +12,8 @@
 enum {
     FLAG_CASE_SENSITIVE,
     FLAG_COLUMN,
+    FLAG_WHERE,
+    FLAG_AS_IS,
     FLAG_ENCODING,
     FLAG_EXPIRES,
     FLAG_TIMEOUT,
@@ -35,17 +37,18 @@ typedef struct {
 
 static bool read_codes(CodeFile *file, const Invocation *invocation, Problem *problem)
 {
-    const char *path = invocation->operands[1];
+    const char *const *flags = invocation->flags;
+    const char *path = invocation->operands[1], *name = text_file_name(path);
     Suspects suspects;
     suspects_init(&suspects);
-    Buffer source = {0};
+    file->table = (Table){&suspects, flags[FLAG_AS_IS]};
     Problem cause;
-    bool ok = text_file_read(&source, path, invocation->flags[FLAG_ENCODING], &cause) &&
-              codefile_parse(file, &source, invocation->flags[FLAG_COLUMN], &suspects, &cause);
+    bool ok =
+        text_file_read(&file->table.text, path, flags[FLAG_ENCODING], &cause) &&
+        codefile_parse(file, flags[FLAG_COLUMN], invocation->repeated_flags[FLAG_WHERE], &cause) &&
+        doubts_report(&file->table.doubts, name, &cause);
     suspects_free(&suspects);
-    buffer_free(&source);
-    command_warn_of_file(text_file_name(path), &file->warnings);
-    return ok || problem_set(problem, "%s: %s", text_file_name(path), cause.text);
+    return ok || problem_set(problem, "%s: %s", name, cause.text);
 }
 
 static bool on_pool(const Answer *answer, void *context, Problem *problem)
@@ -120,48 +123,36 @@ static bool send_codes(Import *import, Problem *problem)
     return ok;
 }
 
-static void add_spent_counts(Buffer *out, const CodeFile *file)
-{
-    if (!codefile_spent_count(file))
-        return;
-    buffer_format(out, ", %zu left out as not free", codefile_spent_count(file));
-    const char *before = " (";
-    for (size_t i = 0; i < SPENT_STATUS_COUNT; i++) {
-        if (file->spent_counts[i]) {
-            buffer_format(out, "%s%zu %s", before, file->spent_counts[i], SPENT_STATUSES[i]);
-            before = ", ";
-        }
-    }
-    buffer_add_char(out, ')');
-}
-
 static bool print_summary(const Import *import, Problem *problem)
 {
-    if (import->client.order_was_lost)
-        command_warn("the pool was locked for a while, and some codes were added out of order");
     Buffer out = {0};
     buffer_format(&out, "%" PRId64 " added, %" PRId64 " duplicate%s", import->added,
-                  import->duplicates, import->duplicates == 1 ? "" : "s");
+                  import->duplicates, plural((uint64_t)import->duplicates));
     if (import->case_duplicates)
         buffer_format(&out, " (%" PRId64 " differed only by letter case)", import->case_duplicates);
-    add_spent_counts(&out, &import->file);
+    const CodeFile *file = &import->file;
+    if (file->spent.total) {
+        buffer_format(&out, ", %zu left out as not free (", file->spent.total);
+        row_counts_write(&file->spent, &out);
+        buffer_add_char(&out, ')');
+    }
+    if (file->table.left_out_count)
+        buffer_format(&out, ", %zu left out by --where", file->table.left_out_count);
     buffer_add_char(&out, '\n');
-    bool ok = stream_print(&out, problem);
-    buffer_free(&out);
-    return ok;
+    if (import->client.order_was_lost)
+        buffer_add(&out, "The pool was locked, so some codes were added out of order.\n");
+    return stream_print(&out, problem);
 }
 
-static bool read_expiry(const char *flag, int64_t *expires_ms, Problem *problem)
+static bool read_expiry(const char *const *flags, int64_t *expires_ms, Problem *problem)
 {
     *expires_ms = NONE;
-    if (!flag)
+    if (!flags[FLAG_EXPIRES])
         return true;
-    cJSON *time = cJSON_CreateStringReference(flag);
-    const char *fault = value_time(time, expires_ms);
-    cJSON_Delete(time);
-    if (!fault && *expires_ms <= clock_now_ms())
-        command_warn("--expires is in the past, so these codes will never go out");
-    return !fault || problem_set(problem, "--expires %s", fault);
+    return command_read_time("expires", flags[FLAG_EXPIRES], expires_ms, problem) &&
+           (*expires_ms > clock_now_ms() || flags[FLAG_AS_IS] ||
+            problem_set(problem, "--expires is in the past, so these codes would never go out: if "
+                                 "that is meant, pass --as-is"));
 }
 
 static int import_main(const Invocation *invocation)
@@ -174,7 +165,7 @@ static int import_main(const Invocation *invocation)
     Problem problem;
     int64_t timeout_ms;
     if (!command_read_timeout(flags[FLAG_TIMEOUT], "30", &timeout_ms, &problem) ||
-        !read_expiry(flags[FLAG_EXPIRES], &import.expires_ms, &problem))
+        !read_expiry(flags, &import.expires_ms, &problem))
         return command_fail("%s", problem.text);
 
     client_init(&import.client, &invocation->config->redis, timeout_ms);
@@ -201,6 +192,8 @@ const Command IMPORT_COMMAND = {
     .most_operands = 2,
     .flags[FLAG_CASE_SENSITIVE] = {"case-sensitive", NULL, "create a pool in which a and A differ"},
     .flags[FLAG_COLUMN] = {"column", "NAME", "take the codes from the column NAME"},
+    .flags[FLAG_WHERE] = {"where", "COLUMN=VALUES", "add only the rows with one of these values"},
+    .flags[FLAG_AS_IS] = {"as-is", NULL, "the doubtful cells are meant"},
     .flags[FLAG_ENCODING] = {"encoding", "NAME", "read the file in this encoding"},
     .flags[FLAG_EXPIRES] = {"expires", "TIME", "let these codes expire then"},
     .flags[FLAG_TIMEOUT] = {"timeout", "SECONDS", "give up after this long without progress (30)"},

@@ -15,8 +15,8 @@ static const char *present(RowPrinter *printer, const ListingColumn *column, con
 {
     /* CSV output puts an apostrophe before a formula. A value that starts with an apostrophe gets
      * one too, so a reader can always take a leading one off. */
-    bool needs_apostrophe =
-        column->kind == COLUMN_EXACT_TEXT && !printer->as_json && *value == '\'';
+    bool needs_apostrophe = column->kind == COLUMN_EXACT_TEXT && !printer->as_json &&
+                            *value == '\'' && !cell_needs_apostrophe(value);
     buffer_clear(&printer->value);
     if (needs_apostrophe)
         buffer_format(&printer->value, "'%s", value);

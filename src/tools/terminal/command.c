@@ -51,13 +51,6 @@ void command_succeed_on_interrupt(void)
     signal(SIGTERM, on_interrupt);
 }
 
-void command_warn_of_file(const char *name, Buffer *lines)
-{
-    char *rest = buffer_text(lines);
-    for (const char *line; (line = strsep(&rest, "\n")) && *line;)
-        command_warn("%s: %s", name, line);
-}
-
 int command_conclude(bool ok, const Problem *problem)
 {
     return ok ? EXIT_SUCCESS : command_fail("%s", problem->text);

@@ -46,9 +46,6 @@ int command_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The same for "headcount: warning: ...". */
 void command_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Warns of each of the `lines`, as something in the file `name`. */
-void command_warn_of_file(const char *name, Buffer *lines);
-
 /* For a command that runs until Ctrl-C or SIGTERM, and has nothing to undo then. */
 void command_succeed_on_interrupt(void);
 

@@ -82,7 +82,8 @@ def test_the_codes_are_the_views_in_the_order_added(shared_site, producer):
 
 def test_held_and_expiring_codes_are_as_in_the_view_while_no_daemon_runs(clock):
     site, pool = clock.site, Event(clock.producer, codes=True)
-    done = site.run("import", "--expires", clock.after(5), pool.name, "-", input="A1\nB2\nC3\n")
+    done = site.run("import", "--expires", clock.after(5), "--as-is", pool.name, "-",
+                    input="A1\nB2\nC3\n")
     assert done.stdout == "3 added, 0 duplicates\n"
     pool.add_codes(codes=["D4", "E5", "F6"])
     pool.register(id="sold")

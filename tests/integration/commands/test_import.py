@@ -45,7 +45,7 @@ def queued(site):
 def test_each_form_gives_the_same_pool(shared_site, tmp_path, content):
     event = unique()
     (tmp_path / "codes").write_bytes(content)
-    done = shared_site.run("import", event, tmp_path / "codes")
+    done = shared_site.run("import", event, tmp_path / "codes", "--as-is")
     assert (done.returncode, done.stdout) == (0, "7 added, 0 duplicates\n"), done.stderr
     assert stored(shared_site, event) == CODES
     assert shared_site.producer.ask(event=event, quantity=7)["codes"] == CODES
@@ -68,12 +68,6 @@ def test_case_sensitive_pool_and_named_column(shared_site):
     assert stored(shared_site, event) == ["ab", "AB"]
 
 
-def test_warns_of_mangled_values(shared_site):
-    done = shared_site.run("import", unique(), "-", input="A1\n4.2E+13\n")
-    assert done.stdout == "2 added, 0 duplicates\n"
-    assert 'warning: standard input: line 2: "4.2E+13" looks like' in done.stderr
-
-
 def test_a_comment_is_never_handed_out(shared_site):
     event = unique()
     shared_site.run("import", event, "-", input="# batch 1\n#\nAAA-1\nBBB-2\n")
@@ -90,11 +84,6 @@ def test_only_the_free_codes_of_an_export_are_added(shared_site, producer):
     assert stored(shared_site, copy) == ["E", "F"]
     assert done.stdout == (
         "2 added, 0 duplicates, 4 left out as not free (2 issued, 1 redeemed, 1 void)\n")
-
-
-def test_names_the_columns_that_it_ignores(shared_site):
-    done = shared_site.run("import", unique(), "-", input="Code,Active\nA1,FALSE\n")
-    assert done.returncode == 0 and 'these columns were ignored: "Active"' in done.stderr
 
 
 def test_reads_the_encoding_that_it_is_told(shared_site, tmp_path):

@@ -34,12 +34,13 @@ def capacity(site, event):
 def test_stock_is_loaded_once_unless_the_run_is_named(shared_site):
     shirt, mug = unique("shirt"), unique("mug")
     text = f"Event,QUANTITY,Producer\n{shirt},5,mill\n{mug},2,\n{shirt},5,mill\n"
-    assert load(shared_site, text, "op=restock").stdout == "3 rows: 3 ok\n"
-    again = load(shared_site, text.replace(",", ";").replace("\n", "\r\n"), "op=restock")
+    assert load(shared_site, text, "op=restock").stdout == "3 rows: 3 ok\n2 events created\n"
+    again = load(shared_site, text.replace(",", ";").replace("\n", "\r\n"), "op=restock",
+                 status=1)
     assert again.stdout.startswith("3 rows: 3 ok\n3 replayed: already decided")
     assert (capacity(shared_site, shirt), capacity(shared_site, mug)) == (10, 2)
-    for _ in range(2):
-        load(shared_site, text, "op=restock", "--run", "June")
+    for status in 0, 1:
+        load(shared_site, text, "op=restock", "--run", "June", status=status)
         assert capacity(shared_site, shirt) == 20
 
 
@@ -135,37 +136,11 @@ def test_a_count_of_the_shelf_is_loaded_with_what_is_committed(shared_site, prod
     mug.redeem(mug.register(quantity=3), quantity=1)
     text = f"SKU,Committed,On hand\n{mug.name},2,3\n{mug.name},0,2\n"
     arguments = ("op=restock", "skip_unchanged=true", "--ignore-others", "--map", "SKU=event",
-                 "--map", "On hand=on_shelf")
+                 "--map", "On hand=on_shelf", "create=false")
     assert "also counted" in load(shared_site, text, *arguments, status=2).stderr
     for night in "1", "2":
         assert load(shared_site, text, *arguments, "--sum", "--run", night).stderr == ""
         expect(mug.get(), "ok", capacity=6, available=3, last_change=4)
-
-
-STOCK = "event,Committed,Available,On hand\ncap,0,4,4\nmug,2,3,5\n"
-DROP = ["op=restock", "--map", "Committed=", "--map"]
-
-
-@pytest.mark.parametrize("text, arguments, warning", [
-    ("row,labels\nA,1\nB,1\nA,2\n", ["op=add_seats", "event=e"], 'line 4: "A" has one seat to a'),
-    ("row,from,to\nA,1,1\nA,2,2\n", ["op=add_seats", "event=e"], "seats are not adjacent"),
-    ("row,from,to\nA,1,1\nA,2,8\nA,9,9\nB,1,1\n", ["op=add_seats", "event=e"], ""),
-    (STOCK, [*DROP, "Available="], 'line 3: "On hand" is 5 and "Committed" is 2, but on_hand must'),
-    (STOCK, [*DROP, "Available=", "--map", "On hand=quantity"], "but quantity must leave out"),
-    (STOCK, [*DROP, "Available=on_hand", "--map", "On hand="], ""),
-    ("event,Available,On hand\nmug,3,5\n", ["op=restock", "--map", "Available="], "yet shipped"),
-    ('{"event":"mug","on_hand":5,"reserved_quantity":2}',
-     ["op=restock", "--map", "reserved_quantity="], '"reserved_quantity" is 2'),
-    ("event,capacity\na,5\nb,4\na,3\n", ["op=set_event"],
-     'line 4: "a: capacity" replaces another value on line 2'),
-    ('{"options":{"x":1}}\n{"options":{"x":2}}', ["op=set_event", "event=e"], "e, option x: capac"),
-    ('{"options":{"x":1}}\n{"options":{"y":2}}', ["op=set_event", "event=e", "capacity=5"], ""),
-    ("op,event,on_hand\nrestock,mug,5\nregister,mug,\nrestock,mug,3\n", [], ""),
-    ("id,event,on_hand\n1,mug,5\n1,mug,5\n", ["op=restock"], ""),
-])
-def test_warns_of_rows_that_do_not_mean_what_they_seem(text, arguments, warning):
-    done = run_headcount("load", "--dry-run", "-", *arguments, input=text)
-    assert done.returncode == 0 and warning in done.stderr and bool(warning) == bool(done.stderr)
 
 
 @pytest.mark.parametrize("cell, number", [
@@ -200,22 +175,6 @@ def test_a_cell_that_resembles_a_pdf_is_text(tmp_path):
     assert first_request(tmp_path, "event,data\na,%PDF-1.4\n")["data"] == "%PDF-1.4"
 
 
-@pytest.mark.parametrize("text, warning", [
-    ('```\n{"event":"a"}\n```', 'line 1: "```" was skipped as a comment (and 1 more)'),
-    ("event\n4.2E+13\n", 'line 2: "4.2E+13" looks like a value'),
-    ("event\ncafe\u0301\n", 'line 2: "cafe\u0301" has an odd space, a wide letter or a loose'),
-    ("event\n\uff43onf\n", "a wide letter"),
-    ("event,user\nconf,Ann\xa0Lee\n", "an odd space"),
-    ("event,options\nconf,day\xa01\n", "an odd space"),
-    ('{"event":"conf "}', 'line 1: "conf " has an odd space'),
-    ('{"event":"a\\u00a0b"}', "an odd space"),
-    ("event,user\nconf,Zoe\u0308\n", ""),
-])
-def test_warns_of_names_that_are_not_what_they_seem(text, warning):
-    done = run_headcount("load", "--dry-run", "-", input=text)
-    assert done.returncode == 0 and warning in done.stderr and bool(warning) == bool(done.stderr)
-
-
 def test_every_bad_row_is_named_before_anything_is_sent(empty_site):
     rows = [
         ("a,1.000,", "capacity \"1.000\" is ambiguous"),
@@ -244,7 +203,7 @@ def test_every_bad_row_is_named_before_anything_is_sent(empty_site):
     ("user,Diet,Shoe size\na,b,c\n", [], 'no fields: "Diet", "Shoe size"'),
     ("Name;Town\na;b\n", [], 'no fields: "Name", "Town"'),
     ("user,Mail\na,b\n", ["--map", "mail=user"], '"user" and "Mail" are both user'),
-    ("user\na\n", ["--map", "mial=user"], "no column has that heading"),
+    ("user\na\n", ["--map", "mial=user"], 'no column is headed "mial"'),
     ("user\na\n", ["--map", "user=name"], 'no op has a field "name"'),
     ("user,event\na,other\n", [], 'event is "other" here, but "e" on the command line'),
     ("user,\na,b\n", [], "a column that has no heading"),
@@ -279,7 +238,7 @@ def test_a_run_that_gave_up_is_finished_by_the_next(site):
     done = load(site, text, "op=restock", "--timeout", "0.05", status=2)
     assert "no daemon holds the lease" in done.stderr and "run this again" in done.stderr
     site.start()
-    assert "1 replayed" in load(site, text, "op=restock").stdout
+    assert "1 replayed" in load(site, text, "op=restock", status=1).stdout
     assert capacity(site, "shirt") == 5
 
 

@@ -13,9 +13,9 @@ from harness import run_headcount, unique
 EXPORTS = Path(__file__).parent / "exports"
 
 
-def run_documented(site, name, *more):
+def run_documented(site, name, *more, index=0):
     page = (ROOT / "docs/other-systems.md").read_text().replace("\\\n", "")
-    [command] = re.findall(rf"^headcount load {name} (.*)", page, re.M)
+    command = re.findall(rf"^headcount load {name} (.*)", page, re.M)[index]
     return site.run("load", EXPORTS / name, *shlex.split(command), *more)
 
 
@@ -42,19 +42,22 @@ def first_request(text, *arguments):
 
 
 @pytest.mark.parametrize("name, expected, causes, summary", [
-    ("shopify.csv", {"mug/Red@Berlin": 10, "mug/Red@Köln": 3, "mug/Blue@Berlin": 0,
+    ("shopify.csv", {"mug/Red@Berlin": 10, "mug/Red@Köln": 12, "mug/Blue@Berlin": 0,
                      "poster/Default Title@Berlin": 1249},
      {5: "must be a whole number"}, "5 rows: 4 ok, 1 skipped as bad"),
-    ("woocommerce.csv", {"tee-s": 8, "00417": 0},
-     {2: "is required", 5: "whole number from 0", 6: "is required", 7: "event", 8: "are empty",
-      10: "is required"}, "8 rows: 2 ok, 6 skipped as bad"),
+    ("shopify-new.csv", {"mug/Red@Berlin": 10, "mug/Red@Köln": 12, "mug/Blue@Berlin": 0},
+     {5: "must be a whole number"}, "4 rows: 3 ok, 1 skipped as bad"),
+    ("woocommerce.csv", {"tee-s": 8, "tee-m": 0, "00417": 0},
+     {2: "is required", 6: "is required", 7: "event", 8: "are empty", 10: "is required"},
+     "8 rows: 3 ok, 5 skipped as bad"),
     ("magento.csv", {"24-MB01": 126, "24-MB04": 7, "WS12-XS-Blue": 0}, {}, "5 rows: 5 ok"),
 ])
 def test_a_shops_export_loads_once_with_the_documented_command(site, name, expected, causes,
                                                                summary):
     site.start()
     done = run_documented(site, name)
-    assert (done.returncode, done.stdout) == (bool(causes), f"{summary}\n"), done.stderr
+    assert done.returncode == bool(causes), done.stderr
+    assert done.stdout == f"{summary}\n{len(expected)} events created\n"
     assert stock(site) == expected and faults(done).keys() == causes.keys()
     assert all(causes[line] in fault for line, fault in faults(done).items()), done.stderr
     sold = next(iter(expected))
@@ -73,16 +76,25 @@ def test_four_decimals_are_read_after_a_comma_too():
         2, 3, 4]
 
 
-def test_a_count_of_the_shelf_includes_what_is_sold_and_not_shipped(site):
+@pytest.mark.parametrize("name", ["shopify.csv", "shopify-new.csv"])
+def test_a_count_of_the_shelf_includes_what_is_sold_but_not_what_is_unavailable(site, name):
     site.start()
     ask, mug = site.producer.ask, "mug/Red@Berlin"
     ask(op="restock", event=mug, quantity=20)
     ask(id="order", event=mug, quantity=5)
     ask(op="redeem", event=mug, registration="order", quantity=3)
-    done = site.run("load", EXPORTS / "shopify.csv", "op=restock", "--ignore-others", "--skip-bad",
-                    "--set", "event={Handle}/{Option1 Value}@{Location}",
-                    "--map", "On hand=on_shelf")
-    assert "warning" not in done.stderr and stock(site)[mug] == 10
+    ask(op="restock", event="mug/Red@Köln", quantity=1)
+    run_documented(site, name, index=1)
+    assert stock(site) == {mug: 10, "mug/Red@Köln": 12}
+
+
+def test_a_guest_list_loads_with_the_documented_command(site):
+    site.start()
+    site.producer.new_event(event="conf", capacity=9)
+    done = run_documented(site, "guests.csv")
+    assert (done.returncode, done.stdout) == (0, "5 rows: 2 confirmed, 3 left out by --where\n")
+    assert sorted(row["user"] for row in site.roster("conf").values()) == [
+        "ann@example.org", "dee@example.org"]
 
 
 def test_a_regular_import_records_only_what_has_changed(site):
@@ -90,7 +102,7 @@ def test_a_regular_import_records_only_what_has_changed(site):
     run_documented(site, "magento.csv", "--run", "Monday")
     site.producer.ask(op="restock", event="24-MB04", quantity=-2)
     done = run_documented(site, "magento.csv", "--run", "Tuesday", "skip_unchanged=true")
-    assert done.stdout == "5 rows: 5 ok\n"
+    assert done.stdout == "5 rows: 5 ok\n0 events created\n"
     rows = site.query("SELECT event, quantity FROM headcount_supply")
     assert sorted((row["event"], row["quantity"]) for row in rows) == [
         ("24-MB01", 126), ("24-MB04", -2), ("24-MB04", 2), ("24-MB04", 7), ("WS12-XS-Blue", 0)]
@@ -122,7 +134,7 @@ SEATS = ["op=add_seats", "event=e"]
 def test_single_seats_are_joined_into_runs(runs):
     single = "row,label\n" + "".join(f"A,{label}\n" for run in runs for label in run.split())
     joined = "".join(json.dumps({"row": "A", "labels": run.split()}) + "\n" for run in runs)
-    assert first_request(single, *SEATS) == first_request(joined, *SEATS)
+    assert first_request(single, *SEATS, "--as-is") == first_request(joined, *SEATS, "--as-is")
 
 
 @pytest.mark.parametrize("text, same, arguments", [
@@ -130,7 +142,7 @@ def test_single_seats_are_joined_into_runs(runs):
     ('{"row":"B","from":"1","to":"2"}\n{"row":"A","label":1}\n{"label":"2","row":"A"}',
      'row,labels,from,to\nB,,1,2\nA,"1,2",,\n', SEATS),
     ('row,label\nA,"a,b"\n', '{"row":"A","labels":["a,b"]}', SEATS),
-    ("row,label\nA,x\n,y\nA,z\n", "row,labels\nA,x\nA,z\n", [*SEATS, "--skip-bad"]),
+    ("row,label\nA,x\n,y\nA,z\n", "row,labels\nA,x\nA,z\n", [*SEATS, "--skip-bad", "--as-is"]),
     ("event,on_hand\na,1\nb,2\na,3\na,5\n", "event,on_hand\na,9\nb,2\n", ["op=restock", "--sum"]),
     ("id,event,on_hand\n1,a,1\n2,a,1\n", "id,event,on_hand\n1,a,2\n", ["op=restock", "--sum"]),
     ("event,on_hand,quantity\na,1,\na,2,\na,,7\na,,7\na,4,\na,4,\n",
@@ -141,7 +153,7 @@ def test_single_seats_are_joined_into_runs(runs):
      ["op=restock", "--skip-bad"]),
 ])
 def test_rows_that_are_joined_or_skipped_give_the_requests_of_a_plain_file(text, same, arguments):
-    plain = [word for word in arguments if not word.startswith("--")]
+    plain = [word for word in arguments if word not in ("--sum", "--skip-bad")]
     assert first_request(text, *arguments) == first_request(same, *plain)
 
 
@@ -169,24 +181,6 @@ def test_fields_are_built_from_cells(text, arguments, expected):
     assert request == {"id": request["id"]} | expected
 
 
-@pytest.mark.parametrize("text, arguments, warning", [
-    ("SKU,Shop\na,x\n,x\n", ["--set", "event={SKU}@{Shop}"], 'line 3: "SKU" is empty'),
-    ("SKU,Shop\n4.2E+13,x\n", ["--set", "event={SKU}@{Shop}"], '"4.2E+13" looks like a value'),
-    ("event,Committed,Available\na,2,3\n",
-     ["op=restock", "--map", "Committed=", "--map", "Available=on_shelf"], "on_shelf must include"),
-    ("event,On hand,Available\na,3,3\nb,5,3\n",
-     ["op=restock", "--map", "On hand=", "--map", "Available=on_shelf"], 'line 3: "Available" is'),
-    ("row,label\nA,1\nA,3\n", SEATS, 'line 3: "A" has seats that each stand alone'),
-    ("row,label\nA,1\nB,1\nA,2\n", SEATS, "sort the lines"),
-    ("row,label\nA,1\nA,3\nA,4\nA,9\n", SEATS, ""),
-    ("SKU,Committed,On hand\na,2,5\n", ["op=restock", "--ignore-others", "--map", "SKU=event",
-                                        "--set", "on_hand={On hand}"], '"Committed" is 2'),
-])
-def test_warns_of_what_was_built_or_joined(text, arguments, warning):
-    done = dry_run(text, *arguments)
-    assert done.returncode == 0 and warning in done.stderr and bool(warning) == bool(done.stderr)
-
-
 @pytest.mark.parametrize("text, arguments, cause", [
     ("A\na\n", ["--set", "event"], "takes FIELD=TEXT"),
     ("A\na\n", ["--set", "event={A"], "must enclose a heading"),
@@ -194,7 +188,7 @@ def test_warns_of_what_was_built_or_joined(text, arguments, warning):
     ("A\na\n", ["--set", "event={}"], "must enclose a heading"),
     ("A\na\n", ["--set", "op=caf\udce9"], "is not UTF-8"),
     ("A\na\n", ["--set", "name={A}"], 'no op has a field "name"'),
-    ("A\na\n", ["--set", "event={A}{B}"], '--set names "b", but no column'),
+    ("A\na\n", ["--set", "event={A}{B}"], 'no column is headed "b"'),
     ("A,a\na,b\n", ["--set", "event={A}"], "more than one column"),
     ("A\na\n", ["--set", "event={A}", "--map", "A=event"], "another flag gives event"),
     ("A,event\na,b\n", ["--set", "event={A}"], "line 2: event comes from both"),

@@ -37,7 +37,7 @@ static const char *without_exponent(Arena *arena, const char *cell)
     return arena_format(arena, "%.17g", strtod(number, NULL));
 }
 
-static const char *read_integer(const Suspects *suspects, Arena *arena, const char **cell)
+const char *cell_value_read_integer(const Suspects *suspects, Arena *arena, const char **cell)
 {
     if (!(*cell)[strspn(*cell, "0123456789")])
         return NULL;
@@ -104,7 +104,7 @@ const char *cell_value_read(const Suspects *suspects, Arena *arena, const char *
     }
     const char *cause = NULL;
     if (type == TYPE_INTEGER)
-        cause = read_integer(suspects, arena, &cell);
+        cause = cell_value_read_integer(suspects, arena, &cell);
     else if (type == TYPE_TIME)
         cause = check_time(suspects, cell);
     else if (type == TYPE_BOOLEAN)

@@ -9,3 +9,6 @@
  * Whether the value suits the field in other ways is left to the request's parser. */
 const char *cell_value_read(const Suspects *suspects, Arena *arena, const char *field,
                             FieldType type, const char *cell, const char **json);
+
+/* Likewise for an integer. It changes `cell` to the plain spelling. */
+const char *cell_value_read_integer(const Suspects *suspects, Arena *arena, const char **cell);

@@ -1,38 +1,44 @@
-/* The first reading of a file, which judges each row as the daemon will, and beside the others.
+/* A file for `load`. The first reading judges each row as the daemon will, and beside the others.
+ * Later readings give the requests that are sent: without the bad rows, with counts added up, and
+ * with single seats joined into runs.
  *
- * The caller fills in the first members, which are borrowed, and zeroes the rest. A CheckedFile
- * owns those until checked_file_free(), which must follow a failure too. */
+ * The caller fills in the first members and zeroes the rest. A CheckedFile owns all but its `run`
+ * until checked_file_free(), which must follow a failure too. */
 #pragma once
 
 #include "files/load/repeats.h"
 #include "files/load/row_id.h"
+#include "files/load/seat_run.h"
 
 typedef struct {
-    const Buffer *text;
-    const RowRules *rules;
-    const RetryingClient *client; /* Which will send it. */
+    RequestFile file;
     const char *run;
+    bool skips_bad;
     /* Gets each bad row's line and cause, once it has been counted. */
     void (*report)(void *context, const char *fault);
     void *context;
+    Repeats repeats;
 
-    Header header;
     size_t good_count, bad_count;
-    bool is_broken; /* A fault left the rest of the file unread. */
+    size_t left_out_count; /* By --where. */
+    bool has_restocks, has_other_than_restocks;
     bool has_labels;
     Buffer bad_lines; /* A bit for each line, up to the last bad one. */
-    Repeats repeats;
-    LoadHash hash;   /* Of the rows as they were read, until joined_file_review(). */
-    Buffer warnings; /* All but those of `repeats`. */
+    LoadHash hash;
+
+    RowRequest row; /* These four are the state of a later reading. */
+    bool has_row;   /* It was read, and belongs to the next request. */
+    SeatRun seats;
+    size_t number;
 } CheckedFile;
 
-/* Fails only if the header is wrong. */
+/* Fails unless there are rows to send. Even then, the table may have doubts. */
 bool checked_file_read(CheckedFile *checked, Problem *problem);
 
-/* For a row that request_file_next() could read. */
-bool checked_file_is_bad(const CheckedFile *checked, size_t line);
+/* Starts a later reading. */
+void checked_file_rewind(CheckedFile *checked);
 
-/* Whether each row is one request, as it stands. */
-bool checked_file_is_sent_as_read(const CheckedFile *checked);
+/* Returns false at the end. The request lasts until the next is read. */
+bool checked_file_next(CheckedFile *checked, RowRequest *request);
 
 void checked_file_free(CheckedFile *checked);

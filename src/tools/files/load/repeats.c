@@ -27,6 +27,7 @@ static Earlier *find_earlier(Repeats *repeats, Map *map, const char *key)
  * between them, two counts are a history. */
 typedef struct {
     size_t line; /* The first. */
+    Cursor start;
     Numbers good_lines;
     uint64_t id_hash;
     uint64_t others_hash; /* Of its other fields. */
@@ -49,7 +50,6 @@ static const Field *count_of(const Request *part, int64_t *count)
 static void note_sum(Repeats *repeats, StockTake *take, size_t line)
 {
     *map_slot(&repeats->sums, &repeats->arena, arena_format(&repeats->arena, "%zu", line)) = take;
-    repeats->has_sums = true;
 }
 
 static bool add_up(Repeats *repeats, StockTake *take, const StockTake *more, const char *item,
@@ -70,11 +70,43 @@ static bool add_up(Repeats *repeats, StockTake *take, const StockTake *more, con
     return true;
 }
 
-static bool check_count(Repeats *repeats, const RowRequest *row, const Request *part, bool is_step,
-                        Numbers *also_bad, Problem *problem)
+/* The first column in which two counts of one item differ, leaving out their numbers of stock. */
+static const Cell *find_difference(const Record *one, const Record *other, const char *count_field)
+{
+    EACH (const Cell, cell, one->cells) {
+        const Cell *same = record_cell(other, cell->column);
+        if (*cell->column && cell->meaning == SUSPECT_COUNT &&
+            strcmp(cell->field, count_field) != 0 && strcmp(cell->field, "id") != 0 &&
+            !(same && strcmp(same->text, cell->text) == 0))
+            return cell;
+    }
+    return NULL;
+}
+
+static const char *advise_on_counts(Table *table, const RowRequest *row, const StockTake *take)
+{
+    const Record *later = &row->record, earlier = table_read_again(table, take->start);
+    const Cell *event = record_field(later, "event");
+    const Cell *differing = find_difference(later, &earlier, take->field->name);
+    if (!differing)
+        differing = find_difference(&earlier, later, take->field->name);
+    if (!differing || !event)
+        return "give each item one row, or add them up with --sum";
+    Arena *arena = &table->row_arena;
+    return arena_format(
+        arena,
+        "the rows differ in \"%s\", so make that a part of the item's name, as with "
+        "--set 'event=%s/{%s}'",
+        differing->heading,
+        *event->column ? arena_format(arena, "{%s}", event->heading) : event->heading,
+        differing->heading);
+}
+
+static bool check_count(Repeats *repeats, Table *table, const RowRequest *row, const Request *part,
+                        bool is_step, Numbers *also_bad, Problem *problem)
 {
     StockTake *take = map_get(&repeats->counts, part->event);
-    StockTake this = {row->line, .is_step = is_step};
+    StockTake this = {row->line, row->record.start, .is_step = is_step};
     this.field = count_of(part, &this.total);
     if (!this.field) {
         if (take)
@@ -97,9 +129,10 @@ static bool check_count(Repeats *repeats, const RowRequest *row, const Request *
         }
         return problem_set(problem,
                            "line %zu: \"%s\" is also counted on line %zu, and only the last count "
-                           "would stand: give each item one row%s",
+                           "would stand: %s",
                            row->line, part->event, take->line,
-                           take->is_step || is_step ? "" : ", or add them up with --sum");
+                           take->is_step || is_step ? "give each item one row"
+                                                    : advise_on_counts(table, row, take));
     }
     numbers_append(&take->good_lines, &repeats->arena, (int64_t)row->line);
     return true;
@@ -108,11 +141,12 @@ static bool check_count(Repeats *repeats, const RowRequest *row, const Request *
 bool repeats_apply_sum(const Repeats *repeats, RowRequest *row, Arena *arena)
 {
     const StockTake *take =
-        repeats->has_sums ? map_get(&repeats->sums, arena_format(arena, "%zu", row->line)) : NULL;
+        repeats->sums.count ? map_get(&repeats->sums, arena_format(arena, "%zu", row->line)) : NULL;
     if (!take)
         return true;
     members_replace(&row->members, arena, take->field->name,
                     arena_format(arena, "\"%" PRId64 "\"", take->total));
+    row->was_negative &= !take->total;
     row->row_count = take->good_lines.count;
     return row->line == take->line;
 }
@@ -125,65 +159,73 @@ typedef struct {
     int count;
 } Stated;
 
-static void note_values(Repeats *repeats, Stated stated, size_t line, Arena *scratch)
+static void note_values(Repeats *repeats, Table *table, Stated stated, size_t line)
 {
     for (int i = 0; i < stated.count; i++) {
         if (stated.values[i] == UNSTATED)
             continue;
-        const char *key = arena_format(scratch, "%s: %s", stated.owner, stated.table[i].name);
+        const char *key =
+            arena_format(&table->row_arena, "%s: %s", stated.owner, stated.table[i].name);
         Earlier *earlier = find_earlier(repeats, &repeats->settings, key);
-        if (earlier->line && earlier->value != stated.values[i]) {
-            if (!repeats->replaced_settings.count)
-                repeats->first_replaced_line = earlier->line;
-            doubt_note(&repeats->replaced_settings, line, span_of(key));
-        }
+        if (earlier->line && earlier->value != stated.values[i])
+            doubts_note(&table->doubts,
+                        "line %zu: \"%s\" would replace another value, on line %zu: delete the one "
+                        "that you did not mean",
+                        line, key, earlier->line);
         *earlier = (Earlier){line, stated.values[i]};
     }
 }
 
-static void note_settings(Repeats *repeats, const Request *part, size_t line, Arena *scratch)
+static void note_settings(Repeats *repeats, Table *table, const Request *part, size_t line)
 {
     const EventSettings *settings = part->rare->settings;
     if (settings)
-        note_values(repeats,
+        note_values(repeats, table,
                     (Stated){part->event, EVENT_SETTINGS, settings->values, EVENT_SETTING_COUNT},
-                    line, scratch);
-    EACH (const OptionChange, option, part->rare->option_changes)
-        note_values(repeats,
-                    (Stated){arena_format(scratch, "%s, option %s", part->event, option->name),
-                             OPTION_SETTINGS, option->settings.values, OPTION_SETTING_COUNT},
-                    line, scratch);
+                    line);
+    EACH (const OptionChange, option, part->rare->option_changes) {
+        const char *owner =
+            arena_format(&table->row_arena, "%s, option %s", part->event, option->name);
+        note_values(repeats, table,
+                    (Stated){owner, OPTION_SETTINGS, option->settings.values, OPTION_SETTING_COUNT},
+                    line);
+    }
 }
 
-static void note_run(Repeats *repeats, const Request *part, size_t line, Doubt *lone,
-                     Arena *scratch)
+void repeats_note_run(Repeats *repeats, Table *table, const Request *request, size_t line,
+                      bool was_joined)
 {
-    const RareFields *run = part->rare;
+    const RareFields *run = request->rare;
     if (run->after)
         return;
     int64_t size = run->labels.count ? run->labels.count : llabs(run->to - run->from) + 1;
-    Earlier *last = find_earlier(repeats, &repeats->seat_rows,
-                                 arena_format(scratch, "%s\n%s", part->event, run->row));
+    const char *key = arena_format(&table->row_arena, "%s\n%s\n%s", request->event, run->row,
+                                   run->option ? run->option : "");
+    Earlier *last = find_earlier(repeats, &repeats->seat_rows, key);
     if (size == 1 && last->value == 1)
-        doubt_note(lone, line, span_of(run->row));
+        doubts_note(&table->doubts,
+                    "line %zu: the seats of \"%s\" would each stand alone, so that no party could "
+                    "sit together: %s",
+                    line, run->row,
+                    was_joined
+                        ? "sort the lines by row and seat, or if the numbers go in twos, put "
+                          "each run on one line, with commas between its labels"
+                        : "read the seat's column as label, which joins them, as with "
+                          "--map labels=label");
     last->value = size;
 }
 
-void repeats_note_joined_run(Repeats *repeats, const Request *request, size_t line)
-{
-    Arena scratch = {0};
-    note_run(repeats, request, line, &repeats->lone_labels, &scratch);
-    arena_free(&scratch);
-}
-
-/* The daemon would refuse its whole run. */
-static bool check_seat(Repeats *repeats, const Request *part, size_t line, Arena *scratch,
+/* The daemon would refuse the seat's whole run. */
+static bool check_seat(Repeats *repeats, Table *table, const Request *part, size_t line,
                        Problem *problem)
 {
-    const char *seat =
-        arena_format(scratch, "%s-%s", part->rare->row ? part->rare->row : part->rare->after, (char *)part->rare->labels.items[0]);
-    Earlier *earlier =
-        find_earlier(repeats, &repeats->seats, arena_format(scratch, "%s\n%s", part->event, seat));
+    const RareFields *run = part->rare;
+    const char *label = run->labels.items[0];
+    const char *seat = run->after
+                           ? arena_format(&table->row_arena, "%s after %s", label, run->after)
+                           : arena_format(&table->row_arena, "%s-%s", run->row, label);
+    Earlier *earlier = find_earlier(repeats, &repeats->seats,
+                                    arena_format(&table->row_arena, "%s\n%s", part->event, seat));
     if (earlier->line)
         return problem_set(
             problem,
@@ -194,44 +236,18 @@ static bool check_seat(Repeats *repeats, const Request *part, size_t line, Arena
     return true;
 }
 
-bool repeats_check(Repeats *repeats, const RowRequest *row, const Request *request,
+bool repeats_check(Repeats *repeats, Table *table, const RowRequest *row, const Request *request,
                    Numbers *also_bad, Problem *problem)
 {
-    Arena scratch = {0};
-    bool ok = true;
     EACH (const Request, part, request->leaves) {
-        ok = ok && check_count(repeats, row, part, part->op != request->op, also_bad, problem);
+        if (!check_count(repeats, table, row, part, part->op != request->op, also_bad, problem))
+            return false;
         if (part->op == OP_SET_EVENT)
-            note_settings(repeats, part, row->line, &scratch);
+            note_settings(repeats, table, part, row->line);
         else if (row->label)
-            ok = check_seat(repeats, part, row->line, &scratch, problem);
+            return check_seat(repeats, table, part, row->line, problem);
         else if (part->op == OP_ADD_SEATS)
-            note_run(repeats, part, row->line, &repeats->lone_seats, &scratch);
+            repeats_note_run(repeats, table, part, row->line, false);
     }
-    arena_free(&scratch);
-    return ok;
-}
-
-void repeats_add_warnings(const Repeats *repeats, Buffer *warnings)
-{
-    Buffer what = {0};
-    buffer_format(&what, "replaces another value on line %zu", repeats->first_replaced_line);
-    doubt_add_warning(&repeats->replaced_settings, buffer_text(&what), warnings);
-    buffer_free(&what);
-    doubt_add_warning(&repeats->lone_seats,
-                      "has one seat to a line, so those seats are not adjacent and no party can "
-                      "sit together in them: read the seat's column as " SEAT_LABEL
-                      ", which joins them",
-                      warnings);
-    doubt_add_warning(
-        &repeats->lone_labels,
-        "has seats that each stand alone, so no party can sit together in them: sort "
-        "the lines by row and seat, or if the numbers go in twos, put each run on one "
-        "line, with commas between its labels",
-        warnings);
-}
-
-void repeats_free(Repeats *repeats)
-{
-    arena_free(&repeats->arena);
+    return true;
 }

@@ -3,8 +3,8 @@
 #include <cJSON.h>
 #include <xxhash.h>
 
-#include "base/map.h"
 #include "files/load/cell_value.h"
+#include "files/load/stock_count.h"
 #include "producer/request_words.h"
 #include "protocol/json.h"
 #include "rules/ops/ops.h"
@@ -12,14 +12,6 @@
 #define ADVICE "rename with --map 'NAME=FIELD', or drop with --map 'NAME='"
 #define ADVICE_WITH_DATA \
     "rename with --map 'NAME=FIELD', drop with --map 'NAME=', or keep with --data"
-
-static bool has_field(List cells, const char *field)
-{
-    EACH (const RecordCell, cell, cells)
-        if (strcmp(cell->field, field) == 0)
-            return true;
-    return false;
-}
 
 static Op op_in_json(const char *json)
 {
@@ -32,7 +24,7 @@ static Op op_in_json(const char *json)
 /* The op of a row that names none, as JSON. */
 static const char *default_op(const RequestFile *file)
 {
-    const Member *shared = members_find(file->rules->shared, "op");
+    const Member *shared = members_find(file->shared, "op");
     return shared ? shared->json : "\"register\"";
 }
 
@@ -42,54 +34,44 @@ static bool op_has_data(Op op)
 }
 
 /* For a column that is no field. It names --data only where that will work. */
-static const char *advice(const RequestFile *file, Op op, List cells)
+static const char *advice(const RequestFile *file, Op op, const Record *record)
 {
-    bool is_taken = has_field(cells, "data") || members_find(file->rules->shared, "data");
+    bool is_taken = record_field(record, "data") || members_find(file->shared, "data");
     return op_has_data(op) && !is_taken ? ADVICE_WITH_DATA : ADVICE;
 }
 
 static bool check_columns(RequestFile *file, Problem *problem)
 {
-    const size_t line = file->reader.header.start.line;
-    const List columns = file->reader.columns;
-    const Op op = has_field(columns, "op") ? OP_UNKNOWN : op_in_json(default_op(file));
+    Table *table = &file->table;
+    const size_t line = table->header.start.line;
+    const Record header = {.cells = table->columns};
+    const Op op = record_field(&header, "op") ? OP_UNKNOWN : op_in_json(default_op(file));
     Map seen = {0};
     Buffer unknown = {0};
     bool ok = true;
-    EACH (RecordCell, column, columns) {
+    EACH (Cell, column, header.cells) {
         if (!*column->field)
             continue;
-        void **first = map_slot(&seen, &file->row_arena, column->field);
+        void **first = map_slot(&seen, &table->row_arena, column->field);
         if (ok && *first)
             ok = problem_set(problem, "line %zu: the columns \"%s\" and \"%s\" are both %s", line,
-                             ((RecordCell *)*first)->heading, column->heading, column->field);
+                             ((Cell *)*first)->heading, column->heading, column->field);
         *first = column;
-        if (!file->rules->keeps_data && !columns_is_field(column->field))
+        if (!table->rules.keeps_data && !columns_is_field(column->field))
             buffer_format(&unknown, "%s\"%s\"", unknown.length ? ", " : "", column->heading);
     }
     if (ok && unknown.length)
         ok = problem_set(problem,
                          "line %zu: these columns are no fields: %.280s; %s; --ignore-others drops "
                          "all that no flag names",
-                         line, buffer_text(&unknown), advice(file, op, columns));
+                         line, buffer_text(&unknown), advice(file, op, &header));
     buffer_free(&unknown);
     return ok;
 }
 
-bool request_file_open(RequestFile *file, const Buffer *text, const Header *known_header,
-                       const RowRules *rules, Problem *problem)
+bool request_file_open(RequestFile *file, Problem *problem)
 {
-    *file = (RequestFile){rules};
-    return records_open(&file->reader, text, known_header, &rules->columns, rules->suspects,
-                        problem) &&
-           check_columns(file, problem);
-}
-
-void request_file_close(RequestFile *file)
-{
-    records_close(&file->reader);
-    unshipped_free(&file->unshipped);
-    arena_free(&file->row_arena);
+    return table_open(&file->table, problem) && check_columns(file, problem);
 }
 
 /* A no-break space, a full-width letter, or an accent that is stored apart from its letter. Users
@@ -101,56 +83,59 @@ static bool is_lookalike(int32_t character, FieldType type)
            (character >= 0x300 && character <= 0x36F && type != TYPE_TEXT);
 }
 
-static void note_lookalike(RequestFile *file, size_t line, FieldType type, const char *text)
+static void doubt_name(Table *table, size_t line, FieldType type, const Cell *cell)
 {
-    Span name = span_of(text);
+    table_doubt_name(table, line, cell);
+    Span name = span_of(cell->text);
     bool found = type == TYPE_NAME && text_trim(name).length != name.length;
     int32_t character;
     for (Span rest = name; !found && rest.length; rest = (Span){rest.bytes + 1, rest.length - 1})
         found = text_decode(rest, &character) && is_lookalike(character, type);
     if (found)
-        doubt_note(&file->lookalikes, line, name);
+        doubts_note(&table->doubts,
+                    "line %zu: \"%.100s\" has an odd space, a wide letter or a loose accent, so it "
+                    "differs from the name as people type it: type it anew",
+                    line, cell->text);
 }
 
-static void note_doubts(RequestFile *file, size_t line, FieldType type, const RecordCell *cell)
+/* A roster's export writes `data` as JSON, but a cell like 5 or "a" is read as text. */
+static void doubt_exported_data(Table *table, const Record *record, const Cell *data)
 {
-    const char *value = cell->value;
-    if (cell->is_json) {
-        cJSON *json = cJSON_Parse(value);
-        if (cJSON_IsString(json))
-            note_lookalike(file, line, type, json->valuestring);
-        cJSON_Delete(json);
-        return;
-    }
-    if (suspects_match(file->rules->suspects, SUSPECT_MANGLED, value))
-        doubt_note(&file->reader.doubts.mangled, line, span_of(value));
-    note_lookalike(file, line, type, value);
+    if (!strchr("{[", *data->text) && record_cell(record, "registration") &&
+        record_cell(record, "created_at"))
+        doubts_note(&table->doubts,
+                    "line %zu: the data %.100s would become text: load the output of export --json",
+                    record->line, data->text);
 }
 
-static bool read_value(RequestFile *file, size_t line, const RecordCell *cell, FieldType type,
+static bool read_value(Table *table, RowRequest *request, const Cell *cell, FieldType type,
                        const char **json, Problem *problem)
 {
-    if (type == TYPE_NAME || type == TYPE_TEXT || type == TYPE_LIST)
-        note_doubts(file, line, type, cell);
-    *json = cell->value;
-    if (cell->is_json)
+    if (!table->doubts.are_settled && (type == TYPE_NAME || type == TYPE_TEXT || type == TYPE_LIST))
+        doubt_name(table, request->line, type, cell);
+    if ((type == TYPE_TEXT || (type == TYPE_LIST && strcmp(cell->field, "codes") == 0)) &&
+        !table_check_not_placeholder(table, request->line, cell, problem))
+        request->placeholder = arena_copy_text(&table->row_arena, problem->text);
+    *json = cell->json;
+    if (cell->json)
         return true;
-    const char *cause = cell_value_read(file->rules->suspects, &file->row_arena, cell->field, type,
-                                        cell->value, json);
-    return !cause || problem_set(problem, "line %zu: %s \"%.100s\" %s", line, cell->heading,
-                                 cell->value, cause);
+    if (strcmp(cell->field, "data") == 0)
+        doubt_exported_data(table, &request->record, cell);
+    const char *cause =
+        cell_value_read(table->suspects, &table->row_arena, cell->field, type, cell->text, json);
+    return !cause || problem_set(problem, "line %zu: %s \"%.100s\" %s", request->line,
+                                 cell->heading, cell->text, cause);
 }
 
-static bool read_op(RequestFile *file, const Record *record, Op *op, Problem *problem)
+static bool read_op(RequestFile *file, RowRequest *request, Op *op, Problem *problem)
 {
     const char *json = default_op(file);
-    EACH (const RecordCell, cell, record->cells)
-        if (strcmp(cell->field, "op") == 0 &&
-            !read_value(file, record->line, cell, TYPE_KEYWORD, &json, problem))
-            return false;
+    const Cell *cell = record_field(&request->record, "op");
+    if (cell && !read_value(&file->table, request, cell, TYPE_KEYWORD, &json, problem))
+        return false;
     *op = op_in_json(json);
     return *op != OP_UNKNOWN ||
-           problem_set(problem, "line %zu: %.100s is no op that a row can have", record->line,
+           problem_set(problem, "line %zu: %.100s is no op that a row can have", request->line,
                        json);
 }
 
@@ -165,36 +150,42 @@ static const char *as_object(Arena *arena, List members)
     return json;
 }
 
-static bool read_label(RequestFile *file, const RecordCell *cell, RowRequest *request,
-                       Problem *problem)
+static bool read_label(Table *table, const Cell *cell, RowRequest *request, Problem *problem)
 {
-    if (!read_value(file, request->line, cell, TYPE_NAME, &request->label, problem))
+    Arena *arena = &table->row_arena;
+    Cell *label = ARENA_CLONE(arena, *cell);
+    request->label = label;
+    if (!read_value(table, request, cell, TYPE_NAME, &label->json, problem))
         return false;
-    members_append(&request->members, &file->row_arena, "labels",
-                   arena_format(&file->row_arena, "[%s]", request->label));
+    members_append(&request->members, arena, "labels", arena_format(arena, "[%s]", label->json));
     return true;
 }
 
-static bool read_cells(RequestFile *file, const Record *record, Op op, RowRequest *request,
-                       Problem *problem)
+static bool read_cells(RequestFile *file, Op op, RowRequest *request, Problem *problem)
 {
-    Arena *arena = &file->row_arena;
+    Table *table = &file->table;
+    Arena *arena = &table->row_arena;
+    const Record *record = &request->record;
     List *members = &request->members;
     List data = {0};
-    EACH (const RecordCell, cell, record->cells) {
+    EACH (const Cell, cell, record->cells) {
         if (op == OP_ADD_SEATS && strcmp(cell->field, SEAT_LABEL) == 0) {
-            if (!read_label(file, cell, request, problem))
+            if (!read_label(table, cell, request, problem))
                 return false;
             continue;
         }
         FieldType type = field_type_in_op(op, cell->field);
-        const char *json;
-        if (type == TYPE_NONE && cell->is_source)
+        bool is_kept = table->rules.keeps_data && op_has_data(op);
+        if (cell->is_dropped ||
+            (type == TYPE_NONE &&
+             (columns_find(&table->rules, USE_SET, cell->column) ||
+              (!is_kept && columns_find(&table->rules, USE_WHERE, cell->column)))))
             continue;
-        if (type == TYPE_NONE && !(file->rules->keeps_data && op_has_data(op)))
+        if (type == TYPE_NONE && !is_kept)
             return problem_set(problem, "line %zu: \"%.100s\" is no field of %s; %s", record->line,
-                               cell->heading, op_name(op), advice(file, op, record->cells));
-        if (!read_value(file, record->line, cell, type, &json, problem))
+                               cell->heading, op_name(op), advice(file, op, record));
+        const char *json;
+        if (!read_value(table, request, cell, type, &json, problem))
             return false;
         if (type == TYPE_NONE)
             members_append(&data, arena, cell->heading, json);
@@ -213,10 +204,10 @@ static bool read_cells(RequestFile *file, const Record *record, Op op, RowReques
 static bool add_shared(RequestFile *file, RowRequest *request, Problem *problem)
 {
     const List own = request->members;
-    EACH (const Member, shared, file->rules->shared) {
+    EACH (const Member, shared, file->shared) {
         const Member *member = members_find(own, shared->name);
         if (!member)
-            list_append(&request->members, &file->row_arena, shared);
+            list_append(&request->members, &file->table.row_arena, shared);
         else if (strcmp(member->json, shared->json) != 0)
             return problem_set(problem,
                                "line %zu: %s is %.100s here, but %.100s on the command line",
@@ -227,36 +218,76 @@ static bool add_shared(RequestFile *file, RowRequest *request, Problem *problem)
                        request->line);
 }
 
-static bool add_built_cells(RequestFile *file, Record *record, Problem *problem)
+static bool has_nul(const char *json)
 {
-    const ColumnRules *columns = &file->rules->columns;
-    if (columns->ignores_others && !record->cells.count && !record->sources.count)
+    for (const char *at = json; at && (at = strchr(at, '\\')); at += 2)
+        if (text_starts_with(at, "\\u0000"))
+            return true;
+    return false;
+}
+
+/* Adds the cell that one --set builds, unless its text comes out empty. */
+static bool add_built_cell(Table *table, Record *record, const Template *template, Problem *problem)
+{
+    Arena *arena = &table->row_arena;
+    Cell built = {template->text, "", template->field, .meaning = SUSPECT_COUNT, .text = ""};
+    EACH (const NamedColumn, piece, template->pieces) {
+        const Cell *cell = record_cell(record, piece->column);
+        built.text = arena_format(arena, "%s%s%s", built.text, piece->text, cell ? cell->text : "");
+        if (!cell)
+            continue;
+        if (has_nul(cell->json))
+            return problem_set(problem, "line %zu: \"%.100s\" has a NUL in it", record->line,
+                               cell->heading);
+        /* A cell that stands alone is judged later, as what its field takes. */
+        if (template->pieces.count > 1 || *piece->text || *template->end) {
+            table_doubt_name(table, record->line, cell);
+        } else {
+            built.meaning = cell->meaning;
+            built.is_marked = cell->is_marked;
+        }
+    }
+    Span text = text_trim(span_of(arena_format(arena, "%s%s", built.text, template->end)));
+    built.text = arena_copy(arena, text.bytes, text.length);
+    if (text.length)
+        list_append(&record->cells, arena, ARENA_CLONE(arena, built));
+    return true;
+}
+
+static bool add_built_cells(Table *table, Record *record, Problem *problem)
+{
+    bool is_empty = table->rules.ignores_others;
+    EACH (const Cell, cell, record->cells)
+        is_empty &= cell->is_dropped && !columns_find(&table->rules, USE_SET, cell->column);
+    if (is_empty)
         return problem_set(problem, "line %zu: the columns that --map and --set name are empty",
                            record->line);
-    EACH (const Template, template, columns->templates)
-        if (has_field(record->cells, template->field))
+    EACH (const Template, template, table->rules.templates) {
+        if (record_field(record, template->field))
             return problem_set(problem,
                                "line %zu: %s comes from both a column and --set: drop the column "
                                "with --map '%s='",
                                record->line, template->field, template->field);
-    return built_cells_add(record, columns->templates, file->rules->suspects, &file->row_arena,
-                           &file->build_doubts, problem);
+        if (!add_built_cell(table, record, template, problem))
+            return false;
+    }
+    return true;
 }
 
 RecordResult request_file_next(RequestFile *file, RowRequest *request, Problem *problem)
 {
-    arena_free(&file->row_arena);
-    Record record;
-    RecordResult result = records_next(&file->reader, &record, &file->row_arena, problem);
+    Table *table = &file->table;
+    *request = (RowRequest){.row_count = 1};
+    Record *record = &request->record;
+    RecordResult result = table_next(table, record, problem);
     if (result != RECORD_READ)
         return result;
-    *request = (RowRequest){record.line, .row_count = 1};
+    request->line = record->line;
     Op op;
-    if (!add_built_cells(file, &record, problem) || !read_op(file, &record, &op, problem) ||
-        !read_cells(file, &record, op, request, problem) || !add_shared(file, request, problem))
-        return RECORD_BAD;
-    unshipped_note(&file->unshipped, file->rules->suspects, &record);
-    return RECORD_READ;
+    bool ok = add_built_cells(table, record, problem) && read_op(file, request, &op, problem) &&
+              read_cells(file, op, request, problem) && add_shared(file, request, problem) &&
+              stock_count_read(table, record, &request->members, &request->was_negative, problem);
+    return ok ? RECORD_READ : RECORD_BAD;
 }
 
 /* A sum, because the members of JSON Lines come in any order. */
@@ -280,22 +311,13 @@ void request_file_write(Buffer *message, const RowRequest *request, const char *
     buffer_add_char(message, '}');
 }
 
-void request_file_parse(Parsed *parsed, Arena *arena, Buffer *message, const RowRequest *request,
-                        const char *id, const RetryingClient *client)
+const char *request_file_parse(const RequestFile *file, const RowRequest *request, const char *id,
+                               Parsed *parsed, Arena *arena)
 {
-    buffer_clear(message);
-    request_file_write(message, request, id, client->reply_key);
-    request_parse(parsed, arena, (Span){message->bytes, message->length},
-                  producer_reply_key(&client->producer, arena, ""));
-}
-
-void request_file_add_warnings(const RequestFile *file, Buffer *warnings)
-{
-    records_add_warnings(&file->reader, warnings);
-    built_cells_add_warnings(&file->build_doubts, warnings);
-    unshipped_add_warning(&file->unshipped, warnings);
-    doubt_add_warning(
-        &file->lookalikes,
-        "has an odd space, a wide letter or a loose accent, so it differs from the name as typed",
-        warnings);
+    Buffer written = {0};
+    request_file_write(&written, request, id, file->client->reply_key);
+    Span message = {arena_copy(arena, written.bytes, written.length), written.length};
+    buffer_free(&written);
+    request_parse(parsed, arena, message, producer_reply_key(&file->client->producer, arena, ""));
+    return message.bytes;
 }

@@ -1,44 +1,33 @@
-/* Reading a file in which each row is one request. It holds one row at a time, so the file is read
- * once to check it, and again to send it.
+/* Making a request of each record of a table. It holds one row at a time, so the file is read once
+ * to check it, and again to send it.
  *
- * A RequestFile borrows its text and its rules, and owns the rest until request_file_close(). */
+ * The caller fills in a RequestFile's first members and zeroes the rest. Its table owns it all. */
 #pragma once
 
-#include "files/load/built_cells.h"
-#include "files/load/unshipped.h"
+#include "files/table/statuses.h"
 #include "producer/client.h"
 #include "protocol/parse.h"
 
-/* How rows become requests. */
 typedef struct {
+    Table table;
     List shared; /* Of Member: the fields that all rows have. */
-    ColumnRules columns;
-    bool keeps_data; /* Columns that are no field go into `data`. */
-    bool adds_up_counts;
-    const Suspects *suspects;
-} RowRules;
+    const RetryingClient *client;
+    Statuses statuses;
+} RequestFile;
 
 /* It lasts until the next is read. */
 typedef struct {
     size_t line;
-    List members;      /* Of Member. */
-    size_t row_count;  /* More than 1 once rows have been joined. */
-    const char *label; /* The JSON of a SEAT_LABEL, which is then also its one of `labels`. */
+    List members;     /* Of Member. */
+    size_t row_count; /* More than 1 once rows have been joined. */
+    size_t number;    /* See row_id.h. */
+    Record record;
+    const Cell *label;       /* A SEAT_LABEL, which is then also its one of `labels`. */
+    const char *placeholder; /* The fault of a user or a code like NULL, or else NULL. */
+    bool was_negative;       /* Its count, which is now 0. */
 } RowRequest;
 
-typedef struct {
-    const RowRules *rules;
-    RecordReader reader;
-    Doubt lookalikes;
-    BuildDoubts build_doubts;
-    Unshipped unshipped;
-    Arena row_arena;
-} RequestFile;
-
-/* The text is from records_prepare(). Call request_file_close() even after a failure. */
-bool request_file_open(RequestFile *file, const Buffer *text, const Header *known_header,
-                       const RowRules *rules, Problem *problem);
-
+bool request_file_open(RequestFile *file, Problem *problem);
 RecordResult request_file_next(RequestFile *file, RowRequest *request, Problem *problem);
 
 /* It is the same for rows that differ only in their ids and in `field`. */
@@ -48,11 +37,7 @@ uint64_t row_hash_without(const RowRequest *row, const char *field);
 void request_file_write(Buffer *message, const RowRequest *request, const char *id,
                         const char *reply_key);
 
-/* Puts into `message` what `client` would push for the request, and reads it as the daemon will. */
-void request_file_parse(Parsed *parsed, Arena *arena, Buffer *message, const RowRequest *request,
-                        const char *id, const RetryingClient *client);
-
-/* Adds a line for each doubt about what was read so far. */
-void request_file_add_warnings(const RequestFile *file, Buffer *warnings);
-
-void request_file_close(RequestFile *file);
+/* Reads the message that the file's client would push, as the daemon will. Returns that message.
+ * It and `parsed` live in `arena`. */
+const char *request_file_parse(const RequestFile *file, const RowRequest *request, const char *id,
+                               Parsed *parsed, Arena *arena);

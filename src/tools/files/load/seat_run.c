@@ -8,23 +8,26 @@
 
 #define MAX_NUMBER_DIGITS 18
 
-/* A label like 12 or K12. */
+/* A label like 12, K12 or 12a, split around its last number. */
 typedef struct {
     Span prefix;
     int64_t number;
+    const char *suffix;
 } Numbered;
 
-static bool read_numbered(const char *json, Numbered *label)
+static bool read_numbered(const char *text, Numbered *label)
 {
-    size_t quote = *json == '"';
-    size_t end = strlen(json) - quote, start = end;
-    while (start > quote && end - start < MAX_NUMBER_DIGITS && isdigit((uint8_t)json[start - 1]))
+    size_t end = strlen(text);
+    while (end && !isdigit((uint8_t)text[end - 1]))
+        end--;
+    size_t start = end;
+    while (start && end - start < MAX_NUMBER_DIGITS && isdigit((uint8_t)text[start - 1]))
         start--;
-    *label = (Numbered){{json + quote, start - quote}, strtoll(json + start, NULL, 10)};
+    *label = (Numbered){{text, start}, strtoll(text + start, NULL, 10), text + end};
     return start < end;
 }
 
-/* Sets the run's step if it does. Labels without numbers, like 12a, never skip. */
+/* Whether the seat is next to the run's last. If so, it sets the run's step. */
 static bool follows(SeatRun *run, const char *label)
 {
     Numbered last, next;
@@ -32,8 +35,12 @@ static bool follows(SeatRun *run, const char *label)
         return true;
     int64_t step = next.number - last.number;
     if (last.prefix.length != next.prefix.length ||
-        memcmp(last.prefix.bytes, next.prefix.bytes, last.prefix.length) != 0 || llabs(step) != 1 ||
-        step == -run->step)
+        memcmp(last.prefix.bytes, next.prefix.bytes, last.prefix.length) != 0)
+        return false;
+    /* 12a stands beside 12b and 12, and in a row without a 13 it stands beside 14. */
+    if (strcmp(last.suffix, next.suffix) != 0)
+        return llabs(step) <= (*last.suffix && *next.suffix ? 1 : 2);
+    if (llabs(step) != 1 || step == -run->step)
         return false;
     run->step = step;
     return true;
@@ -46,11 +53,11 @@ bool seat_run_add(SeatRun *run, const RowRequest *row)
         *request = (RowRequest){row->line, members_copy(row->members, &run->arena)};
     } else if (request->row_count == (size_t)FIELDS[FIELD_LABELS].most ||
                row_hash_without(request, "labels") != row_hash_without(row, "labels") ||
-               !follows(run, row->label)) {
+               !follows(run, row->label->text)) {
         return false;
     }
-    buffer_format(&run->labels, "%s%s", request->row_count++ ? "," : "[", row->label);
-    run->last_label = arena_copy_text(&run->arena, row->label);
+    buffer_format(&run->labels, "%s%s", request->row_count++ ? "," : "[", row->label->json);
+    run->last_label = arena_copy_text(&run->arena, row->label->text);
     return true;
 }
 

@@ -1,6 +1,9 @@
 #include "files/load/sender.h"
 
+#include <stdlib.h>
+
 #include "base/memory.h"
+#include "files/row_counts.h"
 #include "producer/request_words.h"
 #include "terminal/command.h"
 #include "terminal/stream.h"
@@ -9,104 +12,164 @@
 
 typedef struct {
     RowRequest request;
-    const char *id; /* Of its first try, unless it has its own. */
-    bool needs_second_try;
+    const char *id; /* Unless it has its own. */
+    bool may_try_again, needs_second_try;
+    const char *refusal; /* A line to print, or NULL. */
 } Sent;
 
-/* Rows that are pushed together. */
 typedef struct {
     RetryingClient *client;
-    Outcomes *outcomes;
-    List rows; /* Of Sent. */
-    size_t bytes;
+    CheckedFile *checked;
+    History *history;
+    RowCounts statuses;
+    size_t replayed_count, earlier_count, created_count;
+    int exit_status;
     Arena arena;
-} Group;
 
-static void add_message(Group *group, const RowRequest *request, const char *id)
+    List group; /* Of Sent: the rows that are pushed together. */
+    size_t group_bytes;
+    Arena group_arena;
+} Sender;
+
+static void add_to_group(Sender *sender, Sent *row)
 {
-    RetryingClient *client = group->client;
-    Arena arena = {0};
-    Buffer message = {0};
     Parsed parsed;
-    request_file_parse(&parsed, &arena, &message, request, id, client);
-    group->outcomes->lines[client->count] = request->line;
-    group->outcomes->row_counts[client->count] = request->row_count;
-    buffer_add(client_add_message(client, parsed.request.id), buffer_text(&message));
-    group->bytes += message.length;
-    buffer_free(&message);
-    arena_free(&arena);
+    const char *message = request_file_parse(&sender->checked->file, &row->request, row->id,
+                                             &parsed, &sender->group_arena);
+    buffer_add(client_add_message(sender->client, parsed.request.id), message);
+    list_append(&sender->group, &sender->group_arena, row);
+    sender->group_bytes += strlen(message);
 }
 
-static void add_row(Group *group, const RowRequest *read, const char *id)
+static void add_row(Sender *sender, const RowRequest *read)
 {
-    Arena *arena = &group->arena;
-    Sent *row = ARENA_NEW(arena, Sent);
-    *row = (Sent){{read->line, members_copy(read->members, arena), read->row_count}, id};
-    list_append(&group->rows, arena, row);
-    add_message(group, &row->request, id);
+    Arena *arena = &sender->group_arena;
+    Sent row = {*read, history_id_of(sender->history, arena, read),
+                .may_try_again = !members_find(read->members, "id")};
+    if (row.id) {
+        row.request.members = members_copy(read->members, arena);
+        add_to_group(sender, ARENA_CLONE(arena, row));
+    } else {
+        sender->earlier_count += read->row_count;
+        history_note(sender->history, read, OUTCOME_NOT_SENT);
+    }
 }
 
 /* An `id_conflict` on an id that we made gets a second try. One that names a step does not: it
  * means that the `all` took effect earlier, and only its own id has been forgotten. */
-static bool on_first_answer(const Answer *answer, void *context, Problem *problem)
+static bool on_answer(const Answer *answer, void *context, Problem *problem)
 {
-    Group *group = context;
-    Sent *row = group->rows.items[answer->index];
-    row->needs_second_try = answer_has_status(answer, "id_conflict") &&
-                            !cJSON_HasObjectItem(answer->json, "step") &&
-                            !members_find(row->request.members, "id");
-    return row->needs_second_try || outcomes_count(answer, group->outcomes, problem);
+    (void)problem;
+    Sender *sender = context;
+    Sent *row = sender->group.items[answer->index];
+    row->needs_second_try = row->may_try_again && answer_has_status(answer, "id_conflict") &&
+                            !member(answer->json, "step");
+    if (row->needs_second_try)
+        return true;
+    const char *status = member_text(answer->json, "status");
+    const size_t count = row->request.row_count;
+    const int exit_status = answer_exit_status(answer);
+    row_counts_add(&sender->statuses, &sender->arena, status, count);
+    if (member_is_true(answer->json, "replayed"))
+        sender->replayed_count += count;
+    else
+        sender->created_count += member_is_true(answer->json, "created");
+    sender->exit_status = MAX_OF(sender->exit_status, exit_status);
+    if (exit_status != EXIT_TROUBLE)
+        history_note(sender->history, &row->request,
+                     exit_status == EXIT_SUCCESS ? OUTCOME_SUCCEEDED : OUTCOME_REFUSED);
+    Arena *arena = &sender->group_arena;
+    if (exit_status != EXIT_SUCCESS)
+        row->refusal =
+            arena_format(arena, "line %zu%s: %s: %s", row->request.line,
+                         count > 1 ? arena_format(arena, " and %zu more", count - 1) : "", status,
+                         member_text(answer->json, "message"));
+    return true;
 }
 
-static void add_second_try(Group *group, const Sent *row)
+/* Prints the refusals in the file's order. The rows that need a second try are the next group. */
+static bool ask(Sender *sender, Problem *problem)
 {
-    Arena arena = {0};
-    Buffer message = {0};
-    Parsed first;
-    request_file_parse(&first, &arena, &message, &row->request, row->id, group->client);
-    add_message(group, &row->request, row_id_with_spelling(&arena, &first.request));
-    buffer_free(&message);
-    arena_free(&arena);
-}
-
-static bool ask(Group *group, AnswerVisitor visit, void *context, Problem *problem)
-{
-    bool ok = client_ask(group->client, visit, context, problem);
-    return outcomes_print_refusals(group->outcomes, problem) && ok;
-}
-
-static bool send_group(Group *group, Problem *problem)
-{
-    if (!ask(group, on_first_answer, group, problem))
-        return false;
-    EACH (const Sent, row, group->rows)
-        if (row->needs_second_try)
-            add_second_try(group, row);
-    return !group->client->count || ask(group, outcomes_count, group->outcomes, problem);
+    bool ok = client_ask(sender->client, on_answer, sender, problem);
+    const List asked = sender->group;
+    sender->group = (List){0};
+    Buffer out = {0};
+    EACH (Sent, row, asked) {
+        if (row->refusal) {
+            text_add_printable(&out, span_of(row->refusal));
+            buffer_add_char(&out, '\n');
+        } else if (ok && row->needs_second_try) {
+            Parsed first;
+            Arena *arena = &sender->group_arena;
+            request_file_parse(&sender->checked->file, &row->request, row->id, &first, arena);
+            *row = (Sent){row->request, row_id_with_spelling(arena, &first.request)};
+            add_to_group(sender, row);
+        }
+    }
+    if (out.length)
+        stream_erase_progress();
+    return stream_print(&out, problem) && ok;
 }
 
 /* The next group goes only once the last is decided, so that a retry cannot be overtaken. */
-bool sender_send(RetryingClient *client, const CheckedFile *checked, Outcomes *outcomes,
-                 Problem *problem)
+static bool send_groups(Sender *sender, Problem *problem)
 {
-    JoinedFile file;
-    joined_file_open(&file, checked);
     RowRequest next;
-    size_t number = 0;
     bool ok = true;
-    for (bool has_next = joined_file_next(&file, &next); ok && has_next;) {
-        stream_show_progress(outcomes->row_count, checked->good_count, "rows");
-        Group group = {client, outcomes};
-        while (has_next && client->count < MAX_PENDING_REQUESTS && group.bytes < GROUP_BYTES) {
-            add_row(&group, &next, row_id(&group.arena, &checked->hash, ++number));
-            has_next = joined_file_next(&file, &next);
+    for (bool has_next = checked_file_next(sender->checked, &next); ok && has_next;) {
+        stream_show_progress(sender->statuses.total + sender->earlier_count,
+                             sender->checked->good_count, "rows");
+        for (sender->group_bytes = 0; has_next && sender->group.count < MAX_PENDING_REQUESTS &&
+                                      sender->group_bytes < GROUP_BYTES;) {
+            add_row(sender, &next);
+            has_next = checked_file_next(sender->checked, &next);
         }
-        ok = send_group(&group, problem);
-        arena_free(&group.arena);
+        while (ok && sender->group.count)
+            ok = ask(sender, problem);
+        history_save_outcomes(sender->history);
+        arena_free(&sender->group_arena);
     }
-    joined_file_close(&file);
     stream_erase_progress();
-    if (client->order_was_lost)
-        command_warn("an event was locked for a while, so some rows were decided out of order");
-    return outcomes_print_counts(outcomes, problem) && ok;
+    return ok;
+}
+
+static bool print_summary(Sender *sender, Problem *problem)
+{
+    const CheckedFile *checked = sender->checked;
+    RowCounts *rows = &sender->statuses;
+    row_counts_add(rows, &sender->arena, "succeeded earlier", sender->earlier_count);
+    row_counts_add(rows, &sender->arena, "skipped as bad", checked->bad_count);
+    row_counts_add(rows, &sender->arena, "left out by --where", checked->left_out_count);
+    Buffer out = {0};
+    buffer_format(&out, "%zu row%s%s", rows->total, plural(rows->total), rows->total ? ": " : "");
+    row_counts_write(rows, &out);
+    buffer_add_char(&out, '\n');
+    if (sender->replayed_count)
+        buffer_format(&out,
+                      "%zu replayed: already decided, so they changed nothing now. "
+                      "With --run NAME, rows without an id count again.\n",
+                      sender->replayed_count);
+    if (checked->has_restocks)
+        buffer_format(&out, "%zu event%s created\n", sender->created_count,
+                      plural(sender->created_count));
+    if (sender->client->order_was_lost)
+        buffer_add(&out, "An event was locked, so some rows were decided out of order.\n");
+    return stream_print(&out, problem);
+}
+
+int sender_send(RetryingClient *client, CheckedFile *checked, History *history)
+{
+    Sender sender = {client, checked, history};
+    sender.exit_status = checked->bad_count ? EXIT_REFUSED : EXIT_SUCCESS;
+    Problem problem;
+    bool ok = send_groups(&sender, &problem);
+    ok &= print_summary(&sender, &problem);
+    arena_free(&sender.arena);
+    if (!ok)
+        return command_fail("%s; run this again to send the rest", problem.text);
+    if (checked->has_other_than_restocks || sender.replayed_count < checked->good_count)
+        return sender.exit_status;
+    command_fail("every row was a repeat, so nothing changed: if this is a new count or delivery, "
+                 "name it with --run NAME, or give its rows new ids");
+    return MAX_OF(sender.exit_status, EXIT_REFUSED);
 }

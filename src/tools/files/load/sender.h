@@ -1,9 +1,8 @@
-/* Sending a checked file's rows in order, and printing what became of them. */
+/* Sending a checked file's requests in order, and printing what became of them. */
 #pragma once
 
-#include "files/load/joined_file.h"
-#include "files/load/outcomes.h"
+#include "files/load/checked_file.h"
+#include "files/load/history.h"
 
-/* Sends the good rows, and counts them in `outcomes`. */
-bool sender_send(RetryingClient *client, const CheckedFile *checked, Outcomes *outcomes,
-                 Problem *problem);
+/* Returns the exit status. */
+int sender_send(RetryingClient *client, CheckedFile *checked, History *history);

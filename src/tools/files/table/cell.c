@@ -2,8 +2,10 @@
 
 #include <csv.h>
 
-static bool is_formula(const char *text)
+bool cell_needs_apostrophe(const char *text)
 {
+    /* A value like '-x needs one too, or its own would be taken off when it is read. */
+    text += strspn(text, "'");
     /* Some spreadsheets trim a cell before they look at it. */
     text += strspn(text, " ");
     return *text && strchr("=+-@\t\r", *text);
@@ -12,7 +14,7 @@ static bool is_formula(const char *text)
 void cell_add(Buffer *out, const char *text)
 {
     Buffer disarmed = {0};
-    if (is_formula(text)) {
+    if (cell_needs_apostrophe(text)) {
         buffer_format(&disarmed, "'%s", text);
         text = buffer_text(&disarmed);
     }
@@ -48,7 +50,7 @@ Span cell_trim(Span cell)
 Span cell_unescape(const char *cell)
 {
     Span value = span_of(cell);
-    if (cell[0] == '\'' && is_formula(cell + 1))
+    if (cell[0] == '\'' && cell_needs_apostrophe(cell + 1))
         return cell_trim(span_of(cell + 1));
     if (value.length <= 3 || !text_starts_with(cell, "=\"") ||
         strchr(cell + 2, '"') != cell + value.length - 1)

@@ -3,7 +3,10 @@
 
 #include "base/text.h"
 
-/* Adds the cell, after an apostrophe if it is a formula, and in quotes if it needs them. */
+/* Whether a spreadsheet would run it as a formula, but for the apostrophes before it. */
+bool cell_needs_apostrophe(const char *text);
+
+/* Adds the cell, after an apostrophe and in quotes if it needs them. */
 void cell_add(Buffer *out, const char *text);
 
 /* Without white space, or the zero-width spaces that come with text copied from a web page. */

@@ -1,14 +1,26 @@
 #include "files/table/header.h"
 
+#include <ctype.h>
+
 #include "base/memory.h"
+#include "files/table/comment.h"
 
 #define DELIMITERS ",;\t"
 #define MAX_HEADER_BYTES (64 * KIB)
+#define COMPARED_BYTES 64 /* Of a heading, in the search for the nearest. */
 
 const char *header_fold(Arena *arena, Span heading)
 {
     heading = cell_trim(heading);
-    const char *copy = arena_copy(arena, heading.bytes, heading.length);
+    char *copy = arena_copy(arena, heading.bytes, heading.length), *to = copy;
+    for (const char *from = copy; *from; to++) {
+        size_t space_bytes = text_starts_with(from, "\u00A0")   ? 2
+                             : text_starts_with(from, "\u202F") ? 3
+                                                                : 0;
+        *to = *(space_bytes ? " " : from);
+        from += MAX_OF(space_bytes, 1);
+    }
+    *to = '\0';
     return text_is_utf8(heading) ? text_fold(arena, copy) : copy;
 }
 
@@ -110,4 +122,64 @@ void header_assume(Header *header)
     while (row_reader_next(&reader) && !reader.row.filled);
     header->column_count = reader.row.count;
     row_reader_close(&reader);
+}
+
+/* Several words, a comment, a label, or one word with a capital. */
+static bool looks_like_title(const char *cell)
+{
+    if (strchr(cell, ' ') || *cell == '#' || comment_is(span_of(cell), true) ||
+        cell[strlen(cell) - 1] == ':')
+        return true;
+    return isupper((uint8_t)*cell) && !strpbrk(cell + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789@");
+}
+
+bool header_is_below_row(const Header *header)
+{
+    Cursor above = header->top;
+    while (above.line + 1 < header->start.line)
+        cursor_take_line(&above);
+    RowReader reader;
+    row_reader_open(&reader, above, header->delimiter);
+    const Row *row = &reader.row;
+    bool is_row = above.line < header->start.line && row_reader_next(&reader) &&
+                  row->filled == header->column_count && *row->cells.bytes &&
+                  !looks_like_title(row->cells.bytes);
+    row_reader_close(&reader);
+    return is_row;
+}
+
+/* The fewest edits that make `wanted` the start of `heading`, as "on hand" is of "on hand (new)".
+ */
+static size_t edits_to_start(const char *wanted, const char *heading)
+{
+    const size_t length = strnlen(wanted, COMPARED_BYTES);
+    size_t edits[COMPARED_BYTES + 1], fewest = length;
+    for (size_t i = 0; i <= length; i++)
+        edits[i] = i;
+    for (; *heading; heading++) {
+        size_t diagonal = edits[0]++;
+        for (size_t i = 1; i <= length; i++) {
+            size_t by_replacing = diagonal + (wanted[i - 1] != *heading);
+            diagonal = edits[i];
+            edits[i] = MIN_OF(by_replacing, MIN_OF(edits[i], edits[i - 1]) + 1);
+        }
+        fewest = MIN_OF(fewest, edits[length]);
+    }
+    return fewest;
+}
+
+const char *header_nearest(const Row *headings, const char *wanted)
+{
+    Arena arena = {0};
+    const char *nearest = "", *heading = headings->cells.bytes;
+    size_t fewest = SIZE_MAX;
+    for (size_t i = 0; i < headings->count; i++, heading = cell_after(heading)) {
+        size_t edits = edits_to_start(wanted, header_fold(&arena, span_of(heading)));
+        if (*heading && edits < fewest) {
+            fewest = edits;
+            nearest = heading;
+        }
+    }
+    arena_free(&arena);
+    return nearest;
 }

@@ -14,7 +14,7 @@ typedef struct {
     size_t known_count;  /* Of the columns whose headings were known. */
 } Header;
 
-/* Gets a heading that is trimmed and case folded. */
+/* Gets a heading from header_fold(). */
 typedef bool (*HeadingTest)(const char *heading, const void *context);
 
 /* The header is the first of the lines that have the most known headings. */
@@ -23,5 +23,11 @@ Header header_find(Span text, HeadingTest is_known, const void *context);
 /* Where no header was found, takes the first line that is not empty for one. */
 void header_assume(Header *header);
 
-/* A heading as a HeadingTest gets it. */
+/* Whether the line right above the header could be a row as well as a title. */
+bool header_is_below_row(const Header *header);
+
+/* The heading that is most like `wanted`, which is folded. */
+const char *header_nearest(const Row *headings, const char *wanted);
+
+/* Trimmed and case folded, and with a plain space for each no-break one. */
 const char *header_fold(Arena *arena, Span heading);

@@ -92,13 +92,3 @@ bool row_reader_next(RowReader *reader)
         return break_off(reader, "a quote is never closed");
     return reader->row_ended;
 }
-
-const char *row_cell(const Row *row, size_t index)
-{
-    if (index >= row->count)
-        return "";
-    const char *cell = row->cells.bytes;
-    while (index--)
-        cell = cell_after(cell);
-    return cell;
-}

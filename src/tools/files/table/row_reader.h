@@ -44,6 +44,3 @@ static inline const char *cell_after(const char *cell)
 {
     return cell + strlen(cell) + 1;
 }
-
-/* Counts from 0. Past the end of the row, cells are empty. */
-const char *row_cell(const Row *row, size_t index);

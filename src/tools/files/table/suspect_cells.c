@@ -27,10 +27,16 @@ static const struct {
     [SUSPECT_DAY_NUMBER] = {"^[0-9]{5}([.,][0-9]+)?$"},
     [SUSPECT_RANGE] = {"[0-9] *( |-|\u2013|\\.\\.|to|/|\\|) *[0-9]"},
     [SUSPECT_EXPONENT] = {"^[-+]?[0-9]+([.,][0-9]+)?[Ee][-+]?0?[0-9]{1,2}$"},
-    [SUSPECT_ON_SHELF] = {"on.?hand|in.?stock|stocked|physical", REG_ICASE},
-    [SUSPECT_UNSHIPPED] = {"(^|[^a-z])(committed|reserved|allocated|unfulfilled|unshipped)",
-                           REG_ICASE},
-    [SUSPECT_FOR_SALE] = {"(^|[^a-z])(available|sell?able|saleable|free to)", REG_ICASE},
+    [SUSPECT_PLACEHOLDER] = {"^(None|NONE|none|NULL|null|N/A|n/a|NaN|undefined|\\\\N)$"},
+    [SUSPECT_UNWANTED] = {"^(held|issued|redeemed|void|expired|waiting|entered|cancell?ed|declined|"
+                          "refunded|used|inactive|disabled|false|no|0)$"},
+    [SUSPECT_STATUS] = {"status($|[^a-z])|^(is[ _]?)?active\\??$|^rsvp$"},
+    [SUSPECT_STATE] = {"(^|[^a-z])state$"},
+    [SUSPECT_UNAVAILABLE] = {"unavailable|not.available|damaged|quarantine"},
+    [SUSPECT_SOLD] = {"(^|[^a-z])(committed|reserved|allocated|unfulfilled|unshipped)"},
+    [SUSPECT_FOR_SALE] = {"(^|[^a-z])(available|sell?able|saleable|free to)"},
+    [SUSPECT_ON_SHELF] = {"on.?hand|in.?stock|stocked|physical"},
+    [SUSPECT_INCOMING] = {"incoming|on.order"},
 };
 
 void suspects_init(Suspects *suspects)
@@ -43,6 +49,14 @@ void suspects_init(Suspects *suspects)
 bool suspects_match(const Suspects *suspects, Suspect suspect, const char *cell)
 {
     return regexec(&suspects->patterns[suspect], cell, 0, NULL, 0) == 0;
+}
+
+Suspect suspects_read_heading(const Suspects *suspects, const char *column)
+{
+    Suspect meaning = SUSPECT_STATUS;
+    while (meaning < SUSPECT_COUNT && !suspects_match(suspects, meaning, column))
+        meaning++;
+    return meaning;
 }
 
 void suspects_free(Suspects *suspects)

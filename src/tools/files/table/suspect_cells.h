@@ -14,9 +14,16 @@ typedef enum {
     SUSPECT_DAY_NUMBER,   /* Like 46480.5, as a spreadsheet keeps a time. */
     SUSPECT_RANGE,        /* Like 1-12, or 1 2 3. */
     SUSPECT_EXPONENT,     /* Like 2.0E+01. */
-    SUSPECT_ON_SHELF,     /* A heading like "On hand". */
-    SUSPECT_UNSHIPPED,    /* A heading like "Committed". */
-    SUSPECT_FOR_SALE,     /* A heading like "Available". */
+    SUSPECT_PLACEHOLDER,  /* Like NULL. */
+    SUSPECT_UNWANTED,     /* A status like "declined". */
+    /* The rest are folded headings. */
+    SUSPECT_STATUS,
+    SUSPECT_STATE,
+    SUSPECT_UNAVAILABLE,
+    SUSPECT_SOLD,     /* Like "committed". */
+    SUSPECT_FOR_SALE, /* Like "available". */
+    SUSPECT_ON_SHELF, /* Like "on hand". */
+    SUSPECT_INCOMING,
     SUSPECT_COUNT
 } Suspect;
 
@@ -27,4 +34,7 @@ typedef struct {
 
 void suspects_init(Suspects *suspects);
 bool suspects_match(const Suspects *suspects, Suspect suspect, const char *cell);
+
+/* The first of the headings that it matches, or SUSPECT_COUNT. */
+Suspect suspects_read_heading(const Suspects *suspects, const char *column);
 void suspects_free(Suspects *suspects);
