@@ -18,6 +18,14 @@ TOO_LONG_FOR_A_SLICE = [
     "*::test_memory_*", "*_200_000_*", "*/test_chaos.py::*", "*/test_client_chaos.py::*",
     "*::test_every_exchange_can_fail*",
 ]
+# Nor has a slice any that needs more than the packages of `dev`, so that it runs on any machine.
+NEED_MORE_THAN_PACKAGES = [
+    # They fetch a program or a library.
+    "*predis-[23]*", "*_redis_6_*", "*galera*", "*stunnel*", "*/test_console_proxy.py::*",
+    "*/test_alerts.py::*",
+    # They make a namespace, which a container may forbid.
+    "*/test_full_disk.py::*",
+]
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -39,8 +47,8 @@ def pick_slice(seed: str, names: list[str]) -> set[str]:
     def rank(name: str) -> bytes:
         return hashlib.sha256(f"{seed} {name}".encode()).digest()
 
-    short = [name for name in names
-             if not any(fnmatch(name, pattern) for pattern in TOO_LONG_FOR_A_SLICE)]
+    left_out = TOO_LONG_FOR_A_SLICE + NEED_MORE_THAN_PACKAGES
+    short = [name for name in names if not any(fnmatch(name, pattern) for pattern in left_out)]
     cases = {name.partition("[")[0]: name for name in sorted(short, key=rank)}
     return {cases[function] for function in sorted(cases, key=rank)[:SLICE_SIZE]}
 

@@ -44,6 +44,7 @@ static void check_part(Arena *arena, const Request *part)
                            part->registration,
                            part->user.spelling,
                            part->code.spelling,
+                           rare->ticket.spelling,
                            rare->producer,
                            rare->seed,
                            rare->row,
@@ -88,12 +89,36 @@ static uint32_t check_tree(const Request *root, const Request *request)
     return count;
 }
 
+static void check_order(Arena *arena, const Request *request)
+{
+    check_name(request->order);
+    check_name(request->user.spelling);
+    REQUIRE(is_order_key(request->order_key) && !request->event && !request->leaves.count);
+    REQUIRE(request->events.count <= MAX_ORDER_PARTS);
+    EACH (const char, event, request->events)
+        check_name(event);
+    const char *previous = "";
+    EACH (const Request, line, request->steps) {
+        check_name(line->line);
+        check_name(line->code.spelling);
+        REQUIRE(strcmp(previous, line->line) < 0 && line->number == line_index + 1);
+        REQUIRE(line->quantity >= 0 && line->quantity <= MAX_QUANTITY);
+        REQUIRE(!line->quantity || line->events.count || request->op != OP_SET_ORDER);
+        if (line->data.json)
+            check_data(arena, line);
+        previous = line->line;
+    }
+}
+
 static void check_answer(Arena *arena, const Parsed *parsed)
 {
     Buffer out = {0};
     if (parsed->refusal) {
         REQUIRE(parsed->refusal->field && parsed->refusal->message);
         render_reply(&out, parsed->request.id, parsed->refusal);
+    } else if (parsed->request.order) {
+        check_order(arena, &parsed->request);
+        render_reply(&out, parsed->request.id, &(Reply){.order = parsed->request.order});
     } else {
         REQUIRE(parsed->request.id && (parsed->request.leaves.count || parsed->batched.count));
         REQUIRE(parsed->batched.count ||
