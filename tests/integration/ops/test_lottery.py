@@ -5,7 +5,8 @@ from hashlib import sha256
 
 import pytest
 
-from contract import ABSENT, ABSENT, Event, expect
+from contract import ABSENT, Event, ask_until_decided, expect
+from costs import fill
 
 
 def enter(event, count):
@@ -99,3 +100,18 @@ def test_a_lottery_stays_closed_when_the_clock_steps_back(clock):
     closed.cancel(leaver)
     expect(closed.draw(seed="1"), "ok", confirmed=1, entries_digest=digest(entries).hexdigest())
     assert clock.site.value("SELECT COUNT(priority) FROM headcount_registrations") == 3
+
+
+@pytest.mark.slow
+def test_a_digest_of_several_pages_starts_anew_where_an_earlier_release_left_it_half_made(site):
+    count, daemon = 45_000, site.start()
+    event = Event(site.producer, capacity=1, entries_until="2999-01-01T00:00:00Z", draw="manual")
+    fill(site, event, count, "entered", priority=0)
+    daemon.stop()
+    site.query("UPDATE headcount_events SET entries_until_ms = 1, lottery_stage = 1")
+    site.query("""INSERT INTO headcount_lotteries (event_id, stage, done_to)
+                  SELECT id, 'hashing', 'r2' FROM headcount_events""")
+    site.start()
+    expect(ask_until_decided(site.producer, event.request("get_event")), "ok", entered=count,
+           entries_digest=digest({"id": f"r{n + 1}", "priority": 0}
+                                 for n in range(count)).hexdigest())
