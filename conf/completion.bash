@@ -4,7 +4,7 @@ _headcount() {
     local cur prev words cword split
     _init_completion -s || return
 
-    local valued='^--(before|config|column|encoding|expires|last|limit|listen|map|match|run|set|timeout|user)$'
+    local valued='^--(before|config|column|encoding|expires|last|limit|listen|map|match|minus|order|run|set|timeout|user|where)$'
 
     # The command is the first word that is neither a flag nor the value of one.
     local i command='' operands=0
@@ -22,7 +22,7 @@ _headcount() {
     local help choices=''
     help=$("${words[0]/#\~/$HOME}" ${command:+"$command"} --help 2>/dev/null)
     if [[ $cur == -* ]]; then
-        choices=$(sed -n '/^Options:/,$s/^  \(--[a-z-]*\).*/\1/p' <<<"$help")
+        choices=$(sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p' <<<"$help")
     elif [[ ! $command ]]; then
         choices=$(sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$help")
     elif [[ $command/$operands == import/1 || $command/$operands == load/0 ]]; then

@@ -1,6 +1,6 @@
 #include "commands/cli.h"
 
-#include <getopt.h>
+#include <argp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +10,9 @@
 #include "base/memory.h"
 #include "terminal/command.h"
 
-#define FIRST_FLAG_CODE 256 /* For getopt: past every short option. */
+#define FIRST_FLAG_KEY 256 /* For argp: past every short option. */
+
+#define KEY_USAGE (FIRST_FLAG_KEY - 1)
 
 /* Every command, in the order of --help. Each is defined in the file of its name. */
 #define EACH_COMMAND(X) \
@@ -38,88 +40,65 @@ static const Command *const COMMANDS[] = {EACH_COMMAND(POINT_TO)};
 
 enum {
     FLAG_CONFIG = MAX_FLAGS,
-    FLAG_HELP,
     FLAG_VERSION,
     FLAG_COUNT
 };
 
-static const Flag COMMON_FLAGS[FLAG_COUNT] = {
-    [FLAG_CONFIG] = {"config", "FILE", "read settings from FILE, not " DEFAULT_CONFIG_PATH},
-    [FLAG_HELP] = {"help", NULL, "show this help"},
-    [FLAG_VERSION] = {"version", NULL, "show the version"},
+static const struct argp_option COMMON_OPTIONS[] = {
+    {"config", FIRST_FLAG_KEY + FLAG_CONFIG, "FILE", 0,
+     "read settings from FILE, not " DEFAULT_CONFIG_PATH, -1},
+    {"version", FIRST_FLAG_KEY + FLAG_VERSION, NULL, 0, "show the version", -1},
+    {"help", 'h', NULL, 0, "show this help", -1},
+    {"usage", KEY_USAGE, NULL, OPTION_HIDDEN}, /* argp's messages advise it. */
 };
 
-/* The flags that were given. The arena owns the lists. */
+/* The arena owns the lists. */
 typedef struct {
     List values[FLAG_COUNT];
     Arena arena;
 } GivenFlags;
 
-/* NULL where `command`, which may itself be NULL, has no such flag. */
-static const Flag *flag_at(const Command *command, int index)
+static error_t on_flag(int key, char *value, struct argp_state *state)
 {
-    const Flag *flag = command && index < MAX_FLAGS ? &command->flags[index] : &COMMON_FLAGS[index];
-    return flag->name ? flag : NULL;
+    GivenFlags *given = state->input;
+    if (key == 'h' || key == KEY_USAGE)
+        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+    if (key < FIRST_FLAG_KEY || key >= FIRST_FLAG_KEY + FLAG_COUNT)
+        return ARGP_ERR_UNKNOWN;
+    list_append(&given->values[key - FIRST_FLAG_KEY], &given->arena, value ? value : "");
+    return 0;
 }
 
-static void print_help(const Command *command)
+/* Returns the index of the first operand. It exits after --help, and on a wrong flag. */
+static int read_flags(const Command *command, unsigned how, int argc, char **argv,
+                      GivenFlags *given)
 {
-    if (command) {
-        printf("Usage: headcount %s [OPTION]...%s%s\n%s\n", command->name,
-               command->operands ? " " : "", command->operands ? command->operands : "",
-               command->summary);
-        if (command->details)
-            printf("\n%s\n", command->details);
-    } else {
-        puts("Usage: headcount COMMAND [OPTION]...\n"
-             "Hands out limited things, and never one too many.\n\nCommands:");
-        for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-            printf("  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+    struct argp_option options[MAX_FLAGS + COUNT_OF(COMMON_OPTIONS) + 1] = {0}, *option = options;
+    for (int i = 0; i < MAX_FLAGS; i++) {
+        const Flag *flag = &command->flags[i];
+        if (flag->name)
+            *option++ =
+                (struct argp_option){flag->name, FIRST_FLAG_KEY + i, flag->value, 0, flag->help};
     }
-    puts("\nOptions:");
-    for (int i = 0; i < FLAG_COUNT; i++) {
-        const Flag *flag = flag_at(command, i);
-        if (!flag)
-            continue;
-        int width = printf("  --%s %s", flag->name, flag->value ? flag->value : "");
-        printf("%*s%s\n", MAX_OF(22 - width, 1), "", flag->help);
-    }
+    memcpy(option, COMMON_OPTIONS, sizeof COMMON_OPTIONS);
+    const char *help = arena_format(&given->arena, "%s\v%s", command->summary,
+                                    command->details ? command->details : "");
+    const struct argp parser = {options, on_flag, command->operands, help};
+    int first_operand;
+    REQUIRE(argp_parse(&parser, argc, argv, how | ARGP_NO_HELP, &first_operand, given) == 0);
+    return first_operand;
 }
 
-static void complain_of_flag(int code, const char *word)
+/* Stops at the command's name. */
+static int read_common_flags(int argc, char **argv, GivenFlags *given)
 {
-    if (code == ':')
-        command_fail("no value for %s; see --help", word);
-    else if (optopt >= FIRST_FLAG_CODE)
-        command_fail("%s: that option takes no value; see --help", word);
-    else if (optopt)
-        command_fail("unknown option -%c; see --help", optopt);
-    else
-        command_fail("unknown option %s; see --help", word);
-}
-
-/* Leaves optind at the first operand. Without a command, it stops at the command's name. */
-static bool read_flags(const Command *command, int argc, char **argv, GivenFlags *given)
-{
-    struct option options[FLAG_COUNT + 1] = {0};
-    int count = 0;
-    for (int i = 0; i < FLAG_COUNT; i++) {
-        const Flag *flag = flag_at(command, i);
-        if (flag)
-            options[count++] =
-                (struct option){flag->name, flag->value != NULL, 0, FIRST_FLAG_CODE + i};
-    }
-
-    optind = 0;
-    for (int code; (code = getopt_long(argc, argv, command ? ":h" : "+:h", options, NULL)) != -1;) {
-        if (code == ':' || code == '?') {
-            complain_of_flag(code, argv[MAX_OF(optind - 1, 1)]);
-            return false;
-        }
-        list_append(&given->values[code == 'h' ? FLAG_HELP : code - FIRST_FLAG_CODE], &given->arena,
-                    optarg ? optarg : "");
-    }
-    return true;
+    Command all = {.operands = "COMMAND",
+                   .summary = "Hands out limited things, and never one too many.",
+                   .details = "Commands:"};
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        all.details = arena_format(&given->arena, "%s\n  %-8s %s", all.details, COMMANDS[i]->name,
+                                   COMMANDS[i]->summary);
+    return read_flags(&all, ARGP_IN_ORDER, argc, argv, given);
 }
 
 static const Command *find_command(const char *name)
@@ -150,34 +129,27 @@ static int invoke(const Command *command, const List *values, int count, char **
 
 static int dispatch(int argc, char **argv, GivenFlags *given)
 {
-    const Command *command = NULL;
-    if (!read_flags(NULL, argc, argv, given))
-        return EXIT_TROUBLE;
-    if (optind < argc) {
-        argc -= optind;
-        argv += optind;
-        command = find_command(argv[0]);
-        if (!command)
-            return command_fail("unknown command \"%s\"; see headcount --help", argv[0]);
-        if (!read_flags(command, argc, argv, given))
-            return EXIT_TROUBLE;
+    int at = read_common_flags(argc, argv, given);
+    const Command *command = at < argc ? find_command(argv[at]) : NULL;
+    if (at < argc && !command)
+        return command_fail("unknown command \"%s\"; see headcount --help", argv[at]);
+    if (command) {
+        argv[at] = arena_format(&given->arena, "headcount %s", command->name);
+        at += read_flags(command, 0, argc - at, argv + at, given);
     }
-
-    if (given->values[FLAG_HELP].count)
-        print_help(command);
-    else if (given->values[FLAG_VERSION].count)
+    if (given->values[FLAG_VERSION].count) {
         puts("headcount " HEADCOUNT_VERSION);
-    else if (command)
-        return invoke(command, given->values, argc - optind, argv + optind);
-    else
-        return command_fail("no command given; see headcount --help");
-    return EXIT_SUCCESS;
+        return EXIT_SUCCESS;
+    }
+    return command ? invoke(command, given->values, argc - at, argv + at)
+                   : command_fail("no command given; see headcount --help");
 }
 
 int cli_main(int argc, char **argv)
 {
     /* hiredis writes to its sockets without asking for an error in place of this signal. */
     signal(SIGPIPE, SIG_IGN);
+    argp_err_exit_status = EXIT_TROUBLE;
     GivenFlags given = {0};
     int status = dispatch(argc, argv, &given);
     arena_free(&given.arena);

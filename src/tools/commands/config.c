@@ -10,6 +10,6 @@ static int config_main(const Invocation *invocation)
 
 const Command CONFIG_COMMAND = {
     .name = "config",
-    .summary = "Check the settings, print them without secrets, and try both servers",
+    .summary = "Print the settings without secrets, and try both servers",
     .run = config_main,
 };

@@ -43,7 +43,7 @@ static int export_main(const Invocation *invocation)
 const Command EXPORT_COMMAND = {
     .name = "export",
     .operands = "[EVENT]",
-    .summary = "Print an event's registrations, codes, seats or draw, or a user's data",
+    .summary = "Print a roster, codes, seats, a draw, orders, or a user's data",
     .most_operands = 1,
     .flags[FLAG_FULL] = {"full", NULL, "add seats, codes, check-ins and positions in line"},
     .flags[FLAG_CODES] = {"codes", NULL, "print a pool's codes, not its registrations"},

@@ -45,8 +45,10 @@ def test_help_and_version_need_no_settings():
 
 @pytest.mark.parametrize("arguments, cause", [
     ([], "no command"), (["dance"], 'unknown command "dance"'),
-    (["status", "--fast"], "unknown option --fast"), (["status", "-xy"], "unknown option -x"),
-    (["status", "--limit"], "no value for --limit"), (["status", "--json=1"], "takes no value"),
+    (["status", "--fast"], "unrecognized option '--fast'"),
+    (["status", "-xy"], "invalid option -- 'x'"),
+    (["status", "--limit"], "'--limit' requires an argument"),
+    (["status", "--json=1"], "'--json' doesn't allow an argument"),
     (["import", "pool"], "takes EVENT FILE"), (["run", "now"], "takes no arguments"),
     (["config", "--config", "/missing.conf"], "/missing.conf: No such file"),
 ])

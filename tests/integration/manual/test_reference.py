@@ -25,7 +25,7 @@ def settings_in(ini):
 def flags():
     """By command, with the common ones under None."""
     def flags_in(text):
-        return set(re.findall(r"^  (--[\w-]+)", text, re.M))
+        return set(re.findall(r"^  (?:-h, |    )(--[\w-]+)", text, re.M))
 
     overview = run_headcount("--help").stdout
     return {None: flags_in(overview)} | {
