@@ -20,7 +20,7 @@ class Attic:
                    " SET r.created_ms = (%s + r.seq - 1) * 1000 WHERE e.name = %s",
                    PAST, self.event["event"])
 
-    def archive_some(self):
+    def push_some(self):
         before = PAST + SALES_AT_A_TIME * (len(self.crowd.pushes) + 1)
         self.crowd.push([self.event | {"id": unique("archive"), "op": "archive", "before": before,
                                        "sales": True}])

@@ -20,6 +20,7 @@ from .payers import Payers
 from .promises import audit
 from .sites import PERSISTENT_REDIS, site_on
 from .stampede import SLOW_WRITES, Stampede
+from .ticket_desk import TicketDesk
 from .workload import Scene
 
 SERVER_FAULTS = ["kill_database", "freeze_database", "kill_redis", "restart_redis", "freeze_redis",
@@ -35,14 +36,15 @@ def audited_chaos(seed):
         site.settings["feed_enabled"] = True
         chaos = Chaos(site, seed)
         chaos.key_shop = KeyShop(site)
+        chaos.side_sales += [TicketDesk(site)]
         chaos.open_stampede()
         with Payers(site, seed) as payers:
             yield chaos
         chaos.site.producer.wait_drained()
         chaos.read_overlaps()
         chaos.payments = payers.audit_and_delete()
-        chaos.attic.audit_and_delete()
-        chaos.key_shop.audit_and_delete()
+        for sale in *chaos.side_sales, chaos.key_shop:
+            sale.audit_and_delete()
         audit(site, chaos.crowd, chaos.halts)
         chaos.restore_and_resume()
 
@@ -58,7 +60,7 @@ class Chaos:
         self.overlaps_by_daemon = {}
         for _ in range(2):
             self.start_daemon()
-        self.attic = Attic(site)
+        self.side_sales = [Attic(site)]  # Each has events, producers and an audit of its own.
         self.stampede = self.key_shop = None
         self.halts = 0  # Those that a database which had gone back accounts for.
         self.payments = None  # As Payers.audit_and_delete() gives them.
@@ -108,7 +110,8 @@ class Chaos:
         for _ in range(3):
             self.crowd.push(self.scene.burst(20), as_batch=self.random.random() < 0.4)
             self.pause(0.004)
-        self.attic.archive_some()
+        for sale in self.side_sales:
+            sale.push_some()
 
     def pause(self, most_s):
         time.sleep(self.random.uniform(0, most_s))

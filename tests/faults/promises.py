@@ -13,19 +13,23 @@ from .comparison import (compare_feed, compare_notices, compare_views, distinct_
                          wait_for_delivery, without)
 from .daemons import count_halts
 from .feed import check_feed
-from .workload import FLASH_PLACES, PRESENT, is_doomed, is_flash
+from .workload import FLASH_PLACES, PRESENT, is_doomed, is_flash, is_goods
 
 # What differs between the model and the daemon, because their clocks and wording do.
 INCIDENTAL = ("expires_at", "redeemed_at", "at", "message")
 
 
+def is_left_to_the_model(event):
+    return is_doomed(event) or is_goods(event)
+
+
 class Rows:
-    """What the views hold of the events that last."""
+    """What the views hold of the events that are checked without the model."""
 
     def __init__(self, site):
         def view(name):
             return [row for row in site.query(f"SELECT * FROM headcount_{name}")
-                    if not is_doomed(row["event"])]
+                    if not is_left_to_the_model(row["event"])]
 
         self.roster = {(row["event"], row["registration"]): row for row in view("roster")}
         self.codes = {(row["event"], row["code"]): row for row in view("code_list")}
@@ -60,13 +64,14 @@ def audit_in_any_order(site, crowd, halts=0):
     check_limits(rows)
     check_codes(rows, crowd)
     check_once(rows, crowd)
+    check_privacy(crowd)
     check_replies_were_committed(rows, crowd)
     site.check()
 
 
 def lasting_decisions(crowd):
     return [(request, reply) for request, reply in crowd.decisions()
-            if not is_doomed(request.get("event", ""))]
+            if not is_left_to_the_model(request.get("event", "")) and "dry_run" not in request]
 
 
 def kept_parts(request, reply):
@@ -137,6 +142,16 @@ def check_once(rows, crowd):
     assert least <= rows.restocks <= most, "promise 3"
 
 
+def check_privacy(crowd):
+    """Nobody who asked for places is shown another person, however often they ask again."""
+    for decision in crowd.decisions():
+        for request, reply in kept_parts(*decision):
+            if "message" in reply or reply["status"] == "passed_on":
+                assert not reply.keys() & {"user", "data"}, reply
+            elif request.get("op") in ("register", "hold"):
+                assert reply.get("user") in (None, request.get("user")), (request, reply)
+
+
 def check_replies_were_committed(rows, crowd):
     granted = [part for part in parts(crowd) if "registration" in part and "message" not in part]
     assert {(reply["event"], reply["registration"]) for reply in granted} == set(rows.roster), (
@@ -146,7 +161,8 @@ def check_replies_were_committed(rows, crowd):
               if row["status"] == "cancelled"}
     assert cancelled <= set(stored), "promise 4"
     # An erasure that withdraws cancels registrations without a reply that names them.
-    withdrawn_from = {push.request["event"] for push in crowd.pushes if "withdraw" in push.request}
+    withdrawn_from = {push.request["event"] for push in crowd.pushes
+                      if push.request["op"] == "erase" and push.request.get("withdraw", True)}
     for name in set(stored) - cancelled:
         assert stored[name]["event"] in withdrawn_from and not stored[name]["user"], "promise 4"
     resized = named_with(crowd, "quantity", "add", "seats", "keep", "codes")
@@ -166,10 +182,16 @@ def essence(reply, *also_ignored):
 def check_order(site, crowd):
     """Everything is as in a model that takes the pushes one at a time.
 
-    A crash may put off a reply, which is then a replay, until after requests that came later.
+    A crash may put off a reply, which is then a replay, until after requests that came later. A dry
+    run is then decided afresh, so it is only known to have left no trace.
     """
     model = Model(PRESENT)
     pushes = [push for push in crowd.pushes if not is_flash(push.request.get("event", ""))]
+    for push in pushes:
+        [reply] = push.replies
+        assert ("dry_run" in push.request and "message" not in reply) == (
+            reply["status"] == "possible"), push
+    pushes = [push for push in pushes if "dry_run" not in push.request]
     for push, wanted in [(push, model.decide(push.request)) for push in pushes]:
         [reply] = push.replies
         if reply["status"] == "unknown_event":
@@ -177,8 +199,7 @@ def check_order(site, crowd):
         elif not reply.get("replayed"):
             assert essence(reply) == essence(wanted), f"promise 2: {push}"
         elif "message" in reply:
-            erasable = "user", "data", "replayed"
-            assert essence(reply, *erasable) == essence(wanted, *erasable), f"promise 2: {push}"
+            assert essence(reply, "replayed") == essence(wanted, "replayed"), f"promise 2: {push}"
         else:
             assert "message" not in wanted, f"promise 2: {push}"
 

@@ -27,6 +27,11 @@ def is_doomed(event):
     return event.startswith("doomed")
 
 
+def is_goods(event):
+    """Its stock goes missing and its sales are revived, so only the model can audit it."""
+    return event.startswith("goods")
+
+
 class Scene:
     """`opening` creates the events. `burst` gives the requests that follow."""
 
@@ -34,9 +39,9 @@ class Scene:
         self.random = random.Random(seed)
         self.name = unique("scene")
         (self.roles, self.door, self.keys, self.stock, self.shelf, self.hall, self.raffle,
-         self.depot, self.doomed, self.flash) = (f"{kind}-{self.name}" for kind in (
-             "roles", "door", "keys", "stock", "shelf", "hall", "raffle", "depot", "doomed",
-             "flash"))
+         self.depot, self.goods, self.doomed, self.flash) = (f"{kind}-{self.name}" for kind in (
+             "roles", "door", "keys", "stock", "shelf", "hall", "raffle", "depot", "goods",
+             "doomed", "flash"))
         self.sent = []
         self.code_count = self.row_count = self.made_count = 0
         lasting = {"op": "set_event", "hold_seconds": A_MONTH_S, "offer_seconds": A_MONTH_S}
@@ -49,6 +54,7 @@ class Scene:
             lasting | {"event": self.stock, "capacity": 0, "waitlist": True},
             lasting | {"event": self.shelf, "capacity": 2},
             lasting | {"event": self.depot, "capacity": 0},
+            lasting | {"event": self.goods, "capacity": 6},
             lasting | {"event": self.hall, "seats": True, "waitlist": True, "no_lone_seats": True},
             lasting | {"event": self.raffle, "capacity": 3, "entries_until": FUTURE,
                        "draw": "manual"},
@@ -89,7 +95,7 @@ class Scene:
         weights = {self.take: 18, self.follow_up: 8, self.change: 6, self.restock: 2,
                    self.add_codes: 1, self.void_codes: 0.3, self.redeem: 1, self.add_seats: 0.2,
                    self.block_seats: 0.5, self.erase: 0.5, self.archive: 0.3,
-                   self.cart: 4, self.choice: 4,
+                   self.cart: 4, self.choice: 4, self.trade_goods: 10, self.dry_run: 2,
                    self.repeat: 3}
         requests = []
         for make in self.random.choices(list(weights), weights.values(), k=count):
@@ -133,7 +139,8 @@ class Scene:
     def about_a_taker(self, *left_out):
         # Nothing at the door is given back, so places oversold there stay in sight.
         takers = [request for request in self.sent if request["op"] in ("register", "hold")
-                  and request["event"] not in (self.door, self.flash, *left_out)]
+                  and "dry_run" not in request
+                  and request["event"] not in (self.door, self.goods, self.flash, *left_out)]
         taker = self.random.choice(takers or [{"event": self.roles, "id": "nobody"}])
         return {"event": taker["event"], "registration": taker["id"]} | self.random.choice(
             [{}] * 15 + [{"only_if": guard} for guard in GUARDS])
@@ -151,7 +158,8 @@ class Scene:
 
     def change(self):
         request = self.about_a_taker() | {"op": "change"}
-        choices = [{"quantity": self.random.randint(1, 3)}, {"add": 1}, {"user": self.user()}]
+        choices = [{"quantity": self.random.randint(1, 3)}, {"add": 1}, {"new_ticket": True},
+                   {"user": self.user(), "data": self.random.choice([{}, 8])}]
         if request["event"] == self.roles:
             choices += [{"options": self.options(self.roles), "wait": True}] * 3
         elif request["event"] == self.hall:
@@ -192,7 +200,7 @@ class Scene:
 
     def erase(self):
         return {"op": "erase", "event": self.roles, "user": self.user()} | self.maybe(
-            {"withdraw": True})
+            {"withdraw": False})
 
     def archive(self):
         """Nothing in a scene is old enough to go. An Attic has what is."""
@@ -226,6 +234,26 @@ class Scene:
         lines = {"op": "all", "steps": [self.split(), first_that_fits]}
         return self.random.choice([first_that_fits, self.split(), lines,
                                    {"op": "any", "steps": [self.cart(), lines]}])
+
+    def trade_goods(self):
+        """Sales, shipments and returns, while goods go missing and more are on their way."""
+        goods, count = {"event": self.goods}, self.random.randint(1, 3)
+        sales = [request["id"] for request in self.sent if request["op"] in ("register", "hold")
+                 and request["event"] == self.goods and "dry_run" not in request]
+        if len(sales) < 2 or self.random.random() < 0.15:
+            return self.take(self.goods)
+        if self.random.random() < 0.25:
+            return goods | {"op": "restock"} | self.random.choice(
+                [{"on_shelf": 0}, {"on_shelf": count}, {"on_shelf": count, "was_on_shelf": 0},
+                 {"incoming": count}, {"arrived": 1}])
+        return goods | {"registration": self.random.choice(sales[-3:])} | self.random.choice(
+            [{"op": "confirm"}, {"op": "confirm", "revive": True}, {"op": "redeem"},
+             {"op": "redeem", "quantity": 1}, {"op": "cancel"}, {"op": "cancel", "returned": True},
+             {"op": "cancel", "quantity": 1, "returned": False}])
+
+    def dry_run(self):
+        request = self.random.choice([self.take, self.follow_up, self.change, self.trade_goods])()
+        return request | {"dry_run": True}
 
     def repeat(self):
         return self.random.choice(self.sent)
