@@ -145,3 +145,34 @@ UPDATE headcount_events e JOIN headcount_lotteries l ON l.event_id = e.id
 SET e.lottery_stage = l.stage + 0;
 
 ALTER TABLE headcount_lotteries DROP COLUMN hash_state;
+
+-- An order's lines are registrations. Its row holds no user and no data.
+CREATE TABLE IF NOT EXISTS headcount_orders (
+    name           VARCHAR(255) NOT NULL,
+    version        BIGINT NOT NULL DEFAULT 0 COMMENT '0 if there is no order, and the row only keeps refused ids',
+    state          TINYINT NOT NULL DEFAULT 0 COMMENT 'The number of a state in headcount_registrations',
+    expires_ms     BIGINT NOT NULL DEFAULT 0,
+    hold_seconds   INT NOT NULL DEFAULT 0,
+    parts          MEDIUMTEXT NOT NULL DEFAULT ('') COMMENT 'See src/engine/rules/orders/order_lines.h',
+    registrations  INT NOT NULL DEFAULT 0 COMMENT 'How many of those that it made are left',
+    kept_until_ms  BIGINT NOT NULL DEFAULT 0 COMMENT 'A week after its last request',
+    forget_ms      BIGINT COMMENT 'The same, but NULL while any registration is left',
+    PRIMARY KEY (name),
+    KEY by_age (forget_ms)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARSET = utf8mb4
+  /*M! COLLATE = utf8mb4_nopad_bin */ /*!80017 COLLATE = utf8mb4_0900_bin */;
+
+-- The ids of an order's requests. They are deleted with the order.
+CREATE TABLE IF NOT EXISTS headcount_order_requests (
+    order_name   VARCHAR(255) NOT NULL,
+    id           VARCHAR(255) NOT NULL,
+    fingerprint  BIGINT NOT NULL,
+    refused      BOOLEAN NOT NULL DEFAULT FALSE,
+    outcome      MEDIUMTEXT COMMENT 'Of a refusal, as in headcount_requests',
+    PRIMARY KEY (order_name, id)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARSET = utf8mb4
+  /*M! COLLATE = utf8mb4_nopad_bin */ /*!80017 COLLATE = utf8mb4_0900_bin */;
+
+ALTER TABLE headcount_registrations
+    ADD COLUMN order_name  VARCHAR(255) COMMENT 'NULL unless it is a part of an order',
+    ADD COLUMN order_line  VARCHAR(255);

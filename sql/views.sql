@@ -246,3 +246,35 @@ SELECT e.name AS event, s.producer, s.quantity,
             AS DATETIME(3)) AS created_at
 FROM headcount_events e
 JOIN headcount_restocks s ON s.event_id = e.id;
+
+-- Not a promise: the numbers that pick the entries of an order's row.
+CREATE OR REPLACE VIEW headcount_sixteen AS
+SELECT 0 AS n UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4 UNION SELECT 5
+UNION SELECT 6 UNION SELECT 7 UNION SELECT 8 UNION SELECT 9 UNION SELECT 10 UNION SELECT 11
+UNION SELECT 12 UNION SELECT 13 UNION SELECT 14 UNION SELECT 15;
+
+-- Not a promise: each entry of each order, and then some empty ones. The entries are text and not
+-- JSON, since MariaDB wants global rights for a view that has JSON_TABLE.
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_order_entries AS
+SELECT o.name AS order_name,
+       SUBSTRING_INDEX(SUBSTRING_INDEX(o.parts, CHAR(10 USING utf8mb4), high.n * 16 + low.n + 1),
+                       CHAR(10 USING utf8mb4), -1) AS entry
+FROM headcount_orders o
+STRAIGHT_JOIN headcount_sixteen high
+  ON SUBSTRING_INDEX(o.parts, CHAR(10 USING utf8mb4), high.n * 16) <> o.parts
+STRAIGHT_JOIN headcount_sixteen low;
+
+-- A part that was passed on shows no quantity.
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_order_lines AS
+SELECT p.order_name AS `order`, r.order_line AS line, e.name AS event, r.name AS registration,
+       IF(r.transfers, 'passed_on', r.status) AS status,
+       IF(r.transfers, NULL, r.quantity) AS quantity,
+       IF(r.transfers, NULL, COALESCE(r.redeemed, 0)) AS redeemed
+FROM headcount_order_entries p
+STRAIGHT_JOIN headcount_events e
+  ON e.name = SUBSTRING_INDEX(SUBSTRING_INDEX(p.entry, CHAR(9 USING utf8mb4), 2),
+                              CHAR(9 USING utf8mb4), -1)
+STRAIGHT_JOIN headcount_live_registrations r
+  ON r.event_id = e.id AND r.order_name = p.order_name
+ AND r.name = SUBSTRING_INDEX(SUBSTRING_INDEX(p.entry, CHAR(9 USING utf8mb4), 3),
+                              CHAR(9 USING utf8mb4), -1);

@@ -26,6 +26,7 @@ REPLY_TYPES = {
     "event_reply": "EventReply, EventSuccess",
     "operation_reply": "EventReply",
     "steps_reply": "AllReply, AllSuccess",
+    "order_reply": "OrderReply, OrderSuccess",
 }
 
 REQUESTS_HEAD = f"""// {NOTICE}
@@ -83,8 +84,9 @@ export interface RegistrationStepReply
   extends AllReply<StepReply>, Lacking<EventReply, AllReply<never>> {}
 export interface EventStepReply extends EventReply, Lacking<AllReply<never>, EventReply> {}
 export type StepReply = RegistrationStepReply | EventStepReply;
+export type OrderPart = RegistrationReply & { event: string; registration: string };
 export type EraseReply = EventReply;
-export type AnyReply = RegistrationReply | EventReply | AllReply;
+export type AnyReply = RegistrationReply | EventReply | AllReply | OrderReply;
 
 export type RegistrationChange =
   With<AnyChange, 'registration' | 'status' | 'quantity' | 'options'> & { type: 'registration' };
@@ -94,7 +96,8 @@ export type Change = RegistrationChange | (AnyChange & { type: 'event' | 'code' 
 OPERATIONS_HEAD = f"""// {NOTICE}
 /** A method for each op. It takes the op's fields, and `undefined` leaves one out. */
 import type {{
-  AllReply, AllSuccess, EventReply, EventSuccess, RegistrationReply, RegistrationSuccess,
+  AllReply, AllSuccess, EventReply, EventSuccess, OrderReply, OrderSuccess, RegistrationReply,
+  RegistrationSuccess,
 }} from './replies';
 import type {{ Arguments, Op, Request }} from './requests';
 import type {{ Result }} from './result';
@@ -126,13 +129,14 @@ def table(head: str, ops: Iterable[Op]) -> str:
 
 
 def requests_module(protocol: Protocol) -> str:
-    aliases = ("names", "limit", "state", "states", "rule", "override", "option_changes")
+    aliases = ("names", "limit", "state", "states", "rule", "override", "option_changes", "lines",
+               "line_quantities")
     return "".join([
         REQUESTS_HEAD,
         *(union(f"export type {pascal_case(name)} = ", SENT.of(protocol.definitions[name]))
           for name in aliases),
         *(interface(pascal_case(name), protocol.fields(name), SENT)
-          for name in ("only_if", "event_only_if", "option_settings")),
+          for name in ("only_if", "event_only_if", "order_only_if", "option_settings", "line")),
         *(interface(f"{pascal_case(op.name)}Fields", op.fields, SENT) for op in protocol.ops),
         table("StepFields", (op for op in protocol.ops if op.may_be_step)),
         table("Fields extends StepFields", (op for op in protocol.ops if not op.may_be_step)),
@@ -161,9 +165,11 @@ def replies_module(protocol: Protocol) -> str:
         extension("EventReply extends Reply", "event_reply", "common_reply"),
         extension("AllReply<S = StepReply> extends RegistrationReply", "steps_reply",
                   "registration_reply"),
+        extension("OrderLine", "order_line"),
+        extension("OrderReply extends RegistrationReply", "order_reply", "registration_reply"),
         extension("Notice extends Registration", "notice", "registration"),
         extension("AnyChange", "change"),
-        "\n", success("Registration"), success("Event"), REPLIES_TAIL])
+        "\n", success("Registration"), success("Event"), success("Order"), REPLIES_TAIL])
 
 
 def method(op: Op) -> str:

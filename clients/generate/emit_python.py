@@ -9,7 +9,7 @@ from described import NOTICE, Field, Op, Protocol, TypeSpelling, fill, pascal_ca
 
 # Optional fields that programs pass by position.
 POSITIONAL = {"add_seats": ["row"], "get_registration": ["registration"]}
-NAMED_TYPES = {"step": "Request", "reply": '"Reply"', "status": "str"}
+NAMED_TYPES = {"step": "Request", "reply": '"Reply"', "status": "str", "order_part": '"Reply"'}
 
 
 def literals(values: list[Any]) -> str:
@@ -48,8 +48,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, Generic, Literal, TypeVar
 
-from .protocol import (EventOnlyIf, Limit, Name, Names, OnlyIf, OptionChanges, Override, Request,
-                       Time)
+from .protocol import (EventOnlyIf, Limit, LineQuantities, Lines, Name, Names, OnlyIf,
+                       OptionChanges, OrderOnlyIf, Override, Request, Time)
 
 R = TypeVar("R")
 
@@ -98,8 +98,9 @@ def member_types(fields: list[Field], spelling: TypeSpelling) -> dict[str, str]:
 def reply_types(protocol: Protocol) -> dict[str, str]:
     """One class serves all replies. A field whose type depends on the op is Any."""
     types = member_types(protocol.fields("steps_reply"), RECEIVED)
-    for name, type in member_types(protocol.fields("event_reply"), RECEIVED).items():
-        types[name] = type if types.get(name, type) == type else "Any"
+    for reply in "event_reply", "order_reply":
+        for name, type in member_types(protocol.fields(reply), RECEIVED).items():
+            types[name] = type if types.get(name, type) == type else "Any"
     return types | {"id": "str"}  # A client always sends a usable one.
 
 
@@ -110,8 +111,10 @@ def protocol_module(protocol: Protocol) -> str:
 
     aliases = ("names", "limit", "state", "states", "rule", "override")
     return (PROTOCOL_HEAD + "".join(alias(protocol, name) for name in aliases)
-            + classes(SENT, "only_if", "event_only_if", "option_settings")
-            + "\n\n" + alias(protocol, "option_changes")
+            + classes(SENT, "only_if", "event_only_if", "order_only_if", "option_settings", "line")
+            + "\n\n" + "".join(alias(protocol, name)
+                               for name in ("option_changes", "lines", "line_quantities"))
+            + classes(RECEIVED, "order_line")
             + typed_dict("Reply", reply_types(protocol)) + classes(RECEIVED, "notice", "change"))
 
 

@@ -6,6 +6,7 @@
  *     $T $U     a time near now, and a user
  *     $O        a time about a week ago
  *     $R $C $S  a recent registration, a code, and a seat
+ *     $D        a recent order
  */
 #include "requests.h"
 
@@ -99,6 +100,22 @@ static const char *const OWN_CHANGES[] = {
     "}|'remove_options':['<red|gold>']>|'op':'draw','seed':'s$9'|'op':'erase','user':$U(5:,'"     \
     "<cancel|withdraw>':true)>"
 
+#define LINE "(4:,'quantity':<$4|$4|0>)(3:,'options':" OPTIONS ")(1:,'data':{'n':$9})" OVERRIDE
+#define LINE_NAME "'<a|a|b|c>'"
+#define ORDER_GUARD "(1:,'only_if':{<'version':<0|$3>|'state':<'held'|['expired','confirmed']>>})"
+#define FOLLOW_ORDER                                                                              \
+    "<'op':'confirm_order','version':<1|1|$3>(1:,'late':false)|'op':'confirm_order','version':$2" \
+    "|'op':'<get_order|get_order|release_order>'|'op':'redeem_order'(6:,'lines':{" LINE_NAME      \
+    ":$2})"                                                                                       \
+    "|'op':'cancel_order'(7:,'lines':{" LINE_NAME ":$2})(5:,'returned':<true|false>)"             \
+    "|'op':'set_order','lines':{},<'seconds':$9|'user':$U>>"
+
+static const char *const OWN_LINES[] = {
+    [KIND_PLACES] = ",'quantity':4,'min_quantity':$3",
+    [KIND_POOL] = ",'code':$C(5:,'coupon':true)",
+    [KIND_HALL] = "<,'seats':[$S(5:,$S)]|,'quantity':$4,'together':false>",
+};
+
 static int below(Requests *requests, int bound)
 {
     return random_below(&requests->random, bound);
@@ -119,6 +136,8 @@ static void add_variable(Requests *requests, int event, char name)
         buffer_format(json, "\"%c%d\"", second % 8 ? 'c' : 'C', first % 60);
     else if (name == 'S')
         buffer_format(json, "\"%c-%d\"", 'A' + first % 4, 1 + second % 5);
+    else if (name == 'D')
+        buffer_format(json, "\"o%d\"", (int)requests->made.count / 25 - first % (second % 3 + 1));
     else if (name == 'R' && recent.count)
         buffer_format(
             json, "\"%s\"",
@@ -229,6 +248,38 @@ static void add_steps(Requests *requests, const char *id, int level)
     buffer_add_char(&requests->json, ']');
 }
 
+static void add_line(Requests *requests, const char *id, int number)
+{
+    int event = below(requests, EVENT_COUNT);
+    bool is_split = !below(requests, 4);
+    int other = (event + 1 + below(requests, EVENT_COUNT - 1)) % EVENT_COUNT;
+    buffer_format(&requests->json,
+                  is_split ? "{\"events\":[\"e%d\",\"e%d\"]" : "{\"event\":\"e%d\"", event, other);
+    bool is_own = !is_split && !below(requests, 4);
+    add_pattern(requests, event, is_own ? OWN_LINES[requests->events[event].kind] : LINE);
+    buffer_add_char(&requests->json, '}');
+    list_append(&requests->events[event].registrations, requests->arena,
+                arena_format(requests->arena, "%s.%d.1", id, number));
+}
+
+static void add_order_request(Requests *requests, const char *id)
+{
+    add_pattern(requests, 0, "'order':$D" ORDER_GUARD ",");
+    if (below(requests, 10) < 6) {
+        add_pattern(requests, 0, FOLLOW_ORDER);
+        return;
+    }
+    add_pattern(
+        requests, 0,
+        "'op':'set_order'(6:,'user':<'u0'|'u0'|$U>)(3:,'seconds':$9)(1:,'dry_run':true),'lines':{");
+    int first = below(requests, 4) ? 0 : 1;
+    for (int line = 0, count = 1 + below(requests, 2); line < count; line++) {
+        buffer_format(&requests->json, "%s\"%c\":", line ? "," : "", 'a' + first + line);
+        add_line(requests, id, line + 1);
+    }
+    buffer_add_char(&requests->json, '}');
+}
+
 const char *requests_next(Requests *requests, int64_t now_ms)
 {
     int made = (int)requests->made.count;
@@ -241,11 +292,14 @@ const char *requests_next(Requests *requests, int64_t now_ms)
     buffer_clear(&requests->json);
     buffer_format(&requests->json, "{\"id\":\"%s\",", id);
     bool is_set_up = !requests->events[event].setup_left;
-    if (is_set_up && !below(requests, 6))
+    bool is_for_order = is_set_up && !below(requests, 5);
+    if (is_for_order)
+        add_order_request(requests, id);
+    else if (is_set_up && !below(requests, 6))
         add_steps(requests, id, 1);
     else
         add_part(requests, event, id, lone_pattern(requests, event));
-    if (is_set_up && !requests->events[event].setup_left)
+    if (is_set_up && !is_for_order && !requests->events[event].setup_left)
         add_pattern(requests, event, "(1:(6:,'dry_run':true))");
     add_pattern(requests, event, "(1:(2:,'deadline':$T))}");
     list_append(&requests->made, requests->arena,

@@ -68,14 +68,33 @@ static void lock_one_sometimes(World *world, Batch *batch)
             EVENT_LOCKED;
 }
 
+/* A request that is alone may lack some of its order's events, and the rules then name them. Among
+ * others it has all, or they could overtake it. */
+static BatchItem *add_item(World *world, Batch *batch, Message *message, bool is_alone)
+{
+    const Request *request = &message->parsed.request;
+    if (!request->order)
+        return batch_add(batch, request);
+    List events = {0};
+    for (int event = 0; event < EVENT_COUNT; event++) {
+        const char *name = arena_format(&batch->context.arena, "e%d", event);
+        bool is_named = false;
+        EACH (const char, named, request->events)
+            is_named |= strcmp(named, name) == 0;
+        if (is_named || message->lacked_events || !is_alone || !sometimes(world, 50))
+            list_append(&events, &batch->context.arena, name);
+    }
+    return batch_add_for_order(batch, request, events);
+}
+
 /* With the first of the pending messages. */
 static void begin(World *world, Batch *batch, List pending, int size)
 {
     batch_init(batch, "simulator");
     batch->context.now_ms = world->now_ms;
-    EACH (const Message, message, pending)
+    EACH (Message, message, pending)
         if ((int)message_index < size)
-            batch_add(batch, &message->parsed.request)->has_begun = message->has_begun;
+            add_item(world, batch, message, size == 1)->has_begun = message->has_begun;
     EACH (const StoredEvent, event, world->store.events)
         if (is_due(world, event) && (!batch->items.count || sometimes(world, 30)))
             batch_event(batch, stored_event_row(event)->name);
@@ -111,6 +130,7 @@ static void take_replies(World *world, Batch *batch, List *pending)
     EACH (const BatchItem, item, batch->items) {
         Message *message = message_of(item);
         message->has_begun |= item->has_begun;
+        message->lacked_events |= item->missing_events.count > 0;
         if (!item->reply || message->reply)
             continue;
         buffer_clear(json);

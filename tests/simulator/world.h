@@ -9,7 +9,7 @@
 typedef struct {
     const char *json;
     Parsed parsed;
-    bool has_begun;
+    bool has_begun, lacked_events;
     const char *reply; /* As JSON. */
 } Message;
 

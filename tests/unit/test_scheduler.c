@@ -32,7 +32,7 @@ static int scene_close(void **state)
     Scene *scene = *state;
     scheduler_clear(&scene->scheduler);
     const Scheduler empty = {0};
-    scene->scheduler.last_batch = 0;
+    scene->scheduler.last_batch = scene->scheduler.last_arrival = 0;
     assert_memory_equal(&scene->scheduler, &empty, sizeof empty);
     arena_free(&scene->arena);
     free(scene);

@@ -1,7 +1,8 @@
 // Made by ./dev generate from `headcount schema`. Do not edit.
 /** A method for each op. It takes the op's fields, and `undefined` leaves one out. */
 import type {
-  AllReply, AllSuccess, EventReply, EventSuccess, RegistrationReply, RegistrationSuccess,
+  AllReply, AllSuccess, EventReply, EventSuccess, OrderReply, OrderSuccess, RegistrationReply,
+  RegistrationSuccess,
 } from './replies';
 import type { Arguments, Op, Request } from './requests';
 import type { Result } from './result';
@@ -148,5 +149,35 @@ export abstract class Operations {
   /** Keeps the first step that fits, or splits a quantity among them. */
   any(fields: Arguments<'any'>): Promise<Result<AllReply, AllSuccess>> {
     return this.#ask('any', fields);
+  }
+
+  /** Makes or edits an order, and holds its lines. */
+  setOrder(fields: Arguments<'set_order'>): Promise<Result<OrderReply, OrderSuccess>> {
+    return this.#ask('set_order', fields);
+  }
+
+  /** Reads an order. */
+  getOrder(fields: Arguments<'get_order'>): Promise<Result<OrderReply, OrderSuccess>> {
+    return this.#ask('get_order', fields);
+  }
+
+  /** Turns all of an order into a sale. */
+  confirmOrder(fields: Arguments<'confirm_order'>): Promise<Result<OrderReply, OrderSuccess>> {
+    return this.#ask('confirm_order', fields);
+  }
+
+  /** Abandons an order's checkout. */
+  releaseOrder(fields: Arguments<'release_order'>): Promise<Result<OrderReply, OrderSuccess>> {
+    return this.#ask('release_order', fields);
+  }
+
+  /** Gives back some or all of an order. */
+  cancelOrder(fields: Arguments<'cancel_order'>): Promise<Result<OrderReply, OrderSuccess>> {
+    return this.#ask('cancel_order', fields);
+  }
+
+  /** Ships or checks in some or all of an order. */
+  redeemOrder(fields: Arguments<'redeem_order'>): Promise<Result<OrderReply, OrderSuccess>> {
+    return this.#ask('redeem_order', fields);
   }
 }

@@ -34,6 +34,8 @@ export interface Reply {
 
 export interface Registration {
   registration?: string;
+  order?: string;
+  line?: string;
   user?: string;
   quantity?: number;
   options?: string[];
@@ -116,6 +118,19 @@ export interface AllReply<S = StepReply> extends RegistrationReply {
   refused_steps?: number[];
 }
 
+export interface OrderLine {
+  quantity: number;
+  redeemed: number;
+  coupon?: true;
+  parts: OrderPart[];
+}
+
+export interface OrderReply extends RegistrationReply {
+  version?: number;
+  lines?: Record<string, OrderLine>;
+  refused_lines?: string[];
+}
+
 export interface Notice extends Registration {
   event: string;
   available: number | null;
@@ -131,6 +146,8 @@ export interface AnyChange {
   event: string;
   available: number | null;
   registration?: string;
+  order?: string;
+  line?: string;
   quantity?: number;
   options?: string[];
   type: 'registration' | 'event' | 'code';
@@ -152,14 +169,16 @@ export type EventSuccess = With<EventReply, 'event' | 'status' | 'available' | '
   | 'hold_seconds' | 'offer_seconds' | 'waitlist' | 'waitlist_order' | 'codes' | 'case_sensitive'
   | 'recount' | 'changes_until' | 'promote_until' | 'entries_until' | 'draw' | 'seats'
   | 'no_lone_seats' | 'min_options'>;
+export type OrderSuccess = With<OrderReply, 'status' | 'order' | 'version' | 'lines'>;
 
 export type AllSuccess<S = StepReply> = AllReply<S> & { steps: [S, ...S[]] };
 export interface RegistrationStepReply
   extends AllReply<StepReply>, Lacking<EventReply, AllReply<never>> {}
 export interface EventStepReply extends EventReply, Lacking<AllReply<never>, EventReply> {}
 export type StepReply = RegistrationStepReply | EventStepReply;
+export type OrderPart = RegistrationReply & { event: string; registration: string };
 export type EraseReply = EventReply;
-export type AnyReply = RegistrationReply | EventReply | AllReply;
+export type AnyReply = RegistrationReply | EventReply | AllReply | OrderReply;
 
 export type RegistrationChange =
   With<AnyChange, 'registration' | 'status' | 'quantity' | 'options'> & { type: 'registration' };

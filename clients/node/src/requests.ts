@@ -11,6 +11,8 @@ export type States = State | readonly State[];
 export type Rule = 'window' | 'line' | 'user_limit' | 'lone_seats';
 export type Override = Rule | readonly Rule[];
 export type OptionChanges = Record<string, Limit | OptionSettings>;
+export type Lines = Record<string, Line>;
+export type LineQuantities = Record<string, number>;
 
 export interface OnlyIf {
   state?: States;
@@ -26,6 +28,11 @@ export interface EventOnlyIf {
   capacity?: number;
 }
 
+export interface OrderOnlyIf {
+  state?: States;
+  version?: number;
+}
+
 export interface OptionSettings {
   capacity?: Limit;
   reserved?: number;
@@ -33,6 +40,21 @@ export interface OptionSettings {
   opens_at?: Time;
   closes_at?: Time;
   max_per_user?: Limit;
+}
+
+export interface Line {
+  event?: Name;
+  code?: Name;
+  min_quantity?: number;
+  data?: unknown;
+  options?: Names;
+  override?: Override;
+  priority?: number;
+  seats?: Names;
+  together?: boolean;
+  events?: Names;
+  quantity?: number;
+  coupon?: boolean;
 }
 
 export interface RegisterFields {
@@ -285,6 +307,45 @@ export interface AnyFields {
   dry_run?: boolean;
 }
 
+export interface SetOrderFields {
+  order: Name;
+  lines: Lines;
+  user?: Name;
+  seconds?: number;
+  dry_run?: boolean;
+  only_if?: OrderOnlyIf;
+}
+
+export interface GetOrderFields {
+  order: Name;
+  only_if?: OrderOnlyIf;
+}
+
+export interface ConfirmOrderFields {
+  order: Name;
+  version: number;
+  late?: boolean;
+  only_if?: OrderOnlyIf;
+}
+
+export interface ReleaseOrderFields {
+  order: Name;
+  only_if?: OrderOnlyIf;
+}
+
+export interface CancelOrderFields {
+  order: Name;
+  returned?: boolean;
+  lines?: LineQuantities;
+  only_if?: OrderOnlyIf;
+}
+
+export interface RedeemOrderFields {
+  order: Name;
+  lines?: LineQuantities;
+  only_if?: OrderOnlyIf;
+}
+
 export interface StepFields {
   register: RegisterFields;
   hold: HoldFields;
@@ -316,6 +377,12 @@ export interface Fields extends StepFields {
   delete_event: DeleteEventFields;
   erase: EraseFields;
   archive: ArchiveFields;
+  set_order: SetOrderFields;
+  get_order: GetOrderFields;
+  confirm_order: ConfirmOrderFields;
+  release_order: ReleaseOrderFields;
+  cancel_order: CancelOrderFields;
+  redeem_order: RedeemOrderFields;
 }
 
 /** What any request may have, but no step. */

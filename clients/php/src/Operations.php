@@ -539,4 +539,119 @@ abstract class Operations
     ): Result {
         return $this->ask(['op' => 'any'] + Json::fields(get_defined_vars()));
     }
+
+    /**
+     * Makes or edits an order, and holds its lines.
+     *
+     * @param array<array{event?: string|int|Stringable, code?: string|int|Stringable, min_quantity?: int, data?:
+     *     mixed, options?: string|int|Stringable|list<string|int|Stringable>, override?:
+     *     'window'|'line'|'user_limit'|'lone_seats'|list<'window'|'line'|'user_limit'|'lone_seats'>, priority?: int,
+     *     seats?: string|int|Stringable|list<string|int|Stringable>, together?: bool, events?:
+     *     string|int|Stringable|list<string|int|Stringable>, quantity?: int, coupon?: bool}> $lines
+     * @param array{state?:
+     *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
+     *     version?: int}|null $only_if
+     */
+    public function setOrder(
+        string|int|Stringable $order,
+        array $lines,
+        string|int|Stringable|null $user = null,
+        int|null $seconds = null,
+        bool|null $dry_run = null,
+        array|null $only_if = null,
+        string|int|Stringable|null $id = null,
+        DateTimeInterface|string|int|float|null $deadline = null,
+    ): Result {
+        $lines = $lines ? (object) $lines : null;
+        return $this->ask(['op' => 'set_order'] + Json::fields(get_defined_vars()));
+    }
+
+    /**
+     * Reads an order.
+     *
+     * @param array{state?:
+     *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
+     *     version?: int}|null $only_if
+     */
+    public function getOrder(
+        string|int|Stringable $order,
+        array|null $only_if = null,
+        string|int|Stringable|null $id = null,
+        DateTimeInterface|string|int|float|null $deadline = null,
+    ): Result {
+        return $this->ask(['op' => 'get_order'] + Json::fields(get_defined_vars()));
+    }
+
+    /**
+     * Turns all of an order into a sale.
+     *
+     * @param array{state?:
+     *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
+     *     version?: int}|null $only_if
+     */
+    public function confirmOrder(
+        string|int|Stringable $order,
+        int $version,
+        bool|null $late = null,
+        array|null $only_if = null,
+        string|int|Stringable|null $id = null,
+        DateTimeInterface|string|int|float|null $deadline = null,
+    ): Result {
+        return $this->ask(['op' => 'confirm_order'] + Json::fields(get_defined_vars()));
+    }
+
+    /**
+     * Abandons an order's checkout.
+     *
+     * @param array{state?:
+     *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
+     *     version?: int}|null $only_if
+     */
+    public function releaseOrder(
+        string|int|Stringable $order,
+        array|null $only_if = null,
+        string|int|Stringable|null $id = null,
+        DateTimeInterface|string|int|float|null $deadline = null,
+    ): Result {
+        return $this->ask(['op' => 'release_order'] + Json::fields(get_defined_vars()));
+    }
+
+    /**
+     * Gives back some or all of an order.
+     *
+     * @param array<int>|null $lines
+     * @param array{state?:
+     *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
+     *     version?: int}|null $only_if
+     */
+    public function cancelOrder(
+        string|int|Stringable $order,
+        bool|null $returned = null,
+        array|null $lines = null,
+        array|null $only_if = null,
+        string|int|Stringable|null $id = null,
+        DateTimeInterface|string|int|float|null $deadline = null,
+    ): Result {
+        $lines = $lines ? (object) $lines : null;
+        return $this->ask(['op' => 'cancel_order'] + Json::fields(get_defined_vars()));
+    }
+
+    /**
+     * Ships or checks in some or all of an order.
+     *
+     * @param array<int>|null $lines
+     * @param array{state?:
+     *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
+     *     version?: int}|null $only_if
+     */
+    public function redeemOrder(
+        string|int|Stringable $order,
+        array|null $lines = null,
+        array|null $only_if = null,
+        string|int|Stringable|null $id = null,
+        DateTimeInterface|string|int|float|null $deadline = null,
+    ): Result {
+        $lines = $lines ? (object) $lines : null;
+        return $this->ask(['op' => 'redeem_order'] + Json::fields(get_defined_vars()));
+    }
 }

@@ -8,8 +8,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, Generic, Literal, TypeVar
 
-from .protocol import (EventOnlyIf, Limit, Name, Names, OnlyIf, OptionChanges, Override, Request,
-                       Time)
+from .protocol import (EventOnlyIf, Limit, LineQuantities, Lines, Name, Names, OnlyIf,
+                       OptionChanges, OrderOnlyIf, Override, Request, Time)
 
 R = TypeVar("R")
 
@@ -214,6 +214,41 @@ class Operations(StepOperations[R]):
                 id: Name | None = None, deadline: Time | None = None) -> R:
         """Removes old registrations."""
         return self._ask("archive", locals())
+
+    def set_order(self, order: Name, lines: Lines, *, user: Name | None = None,
+                  seconds: int | None = None, dry_run: bool | None = None,
+                  only_if: OrderOnlyIf | None = None, id: Name | None = None,
+                  deadline: Time | None = None) -> R:
+        """Makes or edits an order, and holds its lines."""
+        return self._ask("set_order", locals())
+
+    def get_order(self, order: Name, *, only_if: OrderOnlyIf | None = None, id: Name | None = None,
+                  deadline: Time | None = None) -> R:
+        """Reads an order."""
+        return self._ask("get_order", locals())
+
+    def confirm_order(self, order: Name, version: int, *, late: bool | None = None,
+                      only_if: OrderOnlyIf | None = None, id: Name | None = None,
+                      deadline: Time | None = None) -> R:
+        """Turns all of an order into a sale."""
+        return self._ask("confirm_order", locals())
+
+    def release_order(self, order: Name, *, only_if: OrderOnlyIf | None = None,
+                      id: Name | None = None, deadline: Time | None = None) -> R:
+        """Abandons an order's checkout."""
+        return self._ask("release_order", locals())
+
+    def cancel_order(self, order: Name, *, returned: bool | None = None,
+                     lines: LineQuantities | None = None, only_if: OrderOnlyIf | None = None,
+                     id: Name | None = None, deadline: Time | None = None) -> R:
+        """Gives back some or all of an order."""
+        return self._ask("cancel_order", locals())
+
+    def redeem_order(self, order: Name, *, lines: LineQuantities | None = None,
+                     only_if: OrderOnlyIf | None = None, id: Name | None = None,
+                     deadline: Time | None = None) -> R:
+        """Ships or checks in some or all of an order."""
+        return self._ask("redeem_order", locals())
 
 
 class Steps(StepOperations[Request]):

@@ -34,6 +34,11 @@ class EventOnlyIf(TypedDict, total=False):
     capacity: int
 
 
+class OrderOnlyIf(TypedDict, total=False):
+    state: States
+    version: int
+
+
 class OptionSettings(TypedDict, total=False):
     capacity: Limit
     reserved: int
@@ -43,7 +48,31 @@ class OptionSettings(TypedDict, total=False):
     max_per_user: Limit
 
 
+class Line(TypedDict, total=False):
+    event: Name
+    code: Name
+    min_quantity: int
+    data: Any
+    options: Names
+    override: Override
+    priority: int
+    seats: Names
+    together: bool
+    events: Names
+    quantity: int
+    coupon: bool
+
+
 OptionChanges = Mapping[str, Limit | OptionSettings]
+Lines = Mapping[str, Line]
+LineQuantities = Mapping[str, int]
+
+
+class OrderLine(TypedDict, total=False):
+    quantity: Required[int]
+    redeemed: Required[int]
+    coupon: bool
+    parts: Required[list["Reply"]]
 
 
 class Reply(TypedDict, total=False):
@@ -62,6 +91,8 @@ class Reply(TypedDict, total=False):
     opens_at: str | None
     max_per_user: int | None
     registration: str
+    order: str
+    line: str
     user: str
     quantity: int
     options: Any
@@ -116,12 +147,17 @@ class Reply(TypedDict, total=False):
     draw: Literal["auto", "manual"]
     no_lone_seats: bool
     min_options: int
+    version: int
+    lines: dict[str, OrderLine]
+    refused_lines: list[str]
 
 
 class Notice(TypedDict, total=False):
     event: Required[str]
     available: Required[int | None]
     registration: Required[str]
+    order: str
+    line: str
     user: str
     quantity: Required[int]
     options: list[str]
@@ -144,6 +180,8 @@ class Change(TypedDict, total=False):
     event: Required[str]
     available: Required[int | None]
     registration: str
+    order: str
+    line: str
     quantity: int
     options: list[str]
     type: Required[Literal["registration", "event", "code"]]

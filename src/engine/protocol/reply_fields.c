@@ -31,6 +31,8 @@ const ReplyField REPLY_FIELDS[] = {
     {"max_per_user", NUMBER_OR_NULL, IN_ANY_REPLY},
 
     {"registration", TEXT, IN_REGISTRATION | IN_CHANGE, IN_REGISTRATION},
+    {"order", TEXT, IN_REGISTRATION | IN_CHANGE, IN_ORDER_REPLY},
+    {"line", TEXT, IN_REGISTRATION | IN_CHANGE},
     {"user", TEXT, IN_REGISTRATION},
     {"quantity", NUMBER, IN_REGISTRATION | IN_CHANGE, IN_REGISTRATION},
     {"options", ARRAY_OF(TEXT), IN_REGISTRATION | IN_CHANGE},
@@ -76,6 +78,16 @@ const ReplyField REPLY_FIELDS[] = {
     {"steps", ARRAY_OF(REFER("reply")), ALWAYS(IN_STEPS_REPLY)},
     {"lapsed", ARRAY_OF(NUMBER), IN_STEPS_REPLY},
     {"refused_steps", ARRAY_OF(NUMBER), IN_STEPS_REPLY},
+
+    {"version", NUMBER, ALWAYS(IN_ORDER_REPLY)},
+    {"lines", "{\"type\":\"object\",\"additionalProperties\":" REFER("order_line") "}",
+     ALWAYS(IN_ORDER_REPLY)},
+    {"refused_lines", ARRAY_OF(TEXT), IN_ORDER_REPLY},
+    {"quantity", NUMBER, ALWAYS(IN_LINE)},
+    {"redeemed", NUMBER, ALWAYS(IN_LINE)},
+    {"coupon", ONLY_TRUE, IN_LINE},
+    {"parts", ARRAY_OF(REFER("order_part")), ALWAYS(IN_LINE)},
+
     {"replies", ARRAY_OF(REFER("reply")), ALWAYS(IN_BATCH_REPLY)},
 
     {"type", "{\"enum\":[\"expired\",\"promoted\",\"cancelled\"]}", ALWAYS(IN_NOTICE)},

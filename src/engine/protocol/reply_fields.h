@@ -17,6 +17,8 @@ typedef enum {
     IN_NOTICE = 128,
     IN_CHANGE = 256,
     IN_REJECTION = 512,
+    IN_ORDER_REPLY = 1024,
+    IN_LINE = 2048,
 } ReplyPlace;
 
 typedef struct {

@@ -22,6 +22,10 @@ static const Shape SHAPES[] = {
     {"operation_reply", ABOUT_EVENT, IN_ANY_REPLY, EVENT_SETTINGS, EVENT_SETTING_COUNT},
     /* The refusal of a request with steps is one step's, so it can have a registration's fields. */
     {"steps_reply", ABOUT_REGISTRATION | IN_STEPS_REPLY, IN_ANY_REPLY | IN_STEPS_REPLY},
+    /* A refusal is that of a line. */
+    {"order_reply", ABOUT_REGISTRATION | IN_ORDER_REPLY, IN_ANY_REPLY | IN_ORDER_REPLY},
+    {"order_line", IN_LINE, IN_LINE},
+    {"order_part", ABOUT_REGISTRATION, IN_ANY_REPLY | IN_REGISTRATION_REPLY},
     {"batch_reply", IN_ANY_REPLY | IN_BATCH_REPLY, IN_ANY_REPLY | IN_BATCH_REPLY},
     {"common_reply", IN_ANY_REPLY, IN_ANY_REPLY},
     {"registration", IN_REGISTRATION},
@@ -36,6 +40,8 @@ static const char *shape_of_op(Op id)
     const OpRules *op = op_rules(id);
     if (op_has_steps(op))
         return "steps_reply";
+    if (op->decide_order)
+        return "order_reply";
     if (op->fields & FIELD(CODE) && !(op->fields & FIELD(WAIT)))
         return "code_reply";
     if (op->fields & (FIELD(REGISTRATION) | FIELD(WAIT)))
@@ -122,6 +128,7 @@ void schema_define_replies(Buffer *out)
     schema_add_reference(out, "code_reply", "");
     schema_add_reference(out, "operation_reply", "");
     schema_add_reference(out, "steps_reply", "");
+    schema_add_reference(out, "order_reply", "");
     schema_add_reference(out, "batch_reply", "");
     buffer_add(out, "]}");
 }

@@ -82,6 +82,10 @@ static void add_envelope_value(Buffer *out, const Field *field)
     if (field == &FIELDS[FIELD_STEPS]) {
         add_array_of(out, "step");
         add_lengths(out, 1, MAX_STEPS);
+    } else if (field == &FIELDS[FIELD_LINES]) {
+        schema_refer(out, "lines", "");
+    } else if (field == &FIELDS[FIELD_LINE_QUANTITIES]) {
+        schema_refer(out, "line_quantities", "");
     } else if (field == &FIELDS[FIELD_REPLY_TO]) {
         json_text(out, "type", "string");
     } else {
@@ -91,6 +95,8 @@ static void add_envelope_value(Buffer *out, const Field *field)
 
 static const char *guard_name(const Field *field)
 {
+    if (field == &FIELDS[FIELD_ORDER_ONLY_IF])
+        return "order_only_if";
     return field == &FIELDS[FIELD_ONLY_IF] ? "only_if" : "event_only_if";
 }
 
@@ -177,7 +183,7 @@ static void define_simple_values(Buffer *out)
 static void define_guards(Buffer *out)
 {
     for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++) {
-        if (field->kind != KIND_ONLY_IF || field == &FIELDS[FIELD_ORDER_ONLY_IF])
+        if (field->kind != KIND_ONLY_IF)
             continue;
         schema_open(out, guard_name(field));
         open_properties(out);
@@ -200,6 +206,27 @@ static void define_options(Buffer *out)
     schema_add_reference(out, "limit", "");
     schema_add_reference(out, "option_settings", "");
     buffer_add(out, "]}}");
+}
+
+static void define_lines(Buffer *out)
+{
+    schema_open(out, "line");
+    open_properties(out);
+    add_fields(out, FIELDS, op_rules(OP_ORDER_LINE)->fields);
+    buffer_add(out, "}}");
+
+    schema_open(out, "lines");
+    json_text(out, "type", "object");
+    schema_open(out, "additionalProperties");
+    schema_refer(out, "line", "");
+    buffer_add(out, "}}");
+
+    schema_open(out, "line_quantities");
+    json_text(out, "type", "object");
+    json_number(out, "minProperties", 1);
+    schema_open(out, "additionalProperties");
+    add_integer(out, 1, MAX_QUANTITY);
+    buffer_add(out, "}}");
 }
 
 static void define_op(Buffer *out, Op op, bool is_step)
@@ -259,6 +286,7 @@ void schema_define_requests(Buffer *out)
     define_simple_values(out);
     define_guards(out);
     define_options(out);
+    define_lines(out);
     define_ops(out, "step", true);
     define_ops(out, "single_request", false);
     define_batch(out);

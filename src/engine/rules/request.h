@@ -36,13 +36,13 @@ typedef enum {
     OP_ARCHIVE,
     OP_ALL,
     OP_ANY,
-    OP_UNKNOWN, /* Only in a malformed request. */
     OP_SET_ORDER,
     OP_GET_ORDER,
     OP_CONFIRM_ORDER,
     OP_RELEASE_ORDER,
     OP_CANCEL_ORDER,
     OP_REDEEM_ORDER,
+    OP_UNKNOWN,    /* Only in a malformed request. */
     OP_ORDER_LINE, /* No request has it: it declares the fields of a line. */
     OP_COUNT
 } Op;

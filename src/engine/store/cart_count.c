@@ -16,8 +16,9 @@
 static void start_update(Statements *statements, RemovedRegistrations removed)
 {
     buffer_format(&statements->sql,
-                  "UPDATE (SELECT " CART_ID " cart,COUNT(*) n FROM (SELECT name,fingerprint %s) r"
-                  " WHERE COALESCE(fingerprint,-1)<0 GROUP BY cart) l"
+                  "UPDATE (SELECT " CART_ID
+                  " cart,COUNT(*) n FROM (SELECT name,fingerprint,order_name %s) r"
+                  " WHERE COALESCE(fingerprint,-1)<0 AND order_name IS NULL GROUP BY cart) l"
                   " STRAIGHT_JOIN headcount_carts c" BY_KEY " ON c.id=l.cart",
                   removed.rows);
     sql_add(&statements->sql, NAMED_EVENT, removed.event_id, carts_hash_name(removed.event_name));

@@ -4,23 +4,26 @@
 #include "store/sql/bulk.h"
 #include "store/sql/text.h"
 
+#define MOST_ORDERS 2000
+
 /* The first round trip brings the orders up to this size, and only the length of the others. */
-#define SMALL_BYTES "4096"
+#define SMALL_BYTES "1024"
 #define MOST_LARGE_BYTES (2 * MIB)
 
 #define FROM_ORDERS " FROM headcount_orders FORCE INDEX(PRIMARY) WHERE name IN ("
 
 typedef struct {
-    size_t bytes;
+    const char *name;
+    size_t bytes;      /* 0 if it does not exist. */
     const char *lines; /* NULL until it is read. */
 } StoredOrder;
 
 static void on_order_row(void *context, char **row)
 {
     OrderReading *reading = context;
-    StoredOrder order = {(size_t)sql_number(row[1]), arena_copy_text(&reading->arena, row[2])};
-    *map_slot(&reading->orders, &reading->arena, arena_copy_text(&reading->arena, row[0])) =
-        ARENA_CLONE(&reading->arena, order);
+    StoredOrder *order = map_get(&reading->by_name, row[0]);
+    order->bytes = (size_t)sql_number(row[1]);
+    order->lines = arena_copy_text(&reading->arena, row[2]);
 }
 
 static void read_small_orders(OrderReading *reading, Statements *statements)
@@ -29,8 +32,8 @@ static void read_small_orders(OrderReading *reading, Statements *statements)
                  "SELECT name,LENGTH(parts),IF(LENGTH(parts)<=" SMALL_BYTES
                  ",parts,NULL)" FROM_ORDERS,
                  ")", on_order_row, reading};
-    EACH (const char, name, reading->names)
-        sql_add_text(bulk_next(&bulk), name);
+    EACH (const StoredOrder, order, reading->orders)
+        sql_add_text(bulk_next(&bulk), order->name);
     bulk_end(&bulk);
 }
 
@@ -39,12 +42,10 @@ static void read_large_orders(OrderReading *reading, Statements *statements)
     Bulk bulk = {statements, "SELECT name,LENGTH(parts),parts" FROM_ORDERS, ")", on_order_row,
                  reading};
     size_t bytes = 0;
-    while (reading->read_count < reading->names.count && bytes < MOST_LARGE_BYTES) {
-        const char *name = reading->names.items[reading->read_count++];
-        const StoredOrder *order = map_get(&reading->orders, name);
-        if (order && !order->lines) {
+    EACH (const StoredOrder, order, reading->orders) {
+        if (order->bytes && !order->lines && bytes < MOST_LARGE_BYTES) {
             bytes += order->bytes;
-            sql_add_text(bulk_next(&bulk), name);
+            sql_add_text(bulk_next(&bulk), order->name);
         }
     }
     bulk_end(&bulk);
@@ -70,12 +71,24 @@ void order_reading_free(OrderReading *reading)
     arena_free(&reading->arena);
 }
 
-List order_reading_events(OrderReading *reading, const char *name)
+bool order_reading_add(OrderReading *reading, const char *name)
 {
-    const StoredOrder *order = map_get(&reading->orders, name);
-    List events = {0};
-    EACH (const OrderLine, line, order ? order_lines_read(&reading->arena, order->lines) : events)
+    if (reading->orders.count == MOST_ORDERS)
+        return false;
+    StoredOrder *order = ARENA_NEW(&reading->arena, StoredOrder);
+    order->name = arena_copy_text(&reading->arena, name);
+    *map_slot(&reading->by_name, &reading->arena, order->name) = order;
+    list_append(&reading->orders, &reading->arena, order);
+    return true;
+}
+
+bool order_reading_events(OrderReading *reading, const char *name, List *events)
+{
+    const StoredOrder *order = map_get(&reading->by_name, name);
+    if (!order || !order->lines)
+        return order && !order->bytes;
+    EACH (const OrderLine, line, order_lines_read(&reading->arena, order->lines))
         EACH (const OrderPart, part, line->parts)
-            list_append(&events, &reading->arena, part->event);
-    return events;
+            list_append(events, &reading->arena, part->event);
+    return true;
 }

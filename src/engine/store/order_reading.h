@@ -9,16 +9,17 @@
 typedef struct {
     Task task;
     Arena arena;
-    List names; /* The caller adds them, in the arena, before the task starts. */
-    /* Once it has ended: how many of the first names were read. Large orders leave some for a later
-     * reading, but the first is always read. */
-    uint32_t read_count;
-    Map orders;
+    List orders;
+    Map by_name;
     int step;
 } OrderReading;
 
 void order_reading_init(OrderReading *reading);
 void order_reading_free(OrderReading *reading);
 
-/* The names of the events of an order that was read. There are none if it does not exist. */
-List order_reading_events(OrderReading *reading, const char *name);
+/* Before the task starts. Returns false, and adds nothing, once it has enough to read. */
+bool order_reading_add(OrderReading *reading, const char *name);
+
+/* After the task: the names of an order's events, which are none if it does not exist. Returns
+ * false if it was not read. Large orders leave some for later, but the first is always read. */
+bool order_reading_events(OrderReading *reading, const char *name, List *events);

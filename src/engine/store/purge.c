@@ -24,7 +24,7 @@ static bool is_deleted_plainly(TableId id)
 {
     return id != TABLE_REGISTRATIONS && id != TABLE_RECORDS && id != TABLE_CARTS &&
            id != TABLE_NOTICE_OWNERS && id != TABLE_NOTICES && id != TABLE_DELETED_EVENTS &&
-           id != TABLE_EVENTS;
+           id != TABLE_EVENTS && !table_of(id)->has_no_event;
 }
 
 static void commit(Purge *purge, Statements *statements)
@@ -62,6 +62,22 @@ static void add_page(Buffer *sql, const Purge *purge)
             sql_number(purge->done_to), purge->counts[TABLE_REGISTRATIONS]);
 }
 
+/* An order lasts as long as any registration that it made. It takes two statements, because the
+ * assignments of a join are made in no certain order. */
+static void count_off_orders(Statements *statements, const char *page)
+{
+    static const char *const ENDINGS[] = {"o.registrations=o.registrations-l.n",
+                                          "o.forget_ms=o.kept_until_ms WHERE o.registrations<=0"};
+    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
+        buffer_format(&statements->sql,
+                      "UPDATE (SELECT order_name,COUNT(*) n FROM (SELECT order_name%s) r"
+                      " WHERE order_name IS NOT NULL GROUP BY order_name) l"
+                      " STRAIGHT_JOIN headcount_orders o" BY_KEY " ON o.name=l.order_name SET %s",
+                      page, ENDINGS[i]);
+        statements_end(statements, NULL, NULL);
+    }
+}
+
 static void move_ids_of_registrations(const Purge *purge, Statements *statements)
 {
     Buffer page = {0};
@@ -75,6 +91,7 @@ static void move_ids_of_registrations(const Purge *purge, Statements *statements
     statements_add(statements, ") r WHERE fingerprint>=0");
     cart_count_lower(statements, (RemovedRegistrations){purge->event_id, purge->name,
                                                         buffer_text(&page), purge->forget_ms});
+    count_off_orders(statements, buffer_text(&page));
     buffer_add(&statements->sql, "DELETE FROM headcount_registrations");
     add_page(&statements->sql, purge);
     statements_end(statements, NULL, NULL);

@@ -7,14 +7,24 @@
 #define SWEEP_EVENTS 1000
 #define PRUNED_ROWS 1000
 
+/* An order's ids go with it. Its age is checked again under its lock, in case of a new request. */
+#define DELETE_OLD_ORDERS                                                               \
+    "DELETE o,q FROM (SELECT name FROM headcount_orders FORCE INDEX(by_age)"            \
+    " WHERE forget_ms<=" SQL_NOW_MS " ORDER BY forget_ms LIMIT 200) d"                  \
+    " STRAIGHT_JOIN headcount_orders o FORCE INDEX(PRIMARY) ON o.name=d.name"           \
+    " LEFT JOIN headcount_order_requests q FORCE INDEX(PRIMARY) ON q.order_name=o.name" \
+    " WHERE o.forget_ms<=" SQL_NOW_MS
+
 static const struct {
     const char *table;
     const char *condition;
+    const char *deletion; /* Optional, in place of the plain one. */
 } PRUNED[] = {
     {"headcount_requests", ""},
     {"headcount_carts", ""},
     {"headcount_notice_owners", ""},
     {"headcount_deleted_events", " AND stage IS NULL"},
+    {"headcount_orders", "", DELETE_OLD_ORDERS},
 };
 
 static void on_due_row(void *context, char **row)
@@ -74,10 +84,13 @@ static void prune(const Sweep *sweep, Statements *statements)
     for (size_t i = 0; i < COUNT_OF(PRUNED); i++) {
         if (!(sweep->tables_to_prune & 1U << i))
             continue;
-        buffer_format(&statements->sql,
-                      "DELETE FROM %s WHERE forget_ms<=" SQL_NOW_MS
-                      "%s ORDER BY forget_ms LIMIT %d",
-                      PRUNED[i].table, PRUNED[i].condition, PRUNED_ROWS);
+        if (PRUNED[i].deletion)
+            buffer_add(&statements->sql, PRUNED[i].deletion);
+        else
+            buffer_format(&statements->sql,
+                          "DELETE FROM %s WHERE forget_ms<=" SQL_NOW_MS
+                          "%s ORDER BY forget_ms LIMIT %d",
+                          PRUNED[i].table, PRUNED[i].condition, PRUNED_ROWS);
         statements_end(statements, NULL, NULL);
     }
 }

@@ -263,7 +263,8 @@ static void lock_events(Transaction *transaction, Statements *statements)
     if (transaction->locking == LOCK_NOTHING)
         statements_add(statements, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
     statements_add(statements, "BEGIN");
-    read_events(transaction, statements, ENDINGS[transaction->locking]);
+    if (transaction->batch.events.count)
+        read_events(transaction, statements, ENDINGS[transaction->locking]);
     read_clock_and_mark(transaction, statements);
     transaction->step = find_skipped;
 }

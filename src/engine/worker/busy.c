@@ -115,7 +115,7 @@ static void take_pile(Triage *triage)
             if (!takes_all && !fills_half_the_window(job_count, bytes))
                 break;
             job_count--;
-            bytes -= entry->job->arena.total_bytes;
+            bytes -= entry->job->scheduled_bytes;
             take(triage, entry->job);
         }
     }

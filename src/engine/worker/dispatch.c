@@ -8,7 +8,10 @@
 
 void dispatch_init(Dispatcher *dispatcher, Worker *worker)
 {
-    *dispatcher = (Dispatcher){.worker = worker, .retries = {.worker = worker}, .chains = {worker}};
+    *dispatcher = (Dispatcher){.worker = worker,
+                               .retries = {.worker = worker},
+                               .chains = {worker},
+                               .order_lookup = {worker}};
 }
 
 static bool is_of_quiet_jobs(const BatchSelection *selection)
@@ -127,6 +130,7 @@ void dispatch_advance(Dispatcher *dispatcher)
         queue_unacknowledged_bytes(worker->queue) > WINDOW_BYTES)
         return;
     scheduler_tick(&worker->scheduler, now_ms);
+    order_lookup_advance(&dispatcher->order_lookup);
     while (may_wait(dispatcher) && database_idle_connections(worker->database))
         start_batch(dispatcher, (BatchSelection){.waits = true}, NULL);
     while (database_idle_connections(worker->database))

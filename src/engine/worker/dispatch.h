@@ -3,6 +3,7 @@
 #pragma once
 
 #include "worker/chains.h"
+#include "worker/order_lookup.h"
 #include "worker/retries.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     uint64_t last_shared_ms;
     Retries retries;
     Chains chains;
+    OrderLookup order_lookup;
 } Dispatcher;
 
 void dispatch_init(Dispatcher *dispatcher, Worker *worker);

@@ -21,6 +21,11 @@ typedef struct Job {
     /* Its place in the list of each event that it names. */
     struct JobEntry *entries;
     uint32_t entry_count;
+    uint64_t arrival;       /* Grows with each job that is scheduled. */
+    size_t scheduled_bytes; /* Its size at that time. */
+    size_t added_bytes;     /* What its order's events have cost since. */
+    /* Among the jobs that await their orders' events. `prev_awaiting` is NULL for any other. */
+    struct Job *prev_awaiting, *next_awaiting;
 } Job;
 
 Job *job_parse(uint64_t number, Span message, const char *reply_prefix, uint64_t now_ns);

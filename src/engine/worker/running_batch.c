@@ -10,8 +10,16 @@
 static int64_t earliest_push_ms(const Worker *worker, const ScheduledEvent *event)
 {
     int64_t unplaced_ms = worker_earliest_unplaced_push_ms(worker);
-    return event->entries ? MIN_OF(event->entries->job->earliest_push_ms, unplaced_ms)
-                          : unplaced_ms;
+    const Job *oldest = scheduler_oldest_job(event);
+    return oldest ? MIN_OF(oldest->earliest_push_ms, unplaced_ms) : unplaced_ms;
+}
+
+static BatchItem *add_job(Batch *batch, const Job *job)
+{
+    const Request *request = &job->parsed.request;
+    if (!request->order)
+        return batch_add(batch, request);
+    return batch_add_for_order(batch, request, scheduler_order_events(job, &batch->context.arena));
 }
 
 static void fill_batch(RunningBatch *running, const Worker *worker)
@@ -20,7 +28,7 @@ static void fill_batch(RunningBatch *running, const Worker *worker)
     batch->is_shared = running->selection.is_shared;
     EACH (Job, job, running->selection.jobs) {
         RunningJob *entry = ARENA_NEW(&batch->context.arena, RunningJob);
-        *entry = (RunningJob){job, batch_add(batch, &job->parsed.request)};
+        *entry = (RunningJob){job, add_job(batch, job)};
         entry->item->may_be_repeat = job->may_be_repeat;
         entry->item->has_begun = job->has_begun;
         list_append(&running->jobs, &batch->context.arena, entry);
@@ -108,6 +116,14 @@ static uint32_t count_unfinished(const RunningBatch *running)
     return count;
 }
 
+/* The jobs that were decided are gone, so this goes by the items. */
+static void add_missing_events(const RunningBatch *running, Worker *worker)
+{
+    EACH (const RunningJob, entry, running->jobs)
+        if (!entry->item->reply && entry->item->missing_events.count)
+            scheduler_add_events(&worker->scheduler, entry->job, entry->item->missing_events);
+}
+
 void running_batch_end_committed(RunningBatch *running, Worker *worker)
 {
     uint32_t unfinished_count = count_unfinished(running);
@@ -124,6 +140,7 @@ void running_batch_end_committed(RunningBatch *running, Worker *worker)
         scheduler_note_commit(event, outcome.is_unfinished, unfinished_count);
         give_back(worker, event, hindrance, outcome.was_locked);
     }
+    add_missing_events(running, worker);
 }
 
 /* A lock timeout does not say which lock it was. If the batch waited for its events, the next try

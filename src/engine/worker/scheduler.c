@@ -110,30 +110,115 @@ static void review(Scheduler *scheduler, ScheduledEvent *event)
     }
 }
 
-static bool is_last_in(const Job *job, const ScheduledEvent *event)
+/* A job that is already in a batch cannot be overtaken, even if it arrived later. */
+static void insert_by_arrival(ScheduledEvent *event, JobEntry *entry)
 {
-    return event->entries && event->entries->prev->job == job;
+    JobEntry *behind = NULL;
+    JobEntry *before = event->entries ? event->entries->prev : NULL;
+    while (behind != event->untaken && before->job->arrival > entry->job->arrival) {
+        behind = before;
+        before = before->prev;
+    }
+    if (behind == event->untaken) {
+        event->is_out_of_order |=
+            behind != event->entries && before->job->arrival > entry->job->arrival;
+        event->untaken = entry;
+    }
+    DL_PREPEND_ELEM(event->entries, behind, entry);
+}
+
+/* The job's array of entries has room for one more. */
+static void add_entry(Scheduler *scheduler, Job *job, const char *name)
+{
+    ScheduledEvent *event = find_or_add_event(scheduler, name);
+    if (event->last_added == job->arrival)
+        return;
+    event->last_added = job->arrival;
+    JobEntry *entry = &job->entries[job->entry_count++];
+    *entry = (JobEntry){job, event};
+    insert_by_arrival(event, entry);
+    event->job_count++;
+    event->job_bytes += job->scheduled_bytes;
+    review(scheduler, event);
 }
 
 void scheduler_add(Scheduler *scheduler, Job *job)
 {
-    List parts = job->parsed.request.leaves;
-    job->entries = ARENA_ARRAY(&job->arena, JobEntry, parts.count);
-    EACH (const Request, part, parts) {
-        ScheduledEvent *event = find_or_add_event(scheduler, part->event);
-        if (is_last_in(job, event))
-            continue;
-        JobEntry *entry = &job->entries[job->entry_count++];
-        *entry = (JobEntry){job, event};
-        DL_APPEND(event->entries, entry);
-        if (!event->untaken)
-            event->untaken = entry;
-        event->job_count++;
-        event->job_bytes += job->arena.total_bytes;
-        review(scheduler, event);
+    const Request *request = &job->parsed.request;
+    job->entries = ARENA_ARRAY(&job->arena, JobEntry,
+                               request->order ? 1 + request->events.count : request->leaves.count);
+    job->arrival = ++scheduler->last_arrival;
+    job->scheduled_bytes = job->arena.total_bytes;
+    if (request->order) {
+        add_entry(scheduler, job, request->order_key);
+        EACH (const char, name, request->events)
+            add_entry(scheduler, job, name);
+        DL_APPEND2(scheduler->awaiting_events, job, prev_awaiting, next_awaiting);
     }
+    EACH (const Request, leaf, request->leaves)
+        add_entry(scheduler, job, leaf->event);
     scheduler->job_count++;
-    scheduler->job_bytes += job->arena.total_bytes;
+    scheduler->job_bytes += job->scheduled_bytes;
+}
+
+static void stop_awaiting(Scheduler *scheduler, Job *job)
+{
+    if (job->prev_awaiting)
+        DL_DELETE2(scheduler->awaiting_events, job, prev_awaiting, next_awaiting);
+    job->prev_awaiting = NULL;
+}
+
+/* The events' lists run through the entries, so each list must follow its entry's move. */
+static void make_room_for_entries(Job *job, uint32_t more)
+{
+    JobEntry *old = job->entries;
+    job->entries = ARENA_ARRAY(&job->arena, JobEntry, job->entry_count + more);
+    for (uint32_t i = 0; i < job->entry_count; i++) {
+        JobEntry *entry = &job->entries[i];
+        ScheduledEvent *event = old[i].event;
+        *entry = (JobEntry){job, event};
+        DL_REPLACE_ELEM(event->entries, &old[i], entry);
+        if (event->untaken == &old[i])
+            event->untaken = entry;
+        event->last_added = job->arrival;
+    }
+}
+
+void scheduler_add_events(Scheduler *scheduler, Job *job, List names)
+{
+    stop_awaiting(scheduler, job);
+    if (names.count)
+        make_room_for_entries(job, names.count);
+    EACH (const char, name, names) {
+        add_entry(scheduler, job, name);
+        size_t bytes = sizeof(JobEntry) + sizeof(ScheduledEvent) + strlen(name);
+        job->added_bytes += bytes;
+        scheduler->added_bytes += bytes;
+    }
+    review(scheduler, job->entries[0].event);
+}
+
+List scheduler_order_events(const Job *job, Arena *arena)
+{
+    List names = {0};
+    for (uint32_t i = 1; i < job->entry_count; i++)
+        list_append(&names, arena, job->entries[i].event->name);
+    return names;
+}
+
+const Job *scheduler_earlier_of_order(const Job *job)
+{
+    const JobEntry *entry = &job->entries[0];
+    return entry == entry->event->entries ? NULL : entry->prev->job;
+}
+
+const Job *scheduler_oldest_job(const ScheduledEvent *event)
+{
+    const Job *oldest = event->entries ? event->entries->job : NULL;
+    for (const JobEntry *entry = event->is_out_of_order ? event->entries : NULL; entry;
+         entry = entry->next)
+        oldest = entry->job->arrival < oldest->arrival ? entry->job : oldest;
+    return oldest;
 }
 
 void scheduler_mark_due(Scheduler *scheduler, const char *name)
@@ -152,11 +237,13 @@ void scheduler_remove(Scheduler *scheduler, Job *job)
             event->untaken = entry->next;
         DL_DELETE(event->entries, entry);
         event->job_count--;
-        event->job_bytes -= job->arena.total_bytes;
+        event->job_bytes -= job->scheduled_bytes;
         review(scheduler, event);
     }
+    stop_awaiting(scheduler, job);
+    scheduler->added_bytes -= job->added_bytes;
     scheduler->job_count--;
-    scheduler->job_bytes -= job->arena.total_bytes;
+    scheduler->job_bytes -= job->scheduled_bytes;
 }
 
 void scheduler_remove_decided(Scheduler *scheduler, Job *job)
@@ -218,6 +305,8 @@ static bool offers_only_first(const ScheduledEvent *event)
 
 static bool is_next_everywhere(const Job *job, const BatchSelection *selection)
 {
+    if (job->prev_awaiting)
+        return false;
     for (uint32_t i = 0; i < job->entry_count; i++) {
         const ScheduledEvent *event = job->entries[i].event;
         if (event->untaken != &job->entries[i] ||
@@ -230,13 +319,19 @@ static bool is_next_everywhere(const Job *job, const BatchSelection *selection)
     return true;
 }
 
+/* A request about an order costs as a cart of all the order's events does. */
+static uint32_t weight_of(const Job *job)
+{
+    return MAX_OF(request_weight(&job->parsed.request), (job->entry_count - 1) / STEPS_PER_WEIGHT);
+}
+
 static bool has_room_for(const BatchSelection *selection, const Job *job)
 {
     if (!selection->jobs.count)
         return true;
     return is_below(selection->jobs.count, tighter(selection->job_limit, job->batch_limit)) &&
            selection->bytes + job->arena.total_bytes <= BATCH_BYTES &&
-           selection->weight + request_weight(&job->parsed.request) <= BATCH_WEIGHT;
+           selection->weight + weight_of(job) <= BATCH_WEIGHT;
 }
 
 /* If the job names several events, their lists have moved up, and are added to `moved`. */
@@ -250,7 +345,7 @@ static void take_job(Scheduler *scheduler, Job *job, BatchSelection *selection, 
             list_append(moved, selection->arena, event);
     }
     list_append(&selection->jobs, selection->arena, job);
-    selection->weight += request_weight(&job->parsed.request);
+    selection->weight += weight_of(job);
     selection->bytes += job->arena.total_bytes;
     selection->job_limit = tighter(selection->job_limit, job->batch_limit);
     selection->is_full |= !is_below(selection->jobs.count, selection->job_limit);
@@ -346,10 +441,18 @@ bool scheduler_select(Scheduler *scheduler, BatchSelection *selection)
     return selection->events.count;
 }
 
+static int compare_arrivals(const JobEntry *a, const JobEntry *b)
+{
+    return COMPARE(a->job->arrival, b->job->arrival);
+}
+
 void scheduler_give_back(Scheduler *scheduler, ScheduledEvent *event, bool parks)
 {
     if (--event->batch_count)
         return;
+    if (event->is_out_of_order)
+        DL_SORT(event->entries, compare_arrivals);
+    event->is_out_of_order = false;
     event->untaken = event->entries;
     set_state(scheduler, event, parks ? SCHEDULED_PARKED : SCHEDULED_BLOCKED);
     review(scheduler, event);

@@ -5,7 +5,12 @@
  * arrives meanwhile is its next. A job that
  * names several events stands in each of their lists, and goes when it is next in all of them; so
  * it is neither overtaken nor starved. Events that are due and have no jobs wait apart, so that no
- * number of them stands before a request. The Scheduler owns its jobs until they are removed. */
+ * number of them stands before a request.
+ *
+ * An order has a list like an event's, under its key, and that is the first list of each of its
+ * jobs. Such a job cannot go until order_lookup.h has added the order's events to it. All lists are
+ * in order of arrival, so no two jobs wait for each other. The Scheduler owns its jobs until they
+ * are removed. */
 #pragma once
 
 #include <uthash.h>
@@ -42,6 +47,8 @@ typedef struct ScheduledEvent {
     JobEntry *untaken; /* The first that is in no batch. */
     size_t job_count;
     size_t job_bytes;
+    uint64_t last_added;  /* The arrival of a job that is in the list, to find repeated names. */
+    bool is_out_of_order; /* A job was added behind later ones, which were already in a batch. */
     bool is_due;          /* It has work of its own, with or without jobs. */
     bool goes_alone;      /* For its next batch. */
     bool has_repeat;      /* Its last batch wrongly assumed that every id was new. */
@@ -72,6 +79,9 @@ typedef struct {
     size_t due_count;         /* Of those in `due`. */
     size_t job_count;
     size_t job_bytes;
+    Job *awaiting_events; /* The jobs that lack their orders' events, oldest first. */
+    size_t added_bytes;   /* What scheduler_add_events() has cost, for the jobs that are left. */
+    uint64_t last_arrival;
     uint64_t last_batch;
 } Scheduler;
 
@@ -98,6 +108,18 @@ typedef struct BatchSelection {
 
 void scheduler_add(Scheduler *scheduler, Job *job);
 void scheduler_mark_due(Scheduler *scheduler, const char *name);
+
+/* Gives an order's job, which is in no batch, its place in these events too. It may then go. */
+void scheduler_add_events(Scheduler *scheduler, Job *job, List names);
+
+/* The names of the events of an order's job. They last as long as the job is scheduled. */
+List scheduler_order_events(const Job *job, Arena *arena);
+
+/* The job before this one for the same order, or NULL. */
+const Job *scheduler_earlier_of_order(const Job *job);
+
+/* The one that arrived first, whether or not it is in a batch. NULL if the event has none. */
+const Job *scheduler_oldest_job(const ScheduledEvent *event);
 
 /* Takes the job out of its events' lists, and gives it to the caller. An event that is not taken
  * may be freed. */

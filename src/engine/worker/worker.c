@@ -42,5 +42,7 @@ void worker_note_clock(Worker *worker, const MarkCheck *check)
 
 int64_t worker_earliest_unplaced_push_ms(const Worker *worker)
 {
-    return queue_earliest_push_ms(worker->queue);
+    int64_t queued_ms = queue_earliest_push_ms(worker->queue);
+    const Job *oldest = worker->scheduler.awaiting_events;
+    return oldest ? MIN_OF(oldest->earliest_push_ms, queued_ms) : queued_ms;
 }

@@ -18,7 +18,8 @@ static FieldType field_type_of_field(const Field *field)
 {
     if (field == &FIELDS[FIELD_OP])
         return TYPE_KEYWORD;
-    if (field == &FIELDS[FIELD_STEPS])
+    if (field == &FIELDS[FIELD_STEPS] || field == &FIELDS[FIELD_LINES] ||
+        field == &FIELDS[FIELD_LINE_QUANTITIES])
         return TYPE_STRUCTURE;
     if (field_is_list(field))
         return TYPE_LIST;

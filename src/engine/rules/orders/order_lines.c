@@ -1,47 +1,40 @@
 #include "rules/orders/order_lines.h"
 
-#include <cJSON.h>
-
-#include "base/json_text.h"
+#include <stdlib.h>
+#include <string.h>
 
 /* These are stored. The request's overrides stand above the flags. */
-enum {
-    AT_LINE,
-    AT_EVENT,
-    AT_REGISTRATION,
-    AT_QUANTITY,
-    AT_FLAGS,
-    AT_CODE
-};
 #define FLAG_SPLIT 1
 #define FLAG_COUPON 2
 #define FLAG_BITS 2
 
-static const char *text_at(Arena *arena, const cJSON *entry, int index)
+/* NULL if the cell is empty or missing. */
+static const char *next_text(char **entry)
 {
-    return arena_copy_text(arena, cJSON_GetStringValue(cJSON_GetArrayItem(entry, index)));
+    const char *cell = strsep(entry, "\t");
+    return cell && *cell ? cell : NULL;
 }
 
-static int64_t number_at(const cJSON *entry, int index)
+static int64_t next_number(char **entry)
 {
-    const cJSON *number = cJSON_GetArrayItem(entry, index);
-    return cJSON_IsNumber(number) ? (int64_t)number->valuedouble : 0;
+    const char *cell = next_text(entry);
+    return cell ? strtoll(cell, NULL, 10) : 0;
 }
 
-static void read_entry(Arena *arena, const cJSON *entry, List *lines)
+static void read_entry(Arena *arena, char *entry, List *lines)
 {
-    const char *name = text_at(arena, entry, AT_LINE);
-    OrderPart part = {text_at(arena, entry, AT_EVENT), text_at(arena, entry, AT_REGISTRATION),
-                      number_at(entry, AT_QUANTITY)};
+    const char *name = next_text(&entry);
+    OrderPart part = {.event = next_text(&entry)};
     if (!name || !part.event)
         return;
+    part.registration = next_text(&entry);
+    part.quantity = next_number(&entry);
     OrderLine *line = list_last(*lines);
     if (!line || strcmp(line->name, name) != 0) {
-        int64_t flags = number_at(entry, AT_FLAGS);
+        int64_t flags = next_number(&entry);
         line = ARENA_NEW(arena, OrderLine);
-        *line =
-            (OrderLine){name, .is_split = flags & FLAG_SPLIT, .is_coupon = flags & FLAG_COUPON,
-                        .code = text_at(arena, entry, AT_CODE), .overrides = flags >> FLAG_BITS};
+        *line = (OrderLine){name, .is_split = flags & FLAG_SPLIT, .is_coupon = flags & FLAG_COUPON,
+                            .code = next_text(&entry), .overrides = flags >> FLAG_BITS};
         list_append(lines, arena, line);
     }
     list_append(&line->parts, arena, ARENA_CLONE(arena, part));
@@ -50,44 +43,34 @@ static void read_entry(Arena *arena, const cJSON *entry, List *lines)
 List order_lines_read(Arena *arena, const char *text)
 {
     List lines = {0};
-    cJSON *entries = cJSON_Parse(text);
-    const cJSON *entry;
-    cJSON_ArrayForEach (entry, entries)
-        read_entry(arena, entry, &lines);
-    cJSON_Delete(entries);
+    for (char *rest = arena_copy_text(arena, text); rest;)
+        read_entry(arena, strsep(&rest, "\n"), &lines);
     return lines;
 }
 
 static void add_entry(Buffer *out, const OrderLine *line, const OrderPart *part)
 {
     const char *texts[] = {line->name, part->event, part->registration};
-    buffer_add_char(out, '[');
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
-        json_add_string(out, texts[i]);
-        buffer_add_char(out, ',');
+        buffer_add(out, texts[i] ? texts[i] : "");
+        buffer_add_char(out, '\t');
     }
     buffer_add_number(out, part->quantity);
-    buffer_add_char(out, ',');
+    buffer_add_char(out, '\t');
     buffer_add_number(out, line->overrides << FLAG_BITS | (line->is_split ? FLAG_SPLIT : 0) |
                                (line->is_coupon ? FLAG_COUPON : 0));
     if (line->code) {
-        buffer_add_char(out, ',');
-        json_add_string(out, line->code);
+        buffer_add_char(out, '\t');
+        buffer_add(out, line->code);
     }
-    buffer_add_char(out, ']');
+    buffer_add_char(out, '\n');
 }
 
 void order_lines_add_text(Buffer *out, List lines)
 {
-    buffer_add_char(out, '[');
-    EACH (const OrderLine, line, lines) {
-        EACH (const OrderPart, part, line->parts) {
-            if (line_index || part_index)
-                buffer_add_char(out, ',');
+    EACH (const OrderLine, line, lines)
+        EACH (const OrderPart, part, line->parts)
             add_entry(out, line, part);
-        }
-    }
-    buffer_add_char(out, ']');
 }
 
 const OrderLine *order_lines_find(List lines, const char *name)

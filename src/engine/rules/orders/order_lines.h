@@ -25,8 +25,9 @@ typedef struct {
     int64_t overrides;
 } OrderLine;
 
-/* OrderLine, sorted by name. The text is a JSON array with an entry for each part, which the view
- * headcount_order_lines reads too: [line, event, registration, quantity, flags, code]. */
+/* OrderLine, sorted by name. The text has an entry for each part, ended by a line feed, which the
+ * view headcount_order_lines reads too. Tabs separate its line, event, registration, quantity,
+ * flags and code. No name has a control character, so nothing is escaped. */
 List order_lines_read(Arena *arena, const char *text);
 void order_lines_add_text(Buffer *out, List lines);
 

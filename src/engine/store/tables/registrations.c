@@ -31,6 +31,8 @@ static const Column COLUMNS[] = {
     {"ticket_salt", AT(ticket_salt), NUMBER_ZERO_IF_NULL},
     {"was_sold", AT(was_sold), NUMBER_ZERO_IF_NULL},
     {"was_erased", AT(was_erased), NUMBER_ZERO_IF_NULL},
+    {"order_name", AT(order), TEXT},
+    {"order_line", AT(order_line), TEXT},
 };
 
 static const Column ARCHIVED_COLUMNS[] = {
@@ -42,6 +44,7 @@ static const Column ARCHIVED_COLUMNS[] = {
     {"user_key", AT(user_key), TEXT},
     {"options", AT(options), TEXT},
     {"redeemed", AT(redeemed), NUMBER_ZERO_IF_NULL},
+    {"order_name", AT(order), TEXT},
 };
 
 static const Column ENTRY_COLUMNS[] = {
@@ -74,8 +77,7 @@ static const Shape COUNT_SHAPE = {ARRAY(COUNT_COLUMNS)};
 static const Query QUERIES[] = {
     {NEED_REGISTRATION, &REGISTRATION_SHAPE, FROM INDEX("by_name"), PICK_TEXT, "name"},
     {NEED_REGISTRATIONS, &REGISTRATION_SHAPE, FROM BY_KEY, PICK_NUMBERS, "seq"},
-    {NEED_DUE_HOLDS, &REGISTRATION_SHAPE, FROM BY_KEY, PICK_NUMBERS, "seq",
-     "AND state='held'"},
+    {NEED_DUE_HOLDS, &REGISTRATION_SHAPE, FROM BY_KEY, PICK_NUMBERS, "seq", "AND state='held'"},
     {NEED_USER_REGISTRATIONS, &REGISTRATION_SHAPE, FROM INDEX("by_user"), PICK_EACH,
      .rest = "user_key=:text AND event_id=:event AND seq>=:from ORDER BY seq LIMIT :limit"},
     {NEED_LIVE_REGISTRATIONS, &REGISTRATION_SHAPE, FROM BY_KEY, PICK_EACH,

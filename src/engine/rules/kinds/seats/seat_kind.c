@@ -117,7 +117,7 @@ static Result check(Context *context, Event *event, Grant *grant)
         return passed();
     if (need_items(context, event, row))
         return needs_rows();
-    if (row->state == STATE_EXPIRED && row->seats)
+    if (row->state == STATE_EXPIRED && grant->next.seats)
         return check_former_seats(event, grant);
     if (ask_keeps_class(grant->ask))
         seats_vacate(context, event, row->seq, numbers_parse(event->arena, row->seats));
