@@ -15,6 +15,8 @@ Need *need_add(Context *context, Need need)
     list_append(&context->needs, &context->arena, added);
     context->needed_kinds |= UINT64_C(1) << need.kind;
     context->spent.rows += expected_rows(added);
+    if (need.least_rows)
+        need.event->awaited_rows += need.least_rows;
     return added;
 }
 
@@ -50,6 +52,9 @@ bool need_page(Context *context, const Need **last_page, Need need)
 void need_deliver(Context *context, Need *need, const void *row)
 {
     need->row_count++;
+    /* Counted for the event, because one need may get the rows of others of its kind. */
+    if (need->least_rows && need->event->awaited_rows)
+        need->event->awaited_rows--;
     context->spent.rows += !need->is_light || need->row_count % LIGHT_ROWS == 0;
     need->receive(context, need, row);
 }
@@ -57,7 +62,7 @@ void need_deliver(Context *context, Need *need, const void *row)
 const Event *needs_find_damaged(const Context *context)
 {
     EACH (const Need, need, context->needs)
-        if (need->row_count < need->least_rows)
+        if (need->least_rows && need->event->awaited_rows)
             return need->event;
     return NULL;
 }

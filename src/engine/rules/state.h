@@ -70,6 +70,7 @@ typedef struct Event {
     bool limits_users; /* So what each user has is kept count of. */
     bool needs_commit; /* Its later requests wait for a transaction that starts from its rows. */
     uint32_t prefetch_ended_round; /* The last in which prefetching came to an operation. */
+    int64_t awaited_rows;          /* Its needs' `least_rows` that have not come. */
     int64_t served_change;         /* The change after which the line was last served, or NONE. */
     int64_t set_aside;
     List walk; /* Scratch space for serving the line. */

@@ -121,3 +121,8 @@ def test_a_missing_run_is_named_and_nothing_is_mended_until_it_is_back(site, run
 
     site.query("DELETE FROM headcount_runs WHERE run = %s", run)
     expect(hall.ask("delete_event", force=True), "ok")
+
+
+def test_groups_of_runs_that_are_loaded_together_are_not_taken_for_lost(producer):
+    hall = new_hall(producer, [(f"R{n}", 1, 1) for n in range(20)])
+    expect(hall.register(seats=["R0-1", "R9-1", "R19-1"]), "confirmed")
