@@ -237,7 +237,7 @@ static void note_progress(Queue *queue, uint64_t number, int64_t suspects_left)
     queue->renews_soon = true;
 }
 
-void queue_acquit(Queue *queue, uint64_t number)
+void queue_end_suspicion(Queue *queue, uint64_t number)
 {
     note_progress(queue, number, 0);
 }
@@ -293,7 +293,7 @@ static void on_claimed(void *owner, const redisReply *reply)
     queue->state.backlog = reply->element[0]->integer;
     queue->may_have_work = queue->state.backlog > 0;
     if (reply->elements == 1 && queue->state.suspects)
-        queue_acquit(queue, queue->next_number); /* The other suspects have left the list. */
+        queue_end_suspicion(queue, queue->next_number); /* The other suspects have left the list. */
     for (size_t i = 1; i < reply->elements; i++)
         hand_over(queue, (Span){reply->element[i]->str, reply->element[i]->len});
     note_length(queue, queue->state.backlog, queue->claim_sent_ns);

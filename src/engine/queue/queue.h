@@ -25,7 +25,7 @@ typedef struct {
     uint64_t number; /* From 1 under each lease. */
     Span text;
     int64_t earliest_push_ms; /* By the database's clock. It is 0 for one from before the lease. */
-    bool is_guilty;           /* Deciding it crashes the daemon, so it must be answered `error`. */
+    bool causes_crashes;      /* Deciding it crashes the daemon, so it must be answered `error`. */
 } Message;
 
 /* Gets each claimed message, oldest first. Its text is valid during the call only. */
@@ -114,7 +114,7 @@ void queue_reject(Queue *queue, uint64_t number, const char *reason, Span messag
 
 /* Call this when a message was tried without a crash, but cannot be answered yet. Messages are then
  * no longer claimed one at a time, and the earlier crashes are forgotten. */
-void queue_acquit(Queue *queue, uint64_t number);
+void queue_end_suspicion(Queue *queue, uint64_t number);
 
 /* Sends JSON texts to a stream, one list at a time, and then trims it to `most_entries` unless that
  * is 0. The state tells how it went. */

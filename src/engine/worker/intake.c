@@ -30,7 +30,7 @@ void intake_message(void *owner, Message message)
     if (job->parsed.rejection) {
         queue_reject(worker->queue, message.number, job->parsed.rejection, message.text);
         job_free(job);
-    } else if (message.is_guilty) {
+    } else if (message.causes_crashes) {
         log_error("request %s keeps crashing the daemon, and is answered error",
                   job->parsed.request.id ? job->parsed.request.id : "without an id");
         respond_with_status(worker, job, STATUS_ERROR,

@@ -112,7 +112,7 @@ static void note_outage(Retries *retries, const BatchSelection *selection)
     Worker *worker = retries->worker;
     halve(retries, selection);
     EACH (const Job, job, selection->jobs)
-        queue_acquit(worker->queue, job->number);
+        queue_end_suspicion(worker->queue, job->number);
     worker_note_failed_write(worker);
     retries_expect_repeats(retries);
     retries->paused_until_ms = uv_now(worker->loop) + clock_backoff_ms(retries->outages++);

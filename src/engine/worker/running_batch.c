@@ -96,7 +96,7 @@ static void answer_decided(RunningBatch *running, Worker *worker)
 static void give_back(Worker *worker, ScheduledEvent *event, Hindrance hindrance, bool parks)
 {
     if (hindrance && event->entries)
-        queue_acquit(worker->queue, event->entries->job->number);
+        queue_end_suspicion(worker->queue, event->entries->job->number);
     scheduler_note_try(&worker->scheduler, event, hindrance, uv_now(worker->loop));
     scheduler_give_back(&worker->scheduler, event, parks);
 }
