@@ -3,4 +3,5 @@
 import pytest
 
 pytest.register_assert_rewrite(
-    "faults.comparison", "faults.crowd", "faults.feed", "faults.promises", "faults.rush")
+    "faults.comparison", "faults.crowd", "faults.feed", "faults.order_audit", "faults.promises",
+    "faults.rush")

@@ -16,6 +16,7 @@ from .crowd import Crowd
 from .daemons import count_halts, end_lease, frozen
 from .endpoint import Endpoint
 from .key_shop import KeyShop
+from .order_shop import OrderShop
 from .payers import Payers
 from .promises import audit
 from .sites import PERSISTENT_REDIS, site_on
@@ -36,7 +37,7 @@ def audited_chaos(seed):
         site.settings["feed_enabled"] = True
         chaos = Chaos(site, seed)
         chaos.key_shop = KeyShop(site)
-        chaos.side_sales += [TicketDesk(site)]
+        chaos.side_sales += [TicketDesk(site), OrderShop(site, seed)]
         chaos.open_stampede()
         with Payers(site, seed) as payers:
             yield chaos

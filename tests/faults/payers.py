@@ -63,11 +63,16 @@ class Payers:
 
     def choose_requests(self):
         """No payment may take a hold that has ended anew, which would hide the loss."""
-        hold = {"id": unique("hold"), "op": "hold", "event": self.random.choice(self.events),
-                "seconds": 1}
-        about = {"id": unique("payment"), "event": hold["event"], "registration": hold["id"]}
-        return hold, self.random.choice([about | {"op": "confirm", "late": False},
-                                         about | {"op": "extend", "seconds": 86_400}, None])
+        first, second = self.random.sample(self.events, 2)
+        name, payment = unique("hold"), {"id": unique("payment")}
+        hold = {"id": name, "op": "hold", "event": first, "seconds": 1}
+        order = {"id": name, "op": "set_order", "order": name, "seconds": 1,
+                 "lines": {"a": {"event": first}, "b": {"event": second}}}
+        about_hold = payment | {"event": first, "registration": name}
+        return self.random.choice([
+            (hold, None), (hold, about_hold | {"op": "confirm", "late": False}),
+            (hold, about_hold | {"op": "extend", "seconds": 86_400}),
+            (order, payment | {"op": "confirm_order", "order": name, "version": 1, "late": False})])
 
     def open_checkout(self):
         checkout = Checkout(*self.choose_requests(),

@@ -1,4 +1,4 @@
-"""A confirm or an extend that was pushed before its hold's end finds the hold live."""
+"""A payment or an extension that was pushed before its hold's end finds the hold live."""
 
 from datetime import datetime
 
@@ -9,10 +9,20 @@ from faults.daemons import frozen
 from faults.proxy import Fault, Proxy
 from faults.rush import Rush
 from faults.wire import is_claim
-from harness import wait_until
+from harness import unique, wait_until
 
 PAYMENTS = [("confirm", {}, "confirmed"), ("confirm", {"late": False}, "confirmed"),
-            ("extend", {"seconds": 600}, "held")]
+            ("extend", {"seconds": 600}, "held"),
+            ("confirm_order", {"version": 1, "late": False}, "confirmed")]
+
+
+def hold_and_payment(event, seconds, op, fields):
+    if op != "confirm_order":
+        hold = event.request("hold", seconds=seconds)
+        return hold, event.request(op, {"registration": hold["id"]}, **fields)
+    order = {"order": unique("order")}
+    return (order | {"op": "set_order", "lines": {"a": {"event": event.name}}, "seconds": seconds},
+            order | {"id": unique(op), "op": op} | fields)
 
 
 def ms_left(site, hold):
@@ -30,10 +40,10 @@ class Checkouts:
     def __init__(self, site, seconds):
         self.site = site
         self.events = [Event(site.producer, capacity=1, waitlist=True) for _ in PAYMENTS]
-        self.holds = site.producer.ask_many(e.request("hold", seconds=seconds) for e in self.events)
+        holds, self.payments = zip(*(hold_and_payment(event, seconds, op, fields)
+                                     for event, (op, fields, _) in zip(self.events, PAYMENTS)))
+        self.holds = site.producer.ask_many(holds)
         self.waiters = site.producer.ask_many(event.request() for event in self.events)
-        self.payments = [event.request(op, hold, **fields)
-                         for event, hold, (op, fields, _) in zip(self.events, self.holds, PAYMENTS)]
 
     def pay_in_time(self):
         self.site.producer.push(*self.payments)
