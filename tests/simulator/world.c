@@ -22,12 +22,20 @@ static bool sometimes(World *world, int percent)
     return !world->is_orderly && random_percent(&world->random, percent);
 }
 
+/* A request about an order counts for every event, as one does whose order has not been read. */
+static bool may_be_for(const Request *request, const EventRow *event)
+{
+    EACH (const Request, leaf, request->leaves)
+        if (text_equals(leaf->event, event->name))
+            return true;
+    return request->order != NULL;
+}
+
 static int64_t earliest_push_ms(const World *world, const EventRow *event)
 {
     EACH (const Message, message, world->pending)
-        EACH (const Request, leaf, message->parsed.request.leaves)
-            if (text_equals(leaf->event, event->name))
-                return world->pushed_ms[event_number(event)];
+        if (may_be_for(&message->parsed.request, event))
+            return world->pushed_ms[event_number(event)];
     return world->now_ms;
 }
 
