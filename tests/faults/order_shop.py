@@ -113,7 +113,7 @@ class OrderShop:
     def edit(self):
         order = self.recent_order()
         return [{"op": "set_order", "order": order, "lines": self.lines(order)}
-                | self.random.choice([{}] * 5 + [{"dry_run": True}, {"seconds": 60}])]
+                | self.random.choice([{}] * 5 + [{"dry_run": True}, {"seconds": A_MONTH_S}])]
 
     def pay(self):
         """Some payments are for a stale version, and some come twice, under two ids."""
