@@ -98,7 +98,7 @@ class Driver:
         self.process = subprocess.Popen(
             [*program, url, prefix, str(timeout_s)], env=environment(folder, kind),
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
-        self.futures = []
+        self.futures, self.starting = [], threading.Lock()
         threading.Thread(target=self.read_values, daemon=True).start()
 
     def read_values(self):
@@ -112,9 +112,10 @@ class Driver:
     def start(self, method, **fields):
         """Returns a function that waits for the value."""
         future = Future()
-        self.futures.append(future)
-        print(json.dumps([len(self.futures) - 1, method, fields]), file=self.process.stdin,
-              flush=True)
+        with self.starting:
+            self.futures.append(future)
+            print(json.dumps([len(self.futures) - 1, method, fields]), file=self.process.stdin,
+                  flush=True)
         return lambda: future.result(2 * PATIENCE_S)
 
     def call(self, method, **fields):

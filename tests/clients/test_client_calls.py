@@ -45,25 +45,6 @@ def test_ids_are_uuids_that_sort_by_time(client, producer):
     assert id.version == 7 and before_ms <= id.int >> 80 <= time.time_ns() // 10**6
 
 
-def test_a_cart_is_held_and_then_paid_from_what_was_stored(client, producer):
-    mug, cap = producer.new_event(capacity=5), producer.new_event(capacity=1)
-    lines = [{"event": mug, "quantity": 2}, {"event": cap, "user": "ann"}]
-    held = client.call("cart", action="hold", add=lines)
-    assert outcome(held) == ("success", "ok")
-    rival = client.call("cart", action="hold", add=lines)
-    assert (outcome(rival), rival["reply"]["step"]) == (("refusal", "full"), 2)
-
-    def states(action):
-        result = client.call("cart", action=action, saved=held["saved"])
-        return [(step["event"], step["status"]) for step in result["reply"].get("steps", [])]
-
-    assert states("extend") == [(mug, "held"), (cap, "held")]
-    assert states("confirm") == [(mug, "confirmed"), (cap, "confirmed")]
-    assert client.call("cart", action="confirm", saved=held["saved"])["reply"]["replayed"]
-    assert states("release") == []
-    assert states("cancel") == [(mug, "cancelled"), (cap, "cancelled")]
-
-
 def test_concurrent_calls_go_as_batches_over_two_connections(connect, shared_site, producer):
     event = producer.new_event(capacity=300)
     requests = [{"event": event, "user": f"user-{n}"} for n in range(500)]

@@ -42,6 +42,17 @@ def test_each_op_has_a_method(client):
         ("archive", mug, {"before": "2001-01-01T00:00:00Z", "sales": True}, "ok"),
         ("get_event", mug, {}, "ok"),
     ]
+    paid, left, lines = unique("paid"), unique("left"), {"mug": {"event": mug}}
+    calls += [
+        ("restock", mug, {"quantity": 2}, "ok"),
+        ("set_order", None, {"order": paid, "lines": lines}, "held"),
+        ("confirm_order", None, {"order": paid, "version": 1}, "confirmed"),
+        ("redeem_order", None, {"order": paid, "lines": {"mug": 1}}, "confirmed"),
+        ("cancel_order", None, {"order": paid, "returned": True}, "cancelled"),
+        ("set_order", None, {"order": left, "lines": lines}, "held"),
+        ("release_order", None, {"order": left}, "cancelled"),
+        ("get_order", None, {"order": left}, "cancelled"),
+    ]
     assert {op for op, *_ in calls} == documented_ops().keys() - {"batch"}
     for op, event, fields, status in calls:
         result = client.call("op", op=op, **fields, **({"event": event} if event else {}))
@@ -69,3 +80,15 @@ def test_a_repeated_redeem_of_a_code_that_was_taken_back_is_no_success(client, p
     client.cancel(event=pool, registration=id, reuse=True)
     again = client.redeem(event=pool, code="K-1", id=id)
     assert (again["outcome"], again["status"]) == ("lapsed", "free")
+
+
+def test_a_repeat_about_a_ticket_that_was_passed_on_is_no_success(client, producer):
+    gig, alone, together = producer.new_event(capacity=2), unique("ticket"), unique("cart")
+    requests = [{"id": alone, "event": gig, "user": "ann"},
+                {"id": together, "op": "all", "steps": [{"event": gig, "user": "ann"}]}]
+    assert all(result["ok"] for result in client.call("batch", requests=requests))
+    for registration in alone, f"{together}.1":
+        assert client.change(event=gig, registration=registration, user="bob")["ok"]
+    assert [(result["outcome"], result["status"])
+            for result in client.call("batch", requests=requests)] == [("lapsed", "passed_on"),
+                                                                       ("lapsed", "lapsed")]

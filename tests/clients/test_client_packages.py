@@ -97,7 +97,7 @@ const [steps, lines] = [await client.all({ steps: [] }), await client.cart().hol
 // @ts-expect-error
 steps.reply.steps[0];
 if (steps.ok) steps.reply.steps[0].registration ?? steps.reply.steps[0].capacity;
-if (lines.ok) lines.reply.steps[0].registration ?? lines.reply.steps[0].steps;
+if (lines.ok) lines.reply.version + lines.reply.lines.mug.parts[0].registration.length;
 import { createClient, createCluster, createSentinel } from 'redis';
 new Client({ redis: createClient() });
 new Client({ redis: createCluster({ rootNodes: [] }) });

@@ -142,7 +142,7 @@ def test_a_list_may_have_holes_in_its_keys(php, new_client, producer):
             $client->all([3 => Step::register('{event}', options: $options)])->status,
             $client->cart()->add('{event}', options: $options)->hold()->status,
             $client->register('{event}', options: $options, data: [1 => 'a'])->reply['data'],
-        ];""") == ["ok", "ok", {"1": "a"}]
+        ];""") == ["ok", "held", {"1": "a"}]
 
 
 def test_large_integers_stay_whole_or_are_refused(php, new_client, producer):
@@ -194,16 +194,17 @@ def test_an_answer_left_on_a_kept_connection_is_not_taken(php, shared_site, prod
 
 
 def test_a_stored_cart_keeps_its_objects_and_tells_numeric_names_apart(php, new_client, producer):
-    event = producer.new_event(capacity=5)
-    line = {"event": event, "user": "1e3", "data": {"none": {}, "list": [], "map": {"0": 1.0}}}
-    stored, users = php(f"""
-        $cart = ({new_client})->cartFromJson('{json.dumps({"id": event, "lines": [{}, line]})}');
-        unset($cart->lines[0]);
+    event = producer.new_event(capacity=5, options={"1e3": 1, "1000": 1})
+    line = {"name": "0", "event": event, "options": "1e3",
+            "data": {"none": {}, "list": [], "map": {"0": 1.0}}}
+    stored, options = php(f"""
+        $cart = ({new_client})->cartFromJson('{json.dumps({"id": event, "lines": [line]})}');
+        $cart->lines = [3 => $cart->lines[0]];
         $cart->hold();
         $stored = json_encode($cart);
-        $cart->lines[1]['user'] = '1000';
-        return [$stored, array_column($cart->confirm()->reply['steps'], 'user')];""")
-    assert (json.loads(stored)["lines"], users) == ([line], ["1000"])
+        $cart->lines[0]['options'] = '1000';
+        return [$stored, $cart->confirm()->reply['lines'][0]['parts'][0]['options']];""")
+    assert (json.loads(stored)["lines"], options) == ([line], ["1000"])
 
 
 def test_a_bad_url_is_refused_without_its_password(php):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import Json, Site, run_headcount, wait_until
+from harness.old_schemas import execute_as_owner
 
 PREFIX = "shop"
 START_MS = 1_600_000_000_000
@@ -13,6 +14,13 @@ START_MS = 1_600_000_000_000
 
 def fixture_folder(format: int) -> Path:
     return Path(__file__).parent / f"format{format}"
+
+
+def load_database(site: Site, folder: Path) -> None:
+    dump = (folder / "database.sql").read_text("utf-8")
+    if not site.database.is_mariadb:
+        dump = dump.replace("utf8mb4_nopad_bin", "utf8mb4_0900_bin")
+    execute_as_owner(site, dump.split(";\n")[:-1])
 
 
 class Player:

@@ -14,7 +14,7 @@ import transcripts
 from changed import intended_changes
 from harness import RedisServer, Site, wait_until
 from harness.old_schemas import LATEST_VERSION, execute_as_owner, steps
-from player import PREFIX, Player, fixture_folder
+from player import PREFIX, Player, fixture_folder, load_database
 
 FORMATS = [1, 2, 3]
 
@@ -31,13 +31,6 @@ def follow(site, format, transcript):
         # A step that could not be played at all is most often due to an earlier difference.
         if differences:
             pytest.fail(f"{len(differences)} answers differ:\n" + "\n".join(differences[:40]))
-
-
-def load_database(site, folder):
-    dump = (folder / "database.sql").read_text("utf-8")
-    if not site.database.is_mariadb:
-        dump = dump.replace("utf8mb4_nopad_bin", "utf8mb4_0900_bin")
-    execute_as_owner(site, dump.split(";\n")[:-1])
 
 
 def load_redis(client, folder):

@@ -1,240 +1,245 @@
-/** The calls that each of a cart's actions makes. */
+/** The calls that each of a cart's actions makes. The other languages' clients make the same. */
+import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 
 import {
-  type Holding, holdingsAfter, isHeldAsShown, isShownBy, type Line, type LineReply, planConfirm,
-  planEach, planHold, type PlannedStep, planRefundCheck, planSaleCheck, possibleParts,
-  repliesByLine,
+  byName, type CartLine, edited, editsBetween, linesOfOrder, type NamedLine, plain, setOrderFields,
 } from './cart-lines';
+import {
+  type CartResult, cartResult, isUndecided, placesOf, tookEffect, unlessSold, withLapsed,
+} from './cart-results';
 import { newId } from './names';
+import * as oldCart from './old-cart';
 import type { Operations } from './operations';
-import type { AllReply, AllSuccess } from './replies';
-import type { Name, Time } from './requests';
-import { type Result, resultOf } from './result';
+import type { OrderReply, OrderSuccess } from './replies';
+import type { Name, OrderOnlyIf, Request, Time } from './requests';
+import { resultOf } from './result';
 
-type Answer = Result<AllReply<LineReply>, AllSuccess<LineReply>>;
+const STORED_EDITS = 'The cart was stored with edits that are not held. Hold it, or name a version.';
 
-export type CartResult = Answer & {
-  /** By line, the places that it has now. It is empty unless the call took effect. */
-  places: number[];
-  /** The indexes of the lines that were refused. */
-  refusedLines: number[];
-};
+interface EditFields {
+  id: string;
+  deadline?: Time;
+  only_if?: OrderOnlyIf;
+}
 
 export interface CartState {
-  held: Holding[];
-  /** The id of the last request that held the cart. */
-  held_by: string | null;
-  /** 0 until the cart is known to be held, or its own id is used up. */
-  next_edit: number;
-  /** The lines of a hold that is undecided. */
-  pending: Line[] | null;
-  /** Those of `confirm` whose edit was refused since the last hold. */
-  refused_attempts: string[];
+  /** The order's lines, as the cart last saw them. */
+  sent: NamedLine[];
+  /** The order's at that time, or 0. */
+  version: number;
+  /** The one that a `confirm` without a version chose. */
+  paid_version: number | null;
+  /** An edit that is undecided, and is sent again before the next. */
+  pending: { lines: NamedLine[]; fields: EditFields } | null;
+  /** Set while it may be a cart without an order. */
+  old: oldCart.OldCart | null;
 }
 
-export const newState = (): CartState =>
-  ({ held: [], held_by: null, next_edit: 0, pending: null, refused_attempts: [] });
-
-const tookEffect = ({ outcome }: Answer) => outcome === 'success' || outcome === 'lapsed';
-const isUndecided = ({ outcome }: { outcome: string }) => outcome === 'undecided';
-
-function refusedSteps({ reply }: Answer, plan: PlannedStep[]): PlannedStep[] {
-  return (reply.refused_steps ?? [reply.step ?? 0]).flatMap((number) => plan[number - 1] ?? []);
+export interface ConfirmOptions {
+  /** The one that was paid for. */
+  version?: number;
+  /** Tells a second payment from a duplicate webhook. */
+  payment?: Name;
+  attempt?: Name;
+  deadline?: Time;
 }
 
-function byLine(result: Answer, lines: Line[], plan: PlannedStep[]): CartResult {
-  const refused = new Set(refusedSteps(result, plan).map(({ lineIndex }) => lineIndex));
-  const places = repliesByLine(lines, plan, result.reply.steps).map((replies) => replies
-    .filter(({ status }) => status === 'held' || status === 'confirmed')
-    .reduce((sum, { quantity = 0 }) => sum + quantity, 0));
-  return {
-    ...result,
-    places: tookEffect(result) ? places : [],
-    refusedLines: [...lines.keys()].filter((index) => refused.has(index)),
-  };
-}
-
-/** For one action. It changes `state`, and keeps no part of the caller's own lines. */
+/** It keeps `lines` and `state` up to date with the replies. */
 export class CartCalls {
-  constructor(
-    private readonly client: Operations,
-    private readonly id: string,
-    private readonly lines: Line[],
-    private readonly state: CartState,
-    private readonly deadline?: Time,
-  ) {}
+  readonly lines: CartLine[];
+  readonly state: CartState;
+  #openedLines: NamedLine[];
+  #heldVersion?: number;
 
-  async hold(again: boolean): Promise<CartResult> {
-    const { pending } = this.state;
-    if (pending && !isDeepStrictEqual(pending, this.lines)) {
-      const result = await this.#sendHold(pending);
-      if (isUndecided(result)) return result;
+  constructor(private readonly client: Operations, private readonly id: string, lines: CartLine[],
+    state?: CartState | oldCart.OldState) {
+    if (state && 'sent' in state) {
+      [this.lines, this.state] = [lines, state];
+    } else {
+      const old = oldCart.opened(id, lines, state);
+      this.state = { sent: [], version: 0, paid_version: null, pending: null, old };
+      this.lines = lines.map(oldCart.converted);
     }
-    if (this.#isUnedited()) {
-      const result = await this.#sendFirstHold(this.lines);
-      const isOver = result.ok || isUndecided(result) || !again;
-      if (isOver && result.status !== 'id_conflict') return result;
-    }
-    if (!this.state.next_edit) {
-      const result = await this.#readHoldings();
-      if (isUndecided(result)) return result;
-      this.state.next_edit = 1;
-    }
-    return this.#edit();
+    this.#openedLines = this.wanted();
   }
 
-  async confirm(attempt?: Name): Promise<CartResult> {
-    const failure = await this.#learnHoldings();
-    if (failure) return failure;
-    const ending = attempt === undefined || attempt === null ? 'confirm' : `confirm:${attempt}`;
-    if (!isHeldAsShown(this.lines, this.state.held)) {
-      const result = await this.#editOnceFor(ending);
-      if (!tookEffect(result)) return result;
-    }
-    const id = `${this.state.held_by}:${ending}`;
-    let result = await this.#send(id, planConfirm(this.lines, this.state.held));
-    if (result.status === 'id_conflict') {
-      result = await this.#confirmAsVersion2(id, result);
-    }
-    const mayBeSold = result.reply.replayed || result.status === 'already_redeemed';
-    return result.outcome === 'refusal' && mayBeSold ? this.#lookForAnotherAttempt(result) : result;
-  }
-
-  async askEachLine(op: 'extend' | 'release' | 'cancel', fields = {}): Promise<CartResult> {
-    const failure = await this.#learnHoldings();
-    if (failure) return failure;
-    const id = op === 'extend' ? newId() : `${this.state.held_by}:${op}`;
-    return this.#send(id, planEach(this.lines, this.state.held, () => ({ op, ...fields })));
-  }
-
-  #isUnedited(): boolean {
-    return !this.state.next_edit || (this.state.held_by === this.id && !this.state.pending
-      && isDeepStrictEqual(this.lines, this.state.held.map(({ line }) => line)));
-  }
-
-  async #send(id: string, plan: PlannedStep[]): Promise<CartResult> {
-    const steps = plan.map(({ step }) => step);
-    const result = await this.client.all({ id, steps, deadline: this.deadline });
-    return byLine(result as Answer, this.lines, plan);
-  }
-
-  #sendHold(lines: Line[]): Promise<CartResult> {
-    return this.state.next_edit ? this.#sendEdit(lines) : this.#sendFirstHold(lines);
-  }
-
-  #sendFirstHold(lines: Line[]): Promise<CartResult> {
-    const plan = planHold(lines, []);
-    if (this.state.next_edit) return this.#send(this.id, plan);
-    return this.#sendAndNote(this.id, lines, plan);
-  }
-
-  async #sendEdit(lines: Line[]): Promise<CartResult> {
-    const [number, plan] = [this.state.next_edit, planHold(lines, this.state.held)];
-    const result = await this.#sendAndNote(`${this.id}:hold:${number}`, lines, plan);
-    if (!isUndecided(result)) {
-      this.state.next_edit = number + 1;
-      this.#noteLosses(result, refusedSteps(result, plan));
-    }
-    return result;
-  }
-
-  async #sendAndNote(id: string, lines: Line[], plan: PlannedStep[]): Promise<CartResult> {
-    this.state.pending = lines;
-    const result = await this.#send(id, plan);
-    if (!isUndecided(result)) this.state.pending = null;
-    if (tookEffect(result)) this.#noteHeld(id, holdingsAfter(lines, plan, result.reply.steps));
-    return result;
-  }
-
-  #noteHeld(id: string, held: Holding[]): void {
-    Object.assign(this.state,
-      { held, held_by: id, next_edit: this.state.next_edit || 1, refused_attempts: [] });
-  }
-
-  /** The status is that of the first refused step. */
-  #noteLosses({ status }: CartResult, refused: PlannedStep[]): void {
-    if (status === 'unknown_registration') {
-      this.state.held = this.state.held.filter((holding) => holding !== refused[0]?.holding);
-    } else if (status === 'wrong_state') {
-      for (const { holding, step } of refused) {
-        if (holding && step.op !== 'release') holding.lost = true;
+  /** A plain copy of `lines`. It first names those that the caller put in the list. */
+  wanted(): NamedLine[] {
+    const names = new Set<string | undefined>();
+    this.lines.forEach((line, index) => {
+      if (!line.name || names.has(line.name)) {
+        this.lines[index] = { ...oldCart.converted(line, index), name: newId() };
       }
-    }
+      names.add(line.name);
+    });
+    return plain(this.lines as NamedLine[]);
   }
 
-  /** Goes on past ids that another copy of the cart used, and holds lost lines anew. */
-  async #edit(): Promise<CartResult> {
-    const steps = () => planHold(this.lines, this.state.held).map(({ step }) => step);
-    for (;;) {
-      const before = steps();
-      const result = await this.#sendEdit(this.lines);
-      if (result.outcome !== 'refusal') return result;
-      if (result.status !== 'id_conflict' && isDeepStrictEqual(before, steps())) return result;
+  async hold(again: boolean, deadline?: Time): Promise<CartResult> {
+    const undecided = await this.#prepare();
+    if (undecided) return undecided;
+    if (this.state.old) {
+      const result = await oldCart.read(this.client, this.state.old, 'held');
+      if (isUndecided(result) || (result.ok && !this.#edits().length)) return withLapsed(result);
+      const failure = await this.#releaseOld();
+      if (failure) return failure;
     }
+    const edits = [...byName([...again ? this.wanted() : [], ...this.#edits()]).values()];
+    const result =
+      await (edits.length ? this.#edit(edits, { id: newId(), deadline }) : this.#send('get_order'));
+    if (tookEffect(result)) this.#heldVersion = this.state.version;
+    return withLapsed(result);
   }
 
-  /** A duplicate of a refused attempt repeats the last edit, and so is refused alike. */
-  async #editOnceFor(attempt: string): Promise<CartResult> {
-    const isDuplicate = this.state.refused_attempts.includes(attempt);
-    if (isDuplicate) this.state.next_edit--;
-    const result = await this.#edit();
-    if (result.outcome === 'refusal' && !isDuplicate) this.state.refused_attempts.push(attempt);
+  async extend(seconds?: number): Promise<CartResult> {
+    const undecided = await this.#prepare();
+    if (undecided) return undecided;
+    const { old } = this.state;
+    if (old) return oldCart.send(this.client, old, oldCart.steps(old, 'extend', { seconds }));
+    if (seconds === undefined) {
+      const order = await this.#send('get_order');
+      const parts = Object.values(order.reply.lines ?? {}).flatMap(({ parts }) => parts);
+      const events = await Promise.all(parts.map(({ event }) => this.client.getEvent({ event })));
+      const failure = events.find(({ ok }) => !ok);
+      if (failure || !events.length) return failure ? cartResult(failure) : order;
+      seconds = Math.min(...events.map(({ reply }) => Number(reply.hold_seconds)));
+    }
+    return withLapsed(await this.#send('set_order', { lines: {}, seconds }));
+  }
+
+  async confirm(options: ConfirmOptions): Promise<CartResult> {
+    const { payment, attempt, deadline } = options;
+    const undecided = (this.state.old || !options.version) && await this.#prepare();
+    if (undecided) return undecided;
+    const { old } = this.state;
+    if (old && (options.version || isDeepStrictEqual(this.wanted(), this.#openedLines))) {
+      const id = payment === undefined ? undefined : this.#idOf('confirm', 0, payment, attempt);
+      const result = await oldCart.confirm(this.client, old, id, attempt, deadline);
+      if (tookEffect(result)) this.#show(this.#openedLines = this.state.sent);
+      return withLapsed(result);
+    }
+    const version = options.version || await this.#chooseVersion(options);
+    if (typeof version === 'object') return version;
+    const id = this.#idOf('confirm', version, payment, attempt);
+    const result = await this.#send('confirm_order', { id, version, deadline });
+    const readSale = () => this.#send('get_order', { only_if: { state: 'confirmed', version } });
+    return withLapsed(payment === undefined ? await unlessSold(result, readSale) : result);
+  }
+
+  /** Its success is replayed, but no refusal sticks. */
+  async giveBack(op: 'release' | 'cancel', returned?: boolean): Promise<CartResult> {
+    const undecided = await this.#prepare();
+    if (undecided) return undecided;
+    const { old } = this.state;
+    const action = returned === undefined ? op : `${op}-${returned ? 'back' : 'gone'}`;
+    const send = (id: string) => old
+      ? oldCart.send(this.client, old, oldCart.steps(old, op, { returned }), { id })
+      : this.#send(`${op}_order`, { id, returned });
+    const result = await send(old ? `${old.held_by}:${action}` : this.#idOf(action));
+    return tookEffect(result) || !result.reply.replayed ? result : send(newId());
+  }
+
+  /** A digest, since the keys together may be longer than an id. */
+  #idOf(action: string, ...keys: (Name | undefined)[]): string {
+    const digest = createHash('sha256').update([this.id, ...keys].join('\0')).digest('hex');
+    return `${action}:${digest.slice(0, 32)}`;
+  }
+
+  #edits(): NamedLine[] {
+    return editsBetween(this.state.sent, this.wanted());
+  }
+
+  /** Makes `state` certain. Returns the undecided result that prevents that. */
+  async #prepare(): Promise<CartResult | undefined> {
+    const { pending, old } = this.state;
+    if (pending) return [await this.#edit(pending.lines, pending.fields)].find(isUndecided);
+    if (!old) return;
+    const guesses = old.held_by ? [] : oldCart.steps(old, 'get_registration');
+    const [order, ...reads] = await Promise.all(
+      [this.client.getOrder({ order: this.id }), ...guesses.map((read) => this.client.ask(read))]);
+    const undecided = [order, ...reads].find(isUndecided);
+    if (undecided) return cartResult(undecided);
+    const found = reads.flatMap(({ ok, reply }) => ok ? (reply as OrderReply).registration : []);
+    if (order.ok || !(found.length || old.held_by)) {
+      const sent = linesOfOrder(order.reply.lines ?? {}, this.#openedLines);
+      Object.assign(this.state, { old: null, sent, version: order.reply.version ?? 0 });
+      return;
+    }
+    for (const holding of found.length ? old.held : []) {
+      holding.parts = holding.parts.filter(({ registration }) => found.includes(registration));
+    }
+    old.held_by ??= this.id;
+    this.state.sent = old.held.map(({ line }) => line);
+  }
+
+  /** An old cart becomes an order at its first edit. Returns the result that prevents that. */
+  async #releaseOld(): Promise<CartResult | undefined> {
+    setOrderFields([], this.wanted()); // It throws before anything is given up.
+    const result = await this.giveBack('release');
+    const isGone = ['unknown_registration', 'unknown_event'].includes(result.status);
+    if (!tookEffect(result) && !isGone) return result;
+    Object.assign(this.state, { old: null, sent: [] });
+    this.#heldVersion = 0;
+  }
+
+  /**
+   * Holds the edits, and gives the version to confirm, or the result that prevents that. What came
+   * from storage, beyond version 1, may have been edited after the payment.
+   */
+  async #chooseVersion(
+    { payment, attempt, deadline }: ConfirmOptions): Promise<number | CartResult> {
+    const failure = this.state.old && await this.#releaseOld();
+    if (failure) return failure;
+    let version = this.#heldVersion ?? this.state.paid_version ?? Math.min(this.state.version, 1);
+    const edits = this.#edits();
+    if (edits.length) {
+      if (this.#heldVersion === undefined && editsBetween(this.state.sent, this.#openedLines)[0]) {
+        return cartResult(resultOf({ op: 'get_order', order: this.id, id: newId() },
+          { status: 'wrong_state', message: STORED_EDITS }));
+      }
+      const keys = edits.map(({ name, quantity = '' }) => `${name}=${quantity}`);
+      const id = this.#idOf('edit', version, payment, attempt, ...keys);
+      const result = await this.#edit(edits, { id, deadline, only_if: { version } });
+      if (!tookEffect(result)) return result;
+      // A replay shows the order as it is now, perhaps with a later edit.
+      version = this.#heldVersion = Math.min(this.state.version, version + 1);
+    }
+    return this.state.paid_version = version || 1;
+  }
+
+  async #edit(edits: NamedLine[], fields: EditFields): Promise<CartResult> {
+    const ownFields = setOrderFields(this.state.sent, edits);
+    this.state.pending = { lines: edits, fields };
+    const result = await this.#send('set_order', { ...ownFields, ...fields }, edits);
+    fields.deadline = result.request.deadline; // The time that 'timeout' meant.
+    if (!isUndecided(result)) this.state.pending = null;
     return result;
   }
 
-  /** Makes `state` certain. Returns the result that prevents that, if there is one. */
-  async #learnHoldings(): Promise<CartResult | undefined> {
-    const settled = this.state.pending && await this.#sendHold(this.state.pending);
-    if (settled && isUndecided(settled)) return settled;
-    if (this.state.held_by !== null) return;
-    const read = await this.#readHoldings();
-    if (!read.ok) return read;
-    // The cart's id has been used, so this is only a question: are these the lines it held?
-    const result = await this.#sendAndNote(this.id, this.lines, planHold(this.lines, []));
-    if (!isUndecided(result)) return;
-    Object.assign(this.state, newState());
-    return result;
-  }
-
-  /** Looks where the first hold would have put the lines. It succeeds if any is there. */
-  async #readHoldings(): Promise<CartResult> {
-    if (!this.lines.length) return this.#send(this.id, []);
-    const reads = await Promise.all(this.lines.map(async (line, index) => ({
-      line,
-      reads: await Promise.all(possibleParts(line, `${this.id}.${index + 1}`).map(
-        async (part) => ({ part, result: await this.client.getRegistration(part) }))),
-    })));
-    const results = reads.flatMap((some) => some.reads.map(({ result }) => result));
-    const telling = results.find(isUndecided) ?? results.find(({ ok }) => ok) ?? results[0];
-    if (telling?.ok) {
-      this.#noteHeld(this.id, reads.flatMap(({ line, reads: ofLine }) => {
-        const found = ofLine.filter(({ result }) => result.ok);
-        const isSame = isShownBy(line, found.map(({ result }) => result.reply));
-        const parts = found.map(({ part }) => part);
-        return parts.length ? { line: isSame ? line : null, parts } : [];
-      }));
+  async #send(op: string, fields = {}, edits: NamedLine[] = []): Promise<CartResult> {
+    const result = await this.client.ask({ op, order: this.id, ...fields } as Request);
+    const reply = result.reply as OrderSuccess;
+    if (!tookEffect(result)) {
+      const refused = reply.refused_lines ?? [reply.line];
+      return cartResult(result, [],
+        this.wanted().flatMap(({ name }, index) => refused.includes(name) ? index : []));
     }
-    return byLine(telling as Answer, this.lines, []);
+    this.#follow(reply, edits);
+    return cartResult(result, this.wanted().map(({ name }) => placesOf(reply.lines[name])));
   }
 
-  /** A cart that a client of 2.0 has confirmed replays only without the guards. */
-  async #confirmAsVersion2(id: string, refusal: CartResult): Promise<CartResult> {
-    if (this.state.held_by !== this.id || this.lines.some(({ coupon }) => coupon)) return refusal;
-    return this.#send(id, planEach(this.lines, this.state.held, () => ({ op: 'confirm' })));
+  /** The cart takes the order's lines, with its own unsent edits on top until it is paid. */
+  #follow(order: OrderSuccess, edits: NamedLine[]): void {
+    const [known, lines] = [edited(this.state.sent, edits), this.wanted()];
+    const sent = linesOfOrder(order.lines, known);
+    const kept = edited(sent, order.status === 'confirmed' ? [] : editsBetween(known, lines));
+    const names = byName(kept);
+    this.#show(edited(lines, kept).filter(({ name }) => names.has(name)));
+    Object.assign(this.state, { sent, version: order.version });
   }
 
-  /** A duplicate webhook must not be told `expired` of a cart that has been sold since. */
-  async #lookForAnotherAttempt(refusal: CartResult): Promise<CartResult> {
-    let result = await this.#send(newId(), planSaleCheck(this.lines, this.state.held));
-    // After `wrong_state`, what differs is another copy's edit, and no refund.
-    if (result.outcome === 'refusal' && refusal.status !== 'wrong_state') {
-      const lapsed = result.reply.refused_steps;
-      result = await this.#send(newId(), planRefundCheck(this.lines, this.state.held));
-      if (result.ok) Object.assign(result, resultOf(result.request, { ...result.reply, lapsed }));
-    }
-    if (!result.places.some(Boolean)) return isUndecided(result) ? result : refusal;
-    result.reply.replayed = true;
-    return result;
+  #show(lines: NamedLine[]): void {
+    this.lines.splice(0, Infinity, ...plain(lines));
   }
 }

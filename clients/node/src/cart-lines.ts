@@ -1,181 +1,88 @@
-/**
- * A cart's lines, and the steps that take what is held to what the cart shows. It does no I/O.
- *
- * docs/cart-format.md has the stored form and the ids, which every client must keep to.
- */
+/** A cart's lines, and how they differ from those of its order. It does no I/O. */
 import { isDeepStrictEqual } from 'node:util';
 
+import { refuseNonValues } from './group';
 import { userKey } from './names';
-import type { AllReply, RegistrationReply } from './replies';
-import type { HoldFields, Name, Names, OnlyIf, Step } from './requests';
+import type { OrderLine } from './replies';
+import type { Line, Name, Names } from './requests';
 
-/** A hold, a coupon, or a split line, which has `steps` in place of an `event`. */
-export interface Line extends HoldFields {
-  op?: 'hold' | 'any';
-  coupon?: boolean;
-  steps?: readonly (HoldFields & { op: 'hold' })[];
+/** `user` and `seconds` are those of the whole order. The cart gives each line a `name`. */
+export interface CartLine extends Line {
+  name?: string;
+  user?: Name;
+  seconds?: number;
 }
 
-export interface Part {
-  event: Name;
-  registration: string;
+export type NamedLine = CartLine & { name: string };
+
+/** A copy without nulls, which compares the same before and after it has been stored. */
+export function plain<T extends CartLine>(lines: readonly T[]): T[] {
+  const stated = lines.map((line) =>
+    Object.fromEntries(Object.entries(line).filter(([, value]) => value !== null)));
+  return JSON.parse(JSON.stringify(stated, refuseNonValues));
 }
 
-/** The registrations of one line. */
-export interface Holding {
-  /** As it was held; or null if they are not what the cart shows. */
-  line: Line | null;
-  parts: Part[];
-  /** It is no longer held as it was, so the next edit holds it anew. */
-  lost?: boolean;
-}
+export const byName = (lines: readonly NamedLine[]) =>
+  new Map(lines.map((line) => [line.name, line]));
 
-/** A step that makes new registrations has no `holding`. */
-export interface PlannedStep {
-  step: Step;
-  lineIndex?: number;
-  holding?: Holding;
-}
-
-export type LineReply = AllReply<RegistrationReply>;
+export const without = <T extends object>(line: T, ...fields: string[]) =>
+  Object.fromEntries(Object.entries(line).filter(([field]) => !fields.includes(field))) as T;
 
 const asSet = (names: Names = []) => new Set([names].flat().map(String));
 const isWithin = (some: Set<string>, all: Set<string>) => [...some].every((name) => all.has(name));
 
-/** Only these lines are ever changed in place. Any other is released and held anew. */
-function isResizable(line: Line): boolean {
-  return !['steps', 'min_quantity', 'seats', 'code'].some((name) => name in line);
+export const quantityOf = (line: CartLine) => line.quantity ?? (asSet(line.seats).size || 1);
+
+/** The lines that are new or changed, and a line of quantity 0 for each that has gone. */
+export function editsBetween(sent: NamedLine[], lines: NamedLine[]): NamedLine[] {
+  const [before, after] = [byName(sent), byName(lines)];
+  return [...lines.filter((line) => !isDeepStrictEqual(line, before.get(line.name))),
+    ...sent.filter(({ name }) => !after.has(name)).map(({ name }) => ({ name, quantity: 0 }))];
 }
 
-function quantityOf(line: Line): number {
-  return Number(line.quantity ?? (asSet(line.seats).size || 1));
-}
+export const edited = (lines: NamedLine[], edits: NamedLine[]) =>
+  [...byName([...lines, ...edits]).values()].filter(({ quantity }) => quantity !== 0);
 
-/** Those that the line can have, if its step is named `name`. */
-export function possibleParts(line: Line, name: string): Part[] {
-  return line.steps?.map(({ event }, index) => ({ event, registration: `${name}.${index + 1}` }))
-    ?? [{ event: line.event, registration: name }];
-}
-
-function leaves(reply: LineReply): RegistrationReply[] {
-  return reply.steps ?? [reply];
-}
-
-/** Seats bring their price class with them. */
-function hasOptions(asked: HoldFields, reply: RegistrationReply): boolean {
-  const [wanted, has] = [asSet(asked.options), asSet(reply.options)];
-  return isWithin(wanted, has) && ('seats' in reply || wanted.size === has.size);
-}
-
-/** Whether these registrations are what the line asks for. A hold does not show its code. */
-export function isShownBy(line: Line, found: RegistrationReply[]): boolean {
-  const asked = line.steps?.[0] ?? line;
-  const total = found.reduce((sum, { quantity = 0 }) => sum + quantity, 0);
-  return !('code' in asked)
-    && total >= (line.min_quantity ?? quantityOf(line)) && total <= quantityOf(line)
-    && found.every((reply) => userKey(asked.user ?? '') === userKey(reply.user ?? '')
-      && isDeepStrictEqual(asked.data ?? null, reply.data ?? null)
-      && isWithin(asSet(asked.seats), asSet(reply.seats)) && hasOptions(asked, reply));
-}
-
-function differsInQuantity(line: Line, was: Line | null): boolean {
-  return isResizable(line) && isDeepStrictEqual({ ...line, quantity: 0 }, { ...was, quantity: 0 });
-}
-
-/** Each holding's line, as an index. Equal ones pair first, then those of another quantity. */
-function pair(lines: Line[], held: Holding[]): Map<Holding, number> {
-  const pairs = new Map<Holding, number>();
-  for (const fits of [isDeepStrictEqual, differsInQuantity]) {
-    for (const [index, line] of lines.entries()) {
-      if ([...pairs.values()].includes(index)) continue;
-      const holding = held.find((other) => !pairs.has(other) && fits(line, other.line));
-      if (holding) pairs.set(holding, index);
-    }
+/** Only a new line's `seconds` count, since an edit gives no more time. */
+export function setOrderFields(sent: NamedLine[], edits: NamedLine[]) {
+  const users = edits.flatMap(({ user }) => user ?? []);
+  if (new Set(users.map((user) => userKey(user))).size > 1) {
+    throw new TypeError('all lines of a cart must have the same user');
   }
-  return pairs;
+  const known = byName(sent);
+  const seconds = edits.flatMap((line) => known.has(line.name) ? [] : line.seconds ?? []);
+  return {
+    lines: Object.fromEntries(
+      edits.map((line) => [line.name, without(line, 'name', 'user', 'seconds')])),
+    user: users[0],
+    seconds: seconds.length ? Math.min(...seconds) : undefined,
+  };
 }
 
-export function isHeldAsShown(lines: Line[], held: Holding[]): boolean {
-  const pairs = pair(lines, held);
-  return pairs.size === lines.length && pairs.size === held.length
-    && [...pairs].every(([holding, index]) => isDeepStrictEqual(holding.line, lines[index]));
+/** `shown` is a reply's `lines`. A known line keeps its place and what no reply shows. */
+export function linesOfOrder(shown: Record<string, OrderLine>, known: NamedLine[]): NamedLine[] {
+  const lines = byName(known);
+  return plain([...new Set([...lines.keys(), ...Object.keys(shown)])].flatMap((name) =>
+    shown[name] ? lineAsShown(name, shown[name], lines.get(name)) : []));
 }
 
-function holdingStep(line: Line): Step {
-  return { op: 'hold', ...line, coupon: undefined } as Step;
-}
-
-function quantityGuard(line: Line): OnlyIf | undefined {
-  return isResizable(line) ? { quantity: quantityOf(line) } : undefined;
-}
-
-function keepingStep(line: Line, was: Line, part: Part): Step {
-  const guarded = { ...part, only_if: { state: 'held', ...quantityGuard(was) } } as const;
-  return quantityOf(line) === quantityOf(was)
-    ? { op: 'get_registration', ...guarded }
-    : { op: 'change', ...guarded, quantity: quantityOf(line) };
-}
-
-/** What frees places comes first, so that the other steps can take them. */
-export function planHold(lines: Line[], held: Holding[]): PlannedStep[] {
-  const pairs = new Map([...pair(lines, held)].filter(([holding]) => !holding.lost));
-  const first: PlannedStep[] = [];
-  const last: PlannedStep[] = [];
-  for (const holding of held) {
-    const lineIndex = pairs.get(holding);
-    const [line, was] = [lines[lineIndex ?? -1], holding.line];
-    for (const part of holding.parts) {
-      const step: Step = line && was ? keepingStep(line, was, part) : { op: 'release', ...part };
-      const grows = line && was && quantityOf(line) > quantityOf(was);
-      (grows ? last : first).push({ step, lineIndex, holding });
-    }
+function lineAsShown(name: string, shown: OrderLine, known?: NamedLine): NamedLine {
+  const { quantity, coupon, parts } = shown;
+  const events = parts.map(({ event }) => event);
+  const source = events.length === 1 ? { event: events[0] } : { events };
+  const line: NamedLine = known && isWithin(asSet(events), asSet(known.events ?? known.event))
+    ? { ...known }
+    : { name, quantity: quantity || 1, ...source, coupon };
+  const part = parts.find(({ status }) => ['held', 'expired', 'confirmed'].includes(status));
+  if (!part) return line;
+  if (quantity < (line.min_quantity ?? quantityOf(line)) || quantity > quantityOf(line)) {
+    line.quantity = quantity;
   }
-  const kept = new Set(pairs.values());
-  const added = lines.map((line, lineIndex) => ({ step: holdingStep(line), lineIndex }));
-  return [...first, ...last, ...added.filter(({ lineIndex }) => !kept.has(lineIndex))];
-}
-
-/** By line, the replies about its registrations. */
-export function repliesByLine(lines: Line[], plan: PlannedStep[], replies: LineReply[] = []) {
-  return lines.map((_, index) =>
-    replies.filter((_, number) => plan[number]?.lineIndex === index).flatMap(leaves));
-}
-
-export function holdingsAfter(lines: Line[], plan: PlannedStep[], replies?: LineReply[]) {
-  return repliesByLine(lines, plan, replies).map((found, index): Holding => ({
-    line: lines[index] as Line,
-    parts: found.map(({ event, registration }) => ({ event, registration }) as Part),
-  }));
-}
-
-/** `fieldsFor` gives the op, and what else a line's steps have. */
-export function planEach(lines: Line[], held: Holding[], fieldsFor: (line: Line) => object) {
-  const pairs = pair(lines, held);
-  return held.flatMap((holding) => holding.parts.map((part): PlannedStep => ({
-    step: { ...part, ...fieldsFor(holding.line ?? part) } as Step,
-    lineIndex: pairs.get(holding),
-    holding,
-  })));
-}
-
-/** The guards stop an older copy of the cart from confirming what a newer one has changed. */
-export function planConfirm(lines: Line[], held: Holding[]): PlannedStep[] {
-  const plan = planEach(lines, held, (line) => ({ op: 'confirm', only_if: quantityGuard(line) }));
-  return plan.concat(plan.flatMap((planned) => {
-    const line = planned.holding?.line;
-    if (!line?.coupon) return [];
-    return { ...planned, step: { op: 'redeem', event: line.event, code: line.code } };
-  }));
-}
-
-/** Steps that change nothing, and succeed if the cart has been sold. */
-export function planSaleCheck(lines: Line[], held: Holding[]): PlannedStep[] {
-  return planEach(lines, held, (line) =>
-    ({ op: 'get_registration', only_if: { state: 'confirmed', ...quantityGuard(line) } }));
-}
-
-/** The same for a sale of which some places, or all, may have been given back. */
-export function planRefundCheck(lines: Line[], held: Holding[]): PlannedStep[] {
-  return planEach(lines, held, () =>
-    ({ op: 'get_registration', only_if: { state: ['confirmed', 'cancelled'] } }));
+  if (part.truncated) return line;
+  // Seats bring options of their own, which the line did not ask for.
+  for (const field of ['options', 'seats'] as const) {
+    const [asked, has] = [asSet(line[field]), asSet(part[field])];
+    if (!isWithin(asked, has) || !(part.seats || isWithin(has, asked))) line[field] = part[field];
+  }
+  return { ...line, data: part.data };
 }

@@ -1,63 +1,56 @@
-/** Several holds that are taken, edited, confirmed and released together. */
-import { CartCalls, type CartResult, type CartState, newState } from './cart-calls';
-import type { Line } from './cart-lines';
-import { refuseNonValues } from './group';
+/** A buyer's view of an order, which the daemon keeps. */
+import { CartCalls, type CartState, type ConfirmOptions } from './cart-calls';
+import { type CartLine, plain, without } from './cart-lines';
+import type { CartResult } from './cart-results';
 import { newId } from './names';
 import type { Operations } from './operations';
-import type { HoldFields, Name, Time } from './requests';
+import type { Name, Time } from './requests';
 
 export interface StoredCart {
   id: string;
-  lines: readonly Line[];
+  lines: readonly CartLine[];
   state: CartState;
 }
 
-type SplitFields = Pick<HoldFields, 'quantity' | 'user' | 'options' | 'seconds' | 'data'>;
-
-/** A copy that compares the same before and after it has been stored. */
-function plain(lines: readonly Line[]): Line[] {
-  const stated = lines.map((line) =>
-    Object.fromEntries(Object.entries(line).filter(([, value]) => value !== null)));
-  return JSON.parse(JSON.stringify(stated, refuseNonValues));
-}
+type SplitFields = Pick<CartLine, 'quantity' | 'user' | 'options' | 'seconds' | 'data'>;
 
 /**
- * `lines` is what the buyer wants. Edit it, and `hold` makes it so in one request.
+ * `lines` is what the buyer wants. Edit it, and `hold` sends the edits in one request.
  *
- * Store it as JSON after each call, and make it again with `client.cart(stored)`. Its requests' ids
- * are built from its own, so each takes effect once. Make one call at a time.
+ * Store it as JSON after each call, and make it again with `client.cart(stored)`.
  */
 export class Cart {
-  readonly #client: Operations;
+  readonly #calls: CartCalls;
   readonly id: string;
-  readonly lines: Line[];
-  /** The cart's own record of what is held. Store it, and do not change it. */
+  readonly lines: CartLine[];
+  /** The cart's own record of the order. Store it, and do not change it. */
   readonly state: CartState;
 
   constructor(client: Operations, { id = newId(), lines = [], state }: Partial<StoredCart>) {
-    this.#client = client;
+    this.#calls = new CartCalls(client, id, plain(lines), structuredClone(state));
     this.id = id;
-    this.lines = [...lines];
-    this.state = structuredClone(state) ?? newState();
+    this.lines = this.#calls.lines;
+    this.state = this.#calls.state;
+  }
+
+  /** The order's, as the cart last saw it. Keep it with a payment, for `confirm`. */
+  get version(): number {
+    return this.state.version;
   }
 
   /** Adds a line. Like the other edits, it sends nothing. */
-  add(line: HoldFields): this {
-    this.lines.push({ ...line });
-    return this;
+  add(line: CartLine & { event: Name }): this {
+    return this.#add(line);
   }
 
   /** Adds a line that takes what it can from each event in turn. */
-  addSplit({ events, quantity = 1, ...fields }: SplitFields & { events: readonly Name[] }): this {
-    const steps = events.map((event) => ({ op: 'hold', event, ...fields }) as const);
-    this.lines.push({ op: 'any', quantity, steps } as Partial<Line> as Line);
-    return this;
+  addSplit(line: SplitFields & { events: readonly Name[] }): this {
+    return this.#add({ ...line, quantity: line.quantity ?? 1 });
   }
 
   /** Adds a code of a pool, which `hold` keeps for the buyer and `confirm` uses up. */
-  addCoupon(line: Pick<HoldFields, 'event' | 'user' | 'seconds'> & { code: Name }): this {
-    this.lines.push({ ...line, coupon: true });
-    return this;
+  addCoupon(line: Pick<CartLine, 'user' | 'seconds'> & { event: Name; code: Name }): this {
+    return this.#add({ ...line, coupon: true });
   }
 
   /** `index` is the line's in `lines`. A quantity of 0 removes it. */
@@ -73,39 +66,42 @@ export class Cart {
     return this;
   }
 
+  /** Sends the edits, or with `again` every line. With nothing to send, it reads the order. */
+  hold({ again = false, deadline }: { again?: boolean; deadline?: Time } = {}) {
+    return this.#calls.hold(again, deadline);
+  }
+
+  /** By default, for the shortest `hold_seconds` of its events. */
+  extend(seconds?: number): Promise<CartResult> {
+    return this.#calls.extend(seconds ?? undefined);
+  }
+
   /**
-   * Holds the cart as it now stands. Without an edit it repeats the first hold, whose refusal or
-   * lapse sticks unless `again`.
+   * Confirms the `version` that was paid for, or else what this object shows. The same arguments
+   * again are a replay, so after a refusal only a new `attempt` tries again.
    */
-  async hold({ again = false, deadline }: { again?: boolean; deadline?: Time } = {}) {
-    return this.#calls(deadline).hold(again);
+  confirm({ payment, attempt, ...rest }: ConfirmOptions = {}): Promise<CartResult> {
+    return this.#calls.confirm(
+      { payment: payment ?? undefined, attempt: attempt ?? undefined, ...rest });
   }
 
-  /** Unlike the others, each call counts. */
-  async extend(seconds?: number): Promise<CartResult> {
-    return this.#calls().askEachLine('extend', { seconds });
+  release(): Promise<CartResult> {
+    return this.#calls.giveBack('release');
   }
 
-  /** Holds any edits first. After a refusal, only a new `attempt`, such as 2, tries again. */
-  async confirm({ attempt, deadline }: { attempt?: Name; deadline?: Time } = {}) {
-    return this.#calls(deadline).confirm(attempt);
+  /** If any of it was shipped, `returned` must say whether that came back. */
+  cancel({ returned }: { returned?: boolean } = {}): Promise<CartResult> {
+    return this.#calls.giveBack('cancel', returned ?? undefined);
   }
 
-  async release(): Promise<CartResult> {
-    return this.#calls().askEachLine('release');
+  #add(line: CartLine): this {
+    this.lines.push({ ...without(line, 'op'), name: newId() });
+    return this;
   }
 
-  async cancel(): Promise<CartResult> {
-    return this.#calls().askEachLine('cancel');
-  }
-
-  #lineAt(index: number): Line {
+  #lineAt(index: number): CartLine {
     const line = this.lines.at(index);
     if (!line) throw new RangeError(`the cart has no line ${index}`);
     return line;
-  }
-
-  #calls(deadline?: Time): CartCalls {
-    return new CartCalls(this.#client, this.id, plain(this.lines), this.state, deadline);
   }
 }

@@ -1,7 +1,7 @@
 /** A client for headcount, which hands out limited things and never one too many. */
 export type { Cart, StoredCart } from './cart';
-export type { CartResult } from './cart-calls';
-export type { Line } from './cart-lines';
+export type { CartLine } from './cart-lines';
+export type { CartResult } from './cart-results';
 export { Client, type ClientOptions } from './client';
 export type { Consumer, ConsumerOptions, FeedOptions, Gap } from './consumer';
 export type { GroupConsumer, GroupOptions } from './consumer-group';

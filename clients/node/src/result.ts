@@ -12,7 +12,7 @@ export type Outcome = 'success' | 'refusal' | 'lapsed' | 'undecided';
 
 interface AnyResult<R> {
   id: string;
-  /** The reply's, except that a lapsed `all` is `lapsed` and not `ok`. */
+  /** The reply's, except that a lapsed `all` or cart is `lapsed`. */
   status: Status | 'lapsed';
   /** If nothing came, it is made up, with the status `silence`. */
   reply: R;
@@ -27,9 +27,12 @@ export type Result<R = AnyReply, S = R> =
 const UNDECIDED_STATUSES = ['silence', 'busy', 'error'];
 const ENDED_STATUSES = ['expired', 'cancelled'];
 // Those whose caller wants to end up with places.
-const TAKING_OPS = ['register', 'hold', 'confirm', 'extend', 'change', 'admit'];
+const TAKING_OPS =
+  ['register', 'hold', 'confirm', 'extend', 'change', 'admit', 'set_order', 'confirm_order'];
 
-function hasLapsed(op: string, status: string): boolean {
+function hasLapsed(op: string, status: string, reply: AnyReply): boolean {
+  const lines = op === 'confirm_order' && 'lines' in reply ? reply.lines : {};
+  if (Object.values(lines ?? {}).some(({ quantity }) => !quantity)) return true;
   if (op === 'redeem') return status !== 'redeemed' && status !== 'possible';
   return status === 'lapsed' || status === 'passed_on'
     || (TAKING_OPS.includes(op) && ENDED_STATUSES.includes(status));
@@ -38,7 +41,7 @@ function hasLapsed(op: string, status: string): boolean {
 function outcomeOf(op: string, status: string, reply: AnyReply): Outcome {
   if (UNDECIDED_STATUSES.includes(status)) return 'undecided';
   if ('message' in reply) return 'refusal';
-  return hasLapsed(op, status) ? 'lapsed' : 'success';
+  return hasLapsed(op, status, reply) ? 'lapsed' : 'success';
 }
 
 export function resultOf(request: Result['request'], reply: AnyReply): Result {

@@ -6,35 +6,39 @@ namespace Headcount;
 
 use DateTimeInterface;
 use Headcount\Internal\CartCalls;
-use Headcount\Internal\CartState;
 use Headcount\Internal\Json;
 use JsonSerializable;
 use OutOfRangeException;
 use Stringable;
 
 /**
- * Several holds that are taken, edited, confirmed and released together.
+ * A buyer's view of an order, which the daemon keeps.
  *
  * Store `json_encode($cart)` after each call, and make the cart again with `$client->cartFromJson()`.
- * Its requests' ids are built from its own, so each takes effect once.
  */
 final class Cart implements JsonSerializable
 {
     public readonly string $id;
-    private readonly CartState $state;
+    private readonly CartCalls $calls;
 
     /**
-     * @param array<array<string, mixed>> $lines What the buyer wants. Edit it, and `hold` makes it so in one request.
+     * @param array<array<string, mixed>> $lines What the buyer wants. Edit it, and `hold` sends the edits.
      * @param array<string, mixed>|null $state
      */
     public function __construct(
-        private readonly Client $client,
+        Client $client,
         string|int|Stringable|null $id = null,
         public array $lines = [],
         ?array $state = null,
     ) {
         $this->id = (string) $id === '' ? Names::newId() : (string) $id;
-        $this->state = new CartState(...$state ?? []);
+        $this->calls = new CartCalls($client, $this->id, $this->lines, $state);
+    }
+
+    /** The order's, as the cart last saw it. Keep it with a payment, for `confirm`. */
+    public function version(): int
+    {
+        return $this->calls->version;
     }
 
     /**
@@ -44,7 +48,7 @@ final class Cart implements JsonSerializable
      */
     public function toArray(): array
     {
-        return ['id' => $this->id, 'lines' => $this->plainLines(), 'state' => get_object_vars($this->state)];
+        return ['id' => $this->id, 'lines' => $this->calls->wanted(), 'state' => $this->calls->state()];
     }
 
     /** @return array<string, mixed> */
@@ -71,8 +75,7 @@ final class Cart implements JsonSerializable
         ?int $seconds = null,
         mixed $data = null,
     ): self {
-        $this->lines[] = Step::hold(...get_defined_vars());
-        return $this;
+        return $this->addLine(get_defined_vars());
     }
 
     /**
@@ -89,12 +92,7 @@ final class Cart implements JsonSerializable
         ?int $seconds = null,
         mixed $data = null,
     ): self {
-        $steps = [];
-        foreach ($events as $event) {
-            $steps[] = Step::hold($event, user: $user, options: $options, seconds: $seconds, data: $data);
-        }
-        $this->lines[] = ['op' => 'any', 'quantity' => $quantity, 'steps' => $steps];
-        return $this;
+        return $this->addLine(['events' => iterator_to_array($events, false)] + get_defined_vars());
     }
 
     /** Adds a code of a pool, which `hold` keeps for the buyer and `confirm` uses up. */
@@ -104,8 +102,7 @@ final class Cart implements JsonSerializable
         string|int|Stringable|null $user = null,
         ?int $seconds = null,
     ): self {
-        $this->lines[] = Step::hold($event, user: $user, code: $code, seconds: $seconds) + ['coupon' => true];
-        return $this;
+        return $this->addLine(get_defined_vars() + ['coupon' => true]);
     }
 
     /** `index` counts the lines from 0. A quantity of 0 removes the line. */
@@ -127,57 +124,53 @@ final class Cart implements JsonSerializable
         return $this;
     }
 
-    /**
-     * Holds the cart as it now stands. Without an edit it repeats the first hold, whose refusal or lapse
-     * sticks unless `again`.
-     */
+    /** Sends the edits, or with `again` every line. With nothing to send, it reads the order. */
     public function hold(bool $again = false, DateTimeInterface|string|int|float|null $deadline = null): Result
     {
-        return $this->calls($deadline)->hold($again);
+        return $this->calls->hold($again, $deadline);
     }
 
-    /** Unlike the others, each call counts. */
+    /** By default, for the shortest `hold_seconds` of its events. */
     public function extend(?int $seconds = null): Result
     {
-        return $this->calls()->askEachLine('extend', Json::withoutNulls(['seconds' => $seconds]));
+        return $this->calls->extend($seconds);
     }
 
-    /** Holds any edits first. After a refusal, only a new `attempt`, such as 2, tries again. */
+    /**
+     * Confirms the `version` that was paid for, or else what this object shows. The same arguments again are a
+     * replay, so after a refusal only a new `attempt` tries again.
+     */
     public function confirm(
         string|int|Stringable|null $attempt = null,
         DateTimeInterface|string|int|float|null $deadline = null,
+        ?int $version = null,
+        string|int|Stringable|null $payment = null,
     ): Result {
-        return $this->calls($deadline)->confirm($attempt === null ? null : (string) $attempt);
+        $text_of = fn (mixed $key): ?string => $key === null ? null : (string) $key;
+        return $this->calls->confirm($version, $text_of($payment), $text_of($attempt), $deadline);
     }
 
     public function release(): Result
     {
-        return $this->calls()->askEachLine('release');
+        return $this->calls->giveBack('release');
     }
 
-    public function cancel(): Result
+    /** If any of it was shipped, `returned` must say whether that came back. */
+    public function cancel(?bool $returned = null): Result
     {
-        return $this->calls()->askEachLine('cancel');
+        return $this->calls->giveBack('cancel', $returned);
+    }
+
+    /** @param array<string, mixed> $arguments */
+    private function addLine(array $arguments): self
+    {
+        $this->lines[] = ['name' => Names::newId()] + Json::fields($arguments);
+        return $this;
     }
 
     /** An application's `unset` or `array_filter` leaves holes in the keys. */
     private function keyOf(int $index): int|string
     {
         return array_keys($this->lines)[$index] ?? throw new OutOfRangeException("the cart has no line $index");
-    }
-
-    /**
-     * A copy that compares the same before and after it has been stored.
-     *
-     * @return list<array<string, mixed>>
-     */
-    private function plainLines(): array
-    {
-        return Json::decodeExactly(Json::encode(array_map(Json::withoutNulls(...), array_values($this->lines))));
-    }
-
-    private function calls(DateTimeInterface|string|int|float|null $deadline = null): CartCalls
-    {
-        return new CartCalls($this->client, $this->id, $this->plainLines(), $this->state, $deadline);
     }
 }

@@ -10,10 +10,12 @@ final class Result
     private const UNDECIDED_STATUSES = ['silence', 'busy', 'error'];
     private const ENDED_STATUSES = ['expired', 'cancelled'];
     /** Those whose caller wants to end up with places. */
-    private const TAKING_OPS = ['register', 'hold', 'confirm', 'extend', 'change', 'admit'];
+    private const TAKING_OPS = [
+        'register', 'hold', 'confirm', 'extend', 'change', 'admit', 'set_order', 'confirm_order',
+    ];
 
     public readonly string $id;
-    /** The reply's, except that a lapsed `all` is `lapsed` and not `ok`. */
+    /** The reply's, except that a lapsed `all` or cart is `lapsed`. */
     public readonly string $status;
     public readonly Outcome $outcome;
     public readonly bool $ok;
@@ -46,6 +48,9 @@ final class Result
         $op = $this->request['op'] ?? 'register';
         if ($op === 'redeem') {
             return $this->status !== 'redeemed' && $this->status !== 'possible';
+        }
+        if ($op === 'confirm_order' && in_array(0, array_column($this->reply['lines'], 'quantity'), true)) {
+            return true;
         }
         return $this->status === 'lapsed' || $this->status === 'passed_on' || (
             in_array($op, self::TAKING_OPS, true) && in_array($this->status, self::ENDED_STATUSES, true)

@@ -1,15 +1,14 @@
-"""Several holds that are taken, edited, confirmed and released together."""
+"""A buyer's view of an order, which the daemon keeps."""
 
-import copy
 import inspect
-import json
 from collections.abc import Iterable
 from typing import Any, Generic, Self, TypedDict, cast
 
-from .cart_calls import Action, CartCalls, CartState, new_state
-from .group import encode_value
+from .cart_calls import CartCalls, CartState
+from .cart_lines import Line, plain, stated, without
+from .cart_results import Action
 from .names import new_id
-from .operations import Operations, R, step
+from .operations import Operations, R
 from .protocol import Name, Names, Request, Time
 from .result import Result
 
@@ -21,48 +20,51 @@ class StoredCart(TypedDict):
 
 
 class Cart(Generic[R]):
-    """`lines` is what the buyer wants. Edit it, and `hold` makes it so in one request.
+    """`lines` is what the buyer wants. Edit it, and `hold` sends the edits in one request.
 
-    Store `to_dict()` after each call, and make the cart again with `client.cart(**stored)`. Its
-    requests' ids are built from its own, so each takes effect once. Make one call at a time.
+    Store `to_dict()` after each call, and make the cart again with `client.cart(**stored)`.
     """
 
     def __init__(self, client: Operations[R], id: Name | None = None,
                  lines: Iterable[Request] = (), state: CartState | None = None) -> None:
         self._client: Any = client
         self.id = str(id or new_id())
-        self.lines = list(lines)
-        self._state = copy.deepcopy(state) or new_state()
+        self._calls = CartCalls(self.id, plain([stated(line) for line in lines]), plain(state))
+
+    @property
+    def lines(self) -> list[Request]:
+        return self._calls.lines
+
+    @lines.setter
+    def lines(self, lines: Iterable[Request]) -> None:
+        self._calls.lines = list(lines)
+
+    @property
+    def version(self) -> int:
+        """The order's, as the cart last saw it. Keep it with a payment, for `confirm`."""
+        return self._calls.state["version"]
 
     def to_dict(self) -> StoredCart:
         """Plain JSON, which the other languages' clients can read too."""
-        return {"id": self.id, "lines": self._plain_lines(), "state": copy.deepcopy(self._state)}
+        return {"id": self.id, "lines": self._calls.wanted(), "state": plain(self._calls.state)}
 
     def add(self, event: Name, *, user: Name | None = None, quantity: int | None = None,
             min_quantity: int | None = None, options: Names | None = None,
             code: Name | None = None, seats: Names | None = None, together: bool | None = None,
             seconds: int | None = None, data: Any = None) -> Self:
         """Adds a line. Like the other edits, it sends nothing."""
-        self.lines.append(step.hold(
-            event, user=user, quantity=quantity, min_quantity=min_quantity, options=options,
-            code=code, seats=seats, together=together, seconds=seconds, data=data))
-        return self
+        return self._add(locals())
 
     def add_split(self, events: Iterable[Name], *, quantity: int = 1, user: Name | None = None,
                   options: Names | None = None, seconds: int | None = None,
                   data: Any = None) -> Self:
         """Adds a line that takes what it can from each event in turn."""
-        self.lines.append({"op": "any", "quantity": quantity, "steps": [
-            step.hold(event, user=user, options=options, seconds=seconds, data=data)
-            for event in events]})
-        return self
+        return self._add(locals() | {"events": list(events)})
 
     def add_coupon(self, event: Name, code: Name, *, user: Name | None = None,
                    seconds: int | None = None) -> Self:
         """Adds a code of a pool, which `hold` keeps for the buyer and `confirm` uses up."""
-        self.lines.append({**step.hold(event, code=code, user=user, seconds=seconds),
-                           "coupon": True})
-        return self
+        return self._add(locals() | {"coupon": True})
 
     def set_quantity(self, index: int, quantity: int) -> Self:
         """`index` is the line's in `lines`. A quantity of 0 removes it."""
@@ -76,33 +78,29 @@ class Cart(Generic[R]):
         return self
 
     def hold(self, *, again: bool = False, deadline: Time | None = None) -> R:
-        """Holds the cart as it now stands. Without an edit it repeats the first hold, whose
-        refusal or lapse sticks unless `again`."""
-        return self._run(self._calls(deadline).hold(again))
+        """Sends the edits, or with `again` every line. With nothing to send, it reads the order."""
+        return self._run(self._calls.hold(again, deadline))
 
     def extend(self, seconds: int | None = None) -> R:
-        """Unlike the others, each call counts."""
-        fields = {} if seconds is None else {"seconds": seconds}
-        return self._run(self._calls().ask_each_line("extend", **fields))
+        """By default, for the shortest `hold_seconds` of its events."""
+        return self._run(self._calls.extend(seconds))
 
-    def confirm(self, *, attempt: Name | None = None, deadline: Time | None = None) -> R:
-        """Holds any edits first. After a refusal, only a new `attempt`, such as 2, tries again."""
-        return self._run(self._calls(deadline).confirm(attempt))
+    def confirm(self, *, version: int | None = None, payment: Name | None = None,
+                attempt: Name | None = None, deadline: Time | None = None) -> R:
+        """Confirms the `version` that was paid for, or else what this object shows. The same
+        arguments again are a replay, so after a refusal only a new `attempt` tries again."""
+        return self._run(self._calls.confirm(version, payment, attempt, deadline))
 
     def release(self) -> R:
-        return self._run(self._calls().ask_each_line("release"))
+        return self._run(self._calls.give_back("release"))
 
-    def cancel(self) -> R:
-        return self._run(self._calls().ask_each_line("cancel"))
+    def cancel(self, *, returned: bool | None = None) -> R:
+        """If any of it was shipped, `returned` must say whether that came back."""
+        return self._run(self._calls.give_back("cancel", returned))
 
-    def _plain_lines(self) -> list[Request]:
-        """A copy that compares the same before and after it has been stored."""
-        lines = [{name: value for name, value in line.items() if value is not None}
-                 for line in self.lines]
-        return list(json.loads(json.dumps(lines, allow_nan=False, default=encode_value)))
-
-    def _calls(self, deadline: Time | None = None) -> CartCalls:
-        return CartCalls(self.id, self._plain_lines(), self._state, deadline)
+    def _add(self, arguments: Line) -> Self:
+        self.lines.append(stated({"name": new_id(), **without(arguments, "self")}))
+        return self
 
     def _run(self, action: Action) -> R:
         run = run_async if inspect.iscoroutinefunction(self._client.batch) else run_plain
@@ -110,20 +108,18 @@ class Cart(Generic[R]):
 
 
 def run_plain(client: Any, action: Action) -> Result:
-    requests = next(action)
-    while True:
-        results = client.batch(requests)
-        try:
-            requests = action.send(results)
-        except StopIteration as end:
-            return cast(Result, end.value)
+    try:
+        requests = next(action)
+        while True:
+            requests = action.send(client.batch(requests))
+    except StopIteration as end:
+        return cast(Result, end.value)
 
 
 async def run_async(client: Any, action: Action) -> Result:
-    requests = next(action)
-    while True:
-        results = await client.batch(requests)
-        try:
-            requests = action.send(results)
-        except StopIteration as end:
-            return cast(Result, end.value)
+    try:
+        requests = next(action)
+        while True:
+            requests = action.send(await client.batch(requests))
+    except StopIteration as end:
+        return cast(Result, end.value)

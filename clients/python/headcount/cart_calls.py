@@ -1,228 +1,208 @@
-"""The calls that each of a cart's actions makes. It does no I/O, so both clients can share it.
+"""The calls that each of a cart's actions makes. The other languages' clients make the same."""
 
-An action is a generator: it yields requests, is sent their results, and returns its own.
-"""
-
+import hashlib
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass, replace
-from typing import TypedDict
+from dataclasses import replace
+from typing import Any, TypedDict
 
-from .cart_lines import (Holding, PlannedStep, holdings_after, is_held_as_shown, is_shown_by,
-                         plan_confirm, plan_each, plan_hold, plan_refund_check, plan_sale_check,
-                         possible_parts, replies_by_line)
+from . import old_cart
+from .cart_lines import (Line, by_name, edited, edits_between, lines_of_order, plain,
+                         set_order_fields, stated)
+from .cart_results import Action, is_undecided, places_of, took_effect, unless_sold, with_lapsed
 from .names import new_id
-from .protocol import Name, Request, Time
-from .result import Outcome, Result
+from .protocol import Name, Reply, Request, Time
+from .result import Result
 
-Action = Generator[list[Request], list[Result], Result]
+STORED_EDITS = "The cart was stored with edits that are not held. Hold it, or name a version."
+
+
+class Edit(TypedDict):
+    lines: list[Line]
+    fields: dict[str, Any]  # The other fields of its `set_order`, such as the id.
 
 
 class CartState(TypedDict):
-    held: list[Holding]
-    held_by: str | None  # The id of the last request that held the cart.
-    next_edit: int  # 0 until the cart is known to be held, or its own id is used up.
-    pending: list[Request] | None  # The lines of a hold that is undecided.
-    refused_attempts: list[str]  # Those of `confirm` whose edit was refused since the last hold.
+    sent: list[Line]  # The order's lines, as the cart last saw them.
+    version: int  # The order's at that time, or 0.
+    paid_version: int | None  # The one that a `confirm` without a version chose.
+    pending: Edit | None  # It is undecided, and is sent again before the next.
+    old: old_cart.OldCart | None  # Set while it may be a cart without an order.
 
 
-def new_state() -> CartState:
-    return {"held": [], "held_by": None, "next_edit": 0, "pending": None, "refused_attempts": []}
-
-
-def took_effect(result: Result) -> bool:
-    return result.outcome in (Outcome.SUCCESS, Outcome.LAPSED)
-
-
-def is_undecided(result: Result) -> bool:
-    return result.outcome is Outcome.UNDECIDED
-
-
-def refused_steps(result: Result, plan: Sequence[PlannedStep]) -> list[PlannedStep]:
-    reply = result.reply
-    numbers = reply.get("refused_steps", [reply["step"]] if "step" in reply else [])
-    return [plan[number - 1] for number in numbers]
-
-
-@dataclass(frozen=True)
 class CartCalls:
-    """For one action. It changes `state`, and keeps no part of the caller's own lines."""
+    """It keeps `lines` and `state` up to date with the replies."""
 
-    id: str
-    lines: list[Request]
-    state: CartState
-    deadline: Time | None = None
+    def __init__(self, id: str, lines: list[Line], state: Any) -> None:
+        if not (state and "sent" in state):
+            state = CartState(sent=[], version=0, paid_version=None, pending=None,
+                              old=old_cart.opened(id, lines, state))
+            lines = old_cart.converted(lines)
+        self.id = id
+        self.lines = lines
+        self.state: CartState = state
+        self._opened_lines = self.wanted()
+        self._held_version: int | None = None
 
-    def hold(self, again: bool) -> Action:
-        pending = self.state["pending"]
-        if pending is not None and pending != self.lines:
-            if is_undecided(result := (yield from self._send_hold(pending))):
-                return result
-        if self._is_unedited():
-            result = yield from self._send_first_hold(self.lines)
-            if result.status != "id_conflict" and (result.ok or is_undecided(result) or not again):
-                return result
-        if not self.state["next_edit"]:
-            if is_undecided(result := (yield from self._read_holdings())):
-                return result
-            self.state["next_edit"] = 1
-        return (yield from self._edit())
+    def wanted(self) -> list[Line]:
+        """A plain copy of `lines`. It first names those that the caller put in the list."""
+        names = set()
+        for index, line in enumerate(self.lines):
+            if "name" not in line or line["name"] in names:
+                self.lines[index] = line = {**old_cart.converted([line])[0], "name": new_id()}
+            names.add(line["name"])
+        return list(plain([stated(line) for line in self.lines]))
 
-    def confirm(self, attempt: Name | None) -> Action:
-        if failure := (yield from self._learn_holdings()):
-            return failure[0]
-        ending = "confirm" if attempt is None else f"confirm:{attempt}"
-        if not is_held_as_shown(self.lines, self.state["held"]):
-            if not took_effect(result := (yield from self._edit_once_for(ending))):
-                return result
-        id = f"{self.state['held_by']}:{ending}"
-        result = yield from self._send(id, plan_confirm(self.lines, self.state["held"]))
-        if result.status == "id_conflict":
-            result = yield from self._confirm_as_version_2(id, result)
-        if result.outcome is Outcome.REFUSAL and (result.reply.get("replayed")
-                                                  or result.status == "already_redeemed"):
-            result = yield from self._look_for_another_attempt(result)
-        return result
-
-    def ask_each_line(self, op: str, **fields: object) -> Action:
-        if failure := (yield from self._learn_holdings()):
-            return failure[0]
-        id = new_id() if op == "extend" else f"{self.state['held_by']}:{op}"
-        plan = plan_each(self.lines, self.state["held"], lambda _: {"op": op, **fields})
-        return (yield from self._send(id, plan))
-
-    def _is_unedited(self) -> bool:
-        return not self.state["next_edit"] or (
-            self.state["held_by"] == self.id and self.state["pending"] is None
-            and self.lines == [holding["line"] for holding in self.state["held"]])
-
-    def _send(self, id: str, plan: Sequence[PlannedStep]) -> Action:
-        [result] = yield [{"op": "all", "id": id, "steps": [planned.step for planned in plan],
-                           "deadline": self.deadline}]
-        return self._by_line(result, plan)
-
-    def _by_line(self, result: Result, plan: Sequence[PlannedStep]) -> Result:
-        if not took_effect(result):
-            refused = {planned.line_index for planned in refused_steps(result, plan)}
-            return replace(result, refused_lines=[index for index in range(len(self.lines))
-                                                  if index in refused])
-        return replace(result, places=[
-            sum(reply.get("quantity", 0) for reply in found
-                if reply["status"] in ("held", "confirmed"))
-            for found in replies_by_line(self.lines, plan, result.reply["steps"])])
-
-    def _send_hold(self, lines: list[Request]) -> Action:
-        return (self._send_edit if self.state["next_edit"] else self._send_first_hold)(lines)
-
-    def _send_first_hold(self, lines: list[Request]) -> Action:
-        plan = plan_hold(lines, [])
-        if self.state["next_edit"]:
-            return (yield from self._send(self.id, plan))
-        return (yield from self._send_and_note(self.id, lines, plan))
-
-    def _send_edit(self, lines: list[Request]) -> Action:
-        number, plan = self.state["next_edit"], plan_hold(lines, self.state["held"])
-        result = yield from self._send_and_note(f"{self.id}:hold:{number}", lines, plan)
-        if not is_undecided(result):
-            self.state["next_edit"] = number + 1
-            self._note_losses(result, refused_steps(result, plan))
-        return result
-
-    def _send_and_note(self, id: str, lines: list[Request], plan: list[PlannedStep]) -> Action:
-        self.state["pending"] = lines
-        result = yield from self._send(id, plan)
-        if not is_undecided(result):
-            self.state["pending"] = None
+    def hold(self, again: bool, deadline: Time | None) -> Action:
+        if undecided := (yield from self._prepare()):
+            return undecided[0]
+        if old := self.state["old"]:
+            result = yield from old_cart.read(old, "held")
+            if is_undecided(result) or result.ok and not self._edits():
+                return with_lapsed(result)
+            if failure := (yield from self._release_old()):
+                return failure[0]
+        edits = list(by_name([*(self.wanted() if again else []), *self._edits()]).values())
+        result = yield from (self._edit(edits, id=new_id(), deadline=deadline) if edits
+                             else self._send("get_order"))
         if took_effect(result):
-            self._note_held(id, holdings_after(lines, plan, result.reply["steps"]))
+            self._held_version = self.state["version"]
+        return with_lapsed(result)
+
+    def extend(self, seconds: int | None) -> Action:
+        if undecided := (yield from self._prepare()):
+            return undecided[0]
+        if old := self.state["old"]:
+            return (yield from old_cart.send(old, old_cart.steps(old, "extend", seconds=seconds)))
+        if seconds is None:
+            if not took_effect(order := (yield from self._send("get_order"))):
+                return order
+            events = yield [{"op": "get_event", "event": part["event"]}
+                            for line in order.reply["lines"].values() for part in line["parts"]]
+            if not events or not all(events):
+                return next((event for event in events if not event), order)
+            seconds = min(event.reply["hold_seconds"] for event in events)
+        return with_lapsed((yield from self._send("set_order", lines={}, seconds=seconds)))
+
+    def confirm(self, version: int | None, payment: Name | None, attempt: Name | None,
+                deadline: Time | None) -> Action:
+        if (self.state["old"] or not version) and (undecided := (yield from self._prepare())):
+            return undecided[0]
+        if (old := self.state["old"]) and (version or self.wanted() == self._opened_lines):
+            id = None if payment is None else self._id_of("confirm", 0, payment, attempt)
+            if took_effect(result := (yield from old_cart.confirm(old, id, attempt, deadline))):
+                self._opened_lines = self.state["sent"]
+                self.lines[:] = plain(self._opened_lines)
+            return with_lapsed(result)
+        if not version:
+            if failure := (yield from self._choose_version(payment, attempt, deadline)):
+                return failure[0]
+            version = self.state["paid_version"]
+        result = yield from self._send("confirm_order", version=version, deadline=deadline,
+                                       id=self._id_of("confirm", version, payment, attempt))
+        if payment is None:
+            result = yield from unless_sold(result, self._send(
+                "get_order", only_if={"state": "confirmed", "version": version}))
+        return with_lapsed(result)
+
+    def give_back(self, op: str, returned: bool | None = None) -> Action:
+        """`op` is `release` or `cancel`. Its success is replayed, but no refusal sticks."""
+        if undecided := (yield from self._prepare()):
+            return undecided[0]
+        old, action = self.state["old"], op + {None: "", True: "-back", False: "-gone"}[returned]
+        for id in f"{old['held_by']}:{action}" if old else self._id_of(action), new_id():
+            result = yield from (
+                old_cart.send(old, old_cart.steps(old, op, returned=returned), id=id) if old
+                else self._send(f"{op}_order", id=id, returned=returned))
+            if took_effect(result) or not result.reply.get("replayed"):
+                break
         return result
 
-    def _note_held(self, id: str, held: list[Holding]) -> None:
-        self.state.update({"held": held, "held_by": id, "refused_attempts": [],
-                           "next_edit": max(self.state["next_edit"], 1)})
+    def _id_of(self, action: str, *keys: object) -> str:
+        """A digest, since the keys together may be longer than an id."""
+        text = "\0".join("" if key is None else str(key) for key in (self.id, *keys))
+        return f"{action}:{hashlib.sha256(text.encode()).hexdigest()[:32]}"
 
-    def _note_losses(self, result: Result, refused: Sequence[PlannedStep]) -> None:
-        """The status is that of the first refused step."""
-        if result.status == "unknown_registration" and refused:
-            self.state["held"] = [holding for holding in self.state["held"]
-                                  if holding is not refused[0].holding]
-        elif result.status == "wrong_state":
-            for planned in refused:
-                if planned.holding and planned.step["op"] != "release":
-                    planned.holding["lost"] = True
+    def _edits(self) -> list[Line]:
+        return edits_between(self.state["sent"], self.wanted())
 
-    def _edit(self) -> Action:
-        """Goes on past ids that another copy of the cart used, and holds lost lines anew."""
-        while True:
-            before = plan_hold(self.lines, self.state["held"])
-            result = yield from self._send_edit(self.lines)
-            if result.outcome is not Outcome.REFUSAL or (
-                    result.status != "id_conflict"
-                    and before == plan_hold(self.lines, self.state["held"])):
-                return result
-
-    def _edit_once_for(self, attempt: str) -> Action:
-        """A duplicate of a refused attempt repeats the last edit, and so is refused alike."""
-        is_duplicate = attempt in self.state["refused_attempts"]
-        if is_duplicate:
-            self.state["next_edit"] -= 1
-        result = yield from self._edit()
-        if result.outcome is Outcome.REFUSAL and not is_duplicate:
-            self.state["refused_attempts"].append(attempt)
-        return result
-
-    def _learn_holdings(self) -> Generator[list[Request], list[Result], list[Result]]:
-        """Makes `state` certain. Returns the result that prevents that, if there is one."""
-        if (pending := self.state["pending"]) is not None:
-            if is_undecided(result := (yield from self._send_hold(pending))):
-                return [result]
-        if self.state["held_by"] is not None:
+    def _prepare(self) -> Generator[list[Request], list[Result], list[Result]]:
+        """Makes `state` certain. Returns the undecided results that prevent that."""
+        if pending := self.state["pending"]:
+            result = yield from self._edit(pending["lines"], **pending["fields"])
+            return [result] if is_undecided(result) else []
+        if not (old := self.state["old"]):
             return []
-        if not (result := (yield from self._read_holdings())).ok:
-            return [result]
-        # The cart's id has been used, so this is only a question: are these the lines it held?
-        result = yield from self._send_and_note(self.id, self.lines, plan_hold(self.lines, []))
-        if is_undecided(result):
-            self.state.update({"held": [], "held_by": None, "next_edit": 0, "pending": None})
-            return [result]
+        guesses = [] if old["held_by"] else old_cart.steps(old, "get_registration")
+        order, *reads = yield [{"op": "get_order", "order": self.id}, *guesses]
+        if undecided := list(filter(is_undecided, [order, *reads])):
+            return undecided
+        found = [read.request["registration"] for read in reads if read.ok]
+        if order.ok or not (found or old["held_by"]):
+            self.state["old"], self.state["version"] = None, order.reply.get("version", 0)
+            self.state["sent"] = lines_of_order(order.reply.get("lines", {}), self._opened_lines)
+            return []
+        for holding in old["held"] if found else []:
+            holding["parts"] = [part for part in holding["parts"] if part["registration"] in found]
+        old["held_by"] = old["held_by"] or self.id
+        self.state["sent"] = [holding["line"] for holding in old["held"]]
         return []
 
-    def _read_holdings(self) -> Action:
-        """Looks where the first hold would have put the lines. It succeeds if any is there."""
-        if not self.lines:
-            return (yield from self._send(self.id, []))
-        parts = [possible_parts(line, f"{self.id}.{number}")
-                 for number, line in enumerate(self.lines, 1)]
-        results = yield [{"op": "get_registration", **part} for some in parts for part in some]
-        if undecided := list(filter(is_undecided, results)):
-            return undecided[0]
-        rest, held = iter(results), []
-        for line, possible in zip(self.lines, parts):
-            found = [(part, result.reply) for part, result in zip(possible, rest) if result.ok]
-            if found:
-                is_same = is_shown_by(line, [reply for _, reply in found])
-                held.append(Holding(line=line if is_same else None,
-                                    parts=[part for part, _ in found]))
-        if held:
-            self._note_held(self.id, held)
-        return next(filter(None, results), results[0])
+    def _release_old(self) -> Generator[list[Request], list[Result], list[Result]]:
+        """An old cart becomes an order at its first edit. Returns the result that prevents that."""
+        set_order_fields([], self.wanted())  # It raises before anything is given up.
+        result = yield from self.give_back("release")
+        if not (took_effect(result) or result.status in ("unknown_registration", "unknown_event")):
+            return [result]
+        self.state["old"], self.state["sent"], self._held_version = None, [], 0
+        return []
 
-    def _confirm_as_version_2(self, id: str, refusal: Result) -> Action:
-        """A cart that a client of 2.0 has confirmed replays only without the guards."""
-        if self.state["held_by"] != self.id or any(line.get("coupon") for line in self.lines):
-            return refusal
-        plan = plan_each(self.lines, self.state["held"], lambda _: {"op": "confirm"})
-        return (yield from self._send(id, plan))
+    def _choose_version(self, payment: Name | None, attempt: Name | None, deadline: Time | None
+                        ) -> Generator[list[Request], list[Result], list[Result]]:
+        """Holds the edits, and sets `paid_version`. Returns the result that prevents that. What
+        came from storage, beyond version 1, may have been edited after the payment."""
+        if self.state["old"] and (failure := (yield from self._release_old())):
+            return failure
+        version, edits = self._held_version, self._edits()
+        if version is None:
+            version = self.state["paid_version"] or min(self.state["version"], 1)
+            if edits and edits_between(self.state["sent"], self._opened_lines):
+                return [Result({"status": "wrong_state", "message": STORED_EDITS},
+                               {"op": "get_order", "order": self.id, "id": new_id()})]
+        if edits:
+            keys = [f"{line['name']}={line.get('quantity', '')}" for line in edits]
+            result = yield from self._edit(edits, only_if={"version": version}, deadline=deadline,
+                                           id=self._id_of("edit", version, payment, attempt, *keys))
+            if not took_effect(result):
+                return [result]
+            # A replay shows the order as it is now, perhaps with a later edit.
+            version = self._held_version = min(self.state["version"], version + 1)
+        self.state["paid_version"] = version or 1
+        return []
 
-    def _look_for_another_attempt(self, refusal: Result) -> Action:
-        """A duplicate webhook must not be told `expired` of a cart that has been sold since."""
-        held = self.state["held"]
-        result = yield from self._send(new_id(), plan_sale_check(self.lines, held))
-        # After `wrong_state`, what differs is another copy's edit, and no refund.
-        if result.outcome is Outcome.REFUSAL and refusal.status != "wrong_state":
-            refunded = result.reply.get("refused_steps", [])
-            result = yield from self._send(new_id(), plan_refund_check(self.lines, held))
-            if result.ok:
-                result.reply["lapsed"] = refunded
-        if any(result.places):
-            result.reply["replayed"] = True
-        return result if any(result.places) or is_undecided(result) else refusal
+    def _edit(self, edits: list[Line], **fields: Any) -> Action:
+        own_fields = set_order_fields(self.state["sent"], edits)
+        self.state["pending"] = {"lines": edits, "fields": fields}
+        result = yield from self._send("set_order", edits, **own_fields, **fields)
+        fields["deadline"] = result.request.get("deadline")  # The time that "timeout" meant.
+        if not is_undecided(result):
+            self.state["pending"] = None
+        return result
+
+    def _send(self, op: str, edits: Sequence[Line] = (), **fields: object) -> Action:
+        [result] = yield [{"op": op, "order": self.id, **fields}]
+        if not took_effect(result):
+            refused = result.reply.get("refused_lines") or [result.reply.get("line", "")]
+            return replace(result, refused_lines=[
+                index for index, line in enumerate(self.wanted()) if line["name"] in refused])
+        self._follow(result.reply, edits)
+        shown = result.reply["lines"]
+        return replace(result, places=[places_of(shown.get(line["name"])) for line in self.lines])
+
+    def _follow(self, order: Reply, edits: Sequence[Line]) -> None:
+        """The cart takes the order's lines, with its own unsent edits on top until it is paid."""
+        known, lines = edited(self.state["sent"], edits), self.wanted()
+        sent = lines_of_order(order["lines"], known)
+        unsent = [] if order["status"] == "confirmed" else edits_between(known, lines)
+        kept = by_name(edited(sent, unsent))
+        self.lines[:] = plain([kept[name] for name in by_name(lines) | kept if name in kept])
+        self.state["sent"], self.state["version"] = sent, order["version"]

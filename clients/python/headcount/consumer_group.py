@@ -18,7 +18,7 @@ def entry_of(reply: Any) -> tuple[str, Notice] | None:
     """The one entry in a reply to XREADGROUP or XCLAIM, whose nesting varies with redis-py."""
     while reply and not isinstance(reply, tuple):
         reply = [*reply.values()][-1] if isinstance(reply, dict) else reply[-1]
-    return cast(tuple[str, Notice], decode(reply)) if reply and reply[1] else None
+    return cast(tuple[str, Notice], decode((reply[0], reply[1]))) if reply and reply[1] else None
 
 
 class Membership:

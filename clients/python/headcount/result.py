@@ -8,7 +8,8 @@ from .protocol import Reply, Request
 UNDECIDED_STATUSES = frozenset({"silence", "busy", "error"})
 ENDED_STATUSES = frozenset({"expired", "cancelled"})
 # Those whose caller wants to end up with places.
-TAKING_OPS = frozenset({"register", "hold", "confirm", "extend", "change", "admit"})
+TAKING_OPS = frozenset({"register", "hold", "confirm", "extend", "change", "admit",
+                        "set_order", "confirm_order"})
 
 
 class Outcome(StrEnum):
@@ -38,7 +39,7 @@ class Result:
 
     @property
     def status(self) -> str:
-        """The reply's, except that a lapsed `all` is `lapsed` and not `ok`."""
+        """The reply's, except that a lapsed `all` or cart is `lapsed`."""
         return "lapsed" if self.reply.get("lapsed") else self.reply["status"]
 
     @property
@@ -53,6 +54,9 @@ class Result:
         op = self.request.get("op", "register")
         if op == "redeem":
             return self.status not in ("redeemed", "possible")
+        if op == "confirm_order" and not all(
+                line["quantity"] for line in self.reply["lines"].values()):
+            return True
         return (self.status in ("lapsed", "passed_on")
                 or op in TAKING_OPS and self.status in ENDED_STATUSES)
 

@@ -107,8 +107,8 @@ class Stream(Generic[T]):
     def _forget(self) -> None:
         """The database has gone back, so any number may come again, for another change."""
         self._knows_all_events = False
-        for known in self.numbers, self._latest, self._recent, self._older:
-            known.clear()
+        self.numbers.clear()
+        self._latest, self._recent, self._older = {}, set(), set()
 
     def _remember(self, entry_identity: int) -> None:
         if len(self._recent) >= RECENT_ENTRIES:

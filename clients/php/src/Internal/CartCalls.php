@@ -4,316 +4,284 @@ declare(strict_types=1);
 
 namespace Headcount\Internal;
 
-use DateTimeInterface;
 use Headcount\Client;
 use Headcount\Names;
-use Headcount\Outcome;
 use Headcount\Result;
 
-/** The calls that one action of a cart makes. It changes `state`. */
+/**
+ * The calls that each of a cart's actions makes. The other languages' clients make the same.
+ *
+ * @phpstan-type Line array<string, mixed>
+ */
 final class CartCalls
 {
-    /** @param list<array<string, mixed>> $lines */
+    private const STORED_EDITS = 'The cart was stored with edits that are not held. Hold it, or name a version.';
+
+    /** @var array<Line> The cart's own list, which the replies keep up to date. */
+    private array $lines;
+    /** @var list<Line> The order's lines, as the cart last saw them. */
+    private array $sent = [];
+    /** The order's at that time, or 0. */
+    public int $version = 0;
+    /** The one that a `confirm` without a version chose. */
+    private ?int $paid_version = null;
+    /** @var array{lines: list<Line>, fields: array<string, mixed>}|null An undecided edit, which goes again first. */
+    private ?array $pending = null;
+    /** Set while it may be a cart without an order. */
+    private ?OldCart $old;
+    /** @var list<Line> */
+    private array $opened_lines;
+    private ?int $held_version = null;
+
+    /**
+     * @param array<Line> $lines
+     * @param array<string, mixed>|null $state
+     */
     public function __construct(
         private readonly Client $client,
         private readonly string $id,
-        private readonly array $lines,
-        private readonly CartState $state,
-        private readonly DateTimeInterface|string|int|float|null $deadline,
+        array &$lines,
+        ?array $state,
     ) {
+        $this->lines = &$lines;
+        if (isset($state['sent'])) {
+            ['sent' => $this->sent, 'version' => $this->version, 'pending' => $this->pending] = $state;
+            $this->paid_version = $state['paid_version'];
+            $this->old = $state['old'] ? new OldCart($client, ...$state['old']) : null;
+        } else {
+            $this->old = OldCart::opened($client, $id, CartLines::plain($lines), $state);
+            $lines = OldCart::converted(CartLines::plain($lines));
+        }
+        $this->opened_lines = $this->wanted();
     }
 
-    public function hold(bool $again): Result
+    /** @return array<string, mixed> */
+    public function state(): array
     {
-        if (!Json::same($this->state->pending, $this->lines) && $undecided = $this->settlePending()) {
+        return [
+            'sent' => $this->sent, 'version' => $this->version, 'paid_version' => $this->paid_version,
+            'pending' => $this->pending, 'old' => $this->old ? get_object_vars($this->old) : null,
+        ];
+    }
+
+    /**
+     * A plain copy of the lines. It first names those that the caller put in the list.
+     *
+     * @return list<Line>
+     */
+    public function wanted(): array
+    {
+        $names = [];
+        foreach ($this->lines as $key => $line) {
+            if (!isset($line['name']) || isset($names[$line['name']])) {
+                $this->lines[$key] = $line = ['name' => Names::newId()] + OldCart::converted([$line])[0];
+            }
+            $names[$line['name']] = true;
+        }
+        return CartLines::plain($this->lines);
+    }
+
+    public function hold(bool $again, mixed $deadline): Result
+    {
+        if ($undecided = $this->prepare()) {
             return $undecided;
         }
-        if ($this->isUnedited()) {
-            $result = $this->sendFirstHold($this->lines);
-            if ($result->status !== 'id_conflict' && ($result->ok || self::isUndecided($result) || !$again)) {
-                return $result;
+        if ($result = $this->old?->read('held')) {
+            if (CartResults::isUndecided($result) || $result->ok && !$this->edits()) {
+                return CartResults::withLapsed($result);
+            }
+            if ($failure = $this->releaseOld()) {
+                return $failure;
             }
         }
-        if (!$this->state->next_edit) {
-            if (self::isUndecided($result = $this->readHoldings())) {
-                return $result;
-            }
-            $this->state->next_edit = 1;
+        $edits = array_values(CartLines::byName([...$again ? $this->wanted() : [], ...$this->edits()]));
+        $result = $edits ? $this->edit($edits, id: Names::newId(), deadline: $deadline) : $this->send('get_order');
+        if (CartResults::tookEffect($result)) {
+            $this->held_version = $this->version;
         }
-        return $this->edit();
+        return CartResults::withLapsed($result);
     }
 
-    public function confirm(?string $attempt): Result
+    public function extend(?int $seconds): Result
     {
-        if ($failure = $this->learnHoldings()) {
+        if ($result = $this->prepare() ?? $this->old?->send($this->old->steps('extend', ['seconds' => $seconds]))) {
+            return $result;
+        }
+        if ($seconds === null) {
+            $order = $this->send('get_order');
+            $parts = array_merge(...array_column($order->reply['lines'] ?? [], 'parts'));
+            $read_of = fn (array $part): array => ['op' => 'get_event', 'event' => $part['event']];
+            $events = $this->client->batch(array_map($read_of, $parts));
+            $failure = current(array_filter($events, fn (Result $event): bool => !$event->ok));
+            if ($failure || !$events) {
+                return $failure ?: $order;
+            }
+            $seconds = min(array_column(array_column($events, 'reply'), 'hold_seconds'));
+        }
+        return CartResults::withLapsed($this->send('set_order', lines: (object) [], seconds: $seconds));
+    }
+
+    public function confirm(?int $version, ?string $payment, ?string $attempt, mixed $deadline): Result
+    {
+        if (($this->old || !$version) && $undecided = $this->prepare()) {
+            return $undecided;
+        }
+        if ($this->old && ($version || Json::same($this->wanted(), $this->opened_lines))) {
+            $id = $payment === null ? null : $this->idOf('confirm', 0, $payment, $attempt);
+            if (CartResults::tookEffect($result = $this->old->confirm($id, $attempt, $deadline))) {
+                $this->lines = $this->opened_lines = $this->sent;
+            }
+            return CartResults::withLapsed($result);
+        }
+        $version = $version ?: $this->chooseVersion($payment, $attempt, $deadline);
+        if ($version instanceof Result) {
+            return $version;
+        }
+        $id = $this->idOf('confirm', $version, $payment, $attempt);
+        $result = $this->send('confirm_order', id: $id, version: $version, deadline: $deadline);
+        $is_sold = ['state' => 'confirmed', 'version' => $version];
+        $read_sale = fn (): Result => $this->send('get_order', only_if: $is_sold);
+        return CartResults::withLapsed($payment === null ? CartResults::unlessSold($result, $read_sale) : $result);
+    }
+
+    /**
+     * Its success is replayed, but no refusal sticks.
+     *
+     * @param 'release'|'cancel' $op
+     */
+    public function giveBack(string $op, ?bool $returned = null): Result
+    {
+        if ($undecided = $this->prepare()) {
+            return $undecided;
+        }
+        $action = $returned === null ? $op : $op . ($returned ? '-back' : '-gone');
+        $send = fn (string $id): Result => $this->old?->send($this->old->steps($op, ['returned' => $returned]), id: $id)
+            ?? $this->send("{$op}_order", id: $id, returned: $returned);
+        $result = $send($this->old ? "{$this->old->held_by}:$action" : $this->idOf($action));
+        return CartResults::tookEffect($result) || empty($result->reply['replayed']) ? $result : $send(Names::newId());
+    }
+
+    /** A digest, since the keys together may be longer than an id. */
+    private function idOf(string $action, string|int|null ...$keys): string
+    {
+        return "$action:" . substr(hash('sha256', implode("\0", [$this->id, ...$keys])), 0, 32);
+    }
+
+    /** @return list<Line> */
+    private function edits(): array
+    {
+        return CartLines::editsBetween($this->sent, $this->wanted());
+    }
+
+    /** Makes the state certain. Returns the undecided result that prevents that. */
+    private function prepare(): ?Result
+    {
+        if ($this->pending) {
+            $result = $this->edit($this->pending['lines'], ...$this->pending['fields']);
+            return CartResults::isUndecided($result) ? $result : null;
+        }
+        if (!$old = $this->old) {
+            return null;
+        }
+        $guesses = $old->held_by ? [] : $old->steps('get_registration');
+        $reads = $this->client->batch([['op' => 'get_order', 'order' => $this->id], ...$guesses]);
+        if ($undecided = array_filter($reads, CartResults::isUndecided(...))) {
+            return current($undecided);
+        }
+        $order = array_shift($reads);
+        $found = array_column(array_filter($reads, fn (Result $read): bool => $read->ok), 'request');
+        if ($order->ok || !$found && !$old->held_by) {
+            [$this->old, $this->version] = [null, $order->reply['version'] ?? 0];
+            $this->sent = CartLines::ofOrder($order->reply['lines'] ?? [], $this->opened_lines);
+            return null;
+        }
+        $names = array_column($found, 'registration');
+        $is_found = fn (array $part): bool => in_array($part['registration'], $names, true);
+        foreach ($found ? $old->held : [] as $index => $holding) {
+            $old->held[$index]['parts'] = array_values(array_filter($holding['parts'], $is_found));
+        }
+        $old->held_by ??= $this->id;
+        $this->sent = array_column($old->held, 'line');
+        return null;
+    }
+
+    /** An old cart becomes an order at its first edit. Returns the result that prevents that. */
+    private function releaseOld(): ?Result
+    {
+        CartLines::setOrderFields([], $this->wanted()); // It throws before anything is given up.
+        $result = $this->giveBack('release');
+        $is_gone = $result->status === 'unknown_registration' || $result->status === 'unknown_event';
+        if (!CartResults::tookEffect($result) && !$is_gone) {
+            return $result;
+        }
+        [$this->old, $this->sent, $this->held_version] = [null, [], 0];
+        return null;
+    }
+
+    /**
+     * Holds the edits, and gives the version to confirm, or the result that prevents that. What came from
+     * storage, beyond version 1, may have been edited after the payment.
+     */
+    private function chooseVersion(?string $payment, ?string $attempt, mixed $deadline): int|Result
+    {
+        if ($this->old && $failure = $this->releaseOld()) {
             return $failure;
         }
-        $ending = $attempt === null ? 'confirm' : "confirm:$attempt";
-        if (!$this->plan()->isHeldAsShown() && !self::tookEffect($result = $this->editOnceFor($ending))) {
-            return $result;
-        }
-        $id = "{$this->state->held_by}:$ending";
-        $result = $this->send($id, $this->plan()->confirm());
-        if ($result->status === 'id_conflict') {
-            $result = $this->confirmAsVersion2($id, $result);
-        }
-        $is_repeat = !empty($result->reply['replayed']) || $result->status === 'already_redeemed';
-        return $result->outcome === Outcome::Refusal && $is_repeat ? $this->lookForAnotherAttempt($result) : $result;
-    }
-
-    /** @param array<string, mixed> $fields */
-    public function askEachLine(string $op, array $fields = []): Result
-    {
-        return $this->learnHoldings() ?? $this->send(
-            $op === 'extend' ? Names::newId() : "{$this->state->held_by}:$op",
-            $this->plan()->each(fn (): array => ['op' => $op] + $fields),
-        );
-    }
-
-    private static function tookEffect(Result $result): bool
-    {
-        return $result->outcome === Outcome::Success || $result->outcome === Outcome::Lapsed;
-    }
-
-    private static function isUndecided(Result $result): bool
-    {
-        return $result->outcome === Outcome::Undecided;
-    }
-
-    /**
-     * @param list<PlannedStep> $plan
-     * @return list<PlannedStep>
-     */
-    private static function refusedSteps(Result $result, array $plan): array
-    {
-        $numbers = $result->reply['refused_steps'] ?? (array) ($result->reply['step'] ?? []);
-        return array_map(fn (int $number): PlannedStep => $plan[$number - 1], $numbers);
-    }
-
-    /**
-     * By line, the replies about its registrations.
-     *
-     * @param list<PlannedStep> $plan
-     * @return list<list<array<string, mixed>>>
-     */
-    private static function repliesByLine(int $line_count, array $plan, Result $result): array
-    {
-        $found = array_fill(0, $line_count, []);
-        foreach ($result->reply['steps'] as $index => $reply) {
-            if (isset($found[$plan[$index]->line_index ?? -1])) {
-                array_push($found[$plan[$index]->line_index], ...$reply['steps'] ?? [$reply]);
+        $version = $this->held_version ?? $this->paid_version ?? min($this->version, 1);
+        if ($edits = $this->edits()) {
+            if ($this->held_version === null && CartLines::editsBetween($this->sent, $this->opened_lines)) {
+                $request = ['op' => 'get_order', 'order' => $this->id, 'id' => Names::newId()];
+                return new Result(['status' => 'wrong_state', 'message' => self::STORED_EDITS], $request);
             }
-        }
-        return $found;
-    }
-
-    private function plan(): CartPlan
-    {
-        return new CartPlan($this->lines, $this->state->held);
-    }
-
-    private function isUnedited(): bool
-    {
-        return !$this->state->next_edit || (
-            $this->state->held_by === $this->id && $this->state->pending === null
-            && Json::same($this->lines, array_column($this->state->held, 'line'))
-        );
-    }
-
-    /** @param list<PlannedStep> $plan */
-    private function send(string $id, array $plan): Result
-    {
-        $result = $this->client->all(array_column($plan, 'step'), id: $id, deadline: $this->deadline);
-        if (!self::tookEffect($result)) {
-            $refused = array_column(self::refusedSteps($result, $plan), 'line_index');
-            $indexes = array_values(array_intersect(array_keys($this->lines), $refused));
-            return new Result($result->reply, $result->request, refused_lines: $indexes);
-        }
-        $is_live = fn (array $reply): bool => in_array($reply['status'], ['held', 'confirmed'], true);
-        $places = array_map(
-            fn (array $found): int => array_sum(array_column(array_filter($found, $is_live), 'quantity')),
-            self::repliesByLine(count($this->lines), $plan, $result),
-        );
-        return new Result($result->reply, $result->request, places: $places);
-    }
-
-    /** Sends an undecided hold again. Returns its result if it is still undecided. */
-    private function settlePending(): ?Result
-    {
-        if (($lines = $this->state->pending) === null) {
-            return null;
-        }
-        $result = $this->state->next_edit ? $this->sendEdit($lines) : $this->sendFirstHold($lines);
-        return self::isUndecided($result) ? $result : null;
-    }
-
-    /** @param list<array<string, mixed>> $lines */
-    private function sendFirstHold(array $lines): Result
-    {
-        $plan = (new CartPlan($lines, []))->hold();
-        return $this->state->next_edit ? $this->send($this->id, $plan) : $this->sendAndNote($this->id, $lines, $plan);
-    }
-
-    /** @param list<array<string, mixed>> $lines */
-    private function sendEdit(array $lines): Result
-    {
-        [$number, $plan] = [$this->state->next_edit, (new CartPlan($lines, $this->state->held))->hold()];
-        $result = $this->sendAndNote("$this->id:hold:$number", $lines, $plan);
-        if (!self::isUndecided($result)) {
-            $this->state->next_edit = $number + 1;
-            $this->noteLosses($result->status, self::refusedSteps($result, $plan));
-        }
-        return $result;
-    }
-
-    /**
-     * @param list<array<string, mixed>> $lines
-     * @param list<PlannedStep> $plan
-     */
-    private function sendAndNote(string $id, array $lines, array $plan): Result
-    {
-        $this->state->pending = $lines;
-        $result = $this->send($id, $plan);
-        if (!self::isUndecided($result)) {
-            $this->state->pending = null;
-        }
-        if (self::tookEffect($result)) {
-            $this->state->noteHeld(array_map(
-                fn (array $line, array $found): array => ['line' => $line, 'parts' => self::parts($found)],
-                $lines,
-                self::repliesByLine(count($lines), $plan, $result),
-            ), $id);
-        }
-        return $result;
-    }
-
-    /**
-     * @param list<array<string, mixed>> $found Requests or replies that name a registration.
-     * @return list<array<string, mixed>>
-     */
-    private static function parts(array $found): array
-    {
-        return array_map(
-            fn (array $named): array => ['event' => $named['event'], 'registration' => $named['registration']],
-            $found,
-        );
-    }
-
-    /**
-     * @param string $status That of the first refused step.
-     * @param list<PlannedStep> $refused
-     */
-    private function noteLosses(string $status, array $refused): void
-    {
-        if ($status === 'unknown_registration' && isset($refused[0]->held_index)) {
-            array_splice($this->state->held, $refused[0]->held_index, 1);
-        } elseif ($status === 'wrong_state') {
-            foreach ($refused as $planned) {
-                if ($planned->held_index !== null && $planned->step['op'] !== 'release') {
-                    $this->state->held[$planned->held_index]['lost'] = true;
-                }
-            }
-        }
-    }
-
-    /** Goes on past ids that another copy of the cart used, and holds lost lines anew. */
-    private function edit(): Result
-    {
-        do {
-            $before = $this->state->held;
-            $result = $this->sendEdit($this->lines);
-        } while (
-            $result->outcome === Outcome::Refusal
-            && ($result->status === 'id_conflict' || $before !== $this->state->held)
-        );
-        return $result;
-    }
-
-    /** A duplicate of a refused attempt repeats the last edit, and so is refused alike. */
-    private function editOnceFor(string $attempt): Result
-    {
-        $is_duplicate = in_array($attempt, $this->state->refused_attempts, true);
-        if ($is_duplicate) {
-            $this->state->next_edit--;
-        }
-        $result = $this->edit();
-        if ($result->outcome === Outcome::Refusal && !$is_duplicate) {
-            $this->state->refused_attempts[] = $attempt;
-        }
-        return $result;
-    }
-
-    /** Makes `state` certain. Returns the result that prevents that, if there is one. */
-    private function learnHoldings(): ?Result
-    {
-        if (($undecided = $this->settlePending()) || $this->state->held_by !== null) {
-            return $undecided;
-        }
-        if (!($result = $this->readHoldings())->ok) {
-            return $result;
-        }
-        // The cart's id has been used, so this is only a question: are these the lines it held?
-        $result = $this->sendAndNote($this->id, $this->lines, (new CartPlan($this->lines, []))->hold());
-        if (!self::isUndecided($result)) {
-            return null;
-        }
-        $this->state->forget();
-        return $result;
-    }
-
-    /** Looks where the first hold would have put the lines. It succeeds if any is there. */
-    private function readHoldings(): Result
-    {
-        $requests = $line_indexes = $found = $held = [];
-        foreach ($this->lines as $index => $line) {
-            foreach (CartLine::possibleParts($line, "$this->id." . ($index + 1)) as $part) {
-                $requests[] = ['op' => 'get_registration'] + $part;
-                $line_indexes[] = $index;
-            }
-        }
-        $results = $this->client->batch($requests);
-        foreach ($results as $place => $result) {
-            if (self::isUndecided($result)) {
+            $keys = array_map(fn (array $line): string => "{$line['name']}=" . ($line['quantity'] ?? ''), $edits);
+            $id = $this->idOf('edit', $version, $payment, $attempt, ...$keys);
+            $result = $this->edit($edits, id: $id, deadline: $deadline, only_if: ['version' => $version]);
+            if (!CartResults::tookEffect($result)) {
                 return $result;
             }
-            if ($result->ok) {
-                $found[$line_indexes[$place]][] = $result;
-            }
+            // A replay shows the order as it is now, perhaps with a later edit.
+            $version = $this->held_version = min($this->version, $version + 1);
         }
-        if (!$found) {
-            return $results[0] ?? $this->send($this->id, []);
-        }
-        foreach ($found as $index => $some) {
-            $is_same = CartLine::isShownBy($this->lines[$index], array_column($some, 'reply'));
-            $parts = self::parts(array_column($some, 'request'));
-            $held[] = ['line' => $is_same ? $this->lines[$index] : null, 'parts' => $parts];
-        }
-        $this->state->noteHeld($held, $this->id);
-        return reset($found)[0];
+        return $this->paid_version = $version ?: 1;
     }
 
-    /** A cart that a client of 2.0 has confirmed replays only without the guards. */
-    private function confirmAsVersion2(string $id, Result $refusal): Result
+    /** @param list<Line> $edits */
+    private function edit(array $edits, mixed ...$fields): Result
     {
-        if ($this->state->held_by !== $this->id || array_filter(array_column($this->lines, 'coupon'))) {
-            return $refusal;
-        }
-        return $this->send($id, $this->plan()->each(fn (): array => ['op' => 'confirm']));
+        $result = $this->send('set_order', $edits, ...CartLines::setOrderFields($this->sent, $edits), ...$fields);
+        // The request has the time that 'timeout' meant.
+        $fields['deadline'] = Json::decode(Json::encode($result->request['deadline'] ?? null));
+        $this->pending = CartResults::isUndecided($result) ? ['lines' => $edits, 'fields' => $fields] : null;
+        return $result;
     }
 
-    /** A duplicate webhook must not be told `expired` of a cart that has been sold since. */
-    private function lookForAnotherAttempt(Result $refusal): Result
+    /** @param list<Line> $edits */
+    private function send(string $op, array $edits = [], mixed ...$fields): Result
     {
-        $result = $this->send(Names::newId(), $this->plan()->saleCheck());
-        $marks = ['replayed' => true];
-        // After `wrong_state`, what differs is another copy's edit, and no refund.
-        if ($result->outcome === Outcome::Refusal && $refusal->status !== 'wrong_state') {
-            $marks['lapsed'] = $result->reply['refused_steps'] ?? [];
-            $result = $this->send(Names::newId(), $this->plan()->refundCheck());
+        $result = $this->client->ask(['op' => $op, 'order' => $this->id] + $fields);
+        $reply = $result->reply;
+        if (!CartResults::tookEffect($result)) {
+            $refused = $reply['refused_lines'] ?? (array) ($reply['line'] ?? []);
+            $indexes = array_keys(array_intersect(array_column($this->wanted(), 'name'), $refused));
+            return new Result($reply, $result->request, refused_lines: $indexes);
         }
-        if (array_sum($result->places)) {
-            return new Result($marks + $result->reply, $result->request, $result->places);
-        }
-        return self::isUndecided($result) ? $result : $refusal;
+        $this->follow($reply, $edits);
+        $places_of = fn (array $line): int => CartResults::placesOf($reply['lines'][$line['name']] ?? null);
+        return new Result($reply, $result->request, array_map($places_of, $this->lines));
+    }
+
+    /**
+     * The cart takes the order's lines, with its own unsent edits on top until it is paid.
+     *
+     * @param array<string, mixed> $order
+     * @param list<Line> $edits
+     */
+    private function follow(array $order, array $edits): void
+    {
+        [$known, $lines] = [CartLines::edited($this->sent, $edits), $this->wanted()];
+        [$this->sent, $this->version] = [CartLines::ofOrder($order['lines'], $known), $order['version']];
+        $unsent = $order['status'] === 'confirmed' ? [] : CartLines::editsBetween($known, $lines);
+        $kept = CartLines::byName(CartLines::edited($this->sent, $unsent));
+        $this->lines = CartLines::plain(array_intersect_key(array_replace(CartLines::byName($lines), $kept), $kept));
     }
 }
