@@ -11,5 +11,6 @@ from faults.caller_chaos import ALL_CALLER_FAULTS, CALLER_FAULTS, audited_caller
 def test_a_refusal_changed_nothing_and_a_success_is_there(installation, seed, count, faults):
     with audited_caller_chaos(seed, installation) as chaos:
         chaos.run(count, faults)
-    print(chaos.outcomes)
+    print(chaos.outcomes, chaos.payments)
     assert chaos.outcomes["success"] and chaos.outcomes["refusal"]
+    assert chaos.payments["confirmed"] and chaos.payments["wrong_state"]

@@ -10,6 +10,7 @@ from .callers import Callers
 from .chaos import Chaos
 from .daemons import frozen
 from .redis_pair import site_on_pair
+from .shoppers import Shoppers
 
 CALLER_FAULTS = ["fail_over", "fail_over_unserved", "lose_writes", "lock_event", "kill_daemon"]
 ALL_CALLER_FAULTS = CALLER_FAULTS + ["stop_daemon", "freeze_daemon", "kill_database",
@@ -28,6 +29,7 @@ def audited_caller_chaos(seed, installation):
                    for kind in ("plain", "asyncio", "node", "phpredis")]
         chaos = CallerChaos(pair, clients, seed)
         yield chaos
+        chaos.payments = chaos.shoppers.audit()
         chaos.outcomes = chaos.callers.audit()
 
 
@@ -36,12 +38,15 @@ class CallerChaos(Chaos):
         super().__init__(pair.site, seed)
         self.pair = pair
         self.callers = Callers(pair.site, clients, self.random)
-        self.outcomes = None
+        self.shoppers = Shoppers(pair.site, clients, self.random)
+        self.outcomes = self.payments = None
 
     def push_work(self):
+        self.shoppers.start_order()
         self.callers.call(lambda: self.pause(0.1))
 
     def recover(self):
+        self.shoppers.settle()
         self.callers.settle()
 
     def fail_over(self):
@@ -60,7 +65,7 @@ class CallerChaos(Chaos):
     def lose_writes(self):
         # A replica that kept a push and lost its answer would have it decided twice. No client can
         # know of that, and the docs name it as a limit.
-        self.callers.settle()
+        self.recover()
         with self.pair.losing_writes(crashes=self.random.random() < 0.5):
             self.push_work()
         self.end_lease()
