@@ -19,7 +19,17 @@ NOT_FOR_PHP = {
 }
 
 
+def is_costly_repeat(item):
+    """Such a test starts a client of its own, and Node.js takes half a second to load node-redis.
+    The quick run has it for `plain` and `phpredis`, but the tests of retries for every client."""
+    params = item.callspec.params if hasattr(item, "callspec") else {}
+    return ("connect" in item.fixturenames and params.get("kind") in ("node", "asyncio")
+            and item.path.name != "test_client_retries.py")
+
+
 def pytest_collection_modifyitems(items):
+    for item in filter(is_costly_repeat, items):
+        item.add_marker(pytest.mark.slow)
     items[:] = [item for item in items if not (item.originalname in NOT_FOR_PHP
                                                and item.callspec.params["kind"] in PHP_KINDS)]
 
