@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import zip_longest
 
 from harness import wait_until
+from model.order_state import order_line_rows
 from model.state import Event
 from model.views import views
 
@@ -51,6 +52,12 @@ def compare_views(site, model, ignored=()):
             have, want = (Counter(comparable(row, columns) for row in each)
                           for each in (found[name], rows))
             assert have == want, f"{view} of {name} has {have - want}, and lacks {want - have}"
+
+
+def compare_order_lines(site, model):
+    have, want = (Counter(comparable(row, sorted(row)) for row in rows) for rows in (
+        site.query("SELECT * FROM headcount_order_lines"), order_line_rows(model)))
+    assert have == want, f"order_lines has {have - want}, and lacks {want - have}"
 
 
 def distinct_notices(producer):

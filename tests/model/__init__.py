@@ -6,7 +6,7 @@ drawn by hand, and it never forgets an id.
 
 `state` says what an event is, `room` what it has left, `fields` how it is shown, and `decide`
 takes a request to its op. Each op is a function that raises a Refusal before it changes anything,
-and returns any fields that its reply has beyond the usual ones.
+and returns any fields that its reply has beyond the usual ones. `orders` has the ops on orders.
 """
 
 from .decide import Model

@@ -62,7 +62,17 @@ def change(event, request):
     refuse_state_if(picks and r.state not in TAKING, event, r)
     refuse_invalid(data=passes_on(event, request, r) and "data" not in request
                    and r.data not in (None, {}))
-    new = as_asked(event, request, r, picks)
+    apply(event, request, r, picks)
+
+
+def note_first_user(event, old, new):
+    if new.key != old.key and not new.transfers and old.data is not None:
+        event.guests.add((new.key, old.name))
+
+
+def apply(event, request, r, picks, **also):
+    """An order changes its live parts in this way too, and may `also` set other members."""
+    new = replace(as_asked(event, request, r, picks), **also)
     refuse_invalid(add="add" in request and event.seats and new.quantity > seats.MOST_SEATS)
     refuse_invalid(user=new.key is None and any(
         finite(user_limit(event, request, name)) and share(new, name) > share(r, name)
@@ -91,8 +101,7 @@ def change(event, request):
             event.join_line(r)
         return
 
-    if new.key != r.key and not new.transfers and r.data is not None:
-        event.guests.add((new.key, r.name))
+    note_first_user(event, r, new)
     with event.changing(r, request):
         vars(r).update(vars(new))
         r.seats = picks or (seats.seats_for(event, r) if is_seated_anew else r.seats)

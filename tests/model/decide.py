@@ -4,8 +4,8 @@ import pickle
 from dataclasses import dataclass
 from math import inf
 
-from . import (archiving, change, codes, endings, lottery, registrations, seats, settings, steps,
-               stock, taking, tickets)
+from . import (archiving, change, codes, endings, lottery, orders, registrations, seats, settings,
+               steps, stock, taking, tickets)
 from .fields import code_fields, event_fields, registration_fields
 from .meaning import meaning
 from .replies import Refusal, refuse_if, stated
@@ -76,6 +76,9 @@ def without_secrets(reply):
              if name != "ticket" and not (name == "codes" and isinstance(value, list))}
     if "steps" in reply:
         shown["steps"] = [without_secrets(step) for step in reply["steps"]]
+    if "lines" in reply:
+        shown["lines"] = {name: line | {"parts": list(map(without_secrets, line["parts"]))}
+                          for name, line in reply["lines"].items()}
     return shown
 
 
@@ -83,6 +86,7 @@ class Model:
     def __init__(self, now):
         self.now, self.events, self.records = now, {}, {}
         self.deleted = []
+        self.orders, self.order_records = {}, {}
         self.tickets = {}  # See tickets.learn().
         self.old_ids = {}  # By event and id. True for the delete_event's own.
         # Of archived carts that named a deleted event. Whether the daemon still remembers one
@@ -107,13 +111,16 @@ class Model:
             reply = self.dry_run(request) if request.get("dry_run") else self.decide_once(request)
         except Refusal as refusal:
             reply = refusal.reply
-        return stated(id=request["id"], event=request.get("event")) | reply
+        return stated(id=request["id"], event=request.get("event"),
+                      order=request.get("order")) | reply
 
     def dry_run(self, request):
-        names = {leaf["event"] for leaf in steps.leaves(request)}
+        names = (orders.events_of(self, request) if "order" in request
+                 else {leaf["event"] for leaf in steps.leaves(request)})
         events = {name: self.events[name] for name in names & self.events.keys()}
         copy = Model(self.now)
-        vars(copy).update(vars(self), records=dict(self.records),
+        vars(copy).update(vars(self), records=dict(self.records), orders=dict(self.orders),
+                          order_records=dict(self.order_records),
                           events=pickle.loads(pickle.dumps(events)))
         reply = copy.decide_once(request)
         if "message" in reply:
@@ -121,6 +128,8 @@ class Model:
         return without_secrets(reply) | {"status": "possible", "state": reply["status"]}
 
     def decide_once(self, request):
+        if "order" in request:
+            return orders.decide(self, request)
         named = steps.with_names(request)
         is_late = request.get("deadline", inf) < self.now
         names = list(dict.fromkeys(leaf["event"] for leaf in steps.leaves(request)))

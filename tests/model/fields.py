@@ -43,7 +43,7 @@ def facts(event, r):
     """Those of a registration's fields that a refusal has too."""
     wish = {} if r.wants is None else {"wants": r.wants}
     return {"available": event.available()} | wish | stated(
-        registration=r.name, quantity=r.quantity, options=r.options,
+        registration=r.name, quantity=r.quantity, options=r.options, order=r.order, line=r.line,
         expires_at=moment(r.expires) if r.state == "held" else None,
         priority=r.priority if r.state == "entered" else None,
         redeemed=r.redeemed, redeemed_at=moment(r.redeemed_at))

@@ -15,7 +15,8 @@ from .waitlist import promote
 def find(event, request, *states):
     """The registration, if it meets the request's `only_if` and is in one of any states given."""
     r = tickets.find(event, request)
-    refuse_state_if(not meets(event, r, request.get("only_if", {}))
+    is_for_its_order = request["op"] in ("confirm", "extend", "change") and r.state != "confirmed"
+    refuse_state_if(not meets(event, r, request.get("only_if", {})) or r.order and is_for_its_order
                     or states and r.state not in states, event, r)
     return r
 
@@ -69,8 +70,8 @@ def revive(event, request, r, quantity):
 def confirm(event, request):
     if request.get("revive"):
         r = find(event, request, "confirmed", "cancelled")
-        refuse_state_if(r.state == "cancelled" and not r.was_sold or r.was_erased or event.codes,
-                        event, r)
+        refuse_state_if(r.state == "cancelled" and not r.was_sold or r.was_erased or event.codes
+                        or r.order, event, r)
     else:
         r = find(event, request, "held", "confirmed", "expired")
     quantity = request.get("quantity", r.quantity)

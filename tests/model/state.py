@@ -54,6 +54,8 @@ class Registration:
     was_sold: bool = False
     ticket_number: int = 0
     identity: int = field(default_factory=lambda: uuid.uuid4().int)
+    order: str = None
+    line: str = None
     together: bool = True
     created: int = None
     codes: list = field(default_factory=list)
@@ -184,4 +186,5 @@ class Event:
         # In Python, 0 equals False.
         if vars(r) != before or not is_kept:
             self.log("registration", cause, registration=r.name, status=r.state,
-                     was=before["state"], quantity=r.quantity, options=r.options)
+                     was=before["state"], quantity=r.quantity, options=r.options,
+                     **stated(order=r.order, line=r.line))

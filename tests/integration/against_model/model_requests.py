@@ -4,6 +4,7 @@ import random
 
 from model import lottery
 from model_fields import OPTIONS, Fields
+from model_orders import ORDER_OPS, OrderFields
 
 STEP_OPS = {"register": 20, "hold": 16, "confirm": 10, "extend": 2, "release": 4, "cancel": 15,
             "redeem": 7, "change": 18, "admit": 3, "restock": 6, "unredeem": 4,
@@ -20,17 +21,21 @@ KINDS = {"get_code": "pool", "add_codes": "pool", "void_codes": "pool", "add_sea
 class Requests:
     """Looks at the model only to choose what is worth asking.
 
-    A cancelled or deleted event is soon made again, and a closed lottery is soon drawn.
+    A cancelled or deleted event is soon made again, and a closed lottery is soon drawn. With every
+    third seed, half of the requests are about orders.
     """
 
     def __init__(self, seed, model):
         self.random = random.Random(seed)
         self.model = model
         self.fields = Fields(self.random, model, doors_stay_open=seed % 2 == 0)
+        self.ops = OPS | {op: weight * (5 if seed % 3 == 0 else 1)
+                          for op, weight in ORDER_OPS.items()}
         self.sent, self.planned = [], []
         self.kinds = {f"{kind}-{seed}-{n}": kind for n, kind in enumerate(
             ["places", "places", "places", "pool", "pool", "hall", "hall"])}
         self.latecomer = f"late-{seed}"
+        self.order_fields = OrderFields(self.fields, [self.latecomer, *self.kinds])
         for name in self.kinds:
             self.planned += self.opening(name)
 
@@ -85,18 +90,18 @@ class Requests:
         if self.chance(0.08):
             request = self.respell(earlier)
         else:
-            request = self.fresh(self.weighted(OPS)) | new_id
+            request = self.fresh(self.weighted(self.ops)) | new_id
             if self.chance(0.04):
                 request["id"] = earlier["id"] + self.random.choice(["", "", "", ".1", ".1", ".2.1"])
             elif earlier["id"].endswith(".1") and self.chance(0.5):
                 request["id"] = earlier["id"].removesuffix(".1")
-        if request["op"] in (*STEP_OPS, "all", "any"):
+        if request["op"] in (*STEP_OPS, "all", "any", "set_order"):
             request |= {"dry_run": self.chance(0.08)}
         return request | self.fields.some(0.03, deadline=[self.model.now - 1, self.model.now + 1])
 
     def respell(self, request):
         again = dict(reversed(request.items()))
-        if "user" in again and self.chance(0.3):
+        if "user" in again and "order" not in again and self.chance(0.3):
             again["user"] = again["user"].upper()
         if again["op"] in ("register", "hold") and "seats" not in again and self.chance(0.5):
             again = {"quantity": 1, "wait": True, "priority": 0, "override": []} | again
@@ -104,6 +109,8 @@ class Requests:
         return again
 
     def fresh(self, op, name=None):
+        if op in ORDER_OPS:
+            return self.order_fields.request(op)
         if op in ("all", "any"):
             return self.with_steps(op, self.random.choice([None, *self.kinds]), level=1)
         usual = [each for each, kind in self.kinds.items() if KINDS.get(op, kind) == kind]

@@ -9,8 +9,9 @@ import random
 
 import pytest
 
-from faults.comparison import compare_feed, compare_notices, compare_views, wait_for_delivery
-from model import Model, tickets
+from faults.comparison import (compare_feed, compare_notices, compare_order_lines, compare_views,
+                               wait_for_delivery)
+from model import Model, orders, steps, tickets
 from model.archiving import WEEK_S
 from model_requests import Requests
 
@@ -34,14 +35,38 @@ def in_batches(producer, requests):
     return [reply for batch in producer.ask_many(batches) for reply in batch["replies"]]
 
 
+def differences(have, want):
+    if isinstance(have, list) and isinstance(want, list) and len(have) == len(want):
+        return differences(dict(enumerate(have)), dict(enumerate(want)))
+    if isinstance(have, dict) and isinstance(want, dict):
+        return {key: differences(have.get(key), want.get(key))
+                for key in have | want if not have.get(key) == want.get(key)}
+    return have, want
+
+
 def compare_burst(send, producer, model, requests):
-    burst = [(request, model.decide(request)) for request in requests]
+    """A request about an order may be overtaken in the events that it does not name. So the burst
+    is cut before anything else touches one of those."""
+    burst, orders_by_event = [], {}
+    for request in requests:
+        order = request.get("order")
+        events = orders.events_of(model, request) if order else {
+            leaf["event"] for leaf in steps.leaves(request)}
+        if any(orders_by_event.get(name, order) != order for name in events):
+            compare_replies(send, producer, model, burst)
+            burst, orders_by_event = [], {}
+        if order:
+            orders_by_event |= dict.fromkeys(events - orders.named_events(request), order)
+        burst.append((request, model.decide(request)))
+    compare_replies(send, producer, model, burst)
+
+
+def compare_replies(send, producer, model, burst):
     replies = send(producer, [request for request, _ in burst])
     for (request, wanted), reply in zip(burst, replies, strict=True):
         comparable = reply | {"message": True} if reply.get("message") else reply
-        differences = {name: (comparable.get(name), wanted.get(name))
-                       for name in reply | wanted if comparable.get(name) != wanted.get(name)}
-        assert comparable == wanted, f"(daemon, model) {differences} for {json.dumps(request)}"
+        assert comparable == wanted, (
+            f"(daemon, model) {differences(comparable, wanted)} for {json.dumps(request)}")
         tickets.learn(model.tickets, wanted, reply)
 
 
@@ -80,6 +105,7 @@ def play(clock, seed, send, rounds, bursts, sizes=BURST_SIZES):
         model.pass_time(seconds)
         catch_up(send, producer, model)
         compare_views(site, model)
+        compare_order_lines(site, model)
         if choose([True, False]):
             make_a_week_older(site, model)
     wait_for_delivery(site)
