@@ -278,3 +278,19 @@ STRAIGHT_JOIN headcount_live_registrations r
   ON r.event_id = e.id AND r.order_name = p.order_name
  AND r.name = SUBSTRING_INDEX(SUBSTRING_INDEX(p.entry, CHAR(9 USING utf8mb4), 3),
                               CHAR(9 USING utf8mb4), -1);
+
+-- Not a promise: each order with its status. The states 1 and 2 are confirmed and held.
+CREATE OR REPLACE ALGORITHM = MERGE VIEW headcount_live_orders AS
+SELECT o.name, o.version,
+       CASE o.state
+           WHEN 2 THEN IF(o.expires_ms <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000,
+                          'expired', 'held')
+           WHEN 1 THEN IF((SELECT MIN(l.status = 'cancelled') FROM headcount_order_lines l
+                           WHERE l.`order` = o.name), 'cancelled', 'confirmed')
+           ELSE 'cancelled'
+       END AS status,
+       IF(o.state = 2
+          AND o.expires_ms > TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000,
+          o.expires_ms, NULL) AS expires_ms
+FROM headcount_orders o
+WHERE o.version > 0;

@@ -82,7 +82,7 @@ def test_the_manual_page_is_well_formed(prefix):
     ("", "archive check config console erase export import load migrate run sandbox schema send "
          "status tail"),
     ("--config x st", "status"),
-    ("status --", "--config --help --json --limit --match --version --watch"),
+    ("status --", "--config --help --json --limit --match --order --version --watch"),
     ("export conf --co", "--codes --config"),
     ("run --config co", "codes.csv"),
     ("import co", ""),

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "admin/order_audit.h"
+#include "reports/command_sql.h"
 #include "rules/places/recount.h"
-#include "store/client/session.h"
-#include "store/schema.h"
 #include "store/sql/text.h"
 #include "store/transaction.h"
 #include "terminal/command.h"
@@ -19,14 +19,6 @@ typedef struct {
     bool repairs;
     int64_t event_count, differing_count, unrepaired_count;
 } Audit;
-
-typedef struct {
-    Task task;
-    Arena arena;
-    const char *after;
-    bool has_asked;
-    List names;
-} NamePage;
 
 static void add_count(Buffer *line, int64_t count)
 {
@@ -61,33 +53,6 @@ static void print_difference(const char *event, const Difference *difference)
     buffer_free(&line);
 }
 
-static void on_name_row(void *context, char **row)
-{
-    NamePage *page = context;
-    list_append(&page->names, &page->arena, arena_copy_text(&page->arena, row[0]));
-}
-
-static void next_of_page(Task *task, Statements *statements)
-{
-    NamePage *page = (NamePage *)task;
-    if (page->has_asked)
-        return;
-    page->has_asked = true;
-    sql_add(&statements->sql,
-            "SELECT name FROM headcount_events WHERE name>?s ORDER BY name LIMIT ?i", page->after,
-            PAGE_EVENTS);
-    statements_end(statements, on_name_row, page);
-}
-
-static bool run(const Audit *audit, Task *task, Problem *problem)
-{
-    Failure failure;
-    if (task_execute_blocking(task, audit->mysql, &failure))
-        return true;
-    *problem = failure.problem;
-    return false;
-}
-
 /* The caller frees the transaction. */
 static bool recount(const Audit *audit, Transaction *transaction, List names, Locking locking,
                     Problem *problem)
@@ -97,7 +62,9 @@ static bool recount(const Audit *audit, Transaction *transaction, List names, Lo
     transaction->batch.only_recounts = true;
     EACH (const char, name, names)
         batch_event(&transaction->batch, name);
-    return run(audit, &transaction->task, problem);
+    Failure failure;
+    return task_execute_blocking(&transaction->task, audit->mysql, &failure) ||
+           problem_set(problem, "database: %s", failure.problem.text);
 }
 
 /* Corrects the tallies and then recounts, because a corrected tally does not make up for a row that
@@ -140,23 +107,32 @@ static bool audit_database(Audit *audit, const char *event, Problem *problem)
         return audit_events(audit, (List){(void *[]){(void *)event}, 1, 1}, problem);
 
     char last_name[4 * MAX_NAME_BYTES + 1] = "";
-    for (;;) {
-        NamePage page = {.task.next = next_of_page, .after = last_name};
-        bool ok = run(audit, &page.task, problem) &&
-                  (!page.names.count || audit_events(audit, page.names, problem));
+    bool ok = true;
+    for (bool has_more = true; has_more;) {
+        Arena arena = {0};
+        Buffer sql = {0};
+        List rows, names = {0};
+        sql_add(&sql, "SELECT name FROM headcount_events WHERE name > ?s ORDER BY name LIMIT ?i",
+                last_name, PAGE_EVENTS);
+        ok = command_sql_fetch(audit->mysql, sql, &arena, &rows, problem);
+        EACH (char *, row, rows)
+            list_append(&names, &arena, row[0]);
+        ok = ok && (!names.count || audit_events(audit, names, problem));
         show_progress(audit);
-        bool has_more = ok && page.names.count == PAGE_EVENTS;
+        has_more = ok && names.count == PAGE_EVENTS;
         if (has_more)
-            snprintf(last_name, sizeof last_name, "%s", (char *)page.names.items[PAGE_EVENTS - 1]);
-        arena_free(&page.arena);
-        if (!has_more)
-            return ok;
+            snprintf(last_name, sizeof last_name, "%s", (char *)list_last(names));
+        arena_free(&arena);
     }
+    return ok;
 }
 
-static int conclude(const Audit *audit)
+static int conclude(const Audit *audit, int64_t order_count)
 {
-    printf("Checked %" PRId64 " event%s: ", audit->event_count, plural(audit->event_count));
+    printf("Checked %" PRId64 " event%s", audit->event_count, plural(audit->event_count));
+    if (order_count)
+        printf(" and %" PRId64 " order%s", order_count, plural(order_count));
+    printf(": ");
     if (!audit->differing_count) {
         puts("no differences.");
         return EXIT_SUCCESS;
@@ -176,16 +152,17 @@ int audit_run(const DatabaseConfig *config, const char *event, bool repairs)
 {
     Session session;
     Problem problem;
-    bool ok = session_open(&session, config, repairs ? SESSION_WRITER : SESSION_READER, ANY_HOST,
-                           &problem);
+    if (!command_sql_open(&session, config, repairs ? SESSION_WRITER : SESSION_READER, &problem))
+        return command_fail("%s", problem.text);
     Audit audit = {session.mysql, repairs};
-    ok = ok && schema_check(session.mysql, &problem) == SCHEMA_CURRENT &&
-         audit_database(&audit, event, &problem);
+    OrderAudit orders = {0};
+    bool ok = audit_database(&audit, event, &problem) &&
+              (!event || audit.event_count || command_sql_no_such_event(event, &problem)) &&
+              order_audit_run(&orders, session.mysql, event, repairs, &problem);
+    audit.differing_count += orders.differing.count;
+    audit.unrepaired_count += orders.unrepaired.count;
+    arena_free(&orders.arena);
     mysql_close(session.mysql);
     stream_erase_progress();
-    if (!ok)
-        return command_fail("database: %s", problem.text);
-    if (event && !audit.event_count)
-        return command_fail("there is no event \"%s\"", event);
-    return conclude(&audit);
+    return ok ? conclude(&audit, orders.order_count) : command_fail("%s", problem.text);
 }

@@ -14,7 +14,7 @@ static int check(const Invocation *invocation)
 const Command CHECK_COMMAND = {
     .name = "check",
     .operands = "[EVENT]",
-    .summary = "Recount events from their rows, and print each difference",
+    .summary = "Recount events and orders, and print each difference",
     .details = "It is safe on a live system. It exits 0 if no difference is left, 1 if one is,\n"
                "and 2 if it could not check.",
     .most_operands = 1,

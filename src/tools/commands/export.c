@@ -7,6 +7,7 @@ enum {
     FLAG_SEATS,
     FLAG_DRAW,
     FLAG_OUTCOMES,
+    FLAG_ORDERS,
     FLAG_USER,
     FLAG_JSON,
 };
@@ -14,6 +15,7 @@ enum {
 static ExportKind kind_of(const char *const *flags)
 {
     return flags[FLAG_USER]       ? EXPORT_USER
+           : flags[FLAG_ORDERS]   ? EXPORT_ORDERS
            : flags[FLAG_OUTCOMES] ? EXPORT_DRAW_OUTCOMES
            : flags[FLAG_DRAW]     ? EXPORT_DRAW
            : flags[FLAG_CODES]    ? EXPORT_CODES
@@ -27,12 +29,13 @@ static int export_main(const Invocation *invocation)
     const char *const *flags = invocation->flags;
     const char *event = invocation->operands[0], *user = flags[FLAG_USER];
     if (!!flags[FLAG_FULL] + !!flags[FLAG_CODES] + !!flags[FLAG_SEATS] + !!flags[FLAG_DRAW] +
-            !!user >
+            !!flags[FLAG_ORDERS] + !!user >
         1)
-        return command_fail("export takes only one of --full, --codes, --seats, --draw and --user");
+        return command_fail(
+            "export takes only one of --full, --codes, --seats, --draw, --orders and --user");
     if (flags[FLAG_OUTCOMES] && !flags[FLAG_DRAW])
         return command_fail("--outcomes goes with --draw");
-    if (!user == !event)
+    if (!user == !event && !flags[FLAG_ORDERS])
         return command_fail("export takes EVENT, or else --user USER; see headcount export --help");
     Problem problem;
     bool ok = export_run(invocation->config, kind_of(flags), user ? user : event, flags[FLAG_JSON],
@@ -51,6 +54,7 @@ const Command EXPORT_COMMAND = {
     .flags[FLAG_DRAW] = {"draw", NULL, "print its lottery's entries, with their ranks"},
     .flags[FLAG_OUTCOMES] = {"outcomes", NULL,
                              "with --draw, add what each asks for, and its status"},
+    .flags[FLAG_ORDERS] = {"orders", NULL, "print the orders' lines, in EVENT or in all"},
     .flags[FLAG_USER] = {"user", "USER", "print all that is held of USER, in place of an EVENT"},
     .flags[FLAG_JSON] = {"json", NULL, "print one JSON object a line, not CSV"},
     .run = export_main,

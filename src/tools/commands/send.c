@@ -18,7 +18,8 @@ const Command SEND_COMMAND = {
     .name = "send",
     .operands = "KEY=VALUE... | JSON | -",
     .summary = "Push one request and print its reply",
-    .details = "  headcount send op=hold event=conf user=ann quantity=2\n\n"
+    .details = "  headcount send op=hold event=conf user=ann quantity=2\n"
+               "  headcount send op=set_order order=42 lines.mug=2 lines.mug.options=red\n\n"
                "KEY:=JSON gives any JSON value, and - reads the request from standard input.\n"
                "Exits 0 on success, 1 on a refusal, and 2 if nothing was decided.",
     .least_operands = 1,

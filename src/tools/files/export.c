@@ -26,6 +26,8 @@ static const Listing *lacking(const char *event, const char *cause, Problem *pro
 static const Listing *choose_listing(MYSQL *mysql, ExportKind kind, const char *event,
                                      Problem *problem)
 {
+    if (!event)
+        return &ORDER_LISTING;
     EventFacts facts;
     if (!listing_read_facts(mysql, event, &facts, problem))
         return NULL;
@@ -34,6 +36,8 @@ static const Listing *choose_listing(MYSQL *mysql, ExportKind kind, const char *
         return facts.is_pool ? &CODE_LISTING : lacking(event, "is not a code pool", problem);
     case EXPORT_SEATS:
         return facts.is_seated ? &SEAT_LISTING : lacking(event, "has no numbered seats", problem);
+    case EXPORT_ORDERS:
+        return &EVENT_ORDER_LISTING;
     case EXPORT_DRAW:
     case EXPORT_DRAW_OUTCOMES:
         return facts.is_lottery ? choose_draw_listing(facts, kind == EXPORT_DRAW_OUTCOMES)

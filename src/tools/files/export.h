@@ -11,9 +11,10 @@ typedef enum {
     EXPORT_SEATS,
     EXPORT_DRAW,
     EXPORT_DRAW_OUTCOMES,
+    EXPORT_ORDERS,
     EXPORT_USER,
 } ExportKind;
 
-/* `name` is the event, or for EXPORT_USER the user. */
+/* `name` is the event, or for EXPORT_USER the user. For EXPORT_ORDERS it may be NULL. */
 bool export_run(const Config *config, ExportKind kind, const char *name, bool as_json,
                 Problem *problem);

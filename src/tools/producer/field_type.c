@@ -59,7 +59,7 @@ bool is_request_field(const char *name)
 
 bool field_type_is_possible(const char *name, FieldType type)
 {
-    for (Op op = 0; op < OP_UNKNOWN; op++)
+    for (Op op = 0; op < OP_COUNT; op++)
         if (field_type_in_op(op, name) == type)
             return true;
     return false;

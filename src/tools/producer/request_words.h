@@ -1,5 +1,6 @@
-/* A request written on the command line, as KEY=VALUE and KEY:=JSON words. Whether its fields make
- * sense is for the daemon to say. */
+/* A request written on the command line, as KEY=VALUE and KEY:=JSON words. Those like
+ * lines.NAME=QUANTITY and lines.NAME.FIELD=VALUE give the lines of an order. Whether its fields
+ * make sense is for the daemon to say. */
 #pragma once
 
 #include "base/buffer.h"
@@ -28,6 +29,7 @@ const Member *members_find(List members, const char *name);
 
 /* Adds them to an object that is open. */
 void members_add(Buffer *out, List members);
+const char *members_as_object(List members, Arena *arena);
 
 /* Whether the text is one JSON value. */
 bool words_is_json(Arena *arena, const char *text);

@@ -32,9 +32,7 @@ static bool read_request(Sending *sending, char *const *words, Problem *problem)
     }
     List members = {0};
     bool ok = words_read(&members, &sending->arena, words, problem);
-    buffer_add_char(given, '{');
-    members_add(given, members);
-    buffer_add_char(given, '}');
+    buffer_add(given, members_as_object(members, &sending->arena));
     return ok;
 }
 

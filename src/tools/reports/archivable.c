@@ -7,21 +7,6 @@
 /* A statement counts at most this many rows, so that it ends before the session's read timeout. */
 #define COUNTED_ROWS 100000
 
-typedef struct {
-    Arena *arena;
-    List *events;
-} Listed;
-
-static bool on_event_row(char *const *values, void *context, Problem *problem)
-{
-    (void)problem;
-    Listed *listed = context;
-    ArchivableEvent event = {arena_copy_text(listed->arena, values[0]), sql_number(values[1]),
-                             sql_number(values[2]), sql_number(values[3])};
-    list_append(listed->events, listed->arena, ARENA_CLONE(listed->arena, event));
-    return true;
-}
-
 bool archivable_list(MYSQL *mysql, ArchivablePage page, Arena *arena, List *events,
                      Problem *problem)
 {
@@ -32,14 +17,14 @@ bool archivable_list(MYSQL *mysql, ArchivablePage page, Arena *arena, List *even
         sql_add(&sql, " AND name = ?s", page.only);
     sql_add(&sql, " ORDER BY name LIMIT ?i", page.limit);
     *events = (List){0};
-    return command_sql_query(mysql, sql, on_event_row, &(Listed){arena, events}, problem);
-}
-
-static bool on_count_row(char *const *values, void *context, Problem *problem)
-{
-    (void)problem;
-    *(int64_t *)context += sql_number(values[0]);
-    return true;
+    List rows;
+    bool ok = command_sql_fetch(mysql, sql, arena, &rows, problem);
+    EACH (char *, row, rows) {
+        ArchivableEvent event = {row[0], sql_number(row[1]), sql_number(row[2]),
+                                 sql_number(row[3])};
+        list_append(events, arena, ARENA_CLONE(arena, event));
+    }
+    return ok;
 }
 
 bool archivable_count(MYSQL *mysql, const ArchivableEvent *event, int64_t before_ms,
@@ -53,7 +38,7 @@ bool archivable_count(MYSQL *mysql, const ArchivableEvent *event, int64_t before
                 " WHERE event_id = ?n AND seq > ?n AND seq <= ?n AND created_ms < ?n AND",
                 event->id, done_to, done_to + COUNTED_ROWS, before_ms);
         buffer_add(&sql, takes_sales ? IS_FINISHED : IS_ENDED);
-        if (!command_sql_query(mysql, sql, on_count_row, count, problem))
+        if (!command_sql_add_up(mysql, sql, count, problem))
             return false;
     }
     return true;

@@ -1,6 +1,7 @@
 /* What every command needs to read the database. Every call blocks. */
 #pragma once
 
+#include "base/list.h"
 #include "store/client/query.h"
 #include "store/client/session.h"
 
@@ -10,6 +11,13 @@ bool command_sql_open(Session *session, const DatabaseConfig *config, SessionKin
 
 /* As query_rows(), but it frees `sql`, and a problem names the database. */
 bool command_sql_query(MYSQL *mysql, Buffer sql, RowVisitor visit, void *context, Problem *problem);
+
+/* Likewise, for a result that fits into memory. `rows` gets each row's array of values, which may
+ * be NULL. `arena` owns them. */
+bool command_sql_fetch(MYSQL *mysql, Buffer sql, Arena *arena, List *rows, Problem *problem);
+
+/* Likewise. It adds the first value of each row to `sum`. */
+bool command_sql_add_up(MYSQL *mysql, Buffer sql, int64_t *sum, Problem *problem);
 
 /* Returns false. */
 bool command_sql_no_such_event(const char *event, Problem *problem);

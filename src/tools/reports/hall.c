@@ -6,44 +6,21 @@
 #include "rules/limits.h"
 #include "store/sql/text.h"
 
-typedef struct {
-    Arena *arena;
-    List runs; /* Of HallRun, by number. */
-    int64_t hold_count;
-} StoredHall;
-
-static bool on_run_row(char *const *values, void *context, Problem *problem)
-{
-    (void)problem;
-    StoredHall *stored = context;
-    Arena *arena = stored->arena;
-    HallRun run = {arena_copy_text(arena, values[0]), arena_copy_text(arena, values[1]),
-                   values[2] ? arena_copy_text(arena, values[2]) : NULL,
-                   arena_copy_text(arena, values[3]), arena_copy_text(arena, values[4])};
-    list_append(&stored->runs, arena, ARENA_CLONE(arena, run));
-    return true;
-}
-
 /* A hold may have a seat that was added after the runs were read. That seat is passed over. */
-static bool on_hold_row(char *const *values, void *context, Problem *problem)
+static void mark_hold(List runs, Numbers seats, char letter)
 {
-    (void)problem;
-    StoredHall *stored = context;
-    Numbers seats = numbers_parse(stored->arena, values[0]);
     for (uint32_t i = 0; i < seats.count; i++) {
         int64_t number = seats.items[i] / MAX_RUN_SEATS;
         size_t position = (size_t)(seats.items[i] % MAX_RUN_SEATS);
-        HallRun *run = number < stored->runs.count ? stored->runs.items[number] : NULL;
+        HallRun *run = number < runs.count ? runs.items[number] : NULL;
         if (run && position < strlen(run->seats))
-            run->seats[position] = text_equals(values[1], "held") ? SHOWN_HELD : SHOWN_FREE;
+            run->seats[position] = letter;
     }
-    stored->hold_count++;
-    return true;
 }
 
 /* A run stores one letter for a sale and for a hold, so a second query finds the holds. */
-static bool read_stored(StoredHall *stored, MYSQL *mysql, const char *event, HallLimits limits,
-                        Problem *problem)
+static bool read_rows(MYSQL *mysql, const char *event, HallLimits limits, Arena *arena,
+                      List *run_rows, List *hold_rows, Problem *problem)
 {
     Buffer runs = {0};
     sql_add(&runs,
@@ -51,7 +28,7 @@ static bool read_stored(StoredHall *stored, MYSQL *mysql, const char *event, Hal
             " FROM headcount_events e JOIN headcount_named_runs u ON u.event_id = e.id"
             " WHERE e.name = ?s ORDER BY u.run LIMIT ?n",
             event, limits.runs);
-    if (!command_sql_query(mysql, runs, on_run_row, stored, problem))
+    if (!command_sql_fetch(mysql, runs, arena, run_rows, problem))
         return false;
     Buffer holds = {0};
     sql_add(&holds,
@@ -60,7 +37,7 @@ static bool read_stored(StoredHall *stored, MYSQL *mysql, const char *event, Hal
             " STRAIGHT_JOIN headcount_live_registrations r ON r.event_id = e.id AND r.seq = h.seq"
             " WHERE e.name = ?s AND e.seats LIMIT ?n",
             event, limits.holds);
-    return command_sql_query(mysql, holds, on_hold_row, stored, problem);
+    return command_sql_fetch(mysql, holds, arena, hold_rows, problem);
 }
 
 /* Row AA lies behind row Z, so a name of up to three capitals ranks by its length. Other names come
@@ -106,13 +83,19 @@ static void add_run(Hall *hall, Arena *arena, const HallRun *run)
 bool hall_read(Hall *hall, Arena *arena, MYSQL *mysql, const char *event, HallLimits limits,
                Problem *problem)
 {
-    StoredHall stored = {arena};
-    if (!read_stored(&stored, mysql, event, limits, problem))
+    List run_rows, hold_rows, runs = {0};
+    if (!read_rows(mysql, event, limits, arena, &run_rows, &hold_rows, problem))
         return false;
-    *hall =
-        (Hall){.is_partial = stored.runs.count == limits.runs || stored.hold_count == limits.holds};
-    list_sort(&stored.runs, compare_runs);
-    EACH (const HallRun, run, stored.runs)
+    EACH (char *, row, run_rows) {
+        HallRun run = {row[0], row[1], row[2], row[3], row[4]};
+        list_append(&runs, arena, ARENA_CLONE(arena, run));
+    }
+    EACH (char *, row, hold_rows)
+        mark_hold(runs, numbers_parse(arena, row[0]),
+                  text_equals(row[1], "held") ? SHOWN_HELD : SHOWN_FREE);
+    *hall = (Hall){.is_partial = runs.count == limits.runs || hold_rows.count == limits.holds};
+    list_sort(&runs, compare_runs);
+    EACH (const HallRun, run, runs)
         if (run->seats[strspn(run->seats, (char[]){SHOWN_REMOVED, '\0'})])
             add_run(hall, arena, run);
     return true;

@@ -47,6 +47,19 @@ const Listing SEAT_LISTING = {
     " FROM headcount_seat_list WHERE event = ?s ORDER BY run, position",
 };
 
+static const ListingColumn ORDER_COLUMNS[] = {
+    {"order", COLUMN_TEXT, "`order`"},     {"line", COLUMN_TEXT, "line"},
+    {"event", COLUMN_TEXT, "event"},       {"registration", COLUMN_TEXT, "registration"},
+    {"status", COLUMN_TEXT, "status"},     {"quantity", COLUMN_JSON, "quantity"},
+    {"redeemed", COLUMN_JSON, "redeemed"}, {0},
+};
+
+const Listing ORDER_LISTING = {ORDER_COLUMNS,
+                               " FROM headcount_order_lines ORDER BY `order`, line, event"};
+
+const Listing EVENT_ORDER_LISTING = {
+    ORDER_COLUMNS, " FROM headcount_order_lines WHERE event = ?s ORDER BY `order`, line"};
+
 /* clang-format off */
 #define ENTRY_COLUMNS(rank_kind)                                \
     {"registration", COLUMN_EXACT_TEXT, "r.name"},              \

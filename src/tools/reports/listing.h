@@ -27,7 +27,9 @@ extern const Listing ROSTER_LISTING;
 extern const Listing FULL_ROSTER_LISTING;
 extern const Listing CODE_LISTING;
 extern const Listing SEAT_LISTING;
-extern const Listing ENTRY_LISTING; /* A lottery before its draw. */
+extern const Listing ORDER_LISTING;       /* It takes no event. */
+extern const Listing EVENT_ORDER_LISTING; /* The parts that one event serves. */
+extern const Listing ENTRY_LISTING;       /* A lottery before its draw. */
 extern const Listing ENTRY_OUTCOME_LISTING;
 extern const Listing DRAW_LISTING;
 extern const Listing DRAW_OUTCOME_LISTING;

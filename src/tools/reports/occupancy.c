@@ -102,14 +102,6 @@ static bool read_events(OccupancyReport *report, MYSQL *mysql, EventChoice choic
     return command_sql_query(mysql, sql, on_event_row, report, problem);
 }
 
-static bool on_count_row(char *const *values, void *context, Problem *problem)
-{
-    (void)problem;
-    OccupancyReport *report = context;
-    report->events_left_out = MAX_OF(sql_number(values[0]) - report->events.count, 0);
-    return true;
-}
-
 bool occupancy_read(OccupancyReport *report, MYSQL *mysql, EventChoice choice, Problem *problem)
 {
     const char *event = choice.event;
@@ -126,7 +118,10 @@ bool occupancy_read(OccupancyReport *report, MYSQL *mysql, EventChoice choice, P
     Buffer sql = {0};
     buffer_add(&sql, "SELECT COUNT(*) FROM headcount_events");
     add_condition(&sql, "name", choice);
-    return command_sql_query(mysql, sql, on_count_row, report, problem);
+    int64_t count = 0;
+    bool ok = command_sql_add_up(mysql, sql, &count, problem);
+    report->events_left_out = MAX_OF(count - report->events.count, 0);
+    return ok;
 }
 
 int64_t occupancy_available(const Occupancy *occupancy)

@@ -210,13 +210,6 @@ bool personal_data_is_in_notice(const PersonalData *personal, const char *notice
     return matches;
 }
 
-static bool on_number_row(char *const *values, void *context, Problem *problem)
-{
-    (void)problem;
-    *(int64_t *)context += sql_number(values[0]);
-    return true;
-}
-
 bool personal_data_mark_notices(PersonalData *personal, const char *queue, Problem *problem)
 {
     EACH (EventWithUser, event, personal->events) {
@@ -225,7 +218,7 @@ bool personal_data_mark_notices(PersonalData *personal, const char *queue, Probl
                 "SELECT COALESCE(MAX(number), 0) FROM headcount_outbox"
                 " WHERE queue = ?s AND event_id = ?n",
                 queue, event->id);
-        if (!command_sql_query(personal->mysql, sql, on_number_row, &event->last_notice, problem))
+        if (!command_sql_add_up(personal->mysql, sql, &event->last_notice, problem))
             return false;
     }
     return true;
@@ -244,7 +237,7 @@ bool personal_data_count_pending(const PersonalData *personal, const char *queue
                 " WHERE r.event_id = d.event_id) FROM headcount_deleted_events d"
                 " WHERE d.event_id = ?n AND d.stage IS NOT NULL",
                 queue, event->id, event->last_notice, event->id);
-        if (!command_sql_query(personal->mysql, sql, on_number_row, count, problem))
+        if (!command_sql_add_up(personal->mysql, sql, count, problem))
             return false;
     }
     return true;

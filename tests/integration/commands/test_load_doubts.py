@@ -252,6 +252,7 @@ def test_another_encoding_is_refused_until_it_is_named(tmp_path):
      "row,labels\nA,1\nA,2\n", ["--map", "labels=label"]),
     ("row,from,to\nA,1,1\nA,2,2\n", SEATS, "read the seat's column as label",
      "row,from,to\nA,1,1\nA,2,2\n", ["--map", "from=label", "--map", "to="]),
+    ("row,label\nA,1\nA,NaN\n", SEATS, 'the label "NaN" stands for', "row,label\nA,1\nA,2\n", []),
     ("row,label\nA,1\nA,3\n", SEATS, "put each run on one line", 'row,labels\nA,"1,3"\n', []),
     ("row,label\nA,1\nB,1\nA,2\n", SEATS, "sort the lines", "row,label\nA,1\nA,2\nB,1\n", []),
     ("event,capacity\na,5\nb,4\na,3\n", ["op=set_event"],

@@ -81,11 +81,8 @@ List decide_order_missing_events(const OrderCall *call)
     return missing;
 }
 
-/* It is stored, so it must never change. An order has no `case_sensitive` of its own. */
-static int64_t fingerprint_of(Context *context, const Request *request)
+void order_add_meaning(Buffer *meaning, const Request *request)
 {
-    Buffer *meaning = &context->scratch;
-    buffer_clear(meaning);
     fields_add_meaning(meaning, request, request->rules->name, false);
     EACH (const Request, line, request->steps) {
         Request uniform = *line;
@@ -93,6 +90,13 @@ static int64_t fingerprint_of(Context *context, const Request *request)
         uniform.stated &= ~FIELD(LINE_QUANTITY);
         fields_add_meaning(meaning, &uniform, line->line, false);
     }
+}
+
+static int64_t fingerprint_of(Context *context, const Request *request)
+{
+    Buffer *meaning = &context->scratch;
+    buffer_clear(meaning);
+    order_add_meaning(meaning, request);
     return (int64_t)(XXH3_64bits(meaning->bytes, meaning->length) >> 1);
 }
 

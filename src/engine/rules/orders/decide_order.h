@@ -12,3 +12,7 @@ List decide_order_missing_events(const OrderCall *call);
 
 /* The order is loaded, and the call has all its events. */
 Result decide_order(const OrderCall *call);
+
+/* What a request about an order means, with its lines. Its hash is stored, so it must never change.
+ * An order has no `case_sensitive` of its own. */
+void order_add_meaning(Buffer *meaning, const Request *request);

@@ -6,6 +6,7 @@
 
 #include "producer/request_words.h"
 #include "rules/fields.h"
+#include "rules/kinds/seats/runs.h"
 
 /* What an earlier row said. */
 typedef struct {
@@ -223,7 +224,7 @@ static bool check_seat(Repeats *repeats, Table *table, const Request *part, size
     const char *label = run->labels.items[0];
     const char *seat = run->after
                            ? arena_format(&table->row_arena, "%s after %s", label, run->after)
-                           : arena_format(&table->row_arena, "%s-%s", run->row, label);
+                           : runs_make_name(&table->row_arena, run->row, label);
     Earlier *earlier = find_earlier(repeats, &repeats->seats,
                                     arena_format(&table->row_arena, "%s\n%s", part->event, seat));
     if (earlier->line)

@@ -139,22 +139,15 @@ static bool read_op(RequestFile *file, RowRequest *request, Op *op, Problem *pro
                        json);
 }
 
-static const char *as_object(Arena *arena, List members)
-{
-    Buffer object = {0};
-    buffer_add_char(&object, '{');
-    members_add(&object, members);
-    buffer_add_char(&object, '}');
-    const char *json = arena_copy(arena, object.bytes, object.length);
-    buffer_free(&object);
-    return json;
-}
-
 static bool read_label(Table *table, const Cell *cell, RowRequest *request, Problem *problem)
 {
     Arena *arena = &table->row_arena;
     Cell *label = ARENA_CLONE(arena, *cell);
     request->label = label;
+    if (suspects_match(table->suspects, SUSPECT_PLACEHOLDER, label->text) && !label->is_marked)
+        doubts_note(&table->doubts,
+                    "line %zu: the label \"%s\" stands for a missing value: fill it in",
+                    request->line, label->text);
     if (!read_value(table, request, cell, TYPE_NAME, &label->json, problem))
         return false;
     members_append(&request->members, arena, "labels", arena_format(arena, "[%s]", label->json));
@@ -197,7 +190,7 @@ static bool read_cells(RequestFile *file, Op op, RowRequest *request, Problem *p
                            "line %zu: the row has data of its own, so --data cannot add to it",
                            record->line);
     if (data.count)
-        members_append(members, arena, "data", as_object(arena, data));
+        members_append(members, arena, "data", members_as_object(data, arena));
     return true;
 }
 

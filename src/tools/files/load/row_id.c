@@ -8,12 +8,16 @@
 #include "producer/request_words.h"
 #include "rules/ops/ops.h"
 #include "rules/ops/steps.h"
+#include "rules/orders/decide_order.h"
 
 static void add_meaning(Buffer *meaning, const Request *request, bool is_case_sensitive)
 {
     bool for_each_leaf[MAX_STEPS];
     memset(for_each_leaf, is_case_sensitive, sizeof for_each_leaf);
-    steps_add_meaning(meaning, request, for_each_leaf);
+    if (request->order)
+        order_add_meaning(meaning, request);
+    else
+        steps_add_meaning(meaning, request, for_each_leaf);
 }
 
 bool is_stock_take(const Request *request)

@@ -88,6 +88,8 @@ static bool read_header(Table *table, Problem *problem)
     table->rows.row.cells = (Buffer){0};
     if (table->rows.broken)
         return problem_set(problem, "%s", table->rows.problem.text);
+    if (!headings->filled)
+        return problem_set(problem, "there are no rows in it");
     const char *heading = headings->cells.bytes;
     for (size_t i = 0; i < headings->count; i++, heading = cell_after(heading))
         list_append(&table->columns, &table->arena, new_column(table, heading));

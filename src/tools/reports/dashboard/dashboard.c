@@ -2,9 +2,11 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "protocol/json.h"
 #include "reports/dashboard/hall_map.h"
+#include "terminal/stream.h"
 
 #define OPTION_INDENT 2
 
@@ -47,6 +49,32 @@ static int widest_name(const List *events)
     return widest;
 }
 
+static void add_order(Buffer *out, Style style, const OrderReport *order)
+{
+    buffer_add(out, "Order ");
+    text_add_printable(out, span_of(order->name));
+    buffer_format(out, " is %s", order->status);
+    if (order->expires_ms != NONE) {
+        buffer_add(out, " until ");
+        clock_add_time(out, order->expires_ms);
+    }
+    buffer_format(out, ", at version %" PRId64 "\n", order->version);
+    int widest = 0;
+    EACH (const ReportedPart, part, order->parts)
+        widest = MAX_OF(widest, OPTION_INDENT + canvas_width_of(part->line));
+    const Canvas canvas = canvas_start(out, style, widest);
+    EACH (const ReportedPart, part, order->parts) {
+        canvas_add_name(&canvas, part->line, OPTION_INDENT);
+        if (part->quantity != NONE)
+            buffer_format(out, "%" PRId64 " ", part->quantity);
+        buffer_format(out, "%s in ", part->status);
+        text_add_printable(out, span_of(part->event));
+        if (part->redeemed > 0)
+            buffer_format(out, ", %" PRId64 " redeemed", part->redeemed);
+        buffer_add_char(out, '\n');
+    }
+}
+
 void dashboard_add_text(Buffer *out, const Snapshot *snapshot, Style style)
 {
     const OccupancyReport *report = &snapshot->occupancy;
@@ -55,6 +83,14 @@ void dashboard_add_text(Buffer *out, const Snapshot *snapshot, Style style)
         add_queue(&canvas, snapshot);
     if (*snapshot->fill_problem.text)
         return;
+    const OrderReport *orders = &snapshot->orders;
+    if (orders->name) {
+        add_order(out, style, orders);
+        return;
+    }
+    if (orders->count)
+        buffer_format(out, "%" PRId64 " order%s, %" PRId64 " of them held\n\n", orders->count,
+                      plural(orders->count), orders->held_count);
     EACH (Occupancy, event, report->events) {
         canvas_add_occupancy(&canvas, event, 0);
         EACH (Occupancy, option, event->options)
@@ -122,13 +158,40 @@ static void add_event_object(Buffer *out, const Occupancy *event)
     buffer_add(out, "}}");
 }
 
+static void add_order_members(Buffer *out, const OrderReport *order)
+{
+    json_text(out, "order", order->name);
+    json_text(out, "status", order->status);
+    json_number(out, "version", order->version);
+    json_time(out, "expires_at", order->expires_ms);
+    json_raw(out, "parts", "[");
+    EACH (const ReportedPart, part, order->parts) {
+        json_next(out);
+        buffer_add_char(out, '{');
+        json_text(out, "line", part->line);
+        json_text(out, "event", part->event);
+        json_text(out, "registration", part->registration);
+        json_text(out, "status", part->status);
+        json_number(out, "quantity", part->quantity);
+        json_number(out, "redeemed", part->redeemed);
+        buffer_add_char(out, '}');
+    }
+    buffer_add_char(out, ']');
+}
+
 void dashboard_add_json(Buffer *out, const Snapshot *snapshot)
 {
     buffer_add_char(out, '{');
     json_text(out, "queue", snapshot->prefix);
     if (!*snapshot->queue_problem.text)
         add_queue_members(out, &snapshot->queue, snapshot->rate);
-    if (!*snapshot->fill_problem.text) {
+    const OrderReport *orders = &snapshot->orders;
+    if (!*snapshot->fill_problem.text && orders->name) {
+        add_order_members(out, orders);
+    } else if (!*snapshot->fill_problem.text) {
+        if (orders->count)
+            buffer_format(out, ",\"orders\":%" PRId64 ",\"held_orders\":%" PRId64, orders->count,
+                          orders->held_count);
         json_raw(out, "events", "[");
         EACH (Occupancy, event, snapshot->occupancy.events)
             add_event_object(out, event);

@@ -3,6 +3,7 @@
 
 #include "producer/producer.h"
 #include "reports/dashboard/canvas.h"
+#include "reports/order_report.h"
 
 /* One look at both servers. A server's problem is empty if it answered. */
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     QueueOverview queue;
     Problem queue_problem;
     OccupancyReport occupancy;
+    OrderReport orders; /* It lives in the arena of `occupancy`. */
     Problem fill_problem;
     double rate; /* Requests answered a second, or negative if that is not known. */
 } Snapshot;

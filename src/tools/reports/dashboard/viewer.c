@@ -76,8 +76,13 @@ static void look_at_events(Viewer *viewer, int64_t limit)
     if (!session->mysql &&
         !command_sql_open(session, &viewer->config->database, SESSION_READER, problem))
         return;
+    const char *order = viewer->options.order;
     EventChoice choice = {viewer->options.event, viewer->snapshot.pattern, limit};
-    if (occupancy_read(occupancy, session->mysql, choice, problem)) {
+    OrderReport *orders = &viewer->snapshot.orders;
+    *orders = (OrderReport){0};
+    if ((order || occupancy_read(occupancy, session->mysql, choice, problem)) &&
+        (choice.event || choice.pattern ||
+         order_report_read(orders, &occupancy->arena, session->mysql, order, problem))) {
         *problem = (Problem){0};
     } else {
         mysql_close(session->mysql);

@@ -5,6 +5,7 @@
 
 typedef struct {
     const char *event;   /* Or NULL. */
+    const char *order;   /* Or NULL. It is shown in place of the events. */
     const char *pattern; /* That the events' names must match, or NULL. */
     int64_t limit;
     bool as_json;
