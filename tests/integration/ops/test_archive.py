@@ -72,7 +72,7 @@ def test_an_archived_sale_is_never_for_sale_again(clock, recount):
     event = Event(clock.producer, capacity=5, options={"vip": 3}, recount=recount)
     sale = event.register(quantity=4)
     event.redeem(sale)
-    event.cancel(sale, keep=3)
+    event.cancel(sale, keep=3, returned=True)
     event.register(quantity=2, options="vip")
     grow_old(clock)
     archive(clock, event, 2, sales=True)
