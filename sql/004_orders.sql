@@ -132,6 +132,36 @@ DROP TABLE IF EXISTS headcount_mentions;
 
 DROP TABLE IF EXISTS headcount_data_owners;
 
+-- A request that names a registration, or changed something, has no forget_ms. It stays until an
+-- archive has removed that registration, or has passed its time.
+ALTER TABLE headcount_events
+    ADD COLUMN archived_before_ms  BIGINT NOT NULL DEFAULT 0 COMMENT 'The latest before of any archive';
+
+ALTER TABLE headcount_requests
+    ADD COLUMN decided_ms        BIGINT,
+    ADD COLUMN registration_seq  BIGINT COMMENT 'Of the registration that it names';
+
+ALTER TABLE headcount_carts
+    ADD COLUMN decided_ms       BIGINT,
+    ADD COLUMN keeper_event_id  BIGINT COMMENT 'The event whose archive asks whether it is still needed',
+    ADD COLUMN kept_for         TEXT COMMENT 'JSON pairs of an event id and a registration seq, or 0 for a change',
+    DROP KEY by_age,
+    ADD KEY by_age (forget_ms, keeper_event_id);
+
+-- Earlier records do not say what they name, so they stay until an archive passes their time. A
+-- join makes its assignments in no certain order, so each table takes two statements.
+UPDATE headcount_requests q STRAIGHT_JOIN headcount_events e ON e.id = q.event_id
+SET q.decided_ms = q.forget_ms - 604800000
+WHERE q.forget_ms IS NOT NULL AND (NOT q.refused OR LOCATE(',"registration":', q.outcome));
+
+UPDATE headcount_requests SET forget_ms = NULL WHERE decided_ms IS NOT NULL;
+
+UPDATE headcount_carts c STRAIGHT_JOIN headcount_events e ON e.id = c.last_event_id
+SET c.decided_ms = c.forget_ms - 604800000, c.keeper_event_id = e.id, c.kept_for = CONCAT('[[', e.id, ',0]]')
+WHERE c.forget_ms IS NOT NULL AND (NOT c.refused OR LOCATE(',"registration":', c.outcome));
+
+UPDATE headcount_carts SET forget_ms = NULL WHERE keeper_event_id IS NOT NULL;
+
 ALTER TABLE headcount_events
     ADD COLUMN min_options    INT NOT NULL DEFAULT 0,
     ADD COLUMN incoming       BIGINT NOT NULL DEFAULT 0 COMMENT 'Of the capacity: not on the shelf yet',

@@ -38,6 +38,7 @@ class Record:
     transfers: dict = None  # By leaf: how often its registration had been passed on.
     names: list = None  # Of the events that have this record.
     made: set = None  # The event and the name of each registration that it made, until archived.
+    names_others: bool = False  # Then it lasts for at least a week, which no run does.
 
 
 def can_register(request):
@@ -237,9 +238,12 @@ class Model:
                 if can_register(leaf) and leaf["id"] in self.events[leaf["event"]].registrations}
         transfers = {leaf["id"]: r.transfers for leaf in steps.leaves(steps.with_names(request))
                      if (r := self.registration_of(leaf))}
+        names_others = any((r := self.registration_of(leaf)) and (leaf["event"], r.name) not in made
+                           for leaf in steps.leaves(steps.with_names(request)))
         for name in names:
-            self.records[name, request["id"]] = Record(meaning(self.events, request), names=names,
-                                                       made=made, transfers=transfers, **outcome)
+            self.records[name, request["id"]] = Record(
+                meaning(self.events, request), names=names, made=made, transfers=transfers,
+                names_others=names_others, **outcome)
 
     def forget_archived(self, event):
         for (name, id), record in list(self.records.items()):
@@ -249,7 +253,7 @@ class Model:
             copies = [other for other in record.names if (other, id) in self.records]
             if gone and copies != record.names:
                 self.unsure_ids.add(id)
-            for other in copies if gone and not record.made else []:
+            for other in copies if gone and not record.made and not record.names_others else []:
                 del self.records[other, id]
 
     def delete(self, request):

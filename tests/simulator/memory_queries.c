@@ -1,6 +1,8 @@
 /* Each kind of need, read from its description in rules/needs.h. */
 #include "memory_store.h"
 
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "rules/ids/carts.h"
 #include "rules/ids/deletion.h"
@@ -9,6 +11,7 @@
 #include "rules/kinds/seats/seats.h"
 #include "rules/line/lanes.h"
 #include "rules/line/lottery.h"
+#include "rules/operations/archiving.h"
 #include "rules/orders/orders.h"
 #include "rules/places/owners.h"
 #include "rules/places/recount.h"
@@ -287,6 +290,52 @@ static void give_from_source(const Answer *answer)
     }
 }
 
+static bool is_needed_for(const StoredEvent *event, int64_t seq, const RecordRow *record)
+{
+    const EventRow *row = stored_event_row(event);
+    return seq ? stored_event_find(event, TABLE_REGISTRATIONS, &(RegistrationRow){seq}) != NULL
+               : row && row->archived_before_ms <= record->decided_ms;
+}
+
+static void give_lasting_records(const Answer *answer)
+{
+    EACH (const RecordRow, record, answer->event->tables[TABLE_RECORDS])
+        give_if(record->forget_ms == NONE && strcmp(record->id, answer->need->text) > 0, answer,
+                &(LastingRow){record->id, record->decided_ms,
+                              is_needed_for(answer->event, record->registration_seq, record)});
+}
+
+static bool is_cart_needed(const MemoryStore *store, const CartRow *cart)
+{
+    bool is_needed = false;
+    for (char *at = (char *)cart->kept_for_json; at[1];) {
+        int64_t event_id = strtoll(at + strlen(",["), &at, 10);
+        int64_t seq = strtoll(at + strlen(","), &at, 10);
+        is_needed |= is_needed_for(store->events.items[event_id - 1], seq, &cart->record);
+        at += strlen("]");
+    }
+    return is_needed;
+}
+
+static int compare_carts(const void *a, const void *b)
+{
+    return strcmp((*(CartRow *const *)a)->record.id, (*(CartRow *const *)b)->record.id);
+}
+
+static void give_kept_carts(const MemoryStore *store, const Answer *answer)
+{
+    List carts = {0};
+    EACH (const StoredEvent, event, store->events)
+        EACH (const CartRow, cart, event->tables[TABLE_CARTS])
+            if (cart->keeper_event_id == answer->event->id)
+                list_append(&carts, &answer->context->arena, cart);
+    list_sort(&carts, compare_carts);
+    EACH (const CartRow, cart, carts)
+        give_if(
+            strcmp(cart->record.id, answer->need->text) > 0, answer,
+            &(LastingRow){cart->record.id, cart->record.decided_ms, is_cart_needed(store, cart)});
+}
+
 static void give_of_order(const MemoryStore *store, const Answer *answer)
 {
     const Need *need = answer->need;
@@ -311,10 +360,14 @@ void memory_store_answer(const MemoryStore *store, Context *context, Need *need)
     }
     REQUIRE(need->event->id);
     answer.event = store->events.items[need->event->id - 1];
-    /* Nobody deletes rows by hand, and none is of an earlier format. */
-    if (need->kind == NEED_STRAY_SEATS || need->kind == NEED_OLD_CARTS)
+    /* Nobody deletes rows by hand. */
+    if (need->kind == NEED_STRAY_SEATS)
         return;
-    if (need->kind == NEED_NAMES)
+    if (need->kind == NEED_LASTING_RECORDS)
+        give_lasting_records(&answer);
+    else if (need->kind == NEED_KEPT_CARTS)
+        give_kept_carts(store, &answer);
+    else if (need->kind == NEED_NAMES)
         give_names(&answer);
     else
         give_from_source(&answer);

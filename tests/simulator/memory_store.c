@@ -92,8 +92,11 @@ static void count_off_cart(MemoryStore *store, const Write *write)
         if (!cart || event->id < write->event->id || !strstr(cart->event_hashes, hash))
             continue;
         found++;
-        REQUIRE(cart->registrations > 0);
-        if (!--cart->registrations)
+        int64_t lost = ((const CartRow *)write->row)->registrations;
+        REQUIRE(lost ? cart->registrations > 0 : cart->keeper_event_id == write->event->id);
+        cart->registrations -= lost;
+        cart->keeper_event_id = lost ? cart->keeper_event_id : 0;
+        if (!cart->registrations && !cart->keeper_event_id)
             remove_row(event, TABLE_CARTS, cart, NULL);
     }
     REQUIRE(found == 1);

@@ -163,22 +163,16 @@ static Result decide_afresh(Context *context, const BatchItem *item)
     return result;
 }
 
-static int64_t count_new_registrations(const BatchItem *item)
+static void remember(Context *context, const BatchItem *item, Reply *reply, bool has_changed)
 {
-    int64_t count = 0;
-    EACH (const Request, step, item->request->leaves)
-        count += op_may_register(step) && registrations_find(item->events[step_index], step->id);
-    return count;
-}
-
-static void remember(Context *context, const BatchItem *item, Reply *reply)
-{
-    uint32_t count = item->request->leaves.count;
-    steps_note_for_replay(context, item->events, item->request, reply);
-    if (op_has_steps(item->request->rules))
-        carts_remember(context, item->events, count, reply, count_new_registrations(item));
+    const Request *request = item->request;
+    List kept_for = retention_list(context, item->events, request, has_changed);
+    steps_note_for_replay(context, item->events, request, reply);
+    if (op_has_steps(request->rules))
+        carts_remember(context, item->events, request->leaves.count, reply,
+                       retention_count_made(item->events, request), kept_for);
     else if (item->events[0]->presence == EVENT_PRESENT)
-        requests_remember(context, item->events[0], reply);
+        requests_remember(context, item->events[0], reply, list_last(kept_for));
 }
 
 /* An event's notices go to the queue whose request last changed it. */
@@ -193,6 +187,8 @@ static void claim_changed_events(Context *context, uint32_t first_change)
 
 static Result decide_and_remember(Context *context, BatchItem *item)
 {
+    if (retention_need(context, item->events, item->request))
+        return needs_rows();
     uint32_t first_change = context->changes.count;
     Result result = decide_afresh(context, item);
     if (result.outcome != DECIDED || result.reply->status == STATUS_INVALID || context->is_dry_run)
@@ -202,7 +198,7 @@ static Result decide_and_remember(Context *context, BatchItem *item)
     /* An operation is remembered at its end. A request that has begun is answered as a replay. */
     bool has_succeeded = !reply_is_refusal(result.reply);
     if (!has_succeeded || !has_flag(item->request, OP_IS_LONG))
-        remember(context, item, result.reply);
+        remember(context, item, result.reply, context->changes.count > first_change);
     if (!has_succeeded || !has_flag(item->request, OP_IS_LONG | OP_ANSWERS_AFTER_UPKEEP))
         return result;
     item->has_begun = true;

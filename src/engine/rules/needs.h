@@ -56,8 +56,9 @@ typedef enum {
     NEED_OLD_ENDED,    /* RegistrationRow, by seq, without data: the cancelled and expired ones that
                           were made before `number`, but for a lottery's list. */
     NEED_OLD_FINISHED, /* The same, with the confirmed ones that have no wish. */
-    NEED_OLD_CARTS,    /* OldCartRow, by id. */
-    NEED_OLD_SUPPLY,   /* RestockRow: those made before `number`, by seq. */
+    NEED_LASTING_RECORDS,    /* LastingRow, by id. */
+    NEED_KEPT_CARTS,         /* LastingRow, by id: the carts whose keeper the event is. */
+    NEED_OLD_SUPPLY,         /* RestockRow: those made before `number`, by seq. */
     NEED_STRAY_FORMER_USERS, /* FormerUserRow, by user, from `text` on: those whose registration is
                                 gone. */
     NEED_STRAY_OWNERS, /* NoticeOwnerRow, by user hash: the lasting ones whose registration is gone,

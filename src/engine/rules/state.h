@@ -19,6 +19,7 @@ typedef struct {
     int64_t goods_missing; /* See places/stock.h. */
     int64_t withheld;      /* What is available but not room. Only the views read it. */
     int64_t archived_redeemed;
+    int64_t archived_before_ms; /* The latest `before` of any `archive`, or 0. */
     int64_t waiting;
     int64_t wishes;
     int64_t entered;

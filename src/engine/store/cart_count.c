@@ -13,6 +13,8 @@
 /* Of the carts that have one id, the one that named the event. */
 #define NAMED_EVENT " AND c.last_event_id>=?n AND FIND_IN_SET('?n',c.event_hashes)"
 
+#define IS_UNNEEDED " c.registrations<=0 AND c.keeper_event_id IS NULL"
+
 static void start_update(Statements *statements, RemovedRegistrations removed)
 {
     buffer_format(&statements->sql,
@@ -30,7 +32,7 @@ void cart_count_lower(Statements *statements, RemovedRegistrations removed)
     start_update(statements, removed);
     statements_add(statements, " SET c.registrations=c.registrations-l.n");
     start_update(statements, removed);
-    sql_add(&statements->sql, " SET c.forget_ms=?n WHERE c.registrations<=0", removed.forget_ms);
+    sql_add(&statements->sql, " SET c.forget_ms=?n WHERE" IS_UNNEEDED, removed.forget_ms);
     statements_end(statements, NULL, NULL);
 }
 
@@ -64,7 +66,6 @@ static void add_for_each(const TableWriter *writer, const char *head, List write
 static void count_off(const TableWriter *writer, List writes)
 {
     List by_loss[MAX_STEPS + 1] = {0};
-    List carts = {0};
     int loss = 0;
     EACH (const Write, write, writes) {
         loss++;
@@ -72,7 +73,6 @@ static void count_off(const TableWriter *writer, List writes)
             text_equals(id_of(write), id_of(writes.items[write_index + 1])))
             continue;
         list_append(&by_loss[loss], writer->arena, write);
-        list_append(&carts, writer->arena, write);
         loss = 0;
     }
     for (loss = 1; loss <= MAX_STEPS; loss++)
@@ -83,10 +83,21 @@ static void count_off(const TableWriter *writer, List writes)
                                       " SET c.registrations=c.registrations-%d WHERE c.id IN (",
                                       loss),
                          by_loss[loss]);
+}
+
+/* The writes are of one event, and of one stage of its `archive`. */
+static void write_for_event(const TableWriter *writer, List writes)
+{
+    if (((const CartRow *)((const Write *)writes.items[0])->row)->registrations)
+        count_off(writer, writes);
+    else
+        add_for_each(
+            writer, "UPDATE headcount_carts c" BY_KEY " SET c.keeper_event_id=NULL WHERE c.id IN (",
+            writes);
     add_for_each(writer,
-                 "DELETE c FROM headcount_carts c" BY_KEY
-                 " WHERE c.registrations<=0 AND c.forget_ms IS NULL AND c.id IN (",
-                 carts);
+                 "DELETE c FROM headcount_carts c" BY_KEY " WHERE" IS_UNNEEDED
+                 " AND c.forget_ms IS NULL AND c.id IN (",
+                 writes);
 }
 
 void cart_count_write(const TableWriter *writer, List writes)
@@ -98,7 +109,7 @@ void cart_count_write(const TableWriter *writer, List writes)
         if (write_index + 1 < writes.count &&
             ((const Write *)writes.items[write_index + 1])->event == write->event)
             continue;
-        count_off(writer, of_event);
+        write_for_event(writer, of_event);
         of_event.count = 0;
     }
 }

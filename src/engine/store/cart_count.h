@@ -13,6 +13,7 @@ typedef struct {
 
 void cart_count_lower(Statements *statements, RemovedRegistrations removed);
 
-/* Each write names a cart that has lost one registration in the write's event. A cart that then has
- * none is deleted. No event's lock guards its row, so the server does the subtracting. */
+/* Each write names a cart that has lost one registration in the write's event, or, if its
+ * `registrations` is 0, its keeper. A cart that then has neither is deleted. No event's lock guards
+ * its row, so the server does the subtracting. */
 void cart_count_write(const TableWriter *writer, List writes);

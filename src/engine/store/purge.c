@@ -13,6 +13,9 @@
 #define OWNERS "headcount_notice_owners" INDEX("by_age")
 #define LASTING_OWNERS " WHERE forget_ms IS NULL AND event_id=?n"
 
+#define CARTS "headcount_carts" INDEX("by_age")
+#define KEPT_CARTS " WHERE forget_ms IS NULL AND keeper_event_id=?n"
+
 /* The database stores these numbers, so they must not change. */
 enum {
     STAGE_RECORDS,
@@ -106,6 +109,16 @@ static void forget_owners_later(const Purge *purge, Statements *statements)
     statements_end(statements, NULL, NULL);
 }
 
+static void stop_keeping_carts(const Purge *purge, Statements *statements)
+{
+    sql_add(&statements->sql,
+            "UPDATE " CARTS
+            " SET keeper_event_id=NULL,forget_ms=IF(registrations>0,NULL,?n)" KEPT_CARTS
+            " LIMIT ?n",
+            purge->forget_ms, purge->event_id, purge->counts[TABLE_CARTS]);
+    statements_end(statements, NULL, NULL);
+}
+
 static void delete_others(Purge *purge, Statements *statements)
 {
     bool has_more = false;
@@ -120,6 +133,8 @@ static void delete_others(Purge *purge, Statements *statements)
     }
     if (purge->counts[TABLE_NOTICE_OWNERS])
         forget_owners_later(purge, statements);
+    if (purge->counts[TABLE_CARTS])
+        stop_keeping_carts(purge, statements);
     bool has_registrations = purge->counts[TABLE_REGISTRATIONS];
     if (has_registrations)
         move_ids_of_registrations(purge, statements);
@@ -162,6 +177,10 @@ static void count_others(Purge *purge, Statements *statements)
             "SELECT COUNT(*) FROM (SELECT 1 FROM " OWNERS LASTING_OWNERS " LIMIT ?i) r",
             purge->event_id, STEP_ROWS);
     statements_end(statements, on_count_row, &purge->counts[TABLE_NOTICE_OWNERS]);
+    sql_add(&statements->sql,
+            "SELECT COUNT(*) FROM (SELECT 1 FROM " CARTS KEPT_CARTS " LIMIT ?i) r", purge->event_id,
+            STEP_ROWS);
+    statements_end(statements, on_count_row, &purge->counts[TABLE_CARTS]);
     purge->step = delete_others;
 }
 

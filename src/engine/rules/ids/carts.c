@@ -105,12 +105,14 @@ bool carts_named_earlier(const Context *context, const Event *event, const char 
 }
 
 void carts_remember(Context *context, Event *const *events, uint32_t event_count,
-                    const Reply *reply, int64_t registrations)
+                    const Reply *reply, int64_t registrations, List kept_for)
 {
     CartRow *cart = ARENA_NEW(&context->arena, CartRow);
-    *cart = (CartRow){requests_new_record(context, reply, registrations > 0),
-                      .registrations = registrations, .events = events,
+    *cart = (CartRow){requests_new_record(context, reply, list_last(kept_for)),
+                      .kept_for = kept_for, .registrations = registrations, .events = events,
                       .hashes = {ARENA_ARRAY(&context->arena, int64_t, event_count), event_count}};
+    if (registrations)
+        cart->record.forget_ms = NONE;
     for (uint32_t i = 0; i < event_count; i++) {
         cart->hashes.items[i] = carts_hash_name(events[i]->row.name);
         requests_note_id(events[i], cart->record.id, TABLE_CARTS);

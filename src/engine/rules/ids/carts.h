@@ -11,6 +11,13 @@ typedef struct {
     const char *event_hashes;
     int64_t registrations; /* How many of those that it made are left. */
 
+    /* The provider makes these two from `kept_for`. The first is the event whose `archive` asks
+     * whether the cart is still needed, or 0. The second is JSON: pairs of an event's id and a seq.
+     */
+    int64_t keeper_event_id;
+    const char *kept_for_json;
+    List kept_for; /* KeptFor. */
+
     /* An event of one of its names that has a higher id came later, after a deletion. The provider
      * makes this from `events`, since a new event has no id before it is written. */
     int64_t last_event_id;
@@ -39,7 +46,7 @@ bool carts_named_earlier(const Context *context, const Event *event, const char 
 
 /* For the context's present cause. There is no undoing it. */
 void carts_remember(Context *context, Event *const *events, uint32_t event_count,
-                    const Reply *reply, int64_t registrations);
+                    const Reply *reply, int64_t registrations, List kept_for);
 
 /* Once all is decided: asks for the assumed ids. A row in answer sets `assumed_wrongly`. */
 void carts_check_collisions(Context *context);

@@ -135,22 +135,19 @@ void requests_assume_new(Event *event, const char *id)
         list_append(assumed, event->arena, id);
 }
 
-static int64_t forget_ms(const Context *context)
-{
-    return context->now_ms + REMEMBER_MS;
-}
-
-RecordRow requests_new_record(const Context *context, const Reply *reply, bool lasts)
+RecordRow requests_new_record(const Context *context, const Reply *reply, const KeptFor *kept_for)
 {
     return (RecordRow){.id = context->cause.request_id,
                        .fingerprint = context->cause.fingerprint,
                        .refused = reply_is_refusal(reply),
-                       .forget_ms = lasts ? NONE : forget_ms(context),
+                       .forget_ms = kept_for ? NONE : context->now_ms + REMEMBER_MS,
+                       .decided_ms = kept_for ? context->now_ms : 0,
+                       .registration_seq = kept_for ? kept_for->seq : 0,
                        .reply = reply,
                        .is_new = true};
 }
 
-void requests_remember(Context *context, Event *event, const Reply *reply)
+void requests_remember(Context *context, Event *event, const Reply *reply, const KeptFor *kept_for)
 {
     const char *id = context->cause.request_id;
     Registration *registration = registrations_find(event, id);
@@ -162,7 +159,7 @@ void requests_remember(Context *context, Event *event, const Reply *reply)
     if (slot->record)
         return;
     RecordRow *record = ARENA_NEW(event->arena, RecordRow);
-    *record = requests_new_record(context, reply, false);
+    *record = requests_new_record(context, reply, kept_for);
     slot->record = record;
     requests_note_id(event, id, TABLE_RECORDS);
     changes_write_row(context, event, TABLE_RECORDS, record, NULL);

@@ -5,14 +5,17 @@
 #pragma once
 
 #include "rules/changes.h"
+#include "rules/ids/retention.h"
 #include "rules/places/registrations.h"
 
 typedef struct {
     const char *id;
     int64_t fingerprint;
     int64_t refused;
-    const char *outcome; /* The provider makes it from `reply`, and the reverse. */
-    int64_t forget_ms;   /* NONE for a cart that made registrations. */
+    const char *outcome;      /* The provider makes it from `reply`, and the reverse. */
+    int64_t forget_ms;        /* NONE if it lasts until `archive` removes it. See retention.h. */
+    int64_t decided_ms;       /* 0 unless it is kept for something. */
+    int64_t registration_seq; /* That of its KeptFor. */
 
     const Reply *reply;
     bool is_new;
@@ -43,12 +46,12 @@ bool requests_need_stored(Context *context, Event *event, const char *id);
 /* In place of asking. requests_check_collisions() sees to it. */
 void requests_assume_new(Event *event, const char *id);
 
-/* For the context's present cause. */
-RecordRow requests_new_record(const Context *context, const Reply *reply, bool lasts);
+/* For the context's present cause. `kept_for` may be NULL. */
+RecordRow requests_new_record(const Context *context, const Reply *reply, const KeptFor *kept_for);
 
 /* Records a request, unless its registration's row or another step has done that. There is no
  * undoing it. */
-void requests_remember(Context *context, Event *event, const Reply *reply);
+void requests_remember(Context *context, Event *event, const Reply *reply, const KeptFor *kept_for);
 
 /* Once all is decided: notes the kinds of the new registrations' names. */
 void requests_note_names(Context *context, Event *event);

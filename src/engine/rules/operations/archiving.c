@@ -58,14 +58,30 @@ static Outcome remove_registration(Context *context, Event *event, OperationRow 
     return DECIDED;
 }
 
-/* Forgets the cart in this event only. Its records in the events where it still has lines go on
- * answering its repeats. */
-static Outcome forget_old_cart(Context *context, Event *event, OperationRow *operation, void *item)
+/* A request of the last 7 days is left to a later `archive`. */
+static bool may_forget(const Context *context, const LastingRow *lasting)
 {
-    const OldCartRow *cart = item;
-    if (!cart->has_lines)
+    return !lasting->is_needed && lasting->decided_ms <= context->now_ms - REMEMBER_MS;
+}
+
+static Outcome forget_record(Context *context, Event *event, OperationRow *operation, void *item)
+{
+    const LastingRow *record = item;
+    if (may_forget(context, record))
         changes_write_row(context, event, TABLE_RECORDS, NULL,
-                          ARENA_CLONE(&context->arena, (RecordRow){cart->id}));
+                          ARENA_CLONE(&context->arena, (RecordRow){record->id}));
+    operation->done_to_key = record->id;
+    return DECIDED;
+}
+
+/* The cart stays while any registration that it made is left. */
+static Outcome stop_keeping_cart(Context *context, Event *event, OperationRow *operation,
+                                 void *item)
+{
+    const LastingRow *cart = item;
+    if (may_forget(context, cart))
+        changes_write(context, (Write){TABLE_CARTS, WRITE_UPDATE, event,
+                                       ARENA_CLONE(&context->arena, (CartRow){{cart->id}})});
     operation->done_to_key = cart->id;
     return DECIDED;
 }
@@ -137,10 +153,11 @@ static void finish(Event *event, const OperationRow *operation, Reply *reply)
 static const Stage STAGES[] = {
     {NEED_OLD_ENDED, sizeof(RegistrationRow), .need = need_order, .handle = remove_registration,
      .searches = true},
-    {NEED_OLD_CARTS, sizeof(OldCartRow), .handle = forget_old_cart},
+    {NEED_LASTING_RECORDS, sizeof(LastingRow), .handle = forget_record},
     {NEED_STRAY_FORMER_USERS, sizeof(FormerUserRow), .handle = forget_former_user},
     {NEED_STRAY_OWNERS, sizeof(NoticeOwnerRow), .handle = forget_owner},
     {NEED_OLD_SUPPLY, .receive = receive_supply, .handle = fold_supply},
+    {NEED_KEPT_CARTS, sizeof(LastingRow), .handle = stop_keeping_cart},
 };
 
 const OperationKind ARCHIVING = {

@@ -4,10 +4,12 @@
 
 #include "rules/operations/operation_stage.h"
 
-/* Formats 1 and 2 recorded a cart with each of its events. */
+/* A record or a cart that only `archive` removes. See ids/retention.h. */
 typedef struct {
     const char *id;
-    int64_t has_lines; /* Whether any registration that it made in this event is left. */
-} OldCartRow;
+    int64_t
+        decided_ms; /* 0 for a cart of format 1 or 2, which has a record in each of its events. */
+    int64_t is_needed; /* Whether anything that it is kept for is still there. */
+} LastingRow;
 
 extern const OperationKind ARCHIVING;

@@ -156,7 +156,8 @@ static void finish(Context *context, Event *event, const Operation *operation)
     Reply *reply = reply_new(event, STATUS_OK, NULL);
     if (operation->kind->finish)
         operation->kind->finish(event, &operation->row, reply);
-    requests_remember(context, event, reply);
+    bool has_changed = operation->row.done_count || operation->kind == &CANCELLATION;
+    requests_remember(context, event, reply, has_changed ? &(KeptFor){event} : NULL);
     context_settle(context, DECIDED);
 }
 

@@ -14,6 +14,8 @@ static Result archive(Context *context, Event *event, const Request *request)
     Change *change = changes_add(context, event, CHANGE_ARCHIVE);
     change->before_ms = fields->before_ms;
     change->takes_sales = fields->takes_sales;
+    SET(context, event->row.archived_before_ms,
+        MAX_OF(event->row.archived_before_ms, fields->before_ms));
     operation_begin(
         context, event,
         (OperationRow){.before_ms = fields->before_ms, .takes_sales = fields->takes_sales});

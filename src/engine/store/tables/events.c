@@ -58,6 +58,7 @@ static const Column COLUMNS[] = {
     {"has_operation", AT(has_operation), NUMBER, DEFAULT(false)},
     {"lottery_stage", AT(lottery_stage), NUMBER, DEFAULT(0)},
     {"old_ids_until_ms", AT(old_ids_until_ms), NUMBER, DEFAULT(NONE)},
+    {"archived_before_ms", AT(archived_before_ms), NUMBER, DEFAULT(0)},
     {"ticket_key_1", AT(ticket_key[0]), NUMBER_ZERO_IF_NULL},
     {"ticket_key_2", AT(ticket_key[1]), NUMBER_ZERO_IF_NULL},
 };

@@ -4,6 +4,7 @@
 #include "rules/ids/carts.h"
 #include "rules/operations/archiving.h"
 #include "store/cart_count.h"
+#include "store/sql/text.h"
 #include "store/tables/registrations.h"
 
 static const Column RECORD_COLUMNS[] = {
@@ -12,6 +13,8 @@ static const Column RECORD_COLUMNS[] = {
     {"refused", offsetof(RecordRow, refused), NUMBER},
     {"outcome", offsetof(RecordRow, outcome), TEXT},
     {"forget_ms", offsetof(RecordRow, forget_ms), NUMBER, DEFAULT(NONE)},
+    {"decided_ms", offsetof(RecordRow, decided_ms), NUMBER_ZERO_IF_NULL},
+    {"registration_seq", offsetof(RecordRow, registration_seq), NUMBER_ZERO_IF_NULL},
 };
 
 static void read_outcome(Arena *arena, void *row)
@@ -43,20 +46,43 @@ static const Shape RECORD_SHAPE = {ARRAY(RECORD_COLUMNS), read_outcome};
     ") b,(" ZERO_TO_FOUR ") c ORDER BY 1 LIMIT 50)"
 
 /* MySQL 8.0 does not find the outer table from an ON here, so the join is in the WHERE. */
-static const Column OLD_CART_COLUMNS[] = {
-    {"id", offsetof(OldCartRow, id), TEXT},
-    {"EXISTS(SELECT 1 FROM " OLD_STEPS " s STRAIGHT_JOIN headcount_registrations r" INDEX(
-         "by_name") " WHERE r.event_id=t.event_id AND r.name=CONCAT(t.id,'.',s.n)"
-                    " AND r.fingerprint IS NULL)",
-     offsetof(OldCartRow, has_lines), NUMBER, EXPRESSION},
+#define OLD_CART_HAS_LINES                                                              \
+    "EXISTS(SELECT 1 FROM " OLD_STEPS " s STRAIGHT_JOIN headcount_registrations r"      \
+    " FORCE INDEX(by_name) WHERE r.event_id=t.event_id AND r.name=CONCAT(t.id,'.',s.n)" \
+    " AND r.fingerprint IS NULL)"
+
+/* Whether the row of the table t is still kept for the KeptFor that these columns give. */
+#define IS_NEEDED_FOR(event_id, seq)                                   \
+    "IF(" seq ",EXISTS(SELECT 1 FROM headcount_registrations r" BY_KEY \
+    " WHERE r.event_id=" event_id " AND r.seq=" seq "),"               \
+    "EXISTS(SELECT 1 FROM headcount_events e FORCE INDEX(by_id)"       \
+    " WHERE e.id=" event_id " AND e.archived_before_ms<=t.decided_ms))"
+
+#define RECORD_IS_NEEDED                          \
+    "IF(t.decided_ms IS NULL," OLD_CART_HAS_LINES \
+    "," IS_NEEDED_FOR("t.event_id", "t.registration_seq") ")"
+
+#define CART_IS_NEEDED                                                                       \
+    "EXISTS(SELECT 1 FROM JSON_TABLE(t.kept_for,'$[*]' COLUMNS(event_id BIGINT PATH '$[0]'," \
+    "seq BIGINT PATH '$[1]')) k WHERE " IS_NEEDED_FOR("k.event_id", "k.seq") ")"
+
+static const Column LASTING_COLUMNS[] = {
+    {"id", offsetof(LastingRow, id), TEXT},
+    {"decided_ms", offsetof(LastingRow, decided_ms), NUMBER_ZERO_IF_NULL},
 };
 
-static const Shape OLD_CART_SHAPE = {ARRAY(OLD_CART_COLUMNS)};
+static const Shape LASTING_SHAPE = {ARRAY(LASTING_COLUMNS)};
+
+static const Column RECORD_NEED = {RECORD_IS_NEEDED, offsetof(LastingRow, is_needed), NUMBER,
+                                   EXPRESSION};
+static const Column CART_NEED = {CART_IS_NEEDED, offsetof(LastingRow, is_needed), NUMBER,
+                                 EXPRESSION};
 
 static const Query RECORD_QUERIES[] = {
     /* The index gives them by id. Asked for that order, MySQL would sort them all for each page. */
-    {NEED_OLD_CARTS, &OLD_CART_SHAPE, "headcount_requests t" INDEX("by_age"), PICK_EACH,
-     .rest = "forget_ms IS NULL AND event_id=:event AND id>:text LIMIT :limit"},
+    {NEED_LASTING_RECORDS, &LASTING_SHAPE, "headcount_requests t" INDEX("by_age"), PICK_EACH,
+     .rest = "forget_ms IS NULL AND event_id=:event AND id>:text LIMIT :limit",
+     .extra = &RECORD_NEED},
     {NEED_RECORD, &RECORD_SHAPE, "headcount_requests t" BY_KEY, PICK_TEXT, "id"},
 };
 
@@ -73,9 +99,24 @@ static const Column CART_COLUMNS[] = {
     {"outcome", offsetof(CartRow, record.outcome), TEXT},
     {"registrations", offsetof(CartRow, registrations), NUMBER, DEFAULT(0)},
     {"forget_ms", offsetof(CartRow, record.forget_ms), NUMBER, DEFAULT(NONE)},
+    {"decided_ms", offsetof(CartRow, record.decided_ms), NUMBER_ZERO_IF_NULL},
+    {"keeper_event_id", offsetof(CartRow, keeper_event_id), NUMBER_ZERO_IF_NULL},
+    {"kept_for", offsetof(CartRow, kept_for_json), TEXT},
 };
 
 static const Column LAST_EVENT_ID = {"last_event_id", offsetof(CartRow, last_event_id), NUMBER};
+
+static void make_kept_for(Context *context, CartRow *cart)
+{
+    Buffer *json = &context->scratch;
+    buffer_clear(json);
+    EACH (const KeptFor, kept_for, cart->kept_for) {
+        sql_add(json, kept_for_index ? ",[?n,?n]" : "[[?n,?n]", kept_for->event->id, kept_for->seq);
+        cart->keeper_event_id = kept_for->event->id;
+    }
+    buffer_add_char(json, ']');
+    cart->kept_for_json = context_keep_scratch(context);
+}
 
 /* The row is written under the newest of its events. */
 static const void *write_cart(Context *context, Write *write)
@@ -85,6 +126,8 @@ static const void *write_cart(Context *context, Write *write)
         if (cart->events[i]->id > write->event->id)
             write->event = cart->events[i];
     make_outcome(context, &cart->record);
+    if (cart->kept_for.count)
+        make_kept_for(context, cart);
     return cart;
 }
 
@@ -92,6 +135,9 @@ static const Shape CART_SHAPE = {ARRAY(CART_COLUMNS), read_outcome};
 
 static const Query CART_QUERIES[] = {
     {NEED_CART, &CART_SHAPE, "headcount_carts t" BY_KEY, PICK_KEY, "id", .extra = &LAST_EVENT_ID},
+    {NEED_KEPT_CARTS, &LASTING_SHAPE, "headcount_carts t" INDEX("by_age"), PICK_EACH,
+     .rest = "forget_ms IS NULL AND keeper_event_id=:event AND id>:text LIMIT :limit",
+     .extra = &CART_NEED},
 };
 
 const Table CARTS_TABLE = {
