@@ -6,7 +6,7 @@
 #include "rules/kinds/seats/seats.h"
 #include "rules/line/lanes.h"
 #include "rules/places/timers.h"
-#include "rules/places/users.h"
+#include "rules/places/user_totals.h"
 
 #define IN(state) (1 << STATE_##state)
 #define TAKING (IN(CONFIRMED) | IN(HELD))

@@ -16,6 +16,7 @@
 #include "rules/places/owners.h"
 #include "rules/places/recount.h"
 #include "rules/places/timers.h"
+#include "rules/places/user_oldest.h"
 #include "rules/places/users.h"
 
 typedef struct {

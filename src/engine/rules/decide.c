@@ -6,6 +6,7 @@
 #include "rules/changes.h"
 #include "rules/ids/carts.h"
 #include "rules/ids/deletion.h"
+#include "rules/ids/id_filter.h"
 #include "rules/ids/ids.h"
 #include "rules/kinds/kind.h"
 #include "rules/operations/operation.h"
@@ -121,7 +122,7 @@ static void recall_step_names(Context *context, const BatchItem *item, Past *pas
         if (step == item->request || !op_may_register(step))
             continue;
         Event *event = item->events[step_index];
-        if (looks_up_ids(context, item) || requests_may_have_step_names(event, item->request->id))
+        if (looks_up_ids(context, item) || id_filter_may_have_step_names(event, item->request->id))
             past->needs_rows |= ids_need(context, event, step->id, looks_up_ids(context, item));
         if (!past->conflict &&
             (ids_find_record(context, event, step->id) || registrations_find(event, step->id)))

@@ -1,7 +1,7 @@
 #include "rules/overlap.h"
 
 #include "rules/ids/carts.h"
-#include "rules/places/users.h"
+#include "rules/places/user_totals.h"
 #include "rules/upkeep.h"
 
 #define NEED(name) (UINT64_C(1) << NEED_##name)
@@ -83,7 +83,7 @@ static bool may_change_rows(const Batch *earlier, const Need *need)
     const Event *event = event_in(earlier, need->event);
     if (kind & NEEDS_BY_ID)
         return has_met_id(earlier, event, need->text);
-    return event && (!(kind & NEEDS_BY_USER) || users_may_have_changed(event, need->text));
+    return event && (!(kind & NEEDS_BY_USER) || user_totals_may_have_changed(event, need->text));
 }
 
 bool overlap_may_load(const Batch *batch)

@@ -35,7 +35,7 @@ typedef struct {
     int64_t last_change;
     int64_t last_code;
     int64_t codes_used_to;
-    int64_t kinds_of_ids; /* See requests_may_have(). */
+    int64_t kinds_of_ids; /* See id_filter_may_have(). */
     int64_t record_filter;
     int64_t next_timer_ms;
     int64_t next_code_timer_ms;
@@ -74,7 +74,8 @@ typedef struct Event {
     int64_t awaited_rows;          /* Its needs' `least_rows` that have not come. */
     int64_t served_change;         /* The change after which the line was last served, or NONE. */
     int64_t set_aside;
-    List walk; /* Scratch space for serving the line. */
+    List assumed_ids; /* Those that were taken to be new, some of them twice. See ids/ids.h. */
+    List walk;        /* Scratch space for serving the line. */
 
     /* Each is NULL until its part has something to keep. */
     struct Options *options;

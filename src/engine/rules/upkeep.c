@@ -2,7 +2,8 @@
 
 #include "rules/changes.h"
 #include "rules/ids/deletion.h"
-#include "rules/ids/requests.h"
+#include "rules/ids/id_filter.h"
+#include "rules/ids/ids.h"
 #include "rules/kinds/kind.h"
 #include "rules/line/lanes.h"
 #include "rules/line/lottery.h"
@@ -12,6 +13,7 @@
 #include "rules/places/recount.h"
 #include "rules/places/room.h"
 #include "rules/places/tickets.h"
+#include "rules/places/user_totals.h"
 #include "rules/places/users.h"
 
 bool upkeep_need_basics(Context *context, Event *event, bool recounts)
@@ -57,7 +59,7 @@ Outcome upkeep_catch_up(Context *context, Event *event)
 bool upkeep_need_for_writing(Context *context, Event *event)
 {
     bool needs_heads = lanes_need_heads(context, event);
-    return users_need_totals(context, event) || needs_heads;
+    return user_totals_need_for_writing(context, event) || needs_heads;
 }
 
 /* Of all its work but the ending of holds, which does not go by the clock alone. */
@@ -119,9 +121,10 @@ static void write_kind(Context *context, Event *event)
 void upkeep_write(Context *context, Event *event)
 {
     static void (*const WRITERS[])(Context *, Event *) = {
-        registrations_write, options_write, users_write,   holds_write,
-        lanes_write,         write_kind,    lottery_write, operation_write,
-        requests_note_names, note_withheld, write_own_row, requests_check_collisions,
+        registrations_write, options_write,   user_totals_write,
+        holds_write,         lanes_write,     write_kind,
+        lottery_write,       operation_write, id_filter_add_registrations,
+        note_withheld,       write_own_row,   ids_check_collisions,
     };
     for (size_t i = 0; i < COUNT_OF(WRITERS); i++)
         WRITERS[i](context, event);

@@ -4,6 +4,8 @@
 
 #include "base/map.h"
 #include "rules/changes.h"
+#include "rules/ids/id_filter.h"
+#include "rules/ids/ids.h"
 
 #define HASH_BITS 48
 
@@ -115,7 +117,7 @@ void carts_remember(Context *context, Event *const *events, uint32_t event_count
         cart->record.forget_ms = NONE;
     for (uint32_t i = 0; i < event_count; i++) {
         cart->hashes.items[i] = carts_hash_name(events[i]->row.name);
-        requests_note_id(events[i], cart->record.id, TABLE_CARTS);
+        id_filter_add(events[i], cart->record.id, TABLE_CARTS);
         events[i]->has_writes = true;
     }
     cart->event_hashes = numbers_text(&context->arena, cart->hashes);
@@ -127,5 +129,5 @@ void carts_check_collisions(Context *context)
 {
     EACH (const IdSlot, slot, context->carts ? context->carts->assumed : (List){0})
         need_add(context, (Need){NEED_CART, .event = slot->assumed_by,
-                                 .receive = requests_receive_collision, .text = slot->id});
+                                 .receive = ids_receive_collision, .text = slot->id});
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "rules/changes.h"
 #include "rules/ids/carts.h"
+#include "rules/ids/id_filter.h"
 
 typedef struct {
     DeletedEventRow row;

@@ -4,8 +4,9 @@
 #include "rules/changes.h"
 #include "rules/ids/carts.h"
 #include "rules/orders/orders.h"
+#include "rules/places/options.h"
 #include "rules/places/owners.h"
-#include "rules/places/users.h"
+#include "rules/places/user_totals.h"
 
 static void note_sale(Event *event, const RegistrationRow *row)
 {
@@ -46,7 +47,7 @@ static Outcome remove_registration(Context *context, Event *event, OperationRow 
     if (row->state == STATE_CONFIRMED)
         note_sale(event, row);
     if (row->user_key)
-        users_forget(event, row->user_key);
+        user_totals_forget(event, row->user_key);
     if (row->order)
         orders_find(context, row->order)->row.registrations--;
     else if (!registration_is_record(row))

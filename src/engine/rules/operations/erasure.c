@@ -5,7 +5,7 @@
 #include "rules/kinds/kind.h"
 #include "rules/places/owners.h"
 #include "rules/places/transition.h"
-#include "rules/places/users.h"
+#include "rules/places/user_totals.h"
 
 typedef struct {
     NoticeRow row;
@@ -125,7 +125,7 @@ static void narrow(const OperationRow *operation, Need *page)
 static void finish(Event *event, const OperationRow *operation, Reply *reply)
 {
     reply_add_number(reply, event->arena, "erased", operation->done_count);
-    users_forget(event, operation->user_key);
+    user_totals_forget(event, operation->user_key);
 }
 
 static const Stage STAGES[] = {

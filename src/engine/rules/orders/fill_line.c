@@ -1,5 +1,6 @@
 #include "rules/orders/fill_line.h"
 
+#include "rules/ids/id_filter.h"
 #include "rules/ids/ids.h"
 #include "rules/ops/register.h"
 #include "rules/places/owners.h"
@@ -61,7 +62,7 @@ static Result begin_new_part(const Filling *filling, Event *event, const Request
     if (ids_find_record(context, event, hold->id) || registrations_find(event, hold->id))
         return refuse(event, STATUS_ID_CONFLICT, "This part's name is already taken.");
     /* No cart's record tells of this name, so a cart with the same id must look for it. */
-    requests_note_id(event, hold->id, TABLE_REGISTRATIONS);
+    id_filter_add(event, hold->id, TABLE_REGISTRATIONS);
     *grant = (Grant){NULL, registration_draft(context, event, hold),
                      filling->terms.waivers | filling->line->overrides};
     grant->next.state = filling->terms.state;

@@ -4,7 +4,7 @@
 #include "rules/changes.h"
 #include "rules/kinds/kind.h"
 #include "rules/line/lanes.h"
-#include "rules/places/users.h"
+#include "rules/places/user_totals.h"
 
 /* The rows that one round counts, so that no statement looks like a server that has gone silent. */
 #define ROUND_ROWS 100000
@@ -113,7 +113,7 @@ bool recount_need(Context *context, Event *event)
                             (Need){NEED_WAITER_COUNT, .event = event,
                                    .receive = recount_receive_sums, .owner = &recount->waiters});
     needs_rows |= event->kind->need_recount && event->kind->need_recount(context, event);
-    needs_rows |= may_have_totals(event) && users_need_recount(context, event);
+    needs_rows |= may_have_totals(event) && user_totals_need_recount(context, event);
     return needs_rows;
 }
 
@@ -164,11 +164,10 @@ static void mend_line(Context *context, Event *event, Recount *recount)
 
 static void mend_totals(Context *context, Event *event)
 {
-    recount_mend(event, "totals of users", NULL, &event->row.user_totals,
-                 users_stored_totals(event));
-    if (recount_mend(event, "wrong totals of users", NULL, &(int64_t){users_wrong_totals(event)},
-                     0))
-        users_drop_totals(context, event);
+    recount_mend(event, "totals of users", NULL, &event->row.user_totals, user_totals_count(event));
+    if (recount_mend(event, "wrong totals of users", NULL,
+                     &(int64_t){user_totals_count_wrong(event)}, 0))
+        user_totals_drop(context, event);
 }
 
 void recount_apply(Context *context, Event *event)

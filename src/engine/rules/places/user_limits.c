@@ -1,6 +1,7 @@
 #include "rules/places/user_limits.h"
 
 #include "base/text.h"
+#include "rules/places/user_oldest.h"
 #include "rules/places/users.h"
 
 /* A limit that a user would pass. */
@@ -64,7 +65,7 @@ Result user_limits_check(Context *context, Event *event, const RegistrationRow *
     Reply *reply = reply_new(event, STATUS_USER_LIMIT,
                              excess.limit == NONE ? "This user has already entered."
                                                   : "That is more than one user may have.");
-    if (users_list_oldest(context, event, next->user_key, &reply->registrations) != DECIDED)
+    if (user_oldest_names(context, event, next->user_key, &reply->registrations) != DECIDED)
         return needs_rows();
     reply->option = excess.option ? excess.option->row.name : NULL;
     if (excess.limit != NONE)

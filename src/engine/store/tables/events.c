@@ -1,4 +1,5 @@
 /* An event's own row. A transaction reads it as it locks it, so it has no query here. */
+#include "rules/ids/id_filter.h"
 #include "rules/ids/requests.h"
 #include "store/tables/table.h"
 
