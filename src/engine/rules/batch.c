@@ -8,7 +8,7 @@
 #include "rules/places/recount.h"
 #include "rules/upkeep.h"
 
-/* What these cost tells how many more the budget has room for. */
+/* Load the rows of this many items first. Their size tells us how many more fit in the budget. */
 #define FIRST_PREFETCHED_ITEMS 64U
 
 /* About what a loaded option takes. */
@@ -17,10 +17,12 @@
 /* The index of gaps takes about as much for this many runs as an option does. */
 #define RUNS_PER_BASIC_ROW 32
 
-/* Basics of more than this share of the budget's rows are loaded first, and not counted in it. */
+/* If the events' basics would take more than one part in this many of the budget's rows, they are
+ * loaded first, and do not count against the budget. */
 #define LARGE_BASICS_SHARE 40
 
-/* So that loading many lanes serves many walks of them. */
+/* Each of those basic rows adds this much to the budget for searching. Otherwise an event would
+ * load many lanes, and walk them only once. */
 #define SEARCHING_PER_BASIC_ROW 64
 
 void batch_init(Batch *batch, const char *queue)
@@ -90,7 +92,8 @@ static bool is_too_slow_to_share(const Batch *batch, const Event *event)
     return batch->is_shared && batch->events.count > 1 && reads_all && recount_is_slow(event);
 }
 
-/* Lanes are not counted anywhere. They are many only where there are many options to combine. */
+/* A guess, since no row holds the number of lanes. Lanes are many only where the line is long and
+ * there are many options to combine. */
 static int64_t likely_basic_rows(const Event *event)
 {
     int64_t options = event->row.option_count;
@@ -98,7 +101,8 @@ static int64_t likely_basic_rows(const Event *event)
            event->row.run_count / RUNS_PER_BASIC_ROW;
 }
 
-/* The first request's events come first, and are never postponed, so that it can go. */
+/* Postpones the events whose basics do not fit in this transaction. The first request's events come
+ * first and are not postponed for their size, so that request can always be decided. */
 static void begin(Batch *batch)
 {
     Context *context = &batch->context;
@@ -133,8 +137,8 @@ static void need_basics(Batch *batch)
             upkeep_need_basics(&batch->context, event, batch->only_recounts);
 }
 
-/* Every transaction on an event loads its basics. If they counted, a large event would have room
- * for one request in each, and load them again for the next. */
+/* Every transaction on an event loads its basics. If large basics counted against the budget, each
+ * transaction would have room for one request, and the next would load them again. */
 static void load_large_basics(Batch *batch)
 {
     Context *context = &batch->context;

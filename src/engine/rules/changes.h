@@ -1,6 +1,5 @@
-/* What the rules did, which is their only output besides replies. The changes tell it in order, and
- * the feed is those written out. The writes are the rows that it comes to in the end. The context's
- * arena owns both. */
+/* The rules' only output besides replies. The changes say what happened, in order, and become the
+ * feed. The writes are the rows that must be stored as a result. The context's arena owns both. */
 #pragma once
 
 #include "rules/context.h"
@@ -53,7 +52,7 @@ typedef struct {
     Erased erased; /* The provider takes that out of `json`. */
 } NoticeRow;
 
-/* They are written in this order. */
+/* The store writes the tables in this order. */
 typedef enum {
     TABLE_REGISTRATIONS,
     TABLE_RECORDS,
@@ -84,7 +83,7 @@ typedef enum {
     TABLE_COUNT
 } TableId;
 
-/* In each table they are written in this order. */
+/* Within a table, the store makes the writes in this order. */
 typedef enum {
     WRITE_CLEAR, /* Deletes all of the event's rows. */
     WRITE_DELETE,
@@ -102,7 +101,8 @@ typedef struct {
     const void *stored; /* For an update: the row as it was, or NULL to write every column. */
 } Write;
 
-/* Numbers a change of the present cause, with what is available now. */
+/* Adds a change under the event's next number, with the context's cause and what is available
+ * now. */
 Change *changes_add(Context *context, Event *event, ChangeType type);
 
 void changes_write(Context *context, Write write);
@@ -111,6 +111,6 @@ void changes_write(Context *context, Write write);
 void changes_write_row(Context *context, Event *event, TableId table, const void *row,
                        const void *stored);
 
-/* Tells applications of a change, by the event's queue as it is when the transaction ends. */
+/* Adds a notice. It goes to the queue that the event has when the transaction ends. */
 void changes_notify(Context *context, Event *event, const char *type, const Reply *reply,
                     const char *data_user_key);

@@ -15,8 +15,8 @@ typedef enum {
     OUT_OF_BUDGET, /* This transaction has no room for it. */
 } Outcome;
 
-/* The work of one transaction. The loop does nothing else while it decides, and holds all of it in
- * memory. */
+/* The most work that one transaction may do. The event loop does nothing else while a batch is
+ * decided, and all of the batch is in memory. */
 typedef struct {
     int64_t rows;        /* Loaded. Half of them may be loaded ahead of need. */
     int64_t maintenance; /* Expiries, promotions, and the like. */
@@ -41,11 +41,12 @@ typedef struct {
 
     Journal journal;
     Budget budget;
-    Budget spent; /* Rules leave these two to the functions below, and to those of needs.h. */
+    Budget spent; /* Rules change these two only through the functions below, and those of
+                   * needs.h. */
     bool has_progressed;
     uint32_t round;       /* Of deciding. Rows are loaded between two rounds. */
     int64_t counted_rows; /* What the recounts of this round have asked the provider to read. */
-    int64_t event_count;  /* Of those that share the budget. */
+    int64_t event_count;  /* How many events share the budget. */
 
     List needs;            /* Need: asked for, and not yet loaded. */
     uint64_t needed_kinds; /* A bit for each NeedKind that it has ever asked for. */
@@ -55,8 +56,9 @@ typedef struct {
     bool is_dry_run;       /* The request will be undone, so its reply must show no secret. */
     int64_t shown_options; /* How many the reply to this request lists so far, in all its steps. */
 
-    /* Skips looking up ids, which are nearly always new. Unique keys, and the needs that are left
-     * when the batch ends, catch the rest; then the work must be thrown away. */
+    /* If set, ids are not looked up before deciding, since nearly all are new. A unique key, or a
+     * need that is left when the batch ends, catches a repeat. That sets `assumed_wrongly`, and the
+     * batch must be thrown away. */
     bool assumes_new_ids;
     bool assumed_wrongly;
     bool met_unexpected_repeat;
@@ -78,11 +80,12 @@ typedef struct {
 /* Ends one piece of work: keeps it if it was decided or needs a commit, and otherwise undoes it. */
 Outcome context_settle(Context *context, Outcome outcome);
 
-/* The same for one expiry, promotion or the like, which it counts against the budget. */
+/* As context_settle(), for one expiry, promotion or the like, which it counts against the
+ * budget. */
 Outcome context_settle_maintenance(Context *context, Outcome outcome);
 
-/* Loaded rows, memory and settled work are counted without the rules' help. They report the rest.
- */
+/* Loaded rows, memory and settled work count against the budget by themselves. Rules report any
+ * other work with this. */
 void context_spend(Context *context, Budget amounts);
 int64_t context_spent_bytes(const Context *context);
 

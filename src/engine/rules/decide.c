@@ -32,7 +32,7 @@ static bool may_create_event(const Request *request)
     return has_flag(request, OP_MAY_CREATE_EVENT) && !request->rare->never_creates;
 }
 
-/* `step` is the number of the request's own step that the leaf is, or is in. */
+/* Sets the reply's `step` to the request's top-level step that is this leaf, or contains it. */
 static Reply *from_leaf(const Request *request, const Request *leaf, Reply *reply)
 {
     EACH (const Request, step, request->steps)
@@ -196,7 +196,8 @@ static Result decide_and_remember(Context *context, BatchItem *item)
         return result;
     claim_changed_events(context, first_change);
 
-    /* An operation is remembered at its end. A request that has begun is answered as a replay. */
+    /* An operation is remembered when it ends. Its request, like a draw's, is decided again by a
+     * later transaction, which answers it from the record. */
     bool has_succeeded = !reply_is_refusal(result.reply);
     if (!has_succeeded || !has_flag(item->request, OP_IS_LONG))
         remember(context, item, result.reply, context->changes.count > first_change);
@@ -278,8 +279,10 @@ static bool begins_operation(const Context *context, const BatchItem *item)
            !requests_find_record(item->events[0], request->id);
 }
 
-/* What comes after the start of an operation waits for a later transaction, and so holds back its
- * other events. Rows for it would be loaded again for each operation before it. */
+/* Whether the item must wait for a later transaction, because one of its events has an operation or
+ * an earlier item begins one there. Its rows are not prefetched, since each of the operation's
+ * transactions would load them in vain. A waiting item holds back the later items of all its
+ * events, so those events are marked too. */
 static bool is_behind_operation(const Context *context, const BatchItem *item)
 {
     uint32_t event_count = item->event_count;

@@ -13,20 +13,22 @@ typedef struct {
 
     bool may_be_repeat; /* So its id is looked up, whatever the context assumes. */
 
-    /* It has begun an operation or a draw, and is answered when that ends. Whoever carries it to
-     * the next batch keeps this, or its first reply will say that it is a replay. */
+    /* The request has begun an operation or a draw, and is answered when that ends. The caller must
+     * pass this flag on to the next batch, or the first reply will say that it is a replay. */
     bool has_begun;
-    /* Names: it was left undecided because its order has these events too, as when another queue
-     * has edited it. Whoever carries it to the next batch adds them. */
+    /* The names of events that the item's order has and this batch lacks, as when another queue has
+     * edited the order. The item is then undecided, and the next batch must include those
+     * events. */
     List missing_events;
 } BatchItem;
 
-/* Asks for the rows that it will likely need. Events that are not ready are passed over. */
+/* Asks for the rows that deciding the item will likely need. It skips events that are locked or
+ * postponed. */
 void decide_prefetch(Context *context, const BatchItem *item);
 
-/* Its events have caught up with the clock. A refusal changes nothing but the request's record, and
- * with NEEDS_ROWS nothing has changed. */
+/* The item's events must have caught up with the clock. A refusal changes nothing but the request's
+ * record, and with NEEDS_ROWS nothing has changed. */
 Outcome decide(Context *context, BatchItem *item);
 
-/* The same for requests that mean the same. It is stored, so it must never change. */
+/* A hash that is equal for requests that mean the same. It is stored, so it must never change. */
 int64_t decide_fingerprint(Context *context, const BatchItem *item);

@@ -72,7 +72,7 @@ extern const EventSetting OPTION_SETTINGS[OPTION_SETTING_COUNT];
 
 void settings_initialise(int64_t *values, const EventSetting *table, int count);
 
-/* Takes over those that are not UNSTATED. */
+/* Copies each of `stated` that is not UNSTATED into `values`. */
 void settings_merge(int64_t *values, const int64_t *stated, int count);
 
 /* What is left of an option's reserve while `taken` places are held or confirmed with it. */

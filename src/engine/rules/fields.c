@@ -94,7 +94,8 @@ const Field FIELDS[FIELD_COUNT] = {
     [FIELD_COUPON] = {"coupon", KIND_FALSE_BY_DEFAULT, '\xb3', RARE(is_coupon)},
 };
 
-/* Their tags stand among those of the fields, and so must differ from them. */
+/* A condition's tag goes into the same fingerprint as the fields' tags, so it must differ from them
+ * all. */
 const Field CONDITIONS[CONDITION_COUNT] = {
     [CONDITION_STATE] = {"state", KIND_STATES, 'i', IN_ONLY_IF(states)},
     [CONDITION_USER] = {"user", KIND_SPELLED, 'I', IN_ONLY_IF(user)},

@@ -42,8 +42,8 @@
 /* Requests in one transaction, as request_weight() counts them. */
 #define BATCH_WEIGHT 4000
 
-/* Steps weigh less, because the more carts share a transaction, the fewer times it reads and writes
- * each of their events. So do small rows, such as codes to add. */
+/* This many steps weigh as much as one request, and so do small rows such as codes to add. The more
+ * carts share a transaction, the fewer times each of their events is read and written. */
 #define STEPS_PER_WEIGHT 2
 
 _Static_assert(MAX_STEPS <= BATCH_WEIGHT, "a cart must fit into a transaction");

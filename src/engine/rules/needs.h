@@ -107,14 +107,15 @@ struct Need {
     int64_t row_count;
 };
 
-/* Asks, whatever was asked before. */
+/* Adds the need, even if the same rows were asked for before. */
 Need *need_add(Context *context, Need need);
 
-/* For one that is not loaded yet: another limit, or one more number at its end. */
+/* These change a need that is not loaded yet. The second adds one number to its range. */
 void need_set_limit(Context *context, Need *need, int64_t limit);
 void need_extend(Context *context, Need *need);
 
-/* Asks unless `asked` shows that it did. An event that has no row yet needs nothing. */
+/* Adds the need and keeps it in `*asked`, unless that holds one already. An event that has no row
+ * yet needs nothing. */
 bool need_once(Context *context, const Need **asked, Need need);
 
 /* Asks for the next page, unless one is on its way. It always returns true. */

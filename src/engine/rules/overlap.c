@@ -8,8 +8,9 @@
 
 _Static_assert(NEED_KIND_COUNT <= 64, "a kind of need is a bit");
 
-/* The key of such a need tells whether an earlier batch changes its rows. These rows also stand
- * alone: if another writer has changed them, no invariant breaks before that is found out. */
+/* For these needs, the key shows whether an earlier batch changes the rows. It is also safe to read
+ * them without a lock: if another writer has changed them, no invariant breaks before the batch
+ * finds that out. */
 #define NEEDS_BY_ID (NEED(REGISTRATION) | NEED(RECORD) | NEED(CART))
 #define NEEDS_BY_USER                                                           \
     (NEED(USER_TOTAL) | NEED(USER_COUNTS) | NEED(USER_SUMS) | NEED(USER_LIVE) | \

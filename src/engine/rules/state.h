@@ -77,7 +77,7 @@ typedef struct Event {
     List assumed_ids; /* Those that were taken to be new, some of them twice. See ids/ids.h. */
     List walk;        /* Scratch space for serving the line. */
 
-    /* Each is NULL until its part has something to keep. */
+    /* Each is NULL until its module has something to keep for this event. */
     struct Options *options;
     struct Registrations *registrations;
     struct Tickets *tickets;

@@ -80,8 +80,9 @@ bool upkeep_is_unfinished(const Context *context, const Event *event)
             time_has_come(next_due_ms(context, event), context->now_ms));
 }
 
-/* For the view of `room`. It is stored as a difference, which most events never have to write.
- * While the line has yet to be served, the event is due and the last value stands. */
+/* Notes what is available but not room, for the views. Storing that difference, and not the room,
+ * means that most events never write it. While the line has yet to be served, the event is due and
+ * the last value stands. */
 static void note_withheld(Context *context, Event *event)
 {
     bool has_line = event_line_length(event) > 0;

@@ -4,8 +4,8 @@
 
 #include "rules/needs.h"
 
-/* The rows that every rule takes for granted. With `recounts`, it is counted anew whatever its
- * setting. */
+/* Asks for the event's basics: the rows that every rule takes for granted. With `recounts`, the
+ * event is recounted whatever its setting. */
 bool upkeep_need_basics(Context *context, Event *event, bool recounts);
 
 /* Does all that is due, so that its requests can be decided. */
@@ -15,7 +15,7 @@ Outcome upkeep_catch_up(Context *context, Event *event);
 bool upkeep_need_for_writing(Context *context, Event *event);
 void upkeep_write(Context *context, Event *event);
 
-/* Whether work of its own is left for another transaction. */
+/* Whether the event has due work that is left for another transaction. */
 bool upkeep_is_unfinished(const Context *context, const Event *event);
 
 /* For `headcount check`, in place of upkeep_catch_up(): mends the tallies, and what the event's row

@@ -1,6 +1,6 @@
 /* The record of a cart, which here is any request that has steps. One row serves all the events
- * that it names, and belongs to none of them: it outlasts a deleted one, and still says that it
- * named it. The context's arena owns the rows. */
+ * that the cart names, and belongs to none of them. So the row outlasts a deleted event, and still
+ * shows that the cart named that event. The context's arena owns the rows. */
 #pragma once
 
 #include "base/numbers.h"
@@ -9,7 +9,7 @@
 typedef struct {
     RecordRow record; /* First, so that a CartRow is also its record. */
     const char *event_hashes;
-    int64_t registrations; /* How many of those that it made are left. */
+    int64_t registrations; /* How many of its registrations are left. */
 
     /* The provider makes these two from `kept_for`. The first is the event whose `archive` asks
      * whether the cart is still needed, or 0. The second is JSON: pairs of an event's id and a seq.
@@ -18,8 +18,9 @@ typedef struct {
     const char *kept_for_json;
     List kept_for; /* KeptFor. */
 
-    /* An event of one of its names that has a higher id came later, after a deletion. The provider
-     * makes this from `events`, since a new event has no id before it is written. */
+    /* The highest id among the cart's events. An event that has one of their names and a higher id
+     * was made later, after a deletion. The provider makes this from `events`, since a new event
+     * has no id before it is written. */
     int64_t last_event_id;
     Event *const *events;
     Numbers hashes;
@@ -31,10 +32,10 @@ int64_t carts_hash_name(const char *event);
 /* `event` is any that the request names. */
 bool carts_need(Context *context, Event *event, const char *id);
 
-/* In place of asking. carts_check_collisions() sees to it. */
+/* Assumes that no cart has the id. carts_check_collisions() checks that later. */
 void carts_assume_new(Context *context, Event *event, const char *id);
 
-/* Whether any that is loaded or new has that id. */
+/* Whether a loaded or new cart has that id. */
 bool carts_have_id(const Context *context, const char *id);
 
 /* The cart of that id that named this event, or NULL. */

@@ -16,7 +16,8 @@ typedef struct Deletion {
     bool has_started;
 } Deletion;
 
-/* A deleted event has no row that could rule a look-up out. This one rules none out. */
+/* A deleted event has no row that could rule a look-up out. This row stands in, and rules none
+ * out. */
 static const EventRow UNCOUNTED = {
     .kinds_of_ids = ALL_KINDS_OF_IDS, .record_filter = FULL_RECORD_FILTER, .last_seq = INT64_MAX};
 

@@ -5,7 +5,8 @@
 #include "base/sha256.h"
 #include "rules/places/registrations.h"
 
-/* A record sets this many bits of the filter, out of so many. A migration computes them too. */
+/* Each record sets BITS_PER_RECORD of the filter's FILTER_BITS. The third migration computes the
+ * same bits. */
 #define BITS_PER_RECORD 3
 #define FILTER_BITS 62
 #define FULL_FILTER_BITS ((INT64_C(1) << FILTER_BITS) - 1)
@@ -16,8 +17,9 @@ static bool is_like_step(const char *id)
     return dot && isdigit((unsigned char)dot[1]);
 }
 
-/* The bits of `kinds_of_ids`, which are stored. Each table's is followed by one for its ids that
- * only look like a step's name. The registrations that steps did make have one of their own. */
+/* The bits of `kinds_of_ids`, which are stored. Each table has two: the one named here for ordinary
+ * ids, and the next higher one for ids that merely look like a step's name. NAMES_OF_STEPS is for
+ * the registrations that steps did make. */
 #define REGISTRATION_IDS 1
 #define RECORD_IDS 4
 #define CART_IDS 16

@@ -1,8 +1,8 @@
 /* Steps that take effect together or not at all. */
 #include "rules/ops/steps.h"
 
-/* A refusal lists all the refused steps of the request itself, so each is tried. A nested `all` has
- * no such list, and stops at its first refusal. */
+/* The refusal of a top-level `all` lists every refused step, so each step is tried. A nested `all`
+ * has no such list, and stops at its first refusal. */
 static Result keep_all(Context *context, Event **events, const Request *request)
 {
     Reply *whole = steps_reply(events, request, STATUS_OK, NULL);

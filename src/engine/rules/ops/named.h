@@ -20,7 +20,7 @@ bool named_is_by_void_ticket(Event *event, const Request *leaf);
 Result named_find(Context *context, Event *event, const Request *request,
                   Registration **registration);
 
-/* These two also serve a request that makes a registration, which its id names. */
+/* named_prefetch() and named_describe() also serve a request that makes a registration. */
 void named_prefetch(Context *context, Event *event, const Request *request);
 Rule named_describe;
 

@@ -39,7 +39,7 @@ void steps_add_reply(Context *context, const Request *request, Reply *whole, con
     list_append(&whole->steps, &context->arena, reply);
 }
 
-/* A step that has steps stands between parentheses, which no field has as its tag. */
+/* In a fingerprint, a step that has steps stands between parentheses, which are no field's tag. */
 /* NOLINTNEXTLINE(misc-no-recursion): a request has at most MAX_LEVELS. */
 void steps_add_meaning(Buffer *meaning, const Request *request, const bool *is_case_sensitive)
 {

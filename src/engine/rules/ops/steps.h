@@ -16,7 +16,7 @@ void steps_add_meaning(Buffer *meaning, const Request *request, const bool *is_c
 /* A reply about a request as a whole. */
 Reply *steps_reply(Event **events, const Request *request, Status status, const char *message);
 
-/* Makes a step's refusal that of the request that it belongs to. */
+/* Turns a step's refusal into the refusal of the request that has the step. */
 Result steps_refuse(const Request *step, Reply *refusal);
 
 /* Adds a step's success to the request's reply. */

@@ -21,7 +21,8 @@ _Static_assert((MAX_REQUEST_OPTIONS + 1) * (2 * MAX_NAME_BYTES + NAME_JSON_BYTES
                    MAX_REFUSED_OPTIONS_BYTES,
                "a request's options and a price class fit, with every character escaped");
 
-/* Counts a text against the budget twice: it is copied into the JSON, and again for Redis. */
+/* Counts a text against the budget, and returns it. It counts twice, because it is copied into the
+ * JSON and again for Redis. */
 static const char *weighed(Context *context, const char *text, int64_t extra_bytes)
 {
     context_spend(context, (Budget){.bytes = text ? 2 * ((int64_t)strlen(text) + extra_bytes) : 0});

@@ -5,7 +5,7 @@
 #include "rules/places/room.h"
 #include "rules/result.h"
 
-/* `ask` is what it could not have. */
+/* A `full` that says what limit `ask` would pass, and how much room there is. */
 Result describe_full(const Room *room, Ask ask);
 
 /* A `full` with `available` alone. */
@@ -14,10 +14,11 @@ Result describe_available(const Event *event, const Option *option, const char *
 Result describe_event(Context *context, Event *event);
 Result describe_registration(Context *context, Event *event, const Registration *registration);
 
-/* For one that has just joined the line, whose position is known however long that is. */
+/* For a registration that has just joined the line. Its position is known, however long the line
+ * is. */
 Result describe_newcomer(Context *context, Event *event, const Registration *registration);
 
-/* Its name, and nothing else of it. */
+/* A `passed_on`, which has the registration's name and nothing else of it. */
 Result describe_passed_on(const Event *event, const Registration *registration);
 
 /* Refusals that also describe the registration, except for its user and its data. */

@@ -13,8 +13,8 @@ static int compare_expiry(const void *a, const void *b)
                                                    : COMPARE(first->seq, second->seq);
 }
 
-/* A hold that was extended is found early, by its old timer. If its new one is left for the next
- * transaction, so is the hold, or it would expire out of turn. */
+/* A hold that was extended is found early, by its old timer. If its new timer is left for the next
+ * transaction, the hold must wait too, or it would expire out of turn. */
 static bool has_its_turn(const Context *context, const Event *event, const RegistrationRow *hold)
 {
     const DueTimers *due = event->due_holds;

@@ -17,7 +17,7 @@ static inline bool holds_are_over(const Context *context, const Event *event, in
     return time_has_come(expires_ms, holds_over_until_ms(context, event));
 }
 
-/* Ends those that are over, in order of their time and then of age. */
+/* Ends the holds that are over, in order of their end and then of their age. */
 Outcome holds_expire(Context *context, Event *event);
 
 /* Once all is decided: writes timers for the holds that were made or extended. */

@@ -32,10 +32,10 @@ typedef struct {
 
 bool options_need(Context *context, Event *event);
 
-/* In place of loading them: copies them as an earlier batch leaves them. */
+/* Copies the options as an earlier batch leaves them, in place of loading them. */
 void options_take_over(Context *context, Event *event, const Event *earlier);
 
-/* Option, also those that do not exist. */
+/* A list of Option. It includes those that were named but do not exist. */
 List options_all(const Event *event);
 
 /* Option: those that exist and have a `reserved`, in force or not. */
@@ -44,18 +44,20 @@ List options_reserving(const Event *event);
 /* Option: those that are price classes. */
 List options_classes(const Event *event);
 
-/* Finds it, or makes one that does not exist and borrows the name. */
+/* Finds the option. For an unknown name it makes an entry that is marked as not existing, and
+ * borrows the name. */
 Option *options_find(Event *event, const char *name);
 
-/* Gives it its default settings, if it did not exist. There is no undoing this or the next. */
+/* Makes the option exist, with its default settings, unless it exists already. There is no undoing
+ * this function or the next. */
 void options_create(Event *event, Option *option);
 void options_remove(Event *event, Option *option);
 
-/* After a change to any option's settings or class size. */
+/* Call it after changing any option's settings, or a price class's size. */
 void options_review(Event *event);
 bool options_limit_users(const Event *event);
 
-/* From sorted names, and from a row's column. */
+/* Both give the shared set: the first from sorted names, the second from a row's JSON. */
 OptionSet *options_set_of(Context *context, Event *event, List names);
 OptionSet *options_set(Event *event, const char *json);
 
@@ -70,10 +72,10 @@ OptionSet *options_gained(Context *context, Event *event, OptionSet *set, const 
 Option *options_class_of(const OptionSet *set);
 int options_class_count(const OptionSet *set);
 
-/* That they all exist, and that at most one is a price class. */
+/* Checks that the options all exist, and that at most one is a price class. */
 Result options_check(Event *event, const OptionSet *set);
 
-/* That a request names as many as the event's `min_options`. */
+/* Checks that the set has at least the event's `min_options`. */
 Result options_check_enough(Event *event, const OptionSet *set);
 
 /* Whether any registration has places in it, or has entered a lottery with it. */

@@ -3,7 +3,7 @@
 
 #include "rules/needs.h"
 
-/* The live registrations that are alike in the first five. */
+/* The live registrations that agree in the first five members, added up. */
 typedef struct {
     int64_t state;
     const char *options;
@@ -22,7 +22,7 @@ typedef struct {
     int64_t counted;
 } Difference;
 
-/* Whether counting it takes long enough to hold up the other events of a transaction. */
+/* Whether recounting the event takes long enough to hold up the other events of a transaction. */
 bool recount_is_slow(const Event *event);
 
 /* Loads the counts, a bounded part in each round. The options and lanes must be loaded. */
@@ -31,7 +31,7 @@ bool recount_need(Context *context, Event *event);
 /* Makes the tallies agree with the counts. It does so once, before anything else changes. */
 void recount_apply(Context *context, Event *event);
 
-/* Difference: what that found. */
+/* A list of Difference: what recount_apply() has corrected. */
 List recount_differences(const Event *event);
 
 /* The rest is for the kinds, which count their own items. */

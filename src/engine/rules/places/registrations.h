@@ -75,11 +75,12 @@ void registration_give_places(const Context *context, RegistrationRow *row, int6
 /* Puts a row at the back of the line. */
 void registration_take_turn(Context *context, Event *event, RegistrationRow *row);
 
-/* Whether they would be stored alike. */
+/* Whether changing one row into the other would change nothing. */
 bool registration_rows_equal(const RegistrationRow *a, const RegistrationRow *b);
 
-/* Whether it is the record of the request that made it. A step's is not: its `fingerprint` is NONE,
- * or minus the number of parts that the step adds to its cart's id, if those are several. */
+/* Whether the row is the record of the request that made it. A step's registration is not, since
+ * its cart has the record. Its `fingerprint` then says how to get the cart's id from its name: NONE
+ * for "id.1", -2 for "id.1.1" and -3 for "id.1.1.1". */
 static inline bool registration_is_record(const RegistrationRow *row)
 {
     return row->fingerprint >= 0;

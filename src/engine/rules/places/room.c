@@ -7,7 +7,7 @@ static int64_t taken(const Option *option)
     return option->row.tally.confirmed + option->row.tally.held;
 }
 
-/* What is left of its reserve, were `extra` more places taken with it. */
+/* What would be left of the option's reserve if `extra` more places were taken with the option. */
 static int64_t unused_reserve(const Context *context, const Option *option, int64_t extra)
 {
     return option_unused_reserve(&option->row.settings, taken(option) + extra, context->now_ms);
@@ -20,7 +20,8 @@ static int64_t open_reserve(const Room *room, const Option *option)
     return MAX_OF(unused_reserve(room->context, option, 0) - set_aside, 0);
 }
 
-/* The places that have no price class are a limit of their own, on those who have none. */
+/* The places outside every price class act as one more limit, on registrations that have no
+ * class. */
 static int64_t count_unclassed(const Event *event)
 {
     if (!options_classes(event).count)
@@ -40,8 +41,8 @@ Room room_of(Context *context, Event *event, bool ignores_line)
     return room;
 }
 
-/* The free places, less those reserved for other options. If the reserves add up to more than is
- * free, an option can still take what is free of its own. */
+/* The event's free places, less those reserved for other options than these. If the reserves add up
+ * to more than is free, an option can still take the free places of its own reserve. */
 static int64_t room_with(const Room *room, List options)
 {
     const Event *event = room->event;
@@ -100,7 +101,8 @@ static int64_t reserve_growth(const Room *room, const Option *option, Ask ask)
            unused_reserve(room->context, option, 0);
 }
 
-/* Whoever leaves a reserve gives its places back to it, and needs others in their stead. */
+/* A registration that leaves a reserved option gives its places back to that reserve. So it needs
+ * as many unreserved places instead. */
 static bool lacks_unreserved_places(const Room *room, Ask ask)
 {
     int64_t given_back = 0;
@@ -146,7 +148,8 @@ bool room_fits(const Room *room, Ask ask)
     return !room_shortage(room, ask).is_short && room_most_together(room, ask) >= ask.quantity;
 }
 
-/* Only places that exist are set aside, so those that a step of an `all` frees stay its own. */
+/* Only places that are free now are set aside. So the places that a step of an `all` frees later
+ * are there for its next steps. */
 void room_set_aside(Room *room, const OptionSet *options, int64_t quantity, bool in_event)
 {
     int64_t share = 0;

@@ -19,7 +19,7 @@ static inline bool ask_keeps_class(Ask ask)
     return ask.has_options && options_class_of(ask.has_options) == options_class_of(ask.options);
 }
 
-/* Whether the items that it has will do. */
+/* Whether the codes or seats that the registration has now will do for what it asks. */
 static inline bool ask_keeps_items(Ask ask)
 {
     return ask_keeps_class(ask) && ask.quantity <= ask.has_quantity;
@@ -30,8 +30,9 @@ typedef struct {
     const Option *option; /* The first that is short, unless the event itself is. */
 } Shortage;
 
-/* The room as one asker sees it. Making it adds up all of the event's options, so that each
- * question then costs only by those that it names. It holds until a count or a setting changes. */
+/* The room as one request sees it. Making a Room adds up all of the event's options, so that each
+ * question afterwards costs only by the options that it names. It is valid until a count or a
+ * setting changes. */
 typedef struct {
     Context *context;
     Event *event;
@@ -46,16 +47,19 @@ Room room_of(Context *context, Event *event, bool ignores_line);
 /* The most that a new request with these options can take. */
 int64_t room_for(const Room *room, const OptionSet *options);
 
-/* The first is the other two together. Only increases are checked. */
+/* The ask fits if it meets no shortage, and enough places are together. Only increases are
+ * checked. */
 bool room_fits(const Room *room, Ask ask);
 Shortage room_shortage(const Room *room, Ask ask);
 int64_t room_most_together(const Room *room, Ask ask);
 
-/* For one who does not fit: sets free places aside in each of `options`, up to the quantity, and
- * in the event too if `in_event` and the options have room. The journal must be empty. */
+/* For a waiter who does not fit: sets free places aside in each of `options`, up to the quantity.
+ * It does so in the event too, if `in_event` is set and the options have room. The journal must be
+ * empty. */
 void room_set_aside(Room *room, const OptionSet *options, int64_t quantity, bool in_event);
 
-/* Whether places in more than one option's reserve count as used by one who has these. */
+/* Whether a registration with these options would draw on the reserves of several options at
+ * once. */
 bool room_uses_several_reserves(const Context *context, const OptionSet *options);
 
 /* When some reserved places next become everyone's, or NONE. */

@@ -34,8 +34,8 @@ static Window window_with(const OptionSet *options, Window usual)
                     own.closes.option ? own.closes : usual.closes};
 }
 
-/* One that does not grow still meets the windows of the options that it gains, or a change would be
- * a way round them. */
+/* A change that adds no places must still meet the windows of the options that it gains, or it
+ * would be a way round those windows. */
 static Window window_for(Context *context, Event *event, const RegistrationRow *row,
                          const RegistrationRow *next)
 {

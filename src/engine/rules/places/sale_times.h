@@ -4,7 +4,7 @@
 #include "rules/places/registrations.h"
 #include "rules/result.h"
 
-/* That `row` may become `next` now. */
+/* Checks that the times allow `row` to become `next` now. */
 Result sale_times_check(Context *context, Event *event, const RegistrationRow *row,
                         const RegistrationRow *next, int64_t overrides);
 

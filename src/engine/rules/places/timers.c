@@ -12,7 +12,7 @@ static void receive_next(Context *context, const Need *need, const void *row)
     ((DueTimers *)need->owner)->later_ms = ((const TimerRow *)row)->due_ms;
 }
 
-/* The last of a full page only shows that there are more. */
+/* The last timer of a full page is not chosen. It only shows that there are more. */
 static void choose(Context *context, DueTimers *due)
 {
     due->are_chosen = true;

@@ -1,6 +1,6 @@
-/* Timers, for holds and for items alike. One says "at this time, look at that range of rows". It is
- * left alone when they are confirmed, extended or handed out, so none of those has an index to
- * update. */
+/* Timers, for holds and for codes alike. A timer says "at this time, look at that range of rows".
+ * It is left alone when those rows are confirmed, extended or handed out, so none of those changes
+ * updates an index. */
 #pragma once
 
 #include "rules/changes.h"
@@ -26,8 +26,8 @@ typedef struct DueTimers {
     bool is_done;
 } DueTimers;
 
-/* Loads those that are due from `first_ms` to `last_ms`, and keeps as many as the budget has room
- * for. That may be none. */
+/* Loads the timers that are due from `first_ms` to `last_ms`, and chooses as many as the budget has
+ * room for. That may be none. */
 bool timers_need_due(Context *context, Event *event, DueTimers *due, NeedKind kind,
                      int64_t first_ms, int64_t last_ms);
 

@@ -9,7 +9,7 @@ typedef enum {
     TRANSITION_SKIPS_LINE = 2, /* It may take places that are set aside. */
 } TransitionFlag;
 
-/* `next` is a changed copy of its row. If that comes to the same, nothing is recorded. */
+/* `next` is a changed copy of the registration's row. If it equals the row, nothing is recorded. */
 Outcome transition_apply(Context *context, Event *event, Registration *registration,
                          RegistrationRow next, unsigned flags);
 

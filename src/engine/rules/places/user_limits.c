@@ -11,7 +11,8 @@ typedef struct {
     const Option *option; /* NULL for the event's. */
 } Excess;
 
-/* What a row adds to a user's total: with an option, or with NULL in all. */
+/* The places that a row adds to a user's total for an option. With a NULL option, to their total in
+ * the event. */
 static int64_t places_of(Event *event, const RegistrationRow *row, const char *user_key,
                          const Option *option)
 {

@@ -8,9 +8,10 @@
 Result user_limits_check(Context *context, Event *event, const RegistrationRow *row,
                          const RegistrationRow *next, int64_t overrides);
 
-/* The most that the user of a new registration may take. That check must have passed. */
+/* The most that the user of a new registration may take. user_limits_check() must have passed. */
 int64_t user_limits_allowance(Event *event, const RegistrationRow *next, int64_t overrides);
 
-/* That it has a user, if it gains places in an option that limits its users. */
+/* Checks that the registration has a user, if it gains places in an option that limits its
+ * users. */
 Result user_limits_check_named(Event *event, const RegistrationRow *row,
                                const RegistrationRow *next, int64_t overrides);
