@@ -26,16 +26,42 @@ typedef struct {
     Random random;
     Requests requests;
     World worlds[2];
+    List tickets[2][EVENT_COUNT]; /* Those that each world has shown. */
     bool is_verbose;
 } Run;
 
-static List messages_of(Run *run, List texts)
+/* See requests_next(). An index that has no ticket makes a forgery. */
+static const char *with_tickets(Run *run, int world, const char *text)
+{
+    for (const char *mark; (mark = strchr(text, '#'));) {
+        char *end;
+        List shown = run->tickets[world][mark[1] - '0'];
+        long index = strtol(mark + strlen("#0."), &end, 10);
+        text = arena_format(
+            &run->arena, "%.*s%s%s", (int)(mark - text), text,
+            index < 0 ? "0123456789ABCDEF0123456789ABCDEF" : (char *)shown.items[index], end);
+    }
+    return text;
+}
+
+static void note_tickets(Run *run, int world, List messages)
+{
+    EACH (const Message, message, messages) {
+        if (!message->ticket)
+            continue;
+        int event = message->parsed.request.event[1] - '0';
+        list_append(&run->tickets[world][event], &run->arena, message->ticket);
+        run->requests.events[event].ticket_count = (int)run->tickets[world][event].count;
+    }
+}
+
+static List messages_of(Run *run, int world, List texts)
 {
     List messages = {0};
     EACH (const char, text, texts) {
         Message *message = ARENA_NEW(&run->arena, Message);
-        message->json = text;
-        request_parse(&message->parsed, &run->arena, span_of(text), "");
+        message->json = with_tickets(run, world, text);
+        request_parse(&message->parsed, &run->arena, span_of(message->json), "");
         REQUIRE(!message->parsed.rejection);
         list_append(&messages, &run->arena, message);
     }
@@ -106,9 +132,10 @@ static bool play_texts(Run *run, List texts, int64_t now_ms)
     if (run->is_verbose)
         printf("At %" PRId64 ":\n", now_ms / 1000);
     for (int i = 0; i < 2; i++) {
-        messages[i] = messages_of(run, texts);
+        messages[i] = messages_of(run, i, texts);
         run->worlds[i].now_ms = now_ms;
         world_decide(&run->worlds[i], messages[i]);
+        note_tickets(run, i, messages[i]);
     }
     return have_agreed(run, messages);
 }

@@ -6,6 +6,7 @@
  *     $T $U     a time near now, and a user
  *     $O        a time about a week ago
  *     $R $C $S  a recent registration, a code, and a seat
+ *     $K        a recent ticket
  *     $D        a recent order
  */
 #include "requests.h"
@@ -89,6 +90,9 @@ static const char *const OWN_CHANGES[] = {
     "(5:,'seconds':$9)|'op':'admit'"                                                             \
     "|'op':'change'<,'quantity':$4|,'add':$2|,'user':$U(5:,'data':{})|,'data':$9|,'new_ticket':" \
     "true|,'options':" OPTIONS "(6:,'wait':true)>" OVERRIDE ">" NAMED
+#define SCAN                                                                                 \
+    "<'op':'get_registration','registration':$R|'op':'<redeem|unredeem|get_registration>','" \
+    "ticket':$K>"
 #define DELIVERY \
     "'op':'restock','quantity':$4(3:,'options':['red'])(2:,'only_if':{'last_change':$9$9})"
 #define FIRST_OPTIONS \
@@ -138,6 +142,9 @@ static void add_variable(Requests *requests, int event, char name)
         buffer_format(json, "\"%c-%d\"", 'A' + first % 4, 1 + second % 5);
     else if (name == 'D')
         buffer_format(json, "\"o%d\"", (int)requests->made.count / 25 - first % (second % 3 + 1));
+    else if (name == 'K')
+        buffer_format(json, "\"#%d.%d\"", event,
+                      requests->events[event].ticket_count - 1 - first % 4);
     else if (name == 'R' && recent.count)
         buffer_format(
             json, "\"%s\"",
@@ -189,6 +196,8 @@ static void add_part(Requests *requests, int event, const char *name, const char
 
 static const char *step_pattern(Requests *requests, int event)
 {
+    if (!below(requests, 12))
+        return SCAN;
     int roll = below(requests, 10);
     return roll < 4 ? TAKE : roll < 8 ? FOLLOW : OWN_STEPS[requests->events[event].kind];
 }

@@ -24,6 +24,7 @@ typedef struct {
         EventKind kind;
         int setup_left; /* Requests that it needs before it is worth asking. */
         List registrations;
+        int ticket_count; /* How many it has shown. */
     } events[EVENT_COUNT];
     List made;
     Buffer json;
@@ -31,7 +32,8 @@ typedef struct {
 
 void requests_init(Requests *requests, Arena *arena, uint64_t seed);
 
-/* As JSON. */
+/* As JSON. A `ticket` in it is "#", the event's number, a dot, and the index of a ticket that the
+ * event has shown. Each world has tickets of its own, which the caller puts in. */
 const char *requests_next(Requests *requests, int64_t now_ms);
 
 void requests_free(Requests *requests);

@@ -132,6 +132,15 @@ static Message *message_of(const BatchItem *item)
     return (Message *)((char *)item->request - offsetof(Message, parsed.request));
 }
 
+static const char *without_tickets(char *json)
+{
+    static const char KEY[] = "\"ticket\":\"";
+    for (char *at = json; (at = strstr(at, KEY));)
+        for (at += strlen(KEY); *at != '"'; at++)
+            *at = '*';
+    return json;
+}
+
 static void take_replies(World *world, Batch *batch, List *pending)
 {
     Buffer *json = &batch->context.scratch;
@@ -143,7 +152,8 @@ static void take_replies(World *world, Batch *batch, List *pending)
             continue;
         buffer_clear(json);
         render_reply(json, message->parsed.request.id, item->reply);
-        message->reply = arena_copy_text(&world->store.arena, buffer_text(json));
+        message->reply = without_tickets(arena_copy_text(&world->store.arena, buffer_text(json)));
+        message->ticket = arena_copy_text(&world->store.arena, item->reply->ticket);
     }
     uint32_t kept = 0;
     EACH (Message, message, *pending)

@@ -10,7 +10,8 @@ typedef struct {
     const char *json;
     Parsed parsed;
     bool has_begun, lacked_events;
-    const char *reply; /* As JSON. */
+    const char *reply;  /* As JSON, with its tickets blanked out, since those differ by world. */
+    const char *ticket; /* That of the reply itself, or NULL. */
 } Message;
 
 typedef struct {
