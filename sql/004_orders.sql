@@ -185,6 +185,7 @@ CREATE TABLE IF NOT EXISTS headcount_orders (
     hold_seconds   INT NOT NULL DEFAULT 0,
     parts          MEDIUMTEXT NOT NULL DEFAULT ('') COMMENT 'See src/engine/rules/orders/order_lines.h',
     registrations  INT NOT NULL DEFAULT 0 COMMENT 'How many of those that it made are left',
+    restarts       INT NOT NULL DEFAULT 0 COMMENT 'How many edits have found it emptied or erased',
     kept_until_ms  BIGINT NOT NULL DEFAULT 0 COMMENT 'A week after its last request',
     forget_ms      BIGINT COMMENT 'The same, but NULL while any registration is left',
     PRIMARY KEY (name),
@@ -198,7 +199,7 @@ CREATE TABLE IF NOT EXISTS headcount_order_requests (
     id           VARCHAR(255) NOT NULL,
     fingerprint  BIGINT NOT NULL,
     refused      BOOLEAN NOT NULL DEFAULT FALSE,
-    outcome      MEDIUMTEXT COMMENT 'Of a refusal, as in headcount_requests',
+    outcome      MEDIUMTEXT COMMENT 'As in headcount_requests',
     PRIMARY KEY (order_name, id)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARSET = utf8mb4
   /*M! COLLATE = utf8mb4_nopad_bin */ /*!80017 COLLATE = utf8mb4_0900_bin */;

@@ -160,7 +160,7 @@ typedef struct Reply {
 
     /* Not shown, but remembered for a repeat. See steps_note_for_replay(). */
     Numbers kept_leaves;
-    Numbers transfers;
+    Numbers transfers; /* For an order, the one number is its `restarts`. */
 
     /* A stored refusal: the JSON object that stands in for all fields above but `replayed`. */
     const char *verbatim;

@@ -18,6 +18,8 @@ const ListingColumn PERSON_COLUMNS[] = {
     DETAIL_COLUMNS,
     {"wants", COLUMN_JSON, "r.wants"},
     {"priority", COLUMN_JSON, "r.priority"},
+    {"order", COLUMN_TEXT, "r.order_name"},
+    {"line", COLUMN_TEXT, "r.order_line"},
     {"record", COLUMN_TEXT, "'registration'"},
     {"id", COLUMN_TEXT, "NULL"},
     {0},
@@ -67,7 +69,7 @@ static bool read_notice(Row *row, const PersonalData *personal, const char *text
 {
     set(row, "id", member_text(notice, "notice"));
     set_time(row, "created_at", member(notice, "at"));
-    static const char *const TEXTS[] = {"event", "registration", "user", "status"};
+    static const char *const TEXTS[] = {"event", "registration", "user", "status", "order", "line"};
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
         set(row, TEXTS[i], member_text(notice, TEXTS[i]));
     static const char *const VALUES[] = {"quantity", "options", "seats", "codes"};

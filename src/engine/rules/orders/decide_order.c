@@ -125,6 +125,34 @@ static Result decide_afresh(const OrderCall *call)
     return result;
 }
 
+static void hide_person(Context *context, const Reply *reply)
+{
+    EACH (const LineView, line, reply->order_view->lines) {
+        EACH (Reply, part, line->parts) {
+            if (!part->registration_view)
+                continue;
+            RegistrationView *view = ARENA_CLONE(&context->arena, *part->registration_view);
+            view->user = view->data = NULL;
+            part->registration_view = view;
+        }
+    }
+}
+
+static bool names_present_user(const OrderCall *call)
+{
+    Spelled named = call->request->user;
+    return named.spelling && text_equals(named.spelling, order_user(call).spelling);
+}
+
+static Result replay_success(const OrderCall *call, const RecordRow *record)
+{
+    Result result = order_describe(call);
+    if (result.outcome == DECIDED && order_has_restarted_since(call->order, record) &&
+        !names_present_user(call))
+        hide_person(call->context, result.reply);
+    return result;
+}
+
 static Result replay(const OrderCall *call, const RecordRow *record)
 {
     Context *context = call->context;
@@ -132,7 +160,7 @@ static Result replay(const OrderCall *call, const RecordRow *record)
     if (record->fingerprint != context->cause.fingerprint)
         return order_refuse(call, STATUS_ID_CONFLICT, "This id was used for a different request.");
     Result result = record->refused ? decided(ARENA_CLONE(&context->arena, *record->reply))
-                                    : order_describe(call);
+                                    : replay_success(call, record);
     if (result.outcome == DECIDED)
         result.reply->replayed = true;
     return result;

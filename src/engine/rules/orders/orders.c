@@ -84,8 +84,10 @@ const RecordRow *order_find_record(const Order *order, const char *id)
     return slot ? slot->record : NULL;
 }
 
-void order_remember(Context *context, Order *order, const Reply *reply)
+void order_remember(Context *context, Order *order, Reply *reply)
 {
+    if (order->row.restarts && !reply_is_refusal(reply))
+        numbers_append(&reply->transfers, &context->arena, order->row.restarts);
     OrderRecordRow *row = ARENA_NEW(&context->arena, OrderRecordRow);
     *row = (OrderRecordRow){{.id = context->cause.request_id,
                              .fingerprint = context->cause.fingerprint,
@@ -96,6 +98,12 @@ void order_remember(Context *context, Order *order, const Reply *reply)
     slot_of(context, order, row->record.id)->record = &row->record;
     order->row.kept_until_ms = MAX_OF(order->row.kept_until_ms, context->now_ms + REMEMBER_MS);
     changes_write_row(context, &order->scope, TABLE_ORDER_RECORDS, row, NULL);
+}
+
+bool order_has_restarted_since(const Order *order, const RecordRow *record)
+{
+    Numbers noted = record->reply->transfers;
+    return order->row.restarts != (noted.count ? noted.items[0] : 0);
 }
 
 static bool has_changed(const Order *order)

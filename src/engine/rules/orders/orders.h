@@ -15,6 +15,8 @@ typedef struct {
     int64_t hold_seconds; /* The shortest among the events of its first request. */
     const char *lines;
     int64_t registrations; /* How many of all that it ever made are still stored. */
+    int64_t
+        restarts; /* How many edits have found it emptied or erased, and so free for any user. */
     int64_t kept_until_ms; /* A week after its last request. */
     int64_t forget_ms;     /* The same, but NONE while it has registrations. */
 } OrderRow;
@@ -48,6 +50,9 @@ bool order_need_record(Context *context, Order *order, const char *id);
 const RecordRow *order_find_record(const Order *order, const char *id);
 
 /* Records the context's present cause. There is no undoing it. */
-void order_remember(Context *context, Order *order, const Reply *reply);
+void order_remember(Context *context, Order *order, Reply *reply);
+
+/* Whether the order has been restarted since this success. */
+bool order_has_restarted_since(const Order *order, const RecordRow *record);
 
 void orders_write(Context *context);

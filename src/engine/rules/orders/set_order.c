@@ -65,8 +65,24 @@ static Result check_user(const OrderCall *call)
             if (key && strcmp(key, event_key(found.event, user)) != 0)
                 return order_refuse_state(call, "This order has another user.");
         }
+        EACH (const FoundPart, found, order_own_parts(call, line))
+            if (found->registration->row.was_erased)
+                return order_refuse_state(call, "This order's user was erased.");
     }
     return passed();
+}
+
+/* Only its parts say whose an order is. With none left to say so, it may become anyone's. */
+static bool restarts(const OrderCall *call)
+{
+    EACH (const OrderLine, line, call->order->lines) {
+        for (uint32_t i = 0; i < line->parts.count; i++) {
+            const Registration *part = order_find_part(call, line, i).registration;
+            if (part && !part->row.was_erased)
+                return false;
+        }
+    }
+    return call->order->row.version > 0;
 }
 
 static OrderLine *new_line(Arena *arena, const Request *wanted)
@@ -308,6 +324,7 @@ static Result set_order(const OrderCall *call)
     State state = order_state(call);
     List edits = plan_edits(call);
     PASS_OR_RETURN(check_editable(call, state, edits));
+    ADD(call->context, call->order->row.restarts, restarts(call));
     set_time(call, state == STATE_HELD);
     EACH (Edit, edit, edits) {
         if (!edit->wanted || !edit->old)

@@ -14,6 +14,7 @@ static const Column ORDER_COLUMNS[] = {
     {"hold_seconds", AT(hold_seconds), NUMBER, DEFAULT(0)},
     {"parts", AT(lines), TEXT},
     {"registrations", AT(registrations), NUMBER, DEFAULT(0)},
+    {"restarts", AT(restarts), NUMBER, DEFAULT(0)},
     {"kept_until_ms", AT(kept_until_ms), NUMBER, DEFAULT(0)},
     {"forget_ms", AT(forget_ms), NUMBER, DEFAULT(NONE)},
 };
@@ -38,23 +39,23 @@ static const Column RECORD_COLUMNS[] = {
     {"outcome", offsetof(OrderRecordRow, record.outcome), TEXT},
 };
 
-static void read_refusal(Arena *arena, void *row)
+static void read_outcome(Arena *arena, void *row)
 {
     RecordRow *record = row;
     record->reply = stored_outcome(arena, record->outcome, record->refused);
 }
 
-/* A success needs no outcome, because its replay tells how the order stands by then. */
-static const void *write_refusal(Context *context, Write *write)
+/* A success seldom has an outcome, because its replay tells how the order stands by then. */
+static const void *write_outcome(Context *context, Write *write)
 {
     RecordRow *record = (RecordRow *)write->row;
     buffer_clear(&context->scratch);
-    if (record->refused && render_outcome(&context->scratch, record->reply))
+    if (render_outcome(&context->scratch, record->reply))
         record->outcome = context_keep_scratch(context);
     return record;
 }
 
-static const Shape RECORD_SHAPE = {ARRAY(RECORD_COLUMNS), read_refusal};
+static const Shape RECORD_SHAPE = {ARRAY(RECORD_COLUMNS), read_outcome};
 
 static const Query RECORD_QUERIES[] = {
     {NEED_ORDER_RECORD, &RECORD_SHAPE, "headcount_order_requests t" BY_KEY, PICK_EACH,
@@ -63,5 +64,5 @@ static const Query RECORD_QUERIES[] = {
 
 const Table ORDER_RECORDS_TABLE = {
     "headcount_order_requests",      &RECORD_SHAPE,        2, ARRAY(RECORD_QUERIES),
-    .before_writing = write_refusal, .has_no_event = true,
+    .before_writing = write_outcome, .has_no_event = true,
 };
