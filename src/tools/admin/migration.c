@@ -68,7 +68,8 @@ static bool execute_statement(MYSQL *mysql, const char *statement, Problem *prob
         unsigned error = mysql_errno(mysql);
         if (error == ER_DUP_FIELDNAME && is_altered(mysql, statement))
             return true;
-        /* An earlier run dropped it. So each column or key is dropped by a statement of its own. */
+        /* An interrupted run has dropped the column or key already. Passing over the statement is
+         * safe, because the migrations drop only one thing in each. */
         if (error == ER_CANT_DROP_FIELD_OR_KEY)
             return true;
         if (error == ER_LOCK_WAIT_TIMEOUT)

@@ -1,14 +1,32 @@
 #include "admin/resumption.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
+#include <uv.h>
+
+#include "base/clock.h"
 #include "base/map.h"
 #include "producer/entries.h"
 #include "protocol/json.h"
 #include "protocol/member.h"
 #include "queue/keys.h"
 #include "queue/scripts.h"
-#include "store/client/query.h"
+#include "reports/command_sql.h"
 #include "store/epoch.h"
 #include "store/sql/text.h"
+#include "terminal/command.h"
+#include "terminal/stream.h"
+
+/* Longer than the lease of a daemon that has crashed. */
+#define LEASE_PATIENCE_MS 6000
+#define POLL_MS 50
+
+typedef struct {
+    Producer *producer;
+    MYSQL *mysql;
+    QueueOverview queue; /* These two are what compare() last found. */
+    MarkCheck check;
+} Resumption;
 
 static bool run_epoch_task(Resumption *resumption, EpochAction action, Problem *problem)
 {
@@ -21,7 +39,7 @@ static bool run_epoch_task(Resumption *resumption, EpochAction action, Problem *
     return true;
 }
 
-bool resumption_compare(Resumption *resumption, Problem *problem)
+static bool compare(Resumption *resumption, Problem *problem)
 {
     return producer_inspect(resumption->producer, &resumption->queue, problem) &&
            run_epoch_task(resumption, EPOCH_ONLY_CHECK, problem);
@@ -35,8 +53,7 @@ typedef struct {
 
 typedef struct {
     MYSQL *mysql;
-    void (*visit)(void *, const char *json);
-    void *context;
+    int64_t lost_count;
     Map events;
     Arena arena;
     bool has_met_gap;
@@ -52,9 +69,7 @@ static EventSearch *find_event(Search *search, const char *name, Problem *proble
     *map_slot(&search->events, &search->arena, arena_copy_text(&search->arena, name)) = event;
     Buffer sql = {0};
     sql_add(&sql, "SELECT last_change FROM headcount_events WHERE name=?s", name);
-    bool ok = query_number(search->mysql, buffer_text(&sql), &event->stored_number, problem);
-    buffer_free(&sql);
-    return ok ? event : NULL;
+    return command_sql_add_up(search->mysql, sql, &event->stored_number, problem) ? event : NULL;
 }
 
 static bool judge_change(Search *search, const cJSON *change, const char *json, Problem *problem)
@@ -68,15 +83,18 @@ static bool judge_change(Search *search, const cJSON *change, const char *json, 
                          ? number <= event->stored_number
                          : text_equals(member_text(change, "cause"), "delete_event");
     event->visited_number = is_stored ? 0 : number;
-    if (!is_stored && number > 0)
-        search->visit(search->context, json);
-    return true;
+    if (is_stored || number <= 0)
+        return true;
+    if (!search->lost_count++)
+        puts("It lacks these changes of the feed, newest first:");
+    return stream_print_json_line(json, problem);
 }
 
-bool resumption_find_lost_changes(Resumption *resumption, void (*visit)(void *, const char *json),
-                                  void *context, Problem *problem)
+/* Goes back to the feed's last gap. It cannot tell of an event that was both deleted and made again
+ * since. */
+static bool print_lost_changes(Resumption *resumption, int64_t *count, Problem *problem)
 {
-    Search search = {resumption->mysql, visit, context};
+    Search search = {resumption->mysql};
     EntryPage page = {0};
     const char *before_id = NULL;
     bool ok;
@@ -92,6 +110,7 @@ bool resumption_find_lost_changes(Resumption *resumption, void (*visit)(void *, 
     } while (ok && page.entries.count && !search.has_met_gap);
     entries_free(&page);
     arena_free(&search.arena);
+    *count = search.lost_count;
     return ok;
 }
 
@@ -134,8 +153,85 @@ static bool advance_mark(Resumption *resumption, Problem *problem)
 
 /* The mark moves first, to an epoch that no database has. So no daemon works before the feed has
  * its gap, and a failure in between leaves them halted. */
-bool resumption_accept(Resumption *resumption, Problem *problem)
+static bool accept_database(Resumption *resumption, Problem *problem)
 {
     return advance_mark(resumption, problem) &&
            run_epoch_task(resumption, EPOCH_RAISE_ANYWAY, problem);
+}
+
+static bool is_behind(const Resumption *resumption)
+{
+    return mark_check_standing(&resumption->check) == STANDING_BEHIND;
+}
+
+/* A daemon on this database is about to notice that it is behind, and to leave the lease. */
+static bool compare_without_holder(Resumption *resumption, Problem *problem)
+{
+    int64_t deadline_ms = clock_steady_ms() + LEASE_PATIENCE_MS;
+    while (compare(resumption, problem)) {
+        if (!is_behind(resumption) || !*resumption->queue.daemon)
+            return true;
+        if (clock_steady_ms() > deadline_ms)
+            return problem_set(problem,
+                               "the daemon %s is at work on another database than this command's. "
+                               "To give that one up, stop the daemon first",
+                               resumption->queue.daemon);
+        uv_sleep(POLL_MS);
+    }
+    return false;
+}
+
+static bool print_loss(Resumption *resumption, const char *database, Problem *problem)
+{
+    printf("The database \"%s\" %s.\n", database,
+           resumption->check.found.epoch
+               ? "lacks commits that were answered"
+               : "is another one than this queue has used, or is older than the queue");
+    int64_t count = 0;
+    if (!print_lost_changes(resumption, &count, problem))
+        return false;
+    if (count)
+        printf("That is %" PRId64 " change%s. What was granted in them can be granted again.\n",
+               count, plural(count));
+    else
+        puts("The feed does not show what is lost. Whatever that granted can be granted again.");
+    return fflush(stdout) == 0 ||
+           problem_set(problem, "cannot print the loss, so nothing was done");
+}
+
+static int conclude_sound(const Resumption *resumption)
+{
+    puts("The database has all that the queue has answered, so there is nothing to resume.");
+    if (*resumption->queue.halt)
+        puts("If a daemon stays halted, its settings name another database than this command's.");
+    return EXIT_SUCCESS;
+}
+
+static int resume_with(Resumption *resumption, const char *database, bool is_dry)
+{
+    Problem problem;
+    if (!compare_without_holder(resumption, &problem))
+        return command_fail("%s", problem.text);
+    if (!is_behind(resumption))
+        return conclude_sound(resumption);
+    if (!print_loss(resumption, database, &problem) ||
+        (!is_dry && !accept_database(resumption, &problem)))
+        return command_fail("%s", problem.text);
+    puts(is_dry ? "Nothing was done. Without --dry-run, the database is accepted as it is."
+                : "The database is accepted as it is, and a daemon on it goes on.");
+    return EXIT_SUCCESS;
+}
+
+int resumption_run(const Config *config, bool is_dry_run)
+{
+    Session session;
+    Problem problem;
+    if (!command_sql_open(&session, &config->database, SESSION_WRITER, &problem))
+        return command_fail("%s", problem.text);
+    Producer producer = {.config = &config->redis};
+    int status =
+        resume_with(&(Resumption){&producer, session.mysql}, config->database.name, is_dry_run);
+    mysql_close(session.mysql);
+    producer_close(&producer);
+    return status;
 }

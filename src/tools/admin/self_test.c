@@ -18,7 +18,8 @@ static bool check_not_replica(redisContext *redis, Problem *problem)
            problem_set(problem, "this is a replica, and the daemon needs its primary");
 }
 
-/* The script uses only its first key. Naming the others tries the account's right to them. */
+/* The script uses only its first key. The other keys are named so that Redis checks whether the
+ * account may use them. */
 static bool try_commands(redisContext *redis, const char *prefix, bool has_feed, Problem *problem)
 {
     redisReply *digest = redis_ask(redis, problem, "SCRIPT LOAD %s", scripts_source("trial.lua"));
@@ -36,7 +37,7 @@ static bool try_commands(redisContext *redis, const char *prefix, bool has_feed,
     return ok;
 }
 
-/* A full Redis refuses this, and the daemon then polls. */
+/* A Redis that is out of memory refuses BLMOVE. That is no failure, since the daemon then polls. */
 static bool try_waiting(redisContext *redis, const char *prefix, Problem *problem)
 {
     redisReply *reply =

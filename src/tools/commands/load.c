@@ -1,10 +1,6 @@
-#include <stdlib.h>
-
-#include "base/memory.h"
 #include "files/load/sender.h"
 #include "producer/request_words.h"
 #include "terminal/command.h"
-#include "terminal/stream.h"
 
 #define MAX_SHOWN_FAULTS 20
 
@@ -70,30 +66,6 @@ static bool check_file(Load *load, const Invocation *invocation, Problem *proble
            problem_set(problem, "%s: %s", load->name, is_read ? doubts.text : cause.text);
 }
 
-static int print_first_request(CheckedFile *checked)
-{
-    RowRequest request;
-    REQUIRE(checked_file_next(checked, &request));
-    Buffer message = {0}, out = {0};
-    const char *id = row_id_of(&checked->file.table.arena, checked->hash.name, &request);
-    request_file_write(&message, &request, id, NULL);
-
-    size_t row_count = checked->good_count + checked->bad_count + checked->left_out_count;
-    buffer_format(&out, "%zu row%s checked, ", row_count, row_count == 1 ? " was" : "s were");
-    if (checked->bad_count)
-        buffer_format(&out, "%zu would be skipped as bad, ", checked->bad_count);
-    if (checked->left_out_count)
-        buffer_format(&out, "%zu would be left out by --where, ", checked->left_out_count);
-    buffer_add(&out, "and nothing was sent. The first request would be:\n");
-    stream_add_json(&out, buffer_text(&message));
-    buffer_add_char(&out, '\n');
-    buffer_free(&message);
-    Problem problem;
-    if (!stream_print(&out, &problem))
-        return command_fail("%s", problem.text);
-    return checked->bad_count ? EXIT_REFUSED : EXIT_SUCCESS;
-}
-
 static int load_file(Load *load, const Invocation *invocation)
 {
     bool is_dry_run = invocation->flags[FLAG_DRY_RUN];
@@ -103,7 +75,7 @@ static int load_file(Load *load, const Invocation *invocation)
         !(is_dry_run || (producer_connect(&load->client.producer, &problem) &&
                          history_begin(&load->history, &problem))))
         return command_fail("%s; nothing was sent", problem.text);
-    return is_dry_run ? print_first_request(&load->checked)
+    return is_dry_run ? sender_show_first(&load->checked)
                       : sender_send(&load->client, &load->checked, &load->history);
 }
 

@@ -8,7 +8,8 @@
 #include "protocol/json.h"
 #include "terminal/command.h"
 
-/* It doubles each time, so that copies do not pile up in a queue that nobody serves. */
+/* How long a silence lasts before the requests are pushed again. The wait doubles each time, so
+ * that copies do not pile up in a queue that nobody serves. */
 #define FIRST_SILENCE_MS (2 * SECOND_MS)
 #define LONGEST_SILENCE_MS (30 * SECOND_MS)
 /* How long the reply to a later push may take before that push is thought lost. */
@@ -33,7 +34,7 @@ typedef struct {
     int64_t silence_ms;
     int64_t deadline_ms;
     const char *unsettled_status; /* A refusal of this round that another push may overturn. */
-    bool has_push_in_doubt;       /* One failed, but may still reach Redis, behind later ones. */
+    bool has_push_in_doubt;       /* A push failed, but may yet reach Redis after later pushes. */
 } Asking;
 
 static void free_group(RetryingClient *client)
@@ -111,8 +112,9 @@ static bool push_undecided(Asking *asking, Problem *problem)
     return ok;
 }
 
-/* The next push is decided after all that Redis took before it. So on a list of its own its reply
- * is final, even if earlier pushes were lost. Only the random end of the list's name changes. */
+/* Gives the requests a new reply list, by changing the random end of its name in each message. The
+ * daemon decides the next push after all earlier ones, and only that push names the new list. So a
+ * reply that arrives there is final, even if replies to earlier pushes were lost. */
 static void change_reply_list(RetryingClient *client)
 {
     Span new_name = span_of(producer_new_id(&client->arena));

@@ -17,7 +17,7 @@ static bool mentions_user(const char *text, const char *folded_user, Arena *aren
 {
     if (!text_is_utf8(span_of(text)))
         return false;
-    /* The spaces give name_goes_on() something to look at. */
+    /* name_goes_on() reads up to two bytes before a match, so two spaces stand before the text. */
     const char *folded = arena_format(arena, "  %s", text_fold(arena, text)) + 2;
     for (const char *at = folded; (at = strstr(at, folded_user)); at++)
         if (!name_goes_on(at - 1, -1) && !name_goes_on(at + strlen(folded_user), 1))

@@ -26,7 +26,7 @@ typedef struct {
     List in_line;       /* Their waiters, entries and wishes, each described for people. */
     Map registrations;  /* Those whose notices may show their `data` and not their name, by event id
                            and registration. See rules/places/owners.h. */
-    Map case_sensitive; /* The events that are, by name. */
+    Map case_sensitive; /* The case-sensitive events, by name. */
     Arena arena;
 } PersonalData;
 

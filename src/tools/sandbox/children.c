@@ -46,7 +46,8 @@ static bool make_folder(Children *children, Problem *problem)
            problem_set(problem, "cannot make a folder in %s: %s", parent, strerror(errno));
 }
 
-/* A session of its own keeps Ctrl-C from reaching the process, and lets its children be killed. */
+/* The process gets a new session, so that Ctrl-C does not reach it, and so that one signal to its
+ * group kills its children too. */
 static bool spawn(Children *children, uv_process_t *process, uv_process_options_t options,
                   Problem *problem)
 {

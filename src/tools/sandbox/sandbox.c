@@ -24,7 +24,7 @@ static bool would_mislead(const char *variable)
     return false;
 }
 
-/* These variables are meant for somebody's real servers and daemon. */
+/* Removes the variables that are meant for somebody's real servers and daemon. */
 static void clean_environment(void)
 {
     char **kept = environ;

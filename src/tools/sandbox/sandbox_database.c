@@ -52,7 +52,8 @@ bool sandbox_database_can_advance(Session *database, int64_t by_ms, Problem *pro
             problem_set(problem, "MariaDB's clock cannot be moved past the year 2037"));
 }
 
-/* init_connect does not apply to root, so this session sets its own. */
+/* init_connect sets the clock of new sessions, but not root's, so this session sets its clock too.
+ */
 static bool set_clock(Session *database, const char *value, Problem *problem)
 {
     Buffer sql = {0};
@@ -67,7 +68,8 @@ bool sandbox_database_advance(Session *database, int64_t by_ms, Problem *problem
     if (!read_clock(database, &now_ms, problem))
         return false;
     now_ms += by_ms;
-    /* The last digit keeps a double that is rounded down inside its millisecond. */
+    /* MariaDB reads the time as a double, which may round down. An extra tenth of a millisecond
+     * keeps it from landing in the millisecond before. */
     char seconds[32];
     snprintf(seconds, sizeof seconds, "%" PRId64 ".%03" PRId64 "1", now_ms / SECOND_MS,
              now_ms % SECOND_MS);

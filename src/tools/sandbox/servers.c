@@ -43,7 +43,7 @@ static bool find_programs(Programs *programs, Arena *arena, Problem *problem)
         programs->redis = find_program(arena, REDIS_NAMES[i]);
     programs->database = find_program(arena, "mariadbd");
     programs->installer = find_program(arena, "mariadb-install-db");
-    /* The installer needs this one, which is in a package of its own. */
+    /* The installer needs my_print_defaults, which comes in a separate package. */
     bool has_database =
         programs->database && programs->installer && find_program(arena, "my_print_defaults");
     if (has_database && programs->redis) {
@@ -69,7 +69,8 @@ static bool takes_connections(void *path, Problem *problem)
     return ok;
 }
 
-/* While the socket is open the system gives its port to nobody else, yet Redis can listen on it. */
+/* While the `reservation` socket is open, the system hands its port to no other program that asks
+ * for a free one. SO_REUSEADDR still lets Redis listen on that port. */
 static bool reserve_port(int reservation, int *port, Problem *problem)
 {
     const int yes = 1;
@@ -83,7 +84,7 @@ static bool reserve_port(int reservation, int *port, Problem *problem)
     return true;
 }
 
-/* In a file, because anyone can read a command line. */
+/* Redis gets its password in a file, because any user can read a command line. */
 static bool write_redis_settings(const Servers *servers, const char *path, Problem *problem)
 {
     FILE *file = fopen(path, "w");
@@ -120,12 +121,13 @@ static bool start_mariadb(const Programs *programs, Children *children, Child ch
         "--no-defaults",
         arena_format(arena, "--basedir=%s", programs->database_base),
         arena_format(arena, "--datadir=%s/mariadb", children->folder),
-        /* Servers that share one delete each other's temporary tables when they start. */
+        /* Servers that share a tmpdir delete each other's temporary tables when they start. */
         arena_format(arena, "--tmpdir=%s", children->folder),
         "--skip-name-resolve",
         "--innodb-log-file-size=16M",
-        "--loose-innodb-use-native-aio=0", /* A machine has only enough of it for a few servers. */
-        "--loose-debug-no-sync",           /* These two make tables quicker to create. */
+        /* The kernel's slots for asynchronous I/O run out after a few servers. */
+        "--loose-innodb-use-native-aio=0",
+        "--loose-debug-no-sync", /* These two make tables quicker to create. */
         "--loose-innodb-file-per-table=0",
         own[0],
         own[1],
@@ -141,7 +143,7 @@ static bool start_database(Servers *servers, const Programs *programs, Children 
 {
     char *socket_path = arena_format(arena, "%s/mariadb.sock", children->folder);
     servers->database_socket = socket_path;
-    /* Without --force it stops on a machine that cannot look up its own name. */
+    /* Without --force, the installer stops on a machine that cannot look up its own name. */
     const char *install[] = {"--force", "--skip-test-db",
                              "--auth-root-authentication-method=normal"};
     const char *serve[] = {"--skip-networking", arena_format(arena, "--socket=%s", socket_path),

@@ -173,3 +173,27 @@ int sender_send(RetryingClient *client, CheckedFile *checked, History *history)
                  "name it with --run NAME, or give its rows new ids");
     return MAX_OF(sender.exit_status, EXIT_REFUSED);
 }
+
+int sender_show_first(CheckedFile *checked)
+{
+    RowRequest request;
+    REQUIRE(checked_file_next(checked, &request));
+    Buffer message = {0}, out = {0};
+    const char *id = row_id_of(&checked->file.table.arena, checked->hash.name, &request);
+    request_file_write(&message, &request, id, NULL);
+
+    size_t row_count = checked->good_count + checked->bad_count + checked->left_out_count;
+    buffer_format(&out, "%zu row%s checked, ", row_count, row_count == 1 ? " was" : "s were");
+    if (checked->bad_count)
+        buffer_format(&out, "%zu would be skipped as bad, ", checked->bad_count);
+    if (checked->left_out_count)
+        buffer_format(&out, "%zu would be left out by --where, ", checked->left_out_count);
+    buffer_add(&out, "and nothing was sent. The first request would be:\n");
+    stream_add_json(&out, buffer_text(&message));
+    buffer_add_char(&out, '\n');
+    buffer_free(&message);
+    Problem problem;
+    if (!stream_print(&out, &problem))
+        return command_fail("%s", problem.text);
+    return checked->bad_count ? EXIT_REFUSED : EXIT_SUCCESS;
+}

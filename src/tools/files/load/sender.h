@@ -4,5 +4,6 @@
 #include "files/load/checked_file.h"
 #include "files/load/history.h"
 
-/* Returns the exit status. */
+/* Both return the exit status. The second is for a dry run, and sends nothing. */
 int sender_send(RetryingClient *client, CheckedFile *checked, History *history);
+int sender_show_first(CheckedFile *checked);

@@ -100,8 +100,8 @@ static bool print_problems(const Snapshot *snapshot)
     return !*snapshot->queue_problem.text && !*snapshot->fill_problem.text;
 }
 
-/* Draws over the last frame, which flickers less than clearing it. A line that is too long keeps
- * overwriting its last column, so each ends in a space. */
+/* Draws over the last frame, which flickers less than clearing it. With wrapping off, the rest
+ * of a long line lands in the screen's last column, so a space is added to blank that. */
 static void add_frame(Buffer *out, char *lines, int rows)
 {
     buffer_add(out, CURSOR_HOME WRAP_OFF);
