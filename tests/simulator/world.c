@@ -5,6 +5,7 @@
 #include "auditor.h"
 #include "follower.h"
 #include "protocol/render.h"
+#include "rules/orders/orders.h"
 #include "rules/overlap.h"
 #include "rules/places/recount.h"
 #include "rules/places/registrations.h"
@@ -190,10 +191,19 @@ static void audit_expiries(World *world, const Event *event)
             world->fault = "a hold has ended before a request that was pushed in time";
 }
 
+/* An order's line keeps its `override` for a late payment, or for a user who is named later. */
+static bool overrides_user_limit(const Batch *batch)
+{
+    const BatchItem *first = batch->items.count ? batch->items.items[0] : NULL;
+    EACH (const OrderLine, line, first && first->order ? first->order->lines : (List){0})
+        if (line->overrides & OVERRIDE_USER_LIMIT)
+            return true;
+    return first && strstr(message_of(first)->json, "user_limit");
+}
+
 /* Returns whether it did. */
 static bool commit(World *world, Batch *batch, List *pending)
 {
-    const Message *first = batch->items.count && pending->count ? pending->items[0] : NULL;
     List before[EVENT_COUNT] = {0};
     EACH (const Event, event, batch->events)
         before[event_index] = registrations_of(world, batch, event);
@@ -207,7 +217,7 @@ static bool commit(World *world, Batch *batch, List *pending)
         audit_expiries(world, event);
     take_replies(world, batch, pending);
     EACH (const Event, event, batch->events)
-        audit(world, event, before[event_index], !first || !strstr(first->json, "user_limit"));
+        audit(world, event, before[event_index], !overrides_user_limit(batch));
     return true;
 }
 

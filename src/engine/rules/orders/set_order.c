@@ -162,14 +162,16 @@ static int64_t shortest_hold_seconds(const OrderCall *call)
     return seconds;
 }
 
-static void set_time(const OrderCall *call, bool is_held)
+/* An order that a backlog has kept live past its end gets a new time too, as an expired one does.
+ * Otherwise a new line's hold would be over as it is made. */
+static void set_time(const OrderCall *call, State state)
 {
     Context *context = call->context;
     OrderRow *row = &call->order->row;
     if (!row->version)
         SET(context, row->hold_seconds, shortest_hold_seconds(call));
     int64_t seconds = call->request->seconds;
-    if (seconds || !is_held)
+    if (seconds || state != STATE_HELD || time_has_come(row->expires_ms, context->now_ms))
         SET(context, row->expires_ms,
             MAX_OF(row->expires_ms,
                    context->now_ms + (seconds ? seconds : row->hold_seconds) * SECOND_MS));
@@ -325,7 +327,7 @@ static Result set_order(const OrderCall *call)
     List edits = plan_edits(call);
     PASS_OR_RETURN(check_editable(call, state, edits));
     ADD(call->context, call->order->row.restarts, restarts(call));
-    set_time(call, state == STATE_HELD);
+    set_time(call, state);
     EACH (Edit, edit, edits) {
         if (!edit->wanted || !edit->old)
             continue;
