@@ -34,16 +34,17 @@ static bool may_be_for(const Request *request, const EventRow *event)
 
 static int64_t earliest_push_ms(const World *world, const EventRow *event)
 {
+    bool is_in_burst = world->finishes_burst[event_number(event)];
     EACH (const Message, message, world->pending)
-        if (may_be_for(&message->parsed.request, event))
-            return world->pushed_ms[event_number(event)];
-    return world->now_ms;
+        is_in_burst = is_in_burst || may_be_for(&message->parsed.request, event);
+    return is_in_burst ? world->pushed_ms[event_number(event)] : world->now_ms;
 }
 
 static bool is_due(const World *world, const StoredEvent *event)
 {
     const EventRow *row = stored_event_row(event);
-    return row && time_has_come(row->due_ms, earliest_push_ms(world, row));
+    return row && (world->finishes_burst[event_number(row)] ||
+                   time_has_come(row->due_ms, earliest_push_ms(world, row)));
 }
 
 static bool has_work(const World *world)
@@ -216,6 +217,11 @@ static bool commit(World *world, Batch *batch, List *pending)
     EACH (const Event, event, batch->events)
         audit_expiries(world, event);
     take_replies(world, batch, pending);
+    EACH (const Event, event, batch->events)
+        if (event->presence != EVENT_LOCKED)
+            world->finishes_burst[event_number(&event->row)] =
+                event->earliest_push_ms < world->now_ms &&
+                batch_outcome(batch, event->row.name).is_unfinished;
     EACH (const Event, event, batch->events)
         audit(world, event, before[event_index], !overrides_user_limit(batch));
     return true;
