@@ -64,6 +64,17 @@ bool command_read_time(const char *name, const char *flag, int64_t *time_ms, Pro
     return !fault || problem_set(problem, "--%s %s", name, fault);
 }
 
+bool command_read_user(Buffer *user, Problem *problem)
+{
+    char bytes[4 * KIB];
+    size_t length = fread(bytes, 1, sizeof bytes, stdin);
+    if (ferror(stdin) || length == sizeof bytes || memchr(bytes, '\0', length))
+        return problem_set(problem, "standard input must have one user, and nothing else");
+    Span name = text_trim((Span){bytes, length});
+    buffer_add_bytes(user, name.bytes, name.length);
+    return true;
+}
+
 bool command_read_timeout(const char *flag, const char *fallback, int64_t *timeout_ms,
                           Problem *problem)
 {

@@ -55,6 +55,10 @@ int command_conclude(bool ok, const Problem *problem);
 /* Reads the value of the flag `name` as the protocol reads a time. */
 bool command_read_time(const char *name, const char *flag, int64_t *time_ms, Problem *problem);
 
+/* Reads one user from standard input, which unlike an argument is not in the list of processes.
+ * The caller frees `user`, also after a failure. */
+bool command_read_user(Buffer *user, Problem *problem);
+
 /* Reads the seconds of a --timeout flag, or `fallback` if it was not given. */
 bool command_read_timeout(const char *flag, const char *fallback, int64_t *timeout_ms,
                           Problem *problem);

@@ -155,3 +155,14 @@ def test_withdraws_unless_told_not_to_and_then_says_what_it_left_in_line(shop):
     event.cancel(bobs[1])
     assert "line" not in erase(shop, "ann")
     assert event.states(bobs[0], *anns) == ["confirmed", "confirmed", "cancelled"]
+
+
+def test_the_user_can_come_through_standard_input(site):
+    site.start()
+    Event(site.producer, capacity=1).register(user=ANN, data=SECRET)
+    for wrong in "", "\0", "a" * 5000, f"{ANN}\nbob":
+        assert site.run("erase", "--user-from-stdin", input=wrong).returncode == 2
+    assert site.run("erase", "--user-from-stdin", "bob", input=ANN).returncode == 2
+    assert SECRET["phone"] in site.run("export", "--user-from-stdin", input=f"{ANN}\n").stdout
+    assert site.run("erase", "--user-from-stdin", input=f"{ANN}\n").returncode == 0
+    assert_forgotten(site)
