@@ -34,8 +34,8 @@ def meaning(events, request):
             fields[name] = sorted(set(value))
         elif name == "only_if" and value:
             fields[name] = value | {"user": key(value.get("user"))} | {
-                listed: set(value[listed]) for listed in ("state", "options") if listed in value} | {
-                "data": json.dumps(value.get("data"), sort_keys=True)}
+                listed: set(value[listed]) for listed in ("state", "options") if listed in value}
+            fields[name]["data"] = json.dumps(value.get("data"), sort_keys=True)
         elif name == "ticket":
             fields[name] = value.lower()
         elif name == "data":

@@ -22,7 +22,8 @@ def test_a_guard_holds_only_if_all_of_it_does(producer, guard, status):
 
 
 @pytest.mark.parametrize("stored, guard, holds", [
-    ({"a": [1, {"x": 1, "y": '",}'}], "b": None}, {"b": None, "a": [1.0, {"y": '",}', "x": 1}]}, True),
+    ({"a": [1, {"x": 1, "y": '",}'}], "b": None},
+     {"b": None, "a": [1.0, {"y": '",}', "x": 1}]}, True),
     (None, {}, True), ({}, {}, True), ("\\", "\\", True), (None, {"a": 1}, False),
     ({"a": 1}, {}, False), ({}, [], False), ([1, 2], [2, 1], False), ({"a": 1}, {"a": "1"}, False),
     ({"a": 1, "b": 2}, {"a": 2, "b": 1}, False), ([[]], [], False)], ids=str)
