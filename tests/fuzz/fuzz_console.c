@@ -36,6 +36,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     const char *password = input_read_text(&arena, body, "password");
     REQUIRE(!password || input_is_text(span_of(password)));
+    Question question;
+    REQUIRE(!input_read_question(&question, &arena, body) || input_is_text(span_of(question.name)));
+    const char *cookie = input_read_cookie(&arena, body.bytes, "headcount_1");
+    REQUIRE(!cookie || !strchr(cookie, ';'));
     REQUIRE(!input_is_text(body) || strlen(body.bytes) == body.length);
     if (input_is_own_host(body.bytes, &(Endpoint){"127.0.0.1", 8390}, "box"))
         REQUIRE(strcasestr(body.bytes, "localhost") || strstr(body.bytes, "127.0.0.1") ||

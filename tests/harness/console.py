@@ -2,9 +2,10 @@
 
 import json
 import uuid
+from contextlib import suppress
 from http.client import HTTPConnection, HTTPMessage
+from pathlib import Path
 from typing import Any, Mapping, NamedTuple, Optional, Sequence
-from urllib.parse import urlencode
 
 from .daemon import Daemon, Settings
 from .server import free_port
@@ -34,12 +35,12 @@ class Console(Daemon):
     COMMAND = "console"
 
     def __init__(self, settings: Settings, arguments: Sequence[object] = (),
-                 port: Optional[int] = None) -> None:
+                 port: Optional[int] = None, env: Optional[Mapping[str, str]] = None) -> None:
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}/"
         self.cookie = ""
         own = dict[str, object](console_listen=f"127.0.0.1:{self.port}", console_password=PASSWORD)
-        super().__init__({**own, **settings}, arguments)
+        super().__init__({**own, **settings}, arguments, env)
         self.wait_for_log("^Console: ")
 
     def call(self, path: str, body: object = None, headers: Mapping[str, Optional[str]] = {},
@@ -63,9 +64,23 @@ class Console(Daemon):
         return response
 
     def get(self, path: str, /, **arguments: object) -> Any:
-        response = self.call(f"api/{path}?{urlencode(arguments)}")
+        response = self.call(f"api/{path}", {key: str(value) for key, value in arguments.items()})
         assert response.status == 200, response
         return response.json
+
+    def download(self, path: str, /, **arguments: str) -> bytes:
+        text, _, ending = self.call(f"download/{path}", arguments).body.partition(b"\0")
+        assert ending == b"ok", ending
+        return text
+
+    def commands(self) -> dict[int, str]:
+        """The command line of each command that the console is running, by its process id."""
+        found = {}
+        for status in Path("/proc").glob("[0-9]*/status"):
+            with suppress(OSError):
+                if f"PPid:\t{self.pid}\n" in status.read_text():
+                    found[int(status.parent.name)] = (status.parent / "cmdline").read_text()
+        return {pid: line for pid, line in found.items() if line.startswith("headcount\0")}
 
     def change(self, **request: object) -> Response:
         request.setdefault("id", change_id())

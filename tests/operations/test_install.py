@@ -38,7 +38,7 @@ def assert_does_its_job(site, binary, monkeypatch):
     with Console(site.settings) as console:
         console.sign_in()
         assert b"app.js" in console.call("").body and console.call("app.js").status == 200
-        assert console.call(f"download/roster?event={event}").body.count(b"confirmed") == 100
+        assert console.download("roster", event=event).count(b"confirmed") == 100
 
 
 def test_installing_again_keeps_edited_settings(tmp_path):

@@ -216,7 +216,7 @@ def test_the_console_works_with_the_rights_that_are_named_for_it(site):
         site.producer.wait_for_notices("conf", 1)
         assert console.get("rejected")["entries"] and console.get("event", event="conf")
         wait_until(lambda: console.get("feed", event="conf")["entries"], "the feed")
-        assert b"ann" in console.call("download/person?name=ann").body
+        assert b"ann" in console.download("person", name="ann")
         assert console.call("api/erase", {"user": "ann", "places": "keep"}).status == 200
     assert (site.producer.notices(), site.producer.rejected(), redis.acl_log()) == ([], [], [])
 

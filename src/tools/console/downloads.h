@@ -1,4 +1,6 @@
-/* The handlers that stream what `headcount export` prints. */
+/* The handlers that stream what `headcount export` prints. A NUL byte follows that text, and then
+ * "ok" or the cause of a failure. The page saves the file only after "ok", because behind some
+ * proxies a connection that was cut looks like the end of the answer. */
 #pragma once
 
 #include "console/http.h"

@@ -10,11 +10,11 @@
 #include "console/input.h"
 #include "protocol/json.h"
 
-/* A client is awaited until it has sent a whole request, and a stranger also until it has read the
- * answer. */
+/* The server awaits a client until the client has sent a whole request. One that has not signed in
+ * is also awaited until it has read the answer. */
 #define REQUEST_DEADLINE_MS (10 * SECOND_MS)
 #define MAX_CLIENTS (4 * MOST_AWAITED_CLIENTS)
-#define STALLED_SECONDS 60U /* For a known client that does not read its answer. */
+#define STALLED_SECONDS 60U /* For a signed-in client that stops reading its answer. */
 
 typedef struct {
     AwaitedClient awaited;
@@ -142,7 +142,7 @@ static enum MHD_Result send_answer(Exchange *exchange)
     return result;
 }
 
-/* It is called for the headers, for each piece of the body, and at the end. */
+/* libmicrohttpd calls this for the headers, for each piece of the body, and at the end. */
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
                                   const char *path, const char *method, const char *version,
                                   const char *piece, size_t *piece_bytes, void **request)

@@ -1,6 +1,6 @@
 /* The console's web server. Each connection has a thread, so a handler may block. A request is
- * handled once it has all arrived, and one that is too large or too slow is refused. A
- * stranger must be as quick to read the answer. */
+ * handled once all of it has arrived. One that is too large, or takes over 10 seconds to arrive, is
+ * refused. A client that has not signed in also has only 10 seconds to read the answer. */
 #pragma once
 
 #include <microhttpd.h>
@@ -17,7 +17,7 @@ typedef struct {
     const char *path;
     Span body;
     Arena arena;
-    bool may_read_slowly; /* The handler sets it for a client that it knows. */
+    bool may_read_slowly; /* The handler sets it for a client that has signed in. */
     unsigned status;
     struct MHD_Response *response; /* The handler must set it, and the server frees it. */
 } Exchange;
@@ -31,10 +31,10 @@ HttpServer *http_start(int listener, HttpHandler *handle, void *context, Problem
 /* Call this about once a second. */
 void http_drop_slow_clients(HttpServer *server);
 
-/* Waits for the handlers that are running, and frees it. */
+/* Waits for the handlers that are running, and frees the server. */
 void http_stop(HttpServer *server);
 
-/* NULL if it is absent. */
+/* NULL if the request has no such header. */
 const char *http_header(const Exchange *exchange, const char *name);
 
 /* The client's IP address. */

@@ -10,11 +10,17 @@
 #define ID_START "console-"
 #define ID_DIGITS 32
 
-/* What the pages send. `erase` is not here, because `headcount erase` also clears Redis. */
-static const char *const OPS[] = {
-    "set_event", "restock", "add_codes", "add_seats", "block_seats", "cancel_event", "draw",
-    "admit",     "confirm", "change",    "cancel",    "redeem",      "unredeem",
+/* The ops that the pages send. An erasure runs `headcount erase` instead, which also clears Redis.
+ */
+static const char *const CHANGING_OPS[] = {
+    "set_event",    "restock",       "add_codes",    "add_seats",    "block_seats",
+    "cancel_event", "draw",          "register",     "hold",         "admit",
+    "confirm",      "change",        "cancel",       "redeem",       "unredeem",
+    "set_order",    "release_order", "cancel_order", "redeem_order",
 };
+
+/* For what only the daemon can tell: a ticket, and an order's state. */
+static const char *const READING_OPS[] = {"get_registration", "get_order"};
 
 static bool is_among(const char *text, const char *const *texts, size_t count,
                      int (*compare)(const char *, const char *))
@@ -33,7 +39,7 @@ static bool is_address(const char *host)
 
 bool input_is_own_host(const char *header, const Endpoint *listener, const char *machine)
 {
-    /* The port does not count, since a tunnel or a container changes it. */
+    /* The port is not compared, because a tunnel or a container may change it. */
     const int any_port = 80;
     Endpoint asked;
     if (!header || !endpoint_parse(span_of(header), any_port, &asked))
@@ -65,6 +71,36 @@ const char *input_read_text(Arena *arena, Span body, const char *key)
     return text;
 }
 
+static bool read_argument(Arena *arena, const cJSON *object, const char *key, const char **text)
+{
+    *text = member(object, key) ? copy_text(arena, object, key) : "";
+    return *text;
+}
+
+bool input_read_question(Question *question, Arena *arena, Span body)
+{
+    cJSON *object = scan_object(body, NULL);
+    bool ok = object && read_argument(arena, object, "event", &question->event) &&
+              read_argument(arena, object, "name", &question->name) &&
+              read_argument(arena, object, "search", &question->search) &&
+              read_argument(arena, object, "status", &question->status) &&
+              read_argument(arena, object, "option", &question->option) &&
+              read_argument(arena, object, "from", &question->from);
+    cJSON_Delete(object);
+    return ok;
+}
+
+const char *input_read_cookie(Arena *arena, const char *header, const char *name)
+{
+    char *rest = header ? arena_copy_text(arena, header) : NULL;
+    for (char *value; (value = strsep(&rest, ";"));) {
+        const char *key = strsep(&value, "=");
+        if (text_equals(key + strspn(key, " "), name))
+            return value;
+    }
+    return NULL;
+}
+
 /* An id of this form can hold no personal data, and cannot be one that an application uses. */
 static bool is_console_id(const char *id)
 {
@@ -74,10 +110,10 @@ static bool is_console_id(const char *id)
 
 static bool has_known_op(const cJSON *request)
 {
-    return is_among(member_text(request, "op"), OPS, COUNT_OF(OPS), strcmp);
+    return is_among(member_text(request, "op"), CHANGING_OPS, COUNT_OF(CHANGING_OPS), strcmp);
 }
 
-/* Whether the request has one of OPS, or is an `all` whose steps do. */
+/* Whether the request has one of CHANGING_OPS, or is an `all` whose steps do. */
 static bool may_send(const cJSON *request)
 {
     if (!text_equals(member_text(request, "op"), "all"))
@@ -94,11 +130,11 @@ static bool check_change(const Change *change, const cJSON *object, Problem *pro
     if (!is_console_id(change->id))
         return problem_set(problem, "The id must be " ID_START " and %d hexadecimal digits.",
                            ID_DIGITS);
-    if (!may_send(object))
+    if (!change->only_reads && !may_send(object))
         return problem_set(problem, "The console does not send that op.");
     if (member(object, "reply_to") || member(object, "deadline"))
         return problem_set(problem, "The console sets reply_to and deadline itself.");
-    return change->event || problem_set(problem, "A change must name its event.");
+    return change->subject || problem_set(problem, "A change must name its event or its order.");
 }
 
 bool input_read_change(Change *change, Arena *arena, Span body, Problem *problem)
@@ -110,10 +146,18 @@ bool input_read_change(Change *change, Arena *arena, Span body, Problem *problem
         return problem_set(problem, "A change must be a JSON object of a usual size.");
     }
     const cJSON *first_step = cJSON_GetArrayItem(member(object, "steps"), 0);
-    *change = (Change){copy_text(arena, object, "id"),
-                       copy_text(arena, object, "op"),
-                       copy_text(arena, first_step ? first_step : object, "event"),
-                       {body.bytes + 1, body.length - 1}};
+    const char *event = copy_text(arena, first_step ? first_step : object, "event");
+    const char *order = copy_text(arena, object, "order");
+    *change = (Change){
+        .id = copy_text(arena, object, "id"),
+        .op = copy_text(arena, object, "op"),
+        .only_reads =
+            is_among(member_text(object, "op"), READING_OPS, COUNT_OF(READING_OPS), strcmp),
+        .subject = event   ? arena_format(arena, "the event \"%s\"", event)
+                   : order ? "an order"
+                           : NULL,
+        .members = {body.bytes + 1, body.length - 1},
+    };
     bool ok = check_change(change, object, problem);
     cJSON_Delete(object);
     return ok;

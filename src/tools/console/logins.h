@@ -1,5 +1,5 @@
 /* Who may use the console: the password, the browsers that have given it, and the pause after wrong
- * guesses. Any thread may call these. Times are of any one steady clock. */
+ * guesses. Any thread may call these. Times must all come from one steady clock. */
 #pragma once
 
 #include <pthread.h>
@@ -8,7 +8,7 @@
 #include "base/sha256.h"
 
 #define LOGIN_MS (12 * 3600 * SECOND_MS)
-#define MAX_LOGINS 1024 /* One more ends the oldest. */
+#define MAX_LOGINS 1024 /* A further login ends the oldest. */
 #define FREE_GUESSES 5
 #define LONGEST_PAUSE_MS (60 * SECOND_MS)
 
@@ -27,7 +27,9 @@ typedef struct {
     pthread_mutex_t mutex;
     Login logins[MAX_LOGINS];
     size_t login_count;
-    Guesser guessers[256]; /* By a hash of the address. More addresses gain no more guesses. */
+    /* Indexed by a hash of the client's address. The number is fixed, so an attacker with many
+     * addresses gets only so many guesses. */
+    Guesser guessers[256];
 } Logins;
 
 void logins_init(Logins *logins, const char *password);

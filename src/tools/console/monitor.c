@@ -32,6 +32,7 @@ static void look(Monitor *monitor)
     json_text(state, "name", monitor->producer.config->prefix);
     if (ok) {
         json_text(state, "daemon", overview.daemon);
+        json_text(state, "halt", *overview.halt ? overview.halt : NULL);
         json_number(state, "rejected", overview.rejected);
         add_sample(monitor, &overview);
     } else {

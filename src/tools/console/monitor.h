@@ -18,9 +18,9 @@ typedef struct {
     Producer producer;
     pthread_t thread;
     sem_t stop;
-    int64_t answered, answered_at_ms; /* At the last look, unless that failed. */
+    int64_t answered, answered_at_ms; /* From the last look. The time is 0 if that failed. */
 
-    pthread_mutex_t mutex; /* Guards the rest. */
+    pthread_mutex_t mutex; /* Guards the members below. */
     Buffer state;          /* A JSON object. */
     Sample samples[KEPT_SAMPLES];
     size_t sample_count;

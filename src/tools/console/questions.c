@@ -8,24 +8,9 @@
 
 #define SEARCHED_CHANGES 2000
 
-static bool read_argument(Exchange *exchange, const char *key, const char **value)
-{
-    size_t length = 0;
-    *value = NULL;
-    MHD_lookup_connection_value_n(exchange->connection, MHD_GET_ARGUMENT_KIND, key, strlen(key),
-                                  value, &length);
-    *value = *value ? *value : "";
-    return input_is_text((Span){*value, length});
-}
-
 bool questions_read(Exchange *exchange, Question *question)
 {
-    if (read_argument(exchange, "event", &question->event) &&
-        read_argument(exchange, "name", &question->name) &&
-        read_argument(exchange, "search", &question->search) &&
-        read_argument(exchange, "status", &question->status) &&
-        read_argument(exchange, "option", &question->option) &&
-        read_argument(exchange, "from", &question->from))
+    if (input_read_question(question, &exchange->arena, exchange->body))
         return true;
     http_tell(exchange, MHD_HTTP_BAD_REQUEST, "That is too long for a name, or is not text.");
     return false;
@@ -91,8 +76,8 @@ void questions_traffic(Console *console, Exchange *exchange)
     finish(exchange, &out, NULL);
 }
 
-/* An entry goes to the page as a string. Any Redis client may have written it, so it may not be
- * JSON. */
+/* Any Redis client may have written the entry, so it need not be JSON. The page therefore gets it
+ * as a string. */
 static void add_entry(Buffer *out, const char *json)
 {
     json_next(out);

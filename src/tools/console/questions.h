@@ -5,8 +5,7 @@
 #include "console/shared.h"
 #include "reports/browse/reading.h"
 
-/* Reads the arguments in the address. The exchange owns their texts. Returns false, and has
- * answered the request, if an argument is bad. */
+/* Reads the request's body. If the body is no question, this answers 400 and returns false. */
 bool questions_read(Exchange *exchange, Question *question);
 
 /* Answers with what `browse` reads from the database. */
@@ -16,7 +15,7 @@ void questions_browse(Console *console, Exchange *exchange, void (*browse)(Readi
 /* Whether the daemon and each server are there. */
 void questions_status(Console *console, Exchange *exchange);
 
-/* The queue's last few minutes. */
+/* The queue's rate and backlog over the last few minutes. */
 void questions_traffic(Console *console, Exchange *exchange);
 
 /* The newest rejected messages. */

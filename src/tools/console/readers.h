@@ -21,10 +21,10 @@ typedef struct {
 void readers_init(Readers *readers, const DatabaseConfig *config);
 void readers_close(Readers *readers);
 
-/* Waits a few seconds for a free session, and checks that it works. Returns NULL after a failure.
- */
+/* Waits a few seconds for a free session, and checks that the session works. Returns NULL after a
+ * failure. */
 MYSQL *readers_borrow(Readers *readers, Problem *problem);
 void readers_return(Readers *readers, MYSQL *mysql);
 
-/* The database's clock. */
+/* Reads the database's clock, by which the daemon judges a deadline. */
 bool readers_read_clock(Readers *readers, int64_t *now_ms, Problem *problem);

@@ -4,26 +4,31 @@
 
 #include "base/embedded.h"
 #include "base/log.h"
+#include "console/barcode.h"
 #include "console/changes.h"
 #include "console/downloads.h"
 #include "console/input.h"
 #include "console/questions.h"
 #include "reports/browse/events.h"
+#include "reports/browse/orders.h"
+#include "reports/browse/people.h"
 #include "reports/browse/registrations.h"
 #include "reports/browse/seats.h"
 
-/* No form can send a header, and another site's script would need CORS, which is never allowed. */
+/* This header proves that a request comes from the console's own pages. A form cannot send it, and
+ * another site's script would need CORS, which the console never allows. */
 #define OWN_PAGE_HEADER "X-Headcount-Console"
 
 extern const EmbeddedFile PAGE_FILES[];
 
 typedef enum {
-    ROUTE_READ,   /* A GET. The others are POSTs. */
+    ROUTE_READ,
     ROUTE_LOGIN,  /* It needs no login. */
     ROUTE_CHANGE, /* --read-only refuses it. */
 } RouteKind;
 
-/* A route has either `handle` or `browse`. */
+/* A route has either `handle` or `browse`. Each is a POST, so that no name is in an address, which
+ * a proxy would log. */
 typedef struct {
     const char *path;
     RouteKind kind;
@@ -32,9 +37,10 @@ typedef struct {
     bool is_in_event;
 } Route;
 
-static const char *read_token(const Console *console, const Exchange *exchange)
+static const char *read_token(const Console *console, Exchange *exchange)
 {
-    return MHD_lookup_connection_value(exchange->connection, MHD_COOKIE_KIND, console->cookie_name);
+    return input_read_cookie(&exchange->arena, http_header(exchange, MHD_HTTP_HEADER_COOKIE),
+                             console->cookie_name);
 }
 
 /* The cookie has no Path, so the browser keeps it for the folder in which it sees the console. That
@@ -83,12 +89,17 @@ static const Route ROUTES[] = {
     {"/login", ROUTE_LOGIN, log_in},
     {"/logout", ROUTE_LOGIN, log_out},
     {"/api/change", ROUTE_CHANGE, changes_send},
+    {"/api/settle", ROUTE_CHANGE, changes_settle},
     {"/api/erase", ROUTE_CHANGE, changes_erase},
+    {"/api/ask", ROUTE_READ, changes_ask},
+    {"/api/barcode", ROUTE_READ, barcode_answer},
     {"/api/status", ROUTE_READ, questions_status},
     {"/api/traffic", ROUTE_READ, questions_traffic},
     {"/api/rejected", ROUTE_READ, questions_rejected},
     {"/api/feed", ROUTE_READ, questions_feed},
     {"/api/events", .browse = browse_events},
+    {"/api/stock", .browse = browse_stock},
+    {"/api/orders", .browse = browse_orders},
     {"/api/people", .browse = browse_people},
     {"/api/person", .browse = browse_person},
     {"/api/event", .browse = browse_event, .is_in_event = true},
@@ -121,21 +132,19 @@ static const char *type_of(const char *name)
                                          : "text/html; charset=utf-8";
 }
 
-static void serve_file(Exchange *exchange, unsigned status, const char *name)
+/* The pages' files hold no data, so they need no login. A door can then keep its scans while its
+ * browser is signed out. */
+static void serve_file(Exchange *exchange)
 {
+    const char *path = exchange->path;
+    const char *name = text_equals(path, "/") ? "index.html" : path + (*path == '/');
     const EmbeddedFile *file = PAGE_FILES;
     while (file->name && !text_equals(file->name, name))
         file++;
     if (file->name)
-        http_answer(exchange, status, type_of(name), span_of(file->text));
+        http_answer(exchange, MHD_HTTP_OK, type_of(name), span_of(file->text));
     else
         http_tell(exchange, MHD_HTTP_NOT_FOUND, "The console has no such page.");
-}
-
-static bool is_for_login_page(const char *path)
-{
-    return text_equals(path, "/login.js") || text_equals(path, "/style.css") ||
-           text_equals(path, "/icon.svg");
 }
 
 static bool is_from_own_page(const Exchange *exchange)
@@ -145,9 +154,9 @@ static bool is_from_own_page(const Exchange *exchange)
 }
 
 /* Refuses a request that the console's own pages could not have made. */
-static void check_sender(const Console *console, Exchange *exchange, RouteKind kind)
+static void check_sender(const Console *console, Exchange *exchange, const Route *route)
 {
-    const char *method = kind == ROUTE_READ ? MHD_HTTP_METHOD_GET : MHD_HTTP_METHOD_POST;
+    const char *method = route ? MHD_HTTP_METHOD_POST : MHD_HTTP_METHOD_GET;
     if (!input_is_own_host(http_header(exchange, MHD_HTTP_HEADER_HOST), &console->listener,
                            console->machine)) {
         http_tell(exchange, MHD_HTTP_MISDIRECTED_REQUEST,
@@ -156,7 +165,7 @@ static void check_sender(const Console *console, Exchange *exchange, RouteKind k
     } else if (!text_equals(exchange->method, method)) {
         http_tell(exchange, MHD_HTTP_METHOD_NOT_ALLOWED, "That is the wrong method.");
         MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_ALLOW, method);
-    } else if (kind != ROUTE_READ && !is_from_own_page(exchange)) {
+    } else if (route && !is_from_own_page(exchange)) {
         http_tell(exchange, MHD_HTTP_FORBIDDEN, "Only the console's own pages may send this.");
     }
 }
@@ -164,25 +173,20 @@ static void check_sender(const Console *console, Exchange *exchange, RouteKind k
 void routes_handle(Exchange *exchange, void *context)
 {
     Console *console = context;
-    const char *path = exchange->path;
-    const Route *route = find_route(path);
-    RouteKind kind = route ? route->kind : ROUTE_READ;
-    check_sender(console, exchange, kind);
+    const Route *route = find_route(exchange->path);
+    check_sender(console, exchange, route);
     if (exchange->response)
         return;
 
     bool is_signed_in =
         logins_has(&console->logins, read_token(console, exchange), clock_steady_ms());
-    bool may_enter = is_signed_in || kind == ROUTE_LOGIN || is_for_login_page(path);
     exchange->may_read_slowly = is_signed_in;
-    if (text_equals(path, "/"))
-        serve_file(exchange, MHD_HTTP_OK, may_enter ? "index.html" : "login.html");
-    else if (!may_enter)
+    if (!route)
+        serve_file(exchange);
+    else if (!is_signed_in && route->kind != ROUTE_LOGIN)
         http_tell(exchange, MHD_HTTP_UNAUTHORIZED, "Sign in first.");
-    else if (kind == ROUTE_CHANGE && console->is_read_only)
+    else if (route->kind == ROUTE_CHANGE && console->is_read_only)
         http_tell(exchange, MHD_HTTP_FORBIDDEN, "This console is read-only.");
-    else if (!route)
-        serve_file(exchange, MHD_HTTP_OK, path + (*path == '/'));
     else if (route->browse)
         questions_browse(console, exchange, route->browse, route->is_in_event);
     else

@@ -14,7 +14,7 @@
 
 #define MADE_UP_PASSWORD_DIGITS 20
 
-/* Every thread that starts later inherits the mask, so only sigtimedwait() sees these. */
+/* Every thread that starts later inherits the mask, so only sigtimedwait() sees the signals. */
 static sigset_t block_stop_signals(void)
 {
     sigset_t signals;

@@ -1,4 +1,4 @@
-/* The state that the console's handlers share. The command owns it until the last has returned. */
+/* The state that the console's handlers share. server_run() owns it, and outlasts every handler. */
 #pragma once
 
 #include "base/endpoint.h"
@@ -11,9 +11,11 @@ typedef struct {
     bool is_read_only;
     Endpoint listener;
     char machine[256];
-    char cookie_name[32]; /* It names the port: a browser sends a cookie to all of a host's. */
+    /* A browser sends a cookie to every port of a host. The name includes the port, so that two
+     * consoles on one host do not overwrite each other's cookie. */
+    char cookie_name[32];
     Logins logins;
     Readers readers;
     Monitor monitor;
-    sem_t command_slots; /* See subprocess.h. */
+    sem_t command_slots; /* Lets at most MAX_SUBPROCESSES commands run at once. */
 } Console;

@@ -21,7 +21,7 @@ static void wait_for_end(Subprocess *child)
 }
 
 /* Returns 0 or an error of libuv. */
-static int spawn(Subprocess *child, const char *const *words, int output)
+static int spawn(Subprocess *child, const char *const *words, int input, int output)
 {
     int error = uv_loop_init(&child->loop);
     if (error)
@@ -36,8 +36,9 @@ static int spawn(Subprocess *child, const char *const *words, int output)
         list_append(&argv, &arena, *words);
     while (*words++);
 
-    uv_stdio_container_t streams[] = {
-        {UV_IGNORE}, {UV_INHERIT_FD, .data.fd = output}, {UV_INHERIT_FD, .data.fd = child->errors}};
+    uv_stdio_container_t streams[] = {{UV_INHERIT_FD, .data.fd = input},
+                                      {UV_INHERIT_FD, .data.fd = output},
+                                      {UV_INHERIT_FD, .data.fd = child->errors}};
     uv_process_options_t options = {on_end, "/proc/self/exe", (char **)argv.items, .stdio_count = 3,
                                     .stdio = streams};
     child->process.data = child;
@@ -50,6 +51,16 @@ static int spawn(Subprocess *child, const char *const *words, int output)
     return error;
 }
 
+/* Returns a file in memory that holds `text`, or -1. */
+static int open_memory_file(const char *text)
+{
+    int file = memfd_create("headcount", MFD_CLOEXEC);
+    if (file < 0 || pwrite(file, text, strlen(text), 0) == (ssize_t)strlen(text))
+        return file;
+    close(file);
+    return -1;
+}
+
 static void release(Subprocess *child)
 {
     close(child->errors);
@@ -57,14 +68,17 @@ static void release(Subprocess *child)
 }
 
 bool subprocess_start(Subprocess *child, Console *console, const char *const *words,
-                      Problem *problem)
+                      const char *input, Problem *problem)
 {
     if (sem_trywait(&console->command_slots) != 0)
         return problem_set(problem, "Other downloads or erasures are under way. Try again soon.");
-    *child = (Subprocess){console, .errors = memfd_create("errors", MFD_CLOEXEC)};
+    *child = (Subprocess){console, .errors = open_memory_file("")};
+    int input_file = open_memory_file(input);
     int ends[2] = {-1, -1};
-    int error = child->errors < 0 ? uv_translate_sys_error(errno) : uv_pipe(ends, 0, 0);
-    error = error ? error : spawn(child, words, ends[1]);
+    int error =
+        child->errors < 0 || input_file < 0 ? uv_translate_sys_error(errno) : uv_pipe(ends, 0, 0);
+    error = error ? error : spawn(child, words, input_file, ends[1]);
+    close(input_file);
     child->output = ends[0];
     close(ends[1]);
     if (!error)

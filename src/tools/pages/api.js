@@ -1,126 +1,70 @@
-// Calls to the server. Paths are relative, so the console works under any folder of a proxy.
+// Questions to the server. Changes are in send.js.
 
-import { openDialog, toast } from './dialog.js';
-import { query } from './format.js';
+import { h } from './dom.js';
+import { post } from './post.js';
 import { Refusal, refusalOf, sentence } from './refusals.js';
+import { signIn } from './sign-in.js';
 
-const PATIENCE_MS = 60000;
-
-/** For this long, asking for an unanswered change again means a retry, and not a second one. */
-const RETRY_MS = 600000;
-const UNANSWERED = 'unanswered';
-
-/** The window gets this event after anything was sent, so that the page can catch up. */
+/** The window gets this event after any change, so that the page can catch up. */
 export const CHANGED = 'changed';
 
-/** @type {Promise<unknown> | null} */
-let signingIn = null;
+/** A download ends with a NUL byte and the server's word on how it went. */
+const LONGEST_ENDING_BYTES = 2048;
 
-/** @param {string} path @param {object} [body] With one, it is a POST. */
-async function callOnce(path, body) {
-  const post = body && {
-    method: 'POST', headers: { 'X-Headcount-Console': '1' }, body: JSON.stringify(body),
-  };
-  let response, answer;
+/** As post(), but it has the user sign in when that is needed. @type {typeof post} */
+export async function call(...parts) {
   try {
-    response = await fetch(path, post ?? { signal: AbortSignal.timeout(PATIENCE_MS) });
-    answer = await response.json();
-  } catch {
-    throw new Refusal('The console cannot be reached. Check your connection.');
-  }
-  if (!response.ok) throw new Refusal(sentence(answer.message), { httpStatus: response.status });
-  return answer;
-}
-
-/** Asks for the password over the page, so that a half-filled form is not lost. */
-async function signInAgain() {
-  const isSignedIn = await openDialog({
-    title: 'Sign in again',
-    intro: 'Your sign-in has run out, or the console was restarted.',
-    action: 'Sign in',
-    fields: [{ name: 'password', label: 'Password', type: 'password' }],
-    submit: async (values) => {
-      await callOnce('login', { password: values.text('password') });
-    },
-  });
-  if (isSignedIn) signingIn = null;
-  else location.reload();
-}
-
-/** @param {string} path @param {object} [body] */
-export async function call(path, body) {
-  try {
-    return await callOnce(path, body);
+    return await post(...parts);
   } catch (error) {
     if (!(error instanceof Refusal) || error.httpStatus !== 401) throw error;
-    await (signingIn ??= signInAgain());
-    return callOnce(path, body);
+    await signIn();
+    return post(...parts);
   }
 }
 
 /**
  * @template {keyof Answers} Path
- * @param {Path} path
- * @param {Parameters<typeof query>[0]} values
+ * @param {Path} path @param {Record<string, string | undefined>} values @param {number} [timeoutMs]
  * @returns {Promise<Answers[Path]>}
  */
-export const get = (path, values = {}) => call(`api/${path}${query(values)}`);
+export const get = (path, values = {}, timeoutMs) => call(`api/${path}`, values, timeoutMs);
 
-/** @param {string} event @returns {Promise<EventDetails>} */
-export async function getEvent(event) {
-  const { events, options } = await get('event', { event });
-  return { ...events[0], options };
+/** @param {string} event @param {number} [timeoutMs] @returns {Promise<EventDetails>} */
+export async function getEvent(event, timeoutMs) {
+  const { events, options } = await get('event', { event }, timeoutMs);
+  return { ...events[0], options, read_at: Date.now() };
 }
 
-/** @param {string} event @param {string} name @returns {Promise<Registration>} */
-export async function getRegistration(event, name) {
-  const { rows, ...more } = await get('registration', { event, name });
-  return { ...rows[0], ...more, event };
+/** @param {string} event @param {string} name @param {number} [timeoutMs]
+ * @returns {Promise<Registration>} */
+export async function getRegistration(event, name, timeoutMs) {
+  const { rows, ...more } = await get('registration', { event, name }, timeoutMs);
+  return { ...rows[0], ...more };
 }
 
-function newId() {
+export function newId() {
   const bytes = [...crypto.getRandomValues(new Uint8Array(16))];
   return `console-${bytes.map((byte) => byte.toString(16).padStart(2, '0')).join('')}`;
 }
 
-/**
- * Has the daemon decide a request, and throws a Refusal unless it succeeds. Until its reply has
- * come, the same request keeps the same id, even across a reload, and so takes effect once.
- * @param {{op: string} & Record<string, unknown>} request
- * @returns {Promise<Reply>}
- */
-export async function send(request) {
-  const text = JSON.stringify(request);
-  const earlier = JSON.parse(sessionStorage.getItem(UNANSWERED) ?? '{}');
-  const isRetry = earlier.text === text && Date.now() < earlier.untilMs;
-  const id = isRetry ? earlier.id : newId();
-  sessionStorage.setItem(UNANSWERED, JSON.stringify({ text, id, untilMs: Date.now() + RETRY_MS }));
+/** Has the daemon answer a request that only reads, and throws if it refuses.
+ * @param {Change} request @param {number} [timeoutMs] */
+export async function ask(request, timeoutMs) {
   /** @type {Reply} */
-  const reply = await call('api/change', { id, ...request }).catch((error) => {
-    if (isRetry || !error.httpStatus || error.httpStatus === 504) {
-      throw new Refusal(`No answer came, so this may or may not have been done. ${error.message} ` +
-        'It is safe to try again now: it takes effect only once.');
-    }
-    sessionStorage.removeItem(UNANSWERED);
-    throw new Refusal(`Nothing was changed. ${error.message}`);
-  });
-  sessionStorage.removeItem(UNANSWERED);
-  dispatchEvent(new Event(CHANGED));
-  if (reply.message) throw refusalOf(reply, text.includes('"only_if":'));
-  // The user may have meant a second one, such as another delivery of the same size.
-  if (isRetry && reply.replayed) {
-    toast('Your earlier try had worked, so it was done only once.', 'warn');
-  }
+  const reply = await call('api/ask', { id: newId(), ...request }, timeoutMs);
+  if (reply.message) throw refusalOf(reply, request);
   return reply;
 }
 
-/** The members of a request that applies to a registration only while it is as the user saw it.
- * @param {string} event @param {RegistrationRow} seen */
-export function guarded(event, seen) {
-  const { name, status, user, quantity, redeemed, options } = seen;
-  return {
-    event,
-    registration: name,
-    only_if: { state: status, user, quantity, redeemed, options: JSON.parse(options ?? '[]') },
-  };
+/** Saves a file, but only if all of it has come.
+ * @param {string} path @param {Record<string, string>} values @param {string} fileName */
+export async function download(path, values, fileName) {
+  const blob = await call(`download/${path}`, values, Infinity, (response) => response.blob());
+  const tail = new Uint8Array(await blob.slice(-LONGEST_ENDING_BYTES).arrayBuffer());
+  const nul = tail.indexOf(0);
+  const ending = nul < 0 ? 'it was cut short' : new TextDecoder().decode(tail.slice(nul + 1));
+  if (ending !== 'ok') throw new Refusal(sentence(ending));
+  const href = URL.createObjectURL(blob.slice(0, nul - tail.length));
+  h('a', { href, download: fileName }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
 }

@@ -1,19 +1,28 @@
 // Shows the page that the address names. Everything after the # stays in the browser.
 
-import { call } from './api.js';
 import { toast } from './dialog.js';
 import { find, h } from './dom.js';
 import { doorPage } from './door.js';
 import { eventPage } from './event.js';
+import { isAtDoor } from './format.js';
 import { watchHealth } from './health.js';
+import { orderPage, ordersPage } from './orders.js';
 import { doorChoicePage, overviewPage, rejectedPage } from './overview.js';
 import { empty, heading, link } from './parts.js';
 import { peoplePage, personPage } from './people.js';
 import { Refusal, isMissing, reasonOf } from './refusals.js';
 import { registrationPage } from './registration.js';
+import { forgetAnsweredScans, watchScans } from './scans.js';
+import { settleInBackground } from './send.js';
+import { signOut } from './sign-in.js';
+import { stockPage } from './stock.js';
 
 const SHOW_LOADING_AFTER_MS = 400;
 const RETRY_MS = 3000;
+
+/** Where in the top bar a kind of page belongs, if not under its own name.
+ * @type {Record<string, string>} */
+const SECTIONS = { event: '', rejected: '', person: 'people', order: 'orders' };
 
 let showing = new AbortController();
 
@@ -23,6 +32,9 @@ async function drawPage(page, path) {
   if (kind === '') return overviewPage(page);
   if (kind === 'rejected') return rejectedPage(page);
   if (kind === 'door') return doorChoicePage(page);
+  if (kind === 'stock') return stockPage(page);
+  if (kind === 'orders') return ordersPage(page);
+  if (kind === 'order' && name) return orderPage(page, name);
   if (kind === 'people') return peoplePage(page);
   if (kind === 'person' && name) return personPage(page, name);
   if (kind !== 'event') throw new Refusal('There is no such page.', { httpStatus: 404 });
@@ -44,8 +56,8 @@ function drawFailure(error, signal) {
 
 /** @param {string} path */
 function markSection(path) {
-  const section = /^(people|person)/.test(path) ? '#/people'
-    : /^(door|event\/[^/]*\/door)$/.test(path) ? '#/door' : '#/';
+  const kind = isAtDoor() ? 'door' : path.split('/')[0] ?? '';
+  const section = `#/${SECTIONS[kind] ?? kind}`;
   for (const anchor of document.querySelectorAll('.top nav a')) {
     anchor.ariaCurrent = anchor.getAttribute('href') === section ? 'page' : null;
   }
@@ -86,14 +98,18 @@ addEventListener('click', (event) => {
 }, { capture: true });
 
 addEventListener('hashchange', () => {
-  document.querySelector('dialog')?.close();
+  for (const dialog of document.querySelectorAll('dialog')) {
+    if (dialog.matches('.form')) dialog.close();
+  }
   show();
 });
 
-find('#sign-out').onclick = () => call('logout', {}).then(() => {
-  sessionStorage.clear();
-  location.reload();
-}, (error) => toast(reasonOf(error), 'bad'));
+find('#sign-out').onclick = () =>
+  signOut(forgetAnsweredScans).catch((error) => toast(reasonOf(error), 'bad'));
 
-await watchHealth();
+const health = watchHealth();
+watchScans();
+settleInBackground();
+// Other pages first learn whether the console is read-only. The door must take scans at once.
+if (!isAtDoor()) await health;
 show();

@@ -1,20 +1,12 @@
-// Forms in a dialog. A refusal shows beside the form, and what was typed stays.
+// Forms, on the page or in a dialog. A refusal shows at its field, and what was typed stays.
 
 import { find, h } from './dom.js';
-import { ZONE } from './format.js';
+import { drawField, readField } from './fields.js';
 import { Refusal, reasonOf } from './refusals.js';
 
-/**
- * @typedef {object} Field
- * @property {string} name
- * @property {string} label
- * @property {string} [type] Of an input, or else select, textarea, radios or checkboxes.
- * @property {string | string[]} [value] A checkbox's is 'on' or ''.
- * @property {string} [hint]
- * @property {[value: string, label: string][]} [choices]
- * @property {import('./dom.js').Attributes} [attributes]
- * @property {(values: Values) => boolean} [isShown]
- */
+/** @typedef {import('./fields.js').Field} Field */
+
+/** What the shown fields were read as, by their names. @typedef {Record<string, any>} Values */
 
 /**
  * @typedef {object} Form
@@ -23,23 +15,11 @@ import { Refusal, reasonOf } from './refusals.js';
  * @property {string} [intro]
  * @property {(Field | false)[]} [fields]
  * @property {boolean} [isFinal] It cannot be undone.
+ * @property {string} [retype] A name to type first, for what would be very bad to do by mistake.
+ * @property {(values: Values) => string | false | void} [check] It throws a Refusal for values that
+ *   do not go together, or gives a warning that the user must accept first.
  * @property {(values: Values) => Promise<string | void>} submit Gives the news to show.
  */
-
-export class Values {
-  /** @param {HTMLFormElement} form */
-  constructor(form) {
-    this.data = new FormData(form);
-  }
-
-  /** @param {string} name */
-  text = (name) => String(this.data.get(name) ?? '');
-
-  /** @param {string} name */
-  all = (name) => this.data.getAll(name).map(String);
-}
-
-let lastId = 0;
 
 /** @param {string} text @param {'good' | 'warn' | 'bad'} tone */
 export function toast(text, tone = 'good') {
@@ -48,104 +28,113 @@ export function toast(text, tone = 'good') {
   setTimeout(() => element.remove(), tone === 'good' ? 5000 : 12000);
 }
 
-/** @param {Field} field @param {string} type @param {[string, string]} choice */
-function tick(field, type, [value, label]) {
-  const checked = [field.value].flat().includes(value);
-  return h('label', { class: 'tick' }, h('input', { type, name: field.name, value, checked }),
-    h('span', {}, label));
-}
+/** A name as it looks, so that any can be typed from the screen. @param {string} name */
+const asSeen = (name) => name.normalize('NFKC').replace(/\p{Cf}/gu, '').replace(/\s+/g, ' ').trim();
 
-/** @param {Field} field @param {string} id */
-function control(field, id) {
-  const { name, type = 'text', value = '', choices = [] } = field;
-  const attributes = { id, name, 'aria-describedby': `${id}-hint`, ...field.attributes };
-  if (type === 'textarea') return h('textarea', { rows: 5, ...attributes }, value);
-  if (type !== 'select') return h('input', { type, value: String(value), ...attributes });
-  return h('select', attributes, choices.map(([choice, label]) =>
-    h('option', { value: choice, selected: choice === value }, label)));
-}
+/** @param {string} warning */
+const isAccepted = (warning) => openDialog({
+  title: 'Are you sure?', intro: warning, action: 'Yes, go on', isFinal: true, submit: async () => {},
+});
 
-/** @param {Field} field */
-function drawField(field) {
-  const id = `field-${++lastId}`;
-  const zone = field.type === 'datetime-local' && ` In ${ZONE} time.`;
-  const hint = h('small', { id: `${id}-hint` }, field.hint, zone);
-  if (field.type === 'checkbox') {
-    return h('fieldset', { class: 'field' }, tick(field, 'checkbox', ['on', field.label]), hint);
+class FormView {
+  #refusal = h('p', { class: 'refusal', role: 'alert' });
+
+  /** @param {Form} form @param {() => void} onEnd @param {HTMLElement} [back] */
+  constructor(form, onEnd, back) {
+    /** @type {Field | false} */
+    const retyped = form.retype !== undefined &&
+      { name: 'retyped', label: `To be sure, type “${form.retype}”`, kind: 'text' };
+    this.form = form;
+    this.onEnd = onEnd;
+    this.parts = [...form.fields ?? [], retyped].filter((field) => field !== false)
+      .map((field) => ({ field, box: drawField(field) }));
+    this.button = h('button', { class: form.isFinal ? 'danger' : 'primary' }, form.action);
+    this.footer = h('footer', {}, h('div', { class: 'actions' }, this.button, back));
+    this.element = h('form', { autocomplete: 'off', novalidate: true },
+      h('h2', {}, h('bdi', {}, form.title)),
+      h('div', { class: 'fields' }, form.intro && h('p', {}, form.intro),
+        this.parts.map(({ box }) => box)),
+      this.footer);
+    this.drawn = new FormData(this.element);
+    this.element.oninput = this.showFields;
+    this.element.onsubmit = this.#onSubmit;
+    this.showFields();
   }
-  if (field.type === 'radios' || field.type === 'checkboxes') {
-    const type = field.type === 'radios' ? 'radio' : 'checkbox';
-    return h('fieldset', { class: 'field' }, h('legend', {}, field.label),
-      h('div', { class: field.type }, field.choices?.map((choice) => tick(field, type, choice))),
-      hint);
-  }
-  return h('fieldset', { class: 'field' }, h('label', { for: id }, field.label), control(field, id),
-    hint);
-}
 
-/** @param {HTMLFormElement} element @param {Field[]} fields @param {unknown} error */
-function describeRefusal(element, fields, error) {
-  const field = fields.find(({ name }) => error instanceof Refusal && name === error.field);
-  if (!field) return reasonOf(error);
-  const input = element.elements.namedItem(field.name);
-  if (input instanceof HTMLElement) {
-    input.setAttribute('aria-invalid', 'true');
-    input.focus();
-  }
-  return reasonOf(error).replace(new RegExp(`^"?${field.name}"?(?= )`, 'i'), `“${field.label}”`);
-}
-
-/** Resolves when it closes, with whether it was carried out. @param {Form} form */
-export function openDialog(form) {
-  const fields = (form.fields ?? []).filter((field) => field !== false);
-  const boxes = fields.map(drawField);
-  const refusal = h('p', { class: 'refusal', role: 'alert' });
-  const button = h('button', { class: form.isFinal ? 'danger' : 'primary' }, form.action);
-  const back = h('button', {
-    type: 'button', autofocus: form.isFinal && !fields.length, onclick: () => dialog.close(),
-  }, 'Go back');
-  const element = h('form', { autocomplete: 'off' }, h('h2', {}, form.title),
-    h('div', { class: 'fields' }, form.intro && h('p', {}, form.intro), boxes),
-    h('footer', {}, refusal, h('div', { class: 'actions' }, button, back)));
-  const dialog = h('dialog', { 'aria-label': form.title }, element);
-
-  element.oninput = () => boxes.forEach((box, i) => {
-    box.hidden = box.disabled = fields[i]?.isShown?.(new Values(element)) === false;
-  });
-  element.onsubmit = async (event) => {
-    event.preventDefault();
-    if (button.ariaBusy) return;
-    button.ariaBusy = 'true';
-    refusal.textContent = '';
-    element.querySelector('[aria-invalid]')?.removeAttribute('aria-invalid');
-    try {
-      const news = await form.submit(new Values(element));
-      dialog.close('done');
-      if (news) toast(news);
-    } catch (error) {
-      if (dialog.open) refusal.textContent = describeRefusal(element, fields, error);
-      else toast(reasonOf(error), 'bad');
+  showFields = () => {
+    const typed = new FormData(this.element);
+    for (const { field, box } of this.parts) {
+      box.hidden = field.isShown?.((name) => typed.getAll(name).join('\n')) === false;
     }
-    button.ariaBusy = null;
   };
-  element.dispatchEvent(new Event('input'));
-  document.body.append(dialog);
-  dialog.showModal();
+
+  /** @returns {Values} */
+  #read() {
+    const typed = new FormData(this.element);
+    const values = Object.fromEntries(this.parts.filter(({ box }) => !box.hidden)
+      .map(({ field, box }) => [field.name, readField(field, box, this.drawn, typed)]));
+    if (this.form.retype && asSeen(String(values.retyped)) !== asSeen(this.form.retype)) {
+      throw new Refusal('That is not the same.', { fields: ['retyped'] });
+    }
+    return values;
+  }
+
+  /** @param {unknown} error */
+  #showRefusal(error) {
+    const [part] = (error instanceof Refusal ? error.fields : []).flatMap((name) =>
+      this.parts.filter(({ field, box }) => field.name === name && !box.hidden));
+    const input = part?.box.querySelector('input, select, textarea');
+    this.#refusal.textContent = reasonOf(error);
+    if (part) part.box.append(this.#refusal);
+    else this.footer.prepend(this.#refusal);
+    input?.setAttribute('aria-invalid', 'true');
+    if (input instanceof HTMLElement) input.focus();
+    this.#refusal.scrollIntoView({ block: 'nearest' });
+  }
+
+  async #carryOut() {
+    const values = this.#read();
+    const warning = this.form.check?.(values);
+    if (warning && !await isAccepted(warning)) return;
+    const news = await this.form.submit(values);
+    this.onEnd();
+    if (news) toast(news);
+  }
+
+  /** @param {Event} event */
+  #onSubmit = async (event) => {
+    event.preventDefault();
+    if (this.button.ariaBusy) return;
+    this.button.ariaBusy = 'true';
+    this.#refusal.remove();
+    this.element.querySelector('[aria-invalid]')?.removeAttribute('aria-invalid');
+    await this.#carryOut().catch((error) => {
+      const endsForm = error instanceof Refusal && error.endsForm;
+      if (endsForm) this.onEnd();
+      if (endsForm || !this.element.isConnected) toast(reasonOf(error), endsForm ? 'warn' : 'bad');
+      else this.#showRefusal(error);
+    });
+    this.button.ariaBusy = null;
+  };
+}
+
+/** A form that stands on the page. @param {Form} form */
+export const pageForm = (form) => new FormView(form, () => {}).element;
+
+/** Resolves when it closes, with whether it was carried out.
+ * @param {Form} form @returns {Promise<boolean>} */
+export function openDialog(form) {
+  const hasFields = form.retype !== undefined || form.fields?.some(Boolean);
+  const back = h('button', {
+    type: 'button', autofocus: form.isFinal && !hasFields, onclick: () => dialog.close(),
+  }, 'Go back');
+  const { element } = new FormView(form, () => dialog.close('done'), back);
+  const dialog = h('dialog', { class: 'form', 'aria-label': form.title }, element);
+  document.body.appendChild(dialog).showModal();
   return new Promise((resolve) => {
     dialog.onclose = () => {
       dialog.remove();
       resolve(dialog.returnValue === 'done');
     };
   });
-}
-
-/** A field that must be filled with `name`, for what would be very bad to do by mistake.
- * @param {string} name @returns {Field} */
-export function retypeField(name) {
-  const pattern = ` *${name.trim().replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')} *`;
-  return {
-    name: 'retyped',
-    label: `To be sure, type “${name}”`,
-    attributes: { required: true, pattern, autocapitalize: 'none', title: name },
-  };
 }

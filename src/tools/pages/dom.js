@@ -54,10 +54,14 @@ function copyAttributes(old, next) {
   if (old instanceof HTMLElement && next instanceof HTMLElement) old.onclick = next.onclick;
 }
 
-/** Whether `old` can become `next`. A button that would do something else is another button.
+/** @param {Node} node */
+const keyOf = (node) => node instanceof HTMLElement && node.dataset.key;
+
+/** Whether `old` can become `next`. A button that would do something else is another button, so
+ * that a click which has begun on the one cannot end on the other.
  * @param {Node} old @param {Node} next */
 function isSameKind(old, next) {
-  return old.nodeName === next.nodeName &&
+  return old.nodeName === next.nodeName && keyOf(old) === keyOf(next) &&
     (old.nodeName !== 'BUTTON' || old.textContent === next.textContent);
 }
 

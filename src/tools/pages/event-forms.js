@@ -1,25 +1,42 @@
 // The forms that create and change events.
 
-import { getEvent, send } from './api.js';
-import { openDialog, retypeField } from './dialog.js';
-import { address, count, number } from './format.js';
+import { getEvent } from './api.js';
+import { openDialog } from './dialog.js';
+import { address, count } from './format.js';
 import { Refusal, isMissing } from './refusals.js';
-import { OPTION_SETTINGS, alteredSettings, settingField } from './settings.js';
+import { send } from './send.js';
+import {
+  OPTION_SETTINGS, alteredSettings, checkTimes, refuseIfChanged, settingField, settingsToSend,
+  warningAbout,
+} from './settings.js';
 
 /** @typedef {import('./settings.js').Setting} Setting */
-/** @typedef {import('./dialog.js').Values} Values */
 
-const REQUIRED = { required: true, maxlength: 255 };
+/** What a new event or option has, unless the user says otherwise. A capacity must be chosen. */
+const DEFAULTS = {
+  max_per_user: null, reserved: 0, reserved_until: null, opens_at: null, closes_at: null,
+};
 
-/** The protocol's `set_event` would change an event of that name. @param {string} name */
-async function refuseIfTaken(name) {
-  try {
-    await getEvent(name);
-  } catch (error) {
-    if (isMissing(error)) return;
-    throw error;
-  }
-  throw new Refusal('There is already an event of that name.', { field: 'event' });
+/** @param {string} name */
+const presentEvent = (name) => getEvent(name).catch((error) => {
+  throw isMissing(error) ? new Refusal('This event has been deleted, so nothing was saved.') : error;
+});
+
+/**
+ * Settings are compared with a fresh look at the event. Only the capacity moves without anybody
+ * editing it, so the daemon is asked to check that one as well.
+ * @param {EventDetails} present @param {Setting[]} altered @param {object} fields
+ */
+function sendSettings(present, altered, fields) {
+  const limits = altered.filter(({ name }) => name === 'capacity');
+  const guard = limits.length > 0 && { only_if: { capacity: present.capacity } };
+  return send({ op: 'set_event', event: present.name, create: false, ...guard, ...fields })
+    .catch(async (error) => {
+      if (error.reply?.status === 'wrong_state') {
+        refuseIfChanged(limits, present, await presentEvent(present.name));
+      }
+      throw error;
+    });
 }
 
 export function createEvent() {
@@ -28,31 +45,41 @@ export function createEvent() {
     { name: 'opens_at', label: 'Opens', kind: 'time', unset: 'At once' },
     { name: 'waitlist', label: 'Keep a waitlist', kind: 'flag' },
   ];
+  /** @type {Setting} */
+  const capacity = { name: 'capacity', label: 'Places in all', kind: 'limit' };
   openDialog({
     title: 'New event',
     action: 'Create event',
     fields: [
       {
-        name: 'event', label: 'Name', attributes: REQUIRED,
+        name: 'event', label: 'Name', kind: 'text',
         hint: 'Your application knows the event by this name. It cannot be changed.',
       },
       {
-        name: 'kind', label: 'It hands out', type: 'radios', value: 'places',
-        choices: [['places', 'Places or stock'], ['seats', 'Numbered seats'], ['codes', 'Codes']],
+        name: 'kind', label: 'It hands out', kind: 'radios', value: 'places',
+        choices: [['places', 'Places'], ['seats', 'Numbered seats'], ['codes', 'Codes'],
+          ['supply', 'Goods in stock']],
       },
+      { ...capacity, isShown: (typed) => typed('kind') === 'places' },
       {
-        name: 'capacity', label: 'Places in all', type: 'number', attributes: { min: 0 },
-        hint: 'Leave it empty for no limit.', isShown: (values) => values.text('kind') === 'places',
+        name: 'on_shelf', label: 'On the shelf', kind: 'whole',
+        isShown: (typed) => typed('kind') === 'supply',
       },
-      ...settings.map((setting) => settingField(setting, {})),
+      ...settings.map((setting) => /** @type {Setting} */ ({
+        ...settingField(setting, DEFAULTS), isShown: (typed) => typed('kind') !== 'supply',
+      })),
     ],
     submit: async (values) => {
-      const event = values.text('event').trim();
-      const kind = values.text('kind');
-      const supply = kind === 'places' ? { capacity: values.text('capacity') || 'unlimited' }
-        : { [kind]: true };
-      await refuseIfTaken(event);
-      await send({ op: 'set_event', event, ...supply, ...alteredSettings(settings, {}, values) });
+      const { event, kind } = values;
+      const fields = kind === 'supply' ? { op: 'restock', on_shelf: values.on_shelf } : {
+        op: 'set_event',
+        ...(kind === 'places' ? settingsToSend([capacity], values) : { [kind]: true }),
+        ...settingsToSend(settings, values),
+      };
+      await send({ ...fields, event, only_if: { last_change: 0 } }).catch((error) => {
+        if (!['wrong_state', 'invalid'].includes(error.reply?.status)) throw error;
+        throw new Refusal('There is already an event of that name.', { fields: ['event'] });
+      });
       location.hash = address('event', event, ...(kind === 'places' ? [] : [kind]));
       return 'The event is created.';
     },
@@ -61,14 +88,22 @@ export function createEvent() {
 
 /** @param {EventDetails} event @param {string} title @param {Setting[]} settings */
 export function editSettings(event, title, settings) {
+  const skewMs = event.now - event.read_at;
   openDialog({
     title,
     action: 'Save',
     fields: settings.map((setting) => settingField(setting, event)),
+    check: (values) => {
+      const now = Date.now() + skewMs;
+      checkTimes(event, values, now);
+      return warningAbout({ ...event, now }, event, values);
+    },
     submit: async (values) => {
       const altered = alteredSettings(settings, event, values);
-      if (!Object.keys(altered).length) return;
-      await send({ op: 'set_event', event: event.name, ...altered });
+      if (!altered.length) return;
+      const present = await presentEvent(event.name);
+      refuseIfChanged(altered, event, present);
+      await sendSettings(present, altered, settingsToSend(altered, values));
       return 'The settings are saved.';
     },
   });
@@ -77,22 +112,30 @@ export function editSettings(event, title, settings) {
 /** @param {EventDetails} event @param {EventOption} [option] Without one, it adds one. */
 export function editOption(event, option) {
   const settings = OPTION_SETTINGS.filter(({ name }) => name !== 'capacity' || !option?.seat_count);
+  const shown = option ?? DEFAULTS;
   openDialog({
     title: option ? `Option “${option.name}”` : 'New option',
     action: option ? 'Save' : 'Add option',
     fields: [
-      !option && { name: 'options', label: 'Name', attributes: REQUIRED },
-      ...settings.map((setting) => settingField(setting, option ?? {})),
+      !option && { name: 'name', label: 'Name', kind: 'text' },
+      ...settings.map((setting) => settingField(setting, shown)),
     ],
+    check: (values) => {
+      checkTimes(shown, values, event.now);
+      return option && warningAbout(event, option, values);
+    },
     submit: async (values) => {
-      const name = option?.name ?? values.text('options').trim();
-      if (!option && event.options.some((other) => other.name === name)) {
-        throw new Refusal('The event already has an option of that name.', { field: 'options' });
+      const name = option?.name ?? values.name;
+      const altered = alteredSettings(settings, shown, values);
+      if (!altered.length) return;
+      const present = await presentEvent(event.name);
+      const found = present.options.find((other) => other.name === name);
+      if (Boolean(found) !== Boolean(option)) {
+        throw new Refusal(found ? 'The event already has an option of that name.'
+          : 'This option has been removed, so nothing was saved.', { fields: ['name'] });
       }
-      const altered = alteredSettings(settings, option ?? {}, values);
-      if (option && !Object.keys(altered).length) return;
-      const given = option ? altered : { capacity: 'unlimited', ...altered };
-      await send({ op: 'set_event', event: event.name, options: { [name]: given } });
+      if (found) refuseIfChanged(altered, shown, found);
+      await sendSettings(present, altered, { options: { [name]: settingsToSend(altered, values) } });
       return 'The option is saved.';
     },
   });
@@ -106,58 +149,8 @@ export function removeOption(event, option) {
     action: 'Remove option',
     isFinal: true,
     submit: async () => {
-      await send({ op: 'set_event', event: event.name, remove_options: [option.name] });
+      await sendSettings(event, [], { remove_options: [option.name] });
       return 'The option is removed.';
-    },
-  });
-}
-
-/** @param {Values} values */
-function restockAmount(values) {
-  const amount = Number(values.text('quantity'));
-  const options = values.all('options');
-  switch (values.text('kind')) {
-    case 'add': return { quantity: amount, options, producer: values.text('producer') || null };
-    case 'remove': return { quantity: -amount, options, only_free: true };
-    default: return { on_shelf: Number(values.text('on_shelf')) };
-  }
-}
-
-/** @param {EventDetails} event */
-export function restock(event) {
-  const isCount = (/** @type {Values} */ values) => values.text('kind') === 'count';
-  const limited = event.options.filter((option) => option.capacity !== null);
-  openDialog({
-    title: 'Restock',
-    action: 'Record it',
-    fields: [
-      {
-        name: 'kind', label: 'What happened?', type: 'radios', value: 'add',
-        choices: [['add', 'More came in'], ['remove', 'Some are lost or written off'],
-          ['count', 'I counted the shelf']],
-      },
-      {
-        name: 'quantity', label: 'How many', type: 'number', attributes: { required: true, min: 1 },
-        isShown: (values) => !isCount(values),
-      },
-      {
-        name: 'on_shelf', label: 'On the shelf', type: 'number', isShown: isCount,
-        attributes: { required: true, min: 0 },
-        hint: 'Count what is sold but not yet shipped too. ' +
-          `${number(event.on_shelf ?? 0)} are expected.`,
-      },
-      {
-        name: 'producer', label: 'Supplier (optional)', attributes: { maxlength: 255 },
-        isShown: (values) => values.text('kind') === 'add',
-      },
-      limited.length > 0 && {
-        name: 'options', label: 'Also in these options', type: 'checkboxes',
-        choices: limited.map(({ name }) => [name, name]), isShown: (values) => !isCount(values),
-      },
-    ],
-    submit: async (values) => {
-      await send({ op: 'restock', event: event.name, create: false, ...restockAmount(values) });
-      return 'The stock is updated.';
     },
   });
 }
@@ -168,11 +161,10 @@ export function addCodes(event) {
     title: 'Add codes',
     action: 'Add codes',
     fields: [{
-      name: 'codes', label: 'Codes', type: 'textarea', attributes: { required: true, rows: 10 },
+      name: 'codes', label: 'Codes', kind: 'lines', max: 1000,
       hint: 'Put one on each line, up to 1,000. For more, use headcount import.',
     }],
-    submit: async (values) => {
-      const codes = values.text('codes').split('\n').map((code) => code.trim()).filter(Boolean);
+    submit: async ({ codes }) => {
       const { added = 0, duplicates } = await send({ op: 'add_codes', event: event.name, codes });
       return `Added ${count(added, 'code')}.` +
         (duplicates ? ` Skipped ${count(duplicates, 'duplicate')}.` : '');
@@ -182,24 +174,40 @@ export function addCodes(event) {
 
 /** @param {EventDetails} event */
 export function addSeats(event) {
-  const seatNumber = { type: 'number', attributes: { required: true, min: 0 } };
   openDialog({
     title: 'Add seats',
     intro: 'Add the best seats first. For a row with an aisle, add each side by itself.',
     action: 'Add seats',
     fields: [
-      { name: 'row', label: 'Row', attributes: REQUIRED },
-      { name: 'from', label: 'First seat', value: '1', ...seatNumber },
-      { name: 'to', label: 'Last seat', ...seatNumber },
-      { name: 'option', label: 'Price class (optional)', attributes: { maxlength: 255 } },
+      { name: 'row', label: 'Row', kind: 'text' },
+      { name: 'from', label: 'First seat', kind: 'whole', value: 1 },
+      { name: 'to', label: 'Last seat', kind: 'whole' },
+      { name: 'option', label: 'Price class (optional)', kind: 'text', isOptional: true },
     ],
+    check: ({ from, to }) => {
+      if (Math.abs(to - from) < 1000) return;
+      throw new Refusal('At most 1,000 seats can stand side by side.', { fields: ['to'] });
+    },
     submit: async (values) => {
-      const { added = 0 } = await send({
-        op: 'add_seats', event: event.name, row: values.text('row').trim(),
-        from: values.text('from'), to: values.text('to'),
-        option: values.text('option').trim() || null,
-      });
+      const { added = 0 } =
+        await send({ op: 'add_seats', event: event.name, ...values, option: values.option || null });
       return `Added ${count(added, 'seat')}.`;
+    },
+  });
+}
+
+/** @param {EventDetails} event */
+export function closeEntries(event) {
+  openDialog({
+    title: 'Close the entries now?',
+    intro: 'Nobody else can enter, and the entries cannot be opened again.' +
+      (event.draw === 'auto' ? ' The lottery is drawn at once.' : ''),
+    action: 'Close the entries',
+    isFinal: true,
+    submit: async () => {
+      const present = await presentEvent(event.name);
+      await sendSettings(present, [], { entries_until: new Date(present.now).toISOString() });
+      return 'The entries are closed.';
     },
   });
 }
@@ -213,11 +221,11 @@ export function drawLottery(event) {
     action: 'Draw',
     isFinal: true,
     fields: [{
-      name: 'seed', label: 'Seed', attributes: REQUIRED,
+      name: 'seed', label: 'Seed', kind: 'text',
       hint: 'Use a public random number that nobody could know when the entries closed.',
     }],
-    submit: async (values) => {
-      await send({ op: 'draw', event: event.name, seed: values.text('seed').trim() });
+    submit: async ({ seed }) => {
+      await send({ op: 'draw', event: event.name, seed });
       return 'The lottery is drawn.';
     },
   });
@@ -231,7 +239,7 @@ export function cancelEvent(event) {
       'and the sale never opens again. This cannot be undone.',
     action: 'Cancel the event',
     isFinal: true,
-    fields: [retypeField(event.name)],
+    retype: event.name,
     submit: async () => {
       await send({ op: 'cancel_event', event: event.name });
       return 'The event is cancelled.';

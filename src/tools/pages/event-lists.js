@@ -2,36 +2,29 @@
 
 import { get } from './api.js';
 import { h } from './dom.js';
-import { addCodes, restock } from './event-forms.js';
+import { addCodes } from './event-forms.js';
 import { limit, moment, names, number } from './format.js';
 import { live } from './live.js';
 import {
   PAGE_ROWS, card, changeButton, empty, filter, note, pager, personLink, registrationLink,
-  searchBox, table,
+  searchBox, searchCard, table,
 } from './parts.js';
 import { admit } from './registration-forms.js';
-import { registrationBadge, stateBadge, stateWords } from './states.js';
+import { restock } from './stock.js';
+import {
+  capital, changeWords, registrationBadge, stateBadge, stateWords, wordsFor,
+} from './words.js';
 
 /** @typedef {import('./event.js').EventPage} EventPage */
 
-const STATE_FILTERS = [
+/** @param {EventDetails} event */
+const stateFilters = (event) => [
   ['', 'Every state'],
   ...['confirmed', 'held', 'waiting', 'entered', 'cancelled', 'expired']
     .map((state) => [state, stateWords(state)]),
-  ['checked_in', 'Checked in'],
-  ['not_checked_in', 'Still to check in'],
+  ['checked_in', capital(wordsFor(event).used)],
+  ['not_checked_in', wordsFor(event).unused],
 ];
-
-/** @type {Record<string, string>} */
-const CAUSES = {
-  register: 'Registered', hold: 'Put on hold', confirm: 'Confirmed', extend: 'Hold extended',
-  release: 'Let go', cancel: 'Gave places back', change: 'Changed', redeem: 'Checked in',
-  unredeem: 'Check-in undone', admit: 'Admitted', expiry: 'Ran out', promotion: 'Got a place',
-  draw: 'Lottery', erase: 'Person erased', set_event: 'Settings changed', restock: 'Restocked',
-  add_seats: 'Seats added', block_seats: 'Seats blocked or unblocked', add_codes: 'Codes added',
-  remove_seats: 'Seats removed', void_codes: 'Codes withdrawn', cancel_event: 'Event cancelled',
-  delete_event: 'Event deleted', archive: 'Archived',
-};
 
 /**
  * @template {keyof Answers} Path
@@ -50,15 +43,16 @@ function drawRegistrations({ page, name, current }, { rows, exact = [], unsearch
   const shown = [...exact, ...rows.slice(0, PAGE_ROWS).filter((row) => !exactNames.has(row.name))];
   const next = rows[PAGE_ROWS]?.from;
   const isFiltered = ['search', 'status', 'option'].some((key) => page.params.get(key));
-  const nothing = isFiltered ? 'No registration matches. Try fewer letters, or no filter.'
-    : 'Nobody has registered yet. Registrations will show here as they are made.';
+  const nothing = page.params.get('from') ? 'There are no older ones. Earlier pages had the rest.'
+    : isFiltered ? 'No registration matches. Try fewer letters, or no filter.'
+      : 'Nobody has registered yet. Registrations will show here as they are made.';
   return [
     shown.length ? table([
       ['Registration', (row) => registrationLink(name, row.name), 'main'],
-      ['State', registrationBadge, 'bare'],
+      ['State', (row) => registrationBadge({ ...current(), ...row }), 'bare'],
       ['Person', (row) => personLink(row.user)],
       current().options.length > 0 && ['Options', (row) => names(row.options).join(', ')],
-      ['Places', (row) => number(row.quantity), 'number'],
+      [wordsFor(current()).units, (row) => number(row.quantity), 'number'],
       ['Made', (row) => moment(row.created_at), 'time'],
     ], shown) : !unsearched && empty(nothing),
     !next && Boolean(unsearched) && note('Older registrations have not been looked through yet. ' +
@@ -74,13 +68,11 @@ export async function registrationsTab(eventPage) {
     (answer) => drawRegistrations(eventPage, answer));
   const options = current().options.map(({ name }) => [name, name]);
   const extra = current().seats ? 'seat' : current().codes ? 'code' : 'detail';
-  return h('section', { class: 'card' },
-    h('div', { class: 'tools' },
-      searchBox(page, `Search by person, registration or ${extra}`, refresh),
-      filter(page, 'status', 'State', STATE_FILTERS, refresh),
-      options.length > 0 &&
-        filter(page, 'option', 'Option', [['', 'Every option'], ...options], refresh)),
-    element);
+  return searchCard(searchBox(page, `Search by person, registration or ${extra}`, refresh), [
+    filter(page, 'status', 'State', stateFilters(current()), refresh),
+    options.length > 0 &&
+      filter(page, 'option', 'Option', [['', 'Every option'], ...options], refresh),
+  ], element);
 }
 
 /** @param {EventPage} eventPage */
@@ -132,13 +124,11 @@ export async function codesTab(eventPage) {
         : 'There are no codes yet. Add some to start handing them out.'),
     pager(page, rows[PAGE_ROWS]?.from),
   ]);
-  return h('section', { class: 'card' },
-    h('div', { class: 'tools' }, searchBox(page, 'Find a whole code', list.refresh),
-      changeButton('Add codes', () => addCodes(current()), 'primary')),
-    list.element);
+  return searchCard(searchBox(page, 'Find a whole code', list.refresh),
+    changeButton('Add codes', () => addCodes(current()), 'primary'), list.element);
 }
 
-/** @param {string} event @param {Answers['feed']} answer */
+/** @param {EventDetails} event @param {Answers['feed']} answer */
 function drawChanges(event, { entries, searched }) {
   if (!searched) {
     return empty('The change feed is empty or off. The daemon’s setting feed.enabled turns it on.');
@@ -147,9 +137,9 @@ function drawChanges(event, { entries, searched }) {
   const changes = entries.map((entry) => JSON.parse(entry));
   return [
     changes.length ? table([
-      ['What happened', ({ cause }) => CAUSES[cause] ?? cause, 'main'],
+      ['What happened', ({ cause }) => changeWords(cause, event), 'main'],
       ['State', ({ status }) => status && stateBadge(status), 'bare'],
-      ['Registration', ({ registration }) => registration && registrationLink(event, registration)],
+      ['Registration', ({ registration: name }) => name && registrationLink(event.name, name)],
       ['Free after', ({ available }) => limit(available ?? null), 'number'],
       ['When', ({ at }) => moment(Date.parse(at)), 'time'],
     ], changes) : empty('This event has not changed lately.'),
@@ -159,11 +149,11 @@ function drawChanges(event, { entries, searched }) {
 }
 
 /** @param {EventPage} eventPage */
-export async function changesTab({ page, name }) {
+export async function changesTab({ page, name, current }) {
   // The feed follows a change by a moment, so the event's version cannot tell when to read it.
   const list = await live(page, {
     load: () => get('feed', { event: name }),
-    render: (answer) => drawChanges(name, answer),
+    render: (answer) => drawChanges(current(), answer),
     pauseMs: 5000,
     holdsStill: true,
   });

@@ -3,7 +3,9 @@
 import { get, getEvent } from './api.js';
 import { fillBar, salesChart } from './charts.js';
 import { h } from './dom.js';
-import { cancelEvent, drawLottery, editOption, editSettings, removeOption } from './event-forms.js';
+import {
+  cancelEvent, closeEntries, drawLottery, editOption, editSettings, removeOption,
+} from './event-forms.js';
 import { address, count, dateAndTime, limit, number } from './format.js';
 import { live } from './live.js';
 import { card, changeButton, empty, factList, note, table } from './parts.js';
@@ -24,13 +26,23 @@ function optionFill(option) {
     option.held > 0 && ` · ${number(option.held)} on hold`)];
 }
 
+/** An option's own limit may have room that the event has not.
+ * @param {EventOption} option @param {EventDetails} event */
+function freeIn(option, event) {
+  const isKept = (option.reserved_until ?? Infinity) > event.now;
+  const kept = isKept ? Math.max(option.reserved - option.confirmed - option.held, 0) : 0;
+  const room = event.room === null || event.seats ? null : event.room + kept;
+  const limits = [option.available, event.available, room].filter((places) => places !== null);
+  return event.cancelled ? 0 : limits.length ? Math.min(...limits) : null;
+}
+
 /** @param {EventDetails} event */
 function optionsCard(event) {
   return card('Options', changeButton('Add an option', () => editOption(event)),
     event.options.length ? table([
       ['Option', (option) => [h('bdi', {}, option.name), ...optionRules(option)], 'main'],
       ['Places', optionFill, 'wide bare'],
-      ['Free', (option) => limit(option.available), 'number'],
+      ['Free', (option) => limit(freeIn(option, event)), 'number'],
       ['', (option) => [changeButton('Edit', () => editOption(event, option), 'quiet'),
         !option.seat_count && changeButton('Remove', () => removeOption(event, option), 'quiet')],
       'buttons'],
@@ -47,7 +59,9 @@ function lotteryCard(event, closesMs) {
   const draw = stage === 'drawn' ? 'Done' : awaitsSeed ? 'It is yours to start'
     : !isOpen ? 'Under way' : event.draw === 'manual' ? 'By hand, after entries close'
       : 'By itself, as entries close';
-  return card('Lottery', awaitsSeed && changeButton('Draw', () => drawLottery(event), 'primary'),
+  const button = awaitsSeed ? changeButton('Draw', () => drawLottery(event), 'primary')
+    : isOpen && !event.cancelled && changeButton('Close the entries now', () => closeEntries(event));
+  return card('Lottery', button,
     factList([
       [isOpen ? 'Entries close' : 'Entries closed', dateAndTime(closesMs)],
       stage !== 'drawn' &&

@@ -1,16 +1,17 @@
 // An event's page: its counts, and a tab for each side of it.
 
 import { getEvent } from './api.js';
+import { boxOfficeTab } from './box-office.js';
 import { fillBar } from './charts.js';
 import { h } from './dom.js';
 import { changesTab, codesTab, lineTab, registrationsTab, supplyTab } from './event-lists.js';
 import { settingsTab, summaryTab } from './event-summary.js';
-import { address, limit, number, query } from './format.js';
+import { address, limit, number } from './format.js';
 import { hallTab } from './hall.js';
 import { live } from './live.js';
 import { downloadButton, factList, heading, link, note } from './parts.js';
 import { Refusal } from './refusals.js';
-import { hasSupply, saleState } from './states.js';
+import { capital, hasSupply, saleState, wordsFor } from './words.js';
 
 /**
  * What a tab gets.
@@ -33,6 +34,7 @@ const hasLine = (event) => event.waitlist > 0 || event.waiting > 0;
 const TABS = [
   { path: '', label: 'Summary', draw: summaryTab },
   { path: 'registrations', label: 'Registrations', draw: registrationsTab },
+  { path: 'sell', label: 'Box office', draw: boxOfficeTab, applies: (event) => !event.cancelled },
   { path: 'seats', label: 'Seats', draw: hallTab, applies: (event) => event.seats },
   { path: 'codes', label: 'Codes', draw: codesTab, applies: (event) => event.codes },
   { path: 'line', label: 'Line', draw: lineTab, applies: hasLine },
@@ -54,9 +56,13 @@ function drawCounts(event) {
       ['Free', limit(available)],
       event.entered ? ['Entries', number(event.entered)]
         : hasLine(event) && ['Waiting', number(event.waiting)],
-      event.redeemed > 0 && ['Checked in', number(event.redeemed)],
+      event.redeemed > 0 && [capital(wordsFor(event).used), number(event.redeemed)],
+      event.is_goods > 0 && event.on_shelf !== null && ['On the shelf', number(event.on_shelf)],
+      event.incoming > 0 && ['On their way', number(event.incoming)],
+      event.short > 0 && ['Short', h('span', { class: 'short' }, number(event.short))],
     ], 'figures'),
     capacity !== null && fillBar(event),
+    event.short > 0 && note(`${number(event.short)} more are sold or on hold than there are.`),
     isSetAside && note(`Anyone can take ${number(room ?? 0)} of the free places. ` +
       'The others are kept for an option or for the line.'));
 }
@@ -66,12 +72,14 @@ function drawTop(event, shownPath) {
   const tabs = TABS.filter((tab) => tab.path === shownPath || (tab.applies?.(event) ?? true));
   return [
     heading(link('Events'), event.name, saleState(event),
-      h('a', { class: 'button', href: address('event', event.name, 'door') }, 'Check people in'),
-      downloadButton('Download the roster', `download/roster${query({ event: event.name })}`)),
+      !event.is_goods &&
+        h('a', { class: 'button', href: address('event', event.name, 'door') }, 'Check people in'),
+      downloadButton('Download the roster', 'roster', { event: event.name }, `${event.name}.csv`)),
     drawCounts(event),
     h('nav', { class: 'tabs', 'aria-label': 'This event' }, tabs.map(({ path, label }) => h('a', {
       href: address('event', event.name, ...(path ? [path] : [])),
       'aria-current': path === shownPath && 'page',
+      class: path === 'sell' && 'changes',
     }, label))),
   ];
 }

@@ -56,3 +56,5 @@ export function query(values) {
 
 /** The address of a page. @param {string[]} parts */
 export const address = (...parts) => `#/${parts.map(encodeURIComponent).join('/')}`;
+
+export const isAtDoor = () => /^#\/event\/[^/]*\/door$/.test(location.hash);

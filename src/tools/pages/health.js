@@ -1,10 +1,12 @@
-// The sign in the top bar, and the banner that says who is away.
+// The sign in the top bar, and the banners that say who is away and what is still to do.
 
 import { get } from './api.js';
 import { find, h, update } from './dom.js';
-import { live } from './live.js';
+import { address, count, isAtDoor } from './format.js';
+import { liveAtOnce } from './live.js';
 import { badge } from './parts.js';
 import { reasonOf, sentence } from './refusals.js';
+import { SCANS_CHANGED, allScans } from './scans.js';
 
 /** @param {Health} health @returns {[title: string, advice: string][]} */
 function troublesOf({ queue, database_trouble: database }) {
@@ -14,7 +16,10 @@ function troublesOf({ queue, database_trouble: database }) {
       `Nothing can be shown or changed until it is back. ${sentence(database)}`],
     queue.trouble !== undefined && ['Redis is away',
       `You can look, but nothing is sold or changed until it is back. ${sentence(queue.trouble)}`],
-    queue.daemon === '' && ['No daemon is active',
+    queue.halt !== undefined && ['The daemon waits for “headcount resume”',
+      `Tell whoever looks after headcount. ${sentence(queue.halt)} ` +
+      'Until then, what you see here may be out of date.'],
+    queue.daemon === '' && queue.halt === undefined && ['No daemon is active',
       'You can look, but nothing is sold or changed until someone starts “headcount run”.'],
   ];
   return troubles.filter((trouble) => trouble !== false);
@@ -45,14 +50,21 @@ function renderFailure(error) {
   return badge('✕ Offline', 'bad');
 }
 
-/** Resolves after the first answer, and goes on for as long as the window is open. */
-export async function watchHealth() {
+/** Away from the door, it says that the door has scans without an answer. */
+function showUncheckedScans() {
+  const unchecked = isAtDoor() ? [] : allScans().filter((scan) => !scan.outcome);
+  update(find('#unchecked'), unchecked[0] && h('p', {},
+    h('strong', {}, `${count(unchecked.length, 'scan')} not checked yet. `),
+    h('a', { href: address('event', unchecked[0].event, 'door') }, 'Go to the door')));
+}
+
+/** Resolves after the first answer or failure, and goes on for as long as the window is open. */
+export function watchHealth() {
+  addEventListener(SCANS_CHANGED, showUncheckedScans);
+  addEventListener('hashchange', showUncheckedScans);
   const forGood = { params: new URLSearchParams(), signal: new AbortController().signal };
-  try {
-    const { element } = await live(forGood, { load: () => get('status'), render, renderFailure });
-    find('#health').replaceChildren(element);
-  } catch (error) {
-    find('#health').replaceChildren(renderFailure(error));
-    setTimeout(watchHealth, 2000);
-  }
+  return new Promise((resolve) => {
+    const load = () => get('status').finally(() => setTimeout(resolve));
+    find('#health').append(liveAtOnce(forGood, { load, render, renderFailure }));
+  });
 }

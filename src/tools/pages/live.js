@@ -10,6 +10,9 @@ const LONGEST_PAUSE_MS = 20000;
 /** A pause is this many times as long as the last answer took, to spare a server that is busy. */
 const PAUSE_FACTOR = 20;
 
+/** Rows hold still for this long after the pointer has moved over them. */
+const HOLD_STILL_MS = 3000;
+
 /**
  * @template T
  * @typedef {object} Source
@@ -18,7 +21,7 @@ const PAUSE_FACTOR = 20;
  * @property {(error: unknown) => import('./dom.js').Child} [renderFailure]
  * @property {() => unknown} [version] While this stays the same, nothing is loaded.
  * @property {number} [pauseMs]
- * @property {boolean} [holdsStill] Its rows do not move while the user is pointing at them.
+ * @property {boolean} [holdsStill] Its rows do not move while the user is aiming at one.
  */
 
 /** @template T */
@@ -28,17 +31,27 @@ class Live {
   #timer = 0;
   /** @type {unknown} */
   #version;
+  #aimedAtMs = -Infinity;
 
-  /** @param {Page} page @param {Source<T>} source @param {T} data @param {unknown} version */
-  constructor(page, source, data, version) {
+  /** @param {Page} page @param {Source<T>} source */
+  constructor(page, source) {
     this.signal = page.signal;
     this.source = source;
-    this.data = data;
-    this.#version = version;
-    update(this.element, source.render(data));
+    this.element.onpointermove = () => {
+      this.#aimedAtMs = performance.now();
+    };
     addEventListener(CHANGED, this.refresh, { signal: page.signal });
     document.addEventListener('visibilitychange', this.#poll, { signal: page.signal });
-    this.#pause(0);
+  }
+
+  /** @param {T} data @param {unknown} version @param {number} tookMs */
+  show(data, version, tookMs = 0) {
+    this.data = data;
+    this.#version = version;
+    delete this.element.dataset.stale;
+    update(this.element, this.source.render(data));
+    this.#pause(tookMs);
+    return /** @type {this & {data: T}} */ (this);
   }
 
   /** @param {number} tookMs */
@@ -50,7 +63,7 @@ class Live {
 
   #poll = () => {
     const { version, holdsStill } = this.source;
-    const isInUse = holdsStill && this.element.querySelector('tbody:hover, tbody:focus-within');
+    const isInUse = holdsStill && performance.now() < this.#aimedAtMs + HOLD_STILL_MS;
     const isCurrent = version && version() === this.#version;
     if (this.signal.aborted || document.hidden) return;
     if (isInUse || isCurrent) this.#pause(0);
@@ -72,12 +85,7 @@ class Live {
     const version = this.source.version?.();
     try {
       const data = await this.source.load();
-      if (loadNumber !== this.#loadCount) return;
-      this.data = data;
-      this.#version = version;
-      delete this.element.dataset.stale;
-      update(this.element, this.source.render(data));
-      this.#pause(performance.now() - startMs);
+      if (loadNumber === this.#loadCount) this.show(data, version, performance.now() - startMs);
     } catch (error) {
       if (loadNumber !== this.#loadCount) return;
       this.#showFailure(error);
@@ -90,5 +98,14 @@ class Live {
  * @template T @param {Page} page @param {Source<T>} source */
 export async function live(page, source) {
   const version = source.version?.();
-  return new Live(page, source, await source.load(), version);
+  const data = await source.load();
+  return new Live(page, source).show(data, version);
+}
+
+/** An element that is empty until its first load, and that outlasts a failure of that too.
+ * @template T @param {Page} page @param {Source<T>} source */
+export function liveAtOnce(page, source) {
+  const part = new Live(page, source);
+  part.refresh();
+  return part.element;
 }

@@ -7,10 +7,10 @@ import { createEvent } from './event-forms.js';
 import { count, limit, moment, number } from './format.js';
 import { live } from './live.js';
 import {
-  card, changeButton, empty, heading, link, note, pager, searchBox, table,
+  card, changeButton, empty, heading, link, note, pager, searchBox, searchCard, table,
 } from './parts.js';
 import { sentence } from './refusals.js';
-import { saleState } from './states.js';
+import { saleState } from './words.js';
 
 const SHOWN_REJECTIONS = 3;
 
@@ -20,6 +20,7 @@ function fillCell(event) {
   const words = [
     `${number(confirmed)}${capacity === null ? '' : ` of ${number(capacity)}`} confirmed`,
     held && `${number(held)} on hold`,
+    event.short && `${number(event.short)} short`,
     waiting && `${number(waiting)} waiting`,
     entered && count(entered, 'entry', 'entries'),
   ];
@@ -37,7 +38,7 @@ function drawEvents(page, { events, next }, tab) {
       ['State', saleState, 'bare'],
       ['Places', fillCell, 'wide bare'],
       ['Free', (event) => limit(event.available), 'number'],
-    ], events) : !next && empty(nothing),
+    ], events) : !next && empty(page.params.get('from') ? 'There are no more.' : nothing),
     isSearch && next && note('Only a part of the events has been searched so far.'),
     pager(page, next, isSearch ? 'Search further' : 'Next page'),
   ];
@@ -49,8 +50,7 @@ async function eventList(page, ...tab) {
     load: () => get('events', Object.fromEntries(page.params)),
     render: (answer) => drawEvents(page, answer, tab),
   });
-  return h('section', { class: 'card' },
-    h('div', { class: 'tools' }, searchBox(page, 'Search events', list.refresh)), list.element);
+  return searchCard(searchBox(page, 'Search events', list.refresh), null, list.element);
 }
 
 /** @param {string} json @returns {{at?: string, reason?: string, message?: string}} */

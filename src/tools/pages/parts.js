@@ -1,7 +1,8 @@
 // The pieces that several pages share.
 
+import { download, get } from './api.js';
 import { toast } from './dialog.js';
-import { h } from './dom.js';
+import { h, update } from './dom.js';
 import { address, query } from './format.js';
 import { reasonOf } from './refusals.js';
 
@@ -24,8 +25,12 @@ export const badge = (text, tone) => h('span', { class: `badge ${tone}` }, text)
 /** @param {string} text @param {string[]} path */
 export const link = (text, ...path) => h('a', { href: address(...path) }, h('bdi', {}, text));
 
-/** @param {string} event @param {string} name */
-export const registrationLink = (event, name) => link(name, 'event', event, 'registration', name);
+/** @param {string} event @param {string} name @param {string} text */
+export const registrationLink = (event, name, text = name) =>
+  link(text, 'event', event, 'registration', name);
+
+/** @param {string} name */
+export const orderLink = (name) => link(`Order ${name}`, 'order', name);
 
 /** @param {string | null} user */
 export const personLink = (user) =>
@@ -58,8 +63,16 @@ export function actingButton(text, act, style = '') {
     (news) => news && toast(news), (error) => toast(reasonOf(error), 'bad')), style);
 }
 
-/** @param {string} text @param {string} href */
-export const downloadButton = (text, href) => h('a', { class: 'button', href, download: '' }, text);
+/** @param {string} text @param {Parameters<typeof download>} what */
+export function downloadButton(text, ...what) {
+  const onclick = async (/** @type {{currentTarget: HTMLElement}} */ { currentTarget: button }) => {
+    if (button.ariaBusy) return;
+    button.ariaBusy = 'true';
+    await download(...what).catch((error) => toast(`Nothing was saved. ${reasonOf(error)}`, 'bad'));
+    button.ariaBusy = null;
+  };
+  return h('button', { type: 'button', onclick }, text);
+}
 
 /** @param {([label: string, value: Child] | false)[]} facts @param {string} style */
 export function factList(facts, style = 'facts') {
@@ -74,8 +87,9 @@ export function table(given, rows) {
   return h('table', {},
     h('thead', {}, h('tr', {}, columns.map(([name, , style]) =>
       h('th', { scope: 'col', class: style }, name)))),
-    h('tbody', {}, rows.map((row) => h('tr', {}, columns.map(([name, cell, style]) =>
-      h('td', { class: style, 'data-label': name }, cell(row)))))));
+    h('tbody', {}, rows.map((row) => h('tr', { 'data-key': Object(row).name },
+      columns.map(([name, cell, style]) =>
+        h('td', { class: style, 'data-label': name }, cell(row)))))));
 }
 
 /** This page's address, with other parameters.
@@ -117,6 +131,32 @@ export function searchBox(page, label, refresh) {
   };
   return input;
 }
+
+/** A link to the order that a search box names, while there is one.
+ * @param {HTMLInputElement} input */
+function orderFinder(input) {
+  const element = h('p', { class: 'found-order' });
+  let timer = 0;
+  const find = async () => {
+    const search = input.value.trim();
+    // The search beside this one says so if the server is away.
+    const found = search ? await get('orders', { search }).catch(() => null) : null;
+    if (search === input.value.trim()) {
+      update(element, found?.rows[0]?.name === search && orderLink(search));
+    }
+  };
+  input.addEventListener('input', () => {
+    clearTimeout(timer);
+    timer = setTimeout(find, TYPING_PAUSE_MS);
+  });
+  find();
+  return element;
+}
+
+/** A card with a search box and other tools above a list.
+ * @param {HTMLInputElement} input @param {Child} tools @param {Child[]} list */
+export const searchCard = (input, tools, ...list) => h('section', { class: 'card' },
+  h('div', { class: 'tools' }, input, tools), orderFinder(input), ...list);
 
 /**
  * @param {Page} page @param {string} name Of its parameter. @param {string} label

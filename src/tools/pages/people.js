@@ -1,18 +1,18 @@
 // Finding a person, and a person's page.
 
 import { CHANGED, call, get } from './api.js';
-import { openDialog, retypeField } from './dialog.js';
+import { openDialog } from './dialog.js';
 import { h } from './dom.js';
-import { moment, names, number, query } from './format.js';
+import { moment, names, number } from './format.js';
 import { live } from './live.js';
 import {
-  PAGE_ROWS, changeButton, downloadButton, empty, heading, link, note, personLink, registrationLink,
-  searchBox, table,
+  PAGE_ROWS, card, changeButton, downloadButton, empty, heading, link, note, pager, personLink,
+  registrationLink, searchBox, searchCard, table,
 } from './parts.js';
 import { sentence } from './refusals.js';
-import { registrationBadge } from './states.js';
+import { registrationBadge } from './words.js';
 
-/** @param {(RegistrationRow & {event: string})[]} rows @param {boolean} showsPerson */
+/** @param {FoundRegistration[]} rows @param {boolean} showsPerson */
 function registrationTable(rows, showsPerson) {
   return table([
     ['Registration', (row) => registrationLink(row.event, row.name), 'main'],
@@ -20,7 +20,7 @@ function registrationTable(rows, showsPerson) {
     ['Event', (row) => link(row.event, 'event', row.event)],
     showsPerson && ['Person', (row) => personLink(row.user)],
     rows.some((row) => row.options) && ['Options', (row) => names(row.options).join(', ')],
-    ['Places', (row) => number(row.quantity), 'number'],
+    ['How many', (row) => number(row.quantity), 'number'],
     ['Made', (row) => moment(row.created_at), 'time'],
   ], [...rows].sort((a, b) => b.created_at - a.created_at));
 }
@@ -28,7 +28,7 @@ function registrationTable(rows, showsPerson) {
 /** @param {Answers['people'] | null} answer */
 function drawPeople(answer) {
   if (!answer) {
-    return empty('Type the start of a person’s name or address, or a registration’s whole name.');
+    return empty('Type the start of a person’s name or address, or a whole order number.');
   }
   const { rows, registrations, only_latest: onlyLatest } = answer;
   return [
@@ -39,8 +39,8 @@ function drawPeople(answer) {
     ],
     !rows.length && !registrations.length && empty('Nobody’s name starts like that. ' +
       'To search within names and details, open an event’s Registrations.'),
-    !rows.length && onlyLatest &&
-      note(`A registration is looked for only in the newest ${number(onlyLatest)} events.`),
+    !rows.length && onlyLatest && note('Registrations by name, and people who have passed theirs ' +
+      `on, are looked for only in the newest ${number(onlyLatest)} events.`),
   ];
 }
 
@@ -54,8 +54,7 @@ export async function peoplePage(page) {
   });
   const input = searchBox(page, 'Search people and registrations', list.refresh);
   input.autofocus = true;
-  return [heading(null, 'People', null),
-    h('section', { class: 'card' }, h('div', { class: 'tools' }, input), list.element)];
+  return [heading(null, 'People', null), searchCard(input, null, list.element)];
 }
 
 /** @param {string} user */
@@ -66,41 +65,45 @@ function erase(user) {
     action: 'Erase',
     isFinal: true,
     fields: [{
-      name: 'places', label: 'Their registrations', type: 'radios', value: 'withdraw',
+      name: 'places', label: 'Their registrations', kind: 'radios', value: 'withdraw',
       choices: [
         ['withdraw', 'Keep the confirmed ones, and cancel the others'],
         ['cancel', 'Cancel them all'],
         ['keep', 'Keep them all, even those in line'],
       ],
-    }, retypeField(user)],
-    submit: async (values) => {
-      const { message } = await call('api/erase', { user, places: values.text('places') });
+    }],
+    retype: user,
+    submit: async ({ places }) => {
+      const { message } = await call('api/erase', { user, places }, Infinity);
       dispatchEvent(new Event(CHANGED));
       return sentence(message);
     },
   });
 }
 
-/** @param {Answers['person']} answer */
-function drawRegistrations({ rows, is_partial: isPartial }) {
-  if (!rows.length) {
-    return empty('No registration has this person. They may be erased, or spelled another way.');
-  }
+/** @param {Page} page @param {Answers['person']} answer */
+function drawRegistrations(page, { rows, passed_on: passedOn = [] }) {
   return [
-    registrationTable(rows, false),
-    isPartial && note(`These are ${number(rows.length)} of them. The download has them all.`),
+    h('section', { class: 'card' },
+      rows.length ? registrationTable(rows.slice(0, PAGE_ROWS), false)
+        : empty('No registration has this person.',
+          !passedOn.length && ' They may be erased, or spelled another way.'),
+      pager(page, rows[PAGE_ROWS]?.from)),
+    passedOn.length > 0 && card('Passed on to others', null, registrationTable(passedOn, true)),
   ];
 }
 
 /** @param {Page} page @param {string} name */
 export async function personPage(page, name) {
   const list = await live(page, {
-    load: () => get('person', { name }), render: drawRegistrations, pauseMs: 5000,
+    load: () => get('person', { name, from: page.params.get('from') ?? '' }),
+    render: (answer) => drawRegistrations(page, answer),
+    pauseMs: 5000,
   });
   return [
     heading(link('People', 'people'), name, null,
-      downloadButton('Download their data', `download/person${query({ name })}`),
+      downloadButton('Download their data', 'person', { name }, `${name}.jsonl`),
       changeButton('Erase', () => erase(name), 'risky')),
-    h('section', { class: 'card' }, list.element),
+    list.element,
   ];
 }

@@ -1,103 +1,131 @@
 // The forms that change a registration. Each applies only while it is as the user saw it.
 
-import { guarded, send } from './api.js';
 import { openDialog } from './dialog.js';
-import { count, names } from './format.js';
+import { count, names, number } from './format.js';
 import { Refusal } from './refusals.js';
-import { hasSupply } from './states.js';
+import { allOf, guarded, unuseRequest, useRequest, usedCount } from './requests.js';
+import { send } from './send.js';
+import { capital, hasSupply, wordsFor } from './words.js';
 
-/** @typedef {import('./dialog.js').Field} Field */
+/** @typedef {import('./fields.js').Field} Field */
 /** @typedef {import('./dialog.js').Values} Values */
 
-/** @type {Field} */
-const OVERRIDE_FIELD = {
-  name: 'override', label: 'Make an exception', type: 'checkbox',
-  hint: 'This ignores sale times, the line and the limit for one person, but never the capacity.',
-};
+/** @param {EventDetails} event @returns {Field} */
+export function overrideField(event) {
+  /** @type {[string, string][]} */
+  const choices = [['window', 'Sale times'], ['line', 'The line or lottery'],
+    ['user_limit', 'The limit for one person'], ['lone_seats', 'Leaving a single seat']];
+  return {
+    name: 'override', label: 'Make an exception to', kind: 'checkboxes',
+    choices: choices.filter(([rule]) => rule !== 'lone_seats' || event.no_lone_seats),
+  };
+}
 
-/** @param {Values} values */
-const overrideOf = (values) =>
-  (values.text('override') ? { override: ['window', 'line', 'user_limit'] } : {});
-
-/** @param {string} label @param {number} value @param {number} [max] @returns {Field} */
-const quantityField = (label, value, max) => ({
-  name: 'quantity', label, type: 'number', value: String(value),
-  attributes: { required: true, min: 1, max },
+/** @param {{is_goods: number}} thing @param {string} label @returns {Field} */
+export const returnedField = (thing, label) => ({
+  name: 'returned', label, kind: 'radios',
+  choices: [['yes', wordsFor(thing).ifReturned], ['no', wordsFor(thing).ifKept]],
 });
 
-/** @param {RegistrationRow} seen */
-const whose = (seen) => seen.user ?? seen.name;
+/** @param {string} label @param {number} value @param {number} [max] @returns {Field} */
+const quantityField = (label, value, max) =>
+  ({ name: 'quantity', label, kind: 'whole', value, min: 1, max });
+
+/** @param {Registration} seen @param {number} quantity */
+const units = (seen, quantity = seen.quantity) => count(quantity, wordsFor(seen).unit);
 
 /** @param {EventDetails} event @param {RegistrationRow} seen */
 export function admit(event, seen) {
-  const places = count(seen.quantity, 'place');
+  const who = seen.user ?? seen.name;
+  const places = count(seen.quantity, wordsFor(event).unit);
   const step = { op: 'admit', ...guarded(event.name, seen) };
-  // As one request, so that the new places never reach the head of the line.
-  const withPlaces = {
-    op: 'all',
-    steps: [
-      { op: 'restock', event: event.name, quantity: seen.quantity, options: names(seen.options) },
-      step,
-    ],
-  };
+  const restock =
+    { op: 'restock', event: event.name, quantity: seen.quantity, options: names(seen.options) };
   openDialog({
     title: 'Admit out of turn?',
-    intro: `${whose(seen)} gets ${places} now, ahead of the others, if there is room.`,
+    intro: `${who} gets ${places} now, ahead of the others, if there is room.`,
     action: 'Admit',
     fields: [hasSupply(event) && seen.wants === null && {
-      name: 'adds', label: `Add ${places} for them`, type: 'checkbox',
+      name: 'adds', label: `Add ${places} for them`, kind: 'flag',
       hint: 'This raises the limit of the event, and of their options.',
     }],
-    submit: async (values) => {
-      await send(values.text('adds') ? withPlaces : step);
-      return `${whose(seen)} is admitted.`;
+    submit: async ({ adds }) => {
+      // As one request, so that the added places never reach the head of the line.
+      await send(adds ? allOf(restock, step) : step);
+      return `${who} is admitted.`;
     },
   });
 }
 
-/** @param {Registration} seen */
-export function confirm(seen) {
+/** @param {Registration} seen @param {EventDetails} event */
+export function confirm(seen, event) {
   const isLate = seen.status === 'expired';
   openDialog({
     title: 'Confirm this hold?',
-    intro: (isLate ? 'The hold has run out, so its places must still be free. ' : '') +
-      `It becomes a sale of ${count(seen.quantity, 'place')}. This takes no payment.`,
+    intro: (isLate ? 'The hold has run out, so what it had must still be free. ' : '') +
+      `It becomes a sale of ${units(seen)}. This takes no payment.`,
     action: 'Confirm',
-    fields: [isLate && OVERRIDE_FIELD],
-    submit: async (values) => {
-      await send({ op: 'confirm', ...guarded(seen.event, seen), ...overrideOf(values) });
+    fields: [isLate && overrideField(event)],
+    submit: async ({ override }) => {
+      await send({ op: 'confirm', ...guarded(seen.event, seen), override });
       return 'It is confirmed.';
     },
   });
 }
 
-/** @param {string} text */
-function readData(text) {
-  try {
-    return JSON.parse(text.trim() || '{}');
-  } catch {
-    throw new Refusal('The details must be JSON, such as {"diet": "vegan"}.', { field: 'data' });
-  }
+/** @param {Registration} seen @param {EventDetails} event */
+export function undoCancel(seen, event) {
+  openDialog({
+    title: 'Undo the cancel?',
+    intro: `It becomes a sale of ${units(seen)} again, if what it had is still free. ` +
+      'It gets a new ticket.',
+    action: 'Undo the cancel',
+    fields: [overrideField(event)],
+    submit: async ({ override }) => {
+      await send({ op: 'confirm', ...guarded(seen.event, seen), revive: true, override });
+      return 'It is confirmed again.';
+    },
+  });
 }
 
-/** One to a line, since a seat's name may have a comma in it. @param {Registration} seen */
-const seatLines = (seen) => seen.seats.map(({ name }) => name).join('\n');
+/** @param {Registration} seen */
+export function replaceTicket(seen) {
+  openDialog({
+    title: 'Replace the ticket?',
+    intro: 'The door will refuse the old one for good. Do this if it is lost or has been copied.',
+    action: 'Replace the ticket',
+    isFinal: true,
+    submit: async () => {
+      await send({
+        op: 'change', ...guarded(seen.event, seen), new_ticket: true, override: ['window'],
+      });
+      return 'It has a new ticket.';
+    },
+  });
+}
+
+/** For a request that may write the details. @param {Registration} seen */
+const guardedWithData = (seen) => guarded(seen.event, seen, { data: JSON.parse(seen.data ?? '{}') });
+
+/** @param {string[]} a @param {string[]} b */
+const areSame = (a, b) => a.length === b.length && a.every((name) => b.includes(name));
 
 /** @param {Registration} seen @param {Values} values */
-function alterations(seen, values) {
-  const had = names(seen.options);
-  const options = values.all('options');
-  const seats = values.text('seats').split('\n').map((seat) => seat.trim()).filter(Boolean);
-  const hasOtherSeats = seats.length > 0 && values.text('seats') !== seatLines(seen);
-  const quantity = Number(values.text('quantity'));
+function alterations(seen, { quantity, seats = [], options = [], data }) {
+  const hasOtherSeats = seats.length > 0 && !areSame(seats, seen.seats.map(({ name }) => name));
   return {
     ...(hasOtherSeats && { seats }),
     ...(quantity !== seen.quantity && { quantity }),
-    ...((options.length !== had.length || !had.every((name) => options.includes(name))) &&
-      { options }),
-    ...(values.text('data') !== (seen.data ?? '') && { data: readData(values.text('data')) }),
+    ...(!areSame(options, names(seen.options)) && { options }),
+    ...(data !== (seen.data ?? '') && { data: JSON.parse(data) }),
   };
 }
+
+/** @param {string} value @returns {Field} */
+const dataField = (value) => ({
+  name: 'data', label: 'Details', kind: 'json', value,
+  hint: 'Your application keeps these, as JSON.',
+});
 
 /** @param {Registration} seen @param {EventDetails} event */
 export function change(seen, event) {
@@ -105,51 +133,53 @@ export function change(seen, event) {
     title: 'Change this registration',
     action: 'Save',
     fields: [
-      quantityField('Places', seen.quantity),
+      quantityField(wordsFor(seen).units, seen.quantity),
       seen.seats.length > 0 && {
-        name: 'seats', label: 'Seats', type: 'textarea', value: seatLines(seen),
-        attributes: { spellcheck: 'false', rows: 3 },
+        name: 'seats', label: 'Seats', kind: 'lines', value: seen.seats.map(({ name }) => name),
+        isOptional: true,
         hint: 'Put one on each line. To get the best free ones, change only the places.',
       },
-      event.options.length > 0 && {
-        name: 'options', label: 'Options', type: 'checkboxes', value: names(seen.options),
-        choices: event.options.map(({ name }) => [name, name]),
+      (event.options.length > 0 || seen.options !== null) && {
+        name: 'options', label: 'Options', kind: 'checkboxes', value: names(seen.options),
+        choices: [...new Set([...event.options.map(({ name }) => name), ...names(seen.options)])]
+          .map((name) => [name, name]),
       },
-      {
-        name: 'data', label: 'Details', type: 'textarea', value: seen.data ?? '',
-        attributes: { spellcheck: 'false', rows: 3 },
-        hint: 'Your application keeps these, as JSON.',
-      },
-      OVERRIDE_FIELD,
+      dataField(seen.data ?? ''),
+      overrideField(event),
     ],
+    check: ({ quantity }) => quantity < seen.quantity &&
+      `This gives up ${units(seen, seen.quantity - quantity)}, to whoever is next.`,
     submit: async (values) => {
       const altered = alterations(seen, values);
       if (!Object.keys(altered).length) return;
-      await send({ op: 'change', ...guarded(seen.event, seen), ...altered, ...overrideOf(values) });
+      await send({ op: 'change', ...guardedWithData(seen), ...altered, override: values.override });
       return 'The change is saved.';
     },
   });
 }
 
-/** @param {Registration} seen */
-export function passOn(seen) {
+/** @param {Registration} seen @param {EventDetails} event */
+export function passOn(seen, event) {
   openDialog({
     title: 'Pass it on',
-    intro: 'The registration keeps its name and its places, and belongs to someone else.',
+    intro: 'The registration keeps its name and its places, and belongs to someone else.' +
+      (seen.user ? ' Its old ticket stops working.' : ''),
     action: 'Pass it on',
     fields: [
-      {
-        name: 'user', label: 'To', hint: 'Write the person as your application knows them.',
-        attributes: { required: true, maxlength: 255, autocapitalize: 'none' },
+      { name: 'user', label: 'To', kind: 'text', hint: 'Write them as your application does.' },
+      seen.data !== null && seen.data !== '{}' && {
+        name: 'gets', label: 'It has details. What does the new owner get?', kind: 'radios',
+        choices: [['none', 'No details'], ['same', 'The same details'], ['other', 'Other details']],
+        hint: 'The details may be personal to the present owner.',
       },
-      seen.data !== null && { name: 'clear', label: 'Clear its details', type: 'checkbox' },
-      OVERRIDE_FIELD,
+      { ...dataField(''), isShown: (typed) => typed('gets') === 'other' },
+      overrideField(event),
     ],
-    submit: async (values) => {
-      const user = values.text('user').trim();
+    submit: async ({ user, gets, data, override }) => {
+      const given = JSON.parse((gets === 'same' ? seen.data : data) || '{}');
       await send({
-        op: 'change', ...guarded(seen.event, seen), user, ...overrideOf(values),
-        ...(values.text('clear') && { data: {} }),
+        op: 'change', ...guardedWithData(seen), user, override,
+        ...(seen.data !== null && { data: given }),
       });
       return `It now belongs to ${user}.`;
     },
@@ -160,52 +190,71 @@ export function passOn(seen) {
 function someField(seen) {
   const [name, things] = seen.seats.length ? ['seats', seen.seats] : ['codes', seen.codes];
   return things.length ? {
-    name, label: `Which ${name}`, type: 'checkboxes',
+    name, label: `Which ${name}`, kind: 'checkboxes',
     choices: things.map((thing) => [thing.name, thing.name]),
   } : quantityField('How many to cancel', 1, seen.quantity);
 }
 
-/** @param {Field} field @param {Values} values */
-function readSome({ name, type }, values) {
-  if (type === 'number') return { quantity: Number(values.text(name)) };
-  if (!values.all(name).length) throw new Refusal(`Tick the ${name} to cancel.`);
-  return { [name]: values.all(name) };
-}
-
-/** @param {Registration} seen */
-export function cancel(seen) {
-  const isSome = (/** @type {Values} */ values) => values.text('extent') === 'some';
-  const some = { ...someField(seen), isShown: isSome };
-  const canSplit = seen.quantity > 1 && seen.status !== 'expired';
+/** @param {Registration} seen @param {EventDetails} event */
+export function cancel(seen, event) {
+  const some = someField(seen);
+  const used = seen.status === 'confirmed' && !event.codes ? seen.redeemed : 0;
+  /** Places that were not used go first. @type {Field['isShown']} */
+  const takesUsed = (typed) => {
+    const picks = typed(some.name).split('\n').filter(Boolean);
+    const going = some.kind === 'whole' ? Number(picks[0]) : picks.length;
+    return typed('extent') !== 'some' || going > seen.quantity - used;
+  };
+  const question = `${capital(wordsFor(seen).used)}: ${number(used)}. Did they come back?`;
   openDialog({
     title: 'Cancel this registration?',
-    intro: 'The places go to whoever is next, so this cannot be undone. It refunds no money.',
-    action: 'Cancel the places',
+    intro: 'What is cancelled goes to whoever is next. This refunds no money.',
+    action: `Cancel the ${wordsFor(seen).unit}s`,
     isFinal: true,
-    fields: !canSplit ? [] : [{
-      name: 'extent', label: 'Cancel', type: 'radios', value: 'all',
-      choices: [['all', `All ${count(seen.quantity, 'place')}`], ['some', 'Only some']],
-    }, some],
-    submit: async (values) => {
+    fields: [
+      seen.quantity > 1 && seen.status !== 'expired' && {
+        name: 'extent', label: 'Cancel', kind: 'radios', value: 'all',
+        choices: [['all', `All ${units(seen)}`], ['some', 'Only some']],
+      },
+      { ...some, isShown: (typed) => typed('extent') === 'some' },
+      used > 0 && { ...returnedField(seen, question), isShown: takesUsed },
+    ],
+    submit: async ({ [some.name]: which, returned }) => {
+      if (which?.length === 0) throw new Refusal('Tick at least one.', { fields: [some.name] });
       await send({
-        op: 'cancel', ...guarded(seen.event, seen), ...(isSome(values) && readSome(some, values)),
+        op: 'cancel', ...guarded(seen.event, seen), [some.name]: which,
+        returned: returned && returned === 'yes',
       });
-      return isSome(values) ? 'Those places are cancelled.' : 'It is cancelled.';
+      return which ? 'Those are cancelled.' : 'It is cancelled.';
     },
   });
 }
 
-/** @param {Registration} seen @param {'redeem' | 'unredeem'} op */
-export function checkInOrOut(seen, op) {
-  const most = op === 'redeem' ? seen.quantity - seen.redeemed : seen.redeemed;
-  const action = op === 'redeem' ? 'Check in' : 'Undo the check-in';
+/** Checks in or ships. @param {Registration} seen */
+export function use(seen) {
+  const most = seen.quantity - usedCount(seen);
+  const words = wordsFor(seen);
   openDialog({
-    title: action,
-    action,
-    fields: [quantityField('How many places', most, most)],
-    submit: async (values) => {
-      await send({ op, ...guarded(seen.event, seen), quantity: Number(values.text('quantity')) });
-      return op === 'redeem' ? 'Checked in.' : 'The check-in is undone.';
+    title: words.use,
+    action: words.use,
+    fields: [quantityField('How many', most, most)],
+    submit: async ({ quantity }) => {
+      await send(useRequest(seen, quantity));
+      return `${capital(words.used)}.`;
+    },
+  });
+}
+
+/** @param {Registration} seen */
+export function unuse(seen) {
+  const words = wordsFor(seen);
+  openDialog({
+    title: words.unuse,
+    action: words.unuse,
+    fields: [quantityField('How many', usedCount(seen), usedCount(seen))],
+    submit: async ({ quantity }) => {
+      await send(unuseRequest(seen, quantity));
+      return `${words.undone}.`;
     },
   });
 }

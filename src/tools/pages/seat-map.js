@@ -6,9 +6,14 @@ import { locate, neighbour } from './seat-plan.js';
 
 const SMALLEST_CELL = 4;
 const READABLE_CELL = 12;
+const NUMBERED_CELL = 16;
 const LARGEST_CELL = 32;
 const LABEL_WIDTH = 44;
 export const CLASS_COLOURS = 6;
+
+/** Keys among the colours of the price classes. No class can have such a name. */
+const INK = '\nink';
+const PAPER = '\npaper';
 
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
@@ -26,28 +31,38 @@ function drawSeat(pen, state, x, y, size) {
     return;
   }
   if (state !== 'confirmed') pen.strokeRect(x + 0.5, y + 0.5, size - 1, size - 1);
-  const filled = state === 'confirmed' ? size : state === 'held' ? size / 2 : 0;
-  if (filled) pen.fillRect(x, y + size - filled, size, filled);
+  if (state === 'confirmed') pen.fillRect(x, y, size, size);
+  if (state !== 'held') return;
+  // A tint and a bar, because a darker fill would hide the seat's number.
+  pen.fillRect(x, y + size * 0.8, size, size * 0.2);
+  pen.globalAlpha /= 4;
+  pen.fillRect(x, y, size, size);
+  pen.globalAlpha *= 4;
 }
 
 export class SeatMap {
   /** @type {import('./seat-plan.js').Plan} */
   plan = { rows: [], width: 0, classes: [] };
-  picked = '';
+  /** The seat that the arrow keys move from. */
+  cursor = '';
+  /** @type {Set<string>} */
+  picked = new Set();
   /** Seats of other classes are faint, unless this is empty. */
   shownClass = '';
-  #zoom = 1;
+  /** The map scrolls if cells of this size do not fit. */
+  #wantedCell = NUMBERED_CELL;
   #cell = LARGEST_CELL;
   #left = LABEL_WIDTH;
   #canvas = h('canvas');
   #extent = h('div', {}, this.#canvas);
   element = h('div', {
     class: 'seat-map', tabindex: 0, role: 'application',
-    'aria-label': 'Map of the seats. The arrow keys move from seat to seat.',
+    'aria-label': 'Map of the seats. The arrow keys move from seat to seat, and Space picks one.',
   }, this.#extent);
 
-  /** @param {AbortSignal} signal @param {(name: string) => void} onPick */
-  constructor(signal, onPick) {
+  /** @param {AbortSignal} signal @param {(name: string) => void} onPick
+   * @param {(name: string) => void} onMove For the arrow keys. The space bar then picks. */
+  constructor(signal, onPick, onMove = onPick) {
     const observer = new ResizeObserver(() => requestAnimationFrame(this.draw));
     observer.observe(this.element);
     signal.addEventListener('abort', () => observer.disconnect());
@@ -63,11 +78,12 @@ export class SeatMap {
     };
     this.element.onkeydown = (event) => {
       const step = ARROWS[event.key];
+      if (step || event.key === ' ') event.preventDefault();
+      if (event.key === ' ' && this.cursor) onPick(this.cursor);
       if (!step) return;
-      event.preventDefault();
-      const from = locate(this.plan, this.picked);
+      const from = locate(this.plan, this.cursor);
       const seat = from ? neighbour(this.plan, from, step) : this.plan.rows[0]?.cells.find(Boolean);
-      if (seat) onPick(seat.name);
+      if (seat) onMove(seat.name);
     };
   }
 
@@ -82,16 +98,16 @@ export class SeatMap {
   zoom(factor) {
     const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.element;
     const before = this.#cell;
-    if (factor < 1 || before < LARGEST_CELL) this.#zoom = Math.max(this.#zoom * factor, 1);
+    this.#wantedCell = before * factor;
     this.draw();
     const growth = this.#cell / before;
     this.element.scrollTo((scrollLeft + clientWidth / 2) * growth - clientWidth / 2,
       (scrollTop + clientHeight / 2) * growth - clientHeight / 2);
   }
 
-  /** Marks a seat, and brings it into view. @param {string} name */
-  pick(name) {
-    this.picked = name;
+  /** Puts the cursor on a seat, and brings that into view. @param {string} name */
+  moveTo(name) {
+    this.cursor = name;
     const [row, column] = locate(this.plan, name) ?? [];
     const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.element;
     if (row !== undefined && column !== undefined) {
@@ -107,7 +123,7 @@ export class SeatMap {
   #resize() {
     const { element, plan } = this;
     const fitting = Math.max((element.clientWidth - LABEL_WIDTH) / plan.width, SMALLEST_CELL);
-    this.#cell = Math.floor(Math.min(fitting * this.#zoom, LARGEST_CELL));
+    this.#cell = Math.floor(Math.min(Math.max(fitting, this.#wantedCell), LARGEST_CELL));
     const width = LABEL_WIDTH + plan.width * this.#cell;
     this.#left = LABEL_WIDTH + Math.max(Math.floor((element.clientWidth - width) / 2), 0);
     this.#extent.style.width = `${Math.max(width, element.clientWidth)}px`;
@@ -131,11 +147,18 @@ export class SeatMap {
       const x = left + column * cell + gap / 2;
       pen.fillStyle = pen.strokeStyle = colours.get(seat.option) ?? '';
       pen.globalAlpha = this.shownClass && seat.option !== this.shownClass ? 0.15 : 1;
-      drawSeat(pen, seat.state, Math.floor(x), Math.floor(y + gap / 2), cell - gap);
+      const isPicked = this.picked.has(seat.name);
+      if (isPicked) pen.fillStyle = pen.strokeStyle = colours.get(INK) ?? '';
+      const state = isPicked ? 'confirmed' : seat.state;
+      drawSeat(pen, state, Math.floor(x), Math.floor(y + gap / 2), cell - gap);
+      pen.fillStyle = colours.get(state === 'confirmed' ? PAPER : INK) ?? '';
+      if (cell >= NUMBERED_CELL && state !== 'blocked') {
+        pen.fillText(seat.label, x + (cell - gap) / 2, y + cell / 2 + 0.5, cell - gap - 2);
+      }
       pen.globalAlpha = 1;
-      if (seat.name !== this.picked) continue;
+      if (seat.name !== this.cursor) continue;
       pen.save();
-      pen.strokeStyle = getComputedStyle(this.element).color;
+      pen.strokeStyle = colours.get(INK) ?? '';
       pen.lineWidth = 3;
       pen.strokeRect(x - gap / 2, y, cell, cell);
       pen.restore();
@@ -151,6 +174,11 @@ export class SeatMap {
     const colours = new Map([null, ...this.plan.classes].map((name, i) =>
       [name, style.getPropertyValue(`--class-${Math.max(i - 1, 0) % CLASS_COLOURS}`)]));
     if (this.plan.classes.length) colours.set(null, style.getPropertyValue('--muted'));
+    colours.set(INK, style.color).set(PAPER, style.getPropertyValue('--card'));
+    Object.assign(pen, {
+      font: `${Math.min(this.#cell / 2, 12)}px ${style.fontFamily}`, textAlign: 'center',
+      textBaseline: 'middle',
+    });
     const { scrollTop, clientHeight } = this.element;
     const first = Math.floor(scrollTop / this.#cell);
     const rows = this.plan.rows.slice(first, first + clientHeight / this.#cell + 2);
@@ -160,7 +188,6 @@ export class SeatMap {
     pen.clearRect(0, 0, LABEL_WIDTH - 2, clientHeight);
     Object.assign(pen, {
       fillStyle: style.color, font: `11px ${style.fontFamily}`, textAlign: 'right',
-      textBaseline: 'middle',
     });
     const labelEvery = Math.ceil(READABLE_CELL / this.#cell);
     rows.forEach(({ name }, i) => {

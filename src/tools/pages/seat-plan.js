@@ -48,3 +48,18 @@ export function neighbour(plan, [row, column], [down, right]) {
   }
   return null;
 }
+
+/** @param {string} name */
+const asTyped = (name) => name.toLowerCase().replace(/[\s-]/g, '');
+
+/** The seat of that name, or else the only one that differs from it in capitals, spaces or dashes.
+ * @param {Plan} plan @param {string} name */
+export function findSeat(plan, name) {
+  const [row = -1, column = -1] = locate(plan, name) ?? [];
+  const exact = plan.rows[row]?.cells[column];
+  if (exact) return exact;
+  const typed = asTyped(name);
+  const alike = plan.rows.filter((other) => typed.startsWith(asTyped(other.name)))
+    .flatMap(({ cells }) => cells.filter((seat) => seat && asTyped(seat.name) === typed));
+  return alike.length === 1 ? alike[0] : null;
+}

@@ -18,6 +18,10 @@ interface EventSummary {
   codes_expire_at: number | null;
   lottery_stage: 'hashing' | 'closed' | 'ranking' | 'lining_up' | 'drawn' | null;
   sale: 'open' | 'not_open' | 'closed' | 'cancelled';
+  on_shelf: number | null;
+  incoming: number;
+  short: number;
+  is_goods: number;
   now: number;
 }
 
@@ -51,13 +55,15 @@ interface EventDetails extends EventSummary {
   seed: string | null;
   room: number | null;
   redeemed: number;
-  on_shelf: number | null;
+  min_options: number;
+  /** By the browser’s clock, where `now` is by the database’s. */
+  read_at: number;
   options: EventOption[];
 }
 
 /** A list comes with one row more than a page has. That row's `from` starts the next page. */
 interface Row {
-  from?: number;
+  from?: number | string;
 }
 
 interface RegistrationRow extends Row {
@@ -70,12 +76,21 @@ interface RegistrationRow extends Row {
   created_at: number;
   redeemed: number;
   redeemed_at: number | null;
+  was_passed_on: number;
 }
 
-interface Registration extends RegistrationRow {
+/** In a list that spans events. */
+interface FoundRegistration extends RegistrationRow {
   event: string;
+  is_goods: number;
+}
+
+interface Registration extends FoundRegistration {
   data: string | null;
   priority: number | null;
+  was_sold: number | null;
+  was_erased: number | null;
+  order: string | null;
   expires_at: number | null;
   seats: { name: string }[];
   codes: { name: string; is_used: number }[];
@@ -112,7 +127,7 @@ interface Seat {
 interface Health {
   is_read_only: boolean;
   database_trouble?: string;
-  queue: { name: string; daemon?: string; rejected?: number; trouble?: string };
+  queue: { name: string; daemon?: string; rejected?: number; trouble?: string; halt?: string };
 }
 
 /** An entry of the change feed. */
@@ -133,6 +148,9 @@ interface Answers {
   rejected: { entries: string[] };
   feed: { entries: string[]; searched: number };
   events: { events: EventSummary[]; next?: string };
+  stock: Answers['events'];
+  barcode: { rows: string[] };
+  orders: { rows: (Row & { name: string })[] };
   event: { events: [EventDetails]; options: EventOption[] };
   sales: { bar_ms: number; only_latest?: number; bars: { bar: number; places: number }[] };
   supply: { rows: (Row & { producer: string | null; quantity: number; created_at: number })[] };
@@ -144,10 +162,17 @@ interface Answers {
   seat: { rows: [Seat] };
   people: {
     rows: { name: string }[];
-    registrations: Answers['person']['rows'];
+    registrations: FoundRegistration[];
     only_latest?: number;
   };
-  person: { rows: (RegistrationRow & { event: string })[]; is_partial: boolean };
+  person: { rows: FoundRegistration[]; passed_on?: FoundRegistration[] };
+}
+
+/** A request to the daemon. */
+interface Change extends Record<string, unknown> {
+  op: string;
+  steps?: Change[];
+  only_if?: Record<string, unknown>;
 }
 
 /** A reply of the daemon. */
@@ -161,13 +186,70 @@ interface Reply {
   seats?: string[];
   max_per_user?: number;
   registration?: string;
+  ticket?: string;
   user?: string;
   quantity?: number;
   redeemed?: number;
-  redeemed_at?: string;
+  options?: string[];
+  opens_at?: string;
+  most_together?: number;
+  step?: number;
+  line?: string;
   added?: number;
   duplicates?: number;
-  replayed?: boolean;
+  steps?: Reply[];
+}
+
+/** A part that was passed on has only its event, its registration and its status. */
+interface OrderPart {
+  event: string;
+  registration: string;
+  status: string;
+  user?: string;
+  quantity?: number;
+  redeemed?: number;
+}
+
+/** The reply to get_order. */
+interface Order extends Reply {
+  order: string;
+  version: number;
+  expires_at?: string;
+  lines: Record<string, { quantity: number; redeemed?: number; parts: OrderPart[] }>;
+}
+
+/** What the door says about a scan. */
+interface Outcome {
+  tone: 'good' | 'warn' | 'bad' | 'info' | 'plain';
+  title: string;
+  lines: string[];
+  registration?: string | null;
+  /** Staff must say whether the guest is this user. It is empty if there is none. */
+  holder?: string;
+  /** Staff must say which of these the guest has. */
+  choices?: FoundRegistration[];
+  undo?: { request: Change; outcome: Outcome };
+}
+
+/** A scan, a typed name or an undo, as the browser stores it. */
+interface Scan {
+  key: string;
+  id: string;
+  atMs: number;
+  event: string;
+  text: string;
+  /** How many places, or null for all that are left. */
+  asked: number | null;
+  acceptsNames: boolean;
+  /** The user that staff have accepted for the registration `text`. */
+  holder?: string;
+  undoes?: Outcome['undo'];
+  /** The request that is being sent, and the outcome if it succeeds. */
+  planned?: { request: Change; outcome: Outcome };
+  refusals: number;
+  outcome?: Outcome;
+  isDismissed?: boolean;
+  isUndone?: boolean;
 }
 
 /** One showing of a page. */

@@ -12,10 +12,13 @@
     "e.name, a.capacity, a.confirmed, a.held, a.waiting, a.available, e.entered, e.waitlist," \
     " e.cancelled, e.codes, e.seats, e.opens_ms AS opens_at, e.closes_ms AS closes_at,"       \
     " e.entries_until_ms AS entries_until, e.codes_expire_ms AS codes_expire_at,"             \
-    " l.stage AS lottery_stage, s.sale, " SQL_NOW_MS " AS now"
+    " l.stage AS lottery_stage, s.sale, c.on_shelf, t.incoming, t.short, " SQL_IS_GOODS       \
+    " AS is_goods, " SQL_NOW_MS " AS now"
 
 #define EVENT_TABLES                                                             \
     " FROM headcount_events e JOIN headcount_availability a ON a.event = e.name" \
+    " JOIN headcount_counts c ON c.event = e.name"                               \
+    " JOIN headcount_event_status t ON t.event = e.name"                         \
     " JOIN headcount_sales s ON s.event_id = e.id AND NOT s.is_option"           \
     " LEFT JOIN headcount_lotteries l ON l.event_id = e.id"
 
@@ -24,7 +27,8 @@ static void add_name(Buffer *names, const char *name)
     sql_add(names, ",?s", name);
 }
 
-/* Adds the events whose names start with `start`. The index finds those among any number. */
+/* Adds the events whose names start with `start`. The index finds them however many events there
+ * are. */
 static void add_names_by_start(Reading *reading, const char *start, Buffer *names)
 {
     sql_add(&reading->sql,
@@ -55,6 +59,15 @@ static const char *add_names_by_part(Reading *reading, const char *part, Buffer 
     return NULL;
 }
 
+/* Adds the events that add_name() wrote into `names`, and frees `names`. */
+static void add_events(Reading *reading, Buffer *names)
+{
+    sql_add(&reading->sql, "SELECT " EVENT_COLUMNS EVENT_TABLES " WHERE e.name IN (''");
+    buffer_format(&reading->sql, "%s) ORDER BY e.name", buffer_text(names));
+    reading_add_rows(reading, "events");
+    buffer_free(names);
+}
+
 void browse_events(Reading *reading)
 {
     TypedName search = reading_typed_name(reading, reading->question->search);
@@ -62,10 +75,39 @@ void browse_events(Reading *reading)
     if (*search.exact && !*reading->question->from)
         add_names_by_start(reading, search.exact, &names);
     json_text(reading->out, "next", add_names_by_part(reading, search.folded, &names));
-    sql_add(&reading->sql, "SELECT " EVENT_COLUMNS EVENT_TABLES " WHERE e.name IN (''");
-    buffer_format(&reading->sql, "%s) ORDER BY e.name", buffer_text(&names));
-    reading_add_rows(reading, "events");
-    buffer_free(&names);
+    add_events(reading, &names);
+}
+
+/* Only the view knows which holds have run out, but it is slower. So the stored tallies first rule
+ * out the events that cannot be short. */
+static const char *stock_condition(const char *status)
+{
+    if (text_equals(status, "short"))
+        return "e.confirmed + e.held > e.capacity"
+               " AND (SELECT t.short FROM headcount_event_status t WHERE t.event = e.name) > 0";
+    return text_equals(status, "incoming") ? "e.incoming > 0" : SQL_IS_GOODS;
+}
+
+void browse_stock(Reading *reading)
+{
+    const char *from = reading->question->from;
+    sql_add(&reading->sql,
+            "SELECT name FROM headcount_events WHERE name >= ?s ORDER BY name LIMIT 1 OFFSET ?i",
+            from, SEARCHED_ROWS);
+    const char *next = reading_text(reading);
+    sql_add(&reading->sql, "SELECT e.name FROM headcount_events e WHERE e.name >= ?s", from);
+    if (*next)
+        sql_add(&reading->sql, " AND e.name < ?s", next);
+    buffer_format(&reading->sql, " AND %s ORDER BY e.name LIMIT %d",
+                  stock_condition(reading->question->status), PAGE_ROWS + 1);
+    Buffer names = {0};
+    EACH (const char, name, reading_texts(reading))
+        if (name_index < PAGE_ROWS)
+            add_name(&names, name);
+        else
+            next = name;
+    json_text(reading->out, "next", *next ? next : NULL);
+    add_events(reading, &names);
 }
 
 void browse_event(Reading *reading)
@@ -77,8 +119,7 @@ void browse_event(Reading *reading)
             " IF(e.waitlist_fill, 'fill', 'strict') AS waitlist_order,"
             " IF(e.draw_manual, 'manual', 'auto') AS draw, e.no_lone_seats, e.case_sensitive,"
             " e.recount, e.last_change, l.digest AS entries_digest, l.seed,"
-            " c.room, c.redeemed, c.on_shelf" EVENT_TABLES
-            " JOIN headcount_counts c ON c.event = e.name WHERE e.name = ?s",
+            " t.min_options, c.room, c.redeemed" EVENT_TABLES " WHERE e.name = ?s",
             event);
     if (!reading_add_rows(reading, "events"))
         reading_note_missing(reading, "event", event);
@@ -92,7 +133,7 @@ void browse_event(Reading *reading)
     reading_add_rows(reading, "options");
 }
 
-/* The shortest round length of time that needs no more bars than a chart has. */
+/* The shortest round length of a bar with which `span_ms` fits into MOST_BARS bars. */
 static int64_t choose_bar_ms(int64_t span_ms)
 {
     static const int64_t SECONDS[] = {1, 5, 15, 60, 300, 900, 3600, 6 * 3600};

@@ -11,6 +11,15 @@
 /* The rows that one search looks through. A later question can go on from where it stopped. */
 #define SEARCHED_ROWS 20000
 
+/* Whether the event `e` has goods, which are shipped, and not guests, who are checked in. No
+ * setting says so. An event has goods if some are on their way, or if its first restock named a
+ * producer or came before its first registration. */
+#define SQL_IS_GOODS                                                                   \
+    "(e.incoming > 0 OR COALESCE((SELECT s.producer IS NOT NULL OR s.seq <= COALESCE(" \
+    "(SELECT seq FROM headcount_registrations FORCE INDEX (PRIMARY)"                   \
+    " WHERE event_id = e.id ORDER BY seq LIMIT 1), s.seq)"                             \
+    " FROM headcount_restocks s WHERE s.event_id = e.id ORDER BY s.seq LIMIT 1), 0))"
+
 /* What a page asks for. Each is UTF-8, and empty if it was not given. */
 typedef struct {
     const char *event;
@@ -21,16 +30,16 @@ typedef struct {
     const char *from; /* The `next` of an earlier answer. */
 } Question;
 
-/* The work on one question. It starts zeroed but for the first four members, which it borrows. */
+/* The work on one question. The first four members are borrowed, and the rest start zeroed. */
 typedef struct {
     MYSQL *mysql;
     const Question *question;
-    Buffer *out; /* Inside an object. */
+    Buffer *out; /* An open JSON object, which gets the answer's members. */
     Problem *problem;
-    Buffer sql; /* The caller writes each statement here, and running it empties this. */
+    Buffer sql; /* The caller writes each statement here, and each call below runs and clears it. */
     int64_t event_id;
     bool has_failed;
-    bool is_missing; /* It failed because what was asked for does not exist. */
+    bool is_missing; /* The reading failed because what was asked for does not exist. */
     Arena arena;
 } Reading;
 
@@ -45,7 +54,7 @@ void reading_find_event(Reading *reading);
 /* Adds a member with an object for each row, named as its columns are. Returns their number. */
 int64_t reading_add_rows(Reading *reading, const char *key);
 
-/* The first value of the first row, or "". The arena owns it. */
+/* The first value of the first row, or else "" or 0. The arena owns the text. */
 const char *reading_text(Reading *reading);
 int64_t reading_number(Reading *reading);
 

@@ -1,17 +1,9 @@
 #include "reports/browse/registrations.h"
 
 #include "protocol/json.h"
-#include "store/sql/text.h"
+#include "reports/browse/registration_rows.h"
 
 #define MOST_COUNTED_AHEAD 10000
-#define MOST_OF_ONE_PERSON 500
-#define EVENTS_SEARCHED_BY_NAME 2000
-
-#define COLUMNS                                                                             \
-    "r.name, r.user, r.quantity, r.options, r.status, r.created_ms AS created_at, r.wants," \
-    " COALESCE(r.redeemed, 0) AS redeemed, r.redeemed_ms AS redeemed_at"
-
-#define REGISTRATIONS " FROM headcount_live_registrations r"
 
 static void add_filters(Reading *reading)
 {
@@ -31,19 +23,26 @@ static void add_exact_matches(Reading *reading, TypedName search)
 {
     int64_t id = reading->event_id;
     sql_add(&reading->sql,
-            "SELECT " COLUMNS " FROM ("
-            "(SELECT seq FROM headcount_registrations WHERE event_id = ?n AND name IN (?s, ?s))"
-            " UNION (SELECT seq FROM headcount_registrations FORCE INDEX (by_user)"
+            "SELECT " COLUMNS
+            " FROM ((SELECT seq FROM headcount_registrations FORCE INDEX (by_name)"
+            " WHERE event_id = ?n AND ",
+            id);
+    registration_rows_add_named_after(&reading->sql, search.exact);
+    sql_add(&reading->sql,
+            " LIMIT ?i) UNION (SELECT seq FROM headcount_registrations FORCE INDEX (by_user)"
             " WHERE event_id = ?n AND user_key IN (?s, ?s) LIMIT ?i)"
+            " UNION (SELECT r.seq FROM" PASSED_ON
+            " WHERE m.event_id = ?n AND m.user_key IN (?s, ?s) LIMIT ?i)"
             " UNION (SELECT registration_seq FROM headcount_codes"
             " WHERE event_id = ?n AND code_key IN (?s, ?s))"
             " UNION (SELECT t.registration_seq FROM headcount_seats s JOIN headcount_taken_seats t"
             " ON t.event_id = s.event_id AND t.number = s.number"
-            " WHERE s.event_id = ?n AND s.name = ?s)"
+            " WHERE s.event_id = ?n AND s.name IN (?s, UPPER(?s), ?s))"
             ") found STRAIGHT_JOIN headcount_live_registrations r"
             " ON r.event_id = ?n AND r.seq = found.seq WHERE TRUE",
-            id, reading->question->search, search.exact, id, search.exact, search.folded, PAGE_ROWS,
-            id, search.exact, search.folded, id, search.exact, id);
+            PAGE_ROWS, id, search.exact, search.folded, PAGE_ROWS, id, search.exact, search.folded,
+            PAGE_ROWS, id, search.exact, search.folded, id, search.exact, search.exact,
+            search.folded, id);
     add_filters(reading);
     sql_add(&reading->sql, " ORDER BY r.seq DESC");
     reading_add_rows(reading, "exact");
@@ -82,8 +81,8 @@ void browse_registrations(Reading *reading)
     reading_add_rows(reading, "rows");
 }
 
-/* Runs `select` for the seats or codes whose numbers the registration has in `column`, as long as
- * it has places. `select` ends with the column that holds such a number. */
+/* Adds the seats or codes of a confirmed or held registration, which stores their numbers in
+ * `column`. `select` reads them, and ends with the column that is compared with those numbers. */
 static void add_items(Reading *reading, int64_t seq, const char *column, const char *select)
 {
     buffer_format(&reading->sql, "SELECT r.%s", column);
@@ -117,8 +116,10 @@ void browse_registration(Reading *reading)
             reading->question->name);
     int64_t seq = reading_number(reading);
     sql_add(&reading->sql,
-            "SELECT " COLUMNS ", r.data, r.priority, r.hold_ends_ms AS expires_at" REGISTRATIONS
-            " WHERE r.event_id = ?n AND r.seq = ?n",
+            "SELECT " EVENT_AND_COLUMNS
+            ", r.order_name AS `order`, r.data, r.priority, r.was_sold, r.was_erased, "
+            "r.hold_ends_ms AS expires_at" REGISTRATIONS
+            " JOIN headcount_events e ON e.id = r.event_id WHERE r.event_id = ?n AND r.seq = ?n",
             id, seq);
     if (!reading_add_rows(reading, "rows"))
         reading_note_missing(reading, "registration", reading->question->name);
@@ -148,53 +149,4 @@ void browse_line(Reading *reading)
             " WHERE w.event_id = ?n AND w.seq >= ?n ORDER BY w.seq LIMIT ?i",
             reading->event_id, from, PAGE_ROWS + 1);
     reading_add_rows(reading, "rows");
-}
-
-static void add_users_by_start(Buffer *sql, const char *start)
-{
-    sql_add(sql,
-            "(SELECT user_key, user_spelling FROM headcount_registrations FORCE INDEX (by_user)"
-            " WHERE user_key >= ?s AND user_key < CONCAT(?s, '\U0010FFFF')"
-            " ORDER BY user_key LIMIT ?i)",
-            start, start, SEARCHED_ROWS / 10);
-}
-
-/* No index leads from a registration's name to its event, so each event costs a look-up. */
-static void add_registrations_by_name(Reading *reading, const char *name)
-{
-    sql_add(&reading->sql,
-            "SELECT e.name AS event, " COLUMNS
-            " FROM (SELECT id, name FROM headcount_events ORDER BY id DESC LIMIT ?i) e"
-            " STRAIGHT_JOIN headcount_live_registrations r"
-            " ON r.event_id = e.id AND r.name = ?s LIMIT ?i",
-            EVENTS_SEARCHED_BY_NAME, name, PAGE_ROWS);
-    reading_add_rows(reading, "registrations");
-    sql_add(&reading->sql, "SELECT id FROM headcount_events ORDER BY id DESC LIMIT 1 OFFSET ?i",
-            EVENTS_SEARCHED_BY_NAME);
-    if (reading_number(reading))
-        json_number(reading->out, "only_latest", EVENTS_SEARCHED_BY_NAME);
-}
-
-void browse_people(Reading *reading)
-{
-    TypedName search = reading_typed_name(reading, reading->question->search);
-    sql_add(&reading->sql, "SELECT MIN(COALESCE(user_spelling, user_key)) AS name FROM (");
-    add_users_by_start(&reading->sql, search.folded);
-    sql_add(&reading->sql, " UNION ");
-    add_users_by_start(&reading->sql, search.exact);
-    sql_add(&reading->sql, ") found GROUP BY user_key ORDER BY user_key LIMIT ?i", PAGE_ROWS + 1);
-    reading_add_rows(reading, "rows");
-    add_registrations_by_name(reading, search.exact);
-}
-
-void browse_person(Reading *reading)
-{
-    TypedName user = reading_typed_name(reading, reading->question->name);
-    sql_add(&reading->sql,
-            "SELECT e.name AS event, " COLUMNS REGISTRATIONS
-            " STRAIGHT_JOIN headcount_events e ON e.id = r.event_id WHERE r.user_key IN (?s, ?s)"
-            " AND r.user_key = IF(e.case_sensitive, ?s, ?s) LIMIT ?i",
-            user.exact, user.folded, user.exact, user.folded, MOST_OF_ONE_PERSON);
-    json_boolean(reading->out, "is_partial",
-                 reading_add_rows(reading, "rows") == MOST_OF_ONE_PERSON);
 }

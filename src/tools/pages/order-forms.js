@@ -1,0 +1,113 @@
+// The forms that change an order. Each applies only while the order is as the user saw it.
+
+import { openDialog } from './dialog.js';
+import { number } from './format.js';
+import { Refusal } from './refusals.js';
+import { returnedField } from './registration-forms.js';
+import { send } from './send.js';
+import { capital, wordsFor } from './words.js';
+
+/** @typedef {import('./fields.js').Field} Field */
+/** @typedef {{name: string, quantity: number, unused: number}} Line */
+
+/** @param {Order} seen */
+const guarded = ({ order, status, version }) => ({ order, only_if: { state: status, version } });
+
+/** @param {Order} order @returns {Line[]} */
+const linesOf = (order) => Object.entries(order.lines).filter(([, line]) => line.quantity > 0)
+  .map(([name, { quantity, redeemed = 0 }]) =>
+    ({ name, quantity, unused: Math.max(quantity - redeemed, 0) }));
+
+/** @param {Line} line @param {number} value @param {number} max @returns {Field} */
+const lineField = ({ name }, value, max) =>
+  ({ name: `line ${name}`, label: name, kind: 'whole', value, max, hint: `Up to ${number(max)}.` });
+
+/**
+ * A shipment or a refund leaves an order's version as it is, so a fresh look checks for those.
+ * @param {string} op @param {Order} seen @param {import('./dialog.js').Values} values
+ * @param {() => Promise<Order>} reload
+ */
+async function sendLines(op, seen, values, reload) {
+  const lines = linesOf(seen).map(({ name }) => [name, values[`line ${name}`]]).filter(([, n]) => n);
+  if (!lines.length) throw new Refusal('Every line is 0, so there is nothing to do.');
+  if (JSON.stringify(linesOf(await reload())) !== JSON.stringify(linesOf(seen))) {
+    throw new Refusal('Some of this order has just been shipped or refunded, so nothing was done. ' +
+      'Go back and look at it again first.');
+  }
+  const returned = values.returned && values.returned === 'yes';
+  await send({ op, ...guarded(seen), lines: Object.fromEntries(lines), returned });
+}
+
+/** @param {Order} seen @param {{is_goods: number}} kind @param {() => Promise<Order>} reload */
+export function shipOrder(seen, kind, reload) {
+  const { use, used } = wordsFor(kind);
+  openDialog({
+    title: `${use} order ${seen.order}`,
+    intro: 'Lower a number to leave some for later.',
+    action: use,
+    fields: linesOf(seen).map((line) => line.unused > 0 && lineField(line, line.unused, line.unused)),
+    submit: async (values) => {
+      await sendLines('redeem_order', seen, values, reload);
+      return `${capital(used)}.`;
+    },
+  });
+}
+
+/** @param {Order} seen @param {{is_goods: number}} kind @param {() => Promise<Order>} reload */
+export function refundOrder(seen, kind, reload) {
+  const lines = linesOf(seen);
+  /** @type {Field['isShown']} */
+  const isSome = (typed) => typed('extent') === 'some';
+  const question = `Some of these were ${wordsFor(kind).used}. Did they come back?`;
+  openDialog({
+    title: `Refund order ${seen.order}?`,
+    intro: 'What is refunded goes to whoever is next, so this cannot be undone. It moves no money.',
+    action: 'Refund',
+    isFinal: true,
+    fields: [
+      {
+        name: 'extent', label: 'Refund', kind: 'radios',
+        choices: [['all', 'The whole order'], ['some', 'Only some']],
+      },
+      ...lines.map((line) => ({ ...lineField(line, 0, line.quantity), isShown: isSome })),
+      {
+        ...returnedField(kind, question),
+        isShown: (typed) => lines.some(({ name, quantity, unused }) =>
+          (isSome(typed) ? Number(typed(`line ${name}`)) : quantity) > unused),
+      },
+    ],
+    submit: async (values) => {
+      const whole = Object.fromEntries(lines.map(({ name, quantity }) => [`line ${name}`, quantity]));
+      await sendLines('cancel_order', seen, { ...whole, ...values }, reload);
+      return 'It is refunded.';
+    },
+  });
+}
+
+/** @param {Order} seen */
+export function releaseOrder(seen) {
+  openDialog({
+    title: `Release order ${seen.order}?`,
+    intro: 'The buyer has not paid. What is released goes to whoever is next.',
+    action: 'Release',
+    isFinal: true,
+    fields: [
+      seen.status === 'held' && linesOf(seen).length > 1 && {
+        name: 'extent', label: 'Release', kind: 'radios', value: 'all',
+        choices: [['all', 'The whole order'], ['some', 'Only some lines']],
+      },
+      {
+        name: 'lines', label: 'Which lines', kind: 'checkboxes',
+        choices: linesOf(seen).map(({ name }) => [name, name]),
+        isShown: (typed) => typed('extent') === 'some',
+      },
+    ],
+    submit: async ({ lines }) => {
+      if (lines?.length === 0) throw new Refusal('Tick at least one.', { fields: ['lines'] });
+      const removals = lines?.map((/** @type {string} */ name) => [name, { quantity: 0 }]);
+      await send(removals ? { op: 'set_order', ...guarded(seen), lines: Object.fromEntries(removals) }
+        : { op: 'release_order', ...guarded(seen) });
+      return 'It is released.';
+    },
+  });
+}
