@@ -8,6 +8,7 @@ import pytest
 from harness import Site
 from harness.browser import NARROW, WIDE, Browser, address
 from harness.console import Console
+from harness.network import Network
 
 # For the helpers that fill a large event and count the rows that are read.
 sys.path.append(str(Path(__file__).resolve().parents[1] / "integration"))
@@ -58,3 +59,19 @@ def phone(browser):
 @pytest.fixture
 def visit(browser, console):
     return lambda *parts: browser.open(console.url + address(*parts))
+
+
+@pytest.fixture
+def network(console):
+    with Network(console.port) as network:
+        yield network
+
+
+@pytest.fixture
+def read(producer):
+    """A registration's fields, or without a name the event's."""
+    def read(event, name=None):
+        return producer.ask(op="get_registration" if name else "get_event", event=event,
+                            registration=name)
+
+    return read

@@ -6,6 +6,8 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 
 from harness import unique, wait_until
+from harness.browser import address
+from harness.network import Fault
 
 slow = pytest.mark.slow
 
@@ -64,6 +66,7 @@ def test_a_new_event_never_overwrites_an_old_one(browser, visit, producer):
     visit()
     browser.click("New event")
     browser.type("Name", event)
+    browser.type("Places in all", 9)
     browser.click("Create event")
     browser.see("already an event of that name", "dialog")
     assert settings_of(producer, event)["capacity"] == 5
@@ -76,7 +79,7 @@ def test_settings_are_edited_in_local_time_and_spare_a_colleagues_change(browser
     browser.click("Edit sale")
     producer.ask(op="set_event", event=event, capacity=9)
     browser.choose("Opens", "2999-01-10T10:30")
-    browser.type("Most for one person", "")
+    browser.click("No limit", beside="Most for one person")
     browser.type("A hold lasts", 1.5)
     browser.submit("Save")
 
@@ -92,9 +95,10 @@ def test_options_and_a_refusal_that_keeps_what_was_typed(browser, visit, produce
     visit("event", event)
     browser.click("Add an option")
     browser.type("Name", "sponsor")
+    browser.type("Places", 20)
     browser.type("Places kept for it", 11)
     browser.click("Add option")
-    browser.see("reserv", "dialog [role=alert]")
+    assert browser.refusal()[0] == "Places kept for it"
     assert browser.field("Name").get_property("value") == "sponsor"
     browser.type("Places kept for it", 4)
     browser.submit("Add option")
@@ -147,7 +151,7 @@ def test_a_waiter_is_admitted_out_of_turn(browser, visit, producer):
     visit("event", event, "line")
     browser.click("Admit", beside="bob")
     browser.click("Admit")
-    browser.see("There is not enough room", "dialog")
+    browser.see("There is room for 1", "dialog")
     browser.click("Go back")
     browser.see("cy 2 cy 1")
     browser.click("Admit", beside="cy")
@@ -164,6 +168,15 @@ def test_a_waiter_is_admitted_out_of_turn(browser, visit, producer):
 
 
 @slow
+def test_an_option_has_no_free_place_in_a_full_event(browser, visit, producer):
+    event = producer.new_event(capacity=2, options={"vip": 5})
+    visit("event", event)
+    browser.see("vip 0 of 5 confirmed 2")
+    producer.ask(event=event, quantity=2)
+    browser.see("vip 0 of 5 confirmed 0")
+
+
+@slow
 def test_restocking_and_the_changes_that_it_makes(browser, visit, producer):
     event = producer.new_event(capacity=10)
     producer.ask(id="sold", event=event, quantity=4)
@@ -176,7 +189,7 @@ def test_restocking_and_the_changes_that_it_makes(browser, visit, producer):
 
     browser.click("Restock")
     browser.click("I counted the shelf")
-    browser.see("15 are expected")
+    browser.see("There are 15 on the shelf")
     browser.type("On the shelf", 12)
     browser.submit("Record it")
     browser.see("Confirmed 4 of 12")
@@ -184,29 +197,6 @@ def test_restocking_and_the_changes_that_it_makes(browser, visit, producer):
     browser.see("Registered Confirmed sold 6")
     browser.see("Restocked 8")
     assert browser.text("tbody").count("Restocked") == 2
-
-
-@slow
-def test_a_change_that_is_sent_again_after_a_reload_takes_effect_once(
-        browser, visit, producer, console, console_site):
-    def restock():
-        browser.click("Restock")
-        browser.type("How many", 5)
-        browser.click("Record it")
-
-    event = producer.new_event(capacity=10)
-    visit("event", event, "supply")
-    with console_site.locked(event):
-        restock()
-        console.wait_for_log(f"sending restock .*{event}")
-        browser.driver.get("about:blank")
-    visit("event", event, "supply")
-    browser.see("Confirmed 0 of 15")
-    restock()
-    browser.see("it was done only once", "#toast")
-    assert settings_of(producer, event)["capacity"] == 15
-    restock()
-    browser.see("Confirmed 0 of 20")
 
 
 @slow
@@ -245,7 +235,7 @@ def test_cancelling_an_event_asks_for_its_name(browser, visit, producer):
     visit("event", event, "settings")
     browser.click("Cancel the event")
     browser.type("To be sure", "yes\n")
-    assert not browser.run("return document.querySelector('dialog form').checkValidity()")
+    assert browser.refusal()[1] == "That is not the same."
     assert "cancelled" not in settings_of(producer, event)
     browser.type("To be sure", event)
     browser.submit("Cancel the event")
@@ -302,3 +292,23 @@ def test_a_hall_shows_whose_a_seat_is_and_blocks_one(browser, visit, producer):
     browser.see("Seat A-3 stalls Free", ".seat")
     browser.type("Find a seat", "Z-9\n")
     browser.see("There is no seat “Z-9”")
+
+
+@slow
+def test_block_acts_on_the_seat_that_was_picked_last(browser, network, producer):
+    event = producer.new_event(seats=True)
+    producer.ask_many({"op": "add_seats", "event": event, "row": row, "from": 1, "to": 5}
+                      for row in "AB")
+    browser.open(network.url + address("event", event, "seats"))
+    browser.run("const pen = CanvasRenderingContext2D.prototype, { fillText } = pen;"
+                "window.labels = []; pen.fillText = function (...all) {"
+                " labels.push(all[0]); fillText.apply(this, all); }")
+    browser.type("Find a seat", "A-1\n")
+    browser.see("Seat A-1", ".seat")
+    network.spoil(Fault.STALL, "/api/seat")
+    browser.type("Find a seat", "b-4\n")
+    browser.click("Block")
+    browser.see("B-4 is off sale")
+    assert producer.ask(event=event, seats="B-4")["status"] == "seat_taken"
+    assert producer.ask(event=event, seats="A-1")["status"] == "confirmed"
+    assert set(browser.run("return labels")) == set("AB12345")

@@ -24,14 +24,12 @@ def capacity(producer, event):
     return producer.ask(op="get_event", event=event)["capacity"]
 
 
-def test_all_but_the_sign_in_page_needs_the_password(console):
-    paths = {*ROUTES, *(file.name for file in (SOURCE.parent / "pages").iterdir())} - {"login", "logout"}
-    assert len(CHANGES) == 2 and {"api/events", "download/roster", "app.js"} < paths
+def test_all_but_the_pages_files_needs_the_password(console):
+    paths = set(ROUTES) - {"login", "logout"}
+    assert len(CHANGES) == 3 and {"api/events", "download/roster"} < paths
     for cookie in None, f"headcount_{console.port}=", console.cookie[:-1] + "x":
-        opened = {path for path in paths if console.call(
-            path, {} if path in CHANGES else None, {"Cookie": cookie}).status != 401}
-        assert opened == {"login.js", "style.css", "icon.svg"}
-        assert b"Sign in" in console.call("", headers={"Cookie": cookie}).body
+        assert {console.call(path, {}, {"Cookie": cookie}).status for path in paths} == {401}
+        assert console.call("", headers={"Cookie": cookie}).status == 200
 
 
 def test_the_cookie_is_guarded_and_ends_with_signing_out(console):
@@ -42,9 +40,9 @@ def test_the_cookie_is_guarded_and_ends_with_signing_out(console):
     cookie, *attributes = sign_in(console.url)
     assert attributes == ["Max-Age=43200", "HttpOnly", "SameSite=Strict"]
     assert sign_in("https://tickets.example")[-1] == "Secure"
-    assert console.call("api/status", headers={"Cookie": cookie}).status == 200
+    assert console.call("api/status", {}, {"Cookie": cookie}).status == 200
     console.call("logout", {}, {"Cookie": cookie})
-    assert console.call("api/status", headers={"Cookie": cookie}).status == 401
+    assert console.call("api/status", {}, {"Cookie": cookie}).status == 401
 
 
 def test_a_made_up_password_is_printed_and_guessing_is_slowed(console_site):
@@ -91,8 +89,8 @@ def test_another_site_cannot_send_a_change(console, producer):
     ("localhost:9", 200), ("[::1]:8390", 200), ("evil.example", 421), ("192.0.2.1", 421),
     ("127.0.0.1.evil.example", 421)])
 def test_only_its_own_host_names_are_answered(console, host, status):
-    assert {console.call(path, headers={"Host": host}).status
-            for path in ("", "api/status")} == {status}
+    assert {console.call(path, body, {"Host": host}).status
+            for path, body in [("", None), ("api/status", {})]} == {status}
 
 
 def test_read_only_is_kept_by_the_server(console_site, producer):
@@ -100,7 +98,9 @@ def test_read_only_is_kept_by_the_server(console_site, producer):
     producer.ask(id="r1", event=event, user=(user := unique("ann")))
     with Console(console_site.settings, ["--read-only"]) as console:
         console.sign_in()
-        for path, body in ("change", restock(event)), ("erase", {"user": user, "places": "keep"}):
+        assert console.call("api/ask", restock(event)).status == 400
+        for path, body in [("change", restock(event)), ("settle", restock(event)),
+                           ("erase", {"user": user, "places": "keep"})]:
             response = console.call(f"api/{path}", body)
             assert response.status == 403 and "read-only" in response.json["message"]
         assert console.get("person", name=user)["rows"][0]["name"] == "r1"
@@ -148,10 +148,9 @@ def test_arguments_stay_text(console, producer):
     for search in "' OR '1'='1", "%", "_nn", "\\":
         found = console.get("registrations", event=event, search=search, **{"from": search})
         assert found["rows"] == [] and console.get("people", search=search)["rows"] == []
-    for name in "%FF", "a%00", "a" * 1025:
-        assert console.call(f"api/person?name={name}").status == 400
-    missing = console.call("download/roster?event=--help%0D%0AX:")
-    assert missing.status == 503 and "no event" in missing.json["message"]
+    for name in b"\xff", b"a\\u0000", b"a" * 1025:
+        assert console.call("api/person", b'{"name":"%s"}' % name).status == 400
+    assert console.call("download/roster", {"event": "--help"}).body.startswith(b"\0there is no")
 
 
 def connect(console, start):

@@ -4,9 +4,10 @@ from signal import SIGCONT, SIGSTOP
 
 import pytest
 
+from faults.backup import Backup
 from harness import RedisServer, Site, wait_until
 from harness.browser import address
-from harness.console import PASSWORD, Console
+from harness.console import Console
 
 pytestmark = pytest.mark.slow
 
@@ -82,16 +83,25 @@ def test_a_restart_asks_for_the_password_and_keeps_what_was_typed(browser, site)
         start_restock(browser)
     browser.see("The console cannot be reached", "#trouble")
     with Console(site.settings, port=console.port):
-        browser.type("Password", f"{PASSWORD}\n")
-        browser.miss("Sign in again")
+        browser.sign_in()
         browser.submit("Record it")
         browser.see("Confirmed 0 of 7")
 
 
-def test_a_read_only_console_offers_no_change(browser, site):
-    with Console(site.settings, ["--read-only"]) as console:
+def test_a_banner_says_that_the_daemon_waits_for_resume(browser, site):
+    backup = Backup(site)
+    site.producer.ask(event="gig")
+    site.daemons[0].stop()
+    backup.restore()
+    site.start(wait=False)
+    with Console(site.settings) as console:
         browser.open(console.url + address("event", "gig", "supply"))
-        browser.see("Read-only", "#health")
-        assert "Restock" not in browser.text(".card:last-child > header")
-        browser.click("Check people in")
-        browser.see("checks nobody in")
+        browser.see("The daemon waits for “headcount resume”", "#trouble")
+        assert "gone back" in browser.text("#trouble") and "No daemon" not in browser.text()
+        start_restock(browser)
+        browser.click("Record it")
+        assert "headcount resume" in browser.refusal()[1]
+        assert site.run("resume").returncode == 0
+        browser.see("Running", "#health")
+        browser.submit("Record it")
+        browser.see("Confirmed 0 of 7")

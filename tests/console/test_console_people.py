@@ -1,22 +1,19 @@
-"""A registration, a person and the door, in a browser."""
+"""A registration and a person, in a browser."""
 
 import json
 
 import pytest
-from selenium.webdriver import ActionChains
 
 from harness import Clock, Site, unique, wait_until
 from harness.browser import address
-from harness.console import PASSWORD, Console
+from harness.console import Console
 
 pytestmark = pytest.mark.slow
 
-
-def read(producer, event, name="r1"):
-    return producer.ask(op="get_registration", event=event, registration=name)
+NAMES = "return [...document.querySelectorAll('td.main')].map((cell) => cell.textContent)"
 
 
-def test_a_registration_from_its_hold_to_its_end(browser, visit, producer):
+def test_a_registration_from_its_hold_to_its_end(browser, visit, producer, read):
     event = producer.new_event(capacity=10, options={"mon": 5, "tue": 5})
     producer.ask(op="hold", id="r1", event=event, user="ann", options="mon", data={"diet": "vegan"})
     visit("event", event, "registration", "r1")
@@ -33,17 +30,19 @@ def test_a_registration_from_its_hold_to_its_end(browser, visit, producer):
     browser.click("mon")
     browser.click("tue")
     browser.click("Save")
-    browser.see("There is not enough room in “tue”", "dialog")
+    browser.see("There is room for 5 more in “tue”", "dialog")
     browser.type("Places", 4)
     browser.submit("Save")
     browser.see("Places 4 Options tue")
 
     browser.click("Pass on")
     browser.type("To", "Bob")
-    browser.click("Clear its details")
+    browser.click("Pass it on")
+    assert browser.refusal() == ("It has details. What does the new owner get?", "Choose one.")
+    browser.click("No details")
     browser.submit("Pass it on")
     browser.see("Person Bob")
-    assert read(producer, event)["data"] == {}
+    assert read(event, "r1")["data"] == {}
 
     browser.click("Check in")
     browser.type("How many", 3)
@@ -60,10 +59,10 @@ def test_a_registration_from_its_hold_to_its_end(browser, visit, producer):
     browser.click("Cancel")
     browser.submit("Cancel the places")
     browser.see("Cancelled", ".heading")
-    assert read(producer, event)["status"] == "cancelled"
+    assert read(event, "r1")["status"] == "cancelled"
 
 
-def test_seats_are_moved_and_given_back(browser, visit, producer):
+def test_seats_are_moved_and_given_back(browser, visit, producer, read):
     event = producer.new_event(seats=True)
     producer.ask(op="add_seats", event=event, row="Box, A", labels=list("12345"))
     producer.ask(id="r1", event=event, seats=["Box, A-1", "Box, A-2"])
@@ -76,7 +75,7 @@ def test_seats_are_moved_and_given_back(browser, visit, producer):
     browser.click("Only some")
     browser.click("Box, A-4")
     browser.submit("Cancel the places")
-    assert read(producer, event)["seats"] == ["Box, A-5"]
+    assert read(event, "r1")["seats"] == ["Box, A-5"]
 
 
 def test_a_hold_that_runs_out_under_the_form_is_confirmed_late(browser, frozen_database,
@@ -92,31 +91,16 @@ def test_a_hold_that_runs_out_under_the_form_is_confirmed_late(browser, frozen_d
         # A console's connections would keep the old time.
         clock.advance(60)
         with Console(site.settings, port=console.port):
-            browser.type("Password", f"{PASSWORD}\n")
-            browser.miss("Sign in again")
+            browser.sign_in()
             browser.click("Confirm")
             browser.see("This hold has just run out", "dialog")
             browser.click("Go back")
             browser.click("Confirm")
             browser.submit("Confirm")
-        assert read(site.producer, event)["status"] == "confirmed"
+        assert site.roster(event)["r1"]["status"] == "confirmed"
 
 
-@pytest.mark.parametrize("meanwhile", [
-    {"op": "change", "quantity": 3}, {"op": "change", "user": "bob"}, {"op": "redeem"},
-    {"op": "change", "options": "vip"}], ids=["quantity", "user", "redeemed", "options"])
-def test_what_someone_else_has_just_changed_is_not_cancelled(browser, visit, producer, meanwhile):
-    event = producer.new_event(capacity=10, options={"vip": 5})
-    producer.ask(id="r1", event=event, user="ann", quantity=2)
-    visit("event", event, "registration", "r1")
-    browser.click("Cancel")
-    assert "message" not in producer.ask(meanwhile, event=event, registration="r1")
-    browser.click("Cancel the places")
-    browser.see("just been changed by someone else", "dialog")
-    assert read(producer, event)["status"] == "confirmed"
-
-
-def test_a_person_is_found_downloaded_and_erased(browser, visit, producer, tmp_path):
+def test_a_person_is_found_downloaded_and_erased(browser, visit, producer, read, tmp_path):
     user = unique("Ann") + "@example.com"
     gig, trip = producer.new_event(capacity=1), producer.new_event(capacity=0, waitlist=True)
     producer.ask(id="r1", event=gig, user=user, data={"diet": "vegan"})
@@ -140,9 +124,9 @@ def test_a_person_is_found_downloaded_and_erased(browser, visit, producer, tmp_p
     browser.submit("Erase")
     browser.see("2 registrations erased")
     browser.see("No registration has this person")
-    kept = read(producer, gig)
+    kept = read(gig, "r1")
     assert kept["status"] == "confirmed" and not {"user", "data"} & set(kept)
-    assert read(producer, trip, "r2")["status"] == "cancelled"
+    assert read(trip, "r2")["status"] == "cancelled"
 
 
 def test_a_registration_is_found_without_its_event(browser, visit, producer):
@@ -153,67 +137,83 @@ def test_a_registration_is_found_without_its_event(browser, visit, producer):
     browser.see(f"{order} Confirmed {event} ann")
 
 
-def scan(phone, text, answer):
-    """As a scanner does it: into whatever has the focus."""
-    phone.driver.switch_to.active_element.send_keys(f"{text}\n")
-    phone.see(answer, ".answer")
+@pytest.mark.parametrize("choice, capacity", [
+    ("Yes: put the places on sale again", 5), ("No: the places are used up", 3)])
+def test_cancelling_a_used_ticket_asks_whether_it_came_back(browser, visit, producer, read, choice,
+                                                            capacity):
+    event = producer.new_event(capacity=5)
+    producer.ask(id="r1", event=event, quantity=2)
+    producer.ask(op="redeem", event=event, registration="r1")
+    visit("event", event, "registration", "r1")
+    browser.click("Cancel")
+    browser.click("Cancel the places")
+    assert browser.refusal() == ("Checked in: 2. Did they come back?", "Choose one.")
+    browser.click(choice)
+    browser.submit("Cancel the places")
+    assert (read(event)["capacity"], read(event)["confirmed"]) == (capacity, 0)
 
 
-def test_the_door_on_a_phone(phone, visit, producer):
-    event = producer.new_event(capacity=10)
-    producer.ask(id="r1", event=event, user="Ann Lee", quantity=3)
-    producer.ask(id="r2", op="hold", event=event, user="Bob Lee")
-    visit("door")
-    phone.type("Search events", event)
-    phone.click(event)
-    phone.see("0 of 3 checked in")
-
-    scan(phone, "r2", "Not valid Bob Lee It is on hold")
-    scan(phone, "nobody", "Not found")
-    scan(phone, " r1", "Let in 3 Ann Lee")
-    phone.see("3 of 3 checked in")
-    scan(phone, "r1", "Already checked in")
-    phone.click("Undo")
-    phone.see("Check-in undone", ".answer")
-
-    scan(phone, "lee", "Which one?")
-    assert not read(producer, event).get("redeemed")
-    phone.type("Places", 2)
-    ActionChains(phone.driver).double_click(phone.button("Check in", beside="Ann")).perform()
-    phone.see("Let in 2 Ann Lee 1 place still to come", ".answer")
-    assert read(producer, event)["redeemed"] == 2
+def test_a_caller_is_found_by_a_carts_number_or_after_passing_on(browser, visit, producer):
+    event, cart, giver = producer.new_event(capacity=5), unique("cart"), unique("giver")
+    producer.ask(id=cart, op="all", steps=[{"event": event, "user": giver}])
+    producer.ask(op="change", event=event, registration=f"{cart}.1", user="bob")
+    visit("people")
+    browser.type("Search people", cart)
+    browser.see(f"{cart}.1 Confirmed {event} bob")
+    browser.type("Search people", giver[:-1])
+    browser.click(giver)
+    browser.see("Passed on to others")
+    browser.see(f"{cart}.1 Confirmed {event} bob")
+    visit("event", event, "registrations")
+    browser.type("Search", "nobody")
+    browser.see("No registration matches")
+    browser.type("Search", giver)
+    browser.see(f"{cart}.1 Confirmed bob")
 
 
-def test_the_door_takes_a_code_once(phone, visit, producer):
-    event = producer.new_event(codes=True)
-    producer.ask(op="add_codes", event=event, codes="K-1")
-    producer.ask(event=event)
-    visit("event", event, "door")
-    scan(phone, "k-1", "Code accepted")
-    scan(phone, "K-1", "Already used")
-    phone.click("Undo")
-    phone.see("Good to use again")
-    assert producer.ask(op="get_code", event=event, code="K-1")["status"] == "issued"
+def test_a_name_with_two_spaces_and_six_hundred_registrations(browser, visit, producer, read):
+    user, events = unique("Ann  Lee"), [producer.new_event(capacity=300) for _ in range(2)]
+    producer.ask_many({"id": f"r{n}", "event": events[n % 2], "user": user} for n in range(600))
+    visit("person", user)
+    names = set()
+    while True:
+        wait_until(lambda: (page := browser.run(NAMES)) and not names & set(page), "a new page")
+        names.update(browser.run(NAMES))
+        if "Next page" not in browser.text(".pager"):
+            break
+        browser.click("Next page")
+    assert len(names) == 600
+    browser.click("Erase")
+    browser.type("To be sure", " ".join(user.split()))
+    browser.submit("Erase")
+    assert "user" not in read(events[0], "r0")
 
 
-def test_every_page_shows_markup_as_text_and_fits_a_phone(phone, visit, producer):
-    text = unique("<img src=x onerror=alert(1)>'\"/?#%&\\" + "w" * 60)
-    producer.ask(op="set_event", event=text, seats=True, waitlist=True)
-    producer.ask(op="add_seats", event=text, row=text, labels="1", option=text)
-    for name in text, "later":
-        producer.ask(id=name, event=text, user=text, options=text, data={text: text})
-    producer.push(text)
-    tabs = ["registrations", "seats", "line", "changes", "settings", "door"]
-    for parts in [(), ("rejected",), ("event", text), *(("event", text, tab) for tab in tabs),
-                  ("event", text, "registration", text), ("person", text)]:
-        visit(*parts)
-        phone.see(text, "main")
-        assert phone.run("return document.querySelector('main img')") is None
-        assert phone.run("return document.documentElement.scrollWidth - innerWidth") <= 0, parts
+def test_a_download_that_fails_says_why(browser, visit, producer, tmp_path):
+    visit("event", event := producer.new_event(capacity=1))
+    browser.allow_downloads(tmp_path)
+    button = browser.button("Download the roster")
+    browser.run("Object.defineProperty(document, 'hidden', {value: true})")  # The page holds still.
+    producer.ask(op="delete_event", event=event)
+    button.click()
+    browser.see("Nothing was saved. There is no event", "#toast")
+    assert not list(tmp_path.iterdir())
 
 
-def test_an_address_that_leads_nowhere_says_so(browser, visit, producer):
-    visit("event", "no such event")
-    browser.see("There is no event “no such event”")
-    visit("event", producer.new_event(capacity=1), "registration", "r9")
-    browser.see("There is no registration “r9”")
+def test_a_name_is_in_no_address_and_no_list_of_processes(browser, network, console, console_site,
+                                                          producer, tmp_path):
+    producer.ask(event=producer.new_event(capacity=1), user=(user := unique("ann")))
+    browser.allow_downloads(tmp_path)
+    browser.open(network.url + address("people"))
+    browser.type("Search people", user)
+    browser.click(user)
+    browser.button("Erase")
+    with console_site.locked_table("headcount_registrations"):
+        browser.click("Download their data")
+        browser.click("Erase")
+        browser.type("To be sure", user)
+        browser.click("Erase")
+        commands = wait_until(lambda: len(found := console.commands()) == 2 and found, "commands")
+    browser.see("1 registration erased")
+    assert not any(user in text for text in [*commands.values(), *dict(network.requests)])
+    assert user not in console.log

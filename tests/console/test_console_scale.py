@@ -43,6 +43,7 @@ def test_a_hundred_thousand_events(quiet_site, console):
     assert find(A_SEARCH, search="030000") == ([], "item-020001")
     assert find(A_SEARCH, search="030000", **{"from": "item-020001"})[0] == ["item-030000"]
     read(quiet_site, console, A_PAGE, "event", event="item-050000")
+    assert read(quiet_site, console, 2 * A_SEARCH, "stock", status="short")["next"] == "item-020001"
     assert read(quiet_site, console, A_SEARCH, "people", search="r1")["only_latest"] == 2_000
 
 
@@ -71,6 +72,8 @@ def test_an_event_of_a_million(quiet_site, console, browser):
     browser.see("Older registrations have not been looked through yet")
     browser.click("Look through older ones")
     browser.see("r979999")
+    browser.open(browser.driver.current_url.partition("&from")[0] + "&from=10000")
+    browser.see("There are no older ones. Earlier pages had the rest.")
 
 
 def test_a_hall_of_sixty_thousand(quiet_site, console, browser):

@@ -1,6 +1,7 @@
 """Debian's Chromium, used as a person uses it: by the words that are on the page."""
 
 import os
+import time
 from pathlib import Path
 from typing import Any, Callable, Optional, Self
 from urllib.parse import quote
@@ -17,22 +18,27 @@ from .waiting import wait_until
 ZONE = "Europe/Berlin"
 WIDE = (1200, 800)
 NARROW = (375, 720)
+SCANNER_KEY_S = 0.002
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--hide-scrollbars",
          "--lang=en-US"]
 
 # While a dialog is open, nothing else can be used.
-SCOPE = "([...document.querySelectorAll('dialog[open]')].at(-1) ?? document)"
+SCOPE = "([...document.querySelectorAll('dialog:modal')].at(-1) ?? document)"
 FIND_BUTTON = f"""
     const [words, beside] = arguments;
     return [...{SCOPE}.querySelectorAll('button, a, label.tick')].find((element) =>
         element.checkVisibility() && element.textContent.trim() === words &&
-        (!beside || element.closest('tr, li')?.textContent.includes(beside)))"""
+        (!beside || element.closest('tr, li, .field')?.textContent.includes(beside)))"""
 FIND_FIELD = f"""
     const [words] = arguments;
     return [...{SCOPE}.querySelectorAll('input, select, textarea')].find((element) =>
         element.checkVisibility() &&
         (element.labels[0]?.textContent ?? element.ariaLabel).startsWith(words))"""
+FIND_REFUSAL = f"""
+    const refusal = {SCOPE}.querySelector('.refusal');
+    const label = refusal?.closest('.field')?.querySelector('label, legend');
+    return refusal && [label?.textContent ?? '', refusal.textContent]"""
 SET_VALUE = """
     const [field, value] = arguments;
     field.value = [...field.options ?? []].find((option) => option.text === value)?.value ?? value;
@@ -114,13 +120,45 @@ class Browser:
         self.click(words)
         self._wait(lambda: not self.text("dialog"), "the dialog to close")
 
+    def accept(self, warning: str) -> None:
+        """Waits for the question that comes before what cannot be undone, and says yes."""
+        self.see(warning, "dialog:last-of-type")
+        self.click("Yes, go on")
+
     def open(self, url: str) -> None:
         """Loads it anew, and signs in if that is asked for."""
         self.driver.get("about:blank")
         self.driver.get(url)
-        if self.driver.title.startswith("Sign in"):
-            self.type("Password", f"{PASSWORD}\n")
+        self._wait(lambda: self.text("#sign-in") or self.text("#health"), "the console")
+        if self.text("#sign-in"):
+            self.sign_in()
         self._wait(lambda: self.text(".heading"), "the page")
+
+    def reload(self) -> None:
+        self.driver.refresh()
+        self._wait(lambda: self.text(".heading"), "the page")
+
+    def sign_in(self) -> None:
+        """With the button, because the door takes quick keys that end in Enter for a scan."""
+        self.type("Password", PASSWORD)
+        self.click("Sign in")
+        self.miss("Sign in to headcount")
+
+    def scan(self, text: str) -> None:
+        """As a keyboard scanner does it: into whatever has the focus, at its own pace."""
+        self.press(*text, "Enter")
+
+    def press(self, *keys: str) -> None:
+        start_s = time.time()
+        for index, key in enumerate(keys):
+            self.driver.execute_cdp_cmd("Input.dispatchKeyEvent", {
+                "type": "keyDown", "key": key, "text": "\r" if key == "Enter" else key,
+                "timestamp": start_s + index * SCANNER_KEY_S})
+
+    def refusal(self) -> tuple[str, str]:
+        """Waits for a form to be refused. Gives the marked field's label, or "", and the words."""
+        label, words = self._wait(lambda: self.run(FIND_REFUSAL), "a refusal")
+        return label, words
 
     def allow_downloads(self, folder: Path) -> None:
         self.driver.execute_cdp_cmd("Browser.setDownloadBehavior",

@@ -109,6 +109,13 @@ class Site:
             yield cursor
             connection.commit()
 
+    @contextmanager
+    def locked_table(self, table: str) -> Iterator[None]:
+        """Nobody can even read the table meanwhile."""
+        with self.database.connect(self.name) as connection, connection.cursor() as cursor:
+            cursor.execute(f"LOCK TABLES {table} WRITE")
+            yield
+
     def close(self) -> None:
         with ExitStack() as cleanup:
             cleanup.callback(self._drop)
