@@ -124,11 +124,37 @@ static void add_missing_events(const RunningBatch *running, Worker *worker)
             scheduler_add_events(&worker->scheduler, entry->job, entry->item->missing_events);
 }
 
+/* The batch's events, with those first that had no request decided. They are given back in this
+ * order, so an event whose requests each use up a transaction cannot keep the others waiting. */
+static List passed_over_first(RunningBatch *running)
+{
+    Arena *arena = running->selection.arena;
+    Map decided = {0};
+    EACH (const RunningJob, entry, running->jobs)
+        for (uint32_t i = 0; entry->item->reply && i < entry->job->entry_count; i++)
+            *map_slot(&decided, arena, entry->job->entries[i].event->name) = entry->job;
+    List events = {0};
+    for (int was_decided = false; was_decided <= true; was_decided++)
+        EACH (ScheduledEvent, event, running->selection.events)
+            if ((map_get(&decided, event->name) != NULL) == was_decided)
+                list_append(&events, arena, event);
+    return events;
+}
+
+static bool has_undecided(const RunningBatch *running)
+{
+    EACH (const RunningJob, entry, running->jobs)
+        if (!entry->item->reply)
+            return true;
+    return false;
+}
+
 void running_batch_end_committed(RunningBatch *running, Worker *worker)
 {
     uint32_t unfinished_count = count_unfinished(running);
+    List events = has_undecided(running) ? passed_over_first(running) : running->selection.events;
     answer_decided(running, worker);
-    EACH (ScheduledEvent, event, running->selection.events) {
+    EACH (ScheduledEvent, event, events) {
         EventOutcome outcome = batch_outcome(&running->transaction.batch, event->name);
         Hindrance hindrance = hindrance_of(outcome);
         worker->metrics.retries[RETRY_LOCKED] += outcome.was_locked;

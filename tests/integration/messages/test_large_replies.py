@@ -5,7 +5,7 @@ import json
 import pytest
 
 from contract import Event, expect
-from faults.daemons import peak_memory_mib
+from faults.daemons import frozen, peak_memory_mib
 
 MIB = 1 << 20
 
@@ -57,6 +57,18 @@ def test_steps_that_were_undone_take_no_room_in_the_reply(producer):
     whole = expect_cut(first["steps"][0]["steps"], {"status": "ok", "truncated": True})
     assert {len(step["options"]) for step in whole} == {1000}
     assert (first["steps"][0]["step"], second) == (2, {"status": "ok", "truncated": True})
+
+
+@pytest.mark.slow
+def test_a_row_of_large_requests_does_not_keep_another_event_waiting(site):
+    daemon, producer = site.start(), site.producer
+    event, other = with_many_options(producer), Event(producer, capacity=1)
+    large = [{"id": n, "op": "all", "steps": restocks(event, 60)} for n in range(5)]
+    producer.wait_drained()
+    with frozen(daemon):
+        producer.push(*(request | {"reply_to": producer.key("reply:all")}
+                        for request in (*large, other.request())))
+    assert "confirmed" in [producer.reply("all")["status"] for _ in range(6)][:3]
 
 
 @pytest.mark.slow
