@@ -13,5 +13,6 @@ COUNTS_BY_DRAW = {
 
 def a_draw_has_the_counts_from_after_it(exchange: Exchange) -> None:
     for reply in exchange.replies:
-        if reply.get("id") in COUNTS_BY_DRAW and not reply.get("replayed"):
+        is_first_success = reply.get("status") == "ok" and not reply.get("replayed")
+        if is_first_success and reply.get("id") in COUNTS_BY_DRAW:
             reply.update(COUNTS_BY_DRAW[reply["id"]], entered=0, room=0, available=0)
