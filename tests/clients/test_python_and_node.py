@@ -47,6 +47,27 @@ redis.connect().then(async () => {
     assert len(shared_site.roster(event)) == 1
 
 
+def test_an_edit_that_is_too_large_to_send_can_be_undone(installation, shared_site, producer):
+    arguments = (f"redis://127.0.0.1:{shared_site.redis.port}", shared_site.prefix,
+                 producer.new_event(capacity=2))
+    run(sys.executable, "-c", """
+import headcount, pytest, sys
+url, prefix, event = sys.argv[1:]
+cart = headcount.Client(url, prefix=prefix).cart().add(event).add(event, data="x" * 2**20)
+pytest.raises(ValueError, cart.hold)
+assert cart.remove(1).hold().places == [1]
+""", *arguments, env=environment(installation, "plain"))
+    run("node", "-e", """
+const assert = require('node:assert');
+const [url, prefix, event] = process.argv.slice(1);
+const client = new (require('headcount-client').Client)({ url, prefix });
+const cart = client.cart().add({ event }).add({ event, data: 'x'.repeat(2 ** 20) });
+assert.rejects(cart.hold()).then(() => cart.remove(1).hold()).then(({ places }) => {
+  assert.deepEqual(places, [1]);
+  client.close();
+});""", *arguments, env=environment(installation, "node"))
+
+
 def test_python_refuses_a_client_of_redis_py_that_is_unsafe(installation):
     run(sys.executable, "-c", """
 import headcount, pytest, redis.asyncio

@@ -15,7 +15,8 @@ import type { OrderReply, OrderSuccess } from './replies';
 import type { Name, OrderOnlyIf, Request, Time } from './requests';
 import { resultOf } from './result';
 
-const STORED_EDITS = 'The cart was stored with edits that are not held. Hold it, or name a version.';
+const STORED_EDITS =
+  'The cart was stored with edits that are not held. Hold it, or name a version.';
 
 interface EditFields {
   id: string;
@@ -210,10 +211,9 @@ export class CartCalls {
 
   async #edit(edits: NamedLine[], fields: EditFields): Promise<CartResult> {
     const ownFields = setOrderFields(this.state.sent, edits);
-    this.state.pending = { lines: edits, fields };
     const result = await this.#send('set_order', { ...ownFields, ...fields }, edits);
     fields.deadline = result.request.deadline; // The time that 'timeout' meant.
-    if (!isUndecided(result)) this.state.pending = null;
+    this.state.pending = isUndecided(result) ? { lines: edits, fields } : null;
     return result;
   }
 

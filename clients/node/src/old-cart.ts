@@ -60,7 +60,8 @@ export async function send(client: Operations, cart: OldCart, steps: object[], f
   const result = await client.ask({ op: 'all', steps, ...fields } as Request);
   if (!tookEffect(result)) return cartResult(result);
   const replies = [...(result.reply as AllSuccess<RegistrationReply>).steps];
-  return cartResult(result, cart.held.map(({ parts }) => placesIn(replies.splice(0, parts.length))));
+  const places = cart.held.map(({ parts }) => placesIn(replies.splice(0, parts.length)));
+  return cartResult(result, places);
 }
 
 export const read = (client: Operations, cart: OldCart, ...state: State[]) =>
@@ -73,8 +74,9 @@ function confirmSteps({ held }: OldCart, state?: State[]): object[] {
     return parts.map((part) =>
       ({ op: 'confirm', ...part, only_if: state || isPlain ? guard : undefined }));
   });
-  const coupons = held.filter(({ line, parts }) => line.coupon && parts.length);
-  return [...confirms, ...coupons.map(({ line: { event, code } }) => ({ op: 'redeem', event, code }))];
+  const coupons = held.filter(({ line, parts }) => line.coupon && parts.length)
+    .map(({ line: { event, code } }) => ({ op: 'redeem', event, code }));
+  return [...confirms, ...coupons];
 }
 
 /**

@@ -181,11 +181,9 @@ class CartCalls:
 
     def _edit(self, edits: list[Line], **fields: Any) -> Action:
         own_fields = set_order_fields(self.state["sent"], edits)
-        self.state["pending"] = {"lines": edits, "fields": fields}
         result = yield from self._send("set_order", edits, **own_fields, **fields)
         fields["deadline"] = result.request.get("deadline")  # The time that "timeout" meant.
-        if not is_undecided(result):
-            self.state["pending"] = None
+        self.state["pending"] = Edit(lines=edits, fields=fields) if is_undecided(result) else None
         return result
 
     def _send(self, op: str, edits: Sequence[Line] = (), **fields: object) -> Action:
