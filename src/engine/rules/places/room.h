@@ -19,7 +19,7 @@ static inline bool ask_keeps_class(Ask ask)
     return ask.has_options && options_class_of(ask.has_options) == options_class_of(ask.options);
 }
 
-/* Whether the codes or seats that the registration has now will do for what it asks. */
+/* Whether the items that the registration has now will do for what it asks. */
 static inline bool ask_keeps_items(Ask ask)
 {
     return ask_keeps_class(ask) && ask.quantity <= ask.has_quantity;
