@@ -44,6 +44,11 @@ def test_stock_is_loaded_once_unless_the_run_is_named(shared_site):
         assert capacity(shared_site, shirt) == 20
 
 
+def test_a_load_of_settings_says_how_many_events_it_created(shared_site, producer):
+    text = f"event,capacity\n{producer.new_event(capacity=1)},5\n{unique()},2\n"
+    assert load(shared_site, text, "op=set_event").stdout == "2 rows: 2 ok\n1 event created\n"
+
+
 def test_a_guest_list_keeps_its_order_and_names_the_refused_lines(shared_site, producer):
     event = Event(producer, capacity=2, options={"a": 9, "b": 9})
     text = ('Guests\n\nID,E-mail,Options,Diet,Note\ng1,ann@example.org,"a, b",vegan,x\n'

@@ -65,7 +65,7 @@ static void check_row(CheckedFile *checked, RowRequest *row)
     }
     checked->good_count++;
     checked->has_other_than_restocks |= request->op != OP_RESTOCK;
-    checked->has_restocks |= request->op == OP_RESTOCK;
+    checked->may_create_events |= request->op == OP_RESTOCK || request->op == OP_SET_EVENT;
     if (!is_stock_take(request))
         statuses_count(&checked->file.statuses, table, &row->record, request->op == OP_ADD_CODES);
     row->was_negative &= checked->skips_bad;

@@ -21,7 +21,7 @@ typedef struct {
 
     size_t good_count, bad_count;
     size_t left_out_count; /* By --where. */
-    bool has_restocks, has_other_than_restocks;
+    bool may_create_events, has_other_than_restocks;
     bool has_labels;
     Buffer bad_lines; /* A bit for each line, up to the last bad one. */
     LoadHash hash;

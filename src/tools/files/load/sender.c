@@ -14,6 +14,7 @@ typedef struct {
     RowRequest request;
     const char *id; /* Unless it has its own. */
     bool may_try_again, needs_second_try;
+    Op op;
     const char *refusal; /* A line to print, or NULL. */
 } Sent;
 
@@ -37,6 +38,7 @@ static void add_to_group(Sender *sender, Sent *row)
     const char *message = request_file_parse(&sender->checked->file, &row->request, row->id,
                                              &parsed, &sender->group_arena);
     buffer_add(client_add_message(sender->client, parsed.request.id), message);
+    row->op = parsed.request.op;
     list_append(&sender->group, &sender->group_arena, row);
     sender->group_bytes += strlen(message);
 }
@@ -53,6 +55,14 @@ static void add_row(Sender *sender, const RowRequest *read)
         sender->earlier_count += read->row_count;
         history_note(sender->history, read, OUTCOME_NOT_SENT);
     }
+}
+
+/* The reply to `set_event` has no `created`, but an event's first change is its creation. */
+static bool has_created_event(const Sent *row, const Answer *answer)
+{
+    if (row->op != OP_SET_EVENT)
+        return member_is_true(answer->json, "created");
+    return answer_has_status(answer, "ok") && member_number(answer->json, "last_change") == 1;
 }
 
 /* An `id_conflict` on an id that we made gets a second try. One that names a step does not: it
@@ -73,7 +83,7 @@ static bool on_answer(const Answer *answer, void *context, Problem *problem)
     if (member_is_true(answer->json, "replayed"))
         sender->replayed_count += count;
     else
-        sender->created_count += member_is_true(answer->json, "created");
+        sender->created_count += has_created_event(row, answer);
     sender->exit_status = MAX_OF(sender->exit_status, exit_status);
     if (exit_status != EXIT_TROUBLE)
         history_note(sender->history, &row->request,
@@ -149,7 +159,7 @@ static bool print_summary(Sender *sender, Problem *problem)
                       "%zu replayed: already decided, so they changed nothing now. "
                       "With --run NAME, rows without an id count again.\n",
                       sender->replayed_count);
-    if (checked->has_restocks)
+    if (checked->may_create_events)
         buffer_format(&out, "%zu event%s created\n", sender->created_count,
                       plural(sender->created_count));
     if (sender->client->order_was_lost)
