@@ -79,8 +79,8 @@ def test_the_manual_page_is_well_formed(prefix):
 
 
 @pytest.mark.parametrize("line, expected", [
-    ("", "archive check config console erase export import load migrate run sandbox schema send "
-         "status tail"),
+    ("", "archive check config console erase export import load migrate resume run sandbox schema "
+         "send status tail"),
     ("--config x st", "status"),
     ("status --", "--config --help --json --limit --match --order --version --watch"),
     ("export conf --co", "--codes --config"),
