@@ -14,9 +14,9 @@ TOO_LONG_FOR_A_SLICE = [
     "*/test_install.py::*", "*/test_service.py::*", "*/test_upgrade.py::*", "*/test_bench.py::*",
     "*::test_a_released_client_*",
     # They work on 100,000 rows or more, or strike hundreds of faults.
-    "*00000]", "*million*", "*/test_console_scale.py::*", "*/test_cliffs.py::*", "*_huge_*",
+    "*00000]", "*million*", "*/test_console_scale.py::*", "*_huge_*",
     "*::test_memory_*", "*_200_000_*", "*/test_chaos.py::*", "*/test_client_chaos.py::*",
-    "*::test_every_exchange_can_fail*",
+    "*::test_every_exchange_can_fail*", "*/heavy_work/*",
 ]
 # Nor has a slice any that needs more than the packages of `dev`, so that it runs on any machine.
 NEED_MORE_THAN_PACKAGES = [

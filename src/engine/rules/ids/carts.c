@@ -5,7 +5,6 @@
 #include "base/map.h"
 #include "rules/changes.h"
 #include "rules/ids/id_filter.h"
-#include "rules/ids/ids.h"
 
 #define HASH_BITS 48
 
@@ -129,5 +128,5 @@ void carts_check_collisions(Context *context)
 {
     EACH (const IdSlot, slot, context->carts ? context->carts->assumed : (List){0})
         need_add(context, (Need){NEED_CART, .event = slot->assumed_by,
-                                 .receive = ids_receive_collision, .text = slot->id});
+                                 .receive = requests_receive_collision, .text = slot->id});
 }

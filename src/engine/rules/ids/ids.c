@@ -29,12 +29,6 @@ const RecordRow *ids_find_record(const Context *context, const Event *event, con
     return record ? record : carts_find(context, event, id);
 }
 
-void ids_receive_collision(Context *context, const Need *need, const void *row)
-{
-    (void)need, (void)row;
-    context->assumed_wrongly = true;
-}
-
 /* The unique key of the table that an id went into catches a repeat there, so this asks only about
  * the other table. */
 static void check_id(Context *context, Event *event, const char *id)
@@ -46,10 +40,10 @@ static void check_id(Context *context, Event *event, const char *id)
         (record && (registration || !record->is_new));
     if (!registration && id_filter_may_have(event, id, TABLE_REGISTRATIONS))
         need_add(context, (Need){NEED_REGISTRATION, .event = event,
-                                 .receive = ids_receive_collision, .text = id});
+                                 .receive = requests_receive_collision, .text = id});
     if (!record && id_filter_may_have(event, id, TABLE_RECORDS))
-        need_add(context,
-                 (Need){NEED_RECORD, .event = event, .receive = ids_receive_collision, .text = id});
+        need_add(context, (Need){NEED_RECORD, .event = event, .receive = requests_receive_collision,
+                                 .text = id});
 }
 
 void ids_check_collisions(Context *context, Event *event)

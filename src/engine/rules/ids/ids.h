@@ -14,6 +14,3 @@ const RecordRow *ids_find_record(const Context *context, const Event *event, con
 /* Once all is decided: asks for any stored row of an assumed id, unless a unique key will find that
  * row when the batch is written. */
 void ids_check_collisions(Context *context, Event *event);
-
-/* Sets the context's `assumed_wrongly`. */
-RowReceiver ids_receive_collision;

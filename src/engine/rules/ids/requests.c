@@ -87,3 +87,9 @@ void requests_remember(Context *context, Event *event, const Reply *reply, const
     id_filter_add(event, id, TABLE_RECORDS);
     changes_write_row(context, event, TABLE_RECORDS, record, NULL);
 }
+
+void requests_receive_collision(Context *context, const Need *need, const void *row)
+{
+    (void)need, (void)row;
+    context->assumed_wrongly = true;
+}

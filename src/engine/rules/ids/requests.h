@@ -36,3 +36,6 @@ RecordRow requests_new_record(const Context *context, const Reply *reply, const 
 /* Records a request, unless it made a registration, whose row is then its record. There is no
  * undoing it. */
 void requests_remember(Context *context, Event *event, const Reply *reply, const KeptFor *kept_for);
+
+/* For a row that has an id which was assumed to be new. Sets the context's `assumed_wrongly`. */
+RowReceiver requests_receive_collision;
