@@ -17,7 +17,7 @@
 #include "rules/places/recount.h"
 #include "rules/places/timers.h"
 #include "rules/places/user_oldest.h"
-#include "rules/places/users.h"
+#include "rules/places/user_state.h"
 
 typedef struct {
     Context *context;

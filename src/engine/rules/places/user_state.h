@@ -1,9 +1,20 @@
-/* What users.c, user_totals.c and user_oldest.c know of a user. No other file includes this. The
- * event's arena owns it all. */
+/* What users.c, user_totals.c and user_oldest.c know of a user. The store includes this only for
+ * UserCountRow. The event's arena owns it all. */
 #pragma once
 
 #include "base/map.h"
-#include "rules/places/users.h"
+#include "rules/places/options.h"
+#include "rules/places/registrations.h"
+
+/* The user's registrations that share a state, options and a wish. */
+typedef struct {
+    const char *user_key;
+    int64_t state;
+    const char *options;
+    const char *wants;
+    int64_t places;
+    int64_t count;
+} UserCountRow;
 
 typedef struct {
     const Option *option;

@@ -6,16 +6,6 @@
 #include "rules/places/options.h"
 #include "rules/places/registrations.h"
 
-/* The user's registrations that share a state, options and a wish. */
-typedef struct {
-    const char *user_key;
-    int64_t state;
-    const char *options;
-    const char *wants;
-    int64_t places;
-    int64_t count;
-} UserCountRow;
-
 /* Whether the event or an option has a max_per_user, or its lottery is open or has entries. The
  * options must be loaded. */
 bool users_are_limited(const Context *context, const Event *event);

@@ -1,6 +1,6 @@
 /* What users have: their stored totals, and the registrations that those stand for. */
-#include "rules/places/users.h"
 #include "rules/places/user_oldest.h"
+#include "rules/places/user_state.h"
 #include "rules/places/user_totals.h"
 
 #include "store/tables/registrations.h"
