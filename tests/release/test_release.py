@@ -139,3 +139,20 @@ def test_the_migration_fills_in_what_is_redeemed_and_a_daemon_the_room(shop):
     replies = shop.producer.ask_many({"op": "get_event", "event": name} for name in rooms)
     assert {reply["event"]: reply["room"] for reply in replies} == rooms
     assert any(reply["room"] != reply["available"] for reply in replies if reply["room"])
+
+
+def test_the_migration_takes_people_out_of_refusals_and_keeps_what_changed_something(shop):
+    load_database(shop, fixture_folder(3))
+    records = "SELECT id, outcome FROM headcount_requests WHERE refused ORDER BY event_id, id"
+    before = [json.loads(row["outcome"] or "{}") for row in shop.query(records)]
+    shop.migrate()
+    assert any("user" in refusal and "data" in refusal for refusal in before)
+    assert [json.loads(row["outcome"] or "{}") for row in shop.query(records)] == [
+        {name: value for name, value in refusal.items() if name not in ("user", "data")}
+        for refusal in before]
+
+    for table, event in ("requests", "event_id"), ("carts", "last_event_id"):
+        forgotten = shop.query(f"SELECT refused, outcome FROM headcount_{table} JOIN "
+                               f"headcount_events e ON e.id = {event} WHERE forget_ms IS NOT NULL")
+        assert forgotten and all(row["refused"] and "registration" not in json.loads(row["outcome"])
+                                 for row in forgotten)
