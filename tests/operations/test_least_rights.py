@@ -100,7 +100,7 @@ def work(site):
     producer.push("not JSON")
     wait_until(admin.rejected, "a rejection")
 
-    assert site.value("SELECT COUNT(*) FROM headcount_requests WHERE forget_ms") > 0
+    assert site.value("SELECT COUNT(*) FROM headcount_requests") > 0
     site.query("UPDATE headcount_requests SET forget_ms = 1")
     for table in "headcount_requests", "headcount_outbox":
         wait_until(lambda: site.value(f"SELECT COUNT(*) FROM {table}") == 0, f"{table} to empty")

@@ -28,7 +28,8 @@ def test_old_records_are_pruned_and_registrations_are_not(clock):
 
     deletes = site.database.status("Com_delete%")
     clock.advance(2)
-    wait_until(lambda: site.value("SELECT COUNT(*) FROM headcount_requests") == 1, "the pruning")
+    wait_until(lambda: site.value("SELECT COUNT(*) FROM headcount_requests WHERE refused") == 1,
+               "the pruning")
     assert sum(site.database.status("Com_delete%").values()) - sum(deletes.values()) > 2
     expect(producer.ask(recent), "full", replayed=True)
     expect(producer.ask(id=rush.ids[0], event=event.name), "confirmed", replayed=True)

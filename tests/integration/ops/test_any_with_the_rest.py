@@ -106,14 +106,13 @@ def test_the_steps_that_are_not_kept_cost_no_look_up(quiet_site):
     assert rows_for(lambda: cart(as_step(split(1, events)))) < plain + 150
 
 
-def test_an_erasure_reaches_the_refusal_of_a_nested_step(site):
+def test_the_refusal_of_a_nested_step_shows_and_keeps_nobody(site):
     site.start()
     producer = site.producer
     event, full = warehouses(producer, 5, 0)
     sold = event.register(user="ann", data={"diet": "vegan"})
     request = cart(as_step(any_of(event.step("release", sold), full.step())), full.step())
-    expect(producer.ask(request), "wrong_state", user="ann", refused_steps=[1, 2])
-    event.erase(user="ann")
+    expect(producer.ask(request), "wrong_state", user=ABSENT, refused_steps=[1, 2])
     expect(producer.ask(request), "wrong_state", replayed=True, user=ABSENT, data=ABSENT,
            refused_steps=[1, 2])
     outcomes = site.query("SELECT outcome FROM headcount_requests"

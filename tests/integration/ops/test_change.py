@@ -8,10 +8,11 @@ from contract import ABSENT, Event, cart, expect, statuses
 def test_a_ticket_that_is_passed_on_twice_at_once_goes_to_one_person(producer, shared_site):
     event = Event(producer, capacity=1)
     ticket = event.register(user="ann", data="vegan")
-    won, lost = producer.ask_many(event.request("change", ticket, user=to, only_if={"user": "ANN"})
-                                  for to in ("bob", "cy"))
-    expect(won, "confirmed", registration=ticket["id"], user="bob", data="vegan", available=0)
-    expect(lost, "wrong_state", state="confirmed", user="bob")
+    won, lost = producer.ask_many(
+        event.request("change", ticket, user=to, data=to, only_if={"user": "ANN"})
+        for to in ("bob", "cy"))
+    expect(won, "confirmed", registration=ticket["id"], user="bob", data="bob", available=0)
+    expect(lost, "wrong_state", state="confirmed", user=ABSENT)
     assert [row["user"] for row in shared_site.roster(event.name).values()] == ["bob"]
 
 

@@ -63,8 +63,7 @@ def test_a_used_ticket_is_not_passed_on(producer):
     gig = Event(producer, capacity=5)
     used, unused = gig.burst(2, user="ann")
     gig.redeem(used)
-    expect(gig.change(used, user="bob", only_if={"redeemed": 0}), "wrong_state", user="ann",
-           redeemed=1)
+    expect(gig.change(used, user="bob", only_if={"redeemed": 0}), "wrong_state", redeemed=1)
     expect(gig.change(unused, user="bob", only_if={"redeemed": 0}), "confirmed", user="bob")
 
 
@@ -95,13 +94,12 @@ def test_a_guard_step_sees_the_steps_before_it(producer):
     expect(expect(reply, "ok")["steps"][2], "waiting", position=1)
 
 
-def test_an_erasure_reaches_what_a_failed_guard_showed(producer):
+def test_a_failed_guard_shows_nobody(producer):
     conference, workshop = Event(producer, capacity=5), Event(producer, capacity=5)
     ticket = conference.register(user="ann", data="vegan")
     booking = cart(workshop.step(), conference.step("get_registration", ticket,
                                                     only_if={"redeemed": 1}))
-    expect(producer.ask(booking), "wrong_state", user="ann", data="vegan")
-    conference.erase(user="ann")
+    expect(producer.ask(booking), "wrong_state", user=ABSENT, data=ABSENT)
     expect(producer.ask(booking), "wrong_state", replayed=True, user=ABSENT, data=ABSENT)
 
 
