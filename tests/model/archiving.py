@@ -30,7 +30,7 @@ def archive(event, request):
         del event.registrations[r.name]
         if r.state == "confirmed":
             event.archived.update(dict.fromkeys((WHOLE, *r.options), r.quantity))
-            event.archived_redeemed += min(r.redeemed or 0, r.quantity)
+            event.archived_redeemed += r.used()
     for code in event.pool.values():
         if code.registration not in event.registrations:
             code.registration = None

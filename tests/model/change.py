@@ -77,7 +77,7 @@ def apply(event, request, r, picks, **also):
     refuse_invalid(user=new.key is None and any(
         finite(user_limit(event, request, name)) and share(new, name) > share(r, name)
         for name in new.options))
-    refuse_showing_if(new.quantity < (r.redeemed or 0), "already_redeemed", event, r)
+    refuse_showing_if(new.quantity < r.used(), "already_redeemed", event, r)
     refuse_if("replace_codes" in request and r.state != "confirmed", "unknown_code")
     replaced = codes.codes_of(event, r, request.get("replace_codes", []))
     for code in (codes.find_code(event, text) for text in request.get("replace_codes", [])):

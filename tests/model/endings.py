@@ -37,7 +37,7 @@ def erase(event, request):
             r.was_erased = True
             if request.get("cancel") and r.state == "confirmed" and r.redeemed:
                 event.leave_line(r)
-                places.shrink(event, r, r.redeemed)
+                places.shrink(event, r, r.used())
             elif request.get("cancel") or request.get("withdraw", True) and r.state != "confirmed":
                 places.end(event, r)
             elif request.get("withdraw", True):

@@ -55,11 +55,6 @@ def own(parts):
     return [(event, r) for event, r in parts if r.state != "cancelled" and not r.transfers]
 
 
-def used(r):
-    """In a pool, a cancel leaves `redeemed` as it was."""
-    return min(r.redeemed or 0, r.quantity)
-
-
 def is_broken(model, order, line):
     return line.parts != {event.name: (r.name, r.quantity)
                           for event, r in own(parts_of(model, order, line))}
@@ -89,7 +84,7 @@ def part_fields(model, order, line, event_name):
 def line_fields(model, order, line):
     counted = [r for _, r in own(parts_of(model, order, line))]
     return stated(quantity=sum(r.quantity for r in counted),
-                  redeemed=sum(map(used, counted)),
+                  redeemed=sum(r.used() for r in counted),
                   coupon=line.asked.get("coupon") or None,
                   parts=[part_fields(model, order, line, name)
                          for name in line.events() if name in line.parts])

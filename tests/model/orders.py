@@ -9,7 +9,7 @@ from math import inf
 from . import order_lines, places, registrations, taking
 from .order_lines import Filling, quantity_of
 from .order_state import (Line, Order, all_parts, is_broken, order_fields, own, parts_of,
-                          refuse_state_if, state_of, used, user_of)
+                          refuse_state_if, state_of, user_of)
 from .replies import Refusal, refuse_if, stated
 from .waitlist import settle
 
@@ -180,7 +180,7 @@ def confirm_order(model, order, request):
 # Afterwards.
 
 def unused(r):
-    return r.quantity - used(r)
+    return r.quantity - r.used()
 
 
 def check_lines_exist(model, order, request):
@@ -193,7 +193,7 @@ def give_back(model, order, request):
         parts = own(parts_of(model, order, order.lines[name]))[::-1]
         # One entry for each place, in the order in which they go.
         going = ([r for _, r in parts for _ in range(unused(r))]
-                 + [r for _, r in parts for _ in range(used(r))])
+                 + [r for _, r in parts for _ in range(r.used())])
         quantity = request.get("lines", {}).get(name, len(going))
         refuse_if(quantity > len(going), "too_many")
         for event, r in parts:

@@ -61,6 +61,10 @@ class Registration:
     codes: list = field(default_factory=list)
     seats: list = field(default_factory=list)
 
+    def used(self):
+        """In a pool, a cancel leaves `redeemed` as it was."""
+        return min(self.redeemed or 0, self.quantity)
+
     def has_or_wants(self, scope):
         return scope in (WHOLE, *self.options, *(self.wants or []))
 
@@ -130,8 +134,7 @@ class Event:
             r.quantity for r in self.having(*states) if scope is WHOLE or scope in r.options)
 
     def redeemed(self):
-        return self.archived_redeemed + sum(min(r.redeemed or 0, r.quantity)
-                                            for r in self.having("confirmed"))
+        return self.archived_redeemed + sum(r.used() for r in self.having("confirmed"))
 
     def on_shelf(self):
         return self.size(WHOLE) - self.redeemed() - self.incoming
