@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(headcount VERSION 3.0.0 LANGUAGES C
+project(headcount VERSION 4.0.0 LANGUAGES C
         DESCRIPTION "Hands out limited things and never one too many")
 
 option(HEADCOUNT_TESTS "Build the tests and the benchmark" OFF)
