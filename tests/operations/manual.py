@@ -36,5 +36,5 @@ def documented_ops() -> dict[str, set[str]]:
     ops = {op: set(re.findall(r"`(\w+)`", fields)) for op, fields in rows}
     ops["hold"] |= ops["register"]
     ops["set_event"].update(first_cell_names(section("protocol/events.md", "Settings")))
-    return {op: fields | {"only_if"} if "registration" in fields else fields
+    return {op: fields | {"only_if"} if fields & {"registration", "order"} else fields
             for op, fields in ops.items()}
