@@ -16,6 +16,7 @@ TOO_LONG_FOR_A_SLICE = [
     # They work on 100,000 rows or more, or strike hundreds of faults.
     "*00000]", "*million*", "*/test_console_scale.py::*", "*_huge_*",
     "*::test_memory_*", "*_200_000_*", "*/test_chaos.py::*", "*/test_client_chaos.py::*",
+    "*::test_three_hundred_scans_*",
     "*::test_every_exchange_can_fail*", "*/heavy_work/*",
 ]
 # Nor has a slice any that needs more than the packages of `dev`, so that it runs on any machine.

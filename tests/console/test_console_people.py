@@ -193,7 +193,7 @@ def test_a_download_that_fails_says_why(browser, visit, producer, tmp_path):
     visit("event", event := producer.new_event(capacity=1))
     browser.allow_downloads(tmp_path)
     button = browser.button("Download the roster")
-    browser.run("Object.defineProperty(document, 'hidden', {value: true})")  # The page holds still.
+    browser.hold_still()
     producer.ask(op="delete_event", event=event)
     button.click()
     browser.see("Nothing was saved. There is no event", "#toast")

@@ -54,9 +54,11 @@ def test_goods_are_made_expected_sold_and_shipped(browser, visit, console, produ
 def test_a_shipment_during_a_stock_take_stays_shipped(browser, visit, producer, read, mug):
     producer.ask(id="r1", event=mug, quantity=4)
     visit("event", mug, "supply")
+    browser.hold_still()
+    producer.ask(op="redeem", event=mug, registration="r1", quantity=1)
     browser.click("Restock")
     browser.click("I counted the shelf")
-    browser.type("On the shelf", 10)
+    browser.type("On the shelf", 9)
     producer.ask(op="redeem", event=mug, registration="r1")
     browser.submit("Record it")
     assert (read(mug)["on_shelf"], read(mug)["available"]) == (6, 6)

@@ -160,6 +160,10 @@ class Browser:
         label, words = self._wait(lambda: self.run(FIND_REFUSAL), "a refusal")
         return label, words
 
+    def hold_still(self) -> None:
+        """The page stops keeping itself up to date, as it does in a tab that is hidden."""
+        self.run("Object.defineProperty(document, 'hidden', {value: true})")
+
     def allow_downloads(self, folder: Path) -> None:
         self.driver.execute_cdp_cmd("Browser.setDownloadBehavior",
                                     {"behavior": "allow", "downloadPath": str(folder)})

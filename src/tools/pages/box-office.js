@@ -81,7 +81,8 @@ async function sell({ name: event }, values) {
  * @param {EventPage} eventPage @param {HTMLTextAreaElement} box */
 function pickingMap({ page }, box) {
   const map = new SeatMap(page.signal, (name) => {
-    if (!map.picked.delete(name) && findSeat(map.plan, name)?.state === 'free') map.picked.add(name);
+    const wasPicked = map.picked.delete(name);
+    if (!wasPicked && findSeat(map.plan, name)?.state === 'free') map.picked.add(name);
     map.cursor = name;
     box.value = [...map.picked].join('\n');
     box.dispatchEvent(new Event('input', { bubbles: true }));

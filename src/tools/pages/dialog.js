@@ -33,7 +33,8 @@ const asSeen = (name) => name.normalize('NFKC').replace(/\p{Cf}/gu, '').replace(
 
 /** @param {string} warning */
 const isAccepted = (warning) => openDialog({
-  title: 'Are you sure?', intro: warning, action: 'Yes, go on', isFinal: true, submit: async () => {},
+  title: 'Are you sure?', intro: warning, action: 'Yes, go on', isFinal: true,
+  submit: async () => {},
 });
 
 class FormView {

@@ -78,7 +78,7 @@ function admit(it, asked, shown = {}) {
   };
 }
 
-/** Anyone can guess or keep a registration's name, so staff first compare its holder with the guest.
+/** Anyone can guess or keep a registration's name, so staff first check who holds it.
  * @param {Scan} scan @param {Registration} it @returns {Plan} */
 function admitByName({ asked, acceptsNames, holder }, it) {
   const isTrusted = holder === (it.user ?? '') || (acceptsNames && !it.was_passed_on);
@@ -112,7 +112,8 @@ async function planCode({ event, text }, timeoutMs) {
       },
     };
   }
-  const lines = [code, usedMs && status === 'redeemed' ? `At ${moment(usedMs)}` : stateWords(status)];
+  const lines =
+    [code, usedMs && status === 'redeemed' ? `At ${moment(usedMs)}` : stateWords(status)];
   return {
     outcome: status === 'redeemed' ? { tone: 'warn', title: 'Already used', lines, registration }
       : { tone: 'bad', title: 'Not valid', lines, registration },

@@ -146,7 +146,8 @@ class Door {
 
   /** @param {Scan} scan @param {Outcome} outcome */
   #drawActions(scan, { undo, holder, registration, lines }) {
-    const onUndo = () => revise(scan, { isUndone: true }) && this.#add(lines[0] ?? '', { undoes: undo });
+    const onUndo = () => revise(scan, { isUndone: true }) &&
+      this.#add(lines[0] ?? '', { undoes: undo });
     return h('div', { class: 'actions' },
       holder !== undefined && needsStaff(scan) &&
         changeButton('Yes, it is', () => this.#choose(scan, scan.text, holder), 'primary'),

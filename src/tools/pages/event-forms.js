@@ -19,7 +19,8 @@ const DEFAULTS = {
 
 /** @param {string} name */
 const presentEvent = (name) => getEvent(name).catch((error) => {
-  throw isMissing(error) ? new Refusal('This event has been deleted, so nothing was saved.') : error;
+  if (!isMissing(error)) throw error;
+  throw new Refusal('This event has been deleted, so nothing was saved.');
 });
 
 /**
@@ -135,7 +136,8 @@ export function editOption(event, option) {
           : 'This option has been removed, so nothing was saved.', { fields: ['name'] });
       }
       if (found) refuseIfChanged(altered, shown, found);
-      await sendSettings(present, altered, { options: { [name]: settingsToSend(altered, values) } });
+      const options = { [name]: settingsToSend(altered, values) };
+      await sendSettings(present, altered, { options });
       return 'The option is saved.';
     },
   });
@@ -189,8 +191,8 @@ export function addSeats(event) {
       throw new Refusal('At most 1,000 seats can stand side by side.', { fields: ['to'] });
     },
     submit: async (values) => {
-      const { added = 0 } =
-        await send({ op: 'add_seats', event: event.name, ...values, option: values.option || null });
+      const option = values.option || null;
+      const { added = 0 } = await send({ op: 'add_seats', event: event.name, ...values, option });
       return `Added ${count(added, 'seat')}.`;
     },
   });

@@ -6,8 +6,8 @@ import { addCodes } from './event-forms.js';
 import { limit, moment, names, number } from './format.js';
 import { live } from './live.js';
 import {
-  PAGE_ROWS, card, changeButton, empty, filter, note, pager, personLink, registrationLink,
-  searchBox, searchCard, table,
+  PAGE_ROWS, actingButton, card, changeButton, empty, filter, note, pager, personLink,
+  registrationLink, searchBox, searchCard, table,
 } from './parts.js';
 import { admit } from './registration-forms.js';
 import { restock } from './stock.js';
@@ -106,7 +106,7 @@ export async function supplyTab(eventPage) {
       : empty('Nothing is recorded yet. Restock to record a delivery, a loss or a count.'),
     pager(eventPage.page, rows[PAGE_ROWS]?.from, 'Older'),
   ]);
-  return card('Supply', changeButton('Restock', () => restock(eventPage.current()), 'primary'),
+  return card('Supply', actingButton('Restock', () => restock(eventPage.name), 'primary'),
     list.element);
 }
 

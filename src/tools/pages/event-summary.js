@@ -60,7 +60,8 @@ function lotteryCard(event, closesMs) {
     : !isOpen ? 'Under way' : event.draw === 'manual' ? 'By hand, after entries close'
       : 'By itself, as entries close';
   const button = awaitsSeed ? changeButton('Draw', () => drawLottery(event), 'primary')
-    : isOpen && !event.cancelled && changeButton('Close the entries now', () => closeEntries(event));
+    : isOpen && !event.cancelled &&
+      changeButton('Close the entries now', () => closeEntries(event));
   return card('Lottery', button,
     factList([
       [isOpen ? 'Entries close' : 'Entries closed', dateAndTime(closesMs)],

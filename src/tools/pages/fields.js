@@ -41,7 +41,9 @@ function readName(field, text) {
   const name = text.trim();
   if (!name && !field.isOptional) refuse(field, 'Fill this in.');
   if (/\p{Cc}/u.test(name)) refuse(field, 'Take out the tab or other hidden character.');
-  if (new TextEncoder().encode(name).length > LONGEST_NAME_BYTES) refuse(field, 'That is too long.');
+  if (new TextEncoder().encode(name).length > LONGEST_NAME_BYTES) {
+    refuse(field, 'That is too long.');
+  }
   return name;
 }
 
@@ -59,7 +61,7 @@ function readWhole(field, text) {
 function readMinutes(field, text) {
   if (!/^\s*\d+([.,]\d\d?)?\s*$/.test(text)) refuse(field, 'Type minutes, such as 10 or 1.5.');
   const minutes = Number(text.replace(',', '.'));
-  if (!minutes || minutes > LONGEST_MINUTES) refuse(field, 'It must be above 0, and up to 30 days.');
+  if (!minutes || minutes > LONGEST_MINUTES) refuse(field, 'Give more than 0, up to 30 days.');
   return Math.round(minutes * 60);
 }
 

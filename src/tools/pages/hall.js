@@ -58,12 +58,13 @@ export async function liveHall({ page, name, version }, map) {
 function drawSeat(event, seat) {
   if (typeof seat === 'string') return h('span', { class: 'muted' }, seat);
   const blocked = seat.status === 'free';
+  const isUnsold = blocked || seat.status === 'blocked';
   return [
     h('strong', {}, `Seat ${seat.name}`), seat.option && h('bdi', {}, seat.option),
     stateBadge(seat.status),
     seat.registration && personLink(seat.user),
     seat.registration && registrationLink(event, seat.registration),
-    (blocked || seat.status === 'blocked') && actingButton(blocked ? 'Block' : 'Unblock', async () => {
+    isUnsold && actingButton(blocked ? 'Block' : 'Unblock', async () => {
       await send({ op: 'block_seats', event, seats: [seat.name], blocked });
       return `${seat.name} is ${blocked ? 'off' : 'back on'} sale.`;
     }),
@@ -111,6 +112,7 @@ export async function hallTab(eventPage) {
   input.onchange = () => pick(input.value.trim());
   const { legend, tools } = await liveHall(eventPage, map);
   return h('section', { class: 'card' },
-    h('div', { class: 'tools' }, input, tools, changeButton('Add seats', () => addSeats(current()))),
+    h('div', { class: 'tools' }, input, tools,
+      changeButton('Add seats', () => addSeats(current()))),
     picked.element, legend, map.element);
 }

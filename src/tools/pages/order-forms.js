@@ -28,11 +28,12 @@ const lineField = ({ name }, value, max) =>
  * @param {() => Promise<Order>} reload
  */
 async function sendLines(op, seen, values, reload) {
-  const lines = linesOf(seen).map(({ name }) => [name, values[`line ${name}`]]).filter(([, n]) => n);
+  const lines = linesOf(seen).map(({ name }) => [name, values[`line ${name}`]])
+    .filter(([, quantity]) => quantity);
   if (!lines.length) throw new Refusal('Every line is 0, so there is nothing to do.');
   if (JSON.stringify(linesOf(await reload())) !== JSON.stringify(linesOf(seen))) {
-    throw new Refusal('Some of this order has just been shipped or refunded, so nothing was done. ' +
-      'Go back and look at it again first.');
+    throw new Refusal('Some of this order has just been shipped or refunded, so nothing was ' +
+      'done. Go back and look at it again first.');
   }
   const returned = values.returned && values.returned === 'yes';
   await send({ op, ...guarded(seen), lines: Object.fromEntries(lines), returned });
@@ -45,7 +46,8 @@ export function shipOrder(seen, kind, reload) {
     title: `${use} order ${seen.order}`,
     intro: 'Lower a number to leave some for later.',
     action: use,
-    fields: linesOf(seen).map((line) => line.unused > 0 && lineField(line, line.unused, line.unused)),
+    fields: linesOf(seen).filter((line) => line.unused > 0)
+      .map((line) => lineField(line, line.unused, line.unused)),
     submit: async (values) => {
       await sendLines('redeem_order', seen, values, reload);
       return `${capital(used)}.`;
@@ -77,7 +79,7 @@ export function refundOrder(seen, kind, reload) {
       },
     ],
     submit: async (values) => {
-      const whole = Object.fromEntries(lines.map(({ name, quantity }) => [`line ${name}`, quantity]));
+      const whole = Object.fromEntries(lines.map((line) => [`line ${line.name}`, line.quantity]));
       await sendLines('cancel_order', seen, { ...whole, ...values }, reload);
       return 'It is refunded.';
     },
@@ -105,7 +107,8 @@ export function releaseOrder(seen) {
     submit: async ({ lines }) => {
       if (lines?.length === 0) throw new Refusal('Tick at least one.', { fields: ['lines'] });
       const removals = lines?.map((/** @type {string} */ name) => [name, { quantity: 0 }]);
-      await send(removals ? { op: 'set_order', ...guarded(seen), lines: Object.fromEntries(removals) }
+      await send(removals
+        ? { op: 'set_order', ...guarded(seen), lines: Object.fromEntries(removals) }
         : { op: 'release_order', ...guarded(seen) });
       return 'It is released.';
     },

@@ -18,7 +18,8 @@ export async function ordersPage(page) {
     load: () => get('orders', Object.fromEntries(page.params)),
     render: ({ rows }) => [
       rows.length
-        ? table([['Order', ({ name }) => link(name, 'order', name), 'main']], rows.slice(0, PAGE_ROWS))
+        ? table([['Order', ({ name }) => link(name, 'order', name), 'main']],
+          rows.slice(0, PAGE_ROWS))
         : empty(page.params.get('search') ? 'No order’s name starts like that.'
           : 'There are no orders yet. Your application makes them.'),
       pager(page, rows[PAGE_ROWS]?.from),
@@ -64,7 +65,8 @@ function drawOrder(order, goods) {
       drawActions(order, kind)),
     card('Order', null, factList([
       ['Person', personLink(partsOf(order).find((part) => part.user)?.user ?? null)],
-      order.expires_at !== undefined && ['On hold until', dateAndTime(Date.parse(order.expires_at))],
+      order.expires_at !== undefined &&
+        ['On hold until', dateAndTime(Date.parse(order.expires_at))],
     ])),
     card('Lines', null, rows.length ? table([
       ['Line', ({ line }) => line && h('bdi', {}, line), 'main'],

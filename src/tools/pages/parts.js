@@ -56,7 +56,7 @@ export function changeButton(text, onclick, style = '') {
   return h('button', { type: 'button', class: `changes ${style}`, onclick }, text);
 }
 
-/** One that acts at once, for what is easily undone.
+/** A button that acts without a form, and shows its news or its failure as a toast.
  * @param {string} text @param {() => Promise<string | void>} act @param {string} style */
 export function actingButton(text, act, style = '') {
   return changeButton(text, () => act().then(

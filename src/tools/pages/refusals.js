@@ -42,7 +42,8 @@ const inOption = (reply) => (reply.option ? ` in “${reply.option}”` : '');
 /** @param {Reply} reply @param {Change} request @returns {Reason} */
 function whyFull(reply, { op }) {
   if (op === 'restock') {
-    return [`Not that many are unsold${inOption(reply)} any more. Open this form again.`, 'quantity'];
+    return [`Not that many are unsold${inOption(reply)} any more. Open this form again.`,
+      'quantity'];
   }
   if (op.startsWith('redeem')) {
     return ['There are not that many on the shelf. Record a delivery first.', 'quantity'];
@@ -80,8 +81,8 @@ const STATE_NEWS = {
 const INVALID = {
   'set_event options': ['The options would keep more places than the event has.',
     'reserved', 'capacity'],
-  'set_event entries_until': ['This cannot change once entries have closed or while people are in ' +
-    'line, and cannot be cleared while there are entries.', 'entries_until'],
+  'set_event entries_until': ['This cannot change once entries have closed or while people are ' +
+    'in line, and cannot be cleared while there are entries.', 'entries_until'],
   'restock quantity': ['There are not that many in stock.', 'quantity'],
   'restock incoming': ['There are not that many on their way.', 'quantity'],
   'restock on_shelf': ['More have left the shelf since this form was opened. Count again.',

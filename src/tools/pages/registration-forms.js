@@ -105,7 +105,8 @@ export function replaceTicket(seen) {
 }
 
 /** For a request that may write the details. @param {Registration} seen */
-const guardedWithData = (seen) => guarded(seen.event, seen, { data: JSON.parse(seen.data ?? '{}') });
+const guardedWithData = (seen) =>
+  guarded(seen.event, seen, { data: JSON.parse(seen.data ?? '{}') });
 
 /** @param {string[]} a @param {string[]} b */
 const areSame = (a, b) => a.length === b.length && a.every((name) => b.includes(name));

@@ -40,7 +40,8 @@ function drawFacts(it) {
   const codes = it.codes.map((code) => h('code', {}, code.name, code.is_used > 0 && ' (used)'));
   const isInLine = it.status === 'waiting' || it.wants !== null;
   return factList([
-    ['Person', [personLink(it.user), it.was_passed_on > 0 && h('small', {}, ' (passed on to them)')]],
+    ['Person', [personLink(it.user),
+      it.was_passed_on > 0 && h('small', {}, ' (passed on to them)')]],
     [wordsFor(it).units, number(it.quantity)],
     it.order !== null && ['Order', link(it.order, 'order', it.order)],
     it.options !== null && ['Options', names(it.options).join(', ')],
@@ -52,7 +53,8 @@ function drawFacts(it) {
     ['Made', dateAndTime(it.created_at)],
     it.expires_at !== null &&
       [it.status === 'held' ? 'On hold until' : 'Ran out', dateAndTime(it.expires_at)],
-    it.redeemed > 0 && [capital(wordsFor(it).used), `${number(it.redeemed)} of ${number(it.quantity)}` +
+    it.redeemed > 0 && [capital(wordsFor(it).used),
+      `${number(it.redeemed)} of ${number(it.quantity)}` +
       (it.redeemed_at ? `, last at ${dateAndTime(it.redeemed_at)}` : '')],
   ]);
 }

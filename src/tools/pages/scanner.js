@@ -9,7 +9,8 @@ const PAUSE_MS = 700;
 const SLOWEST_KEY_MS = 60;
 const SHORTEST_SCAN = 4;
 
-/** @param {HTMLInputElement} box @param {(text: string) => void} onScan @param {AbortSignal} signal */
+/** @param {HTMLInputElement} box @param {(text: string) => void} onScan
+ * @param {AbortSignal} signal */
 export function catchScans(box, onScan, signal) {
   /** @type {{input: HTMLInputElement, before: string, text: string, startMs: number} | null} */
   let run = null;

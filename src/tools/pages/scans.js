@@ -1,9 +1,9 @@
 // The door's scans, kept in the browser until each has an answer.
 //
-// A scan is stored before anything is asked. It is then looked up, which gives either its outcome or
-// a request. That request is stored too, and sent under the scan's id until a reply comes, so it
-// takes effect once. Only a refusal, after which the id can do nothing more, gives the scan a new id.
-// Every tab works on every scan, and drops its result if another tab has stored one first.
+// A scan is stored before anything is asked. It is then looked up, which gives either its outcome
+// or a request. That request is stored too, and sent under the scan's id until a reply comes, so it
+// takes effect once. The scan gets a new id only after a refusal, when the old id can do nothing
+// more. Every tab works on every scan, and drops its result if another tab has stored one first.
 
 import { call, newId } from './api.js';
 import { plan } from './door-checks.js';
@@ -24,7 +24,7 @@ const RETRY_PAUSE_MS = 1000;
 /** A browser opens only six connections to a host. The others are left for new scans. */
 const MOST_RETRIES_AT_ONCE = 3;
 
-/** A refusal mostly means that another door was quicker, which a new look-up puts in better words. */
+/** A refusal mostly means that another door was quicker. A new look-up says that more clearly. */
 const MOST_REFUSALS = 3;
 
 /** A copy of what is stored, by key. @type {Map<string, Scan>} */
@@ -112,7 +112,8 @@ async function takeStep(scan, timeoutMs) {
 
 /** Whether asking again would get the same answer. @param {unknown} error */
 const isLasting = (error) => error instanceof Refusal &&
-  (error.reply ? error.reply.status !== 'too_late' : [400, 403, 404].includes(error.httpStatus ?? 0));
+  (error.reply ? error.reply.status !== 'too_late'
+    : [400, 403, 404].includes(error.httpStatus ?? 0));
 
 /** @param {Scan} scan @param {number} failures */
 async function tryScan(scan, failures) {

@@ -1,12 +1,12 @@
 // The list of goods, and the form that records what happens to them.
 
-import { get } from './api.js';
+import { get, getEvent } from './api.js';
 import { openDialog } from './dialog.js';
 import { h } from './dom.js';
 import { limit, number } from './format.js';
 import { live } from './live.js';
 import {
-  addressWith, changeButton, empty, heading, link, pager, table,
+  actingButton, addressWith, empty, heading, link, pager, table,
 } from './parts.js';
 import { Refusal } from './refusals.js';
 import { send } from './send.js';
@@ -26,7 +26,8 @@ function restockFields(event, { kind, quantity, on_shelf: counted, producer, opt
     case 'expect': return { incoming: quantity, producer: producer || null };
     case 'arrive': return { arrived: quantity };
     case 'call off': return { incoming: -quantity };
-    case 'remove': return { quantity: -quantity, options, only_free: !shortAfter(event, -quantity) };
+    case 'remove':
+      return { quantity: -quantity, options, only_free: !shortAfter(event, -quantity) };
     default: return { on_shelf: counted, was_on_shelf: event.on_shelf };
   }
 }
@@ -36,11 +37,14 @@ function restockFields(event, { kind, quantity, on_shelf: counted, producer, opt
 const shortAfter = (event, change) =>
   Math.max(event.confirmed + event.held - (event.capacity ?? 0) - change, 0);
 
-/** @param {EventSummary & {options?: EventOption[]}} event */
-export function restock(event) {
+/** It reads the event anew, because a count is compared with the shelf as of the form's opening.
+ * @param {string} name */
+export async function restock(name) {
+  const event = await getEvent(name);
+  if (document.querySelector('dialog.form')) return;
   /** @param {string[]} kinds @returns {import('./fields.js').Field['isShown']} */
   const isFor = (...kinds) => (typed) => kinds.includes(typed('kind'));
-  const limited = event.options?.filter((option) => option.capacity !== null) ?? [];
+  const limited = event.options.filter((option) => option.capacity !== null);
   const onShelf = event.on_shelf ?? 0;
   /** @type {[string, string][]} */
   const aboutIncoming = [['arrive', 'Some that were on their way have arrived'],
@@ -73,21 +77,24 @@ export function restock(event) {
       },
       limited.length > 0 && {
         name: 'options', label: 'Also in these options', kind: 'checkboxes',
-        choices: limited.map(({ name }) => [name, name]), isShown: isFor('add', 'remove'),
+        choices: limited.map((option) => [option.name, option.name]),
+        isShown: isFor('add', 'remove'),
       },
     ],
     check: ({ kind, quantity, on_shelf: counted }) => {
       const change = kind === 'count' ? counted - onShelf
         : kind === 'remove' || kind === 'call off' ? -quantity : 0;
       if (kind === 'remove' && quantity > onShelf) {
-        throw new Refusal(`There are only ${number(onShelf)} on the shelf.`, { fields: ['quantity'] });
+        throw new Refusal(`There are only ${number(onShelf)} on the shelf.`,
+          { fields: ['quantity'] });
       }
       const isPossible = kind !== 'call off' || quantity <= event.incoming;
       return change < 0 && isPossible && shortAfter(event, change) > 0 &&
         `That leaves ${number(shortAfter(event, change))} short of what is sold or on hold.`;
     },
     submit: async (values) => {
-      await send({ op: 'restock', event: event.name, create: false, ...restockFields(event, values) });
+      const fields = restockFields(event, values);
+      await send({ op: 'restock', event: event.name, create: false, ...fields });
       return 'The stock is updated.';
     },
   });
@@ -117,9 +124,10 @@ export async function stockPage(page) {
         ['On the shelf', (event) => limit(event.on_shelf), 'number'],
         ['On their way', (event) => number(event.incoming), 'number'],
         ['For sale', (event) => limit(event.available), 'number'],
-        ['Short', ({ short }) => h('span', { class: short > 0 && 'short' }, number(short)), 'number'],
-        ['', (event) => hasSupply(event) && changeButton('Restock', () => restock(event), 'quiet'),
-          'buttons'],
+        ['Short', ({ short }) => h('span', { class: short > 0 && 'short' }, number(short)),
+          'number'],
+        ['', (event) => hasSupply(event) &&
+          actingButton('Restock', () => restock(event.name), 'quiet'), 'buttons'],
       ], events) : empty(nothing),
       pager(page, next),
     ],
