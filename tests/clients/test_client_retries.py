@@ -136,7 +136,8 @@ def test_a_producers_acl_is_enough_and_a_wrong_password_is_named(connect, own_si
     client = connect(own_site, login="producer:producer-password@")
     assert client.set_event(event="gig", capacity=1)["ok"]
     assert "permission" in client.call("consume", stream="changes")["raised"]
-    own_site.producer.redis.execute_command(*block("clients.md", "Access", "text").split())
+    for_consumers = block("clients.md", "Access", "text").splitlines()[0]
+    own_site.producer.redis.execute_command(*for_consumers.split())
     assert client.call("consume", stream="changes", after="1-0")["items"]
     stranger = connect(own_site, login="producer:wrong@", timeout_s=2)
     result = stranger.register(event="gig")

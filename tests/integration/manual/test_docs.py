@@ -178,7 +178,7 @@ def test_the_sql_page_runs_and_names_every_column(site):
         for statement in blocks(page, "sql").split(";")[:-1]:
             connection.cursor().execute(statement)
     views = re.findall(r"^## `(\w+)`\n(.*?)(?=^## )", page.read_text(), re.M | re.S)
-    assert len(views) == 11
+    assert len(views) == 12
     for view, section in views:
-        documented = re.findall(r"`(\w+)`", "".join(re.findall(r"^\| `.*? \|", section, re.M)))
+        documented = re.findall(r"`(\w+)`", re.search(r"^Columns: ([^.]*)", section, re.M)[1])
         assert documented == [row["Field"] for row in site.query(f"SHOW COLUMNS FROM {view}")]

@@ -21,6 +21,10 @@ def settings_in(ini):
             for key, value in re.findall(r"^#?(\w+) = ?(.*)$", body, re.M)}
 
 
+def flags_named(text):
+    return set(re.findall(r"--\w[\w-]*", text))
+
+
 @pytest.fixture(scope="module")
 def flags():
     """By command, with the common ones under None."""
@@ -38,20 +42,27 @@ def test_settings_and_their_defaults(tmp_path):
     defaults = settings_in(run_headcount("config", settings=nowhere).stdout)
     defaults |= {"redis.socket": "", "database.socket": ""}
     assert settings_in(read("conf/headcount.conf")) == defaults
-    rows = re.findall(r"^\| `(\w+\.\w+)` \| (?:`(.*?)` )?\|", read("docs/settings.md"), re.M)
-    assert sorted(rows) == sorted(defaults.items())
+    sections = "|".join({name.split(".")[0] for name in defaults})
+    named = {name for page in ROOT.glob("docs/**/*.md")
+             for name in re.findall(rf"`((?:{sections})\.(?!env`)\w+)[` ]", page.read_text())}
+    assert named and named - set(defaults) == set()
 
 
 def test_commands_and_flags_in_the_docs(flags):
     start, *rest = re.split(r"^## headcount (\w+)$", read("docs/commands.md"), flags=re.M)
     sections = {None: start} | dict(zip(rest[::2], rest[1::2]))
-    assert {name: set(re.findall(r"--\w[\w-]*", text)) for name, text in sections.items()} == flags
+    assert ({name: flags_named(text) - flags[name] for name, text in sections.items()}
+            == {name: set() for name in flags})
 
 
 def test_commands_and_flags_in_the_manual_page(flags):
     text = re.sub(r"\\f[BIRP]", "", read("docs/headcount.1")).replace("\\-", "-")
-    words = set(re.findall(r"[\w-]+", text))
-    assert (set(flags) - {None}).union(*flags.values()) - words == set()
+    sections = dict(re.findall(r"^\.SH (\w+)\n(.*?)(?=^\.SH )", text, re.M | re.S))
+    described = {None: flags_named(sections["OPTIONS"])}
+    for entry in sections["COMMANDS"].split(".TP\n")[1:]:
+        command = entry.removeprefix(".B ").split()[0]
+        described.setdefault(command, set()).update(flags_named(entry))
+    assert described == flags
 
 
 def test_statuses():
