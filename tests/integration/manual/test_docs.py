@@ -128,8 +128,8 @@ def test_the_requests_outside_exchanges_fit_the_schema():
     assert [request for request in requests if mistakes("request", {"id": 1} | request)] == []
 
 
-def test_the_readme_and_each_subject_and_recipe_have_an_exchange():
-    expected = [ROOT / "README.md", *ROOT.glob("docs/protocol/*"), *ROOT.glob("docs/recipes/*")]
+def test_the_readme_and_each_subject_have_an_exchange():
+    expected = [ROOT / "README.md", *ROOT.glob("docs/protocol/*")]
     assert set(expected) - set(PAGES) == set()
 
 

@@ -1,16 +1,9 @@
 """Many options in one request, as when each is a night."""
 
-import re
-import subprocess
-import sys
-from datetime import datetime
-from pathlib import Path
-
 import pytest
 from contract import ABSENT, Event, cart, expect, statuses
 from costs import set_tallies
 
-RECIPE = Path(__file__).resolve().parents[3] / "docs" / "recipes" / "nights.md"
 NIGHTS = [f"night-{n:03}" for n in range(101)]
 
 
@@ -27,20 +20,6 @@ def test_a_stay_grows_by_a_night_and_then_ends_early(hotel):
     expect(hotel.change(stay, options=NIGHTS[:10]), "confirmed", options=NIGHTS[:10])
     expect(hotel.look_up(waiter), "confirmed")
     expect(hotel.register(options=NIGHTS[10:15] + NIGHTS[20:22]), "confirmed")
-
-
-def test_the_recipes_calendar_opens_a_year_and_closes_each_night(clock):
-    script, query = re.findall(r"```(?:python|sql)\n(.*?)```", RECIPE.read_text(), re.S)
-    request = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
-    assert clock.site.run("load", "-", input=request).returncode == 0
-    days = [f"2031-01-0{n}" for n in range(1, 5)]
-    hotel = {"event": "double"}
-    clock.producer.ask(hotel, id="stay", options=days[:3])
-    third_morning = datetime.fromisoformat("2031-01-03T09:00Z")
-    clock.advance(int(third_morning.timestamp()) - clock.now_ms // 1000)
-    expect(clock.producer.ask(hotel, options=days), "closed", option=days[0])
-    expect(clock.producer.ask(hotel, op="change", registration="stay", options=days), "confirmed")
-    assert [row["available"] for row in clock.site.query(query)] == [1] * 4 + [2] * 361
 
 
 def test_a_request_has_at_most_100_options(hotel):
