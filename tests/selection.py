@@ -54,7 +54,7 @@ def pick_slice(seed: str, names: list[str]) -> set[str]:
     return {cases[function] for function in sorted(cases, key=rank)[:SLICE_SIZE]}
 
 
-@pytest.hookimpl(trylast=True)
+@pytest.hookimpl(trylast=True)  # type: ignore[misc]  # Debian 12's pluggy has no types.
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     if seed := config.getoption("--slice"):
         kept = pick_slice(seed, [item.nodeid for item in items if is_slow(item)])

@@ -6,8 +6,10 @@ import shutil
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
+from typing import Any
 
 from deployment.downloads import ROOT, later_debian, run
 from harness.waiting import PATIENCE_S
@@ -19,20 +21,21 @@ PHP_KINDS = ("phpredis", *PREDIS_KINDS)
 PIP = [sys.executable, "-m", "pip", "--isolated", "--disable-pip-version-check"]
 
 
-def copy_source(language, folder, root=ROOT):
+def copy_source(language: str, folder: Path, root: Path = ROOT) -> Path:
     leftovers = shutil.ignore_patterns("node_modules", "dist", "build", "*.egg-info")
-    return shutil.copytree(root / "clients" / language, folder / "source" / language,
-                           ignore=leftovers)
+    source = folder / "source" / language
+    shutil.copytree(root / "clients" / language, source, ignore=leftovers)
+    return source
 
 
-def install_python(folder, root=ROOT):
+def install_python(folder: Path, root: Path = ROOT) -> None:
     source = copy_source("python", folder, root)
     run(*PIP, "wheel", "--no-index", "--no-build-isolation", "--no-deps", ".", cwd=source)
     run(*PIP, "install", "--no-index", "--no-deps", "--target", folder / "python",
         *source.glob("*.whl"))
 
 
-def install_node(folder, root=ROOT):
+def install_node(folder: Path, root: Path = ROOT) -> None:
     """Into node/, beside the node-redis of the lock file, and into old-node/ without one."""
     assert NODE_MODULES.exists(), "./dev test installs clients/node/node_modules"
     source = copy_source("node", folder, root)
@@ -46,7 +49,7 @@ def install_node(folder, root=ROOT):
     (project / "node_modules/redis").symlink_to(NODE_MODULES / "redis")
 
 
-def install_php(folder):
+def install_php(folder: Path) -> None:
     """Into php/. Each kind has a folder of PHP's settings, with only its own Redis library."""
     project = folder / "php"
     project.mkdir()
@@ -68,7 +71,7 @@ def install_php(folder):
         });""")
 
 
-def php_libraries(kind):
+def php_libraries(kind: str) -> str:
     """Debian 12 has only version 1 of Predis."""
     root = Path("/")
     if kind == "predis-2":
@@ -78,7 +81,7 @@ def php_libraries(kind):
     return str(root / "usr/share/php")
 
 
-def environment(folder, kind):
+def environment(folder: Path, kind: str) -> dict[str, str]:
     if kind in PHP_KINDS:
         library = folder / "php" / kind.split("-")[0]
         return os.environ | {"PHP_INI_SCAN_DIR": str(library), "PHP_AUTOLOAD": f"{library}.php",
@@ -91,17 +94,20 @@ def environment(folder, kind):
 class Driver:
     """`driver.hold(event=...)` calls the client's method for that op, and gives its result."""
 
-    def __init__(self, folder, kind, url, prefix, timeout_s=PATIENCE_S):
-        program = (["node", HERE / "driver.js"] if "node" in kind
-                   else ["php", HERE / "driver.php"] if kind in PHP_KINDS
-                   else [sys.executable, HERE / "driver.py", kind])
+    def __init__(self, folder: Path, kind: str, url: str, prefix: str,
+                 timeout_s: float = PATIENCE_S) -> None:
+        program = (["node", f"{HERE}/driver.js"] if "node" in kind
+                   else ["php", f"{HERE}/driver.php"] if kind in PHP_KINDS
+                   else [sys.executable, f"{HERE}/driver.py", kind])
         self.process = subprocess.Popen(
             [*program, url, prefix, str(timeout_s)], env=environment(folder, kind),
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
-        self.futures, self.starting = [], threading.Lock()
+        self.futures: list[Future[Any]] = []
+        self.starting = threading.Lock()
         threading.Thread(target=self.read_values, daemon=True).start()
 
-    def read_values(self):
+    def read_values(self) -> None:
+        assert self.process.stdout
         for line in self.process.stdout:
             number, *value = json.loads(line)
             self.futures[number].set_result(*value)
@@ -109,26 +115,27 @@ class Driver:
             if not future.done():
                 future.set_exception(EOFError("the driver has ended"))
 
-    def start(self, method, **fields):
+    def start(self, method: str, **fields: object) -> Callable[[], Any]:
         """Returns a function that waits for the value."""
-        future = Future()
+        future: Future[Any] = Future()
         with self.starting:
             self.futures.append(future)
             print(json.dumps([len(self.futures) - 1, method, fields]), file=self.process.stdin,
                   flush=True)
         return lambda: future.result(2 * PATIENCE_S)
 
-    def call(self, method, **fields):
+    def call(self, method: str, **fields: object) -> Any:
         return self.start(method, **fields)()
 
-    def __getattr__(self, op):
+    def __getattr__(self, op: str) -> Callable[..., Any]:
         return lambda **fields: self.call("op", op=op, **fields)
 
-    def __enter__(self):
+    def __enter__(self) -> "Driver":
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         """A client that has been closed must let its process end."""
+        assert self.process.stdin
         self.process.stdin.close()
         try:
             assert self.process.wait(PATIENCE_S) == 0

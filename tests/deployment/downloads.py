@@ -7,22 +7,24 @@ import fcntl
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 DOWNLOADS = ROOT / ".run" / "downloads"
 DEBIAN_KEYS = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 
-def run(*command, **options):
+def run(*command: str | Path, **options: Any) -> str:
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
                           **options)
     assert done.returncode == 0, f"{' '.join(map(str, command))} failed:\n{done.stdout[-8000:]}"
-    return done.stdout
+    return str(done.stdout)
 
 
-def download_once(packages, tool, download):
+def download_once(packages: Sequence[str], tool: str, download: Callable[[Path], object]) -> Path:
     folder = DOWNLOADS / "+".join(packages).replace("=", "-")
     DOWNLOADS.mkdir(parents=True, exist_ok=True)
     with open(DOWNLOADS / "lock", "w") as lock:
@@ -35,26 +37,26 @@ def download_once(packages, tool, download):
     return folder
 
 
-def conda_forge(*packages):
+def conda_forge(*packages: str) -> Path:
     """Returns a folder with bin/ and lib/."""
     return download_once(packages, "micromamba", lambda folder: run(
         "micromamba", "create", "--yes", "--prefix", folder, "--override-channels",
         "--channel", "conda-forge", *packages))
 
 
-def unpack_debian(apt, packages, folder):
+def unpack_debian(apt: list[str], packages: Sequence[str], folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         run(*apt, "download", *packages, cwd=scratch)
         for archive in Path(scratch).glob("*.deb"):
             run("dpkg", "--extract", archive, folder)
 
 
-def debian(*packages):
+def debian(*packages: str) -> Path:
     """Returns a folder with usr/. It lacks the packages' dependencies, unless they are named."""
     return download_once(packages, "apt-get", partial(unpack_debian, ["apt-get"], packages))
 
 
-def apt_of_suites(scratch, kind, *suites):
+def apt_of_suites(scratch: str, kind: str, *suites: str) -> list[str]:
     """The start of a command line for `deb` or `deb-src` of Debian's later suites."""
     mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian",
                  "Created-By: Packages").split()[0]
@@ -68,26 +70,26 @@ def apt_of_suites(scratch, kind, *suites):
     return apt
 
 
-def later_debian(suites, *packages):
+def later_debian(suites: list[str], *packages: str) -> Path:
     """Like `debian`, for versions that only those suites have."""
-    def unpack(folder):
+    def unpack(folder: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             unpack_debian(apt_of_suites(scratch, "deb", *suites), packages, folder)
 
     return download_once([package.rstrip(".*") for package in packages], "apt-get", unpack)
 
 
-def with_libraries(folder):
+def with_libraries(folder: Path) -> list[str]:
     """The start of a command line whose programs find what `debian` unpacked."""
     libraries = ":".join(map(str, folder.glob("usr/lib/*-linux-gnu*")))
     return ["env", f"PATH={folder}/usr/bin:/usr/bin:/bin:/usr/sbin:/sbin",
             f"LD_LIBRARY_PATH={libraries}"]
 
 
-def hiredis_with_tls():
+def hiredis_with_tls() -> Path:
     """Returns a folder with lib/. Debian 12's hiredis and conda-forge's have no SSL library, so
     this builds Debian 13's source."""
-    def build(folder):
+    def build(folder: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             run(*apt_of_suites(scratch, "deb-src", "trixie"), "source", "hiredis", cwd=scratch)
             [source] = Path(scratch).glob("hiredis-*/")

@@ -146,9 +146,10 @@ def store_carts(client: Driver, kind: str) -> Json:
 def crash(player: Player) -> None:
     site, carts = player.site, {}
     with tempfile.TemporaryDirectory() as name:
-        for kind, install in (("plain", install_python), ("node", install_node),
-                              ("phpredis", install_php)):
-            install(Path(name))
+        install_python(Path(name))
+        install_node(Path(name))
+        install_php(Path(name))
+        for kind in "plain", "node", "phpredis":
             url = f"redis://127.0.0.1:{site.redis.port}"
             with Driver(Path(name), kind, url, site.prefix) as client:
                 carts[kind] = store_carts(client, kind)
