@@ -39,6 +39,15 @@ def test_an_order_is_found_from_any_search(browser, visit, shop):
     browser.see("There is no such order.")
 
 
+def test_an_order_is_collected_at_the_door_by_its_name(browser, visit, read, shop):
+    shop.ask("confirm_order", version=1)
+    visit("event", shop.south, "door")
+    browser.scan(shop.order)
+    browser.click("Ship", beside="ann")
+    browser.see("Hand over 2 ann", ".answer")
+    assert [read(event)["redeemed"] for event in (shop.north, shop.south)] == [0, 2]
+
+
 def test_some_is_shipped_and_some_refunded(browser, visit, read, shop):
     shop.ask("confirm_order", version=1)
     visit("order", shop.order)
@@ -46,7 +55,7 @@ def test_some_is_shipped_and_some_refunded(browser, visit, read, shop):
     browser.type("mugs", 0)
     browser.type("pens", 6)
     browser.click("Ship")
-    assert browser.refusal() == ("pens", "The most is 5.")
+    assert browser.refusal() == (f"pens ({shop.north}, {shop.south})", "The most is 5.")
     browser.type("pens", 4)
     browser.submit("Ship")
     browser.see(f"{shop.south} ✓ 1 of 2 shipped")
@@ -84,7 +93,7 @@ def test_a_line_is_released_and_then_the_rest(browser, visit, read, shop):
     visit("order", shop.order)
     browser.click("Release")
     browser.click("Only some lines")
-    browser.click("pens")
+    browser.click(f"pens ({shop.north}, {shop.south})")
     browser.submit("Release")
     browser.miss(shop.north, "main")
     assert (read(shop.north)["held"], read(shop.mug)["held"]) == (0, 2)

@@ -8,19 +8,22 @@ import { send } from './send.js';
 import { capital, wordsFor } from './words.js';
 
 /** @typedef {import('./fields.js').Field} Field */
-/** @typedef {{name: string, quantity: number, unused: number}} Line */
+/** @typedef {{name: string, label: string, quantity: number, unused: number}} Line */
 
 /** @param {Order} seen */
 const guarded = ({ order, status, version }) => ({ order, only_if: { state: status, version } });
 
-/** @param {Order} order @returns {Line[]} */
+/** A client's cart gives its lines random names, so a line's label also names its events.
+ * @param {Order} order @returns {Line[]} */
 const linesOf = (order) => Object.entries(order.lines).filter(([, line]) => line.quantity > 0)
-  .map(([name, { quantity, redeemed = 0 }]) =>
-    ({ name, quantity, unused: Math.max(quantity - redeemed, 0) }));
+  .map(([name, { quantity, redeemed = 0, parts }]) => ({
+    name, label: `${name} (${parts.map(({ event }) => event).join(', ')})`, quantity,
+    unused: Math.max(quantity - redeemed, 0),
+  }));
 
 /** @param {Line} line @param {number} value @param {number} max @returns {Field} */
-const lineField = ({ name }, value, max) =>
-  ({ name: `line ${name}`, label: name, kind: 'whole', value, max, hint: `Up to ${number(max)}.` });
+const lineField = ({ name, label }, value, max) =>
+  ({ name: `line ${name}`, label, kind: 'whole', value, max, hint: `Up to ${number(max)}.` });
 
 /**
  * A shipment or a refund leaves an order's version as it is, so a fresh look checks for those.
@@ -100,7 +103,7 @@ export function releaseOrder(seen) {
       },
       {
         name: 'lines', label: 'Which lines', kind: 'checkboxes',
-        choices: linesOf(seen).map(({ name }) => [name, name]),
+        choices: linesOf(seen).map(({ name, label }) => [name, label]),
         isShown: (typed) => typed('extent') === 'some',
       },
     ],

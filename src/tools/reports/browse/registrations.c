@@ -19,30 +19,48 @@ static void add_filters(Reading *reading)
         sql_add(&reading->sql, " AND JSON_CONTAINS(r.options, JSON_QUOTE(?s))", question->option);
 }
 
-static void add_exact_matches(Reading *reading, TypedName search)
+/* Adds a UNION that selects the seq of each registration that an index finds by `search`. */
+static void add_look_ups(Buffer *sql, const char *event, int64_t id, TypedName search)
 {
-    int64_t id = reading->event_id;
-    sql_add(&reading->sql,
-            "SELECT " COLUMNS
-            " FROM ((SELECT seq FROM headcount_registrations FORCE INDEX (by_name)"
+    sql_add(sql,
+            "(SELECT seq FROM headcount_registrations FORCE INDEX (by_name)"
             " WHERE event_id = ?n AND ",
             id);
-    registration_rows_add_named_after(&reading->sql, search.exact);
-    sql_add(&reading->sql,
-            " LIMIT ?i) UNION (SELECT seq FROM headcount_registrations FORCE INDEX (by_user)"
-            " WHERE event_id = ?n AND user_key IN (?s, ?s) LIMIT ?i)"
+    registration_rows_add_named_after(sql, search.exact);
+    sql_add(sql, " LIMIT ?i)", PAGE_ROWS);
+    sql_add(sql,
+            " UNION (SELECT seq FROM headcount_registrations FORCE INDEX (by_user)"
+            " WHERE event_id = ?n AND user_key IN (?s, ?s) LIMIT ?i)",
+            id, search.exact, search.folded, PAGE_ROWS);
+    sql_add(sql,
             " UNION (SELECT r.seq FROM" PASSED_ON
-            " WHERE m.event_id = ?n AND m.user_key IN (?s, ?s) LIMIT ?i)"
+            " WHERE m.event_id = ?n AND m.user_key IN (?s, ?s) LIMIT ?i)",
+            id, search.exact, search.folded, PAGE_ROWS);
+    sql_add(
+        sql,
+        " UNION (SELECT k.seq FROM headcount_order_lines l"
+        " STRAIGHT_JOIN headcount_registrations k FORCE INDEX (by_name)"
+        " ON k.event_id = ?n AND k.name = l.registration WHERE l.`order` = ?s AND l.event = ?s)",
+        id, search.exact, event);
+    sql_add(sql,
             " UNION (SELECT registration_seq FROM headcount_codes"
-            " WHERE event_id = ?n AND code_key IN (?s, ?s))"
+            " WHERE event_id = ?n AND code_key IN (?s, ?s))",
+            id, search.exact, search.folded);
+    sql_add(sql,
             " UNION (SELECT t.registration_seq FROM headcount_seats s JOIN headcount_taken_seats t"
             " ON t.event_id = s.event_id AND t.number = s.number"
-            " WHERE s.event_id = ?n AND s.name IN (?s, UPPER(?s), ?s))"
+            " WHERE s.event_id = ?n AND s.name IN (?s, UPPER(?s), ?s))",
+            id, search.exact, search.exact, search.folded);
+}
+
+static void add_exact_matches(Reading *reading, TypedName search)
+{
+    sql_add(&reading->sql, "SELECT " COLUMNS " FROM (");
+    add_look_ups(&reading->sql, reading->question->event, reading->event_id, search);
+    sql_add(&reading->sql,
             ") found STRAIGHT_JOIN headcount_live_registrations r"
             " ON r.event_id = ?n AND r.seq = found.seq WHERE TRUE",
-            PAGE_ROWS, id, search.exact, search.folded, PAGE_ROWS, id, search.exact, search.folded,
-            PAGE_ROWS, id, search.exact, search.folded, id, search.exact, search.exact,
-            search.folded, id);
+            reading->event_id);
     add_filters(reading);
     sql_add(&reading->sql, " ORDER BY r.seq DESC");
     reading_add_rows(reading, "exact");

@@ -6,7 +6,7 @@
 
 /* A page of an event's registrations, newest first, that have the `status` and the `option`, and
  * `search` in their name, user or data. The first page also has `exact`: those whose name, user,
- * former user, code or seat is `search`, however old they are. */
+ * former user, order, code or seat is `search`, however old they are. */
 void browse_registrations(Reading *reading);
 
 /* All the fields of the registration `name`. */
