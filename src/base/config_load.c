@@ -82,7 +82,9 @@ static const char *bare_value(Arena *arena, const char *value)
 static int on_pair(void *context, const char *section, const char *key, const char *value)
 {
     FileReader *reader = context;
-    value = bare_value(&reader->config->arena, value);
+    /* inih has skipped the spaces before the value, which lies in its copy of the line. */
+    bool is_only_comment = *value == ';' && isblank((uint8_t)value[-1]);
+    value = bare_value(&reader->config->arena, is_only_comment ? "" : value);
     return value ? assign(reader->config, section, key, value, &reader->cause)
                  : problem_set(&reader->cause, "the value does not end at its closing quote");
 }

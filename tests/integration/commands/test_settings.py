@@ -97,9 +97,14 @@ def test_a_file_as_windows_or_a_person_saves_it(config):
 @pytest.mark.parametrize("written, value", [
     ("a#b;c # ours", "a#b;c"), ('"a # b" # it\'s "ours"', "a # b"), ("'\"a'", '"a'), ('""', ""),
     ("\u00a0a\u00a0", "a"), ("#a", "#a"), ('"a ; b" ; ours', "a ; b"), ("x" * 300, "x" * 300),
+    ("; none", ""),
 ])
 def test_quotes_comments_and_spaces(config, written, value):
     assert effective(config(f"[redis]\ruser = {written}\r"))["redis.user"] == value
+
+
+def test_a_semicolon_right_after_the_equals_sign_is_text(config):
+    assert effective(config("[redis]\nuser=;a\n"))["redis.user"] == ";a"
 
 
 @pytest.mark.parametrize("text, cause", [
