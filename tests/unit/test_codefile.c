@@ -113,6 +113,8 @@ static void reads_every_encoding(void **state)
         {FILE_OF("\xFF\xFE\0\0\xC4\0\0\0"), "\u00C4"},
         {FILE_OF("\xC4\xC0\n"), "\u0414\u0410", NULL, NULL, "windows-1251"},
         {FILE_OF("\xC3\xA9\n"), "\u00C3\u00A9", NULL, NULL, "latin1"},
+        {FILE_OF("1A\n2A"), "1A|2A", NULL, NULL, "windows-1258"},
+        {FILE_OF("1\xE0"), "1\u05D0", NULL, NULL, "windows-1255"},
     };
     expect_codes(CASES, COUNT_OF(CASES));
 }

@@ -40,23 +40,30 @@ static const char *marked_encoding(Span bytes)
     return NULL;
 }
 
+/* Adds what iconv() makes of the bytes, up to the first invalid one. */
+static void add_converted(Buffer *text, iconv_t converter, char **from, size_t *length)
+{
+    for (bool needs_room = true; needs_room;) {
+        buffer_reserve(text, 64 * KIB);
+        char *to = text->bytes + text->length;
+        size_t room = text->capacity - text->length - 1;
+        needs_room = iconv(converter, from, length, &to, &room) == (size_t)-1 && errno == E2BIG;
+        text->length = (size_t)(to - text->bytes);
+    }
+}
+
 /* Replaces the text by its UTF-8. Stops at the first invalid byte, and says whether it met none. */
 static bool convert(iconv_t converter, Buffer *text)
 {
     Buffer bytes = *text;
     char *from = buffer_text(&bytes);
+    size_t left = bytes.length;
     *text = (Buffer){0};
-    do {
-        buffer_reserve(text, 64 * KIB);
-        char *to = text->bytes + text->length;
-        size_t room = text->capacity - text->length - 1;
-        errno = 0;
-        iconv(converter, &from, &bytes.length, &to, &room);
-        text->length = (size_t)(to - text->bytes);
-    } while (errno == E2BIG);
-    bool is_valid = !bytes.length;
+    add_converted(text, converter, &from, &left);
+    /* For Hebrew and Vietnamese, iconv() holds the last letter back in case an accent follows. */
+    add_converted(text, converter, NULL, NULL);
     buffer_free(&bytes);
-    return is_valid;
+    return !left;
 }
 
 /* Cuts the text at the first byte that is not UTF-8, and says whether there was none. */
