@@ -143,6 +143,20 @@ def test_a_count_that_includes_too_much_is_refused_until_that_is_taken_off(colum
     assert first_request(text, *command)[field] == str(expected)
 
 
+@pytest.mark.parametrize("field", ["quantity", "incoming", "arrived"])
+def test_minus_is_taken_off_a_delivery(field):
+    text = f"event,{field},Received\nmug,10,4\n"
+    assert first_request(text, "op=restock", "--minus", "Received")[field] == "6"
+
+
+@pytest.mark.parametrize("text, words, cause", [
+    ("event,sold\nmug,4\n", ["on_hand=10"], 'line 2: the row has no count to take "sold" off'),
+    ('{"event":"mug","on_hand":10.000,"sold":4}', [], 'needs a whole number in "on_hand"'),
+])
+def test_minus_is_never_ignored(text, words, cause):
+    assert cause in refusal(dry_run(text, "op=restock", *words, "--minus", "sold"))
+
+
 def test_what_is_committed_is_on_the_shelf_only_of_an_item_that_exists():
     text = "SKU,Committed,Available,On hand\nmug,2,13,15\n"
     command = [*STOCK, "--map", "On hand=on_shelf"]

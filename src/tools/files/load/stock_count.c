@@ -100,6 +100,12 @@ static void doubt_count(Table *table, const Record *record, Count count)
                     : "");
 }
 
+static bool refuse_number(const Record *record, const char *column, Problem *problem)
+{
+    return problem_set(problem, "line %zu: --minus needs a whole number in \"%s\"", record->line,
+                       column);
+}
+
 static bool subtract(Table *table, const Record *record, int64_t *count, Problem *problem)
 {
     EACH (const NamedColumn, named, table->rules.named) {
@@ -107,23 +113,34 @@ static bool subtract(Table *table, const Record *record, int64_t *count, Problem
         int64_t number = 0;
         /* In JSON Lines, no header has shown that the name is spelled right. */
         if (cell ? !read_number(table, cell, &number) : named->use == USE_MINUS && table->is_json)
-            return problem_set(problem, "line %zu: --minus needs a whole number in \"%s\"",
-                               record->line, named->column);
+            return refuse_number(record, named->column, problem);
         *count -= number;
     }
+    return true;
+}
+
+/* For a row whose `count` is NULL or no number. Without --minus, the request's parser judges it. */
+static bool check_no_minus(const Table *table, const Record *record, const Cell *count,
+                           Problem *problem)
+{
+    EACH (const Cell, cell, record->cells)
+        if (columns_find(&table->rules, USE_MINUS, cell->column))
+            return count ? refuse_number(record, count->heading, problem)
+                         : problem_set(problem, "line %zu: the row has no count to take \"%s\" off",
+                                       record->line, cell->heading);
     return true;
 }
 
 bool stock_count_read(Table *table, const Record *record, List *members, bool *was_negative,
                       Problem *problem)
 {
-    static const char *const FIELDS_OF_COUNTS[] = {"on_hand", "on_shelf", "capacity", "quantity"};
+    static const char *const FIELDS_OF_COUNTS[] = {"on_hand",  "on_shelf", "capacity",
+                                                   "quantity", "incoming", "arrived"};
     Count count = {0};
     for (size_t i = 0; !count.cell && i < COUNT_OF(FIELDS_OF_COUNTS); i++)
         count.cell = record_field(record, FIELDS_OF_COUNTS[i]);
-    /* A count that is no number is left for the request's parser to refuse. */
     if (!count.cell || !read_number(table, count.cell, &count.number))
-        return true;
+        return check_no_minus(table, record, count.cell, problem);
     const int64_t written = count.number;
     if (!subtract(table, record, &count.number, problem))
         return false;
