@@ -132,6 +132,20 @@ def test_a_cart_of_2_0_is_found_by_its_id_and_lines(client, producer):
     assert counts(producer, mug) == [(5, 0)]
 
 
+def test_a_payment_for_an_old_cart_does_not_pay_for_its_later_edit(client, producer):
+    mug = producer.new_event(capacity=10)
+    paid, edited = (Buyer(client, saved={"id": unique("old"), "lines": [line(mug, 2)]})
+                    for _ in range(2))
+    for buyer in paid, edited:
+        producer.ask(op="all", id=buyer.saved["id"], steps=[line(mug, 2) | {"op": "hold"}])
+        assert buyer.call("hold")["ok"] and buyer.version == 0
+    assert edited.call("hold", set_quantity(0, 5))["places"] == [5]
+    for webhook in edited.copy(), edited.copy("id"):
+        assert webhook.call("confirm", version=0, payment="card")["status"] == "wrong_state"
+    assert paid.call("confirm", set_quantity(0, 3), version=0, payment="card")["places"] == [2]
+    assert counts(producer, mug) == [(2, 5)]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("kind, page, language, command, start", [
     ("plain", "clients", "python", [sys.executable], ""),

@@ -111,16 +111,19 @@ export class CartCalls {
 
   async confirm(options: ConfirmOptions): Promise<CartResult> {
     const { payment, attempt, deadline } = options;
-    const undecided = (this.state.old || !options.version) && await this.#prepare();
+    const isNamed = (options.version ?? null) !== null;
+    const undecided = (this.state.old || !isNamed) && await this.#prepare();
     if (undecided) return undecided;
     const { old } = this.state;
-    if (old && (options.version || isDeepStrictEqual(this.wanted(), this.#openedLines))) {
+    if (old && (isNamed || isDeepStrictEqual(this.wanted(), this.#openedLines))) {
       const id = payment === undefined ? undefined : this.#idOf('confirm', 0, payment, attempt);
       const result = await oldCart.confirm(this.client, old, id, attempt, deadline);
       if (tookEffect(result)) this.#show(this.#openedLines = this.state.sent);
       return withLapsed(result);
     }
-    const version = options.version || await this.#chooseVersion(options);
+    // The payment was for an old cart, so the daemon refuses any order.
+    if (options.version === 0) return this.#send('get_order', { only_if: { version: 0 } });
+    const version = options.version ?? await this.#chooseVersion(options);
     if (typeof version === 'object') return version;
     const id = this.#idOf('confirm', version, payment, attempt);
     const result = await this.#send('confirm_order', { id, version, deadline });

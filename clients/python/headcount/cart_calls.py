@@ -85,15 +85,18 @@ class CartCalls:
 
     def confirm(self, version: int | None, payment: Name | None, attempt: Name | None,
                 deadline: Time | None) -> Action:
-        if (self.state["old"] or not version) and (undecided := (yield from self._prepare())):
+        is_named = version is not None
+        if (self.state["old"] or not is_named) and (undecided := (yield from self._prepare())):
             return undecided[0]
-        if (old := self.state["old"]) and (version or self.wanted() == self._opened_lines):
+        if (old := self.state["old"]) and (is_named or self.wanted() == self._opened_lines):
             id = None if payment is None else self._id_of("confirm", 0, payment, attempt)
             if took_effect(result := (yield from old_cart.confirm(old, id, attempt, deadline))):
                 self._opened_lines = self.state["sent"]
                 self.lines[:] = plain(self._opened_lines)
             return with_lapsed(result)
-        if not version:
+        if version == 0:  # The payment was for an old cart, so the daemon refuses any order.
+            return (yield from self._send("get_order", only_if={"version": 0}))
+        if not is_named:
             if failure := (yield from self._choose_version(payment, attempt, deadline)):
                 return failure[0]
             version = self.state["paid_version"]

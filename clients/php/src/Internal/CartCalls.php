@@ -123,17 +123,20 @@ final class CartCalls
 
     public function confirm(?int $version, ?string $payment, ?string $attempt, mixed $deadline): Result
     {
-        if (($this->old || !$version) && $undecided = $this->prepare()) {
+        if (($this->old || $version === null) && $undecided = $this->prepare()) {
             return $undecided;
         }
-        if ($this->old && ($version || Json::same($this->wanted(), $this->opened_lines))) {
+        if ($this->old && ($version !== null || Json::same($this->wanted(), $this->opened_lines))) {
             $id = $payment === null ? null : $this->idOf('confirm', 0, $payment, $attempt);
             if (CartResults::tookEffect($result = $this->old->confirm($id, $attempt, $deadline))) {
                 $this->lines = $this->opened_lines = $this->sent;
             }
             return CartResults::withLapsed($result);
         }
-        $version = $version ?: $this->chooseVersion($payment, $attempt, $deadline);
+        if ($version === 0) { // The payment was for an old cart, so the daemon refuses any order.
+            return $this->send('get_order', only_if: ['version' => 0]);
+        }
+        $version ??= $this->chooseVersion($payment, $attempt, $deadline);
         if ($version instanceof Result) {
             return $version;
         }
