@@ -164,7 +164,8 @@ static bool is_behind(const Resumption *resumption)
     return mark_check_standing(&resumption->check) == STANDING_BEHIND;
 }
 
-/* A daemon on this database is about to notice that it is behind, and to leave the lease. */
+/* If the database is behind, this waits until no daemon holds the lease. A daemon on this database
+ * soon notices the same and lets go, so one that keeps the lease must be on another. */
 static bool compare_without_holder(Resumption *resumption, Problem *problem)
 {
     int64_t deadline_ms = clock_steady_ms() + LEASE_PATIENCE_MS;

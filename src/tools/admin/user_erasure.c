@@ -96,7 +96,7 @@ static void add_count(Buffer *out, int64_t count, const char *thing, const char 
     buffer_format(out, "%" PRId64 " %s%s%s", count, thing, plural(count), after);
 }
 
-/* They are named because nothing else leads to them once their user is gone. */
+/* Lists the registrations that still wait, since a search by user no longer finds them. */
 static void add_left_in_line(Buffer *out, List in_line)
 {
     if (in_line.count)

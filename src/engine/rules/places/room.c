@@ -13,7 +13,8 @@ static int64_t unused_reserve(const Context *context, const Option *option, int6
     return option_unused_reserve(&option->row.settings, taken(option) + extra, context->now_ms);
 }
 
-/* A reserved place that is also set aside must be subtracted only once. */
+/* The option's unused reserve, less what of it is set aside for waiters. The event's `set_aside`
+ * already keeps those places from newcomers. */
 static int64_t open_reserve(const Room *room, const Option *option)
 {
     int64_t set_aside = room->ignores_line ? 0 : option->reserved_set_aside;
