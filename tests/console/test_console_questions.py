@@ -37,6 +37,14 @@ def test_a_case_sensitive_event_keeps_two_spellings_apart(console, producer):
     assert names(console.get("person", name=user)["rows"]) == ["upper"]
 
 
+def test_the_door_is_given_only_the_code_that_was_scanned(console, producer):
+    pool = producer.new_event(codes=True, case_sensitive=True)
+    producer.ask(op="add_codes", event=pool, codes=["key", "kéy", "KéY"])
+    for search, found in ("KéY", ["KéY"]), ("KEY", []), ("\x85", []):
+        rows = console.get("codes", event=pool, search=search)["rows"]
+        assert [row["code"] for row in rows] == found
+
+
 def test_sales_supply_and_the_line(console, producer):
     event = producer.new_event(capacity=0, waitlist=True)
     producer.ask(op="restock", event=event, quantity=3, producer="mill")

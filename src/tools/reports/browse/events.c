@@ -188,8 +188,12 @@ void browse_codes(Reading *reading)
             "SELECT ordinal AS `from`, code, status, registration, redeemed_ms AS redeemed_at"
             " FROM headcount_live_codes WHERE event = ?s",
             reading->question->event);
-    if (*search.exact)
-        sql_add(&reading->sql, " AND code_key IN (?s, ?s)", search.exact, search.folded);
+    /* The door uses the code that a search finds, so it must find no other. */
+    if (*reading->question->search)
+        sql_add(&reading->sql,
+                " AND code_key IN (?s, ?s) AND code_key ="
+                " (SELECT IF(case_sensitive, ?s, ?s) FROM headcount_events WHERE id = ?n)",
+                search.exact, search.folded, search.exact, search.folded, reading->event_id);
     else
         sql_add(&reading->sql, " AND ordinal >= ?n ORDER BY ordinal LIMIT ?i",
                 reading_from(reading, 0), PAGE_ROWS + 1);
