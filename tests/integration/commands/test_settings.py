@@ -162,12 +162,12 @@ def test_redis_tls_is_used_or_else_refused_with_advice(config):
 
 
 def test_both_servers_are_tried_and_passwords_stay_out_of_the_log(database, tmp_path):
-    with RedisServer(["--requirepass", "s3cret r", "--maxmemory-policy", "allkeys-lru",
+    with RedisServer(["--requirepass", "s3cret r", "--maxmemory-policy", "volatile-lru",
                       "--maxmemory", "1gb"]) as redis, Site(database, redis) as site:
         site.settings |= {"redis_password": "s3cret r"}
         done = site.run("config")
         assert done.returncode == 2 and "# redis: ok" in done.stdout
-        assert re.search("warning: .*allkeys-lru", done.stderr)
+        assert re.search("warning: .*volatile-lru", done.stderr)
         assert re.search("database: .*headcount migrate", done.stderr)
         site.migrate()
 
