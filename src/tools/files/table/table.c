@@ -216,14 +216,15 @@ static RecordResult next_object(Table *table, Record *record, Problem *problem)
 /* Where there is one column, stray separators around its cell do no harm. */
 static void read_cells(Table *table, const Row *row, Record *record)
 {
-    static const Cell OLDEST_PAGE_ROWS = {"", "", "code", .meaning = SUSPECT_COUNT};
+    /* A plain list has no header, and its one column holds codes. */
+    static const Cell LIST_COLUMN = {"", "", "code", .meaning = SUSPECT_COUNT};
     const List columns = table->columns;
     const char *text = row->cells.bytes;
     for (size_t i = 0; i < row->width; i++, text = cell_after(text)) {
         if (!*text)
             continue;
         const Cell *column =
-            columns.count ? columns.items[columns.count > 1 ? i : 0] : &OLDEST_PAGE_ROWS;
+            columns.count ? columns.items[columns.count > 1 ? i : 0] : &LIST_COLUMN;
         Span value = cell_unescape(text);
         add_cell(table, record, column, value)->is_marked = value.bytes != text;
     }
