@@ -185,6 +185,7 @@ CREATE TABLE IF NOT EXISTS headcount_orders (
     hold_seconds   INT NOT NULL DEFAULT 0,
     parts          MEDIUMTEXT NOT NULL DEFAULT ('') COMMENT 'See src/engine/rules/orders/order_lines.h',
     registrations  INT NOT NULL DEFAULT 0 COMMENT 'How many of those that it made are left',
+    sold_parts     INT NOT NULL DEFAULT 0 COMMENT 'How many were confirmed, and not cancelled since',
     restarts       INT NOT NULL DEFAULT 0 COMMENT 'How many edits have found it emptied or erased',
     kept_until_ms  BIGINT NOT NULL DEFAULT 0 COMMENT 'A week after its last request',
     forget_ms      BIGINT COMMENT 'The same, but NULL while any registration is left',

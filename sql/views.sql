@@ -285,8 +285,7 @@ SELECT o.name, o.version,
        CASE o.state
            WHEN 2 THEN IF(o.expires_ms <= TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000,
                           'expired', 'held')
-           WHEN 1 THEN IF((SELECT MIN(l.status = 'cancelled') FROM headcount_order_lines l
-                           WHERE l.`order` = o.name), 'cancelled', 'confirmed')
+           WHEN 1 THEN 'confirmed'
            ELSE 'cancelled'
        END AS status,
        IF(o.state = 2

@@ -8,6 +8,7 @@ from . import (archiving, change, codes, endings, lottery, orders, registrations
                steps, stock, taking, tickets)
 from .fields import code_fields, event_fields, registration_fields
 from .meaning import meaning
+from .order_state import note_refunds
 from .replies import Refusal, refuse_if, stated
 from .state import Event
 from .waitlist import settle
@@ -131,6 +132,8 @@ class Model:
     def decide_once(self, request):
         if "order" in request:
             return orders.decide(self, request)
+        if request["op"] in ("archive", "delete_event"):
+            note_refunds(self)
         named = steps.with_names(request)
         is_late = request.get("deadline", inf) < self.now
         names = list(dict.fromkeys(leaf["event"] for leaf in steps.leaves(request)))

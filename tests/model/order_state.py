@@ -26,6 +26,7 @@ class Order:
     expires: int = 0
     hold_seconds: int = None
     lines: dict = field(default_factory=dict)
+    refunded: frozenset = frozenset()  # Its cancelled parts, as of the last removal of any rows.
 
 
 def find_part(model, order, line, event_name):
@@ -60,10 +61,20 @@ def is_broken(model, order, line):
                           for event, r in own(parts_of(model, order, line))}
 
 
+def refunded_parts(model, order):
+    return order.refunded | {(event.name, r.name) for event, r in all_parts(model, order)
+                             if order.outcome == "confirmed" and r.state == "cancelled"}
+
+
+def note_refunds(model):
+    """Before an archive or a deletion takes the parts that show them."""
+    for order in model.orders.values():
+        order.refunded = refunded_parts(model, order)
+
+
 def state_of(model, order):
-    states = [r.state for _, r in all_parts(model, order)]
     part_count = sum(len(line.parts) for line in order.lines.values())
-    if order.outcome == "confirmed" and states == ["cancelled"] * part_count:
+    if order.outcome == "confirmed" and len(refunded_parts(model, order)) == part_count:
         return "cancelled"
     return order.outcome or ("expired" if model.now >= order.expires else "held")
 

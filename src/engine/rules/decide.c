@@ -8,6 +8,7 @@
 #include "rules/ids/deletion.h"
 #include "rules/ids/id_filter.h"
 #include "rules/ids/ids.h"
+#include "rules/ids/retention.h"
 #include "rules/kinds/kind.h"
 #include "rules/operations/operation.h"
 #include "rules/ops/steps.h"

@@ -81,6 +81,26 @@ def test_an_order_and_its_ids_go_with_its_last_registration(clock):
     assert site.value("SELECT COUNT(*) FROM headcount_order_requests") == 0
 
 
+def test_an_order_that_was_refunded_part_by_part_stays_cancelled(clock):
+    mug, gig, cap = items(clock.producer, 5, 5, 5)
+    order, paid = sold(clock.producer, {"mug": line(mug), "gig": line(gig), "cap": line(cap)},
+                       user="ann")
+
+    def expect_status(status):
+        expect(order.get(), status)
+        assert clock.site.value("SELECT status FROM headcount_live_orders") == status
+
+    mug.cancel(part(paid, "mug"))
+    clock.advance(8 * DAY_S)
+    expect(mug.archive(before=clock.after(-7.5 * DAY_S)), "ok", archived=1)
+    gig.cancel_event(), gig.delete_event()
+    expect_status("confirmed")
+    cap.erase(user="ann", cancel=True)
+    expect_status("cancelled")
+    cap.delete_event()
+    expect_status("cancelled")
+
+
 def test_another_queue_edits_the_order_while_a_payment_waits(site):
     site.start()
     mug, cap = items(site.producer, 5, 5)

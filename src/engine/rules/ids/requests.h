@@ -5,7 +5,6 @@
 #pragma once
 
 #include "rules/changes.h"
-#include "rules/ids/retention.h"
 #include "rules/places/registrations.h"
 
 typedef struct {
@@ -20,6 +19,12 @@ typedef struct {
     const Reply *reply;
     bool is_new;
 } RecordRow;
+
+/* What a record lasts as long as. */
+typedef struct {
+    Event *event;
+    int64_t seq; /* Of a registration that the request names; or 0 for a change to the event. */
+} KeptFor;
 
 const RecordRow *requests_find_record(const Event *event, const char *id);
 bool requests_need_record(Context *context, Event *event, const char *id);

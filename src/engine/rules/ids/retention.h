@@ -8,12 +8,7 @@
  * finds what else it is kept for. The context's arena owns the lists. */
 #pragma once
 
-#include "rules/needs.h"
-
-typedef struct {
-    Event *event;
-    int64_t seq; /* Of a registration that the request names; or 0 for a change to the event. */
-} KeptFor;
+#include "rules/ids/requests.h"
 
 /* Asks for the registrations that the request names, even those of steps that may never run. */
 bool retention_need(Context *context, Event **events, const Request *request);

@@ -32,8 +32,7 @@ static void count_off_cart(Context *context, Event *event, const RegistrationRow
 static bool need_order(Context *context, Event *event, void *item)
 {
     (void)event;
-    const RegistrationRow *row = item;
-    return row->order && order_need(context, orders_find(context, row->order));
+    return orders_need_for_part(context, item);
 }
 
 /* This is no transition, since no count follows from it. Nothing may be decided on the rows that

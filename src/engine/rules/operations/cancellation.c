@@ -1,12 +1,11 @@
 #include "rules/operations/cancellation.h"
 
-#include "rules/kinds/kind.h"
 #include "rules/places/describe.h"
 #include "rules/places/transition.h"
 
 static bool need_for_registration(Context *context, Event *event, void *registration)
 {
-    return kind_need_items(context, event, &((Registration *)registration)->row);
+    return transition_need_for_cancelling(context, event, &((Registration *)registration)->row);
 }
 
 static Outcome cancel(Context *context, Event *event, OperationRow *operation, void *item)

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "rules/changes.h"
-#include "rules/kinds/kind.h"
 #include "rules/places/owners.h"
 #include "rules/places/transition.h"
 #include "rules/places/user_totals.h"
@@ -62,7 +61,7 @@ static Outcome erase_notice(Context *context, Event *event, OperationRow *operat
 
 static bool need_for_registration(Context *context, Event *event, void *registration)
 {
-    return kind_need_items(context, event, &((Registration *)registration)->row);
+    return transition_need_for_cancelling(context, event, &((Registration *)registration)->row);
 }
 
 static Outcome erase_registration(Context *context, Event *event, OperationRow *operation,

@@ -89,7 +89,10 @@ void named_prefetch(Context *context, Event *event, const Request *request)
             named_need(context, event, request);
         return;
     }
-    kind_need_items(context, event, &registration->row);
+    if (request->op == OP_CANCEL)
+        transition_need_for_cancelling(context, event, &registration->row);
+    else
+        kind_need_items(context, event, &registration->row);
     if (!registration_is_in_line(&registration->row))
         return;
     if (leaves_line(request, &registration->row))

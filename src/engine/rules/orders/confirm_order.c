@@ -77,6 +77,8 @@ static Result confirm_order(const OrderCall *call)
     PASS_OR_RETURN(refusal);
     SET(context, call->order->lines, lines);
     SET(context, call->order->row.state, STATE_CONFIRMED);
+    EACH (const OrderLine, line, lines)
+        ADD(context, call->order->row.sold_parts, order_own_parts(call, line).count);
     return order_describe(call);
 }
 

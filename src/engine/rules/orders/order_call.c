@@ -79,13 +79,12 @@ bool order_line_has_expired(const OrderCall *call, const OrderLine *line)
 State order_state(const OrderCall *call)
 {
     const OrderRow *row = &call->order->row;
+    if (row->state != STATE_HELD)
+        return (State)row->state;
+
     unsigned states = 0;
     EACH (const OrderLine, line, call->order->lines)
         states |= states_of_line(call, line);
-    if (row->state == STATE_CONFIRMED && states == 1U << STATE_CANCELLED)
-        return STATE_CANCELLED;
-    if (row->state != STATE_HELD)
-        return (State)row->state;
     bool has_expired =
         states & 1U << STATE_EXPIRED ||
         (!(states & 1U << STATE_HELD) && time_has_come(row->expires_ms, call->context->now_ms));

@@ -51,6 +51,26 @@ bool order_need(Context *context, Order *order)
     return !order->need->is_loaded;
 }
 
+bool orders_need_for_part(Context *context, const RegistrationRow *part)
+{
+    if (!part->order)
+        return false;
+    Order *order = orders_find(context, part->order);
+    if (!order_need(context, order))
+        return false;
+    /* Nothing else bounds how many orders are loaded at once, and each may be of the largest. */
+    need_set_limit(context, order->need, MAX_ORDER_PARTS);
+    return true;
+}
+
+void orders_note_refund(Context *context, const RegistrationRow *part)
+{
+    OrderRow *row = &orders_find(context, part->order)->row;
+    ADD(context, row->sold_parts, -1);
+    if (!row->sold_parts)
+        SET(context, row->state, STATE_CANCELLED);
+}
+
 static IdSlot *slot_of(Context *context, Order *order, const char *id)
 {
     void **slot = map_slot(&order->records, &context->arena, id);
@@ -109,7 +129,7 @@ bool order_has_restarted_since(const Order *order, const RecordRow *record)
 static bool has_changed(const Order *order)
 {
     return order->scope.has_writes ||
-           (order->stored && order->row.registrations != order->stored->registrations);
+           (order->stored && memcmp(&order->row, order->stored, sizeof order->row) != 0);
 }
 
 void orders_write(Context *context)

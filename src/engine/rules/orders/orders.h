@@ -15,8 +15,8 @@ typedef struct {
     int64_t hold_seconds; /* The shortest among the events of its first request. */
     const char *lines;
     int64_t registrations; /* How many of all that it ever made are still stored. */
-    int64_t
-        restarts; /* How many edits have found it emptied or erased, and so free for any user. */
+    int64_t sold_parts;    /* How many were confirmed, and have not been cancelled since. */
+    int64_t restarts;      /* How many edits have found it emptied or erased. */
     int64_t kept_until_ms; /* A week after its last request. */
     int64_t forget_ms;     /* The same, but NONE while it has registrations. */
 } OrderRow;
@@ -30,7 +30,7 @@ typedef struct Order {
     OrderRow row;
     const OrderRow *stored; /* NULL if it has no row yet. */
     List lines;             /* OrderLine, sorted by name. */
-    const Need *need;
+    Need *need;
     Map records;
     /* It stands where needs, writes and a batch's order of requests want an event. It has the
      * order's name, and is always absent. */
@@ -44,6 +44,14 @@ Order *orders_find(Context *context, const char *name);
 List orders_all(const Context *context);
 
 bool order_need(Context *context, Order *order);
+
+/* For a rule that has a part, and not the order's other events. A registration that is no part
+ * needs nothing. */
+bool orders_need_for_part(Context *context, const RegistrationRow *part);
+
+/* For a confirmed part that is being cancelled, whose order is loaded. The order must know at once,
+ * because the part may be archived or deleted later. */
+void orders_note_refund(Context *context, const RegistrationRow *part);
 
 /* The order must be loaded. */
 bool order_need_record(Context *context, Order *order, const char *id);

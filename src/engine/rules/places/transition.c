@@ -4,6 +4,7 @@
 #include "rules/kinds/kind.h"
 #include "rules/line/lanes.h"
 #include "rules/line/lottery_state.h"
+#include "rules/orders/orders.h"
 #include "rules/places/users.h"
 
 static void add_to(Context *context, Tally *tally, int64_t *entered, const RegistrationRow *row,
@@ -65,8 +66,10 @@ Outcome transition_apply(Context *context, Event *event, Registration *registrat
     State was = (State)row->state;
     if (next.state != STATE_CONFIRMED)
         next.wants = NULL;
-    if (was == STATE_CONFIRMED && next.state == STATE_CANCELLED)
-        next.was_sold = true;
+    bool ends_sale = was == STATE_CONFIRMED && next.state == STATE_CANCELLED;
+    if (ends_sale && orders_need_for_part(context, row))
+        return NEEDS_ROWS;
+    next.was_sold |= ends_sale;
     if (next.state != STATE_ENTERED && !lottery_has_closed(context, event))
         next.priority = NONE;
     if (event->kind->fit &&
@@ -81,6 +84,8 @@ Outcome transition_apply(Context *context, Event *event, Registration *registrat
     registrations_store(context, event, registration, &next);
     count(context, event, registration, 1);
     record(context, event, row, was);
+    if (ends_sale && row->order)
+        orders_note_refund(context, row);
     if (stays_served)
         SET(context, event->served_change, event->row.last_change);
     return DECIDED;
@@ -91,4 +96,10 @@ Outcome transition_to(Context *context, Event *event, Registration *registration
     RegistrationRow next = registration->row;
     next.state = state;
     return transition_apply(context, event, registration, next, 0);
+}
+
+bool transition_need_for_cancelling(Context *context, Event *event, const RegistrationRow *row)
+{
+    bool needs_order = row->state == STATE_CONFIRMED && orders_need_for_part(context, row);
+    return kind_need_items(context, event, row) || needs_order;
 }

@@ -1,5 +1,6 @@
-/* The one way in which a registration changes. It keeps the tallies, the user's totals, the line
- * and the event's items in step, and records the change. It checks no limit: grant.h does that. */
+/* The one way in which a registration changes. It keeps the tallies, the user's totals, the line,
+ * the event's items and a part's order in step, and records the change. It checks no limit: grant.h
+ * does that. */
 #pragma once
 
 #include "rules/places/registrations.h"
@@ -14,3 +15,6 @@ Outcome transition_apply(Context *context, Event *event, Registration *registrat
                          RegistrationRow next, unsigned flags);
 
 Outcome transition_to(Context *context, Event *event, Registration *registration, State state);
+
+/* Asks ahead for the rows that cancelling this registration will need. */
+bool transition_need_for_cancelling(Context *context, Event *event, const RegistrationRow *row);

@@ -14,6 +14,7 @@ static const Column ORDER_COLUMNS[] = {
     {"hold_seconds", AT(hold_seconds), NUMBER, DEFAULT(0)},
     {"parts", AT(lines), TEXT},
     {"registrations", AT(registrations), NUMBER, DEFAULT(0)},
+    {"sold_parts", AT(sold_parts), NUMBER, DEFAULT(0)},
     {"restarts", AT(restarts), NUMBER, DEFAULT(0)},
     {"kept_until_ms", AT(kept_until_ms), NUMBER, DEFAULT(0)},
     {"forget_ms", AT(forget_ms), NUMBER, DEFAULT(NONE)},
