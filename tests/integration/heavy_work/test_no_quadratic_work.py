@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from contract import LONG_WORK_S, Event, expect, statuses
+from contract import LONG_WORK_S, Event, expect, new_hall, statuses
 from costs import assert_cheap, assert_small, fill, insert_rows, set_tallies, sizes
 from faults.daemons import start_capped
 from faults.proxy import Proxy
@@ -24,6 +24,16 @@ def test_promoting_waiters_who_all_differ_takes_few_round_trips(site):
         trips = [kind for kind in proxy.kinds[before:]
                  if kind not in ("SELECT headcount_outbox", "DELETE headcount_outbox", "ping")]
     assert len(trips) < 100, trips
+
+
+def test_the_steps_of_a_cart_and_the_lines_of_an_order_load_their_rows_together(site):
+    with Proxy(site.database) as proxy, site.start(**proxy.settings):
+        lines = {str(n): {"event": new_hall(site.producer, [("A", 1, 2)]).name} for n in range(20)}
+        for request, status in [({"op": "all", "steps": list(lines.values())}, "ok"),
+                                ({"op": "set_order", "order": "1", "lines": lines}, "held")]:
+            before = len(proxy.kinds)
+            expect(site.producer.ask(request), status)
+            assert proxy.kinds[before:].count("SELECT headcount_runs") == 1
 
 
 @pytest.mark.parametrize("count", sizes(3_000, 100_000))

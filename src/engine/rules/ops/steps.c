@@ -13,7 +13,7 @@ Result steps_try(Context *context, Event **events, const Request *request)
 {
     size_t mark = journal_mark(&context->journal);
     Result result = steps_decide(context, events, request);
-    if (result.outcome == DECIDED && reply_is_refusal(result.reply))
+    if (result.outcome != DECIDED || reply_is_refusal(result.reply))
         journal_undo_to(&context->journal, mark);
     return result;
 }

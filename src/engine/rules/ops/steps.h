@@ -6,7 +6,7 @@
 
 StepsRule steps_decide;
 
-/* Like steps_decide(), but undoes the step if it is refused. */
+/* Like steps_decide(), but undoes the step unless it succeeds. */
 StepsRule steps_try;
 
 /* Adds the bytes of a request's fingerprint. For a request that has steps, the caller adds its op's

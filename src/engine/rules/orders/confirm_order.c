@@ -60,21 +60,16 @@ static Result confirm_order(const OrderCall *call)
 {
     Context *context = call->context;
     PASS_OR_RETURN(check_confirmable(call, order_state(call)));
-    Result refusal = passed();
+    Result whole = passed();
     List lines = {0};
     EACH (const OrderLine, old, call->order->lines) {
         size_t mark = journal_mark(&context->journal);
         OrderLine *line = order_line_copy(&context->arena, old);
         list_append(&lines, &context->arena, line);
         Result result = confirm_line(call, line, old_index + 1);
-        if (result.outcome == NEEDS_ROWS)
-            return result;
-        if (result.outcome == DECIDED) {
-            journal_undo_to(&context->journal, mark);
-            order_note_refused_line(call, &refusal, line->name, result);
-        }
+        order_end_line(call, &whole, line->name, mark, result);
     }
-    PASS_OR_RETURN(refusal);
+    PASS_OR_RETURN(whole);
     SET(context, call->order->lines, lines);
     SET(context, call->order->row.state, STATE_CONFIRMED);
     EACH (const OrderLine, line, lines)

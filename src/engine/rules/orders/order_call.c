@@ -171,6 +171,18 @@ void order_note_refused_line(const OrderCall *call, Result *refusal, const char 
     list_append(&refusal->reply->refused_lines, &call->context->arena, line);
 }
 
+void order_end_line(const OrderCall *call, Result *whole, const char *line, size_t mark,
+                    Result of_line)
+{
+    if (of_line.outcome == PASSED)
+        return;
+    journal_undo_to(&call->context->journal, mark);
+    if (of_line.outcome == NEEDS_ROWS)
+        *whole = of_line;
+    else if (whole->outcome != NEEDS_ROWS)
+        order_note_refused_line(call, whole, line, of_line);
+}
+
 Result order_check_unbroken(const OrderCall *call, List lines)
 {
     const char *message = "A part of this line was cancelled or removed: set the line again.";

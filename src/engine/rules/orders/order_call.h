@@ -49,5 +49,11 @@ Result order_refuse_state(const OrderCall *call, const char *message);
 void order_note_refused_line(const OrderCall *call, Result *refusal, const char *line,
                              Result of_line);
 
+/* Ends the work on one line, which began at the journal's `mark`, and undoes it unless it passed.
+ * `whole` gathers the refusals as above, or says that rows are needed. The caller goes on to the
+ * other lines even then, so that they all ask for their rows in one round. */
+void order_end_line(const OrderCall *call, Result *whole, const char *line, size_t mark,
+                    Result of_line);
+
 /* `wrong_state`, with the broken ones among these lines. It passes if there is none. */
 Result order_check_unbroken(const OrderCall *call, List lines);

@@ -38,20 +38,15 @@ static Result check_lines_exist(const OrderCall *call)
 static Result run_on_lines(const OrderCall *call, LineRule *rule)
 {
     List named = call->request->steps, all = call->order->lines;
-    Result refusal = passed();
+    Result whole = passed();
     for (uint32_t i = 0; i < (named.count ? named.count : all.count); i++) {
         const Request *wanted = named.count ? named.items[i] : NULL;
         const OrderLine *line = wanted ? order_lines_find(all, wanted->line) : all.items[i];
         size_t mark = journal_mark(&call->context->journal);
         Result result = rule(call, line, wanted ? wanted->quantity : 0);
-        if (result.outcome == NEEDS_ROWS)
-            return result;
-        if (result.outcome == DECIDED) {
-            journal_undo_to(&call->context->journal, mark);
-            order_note_refused_line(call, &refusal, line->name, result);
-        }
+        order_end_line(call, &whole, line->name, mark, result);
     }
-    return refusal;
+    return whole;
 }
 
 static int64_t unused_places(const FoundPart *found)

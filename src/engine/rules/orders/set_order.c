@@ -1,5 +1,5 @@
-/* Making and editing an order. All that the edit gives up is given up first, so that one line can
- * take what another has freed. */
+/* Making and editing an order. Lines that shrink or go give up their places first, so that another
+ * line can take those. */
 #include "rules/ops/op.h"
 #include "rules/orders/fill_line.h"
 #include "rules/places/grant.h"
@@ -246,7 +246,7 @@ static Result renew_line(const OrderCall *call, const OrderLine *line)
 /* The names of new parts number the request's own lines first, and then the others. */
 static Result fill_lines(const OrderCall *call, Terms terms, List edits)
 {
-    Result refusal = passed();
+    Result whole = passed();
     uint32_t number = call->request->steps.count;
     EACH (const Edit, edit, edits) {
         size_t mark = journal_mark(&call->context->journal);
@@ -258,14 +258,9 @@ static Result fill_lines(const OrderCall *call, Terms terms, List edits)
             result = refill_line(call, terms, edit->line, number);
         else if (!edit->wanted)
             result = renew_line(call, edit->line);
-        if (result.outcome == NEEDS_ROWS)
-            return result;
-        if (result.outcome == DECIDED) {
-            journal_undo_to(&call->context->journal, mark);
-            order_note_refused_line(call, &refusal, edit->line->name, result);
-        }
+        order_end_line(call, &whole, edit->line->name, mark, result);
     }
-    return refusal;
+    return whole;
 }
 
 static bool names_same_events(const OrderLine *a, const OrderLine *b)
