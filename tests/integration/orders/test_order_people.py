@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from contract import ABSENT, expect
+from contract import ABSENT, expect, new_pool
 from harness import wait_until
 from kept import in_streams, in_tables
 from ordering import Order, counts, items, line, part
@@ -91,6 +91,19 @@ def test_a_repeat_does_not_show_who_has_the_order_next(producer, ending):
         expect(part(reply, "mug"), "held", user=ABSENT, data=ABSENT)
     order.set({"mug": {"quantity": 0}}), order.set({"mug": line(mug)}, user="ann")
     expect(part(producer.ask(anns[0]), "mug"), "held", user="ann")
+
+
+def test_nor_their_codes_even_if_they_pass_a_part_on_to_the_sender(producer):
+    keys = new_pool(producer, "KL")
+    order = Order(producer)
+    anns = order.request("set", {"a": line(keys)}, user="ann")
+    producer.ask(anns)
+    order.set({"a": {"quantity": 0}})
+    order.set({"a": line(keys), "b": line(keys, data="his")}, user="bob")
+    paid = expect(order.confirm(3), "confirmed")
+    expect(part(producer.ask(anns), "b"), "confirmed", codes=ABSENT)
+    expect(keys.change(part(paid, "a"), user="ann"), "confirmed")
+    expect(part(producer.ask(anns), "b"), "confirmed", user=ABSENT, data=ABSENT, codes=ABSENT)
 
 
 def test_a_refused_payment_and_a_refund_stay_replays_until_the_order_is_archived(clock):

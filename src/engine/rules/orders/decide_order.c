@@ -134,6 +134,7 @@ static void hide_person(Context *context, const Reply *reply)
             RegistrationView *view = ARENA_CLONE(&context->arena, *part->registration_view);
             view->user = view->data = NULL;
             part->registration_view = view;
+            part->codes = (List){0};
         }
     }
 }

@@ -20,7 +20,8 @@ Spelled order_user(const OrderCall *call)
     EACH (const OrderLine, line, call->order->lines) {
         for (uint32_t i = 0; i < line->parts.count; i++) {
             const Registration *part = order_find_part(call, line, i).registration;
-            const char *user = part ? registration_user(&part->row) : NULL;
+            bool is_buyers = part && !registration_is_passed_on(&part->row);
+            const char *user = is_buyers ? registration_user(&part->row) : NULL;
             if (user)
                 return (Spelled){user, text_fold(&call->context->arena, user)};
         }

@@ -11,7 +11,8 @@ typedef struct {
     bool gives_user; /* To the parts that exist, too. */
 } Terms;
 
-/* The order's user, as the first part that has one spells it. It may be none. */
+/* The order's user, as its first part that has one and was not passed on spells it. It may be none.
+ */
 Spelled order_user(const OrderCall *call);
 
 /* These two alter `line`, which must be the caller's own copy. `number` is its place in the names
