@@ -67,10 +67,12 @@ static bool names_stuck_event(const Job *job)
 }
 
 /* Only the job right behind this one is looked at. Newer jobs are judged first, so those that held
- * up others are already gone. */
+ * up others are already gone. A later request for the same order is not held up, since it will need
+ * the stuck event too once it has the order's events. */
 static bool holds_up_others(const Job *job)
 {
-    for (uint32_t i = 0; job->entry_count > 1 && i < job->entry_count; i++) {
+    uint32_t first_event = job->parsed.request.order ? 1 : 0;
+    for (uint32_t i = first_event; job->entry_count > 1 && i < job->entry_count; i++) {
         const JobEntry *behind = job->entries[i].next;
         if (behind && !names_stuck_event(behind->job))
             return true;

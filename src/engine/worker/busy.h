@@ -2,7 +2,7 @@
  * others past is to turn them away. It does no I/O and reads no clock.
  *
  *   one that has waited 10 s           if the event is locked; never for its own work
- *   an `all` that holds up a request   if that request names no stuck event
+ *   a cart or an order's request       if it holds up a request that names no stuck event
  *   one in a `batch` message           if the event is locked, and others in it have replies
  *   those that fill half the window    all if the event is locked, else the newest
  *   one behind any of these            if it is in the same `batch` message, and shares an event

@@ -66,6 +66,24 @@ def test_a_payment_that_was_pushed_in_time_stays_in_time(clock):
     expect(gig.look_up(waiter), "waiting")
 
 
+def test_a_payment_that_waits_for_a_lock_is_not_turned_away_for_a_look_at_its_order(site):
+    site.start()
+    producer = site.producer
+    mug, cap = items(producer, 5, 5)
+    order = Order(producer)
+    order.set({"a": line(mug)})
+    payment, look = order.request("confirm", version=1), order.request("get")
+    with site.locked(mug.name):
+        producer.push(mug.request())
+        # This `busy` shows that the daemon has found the mug to be stuck.
+        assert statuses(producer.ask_many([{"op": "all", "steps": [line(mug), line(cap)]},
+                                           cap.request()])) == ["busy", "confirmed"]
+        for request in payment, look:
+            producer.push(request)
+            Order(producer).get()  # Orders are read oldest first.
+    assert statuses(producer.replies([payment["id"], look["id"]])) == ["confirmed"] * 2
+
+
 def test_requests_behind_a_backlog_are_decided_in_the_order_of_their_pushes(producer):
     crowded, mug, cap = items(producer, "unlimited", 100, 100)
     orders = [Order(producer) for _ in range(50)]
