@@ -90,6 +90,18 @@ def test_all_lines_end_at_one_time(clock):
     assert counts("held", mug, cap) == [1, 2]
 
 
+def test_an_order_that_is_held_anew_after_the_clock_stepped_back_still_ends(clock):
+    mug, = items(clock.producer, 1)
+    order = Order(clock.producer)
+    order.set({"mug": line(mug)}, seconds=60)
+    clock.advance(60)
+    expect(order.get(), "expired")
+    clock.advance(-2)
+    expect(order.set({}, seconds=1), "held", expires_at=clock.after(2))
+    clock.advance(2)
+    expect(order.get(), "expired")
+
+
 def test_lines_take_seats_codes_and_options_and_never_wait(producer):
     hall, keys = new_hall(producer, [("A", 1, 4)]), new_pool(producer, "KL")
     gig = Event(producer, capacity=2, waitlist=True, options={"vip": 1})

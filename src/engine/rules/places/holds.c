@@ -67,8 +67,10 @@ void holds_write(Context *context, Event *event)
     TimerRow *timer = NULL;
     EACH (const Registration, hold, registrations_changed(event)) {
         const RegistrationRow *row = &hold->row;
-        if (row->state != STATE_HELD ||
-            (hold->stored && hold->stored->expires_ms == row->expires_ms))
+        const RegistrationRow *stored = hold->stored;
+        bool has_timer =
+            stored && stored->state == STATE_HELD && stored->expires_ms == row->expires_ms;
+        if (row->state != STATE_HELD || has_timer)
             continue;
         if (timer && timer->due_ms == row->expires_ms && timer->last + 1 == row->seq)
             timer->last = row->seq;
