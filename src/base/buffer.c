@@ -6,6 +6,8 @@
 
 #include "base/memory.h"
 
+#define MOST_KEPT_BYTES (2 * MIB)
+
 void buffer_reserve(Buffer *buffer, size_t extra)
 {
     size_t needed = buffer->length + extra + 1;
@@ -55,6 +57,13 @@ char *buffer_text(Buffer *buffer)
 void buffer_clear(Buffer *buffer)
 {
     buffer->length = 0;
+}
+
+void buffer_reset(Buffer *buffer)
+{
+    buffer_clear(buffer);
+    if (buffer->capacity > MOST_KEPT_BYTES)
+        buffer_free(buffer);
 }
 
 void buffer_free(Buffer *buffer)

@@ -40,4 +40,7 @@ char *buffer_text(Buffer *buffer);
 
 /* Empties the buffer and keeps its memory. */
 void buffer_clear(Buffer *buffer);
+
+/* Empties a buffer that is used again and again, and frees it if one large text has grown it. */
+void buffer_reset(Buffer *buffer);
 void buffer_free(Buffer *buffer);

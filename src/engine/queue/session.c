@@ -245,6 +245,7 @@ Buffer *redis_session_prepare(RedisSession *session, Lua lua, List other_keys,
 void redis_session_call(RedisSession *session, ReplyHandler *handler)
 {
     redis_connection_send(session->connection, &session->command, handler);
+    buffer_reset(&session->command);
 }
 
 void redis_session_fail(RedisSession *session, const char *cause)

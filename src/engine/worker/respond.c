@@ -14,6 +14,7 @@ static void reply_in_batch(Worker *worker, const Job *job, Status status, Span j
     batch_message_render(message, &worker->json);
     queue_reply(worker->queue, job->number, batch_message_id(message),
                 batch_message_reply_to(message), (Span){worker->json.bytes, worker->json.length});
+    buffer_reset(&worker->json);
     batch_message_close(&worker->batch_messages, message);
 }
 

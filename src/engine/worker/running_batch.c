@@ -72,6 +72,7 @@ void running_batch_render(RunningBatch *running, Buffer *scratch)
         render_reply(scratch, entry->job->parsed.request.id, entry->item->reply);
         entry->reply = (Span){arena_copy(arena, scratch->bytes, scratch->length), scratch->length};
     }
+    buffer_reset(scratch);
 }
 
 static void answer_decided(RunningBatch *running, Worker *worker)
