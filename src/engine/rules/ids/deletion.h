@@ -28,7 +28,7 @@ bool deletion_need_id(Context *context, Event *event, const char *id);
 OldId deletion_recall_id(const Context *context, const Event *event, const char *id);
 
 /* Makes an absent event present, and notes until when its requests must be looked up under the
- * deleted events of its name. There is no undoing it. */
+ * deleted events of its name. */
 void deletion_create_event(Context *context, Event *event);
 
 /* Deletes the event at the end of this transaction. Later requests for its name wait for the next.
