@@ -1,1 +1,1 @@
-"""The benchmark. run.py starts it, and docs/benchmark.md describes its method."""
+"""The benchmark. cli.py starts it, and docs/benchmark.md describes its method."""
