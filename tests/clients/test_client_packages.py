@@ -69,7 +69,7 @@ print(json.dumps({name: list(inspect.signature(method).parameters) for name, met
                   in inspect.getmembers(headcount.Client, inspect.isfunction)}))
 """], env=environment(installation, "plain"), capture_output=True, check=True)
     taken, ops = json.loads(done.stdout), documented_ops()
-    common = {"self", "event", "id", "deadline"}
+    common = {"self", "event", "id", "deadline", "dry_run"}
     assert {op: {name.rstrip("_") for name in taken[op]} - common for op in ops} == ops
 
 
