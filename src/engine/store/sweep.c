@@ -7,24 +7,38 @@
 #define SWEEP_EVENTS 1000
 #define PRUNED_ROWS 1000
 
-/* An order's ids go with it. Its age is checked again under its lock, in case of a new request. */
-#define DELETE_OLD_ORDERS                                                               \
-    "DELETE o,q FROM (SELECT name FROM headcount_orders FORCE INDEX(by_age)"            \
-    " WHERE forget_ms<=" SQL_NOW_MS " ORDER BY forget_ms LIMIT 200) d"                  \
-    " STRAIGHT_JOIN headcount_orders o FORCE INDEX(PRIMARY) ON o.name=d.name"           \
-    " LEFT JOIN headcount_order_requests q FORCE INDEX(PRIMARY) ON q.order_name=o.name" \
-    " WHERE o.forget_ms<=" SQL_NOW_MS
+#define OLD_ORDERS                                           \
+    "(SELECT name FROM headcount_orders FORCE INDEX(by_age)" \
+    " WHERE forget_ms<=" SQL_NOW_MS " ORDER BY forget_ms LIMIT 200) aged"
+#define ORDER_IDS " headcount_order_requests q FORCE INDEX(PRIMARY)"
+
+/* An order may have any number of ids, so those go first, a step at a time. The order's age is
+ * checked again under its lock, in case of a new request. */
+static void prune_orders(Statements *statements)
+{
+    sql_add(&statements->sql,
+            "DELETE q FROM (SELECT q.order_name,q.id FROM " OLD_ORDERS " STRAIGHT_JOIN" ORDER_IDS
+            " ON q.order_name=aged.name LIMIT ?i) d"
+            " STRAIGHT_JOIN" ORDER_IDS " ON q.order_name=d.order_name AND q.id=d.id",
+            PRUNED_ROWS);
+    statements_end(statements, NULL, NULL);
+    statements_add(statements,
+                   "DELETE o FROM (SELECT name FROM " OLD_ORDERS " WHERE (SELECT 1 FROM" ORDER_IDS
+                   " WHERE q.order_name=aged.name LIMIT 1) IS NULL LIMIT 200) d"
+                   " STRAIGHT_JOIN headcount_orders o FORCE INDEX(PRIMARY) ON o.name=d.name"
+                   " WHERE o.forget_ms<=" SQL_NOW_MS);
+}
 
 static const struct {
     const char *table;
     const char *condition;
-    const char *deletion; /* Optional, in place of the plain one. */
+    void (*prune)(Statements *statements); /* Optional, in place of a plain DELETE. */
 } PRUNED[] = {
     {"headcount_requests", ""},
     {"headcount_carts", ""},
     {"headcount_notice_owners", ""},
     {"headcount_deleted_events", " AND stage IS NULL"},
-    {"headcount_orders", "", DELETE_OLD_ORDERS},
+    {"headcount_orders", "", prune_orders},
 };
 
 static void on_due_row(void *context, char **row)
@@ -84,13 +98,14 @@ static void prune(const Sweep *sweep, Statements *statements)
     for (size_t i = 0; i < COUNT_OF(PRUNED); i++) {
         if (!(sweep->tables_to_prune & 1U << i))
             continue;
-        if (PRUNED[i].deletion)
-            buffer_add(&statements->sql, PRUNED[i].deletion);
-        else
-            buffer_format(&statements->sql,
-                          "DELETE FROM %s WHERE forget_ms<=" SQL_NOW_MS
-                          "%s ORDER BY forget_ms LIMIT %d",
-                          PRUNED[i].table, PRUNED[i].condition, PRUNED_ROWS);
+        if (PRUNED[i].prune) {
+            PRUNED[i].prune(statements);
+            continue;
+        }
+        buffer_format(&statements->sql,
+                      "DELETE FROM %s WHERE forget_ms<=" SQL_NOW_MS
+                      "%s ORDER BY forget_ms LIMIT %d",
+                      PRUNED[i].table, PRUNED[i].condition, PRUNED_ROWS);
         statements_end(statements, NULL, NULL);
     }
 }

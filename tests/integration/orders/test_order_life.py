@@ -81,6 +81,23 @@ def test_an_order_and_its_ids_go_with_its_last_registration(clock):
     assert site.value("SELECT COUNT(*) FROM headcount_order_requests") == 0
 
 
+def test_the_many_ids_of_an_old_order_go_in_small_steps(quiet_site):
+    def deletions():
+        return quiet_site.database.status("Com_delete_multi")["Com_delete_multi"]
+
+    Order(quiet_site.producer).release()
+    name = quiet_site.value("SELECT name FROM headcount_orders")
+    with quiet_site.database.connect(quiet_site.name) as connection:
+        connection.cursor().executemany(
+            "INSERT INTO headcount_order_requests (order_name, id, fingerprint) "
+            "VALUES (%s, %s, %s)", [(name, n, n) for n in range(5000)])
+    before = deletions()
+    quiet_site.query("UPDATE headcount_orders SET forget_ms = 1")
+    wait_until(lambda: not quiet_site.query("SELECT 1 FROM headcount_orders"), "pruning")
+    assert not quiet_site.query("SELECT 1 FROM headcount_order_requests")
+    assert deletions() - before > 5
+
+
 def test_an_order_that_was_refunded_part_by_part_stays_cancelled(clock):
     mug, gig, cap = items(clock.producer, 5, 5, 5)
     order, paid = sold(clock.producer, {"mug": line(mug), "gig": line(gig), "cap": line(cap)},
