@@ -144,9 +144,10 @@ ALTER TABLE headcount_requests
 ALTER TABLE headcount_carts
     ADD COLUMN decided_ms       BIGINT,
     ADD COLUMN keeper_event_id  BIGINT COMMENT 'The event whose archive asks whether it is still needed',
-    ADD COLUMN kept_for         TEXT COMMENT 'JSON pairs of an event id and a registration seq, or 0 for a change',
-    DROP KEY by_age,
-    ADD KEY by_age (forget_ms, keeper_event_id);
+    ADD COLUMN kept_for         TEXT COMMENT 'JSON pairs of an event id and a registration seq, or 0 for a change';
+
+-- Together with the new columns, this would copy the table.
+ALTER TABLE headcount_carts DROP KEY by_age, ADD KEY by_age (forget_ms, keeper_event_id);
 
 -- Earlier records do not say what they name, so they stay until an archive passes their time. A
 -- join makes its assignments in no certain order, so each table takes two statements.
@@ -194,7 +195,7 @@ CREATE TABLE IF NOT EXISTS headcount_orders (
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARSET = utf8mb4
   /*M! COLLATE = utf8mb4_nopad_bin */ /*!80017 COLLATE = utf8mb4_0900_bin */;
 
--- The ids of an order's requests. They are deleted with the order.
+-- The ids of an order's requests. They are deleted when the order's time is up.
 CREATE TABLE IF NOT EXISTS headcount_order_requests (
     order_name   VARCHAR(255) NOT NULL,
     id           VARCHAR(255) NOT NULL,

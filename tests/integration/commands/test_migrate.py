@@ -178,19 +178,34 @@ def test_views_whose_maker_is_gone_are_rebuilt(site):
     assert site.query("SELECT producer FROM headcount_supply") == []
 
 
+def migrate_without_copying(site):
+    def table_ids():
+        tables = "innodb_sys_tables" if site.database.is_mariadb else "innodb_tables"
+        return {row["name"]: row["id"] for row in site.query(
+            f"SELECT name AS name, table_id AS id FROM information_schema.{tables} "
+            "WHERE name LIKE %s", f"{site.name}/%")}
+
+    before = table_ids()
+    site.migrate()
+    after = table_ids()
+    kept = before.keys() & after.keys()
+    if not site.database.is_mariadb:  # Before 8.0.29, MySQL copies a table to drop a column.
+        kept -= {f"{site.name}/headcount_{table}" for table in ("events", "lotteries")}
+    assert len(kept) > 9 and [name for name in kept if before[name] != after[name]] == []
+
+
+def test_no_table_of_the_last_release_is_copied(empty_site):
+    install_schema(empty_site, 3)
+    migrate_without_copying(empty_site)
+
+
 @pytest.mark.slow
 def test_a_million_registrations_migrate_without_being_copied(empty_site):
     """The benchmark measures the time."""
     site = empty_site
     install_schema(site, 1)
     add_registrations(site, "conf", 1_000_000)
-    ids = ("SELECT name, table_id FROM information_schema."
-           f"{'innodb_sys_tables' if site.database.is_mariadb else 'innodb_tables'} "
-           "WHERE name LIKE %s")
-    before = [row for row in site.query(ids, f"{site.name}/%") if "queues" not in row["name"]]
-    site.migrate()
-    after = site.query(ids, f"{site.name}/%")
-    assert len(before) > 9 and [row for row in before if row not in after] == []
+    migrate_without_copying(site)
     site.start()
     expect(site.producer.ask({"event": "conf"}), "confirmed", available=0)
     site.check()
