@@ -6,6 +6,10 @@
 #define EAGER_SHARED_BATCHES 2
 #define GATHER_MS 20
 
+/* Past this, no batch starts. An answer is in memory twice until Redis has it, so one of the
+ * largest must be gone before the next is made. */
+#define MOST_UNACKNOWLEDGED_BYTES (MAX_REPLY_BYTES * 3 / 4)
+
 void dispatch_init(Dispatcher *dispatcher, Worker *worker)
 {
     *dispatcher = (Dispatcher){.worker = worker,
@@ -127,7 +131,7 @@ void dispatch_advance(Dispatcher *dispatcher)
     if (!chains_are_unwinding(&dispatcher->chains))
         turn_away_busy(worker);
     if (now_ms < dispatcher->retries.paused_until_ms ||
-        queue_unacknowledged_bytes(worker->queue) > WINDOW_BYTES)
+        queue_unacknowledged_bytes(worker->queue) > MOST_UNACKNOWLEDGED_BYTES)
         return;
     scheduler_tick(&worker->scheduler, now_ms);
     order_lookup_advance(&dispatcher->order_lookup);
