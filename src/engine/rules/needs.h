@@ -102,8 +102,8 @@ struct Need {
     int64_t number;
     int64_t from, to;
     int64_t limit; /* For other kinds than pages, only how many rows to expect beyond one. */
-    int64_t
-        least_rows; /* That the event's own row vouches for. With fewer, the event is damaged. */
+    /* How many rows the event's own row vouches for. With fewer, the event is damaged. */
+    int64_t least_rows;
     int64_t row_count;
 };
 

@@ -1,7 +1,7 @@
 /* The statements that make a decided batch's writes: in bulk for each table, however many requests
- * and events there were. The events' locks guard the rows, except a cart's record, which belongs to
- * no event, and what a follower writes early (see rules/overlap.h). The context must outlast the
- * statements. Each function may add none. */
+ * and events there were. The events' locks guard the rows, except those of carts and orders, which
+ * belong to no event, and what a follower writes early (see rules/overlap.h). The context must
+ * outlast the statements. Each function may add none. */
 #pragma once
 
 #include "rules/batch.h"
