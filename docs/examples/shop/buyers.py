@@ -25,9 +25,7 @@ def cart() -> tuple[str, Reply]:
 
 
 def quantities(order: Reply) -> dict[str, int]:
-    """Read from the parts, because a line counts no places once its time has run out."""
-    return {item: sum(part["quantity"] for part in line["parts"])
-            for item, line in order.get("lines", {}).items()}
+    return {item: line["quantity"] for item, line in order.get("lines", {}).items()}
 
 
 def back_to_shop(result: Result) -> Response:
@@ -68,6 +66,7 @@ def set_quantity(item: str) -> Response:
 
 @pages.post("/cart")
 def empty_cart() -> Response:
+    """An expired order is edited only if all the rest fits, so Remove alone may be refused."""
     name, order = cart()
     return back_to_shop(client().set_order(
         name, {item: {"quantity": 0} for item in quantities(order)}, user=session["buyer"]))
