@@ -28,9 +28,15 @@ def test_promoting_waiters_who_all_differ_takes_few_round_trips(site):
 
 def test_the_steps_of_a_cart_and_the_lines_of_an_order_load_their_rows_together(site):
     with Proxy(site.database) as proxy, site.start(**proxy.settings):
-        lines = {str(n): {"event": new_hall(site.producer, [("A", 1, 2)]).name} for n in range(20)}
-        for request, status in [({"op": "all", "steps": list(lines.values())}, "ok"),
-                                ({"op": "set_order", "order": "1", "lines": lines}, "held")]:
+        halls = [new_hall(site.producer, [("A", 1, 3)]).name for _ in range(20)]
+        steps = [{"event": hall} for hall in halls]
+        order = {"op": "set_order", "order": "1"}
+        split = {"a": {"events": halls, "quantity": 20}}
+        for request, status in [
+                ({"op": "all", "steps": steps}, "ok"),
+                ({"op": "any", "steps": steps, "quantity": 40, "dry_run": True}, "possible"),
+                (order | {"lines": dict(zip(halls, steps))}, "held"),
+                (order | {"order": "2", "lines": split}, "held")]:
             before = len(proxy.kinds)
             expect(site.producer.ask(request), status)
             assert proxy.kinds[before:].count("SELECT headcount_runs") == 1

@@ -92,6 +92,14 @@ static inline bool kind_has_blocks(const Event *event)
     return event->kind->largest_block != NULL;
 }
 
+/* About how many of `wanted` one registration would get, for a split that cannot ask yet. */
+static inline int64_t kind_likely_share(const Event *event, int64_t wanted)
+{
+    int64_t share = MIN_OF(wanted, event->kind->most_quantity);
+    int64_t available = event_available(event);
+    return available == NONE ? share : MIN_OF(share, available);
+}
+
 static inline Result kind_check_quantity(const Event *event, int64_t quantity)
 {
     return quantity > event->kind->most_quantity

@@ -46,6 +46,19 @@ static Result take_share(Context *context, Event **events, const Request *step, 
     return steps_try(context, events, &share);
 }
 
+/* The step at `index` needs rows. Those that will likely follow it ask for theirs in this round. */
+static Result ask_ahead(Context *context, Event **events, const Request *request, uint32_t index,
+                        int64_t lacking)
+{
+    for (uint32_t i = index; lacking && i < request->steps.count; i++) {
+        const Request *step = request->steps.items[i];
+        int64_t share = kind_likely_share(events[step->leaf_index], lacking);
+        take_share(context, events, step, lacking);
+        lacking -= share;
+    }
+    return needs_rows();
+}
+
 static Result split(Context *context, Event **events, const Request *request)
 {
     Reply *whole = steps_reply(events, request, STATUS_OK, NULL);
@@ -53,7 +66,7 @@ static Result split(Context *context, Event **events, const Request *request)
     EACH (const Request, step, request->steps) {
         Result result = take_share(context, events, step, lacking);
         if (result.outcome != DECIDED)
-            return result;
+            return ask_ahead(context, events, request, step_index, lacking);
         if (result.reply->status == STATUS_INVALID)
             return steps_refuse(step, result.reply);
         if (reply_is_refusal(result.reply))

@@ -149,6 +149,30 @@ static Result refuse_short_split(const Filling *filling, int64_t lacking)
     return result;
 }
 
+static Result take_share(const Filling *filling, uint32_t index, int64_t lacking)
+{
+    FoundPart found = order_find_part(filling->call, filling->line, index);
+    if (found.event->presence != EVENT_PRESENT)
+        return passed();
+    return grant_up_to(filling, index, 0,
+                       MIN_OF(held_places(found) + lacking, found.event->kind->most_quantity));
+}
+
+/* The part at `index` needs rows. Those that will likely follow it ask for theirs in this round.
+ * Each is of another event, so none meets what an earlier one has left half done. */
+static Result ask_ahead(const Filling *filling, uint32_t index, int64_t lacking)
+{
+    lacking -=
+        kind_likely_share(order_find_part(filling->call, filling->line, index).event, lacking);
+    for (uint32_t i = index + 1; lacking && i < filling->line->parts.count; i++) {
+        int64_t share =
+            kind_likely_share(order_find_part(filling->call, filling->line, i).event, lacking);
+        take_share(filling, i, lacking);
+        lacking -= share;
+    }
+    return needs_rows();
+}
+
 static Result split(const Filling *filling)
 {
     const OrderCall *call = filling->call;
@@ -156,13 +180,12 @@ static Result split(const Filling *filling)
     for (uint32_t i = 0; i < filling->line->parts.count; i++)
         lacking -= held_places(order_find_part(call, filling->line, i));
     for (uint32_t i = 0; i < filling->line->parts.count; i++) {
+        int64_t had = held_places(order_find_part(call, filling->line, i));
+        Result result = take_share(filling, i, lacking);
+        if (result.outcome == NEEDS_ROWS)
+            return ask_ahead(filling, i, lacking);
+        PASS_OR_RETURN(result);
         FoundPart found = order_find_part(call, filling->line, i);
-        if (found.event->presence != EVENT_PRESENT)
-            continue;
-        int64_t had = held_places(found);
-        int64_t most = MIN_OF(had + lacking, found.event->kind->most_quantity);
-        PASS_OR_RETURN(grant_up_to(filling, i, 0, most));
-        found = order_find_part(call, filling->line, i);
         lacking -= held_places(found) - had;
         if (found.registration && !held_places(found) && drop_part(call->context, found) != DECIDED)
             return needs_rows();
