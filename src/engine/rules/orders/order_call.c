@@ -163,6 +163,7 @@ Result order_refuse_state(const OrderCall *call, const char *message)
 void order_note_refused_line(const OrderCall *call, Result *refusal, const char *line,
                              Result of_line)
 {
+    REQUIRE(of_line.reply);
     if (!refusal->reply) {
         *refusal = of_line;
         refusal->reply->order = call->order->row.name;
