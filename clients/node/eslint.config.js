@@ -11,5 +11,6 @@ module.exports = [
   ...typescript.configs.strict.map((config) => ({ ...config, files: ['**/*.ts', '**/*.mts'] })),
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs', globals: globals.node } },
   { files: ['src/**/*.js'], languageOptions: { sourceType: 'module', globals: globals.browser } },
+  { files: ['docs/**/static/*.js'], languageOptions: { globals: globals.browser } },
   { rules: { eqeqeq: 'error', 'max-len': ['error', 100] } },
 ];
