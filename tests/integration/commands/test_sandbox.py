@@ -93,13 +93,14 @@ def test_all_that_falls_due_has_happened_when_advance_answers(sandbox):
 
 
 def test_advance_lets_old_requests_be_forgotten(sandbox):
-    event = sandbox.producer.new_event(capacity=0)
+    event = sandbox.producer.new_event(id="made", capacity=0)
     assert sandbox.producer.ask(id="r", event=event)["status"] == "full"
     # More than one sweep prunes.
     sandbox.producer.ask_many([{"op": "all", "steps": [{"event": event}]}] * 3500)
     assert sandbox.tell(f"advance {400 * 86400}") == "ok"
-    for table in "headcount_requests", "headcount_carts":
-        assert sandbox.query(f"SELECT COUNT(*) FROM {table}") == [(0,)]
+    # A request that changed something stays until `archive`.
+    assert sandbox.query("SELECT id FROM headcount_requests") == [("made",)]
+    assert sandbox.query("SELECT COUNT(*) FROM headcount_carts") == [(0,)]
 
 
 def test_reset_empties_everything(sandbox):
@@ -110,7 +111,7 @@ def test_reset_empties_everything(sandbox):
     sandbox.producer.push({"id": "unread", "event": "gig"}, "not JSON")
     assert sandbox.tell("reset") == "ok"
     assert set(sandbox.producer.redis.keys()) <= {"headcount:lease", "headcount:state"}
-    filled = {table for table, in sandbox.query("SHOW TABLES")
+    filled = {table for table, _ in sandbox.query("SHOW FULL TABLES WHERE table_type='BASE TABLE'")
               if sandbox.query(f"SELECT 1 FROM {table}")}
     assert filled <= {"headcount_schema", "headcount_marks", "headcount_bookmarks"}
     assert sandbox.producer.ask_many(story) == first

@@ -123,7 +123,9 @@ def test_archiving(site, count):
     expect(ask_until_decided(site.producer, request), "ok", archived=count)
     expect(work.event.get(), "ok", options=before["options"], **sold)
     assert site.roster(work.event.name) == {}
-    assert not site.query("SELECT 1 FROM headcount_requests WHERE forget_ms IS NULL LIMIT 1")
+    # The two set_event and the archive itself came after `before`, so they are still remembered.
+    kept = site.query("SELECT id FROM headcount_requests WHERE forget_ms IS NULL LIMIT 4")
+    assert len(kept) == 3 and {"id": request["id"]} in kept
     site.check()
 
 
