@@ -51,9 +51,11 @@ def test_the_fields_of_replies_are_those_that_the_source_writes():
     source = ROOT / "src/engine"
     written = names(r'\b(?:json_\w+|add_\w+)\(out, "(\w+)"',
                     [source / "protocol/render.c", source / "worker/batch_message.c"])
+    [either] = names(r'json_raw\(out, \w+ \? "(\w+)" : "(\w+)"', [source / "protocol/render.c"])
+    written |= set(either)
     written |= names(r'reply_add_\w+\([^;"]*"(\w+)"', source.glob("rules/**/*.c"))
     declared = names(r'\n    {"(\w+)"', [source / "protocol/reply_fields.c"])
-    written = written - {"kept"} | {"id"}  # Only a stored outcome has the first.
+    written = written - {"kept", "transfers"} | {"id"}  # Only a stored outcome has those two.
     assert written == declared, "declare each in src/engine/protocol/reply_fields.c"
 
 
