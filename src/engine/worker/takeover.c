@@ -64,6 +64,7 @@ static void start(Takeover *takeover, EpochAction action)
     epoch_task_init(task, action, takeover->queue_id, mark_parse(queue->mark));
     task->task.done = on_done;
     task->task.owner = takeover;
+    task->task.counts_as_idle = action == EPOCH_ONLY_CHECK;
     takeover->check_after_ms = uv_now(worker->loop) + CHECK_EVERY_MS;
     database_submit(worker->database, &task->task);
 }

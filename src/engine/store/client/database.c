@@ -166,7 +166,6 @@ static void come_to_rest(Slot *slot)
 {
     Database *database = slot->database;
     move(slot, SLOT_IDLE);
-    slot->idle_since_ms = uv_now(database->loop);
     statements_clear(&slot->statements);
     if (is_stale(slot))
         close_slot(slot);
@@ -178,6 +177,8 @@ static void end_task(Slot *slot, const Failure *failure)
 {
     Task *task = slot->task;
     slot->task = NULL;
+    if (!task->counts_as_idle)
+        slot->idle_since_ms = uv_now(slot->database->loop);
     come_to_rest(slot);
     task->done(task, failure);
 }
@@ -228,6 +229,7 @@ static void end_ping(Slot *slot, const Failure *failure)
         note_server_failure(slot, &READ_ONLY);
     else if (failure && failure->kind >= FAILURE_UNEXPLAINED)
         note_server_failure(slot, failure);
+    slot->idle_since_ms = uv_now(slot->database->loop);
     come_to_rest(slot);
 }
 

@@ -18,6 +18,9 @@ struct Task {
     /* Only in the daemon. `next` sets this, and adds no statement, to keep its connection until
      * database_resume(). That must come within SESSION_IDLE_LIMIT_SECONDS. */
     bool is_paused;
+    /* Only in the daemon. A task that only reads, and comes again and again, sets this. It would
+     * otherwise put off for ever the ping that notices a server which has become read-only. */
+    bool counts_as_idle;
 };
 
 /* Blocks until the task has ended. Rolls back if it fails. */
