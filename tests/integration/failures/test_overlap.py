@@ -210,7 +210,8 @@ def test_the_second_batch_loses_its_connection_while_it_waits(pair):
 
 @pytest.mark.parametrize("request_of", [
     lambda event, id: event.request(op="unredeem", registration=id),
-    lambda event, id: event.request(op="cancel", registration=id, only_if={"redeemed": 1}),
+    lambda event, id: event.request(op="cancel", registration=id, returned=True,
+                                    only_if={"redeemed": 1}),
     lambda event, id: {"id": unique(), "op": "any", "steps": [
         event.step("change", registration=id, data=1, only_if={"redeemed": 1})]}])
 def test_the_second_batch_sees_what_the_first_did_to_a_stored_registration(pair, request_of):
