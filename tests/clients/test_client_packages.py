@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from deployment.downloads import ROOT, run
+from harness.waiting import PATIENCE_S
 from installed import NODE_MODULES, environment
 from operations.manual import documented_ops
 
@@ -23,7 +24,7 @@ def run_program(installation, site, language):
                      "js": ("node", ["node", "--input-type=module"])}[language]
     env = environment(installation, kind) | {"REDIS_URL": f"redis://127.0.0.1:{site.redis.port}"}
     done = subprocess.run(command, input=program(language), cwd=installation / "node", env=env,
-                          capture_output=True, text=True)
+                          capture_output=True, text=True, timeout=PATIENCE_S)
     assert done.returncode == 0, done.stderr
     return done.stdout.splitlines()
 
