@@ -57,6 +57,7 @@ def test_concurrent_calls_go_as_batches_over_two_connections(connect, shared_sit
     assert granted == {name: row["user"] for name, row in shared_site.roster(event).items()}
 
 
+@pytest.mark.slow
 def test_a_batch_keeps_its_order_past_the_limits_of_one_message(client, producer):
     event = producer.new_event(capacity=1_200)
     requests = [{"event": event, "data": "x" * 4000 if n < 300 else n} for n in range(1_500)]

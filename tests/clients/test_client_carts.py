@@ -223,6 +223,7 @@ def test_an_undecided_edit_is_settled_before_the_next(connect, client, shared_si
     assert counts(producer, mug, cap) == [(0, 2), (0, 0)]
 
 
+@pytest.mark.slow
 def test_a_cart_passes_between_languages(installation, client, shared_site, producer, mug, cap):
     """The reference is the Python client. Both must store the same, and make the same ids."""
     url = f"redis://127.0.0.1:{shared_site.redis.port}"

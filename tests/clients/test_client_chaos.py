@@ -5,9 +5,10 @@ import pytest
 from faults.caller_chaos import ALL_CALLER_FAULTS, CALLER_FAULTS, audited_caller_chaos
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed, count, faults", [
     pytest.param(1, 5, CALLER_FAULTS, id="5"),
-    pytest.param(2, 55, ALL_CALLER_FAULTS, id="55", marks=pytest.mark.slow)])
+    pytest.param(2, 55, ALL_CALLER_FAULTS, id="55")])
 def test_a_refusal_changed_nothing_and_a_success_is_there(installation, seed, count, faults):
     with audited_caller_chaos(seed, installation) as chaos:
         chaos.run(count, faults)

@@ -35,6 +35,7 @@ def test_programs_print_what_their_comments_say(installation, own_site, language
             == re.findall(r" (?:#|//) (.*)", program(language)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["python", "js"])
 def test_programs_leave_a_waiter_able_to_pay(installation, own_site, language):
     producer = own_site.producer

@@ -28,6 +28,7 @@ def test_silence_is_no_decision_and_asking_again_takes_effect_once(connect, empt
     assert list(shared_site.roster(event)) == [silent["id"]]
 
 
+@pytest.mark.slow
 def test_a_call_that_gave_up_at_its_deadline_takes_no_effect_later(connect, site):
     site.producer.push({"id": "setup", "op": "set_event", "event": "gig", "capacity": 9})
     client = connect(site, timeout_s=0.2)
@@ -72,6 +73,7 @@ def test_the_reply_to_an_earlier_call_is_not_taken_for_the_answer(connect, empty
     assert second()["status"] == "cancelled"
 
 
+@pytest.mark.slow
 def test_closing_leaves_open_calls_undecided_and_refuses_new_ones(connect, empty_site):
     client = connect(empty_site)
     result = client.start("op", op="register", event="gig")
@@ -81,6 +83,7 @@ def test_closing_leaves_open_calls_undecided_and_refuses_new_ones(connect, empty
     assert client.register(event="gig") == {"raised": "the client is closed"}
 
 
+@pytest.mark.slow
 def test_calls_carry_on_through_a_restart_of_redis(connect, own_site):
     client = connect(own_site)
     client.set_event(event="gig", capacity=150)

@@ -60,6 +60,7 @@ def application(tmp_path, installation, programs, language):
     shutil.rmtree(temporary)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_documented_test_passes(application, language):
     page = (ROOT / "docs" / ("tutorial.md" if language == "python" else "testing.md")).read_text()

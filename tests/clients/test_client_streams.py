@@ -146,6 +146,7 @@ def test_a_restore_is_told_once_to_a_consumer_that_resumes(read_feed, changes):
     assert read_feed([], after=before, numbers={"gig": 4})["items"] == [gap(None), *changes[2:4]]
 
 
+@pytest.mark.slow
 def test_a_consumer_misses_no_change_after_a_real_restore(connect, site):
     daemon, producer = site.start(feed_enabled=True), site.producer
     feed, event = Stream(producer, "changes"), producer.new_event(capacity=9)
@@ -164,6 +165,7 @@ def test_a_consumer_misses_no_change_after_a_real_restore(connect, site):
         gap(None), "cy", "dee", "eve"]
 
 
+@pytest.mark.slow
 def test_a_long_feed_from_the_daemon_rebuilds_the_roster(connect, site):
     site.start(feed_enabled=True)
     event = site.producer.new_event(capacity=600, waitlist=True)

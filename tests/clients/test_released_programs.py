@@ -58,10 +58,11 @@ def run_program(installation, site, kind, interpreter, program):
     site.check()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind, interpreter, program", [
     pytest.param("plain", sys.executable, "client_2_0.py", id="python"),
     pytest.param("node", "node", "client_2_0.js", id="node"),
-    pytest.param("old-node", "node", "client_2_0.js", id="old-node", marks=pytest.mark.slow)])
+    pytest.param("old-node", "node", "client_2_0.js", id="old-node")])
 def test_a_released_program_runs_after_the_upgrade_steps(installation, site, kind, interpreter,
                                                          program, tmp_path):
     run_program(installation, site, kind, interpreter, upgraded(program, tmp_path))

@@ -131,6 +131,7 @@ def test_the_daemon_uses_exactly_its_acl(site):
     assert site.producer.redis.acl_log() == []
 
 
+@pytest.mark.slow
 def test_config_misses_each_right_that_the_daemon_needs(site):
     migrate(site)
     optional = ["+exists", "+info", "+cluster|slots", *rights_in_prose("does without `(.*?)`")]

@@ -49,7 +49,8 @@ def load_redis(client, folder):
                     client.xadd(key, fields)
 
 
-@pytest.fixture(params=FORMATS, ids="format{}".format)
+@pytest.fixture(params=[*(pytest.param(older, marks=pytest.mark.slow) for older in FORMATS[:-1]),
+                        FORMATS[-1]], ids="format{}".format)
 def format(request):
     return request.param
 

@@ -116,7 +116,7 @@ def play(clock, seed, send, rounds, bursts, sizes=BURST_SIZES):
 
 
 @pytest.mark.parametrize("seed, send", [
-    (1, one_by_one), (2, in_batches),
+    pytest.param(1, one_by_one, marks=pytest.mark.slow), (2, in_batches),
     *(pytest.param(seed, send, marks=pytest.mark.slow)
       for seed in range(3, 18) for send in (one_by_one, in_batches))])
 def test_random_bursts_match_the_model(clock, seed, send):

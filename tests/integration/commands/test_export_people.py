@@ -4,6 +4,8 @@ import csv
 import io
 import json
 
+import pytest
+
 from contract import Event, expect, new_hall, new_pool
 from costs import ask_in_batches, rows_read
 
@@ -104,6 +106,7 @@ def test_a_user_gets_every_copy_that_an_erasure_removes_and_nothing_of_others(si
     assert exported(site, "--user", "ann") == []
 
 
+@pytest.mark.slow
 def test_a_long_line_is_numbered_once(site):
     site.start()
     hall = new_hall(site.producer, [("A", 1, 500)], waitlist=True)

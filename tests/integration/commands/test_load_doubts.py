@@ -238,6 +238,7 @@ def test_two_runs_are_continued(shared_site, producer, column):
     assert (done.returncode, done.stdout) == (0, "2 rows: 2 ok\n")
 
 
+@pytest.mark.slow
 def test_labels_that_join_to_more_than_a_message_are_refused():
     lines = "".join('{"row":"A","label":"%s%d"}\n' % ("\\u0041" * 200, n) for n in range(1000))
     assert "line 1 and 999 more, joined into one request: " in refusal(dry_run(lines, *SEATS))

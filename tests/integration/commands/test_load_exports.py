@@ -228,6 +228,7 @@ def test_a_refused_run_is_named_by_its_first_line(shared_site, producer):
     assert re.fullmatch("line 3 and 2 more: invalid: .*\n4 rows: 1 ok, 3 invalid\n", done.stdout)
 
 
+@pytest.mark.slow
 def test_a_load_that_was_cut_short_is_finished_by_the_next(site):
     item = unique("item")
     text = "SKU,N\n" + f"{item},1\n{item},none\n" * 1500

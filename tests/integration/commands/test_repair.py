@@ -46,6 +46,7 @@ DAMAGE = {
 WRONG = {"option_places": "'77\\ta\\n'", "states": "REPLACE(states, 'x', '.')", "gaps": "''"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", DAMAGE)
 def test_check_finds_and_repairs_each_tally(site, make):
     site.start()

@@ -1,5 +1,7 @@
 """At start-up the daemon names the server settings that weaken a promise or the speed."""
 
+import pytest
+
 from faults.sites import site_on
 from harness import Database, RedisServer
 from harness.old_schemas import add_registrations
@@ -46,6 +48,7 @@ def test_replication_that_waits_only_after_the_commit_draws_one(spare_database):
         query(f"SET GLOBAL rpl_semi_sync_{role}_enabled = OFF")
 
 
+@pytest.mark.slow
 def test_tables_that_outgrow_the_buffer_pool_draw_one(redis_server):
     small = ["--innodb-buffer-pool-size=8M", "--loose-innodb-buffer-pool-chunk-size=1M"]
     with site_on(Database([*small, "--loose-debug-no-sync"]), redis_server) as site:

@@ -12,6 +12,7 @@ from faults.wire import is_commit, is_reply, mentions
 from harness import wait_until
 
 
+@pytest.mark.slow
 def test_a_rush_with_a_crash_in_the_middle_admits_exactly_the_first(site):
     daemon = site.start()
     rush = Rush(site.producer, site.producer.new_event(capacity=15_000))
@@ -81,7 +82,8 @@ def test_a_signal_finishes_what_is_open_and_hands_the_rest_back(site, number):
     assert not any("replayed" in reply for reply in rush.replies())
 
 
-@pytest.mark.parametrize("count", [6_000, pytest.param(100_000, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("count", [6_000, 100_000])
 def test_a_crash_during_a_mass_expiry_loses_no_promotion_and_no_notice(clock, count):
     site, producer = clock.site, clock.producer
     event = Event(producer, capacity=count, waitlist=True, hold_seconds=60)

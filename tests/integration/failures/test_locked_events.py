@@ -24,7 +24,8 @@ def test_requests_wait_for_a_short_lock_and_keep_their_order(site):
     rush.expect_first(site, 3)
 
 
-@pytest.mark.parametrize("count", [20_000, pytest.param(100_000, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("count", [20_000, 100_000])
 def test_a_pile_behind_a_locked_event_does_not_hold_up_the_others(site, count):
     site.start()
     event, other = Event(site.producer, capacity=count), Event(site.producer, capacity=1)
@@ -121,6 +122,7 @@ def test_a_backlog_behind_a_locked_event_is_turned_away_for_a_request_behind_it(
         assert set(statuses(map(json.loads, producer.redis.lrange(rush.key, 0, -1)))) == {"busy"}
 
 
+@pytest.mark.slow
 def test_sweeps_reach_an_event_behind_more_locked_ones_than_a_sweep_takes(clock):
     site, producer = clock.site, clock.producer
     names = [f"locked-{n}" for n in range(1_100)]

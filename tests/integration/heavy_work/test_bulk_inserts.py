@@ -36,6 +36,7 @@ def test_every_kind_of_row_is_stored_as_it_was_asked_for(site):
     site.check()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("records", [0, 100])
 @pytest.mark.parametrize("first", ["confirmed", "full"])
 @pytest.mark.parametrize("others", ["confirmed", "full"])
@@ -79,8 +80,8 @@ def test_a_server_that_prepares_no_statements_gets_text(spare_database, redis_se
         spare_database.query("SET GLOBAL max_prepared_stmt_count = DEFAULT")
 
 
-@pytest.mark.parametrize("fault", [Fault.CUT, Fault.CUT_ANSWER,
-                                   pytest.param(Fault.SWALLOW, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", [Fault.CUT, Fault.CUT_ANSWER, Fault.SWALLOW])
 @pytest.mark.parametrize("kind", ["prepare", "execute arrays"])
 def test_a_connection_can_fail_in_the_middle(site, kind, fault):
     with Proxy(site.database) as proxy:

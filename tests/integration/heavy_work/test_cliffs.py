@@ -246,6 +246,7 @@ def quiet_site(quiet_database, redis_server):
         yield site
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("subject, job, sizes", searches())
 def test_no_cost_grows_faster_than_its_job(quiet_site, subject, job, sizes):
     costs = {}

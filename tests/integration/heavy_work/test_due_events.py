@@ -19,9 +19,10 @@ def fall_due(site, hold_counts):
     make_holds_due(site, "due-")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hold_counts, connections", [
     pytest.param([5] * 500, 8, id="few"), pytest.param([5] * 500, 1, id="one connection"),
-    pytest.param(([1] * 19 + [3]) * 5_000, 8, id="many", marks=pytest.mark.slow)])
+    pytest.param(([1] * 19 + [3]) * 5_000, 8, id="many")])
 def test_due_events_share_commits_and_hold_up_no_request(quiet_site, hold_counts, connections):
     site, hold_count = quiet_site, sum(hold_counts)
     other = Event(site.producer, capacity="unlimited")

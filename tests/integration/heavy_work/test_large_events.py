@@ -28,6 +28,7 @@ def ask_in_batches(producer, requests):
     return [reply for batch in replies for reply in batch["replies"]]
 
 
+@pytest.mark.slow
 def test_looking_up_waiters_in_a_long_line_shares_its_rows(quiet_site):
     hall = new_hall(quiet_site.producer, [(f"R{n}", 1, 10) for n in range(50)], waitlist=True)
     ask_in_batches(quiet_site.producer, [hall.request(id=f"r{n}") for n in range(25_500)])
@@ -42,6 +43,7 @@ def test_looking_up_waiters_in_a_long_line_shares_its_rows(quiet_site):
     assert commits < 20 and rows < 300_000, (commits, rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lanes", sizes(21_000, 60_000))
 def test_joining_and_leaving_a_line_of_many_lanes_shares_their_rows(quiet_site, lanes):
     workshops = [f"workshop-{number:02}" for number in range(100)]

@@ -11,6 +11,7 @@ from faults.proxy import Proxy
 from terminal import on_terminal
 
 
+@pytest.mark.slow
 def test_promoting_waiters_who_all_differ_takes_few_round_trips(site):
     options = [str(number) for number in range(90)]
     pairs = list(itertools.combinations(options, 2))[:4000]

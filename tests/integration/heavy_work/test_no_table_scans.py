@@ -79,6 +79,7 @@ def test_availability_reads_only_the_holds_that_are_due(quiet_site):
         assert_cheap(quiet_site, availability=held)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["strict", "fill"])
 @pytest.mark.parametrize("options", [[], ["player"]], ids=["the event", "an option"])
 def test_a_long_waitlist(quiet_site, order, options):

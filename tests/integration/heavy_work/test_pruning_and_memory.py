@@ -65,6 +65,7 @@ def test_memory_does_not_depend_on_the_backlog(site):
     assert peak_after(400_000) < 1.25 * peak_after(40_000)
 
 
+@pytest.mark.slow
 def test_a_backlog_of_large_requests_is_claimed_a_few_at_a_time(site):
     site.producer.push({"id": "open", "op": "set_event", "event": "conf", "capacity": 150})
     ids = [f"r{n}" for n in range(150)]
@@ -75,6 +76,7 @@ def test_a_backlog_of_large_requests_is_claimed_a_few_at_a_time(site):
     assert peak_memory_mib(daemon) < MEMORY_CAP_MIB
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["requests", r"\u0072equests"])
 def test_the_requests_in_batch_messages_count_as_claimed(spare_database, redis_server, key):
     def message(number):
@@ -108,6 +110,7 @@ def members(count):
     return ",".join(f'"k{n}":1' for n in range(count))
 
 
+@pytest.mark.slow
 def test_input_past_every_limit_is_refused_in_little_memory(site):
     producer = site.producer
     daemon = start_capped(site, MEMORY_CAP_MIB)

@@ -3,6 +3,8 @@
 import itertools
 import json
 
+import pytest
+
 from contract import Event, ask_in_one_batch, expect, statuses
 from faults.proxy import Fault, Proxy
 from faults.wire import mentions
@@ -23,6 +25,7 @@ def test_every_waiter_asks_for_something_else(shared_site):
     assert event.states(*replies[100:102]) == ["confirmed", "waiting"]
 
 
+@pytest.mark.slow
 def test_refusing_users_with_much_data_shares_transactions(shared_site):
     event = Event(shared_site.producer, capacity="unlimited", max_per_user=10)
     users = range(600)
@@ -43,6 +46,7 @@ def test_user_limit_names_the_oldest_that_are_left(shared_site):
     expect(refusal, "user_limit", registrations=[reply["id"] for reply in made[70:80]])
 
 
+@pytest.mark.slow
 def test_a_repeat_is_not_starved_by_a_rush_on_other_events(site):
     daemon = site.start()
     producer = site.producer

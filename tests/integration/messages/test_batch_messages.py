@@ -101,6 +101,7 @@ def test_together_the_requests_may_have_more_values_than_one_could(producer):
     assert statuses(replies) == ["confirmed"] * 999 + ["full"]
 
 
+@pytest.mark.slow
 def test_replies_past_8_mib_are_truncated_in_the_order_of_the_requests(site):
     site.start()
     producer = site.producer

@@ -40,6 +40,7 @@ def archive(clock, event, archived, **fields):
     return reply
 
 
+@pytest.mark.slow
 def test_a_year_of_sales_leaves_every_count_and_no_row(clock):
     site, chance = clock.site, random.Random(1)
     shop = Event(clock.producer, capacity=0, options={"small": 0, "large": 0})

@@ -58,6 +58,7 @@ def test_someone_who_waits_leaves_the_line(producer):
     assert event.states(erased, behind) == ["cancelled", "confirmed"]
 
 
+@pytest.mark.slow
 def test_a_user_with_more_than_fits_a_transaction_is_erased_whole(site, producer):
     count = 5_000
     event = Event(producer, capacity=count + 1, waitlist=True, max_per_user=count + 1)

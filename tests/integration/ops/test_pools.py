@@ -20,6 +20,7 @@ def test_a_user_gets_exactly_the_keys_left_to_them(producer):
     assert statuses(replies[1::2]) == ["confirmed"] * 10
 
 
+@pytest.mark.slow
 def test_a_coupon_machine_hands_out_each_code_once_in_order(site):
     site.start()
     codes = [f"C{n * 7919 % 10_000}" for n in range(10_000)]

@@ -47,10 +47,10 @@ def changes(site):
     return [entry["number"] for entry in delivered(site, "changes", "headcount_feed")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("events, count, filler, start_within", [
     (2, 8_000, "", 4_000), (40, 400, "", 4_000), (3, 300, "x" * 10_000, 200),
-    pytest.param(240, 1_000, "", 4_000, marks=pytest.mark.slow),
-    pytest.param(4_500, 3, "", 8_000, marks=pytest.mark.slow)], ids=lambda value: str(value)[:5])
+    (240, 1_000, "", 4_000), (4_500, 3, "", 8_000)], ids=lambda value: str(value)[:5])
 def test_the_notices_of_each_event_start_before_a_backlog_has_drained(
         site, events, count, filler, start_within):
     add_notices(site, range(1, events + 1), count, filler)
