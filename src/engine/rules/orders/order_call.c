@@ -163,13 +163,13 @@ Result order_refuse_state(const OrderCall *call, const char *message)
 void order_note_refused_line(const OrderCall *call, Result *refusal, const char *line,
                              Result of_line)
 {
-    REQUIRE(of_line.reply);
+    Reply *first = refusal->reply ? refusal->reply : of_line.reply;
     if (!refusal->reply) {
+        first->order = call->order->row.name;
+        first->line = line;
         *refusal = of_line;
-        refusal->reply->order = call->order->row.name;
-        refusal->reply->line = line;
     }
-    list_append(&refusal->reply->refused_lines, &call->context->arena, line);
+    list_append(&first->refused_lines, &call->context->arena, line);
 }
 
 void order_end_line(const OrderCall *call, Result *whole, const char *line, size_t mark,
