@@ -113,6 +113,7 @@ static void review(Scheduler *scheduler, ScheduledEvent *event)
 /* A job that is already in a batch cannot be overtaken, even if it arrived later. */
 static void insert_by_arrival(ScheduledEvent *event, JobEntry *entry)
 {
+    REQUIRE(event->entries || !event->untaken);
     JobEntry *behind = NULL;
     JobEntry *before = event->entries ? event->entries->prev : NULL;
     while (behind != event->untaken && before->job->arrival > entry->job->arrival) {
