@@ -64,7 +64,8 @@ static bool start_cleaner(Children *children, Problem *problem)
     int ends[2];
     REQUIRE(uv_pipe(ends, 0, 0) == 0);
     children->to_cleaner = ends[1];
-    char *arguments[] = {"sh", "-c", CLEANER_SCRIPT, children->folder, NULL};
+    char script[] = CLEANER_SCRIPT;
+    char *arguments[] = {"sh", "-c", script, children->folder, NULL};
     uv_stdio_container_t input = {UV_INHERIT_FD, .data.fd = ends[0]};
     uv_process_options_t options = {NULL, "/bin/sh", arguments, .stdio_count = 1, .stdio = &input};
     bool ok = spawn(children, &children->cleaner, options, problem);
