@@ -10,7 +10,7 @@
 static void mark_hold(List runs, Numbers seats, char letter)
 {
     for (uint32_t i = 0; i < seats.count; i++) {
-        int64_t number = seats.items[i] / MAX_RUN_SEATS;
+        size_t number = (size_t)(seats.items[i] / MAX_RUN_SEATS);
         size_t position = (size_t)(seats.items[i] % MAX_RUN_SEATS);
         HallRun *run = number < runs.count ? runs.items[number] : NULL;
         if (run && position < strlen(run->seats))
