@@ -1,5 +1,6 @@
 #include "follower.h"
 
+#include "rules/orders/orders.h"
 #include "rules/overlap.h"
 #include "rules/places/registrations.h"
 #include "store/rows.h"
@@ -51,6 +52,14 @@ static bool is_current(const MemoryStore *store, const Event *event)
             return overlap_is_current(event, stored->id, row->version);
     }
     return !event->id;
+}
+
+bool follower_has_order(const Batch *batch)
+{
+    EACH (const Order, order, orders_all(&batch->context))
+        if (need_is_loaded(order->need))
+            return true;
+    return false;
 }
 
 bool follower_lock(const MemoryStore *store, Batch *batch)

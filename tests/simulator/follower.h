@@ -9,3 +9,6 @@ const char *follower_work_early(const MemoryStore *store, Batch *batch);
 
 /* Whether its events are as it took them to be. If they are, it has decided afterwards. */
 bool follower_lock(const MemoryStore *store, Batch *batch);
+
+/* Whether it has loaded any order. */
+bool follower_has_order(const Batch *batch);

@@ -265,9 +265,13 @@ static void add_follower(World *world, Chain *chain, List pending)
     memory_store_load_events(&world->store, batch);
 }
 
-/* Another daemon that has the same requests, or finds the same events due. */
+/* Another daemon that has the same requests, or finds the same events due. It would wait for the
+ * orders that a follower has locked or is making. */
 static void let_other_writer_in(World *world, Chain *chain, List *pending)
 {
+    for (int i = chain->first; i < chain->end; i++)
+        if (follower_has_order(&chain->batches[i]))
+            return;
     chain->has_met_other_writer = true;
     Batch batch;
     decide_alone(world, &batch, *pending);

@@ -1,6 +1,7 @@
 #include "rules/overlap.h"
 
 #include "rules/ids/carts.h"
+#include "rules/orders/orders.h"
 #include "rules/places/user_totals.h"
 #include "rules/upkeep.h"
 
@@ -16,8 +17,11 @@ _Static_assert(NEED_KIND_COUNT <= 64, "a kind of need is a bit");
     (NEED(USER_TOTAL) | NEED(USER_COUNTS) | NEED(USER_SUMS) | NEED(USER_LIVE) | \
      NEED(USER_LIVE_PAGE))
 
+/* An order's row is locked as it is loaded, so no other writer changes it afterwards. */
+#define NEEDS_BY_ORDER (NEED(ORDER) | NEED(ORDER_RECORD))
+
 /* Options are loaded only for an event that is in no earlier batch. */
-#define EARLY_NEEDS (NEEDS_BY_ID | NEEDS_BY_USER | NEED(OPTIONS))
+#define EARLY_NEEDS (NEEDS_BY_ID | NEEDS_BY_USER | NEEDS_BY_ORDER | NEED(OPTIONS))
 
 static bool is_new(const Event *event)
 {
@@ -81,6 +85,8 @@ static bool has_met_id(const Batch *batch, const Event *event, const char *id)
 static bool may_change_rows(const Batch *earlier, const Need *need)
 {
     uint64_t kind = UINT64_C(1) << need->kind;
+    if (kind & NEEDS_BY_ORDER)
+        return orders_have(&earlier->context, need->event->row.name);
     const Event *event = event_in(earlier, need->event);
     if (kind & NEEDS_BY_ID)
         return has_met_id(earlier, event, need->text);
@@ -109,6 +115,16 @@ static bool shares_an_id(const Batch *earlier, const BatchItem *item)
     return false;
 }
 
+/* The names of an order's parts do not follow from its request alone. */
+static bool shares_a_part_name(const Batch *earlier, const Event *event)
+{
+    const Event *same = event_in(earlier, event);
+    EACH (const Registration, made, same ? registrations_changed(event) : (List){0})
+        if (made->row.order && has_met_id(earlier, same, made->row.name))
+            return true;
+    return false;
+}
+
 /* The database cannot see an id that is not committed. And if both batches inserted it, the earlier
  * might wait for this one's row, while this one waits for the earlier's commit. */
 bool overlap_may_write(const Batch *batch)
@@ -116,10 +132,14 @@ bool overlap_may_write(const Batch *batch)
     EACH (const Event, event, batch->events)
         if (is_new(event))
             return false;
-    for (const Batch *earlier = batch->earlier; earlier; earlier = earlier->earlier)
+    for (const Batch *earlier = batch->earlier; earlier; earlier = earlier->earlier) {
         EACH (const BatchItem, item, batch->items)
             if (shares_an_id(earlier, item))
                 return false;
+        EACH (const Event, event, batch->context.orders ? batch->events : (List){0})
+            if (shares_a_part_name(earlier, event))
+                return false;
+    }
     return true;
 }
 
@@ -127,7 +147,7 @@ bool overlap_may_write(const Batch *batch)
 bool overlap_is_early_table(TableId table)
 {
     return table == TABLE_REGISTRATIONS || table == TABLE_RECORDS || table == TABLE_CARTS ||
-           table == TABLE_TIMERS;
+           table == TABLE_TIMERS || table == TABLE_ORDERS || table == TABLE_ORDER_RECORDS;
 }
 
 bool overlap_is_current(const Event *event, int64_t id, int64_t version)

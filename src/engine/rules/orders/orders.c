@@ -33,6 +33,11 @@ List orders_all(const Context *context)
     return context->orders ? context->orders->all : (List){0};
 }
 
+bool orders_have(const Context *context, const char *name)
+{
+    return context->orders && map_get(&context->orders->by_name, name);
+}
+
 static void receive_order(Context *context, const Need *need, const void *row)
 {
     (void)need;

@@ -42,6 +42,7 @@ Order *orders_find(Context *context, const char *name);
 
 /* Order: all that have been met. */
 List orders_all(const Context *context);
+bool orders_have(const Context *context, const char *name);
 
 bool order_need(Context *context, Order *order);
 
