@@ -8,8 +8,8 @@ from math import inf
 
 from . import order_lines, places, registrations, taking
 from .order_lines import Filling, quantity_of
-from .order_state import (Line, Order, all_parts, is_broken, order_fields, own, parts_of,
-                          refuse_state_if, state_of, user_of)
+from .order_state import (Line, Order, all_parts, is_broken, line_fields, order_fields, own,
+                          parts_of, refuse_state_if, state_of, user_of)
 from .replies import Refusal, refuse_if, stated
 from .waitlist import settle
 
@@ -252,11 +252,14 @@ OPS = {op.__name__: op for op in (set_order, get_order, confirm_order, release_o
 
 def check_guard(model, order, request):
     guard = request.get("only_if", {})
-    has_version = guard.get("version", order.version) == order.version
-    makes_it = request["op"] == "set_order" and has_version and "state" not in guard
+    lines = [line_fields(model, order, line) for line in order.lines.values()]
+    facts = {"version": order.version} | {name: sum(line[name] for line in lines)
+                                          for name in ("quantity", "redeemed")}
+    has_facts = all(guard.get(name, fact) == fact for name, fact in facts.items())
+    makes_it = request["op"] == "set_order" and has_facts and "state" not in guard
     refuse_if(not order.version and not (makes_it and named_events(request)), "unknown_order")
     state = state_of(model, order)
-    refuse_state_if(state not in guard.get("state", [state]) or not has_version, model, order)
+    refuse_state_if(state not in guard.get("state", [state]) or not has_facts, model, order)
 
 
 def run(model, request):

@@ -106,7 +106,9 @@ static const char *const OWN_CHANGES[] = {
 
 #define LINE "(4:,'quantity':<$4|$4|0>)(3:,'options':" OPTIONS ")(1:,'data':{'n':$9})" OVERRIDE
 #define LINE_NAME "'<a|a|b|c>'"
-#define ORDER_GUARD "(1:,'only_if':{<'version':<0|$3>|'state':<'held'|['expired','confirmed']>>})"
+#define ORDER_GUARD                                                                            \
+    "(1:,'only_if':{<'version':<0|$3>|'quantity':$3|'redeemed':0|'state':<'held'|['expired','" \
+    "confirmed']>>})"
 #define FOLLOW_ORDER                                                                              \
     "<'op':'confirm_order','version':<1|1|$3>(1:,'late':false)|'op':'confirm_order','version':$2" \
     "|'op':'<get_order|get_order|release_order>'|'op':'redeem_order'(6:,'lines':{" LINE_NAME      \

@@ -30,6 +30,8 @@ export interface EventOnlyIf {
 
 export interface OrderOnlyIf {
   state?: States;
+  quantity?: number;
+  redeemed?: number;
   version?: number;
 }
 

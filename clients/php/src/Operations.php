@@ -550,7 +550,7 @@ abstract class Operations
      *     string|int|Stringable|list<string|int|Stringable>, quantity?: int, coupon?: bool}> $lines
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
-     *     version?: int}|null $only_if
+     *     quantity?: int, redeemed?: int, version?: int}|null $only_if
      */
     public function setOrder(
         string|int|Stringable $order,
@@ -571,7 +571,7 @@ abstract class Operations
      *
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
-     *     version?: int}|null $only_if
+     *     quantity?: int, redeemed?: int, version?: int}|null $only_if
      */
     public function getOrder(
         string|int|Stringable $order,
@@ -587,7 +587,7 @@ abstract class Operations
      *
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
-     *     version?: int}|null $only_if
+     *     quantity?: int, redeemed?: int, version?: int}|null $only_if
      */
     public function confirmOrder(
         string|int|Stringable $order,
@@ -605,7 +605,7 @@ abstract class Operations
      *
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
-     *     version?: int}|null $only_if
+     *     quantity?: int, redeemed?: int, version?: int}|null $only_if
      */
     public function releaseOrder(
         string|int|Stringable $order,
@@ -622,7 +622,7 @@ abstract class Operations
      * @param array<int>|null $lines
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
-     *     version?: int}|null $only_if
+     *     quantity?: int, redeemed?: int, version?: int}|null $only_if
      */
     public function cancelOrder(
         string|int|Stringable $order,
@@ -642,7 +642,7 @@ abstract class Operations
      * @param array<int>|null $lines
      * @param array{state?:
      *     'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'|list<'confirmed'|'held'|'waiting'|'cancelled'|'expired'|'entered'>,
-     *     version?: int}|null $only_if
+     *     quantity?: int, redeemed?: int, version?: int}|null $only_if
      */
     public function redeemOrder(
         string|int|Stringable $order,

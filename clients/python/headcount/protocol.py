@@ -36,6 +36,8 @@ class EventOnlyIf(TypedDict, total=False):
 
 class OrderOnlyIf(TypedDict, total=False):
     state: States
+    quantity: int
+    redeemed: int
     version: int
 
 

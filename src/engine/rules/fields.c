@@ -88,7 +88,8 @@ const Field FIELDS[FIELD_COUNT] = {
     [FIELD_LINE_QUANTITIES] = {"lines"},
     [FIELD_VERSION] = {"version", KIND_INTEGER, '\xb1', RARE(version), 1, MAX_LAST_CHANGE},
     [FIELD_ORDER_ONLY_IF] = {"only_if", KIND_ONLY_IF, 'i', RARE(only_if),
-                             .conditions = CONDITION(STATE) | CONDITION(VERSION)},
+                             .conditions = CONDITION(STATE) | CONDITION(VERSION) |
+                                           CONDITION(QUANTITY) | CONDITION(REDEEMED)},
     [FIELD_EVENTS] = {"events", KIND_NAME_LIST, '\xb2', COMMON(events), 1, MAX_ORDER_PARTS},
     [FIELD_LINE_QUANTITY] = {"quantity", KIND_INTEGER, 'q', COMMON(quantity), 0, MAX_QUANTITY},
     [FIELD_COUPON] = {"coupon", KIND_FALSE_BY_DEFAULT, '\xb3', RARE(is_coupon)},

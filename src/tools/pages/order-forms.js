@@ -10,8 +10,14 @@ import { capital, wordsFor } from './words.js';
 /** @typedef {import('./fields.js').Field} Field */
 /** @typedef {{name: string, label: string, quantity: number, unused: number}} Line */
 
-/** @param {Order} seen */
-const guarded = ({ order, status, version }) => ({ order, only_if: { state: status, version } });
+/** A shipment or a refund leaves an order's version as it is, and changes one of the sums.
+ * @param {Order} seen */
+function guarded({ order, status, version, lines }) {
+  /** @param {'quantity' | 'redeemed'} field */
+  const sum = (field) => Object.values(lines).reduce((all, line) => all + (line[field] ?? 0), 0);
+  const quantity = sum('quantity') || undefined;
+  return { order, only_if: { state: status, version, quantity, redeemed: sum('redeemed') } };
+}
 
 /** A client's cart gives its lines random names, so a line's label also names its events.
  * @param {Order} order @returns {Line[]} */
@@ -25,25 +31,17 @@ const linesOf = (order) => Object.entries(order.lines).filter(([, line]) => line
 const lineField = ({ name, label }, value, max) =>
   ({ name: `line ${name}`, label, kind: 'whole', value, max, hint: `Up to ${number(max)}.` });
 
-/**
- * A shipment or a refund leaves an order's version as it is, so a fresh look checks for those.
- * @param {string} op @param {Order} seen @param {import('./dialog.js').Values} values
- * @param {() => Promise<Order>} reload
- */
-async function sendLines(op, seen, values, reload) {
+/** @param {string} op @param {Order} seen @param {import('./dialog.js').Values} values */
+async function sendLines(op, seen, values) {
   const lines = linesOf(seen).map(({ name }) => [name, values[`line ${name}`]])
     .filter(([, quantity]) => quantity);
   if (!lines.length) throw new Refusal('Every line is 0, so there is nothing to do.');
-  if (JSON.stringify(linesOf(await reload())) !== JSON.stringify(linesOf(seen))) {
-    throw new Refusal('Some of this order has just been shipped or refunded, so nothing was ' +
-      'done. Go back and look at it again first.');
-  }
   const returned = values.returned && values.returned === 'yes';
   await send({ op, ...guarded(seen), lines: Object.fromEntries(lines), returned });
 }
 
-/** @param {Order} seen @param {{is_goods: number}} kind @param {() => Promise<Order>} reload */
-export function shipOrder(seen, kind, reload) {
+/** @param {Order} seen @param {{is_goods: number}} kind */
+export function shipOrder(seen, kind) {
   const { use, used } = wordsFor(kind);
   openDialog({
     title: `${use} order ${seen.order}`,
@@ -52,14 +50,14 @@ export function shipOrder(seen, kind, reload) {
     fields: linesOf(seen).filter((line) => line.unused > 0)
       .map((line) => lineField(line, line.unused, line.unused)),
     submit: async (values) => {
-      await sendLines('redeem_order', seen, values, reload);
+      await sendLines('redeem_order', seen, values);
       return `${capital(used)}.`;
     },
   });
 }
 
-/** @param {Order} seen @param {{is_goods: number}} kind @param {() => Promise<Order>} reload */
-export function refundOrder(seen, kind, reload) {
+/** @param {Order} seen @param {{is_goods: number}} kind */
+export function refundOrder(seen, kind) {
   const lines = linesOf(seen);
   /** @type {Field['isShown']} */
   const isSome = (typed) => typed('extent') === 'some';
@@ -83,7 +81,7 @@ export function refundOrder(seen, kind, reload) {
     ],
     submit: async (values) => {
       const whole = Object.fromEntries(lines.map((line) => [`line ${line.name}`, line.quantity]));
-      await sendLines('cancel_order', seen, { ...whole, ...values }, reload);
+      await sendLines('cancel_order', seen, { ...whole, ...values });
       return 'It is refunded.';
     },
   });

@@ -41,15 +41,14 @@ const partsOf = (order) => Object.values(order.lines).flatMap((line) => line.par
 
 /** @param {Order} order @param {{is_goods: number}} kind */
 function drawActions(order, kind) {
-  const reload = () => getOrder(order.order);
   const lines = Object.values(order.lines);
   if (order.status === 'held' || order.status === 'expired') {
     return changeButton('Release', () => releaseOrder(order), 'risky');
   }
   return order.status === 'confirmed' && [
     lines.some((line) => line.quantity > (line.redeemed ?? 0)) &&
-      changeButton(wordsFor(kind).use, () => shipOrder(order, kind, reload), 'primary'),
-    changeButton('Refund', () => refundOrder(order, kind, reload), 'risky'),
+      changeButton(wordsFor(kind).use, () => shipOrder(order, kind), 'primary'),
+    changeButton('Refund', () => refundOrder(order, kind), 'risky'),
   ];
 }
 

@@ -61,7 +61,10 @@ function whatChanged(reply, { op, only_if: seen = {} }) {
   if (reply.state !== undefined && reply.state !== seen.state) {
     return STATE_NEWS[reply.state] ?? 'It has just been changed';
   }
-  if (op.endsWith('_order')) return 'The buyer has just changed the order';
+  if (op.endsWith('_order')) {
+    return reply.version === seen.version ? 'Some of this order has just been shipped or refunded'
+      : 'The buyer has just changed the order';
+  }
   if (reply.quantity !== seen.quantity) return `Its quantity is now ${number(reply.quantity ?? 0)}`;
   if ((reply.redeemed ?? 0) !== seen.redeemed) return 'Some of it has just been used or put back';
   if (String(reply.options ?? []) !== String(seen.options)) return 'Its options have just changed';

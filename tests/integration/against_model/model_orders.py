@@ -30,6 +30,7 @@ class OrderFields:
             op = "set_order" if self.chance(0.9) else op
         guard = self.some(0.6, version=[order.version, order.version, 0, 1],
                           state=[["held"], ["held", "expired"], ["confirmed", "cancelled"]])
+        guard |= self.some(0.2, quantity=[1, 2, 3], redeemed=[0, 0, 1])
         own_fields = getattr(self, op)(order) if hasattr(self, op) else {}
         return ({"op": op, "order": order.name} | own_fields
                 | self.some(0.08 if guard else 0, only_if=[guard]))

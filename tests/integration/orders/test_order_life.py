@@ -42,6 +42,17 @@ def test_a_refused_shipment_or_refund_changes_no_line(producer):
     expect(order.redeem(), "already_redeemed")
 
 
+def test_two_clerks_who_saw_the_same_order_do_not_both_ship_or_refund(producer):
+    mug, cap = items(producer, 5, 5)
+    order, _ = sold(producer, {"mug": line(mug, quantity=3), "cap": line(cap)})
+    for op, redeemed in ("redeem", 0), ("cancel", 1):
+        seen = {"quantity": 4, "redeemed": redeemed}
+        first, second = producer.ask_many(order.request(op, {"mug": 1}, only_if=seen) for _ in "12")
+        expect(first, "confirmed")
+        expect(second, "wrong_state", state="confirmed", version=1)
+    expect(mug.get(), "ok", confirmed=2, redeemed=1)
+
+
 def test_a_part_that_was_passed_on_is_neither_shown_nor_changed(producer, shared_site):
     gig, = items(producer, 5)
     order, paid = sold(producer, {"a": line(gig), "b": line(gig, quantity=2)}, user="ann")

@@ -100,18 +100,30 @@ static int64_t fingerprint_of(Context *context, const Request *request)
     return (int64_t)(XXH3_64bits(meaning->bytes, meaning->length) >> 1);
 }
 
+static bool has_sums_of_guard(const OrderCall *call, const OnlyIf *only_if)
+{
+    LineView sums = {0};
+    EACH (const OrderLine, line, only_if->stated ? call->order->lines : (List){0})
+        order_count_line(call, line, &sums);
+    return (!(only_if->stated & CONDITION(QUANTITY)) || only_if->quantity == sums.quantity) &&
+           (!(only_if->stated & CONDITION(REDEEMED)) || only_if->redeemed == sums.redeemed);
+}
+
 static Result check_guard(const OrderCall *call)
 {
     const OnlyIf *only_if = &call->request->rare->only_if;
     int64_t version = call->order->row.version;
     bool has_version = !(only_if->stated & CONDITION(VERSION)) || only_if->version == version;
-    bool makes_order = call->request->events.count && has_version && !only_if->states;
+    bool has_sums = has_sums_of_guard(call, only_if);
+    bool makes_order = call->request->events.count && has_version && has_sums && !only_if->states;
     if (!version && !makes_order)
         return order_refuse(call, STATUS_UNKNOWN_ORDER, "There is no such order.");
     if (only_if->states && !(only_if->states >> order_state(call) & 1))
         return order_refuse_state(call, "Its state is not one that only_if allows.");
-    return has_version ? passed()
-                       : order_refuse_state(call, "Its version is not the one in only_if.");
+    if (!has_version)
+        return order_refuse_state(call, "Its version is not the one in only_if.");
+    return has_sums ? passed()
+                    : order_refuse_state(call, "Its quantity or redeemed is not that in only_if.");
 }
 
 static Result decide_afresh(const OrderCall *call)

@@ -109,6 +109,18 @@ static Result describe_part(Context *context, FoundPart found)
     return decided(reply);
 }
 
+void order_count_line(const OrderCall *call, const OrderLine *line, LineView *sums)
+{
+    for (uint32_t i = 0; i < line->parts.count; i++) {
+        FoundPart found = order_find_part(call, line, i);
+        if (!is_own(found))
+            continue;
+        const RegistrationRow *row = &found.registration->row;
+        sums->quantity += row->quantity;
+        sums->redeemed += MIN_OF(row->redeemed, row->quantity);
+    }
+}
+
 static bool need_to_describe_line(const OrderCall *call, const OrderLine *line, LineView *view)
 {
     bool needs_rows_now = false;
@@ -119,11 +131,6 @@ static bool need_to_describe_line(const OrderCall *call, const OrderLine *line, 
         Result part = describe_part(call->context, found);
         needs_rows_now |= part.outcome != DECIDED;
         list_append(&view->parts, &call->context->arena, part.reply);
-        if (is_own(found)) {
-            view->quantity += found.registration->row.quantity;
-            view->redeemed +=
-                MIN_OF(found.registration->row.redeemed, found.registration->row.quantity);
-        }
     }
     return needs_rows_now;
 }
@@ -137,6 +144,7 @@ Result order_describe(const OrderCall *call)
     bool needs_rows_now = false;
     EACH (const OrderLine, line, call->order->lines) {
         LineView shown = {line->name, .is_coupon = line->is_coupon};
+        order_count_line(call, line, &shown);
         needs_rows_now |= need_to_describe_line(call, line, &shown);
         list_append(&view.lines, arena, ARENA_CLONE(arena, shown));
     }

@@ -38,6 +38,9 @@ bool order_line_has_expired(const OrderCall *call, const OrderLine *line);
 
 State order_state(const OrderCall *call);
 
+/* Adds the line's `quantity` and `redeemed` to those of `sums`. */
+void order_count_line(const OrderCall *call, const OrderLine *line, LineView *sums);
+
 /* A success, with the order's fields. */
 Result order_describe(const OrderCall *call);
 
