@@ -8,7 +8,8 @@
 
 #include "base/memory.h"
 
-/* Blocks grow with the arena, so that one request's arena is small and a batch's is fast. */
+/* A block is a quarter of its arena, so that one request's arena has little to spare and a batch's
+ * is fast. */
 #define SMALLEST_BLOCK_BYTES ((size_t)640)
 #define LARGEST_BLOCK_BYTES (64 * KIB)
 #define ALIGNMENT ((size_t)8)
@@ -21,7 +22,8 @@ typedef struct ArenaBlock {
 
 static void add_block(Arena *arena, size_t least_size)
 {
-    size_t usual = MIN_OF(MAX_OF(arena->total_bytes, SMALLEST_BLOCK_BYTES), LARGEST_BLOCK_BYTES);
+    size_t usual =
+        MIN_OF(MAX_OF(arena->total_bytes / 4, SMALLEST_BLOCK_BYTES), LARGEST_BLOCK_BYTES);
     size_t size = MAX_OF(usual, least_size);
     ArenaBlock *block = memory_resize(NULL, sizeof *block + size);
     block->older = arena->newest;
