@@ -242,7 +242,7 @@ static OrderCall call_of(Context *context, const BatchItem *item)
 static Result decide_for_order(Context *context, BatchItem *item)
 {
     OrderCall call = call_of(context, item);
-    if (order_need(context, item->order))
+    if (order_need(context, item->order) || decide_order_need_parts(&call))
         return needs_rows();
     item->missing_events = decide_order_missing_events(&call);
     if (item->missing_events.count)

@@ -1,6 +1,7 @@
 #include "store/order_reading.h"
 
 #include "rules/orders/order_lines.h"
+#include "rules/reply.h"
 #include "store/sql/bulk.h"
 #include "store/sql/text.h"
 
@@ -10,12 +11,17 @@
 #define SMALL_BYTES "1024"
 #define MOST_LARGE_BYTES (2 * MIB)
 
-#define FROM_ORDERS " FROM headcount_orders FORCE INDEX(PRIMARY) WHERE name IN ("
+/* A held order is over at its time. The state is stored by its number. */
+_Static_assert(STATE_HELD == 2, "as in the statement");
+#define FROM_ORDERS                        \
+    ",state=2 AND expires_ms<=" SQL_NOW_MS \
+    " FROM headcount_orders FORCE INDEX(PRIMARY) WHERE name IN ("
 
 typedef struct {
     const char *name;
     size_t bytes;      /* 0 if it does not exist. */
     const char *lines; /* NULL until it is read. */
+    bool has_run_out;
 } StoredOrder;
 
 static void on_order_row(void *context, char **row)
@@ -24,6 +30,7 @@ static void on_order_row(void *context, char **row)
     StoredOrder *order = map_get(&reading->by_name, row[0]);
     order->bytes = (size_t)sql_number(row[1]);
     order->lines = arena_copy_text(&reading->arena, row[2]);
+    order->has_run_out = sql_number(row[3]);
 }
 
 static void read_small_orders(OrderReading *reading, Statements *statements)
@@ -89,6 +96,7 @@ bool order_reading_events(OrderReading *reading, const char *name, List *events)
         return order && !order->bytes;
     EACH (const OrderLine, line, order_lines_read(&reading->arena, order->lines))
         EACH (const OrderPart, part, line->parts)
-            list_append(events, &reading->arena, part->event);
+            if (part->registration || order->has_run_out)
+                list_append(events, &reading->arena, part->event);
     return true;
 }

@@ -20,6 +20,8 @@ void order_reading_free(OrderReading *reading);
 /* Before the task starts. Returns false, and adds nothing, once it has enough to read. */
 bool order_reading_add(OrderReading *reading, const char *name);
 
-/* After the task: the names of an order's events, which are none if it does not exist. Returns
- * false if it was not read. Large orders leave some for later, but the first is always read. */
+/* After the task: the event of each of an order's parts, which are none if it does not exist.
+ * Events that serve nothing are left out, unless the order has run out and may be split afresh.
+ * Returns false if it was not read. Large orders leave some for later, but the first is always
+ * read. */
 bool order_reading_events(OrderReading *reading, const char *name, List *events);

@@ -71,13 +71,21 @@ void decide_order_prefetch(const OrderCall *call)
         prefetch_for_line(call, line, user);
 }
 
+bool decide_order_need_parts(const OrderCall *call)
+{
+    return need_parts(call, false);
+}
+
 List decide_order_missing_events(const OrderCall *call)
 {
     List missing = {0};
-    EACH (const OrderLine, line, call->order->lines)
+    EACH (const OrderLine, line, call->order->lines) {
+        bool may_be_split = line->is_split && call->request->rules->flags & OP_MAY_REGISTER &&
+                            order_line_has_expired(call, line);
         EACH (const OrderPart, part, line->parts)
-            if (!order_event(call, part->event))
+            if ((part->registration || may_be_split) && !order_event(call, part->event))
                 list_append(&missing, &call->context->arena, part->event);
+    }
     return missing;
 }
 
@@ -208,7 +216,5 @@ static Result decide_once(const OrderCall *call)
 
 Result decide_order(const OrderCall *call)
 {
-    if (need_parts(call, false))
-        return needs_rows();
     return call->request->rules->flags & OP_ONLY_READS ? decide_afresh(call) : decide_once(call);
 }

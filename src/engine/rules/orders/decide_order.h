@@ -7,10 +7,14 @@
 /* Asks for the order, and for the rows that the request will likely need. */
 void decide_order_prefetch(const OrderCall *call);
 
-/* The names of the order's events that the call lacks. The order is loaded. */
+/* Asks for the parts' registrations, in those events that the call has. The order is loaded. */
+bool decide_order_need_parts(const OrderCall *call);
+
+/* The names of the events that the call needs and lacks. An event that serves nothing of its line
+ * is needed only to split that line afresh. The order and its parts are loaded. */
 List decide_order_missing_events(const OrderCall *call);
 
-/* The order is loaded, and the call has all its events. */
+/* The order and its parts are loaded, and no event is missing. */
 Result decide_order(const OrderCall *call);
 
 /* What a request about an order means, with its lines. Its hash is stored, so it must never change.
