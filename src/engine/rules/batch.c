@@ -124,8 +124,9 @@ static void begin(Batch *batch)
     batch->has_large_basics =
         MAX_OF(likely_rows, longest_line) > context->budget.rows / LARGE_BASICS_SHARE;
     context->event_count = MAX_OF(batch->events.count, 1U);
+    context->event_bytes = (int64_t)context->arena.total_bytes;
     batch->basic_rows = option_rows;
-    batch->basic_bytes = (int64_t)context->arena.total_bytes + option_rows * (int64_t)OPTION_BYTES;
+    batch->basic_bytes = context->event_bytes + option_rows * (int64_t)OPTION_BYTES;
     batch->item_limit = batch->items.count;
     batch->prefetched_items = FIRST_PREFETCHED_ITEMS;
 }
@@ -148,7 +149,7 @@ static void load_large_basics(Batch *batch)
     if (context->needs.count)
         return;
     context->budget.searching += SEARCHING_PER_BASIC_ROW * context->spent.rows;
-    context->spent.rows = batch->basic_rows = batch->basic_bytes = 0;
+    context->spent.rows = batch->basic_rows = batch->basic_bytes = context->event_bytes = 0;
     context->spent.bytes = -(int64_t)context->arena.total_bytes;
 }
 

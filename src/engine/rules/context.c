@@ -47,7 +47,7 @@ int64_t context_maintenance_left(const Context *context)
 bool context_may_prefetch(const Context *context)
 {
     return context->spent.rows < context->budget.rows / 2 &&
-           context_spent_bytes(context) < context->budget.bytes / 2;
+           context_spent_bytes(context) < (context->budget.bytes + context->event_bytes) / 2;
 }
 
 const char *context_keep_scratch(Context *context)

@@ -46,6 +46,7 @@ typedef struct {
     bool has_progressed;
     uint32_t round;       /* Of deciding. Rows are loaded between two rounds. */
     int64_t counted_rows; /* What the recounts of this round have asked the provider to read. */
+    int64_t event_bytes;  /* Of the events' own rows. Half of the rest may be loaded ahead. */
     int64_t event_count;  /* How many events share the budget. */
 
     List needs;            /* Need: asked for, and not yet loaded. */

@@ -214,7 +214,7 @@ static void on_loop_turn(uv_prepare_t *before_sleep)
     database_advance(worker->database);
     uint64_t gathering_ms = dispatch_gathering_ms(&daemon->dispatcher);
     if (gathering_ms)
-        uv_timer_start(&daemon->tick, on_tick, gathering_ms, TICK_MS);
+        uv_timer_start(&daemon->tick, on_tick, MIN_OF(gathering_ms, TICK_MS), TICK_MS);
 
     if (health_update(&daemon->health, worker))
         systemd_update(daemon->systemd);

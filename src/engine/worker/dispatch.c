@@ -5,6 +5,7 @@
 
 #define EAGER_SHARED_BATCHES 2
 #define GATHER_MS 20
+#define GATHER_BEHIND_CROWD_MS 500
 
 /* Past this, no batch starts. An answer is in memory twice until Redis has it, so one of the
  * largest must be gone before the next is made. */
@@ -29,6 +30,7 @@ static void on_done(Task *task, const Failure *failure)
     RunningBatch *running = running_batch_of(task);
     dispatcher->waiting_batches -= running->selection.waits;
     dispatcher->shared_batches -= is_of_quiet_jobs(&running->selection);
+    dispatcher->crowd_batches -= selection_is_crowd(&running->selection);
     dispatcher->due_batches -= running->selection.takes_due;
     chains_remove(&dispatcher->chains, running, failure);
     retries_end_batch(&dispatcher->retries, running, failure);
@@ -44,12 +46,17 @@ static void render_during_commit(Task *task)
 }
 
 /* Quiet events cost least in few, large transactions. So while some of theirs are open, the rest
- * gather for a moment; but no longer, since those may be slow. */
+ * gather for a moment; but no longer, since those may be slow.
+ *
+ * Behind a crowd of carts they wait longer. Two such batches side by side each keep most carts from
+ * the other, so both stay small, and so do all that come after them. */
 uint64_t dispatch_gathering_ms(const Dispatcher *dispatcher)
 {
     uint64_t since_ms = uv_now(dispatcher->worker->loop) - dispatcher->last_shared_ms;
-    bool gathers = dispatcher->shared_batches >= EAGER_SHARED_BATCHES && since_ms < GATHER_MS;
-    return gathers ? GATHER_MS - since_ms : 0;
+    uint64_t gather_ms = dispatcher->shared_batches >= EAGER_SHARED_BATCHES ? GATHER_MS : 0;
+    if (dispatcher->crowd_batches)
+        gather_ms = GATHER_BEHIND_CROWD_MS;
+    return since_ms < gather_ms ? gather_ms - since_ms : 0;
 }
 
 /* `earlier` is the batch that it follows, or NULL. */
@@ -65,6 +72,7 @@ static bool start_batch(Dispatcher *dispatcher, BatchSelection wanted, RunningBa
     transaction->batch.context.assumes_new_ids =
         retries_may_assume_new_ids(&dispatcher->retries, selection);
     dispatcher->waiting_batches += selection->waits;
+    dispatcher->crowd_batches += selection_is_crowd(selection);
     dispatcher->due_batches += selection->takes_due;
     dispatcher->last_took_due = selection->takes_due;
     dispatcher->shared_batches += is_of_quiet_jobs(selection);

@@ -10,6 +10,7 @@ typedef struct {
     Worker *worker;
     int waiting_batches; /* Those that wait for a lock. */
     int shared_batches;  /* Those of quiet events. */
+    int crowd_batches;   /* See selection_is_crowd(). */
     int due_batches;     /* Those of events that have no jobs. */
     bool last_took_due;
     uint64_t last_shared_ms;

@@ -23,6 +23,7 @@ typedef struct Job {
     uint32_t entry_count;
     uint64_t arrival;       /* Grows with each job that is scheduled. */
     size_t scheduled_bytes; /* Its size at that time. */
+    uint32_t part_count;    /* About how many its order has afterwards. */
     size_t added_bytes;     /* What its order's events have cost since. */
     /* Among the jobs that await their orders' events. `prev_awaiting` is NULL for any other. */
     struct Job *prev_awaiting, *next_awaiting;

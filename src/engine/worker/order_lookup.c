@@ -11,7 +11,9 @@
 /* NULL if no job awaits its events, or there is no memory for them. */
 static Job *next_job(const Scheduler *scheduler)
 {
-    return scheduler->added_bytes < MOST_ADDED_BYTES ? scheduler->awaiting_events : NULL;
+    bool has_room = !scheduler->added_bytes ||
+                    scheduler->added_bytes + scheduler->event_bytes < MOST_ADDED_BYTES;
+    return has_room ? scheduler->awaiting_events : NULL;
 }
 
 /* `reading` has ended, or is NULL. */
@@ -33,7 +35,8 @@ static void hand_out_events(Scheduler *scheduler, OrderReading *reading)
         List events = {0};
         if (!find_events(job, reading, &arena, &events))
             break;
-        scheduler_add_events(scheduler, job, events);
+        const Job *earlier = scheduler_earlier_of_order(job);
+        scheduler_add_events(scheduler, job, events, earlier ? earlier->part_count : events.count);
     }
     arena_free(&arena);
 }

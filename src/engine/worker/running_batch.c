@@ -122,7 +122,8 @@ static void add_missing_events(const RunningBatch *running, Worker *worker)
 {
     EACH (const RunningJob, entry, running->jobs)
         if (!entry->item->reply && entry->item->missing_events.count)
-            scheduler_add_events(&worker->scheduler, entry->job, entry->item->missing_events);
+            scheduler_add_events(&worker->scheduler, entry->job, entry->item->missing_events,
+                                 MAX_ORDER_PARTS);
 }
 
 /* The batch's events, with those first that had no request decided. They are given back in this

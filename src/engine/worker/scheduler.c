@@ -16,6 +16,9 @@
  */
 #define BUSY_EVENT_JOBS 64
 
+/* Their names must fit into LARGEST_PACKET_BYTES. */
+#define BATCH_EVENTS 6000
+
 /* A transaction's budget gives each of this many events two expiries. */
 #define DUE_BATCH_EVENTS 1000
 
@@ -64,6 +67,7 @@ static ScheduledEvent *find_or_add_event(Scheduler *scheduler, const char *name)
     if (event)
         return event;
     event = memory_zeroed(sizeof *event + length + 1);
+    scheduler->event_bytes += sizeof *event + length;
     memcpy(event->name, name, length + 1);
     HASH_ADD_KEYPTR(hh, scheduler->by_name, event->name, length, event);
     return event;
@@ -90,6 +94,7 @@ static void free_event(Scheduler *scheduler, ScheduledEvent *event)
     set_state(scheduler, event, SCHEDULED_BLOCKED);
     scheduler_note_try(scheduler, event, HINDRANCE_NONE, 0);
     HASH_DELETE(hh, scheduler->by_name, event);
+    scheduler->event_bytes -= sizeof *event + strlen(event->name);
     free(event);
 }
 
@@ -185,17 +190,16 @@ static void make_room_for_entries(Job *job, uint32_t more)
     }
 }
 
-void scheduler_add_events(Scheduler *scheduler, Job *job, List names)
+void scheduler_add_events(Scheduler *scheduler, Job *job, List names, uint32_t part_count)
 {
     stop_awaiting(scheduler, job);
     if (names.count)
         make_room_for_entries(job, names.count);
-    EACH (const char, name, names) {
+    EACH (const char, name, names)
         add_entry(scheduler, job, name);
-        size_t bytes = sizeof(JobEntry) + sizeof(ScheduledEvent) + strlen(name);
-        job->added_bytes += bytes;
-        scheduler->added_bytes += bytes;
-    }
+    job->part_count = MIN_OF(part_count + job->parsed.request.steps.count, MAX_ORDER_PARTS);
+    job->added_bytes += names.count * sizeof(JobEntry);
+    scheduler->added_bytes += names.count * sizeof(JobEntry);
     review(scheduler, job->entries[0].event);
 }
 
@@ -294,8 +298,9 @@ static void take_event(Scheduler *scheduler, ScheduledEvent *event, BatchSelecti
     list_append(&selection->events, selection->arena, event);
     selection->has_repeat |= event->has_repeat;
     selection->event_limit = tighter(selection->event_limit, event->batch_limit);
+    selection->event_rows += !is_order_key(event->name);
     selection->is_full |=
-        selection->events.count >= (selection->takes_due ? DUE_BATCH_EVENTS : BATCH_WEIGHT);
+        selection->event_rows >= (selection->takes_due ? DUE_BATCH_EVENTS : BATCH_EVENTS);
 }
 
 /* Jobs behind a long piece of work would be loaded for each of its transactions, in vain. */
@@ -320,19 +325,22 @@ static bool is_next_everywhere(const Job *job, const BatchSelection *selection)
     return true;
 }
 
-/* A request about an order costs as a cart of all the order's events does. */
+/* A request about an order costs as a cart with a step for each part does, and the order's own
+ * rows as one more request. */
 static uint32_t weight_of(const Job *job)
 {
-    return MAX_OF(request_weight(&job->parsed.request), (job->entry_count - 1) / STEPS_PER_WEIGHT);
+    return request_weight(&job->parsed.request) + job->part_count / STEPS_PER_WEIGHT;
 }
 
+/* An event's row takes about as much memory as a step does. */
 static bool has_room_for(const BatchSelection *selection, const Job *job)
 {
     if (!selection->jobs.count)
         return true;
     return is_below(selection->jobs.count, tighter(selection->job_limit, job->batch_limit)) &&
            selection->bytes + job->arena.total_bytes <= BATCH_BYTES &&
-           selection->weight + weight_of(job) <= BATCH_WEIGHT;
+           selection->weight + selection->event_rows / STEPS_PER_WEIGHT + weight_of(job) <=
+               BATCH_WEIGHT;
 }
 
 /* If the job names several events, their lists have moved up, and are added to `moved`. */
@@ -346,6 +354,7 @@ static void take_job(Scheduler *scheduler, Job *job, BatchSelection *selection, 
             list_append(moved, selection->arena, event);
     }
     list_append(&selection->jobs, selection->arena, job);
+    selection->joining_jobs += job->entry_count > 1;
     selection->weight += weight_of(job);
     selection->bytes += job->arena.total_bytes;
     selection->job_limit = tighter(selection->job_limit, job->batch_limit);
@@ -382,7 +391,7 @@ static bool may_join(const BatchSelection *selection, const ScheduledEvent *even
     if (event->state != SCHEDULED_READY && event->state != SCHEDULED_DUE)
         return false;
     if (needs_own_batch(event))
-        return !selection->events.count;
+        return !selection->events.count && !selection->follows;
     return !selection->spares_quiet &&
            is_below(selection->events.count, tighter(selection->event_limit, event->batch_limit));
 }
@@ -405,30 +414,11 @@ bool scheduler_has_jobs_behind(const BatchSelection *selection, size_t count)
     return false;
 }
 
-static bool select_behind(Scheduler *scheduler, BatchSelection *selection)
+/* Taking one event can take others off the list, so this goes by a copy of it. */
+static void take_listed(Scheduler *scheduler, ScheduledEvent *first, BatchSelection *selection)
 {
-    selection->is_shared = selection->follows->is_shared;
-    EACH (ScheduledEvent, event, selection->follows->events)
-        if (event->untaken && !event->is_due && !selection->is_full)
-            take_from(scheduler, event, selection);
-    return selection->events.count;
-}
-
-bool scheduler_select(Scheduler *scheduler, BatchSelection *selection)
-{
-    selection->number = ++scheduler->last_batch;
-    selection->chain = selection->follows ? selection->follows->chain : selection->number;
-    if (selection->follows)
-        return select_behind(scheduler, selection);
-    if (selection->waits) {
-        while (scheduler->parked && !selection->events.count)
-            take_from(scheduler, scheduler->parked, selection);
-        return selection->events.count;
-    }
-    /* Taking one event can take others off the list, so go by a copy of it. */
     List ready = {0};
     ScheduledEvent *listed;
-    ScheduledEvent *first = selection->takes_due ? scheduler->due : scheduler->ready;
     DL_FOREACH (first, listed)
         list_append(&ready, selection->arena, listed);
     EACH (ScheduledEvent, event, ready) {
@@ -439,6 +429,29 @@ bool scheduler_select(Scheduler *scheduler, BatchSelection *selection)
         if (selection->is_full || (!selection->is_shared && selection->events.count))
             break;
     }
+}
+
+/* Quiet events wait while a crowd of carts is under way, so its follower takes them first. */
+static void take_behind(Scheduler *scheduler, BatchSelection *selection)
+{
+    if (selection_is_crowd(selection->follows))
+        take_listed(scheduler, scheduler->ready, selection);
+    selection->is_shared = selection->follows->is_shared;
+    EACH (ScheduledEvent, event, selection->follows->events)
+        if (event->untaken && !event->is_due && !selection->is_full)
+            take_from(scheduler, event, selection);
+}
+
+bool scheduler_select(Scheduler *scheduler, BatchSelection *selection)
+{
+    selection->number = ++scheduler->last_batch;
+    selection->chain = selection->follows ? selection->follows->chain : selection->number;
+    if (selection->follows)
+        take_behind(scheduler, selection);
+    else if (!selection->waits)
+        take_listed(scheduler, selection->takes_due ? scheduler->due : scheduler->ready, selection);
+    while (selection->waits && scheduler->parked && !selection->events.count)
+        take_from(scheduler, scheduler->parked, selection);
     return selection->events.count;
 }
 

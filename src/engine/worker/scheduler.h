@@ -80,7 +80,8 @@ typedef struct {
     size_t job_count;
     size_t job_bytes;
     Job *awaiting_events; /* The jobs that lack their orders' events, oldest first. */
-    size_t added_bytes;   /* What scheduler_add_events() has cost, for the jobs that are left. */
+    size_t added_bytes;   /* Of the entries that scheduler_add_events() has made. */
+    size_t event_bytes;   /* Of all ScheduledEvents. */
     uint64_t last_arrival;
     uint64_t last_batch;
 } Scheduler;
@@ -97,7 +98,9 @@ typedef struct BatchSelection {
     uint64_t chain; /* The number of the first batch in it. */
     List jobs;
     List events;
+    uint32_t event_rows; /* How many of those are no order's key. */
     bool is_shared;
+    uint32_t joining_jobs; /* How many of its jobs stand in several lists. */
     bool has_repeat;
     uint32_t job_limit; /* The least of its jobs' limits, or 0 if none has failed before. */
     uint32_t event_limit;
@@ -106,11 +109,18 @@ typedef struct BatchSelection {
     bool is_full;
 } BatchSelection;
 
+/* Whether it has so many carts or orders that its events are likely to be tied to most others. */
+static inline bool selection_is_crowd(const BatchSelection *selection)
+{
+    return selection->is_shared && selection->joining_jobs >= 64;
+}
+
 void scheduler_add(Scheduler *scheduler, Job *job);
 void scheduler_mark_due(Scheduler *scheduler, const char *name);
 
-/* Gives an order's job, which is in no batch, its place in these events too. It may then go. */
-void scheduler_add_events(Scheduler *scheduler, Job *job, List names);
+/* Gives an order's job, which is in no batch, its place in these events too. It may then go.
+ * `part_count` is how many parts the order may have by the job's turn. */
+void scheduler_add_events(Scheduler *scheduler, Job *job, List names, uint32_t part_count);
 
 /* The names of the events of an order's job. They last as long as the job is scheduled. */
 List scheduler_order_events(const Job *job, Arena *arena);
