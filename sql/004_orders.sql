@@ -209,3 +209,5 @@ CREATE TABLE IF NOT EXISTS headcount_order_requests (
 ALTER TABLE headcount_registrations
     ADD COLUMN order_name  VARCHAR(255) COMMENT 'NULL unless it is a part of an order',
     ADD COLUMN order_line  VARCHAR(255);
+
+ALTER TABLE headcount_events DROP COLUMN record_filter;

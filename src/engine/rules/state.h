@@ -36,7 +36,6 @@ typedef struct {
     int64_t last_code;
     int64_t codes_used_to;
     int64_t kinds_of_ids; /* See id_filter_may_have(). */
-    int64_t record_filter;
     int64_t next_timer_ms;
     int64_t next_code_timer_ms;
     int64_t due_ms;

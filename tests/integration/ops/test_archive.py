@@ -144,7 +144,7 @@ def record_as_format_2_did(site, order):
                    " SELECT e.id, c.id, c.fingerprint, FALSE"
                    " FROM headcount_events e, headcount_carts c WHERE e.name = %s AND c.id = %s",
                    name, order["id"])
-    site.query("UPDATE headcount_events SET record_filter = -1, kinds_of_ids = kinds_of_ids | 15")
+    site.query("UPDATE headcount_events SET kinds_of_ids = kinds_of_ids | 15")
     site.query("DELETE FROM headcount_carts WHERE id = %s", order["id"])
 
 

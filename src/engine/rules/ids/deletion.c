@@ -18,8 +18,7 @@ typedef struct Deletion {
 
 /* A deleted event has no row that could rule a look-up out. This row stands in, and rules none
  * out. */
-static const EventRow UNCOUNTED = {
-    .kinds_of_ids = ALL_KINDS_OF_IDS, .record_filter = FULL_RECORD_FILTER, .last_seq = INT64_MAX};
+static const EventRow UNCOUNTED = {.kinds_of_ids = ALL_KINDS_OF_IDS, .last_seq = INT64_MAX};
 
 static void receive_deleted_event(Context *context, const Need *need, const void *row)
 {

@@ -2,14 +2,7 @@
 
 #include <ctype.h>
 
-#include "base/sha256.h"
 #include "rules/places/registrations.h"
-
-/* Each record sets BITS_PER_RECORD of the filter's FILTER_BITS. The third migration computes the
- * same bits. */
-#define BITS_PER_RECORD 3
-#define FILTER_BITS 62
-#define FULL_FILTER_BITS ((INT64_C(1) << FILTER_BITS) - 1)
 
 static bool is_like_step(const char *id)
 {
@@ -34,31 +27,12 @@ static int64_t kind_of_id(const char *id, TableId table)
     return bit << is_like_step(id);
 }
 
-static int64_t filter_bits(const char *id)
-{
-    uint8_t bytes[BITS_PER_RECORD];
-    Sha256 hash = sha256_start();
-    sha256_add(&hash, span_of(id));
-    sha256_digest(&hash, sizeof bytes, bytes);
-    int64_t bits = 0;
-    for (size_t i = 0; i < sizeof bytes; i++)
-        bits |= INT64_C(1) << bytes[i] % FILTER_BITS;
-    return bits;
-}
-
-static bool is_full(int64_t filter)
-{
-    return !(FULL_FILTER_BITS & ~filter);
-}
-
 bool id_filter_may_have(const Event *event, const char *id, TableId table)
 {
-    int64_t filter = event->stored->record_filter;
     int64_t kinds = kind_of_id(id, table);
     if (kinds == REGISTRATION_IDS << 1)
         kinds |= NAMES_OF_STEPS;
-    return event->stored->kinds_of_ids & kinds &&
-           (table != TABLE_RECORDS || is_full(filter) || !(filter_bits(id) & ~filter));
+    return event->stored->kinds_of_ids & kinds;
 }
 
 bool id_filter_may_have_step_names(const Event *event, const char *cart_id)
@@ -69,8 +43,6 @@ bool id_filter_may_have_step_names(const Event *event, const char *cart_id)
 void id_filter_add(Event *event, const char *id, TableId table)
 {
     event->row.kinds_of_ids |= kind_of_id(id, table);
-    if (table == TABLE_RECORDS && !is_full(event->row.record_filter))
-        event->row.record_filter |= filter_bits(id);
 }
 
 void id_filter_add_registrations(Context *context, Event *event)

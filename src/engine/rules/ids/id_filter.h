@@ -1,17 +1,14 @@
-/* Ruling out the look-ups of ids that cannot find anything, from two columns of the event's row.
+/* Ruling out the look-ups of ids that cannot find anything, from a column of the event's row.
  *
  * `kinds_of_ids` has two bits each for the event's registrations, records and carts: whether one
  * has had an id that looks like a step's name, and whether one has had any other. So where only
- * carts register, no cart's id is sought among the registrations.
- *
- * `record_filter` is a Bloom filter of the records' ids, which helps while those are few. */
+ * carts register, no cart's id is sought among the registrations. */
 #pragma once
 
 #include "rules/changes.h"
 
-/* The two columns for an event of which nothing is known, except that it has no carts. */
+/* The column for an event of which nothing is known, except that it has no carts. */
 #define ALL_KINDS_OF_IDS 15
-#define FULL_RECORD_FILTER (-1)
 
 /* False only if the table has no row of that id for the event. */
 bool id_filter_may_have(const Event *event, const char *id, TableId table);

@@ -50,7 +50,6 @@ static const Column COLUMNS[] = {
     {"last_change", AT(last_change), NUMBER, DEFAULT(0)},
     {"last_code", AT(last_code), NUMBER, DEFAULT(0)},
     {"codes_used_to", AT(codes_used_to), NUMBER, DEFAULT(0)},
-    {"record_filter", AT(record_filter), NUMBER, DEFAULT(FULL_RECORD_FILTER)},
     {"kinds_of_ids", AT(kinds_of_ids), NUMBER, DEFAULT(ALL_KINDS_OF_IDS)},
     {"next_timer_ms", AT(next_timer_ms), NUMBER, DEFAULT(NONE)},
     {"next_code_timer_ms", AT(next_code_timer_ms), NUMBER, DEFAULT(NONE)},
