@@ -86,8 +86,9 @@ static void add_plan(Buffer *command, const AnswerCall *call)
         buffer_add_char(&plan, list_index ? ',' : '[');
         buffer_add_number(&plan, list->answers.count);
         EACH (const Answer, answer, list->answers) {
-            buffer_add_char(&plan, ',');
+            buffer_add(&plan, ",\""); /* As a string, which Lua need not format again. */
             buffer_add_number(&plan, (int64_t)answer->number);
+            buffer_add_char(&plan, '"');
         }
     }
     buffer_add_char(&plan, ']');

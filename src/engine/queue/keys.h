@@ -9,10 +9,7 @@
 #define KEY_LOADS ":loads" /* And keys that start so: what `load` sent in the last 7 days. */
 
 /* The daemon's own, and no promise to producers. */
-#define KEY_IN_FLIGHT ":inflight" /* Hash: groups of claimed messages. */
+#define KEY_IN_FLIGHT ":inflight" /* Hash: claimed messages by number. */
 #define KEY_LEASE ":lease"        /* "HOST:PID NONCE GENERATION" of the active daemon. */
 #define KEY_STATE ":state"        /* Hash: the queue's `id`, `mark` and `halt`, and some counts. */
 #define KEY_SCRATCH ":scratch"    /* Never exists. */
-
-/* Each claim numbers its messages from a multiple of this. It is GROUP in lua/prelude.lua. */
-#define CLAIM_GROUP 48

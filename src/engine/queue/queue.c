@@ -321,8 +321,7 @@ static void claim(Queue *queue, QueueDemand demand)
     if (!has_work && !may_claim_on_wakeup(queue, demand))
         return;
     Buffer *command = prepare(queue, LUA_CLAIM, 6);
-    queue->next_number += (CLAIM_GROUP - queue->next_number % CLAIM_GROUP) % CLAIM_GROUP;
-    resp_add_number(command, (int64_t)(queue->next_number / CLAIM_GROUP));
+    resp_add_number(command, (int64_t)queue->next_number);
     resp_add_number(command, queue->state.suspects ? 1 : CLAIM_MESSAGES);
     resp_add_number(command, (int64_t)MIN_OF(demand.claim_bytes, CLAIM_BYTES));
     resp_add_number(command, MAX_MESSAGE_BYTES + 1);

@@ -17,11 +17,7 @@ for k = FIRST_OTHER_KEY, #keys do
         else
             call('EXPIRE', list, reply_seconds)
         end
-        for i = in_plan + 1, in_plan + count do
-            local bit = plan[i] % GROUP
-            local group = (plan[i] - bit) / GROUP
-            answered[group] = (answered[group] or 0) + 2 ^ bit
-        end
+        for i = 1, count do answered[answered_count + i] = plan[in_plan + i] end
         answered_count = answered_count + count
     else
         refusals[#refusals + 1] = k - FIRST_OTHER_KEY
@@ -30,12 +26,8 @@ for k = FIRST_OTHER_KEY, #keys do
     in_plan, in_args = in_plan + count + 1, in_args + count
 end
 
-for group, bits in pairs(answered) do
-    if call('HINCRBY', in_flight, 'open:' .. group, string.format('-%.0f', bits)) <= 0 then
-        call('HDEL', in_flight, 'open:' .. group, 'messages:' .. group)
-    end
-end
 if answered_count > 0 then
+    call('HDEL', in_flight, unpack(answered))
     call('HINCRBY', state, 'answered', answered_count)
     if call('HINCRBY', in_flight, 'count', -answered_count) <= 0 then call('DEL', in_flight) end
 end

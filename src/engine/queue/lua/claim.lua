@@ -1,7 +1,7 @@
--- Moves the oldest requests into the in-flight hash, numbered from the start of `group`.
+-- Moves the oldest requests into the in-flight hash, numbered from `first`.
 -- Returns {backlog, message, ...}.
 if not holds_lease() then return nil end
-local group, most, bytes_left = tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
+local first, most, bytes_left = tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
 local too_long, requests_left = tonumber(ARGV[5]), tonumber(ARGV[6])
 local most_in_batch = tonumber(ARGV[7])
 
@@ -14,12 +14,6 @@ local find = string.find
 local function most_requests(message)
     if not (find(message, 'requests', 1, true) or find(message, '\\u00', 1, true)) then return 1 end
     return math.min(math.ceil(#message / SHORTEST_REQUEST), most_in_batch)
-end
-
-local function keep_in_flight(messages)
-    redis.call('HSET', in_flight, 'messages:' .. group, cmsgpack.pack(messages), 'open:' .. group,
-               string.format('%.0f', 2 ^ #messages - 1))
-    group = group + 1
 end
 
 local claimed, count = {0}, 0
@@ -48,9 +42,11 @@ end
 if count > 0 then
     -- Scripts do not roll back, so the copies are made before the originals go.
     allow_writes()
-    for first = 2, count + 1, GROUP do
-        keep_in_flight({unpack(claimed, first, math.min(first + GROUP - 1, count + 1))})
+    local fields = {}
+    for i = 1, count do
+        fields[2 * i - 1], fields[2 * i] = string.format('%d', first + i - 1), claimed[i + 1]
     end
+    redis.call('HSET', in_flight, unpack(fields))
     redis.call('HINCRBY', in_flight, 'count', count)
     redis.call('LTRIM', requests, 0, -count - 1)
 end

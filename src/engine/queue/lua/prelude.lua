@@ -16,24 +16,18 @@ local function allow_writes()
     redis.call('DEL', scratch)
 end
 
--- Messages are in flight in groups, which costs far less than an entry for each. Group g has the
--- numbers from g * GROUP on. "messages:g" has them packed, and "open:g" a bit for each that is not
--- answered yet. "count" is how many those are in all. See CLAIM_GROUP in keys.h.
-local GROUP = 48
-
-local function messages_in(group)
-    local packed = redis.call('HGET', in_flight, 'messages:' .. group)
-    return packed and cmsgpack.unpack(packed) or {}
-end
-
--- By their numbers. Versions 1 and 2 kept each message under its number.
+-- The messages in flight, by their numbers. The hash has each under its number, and their "count".
+-- Version 3 packed them into groups: "messages:g" has the numbers from g * GROUP on, and "open:g"
+-- has a bit for each that is not answered.
 local function open_messages()
+    local GROUP = 48
     local messages = {}
     for _, field in ipairs(redis.call('HKEYS', in_flight)) do
         local group = tonumber(field:match('^open:(%d+)$'))
         if group then
             local open = tonumber(redis.call('HGET', in_flight, field))
-            for i, message in ipairs(messages_in(group)) do
+            local packed = redis.call('HGET', in_flight, 'messages:' .. group)
+            for i, message in ipairs(cmsgpack.unpack(packed)) do
                 if math.floor(open / 2 ^ (i - 1)) % 2 == 1 then
                     messages[group * GROUP + i - 1] = message
                 end
