@@ -78,7 +78,8 @@ def give_places(filling, event, r, new):
 def take(filling, event, old, least, most):
     """As a newcomer. An expired part comes back under its own name."""
     hold = filling.hold(event, quantity=most)
-    refuse_if(not old and filling.model.is_taken(event.name, hold["id"]), "id_conflict")
+    needs_name = not old and not ("events" in filling.line.asked and event.available() == 0)
+    refuse_if(needs_name and filling.model.is_taken(event.name, hold["id"]), "id_conflict")
     new = taking.new_registration(event, hold | {"user": filling.user_of(old)} if old else hold)
     if old:
         new = replace(old, user=new.user, key=new.key, options=new.options, codes=new.codes,

@@ -61,6 +61,13 @@ def test_a_split_passes_over_a_warehouse_that_never_had_the_item(producer):
     expect(order.set({"b": line("nowhere", "else")}), "unknown_event", line="b")
 
 
+def test_a_split_must_make_sense_in_a_sold_out_warehouse_too(producer):
+    north, south = Event(producer, capacity=0), Event(producer, capacity=1, options={"red": 1})
+    order = Order(producer)
+    expect(order.set({"a": line(north, south, options="red")}), "invalid", event=north.name)
+    expect(part(order.set({"a": line(north, south)}), "a"), "held", event=south.name)
+
+
 def test_a_guests_order_gets_its_user_later_and_the_limits_are_checked_then(producer):
     mug, = items(producer, 9)
     order = Order(producer)

@@ -149,13 +149,29 @@ static Result refuse_short_split(const Filling *filling, int64_t lacking)
     return result;
 }
 
+/* A sold-out event gets no part, so no name has to be made or checked for it. The line must still
+ * make sense there. */
+static Result pass_over(const Filling *filling, Event *event, int64_t most)
+{
+    Context *context = filling->call->context;
+    Request hold = *filling->wanted;
+    hold.user = filling->terms.user;
+    hold.quantity = most;
+    Grant grant = {NULL, registration_draft(context, event, &hold),
+                   filling->terms.waivers | filling->line->overrides};
+    Result result = register_draft(context, event, &hold, &grant);
+    return is_lack_of_places(result) ? passed() : result;
+}
+
 static Result take_share(const Filling *filling, uint32_t index, int64_t lacking)
 {
     FoundPart found = order_find_part(filling->call, filling->line, index);
     if (found.event->presence != EVENT_PRESENT)
         return passed();
-    return grant_up_to(filling, index, 0,
-                       MIN_OF(held_places(found) + lacking, found.event->kind->most_quantity));
+    int64_t most = MIN_OF(held_places(found) + lacking, found.event->kind->most_quantity);
+    if (most && !found.registration && !event_available(found.event))
+        return pass_over(filling, found.event, most);
+    return grant_up_to(filling, index, 0, most);
 }
 
 /* The part at `index` needs rows. Those that will likely follow it ask for theirs in this round.
