@@ -475,6 +475,66 @@ static void every_job_ends_in_its_turn_whatever_becomes_of_the_batches(void **st
     assert_null(scene->scheduler.by_name);
 }
 
+/* A request about an order, which names no event itself. */
+static Job *add_for_order(Scene *scene)
+{
+    Job *job =
+        job_parse(++scene->added, span_of("{\"id\":1,\"op\":\"get_order\",\"order\":1}"), "", 0);
+    scheduler_add(&scene->scheduler, job);
+    return job;
+}
+
+static void give_events(Scene *scene, Job *job, const char *events)
+{
+    List names = {0};
+    for (; *events; events++)
+        list_append(&names, &scene->arena, arena_copy(&scene->arena, events, 1));
+    scheduler_add_events(&scene->scheduler, job, names, names.count);
+}
+
+static void an_order_joins_its_events_by_its_arrival(void **state)
+{
+    Scene *scene = *state;
+    Job *order = add_for_order(scene);
+    add(scene, "a");
+    const BatchSelection *overtaking = expect_next(scene, "2");
+    add_each(scene, "a b");
+    give_events(scene, order, "ab");
+    assert_ptr_equal(scheduler_oldest_job(overtaking->events.items[0]), order);
+    expect_next(scene, "");
+    give_back(scene, overtaking, HINDRANCE_NONE);
+    const BatchSelection *again = select_next(scene);
+    assert_int_equal(again->jobs.count, 4);
+    assert_ptr_equal(again->jobs.items[0], order);
+    commit(scene, again);
+}
+
+static void an_order_weighs_its_parts_even_in_one_event(void **state)
+{
+    Scene *scene = *state;
+    char parts[MAX_ORDER_PARTS + 1] = "";
+    memset(parts, 'a', MAX_ORDER_PARTS);
+    for (int i = 0; i < 50; i++)
+        give_events(scene, add_for_order(scene), parts);
+    const BatchSelection *selection = select_next(scene);
+    assert_in_range(selection->jobs.count, 30, BATCH_WEIGHT * STEPS_PER_WEIGHT / MAX_ORDER_PARTS);
+    commit(scene, selection);
+}
+
+static void the_follower_of_a_crowd_takes_the_quiet_events_too(void **state)
+{
+    Scene *scene = *state;
+    add_many(scene, "ab", 40);
+    add_many(scene, "cd", 40);
+    const BatchSelection *crowd = select_next(scene);
+    assert_true(selection_is_crowd(crowd));
+    add_each(scene, "ab e");
+    const BatchSelection *follower = select_as(scene, (BatchSelection){.follows = crowd});
+    assert_string_equal(numbers_of(scene, follower->jobs), "82 81");
+    commit(scene, crowd);
+    commit(scene, follower);
+}
+
 #define SCENE_TEST(test) cmocka_unit_test_setup_teardown(test, scene_open, scene_close)
 
 int main(void)
@@ -483,6 +543,9 @@ int main(void)
         SCENE_TEST(an_event_is_in_one_batch_at_a_time),
         SCENE_TEST(a_cart_is_neither_overtaken_nor_left_behind),
         SCENE_TEST(a_cart_overtakes_nobody),
+        SCENE_TEST(an_order_joins_its_events_by_its_arrival),
+        SCENE_TEST(an_order_weighs_its_parts_even_in_one_event),
+        SCENE_TEST(the_follower_of_a_crowd_takes_the_quiet_events_too),
         SCENE_TEST(jobs_that_were_not_decided_are_next_again),
         SCENE_TEST(a_busy_event_goes_alone_while_quiet_ones_gather),
         SCENE_TEST(a_batch_is_bounded_and_a_backlog_takes_turns),

@@ -279,3 +279,27 @@ def test_a_backlog_overlaps_only_where_the_settings_allow(site, settings, overla
     rush = Rush(site.producer, site.producer.new_event(capacity=5_000)).push(6_000)
     rush.expect_first(site, 5_000)
     assert (endpoint.overlaps()[0] > 0) == overlaps
+
+
+def order_of(request):
+    """The `set_order` that holds what the request would have taken."""
+    return {"id": request["id"], "op": "set_order", "order": request["id"], "user": request["user"],
+            "lines": {"a": {"event": request["event"], "options": "a"}}}
+
+
+def test_orders_write_early_too(pair):
+    pair.first, pair.second = (list(map(order_of, batch)) for batch in (pair.first, pair.second))
+    pair.start()
+    wait_until(lambda: pair.uncommitted("orders") == 2 * SIZE, "the early orders")
+    pair.commit.release()
+    assert statuses(pair.replies()) == ["held"] * PLACES + ["full"] * (2 * SIZE - PLACES)
+    assert pair.endpoint.overlaps() == (1, 0)
+
+
+def test_payments_wait_for_the_open_batch_that_makes_their_orders(pair):
+    pair.first = list(map(order_of, pair.first))
+    pair.second = [{"id": unique(), "op": "confirm_order", "order": made["order"], "version": 1}
+                   for made in pair.first]
+    pair.start(writes_early=False)
+    pair.commit.release()
+    assert statuses(pair.replies()) == ["held"] * SIZE + ["confirmed"] * SIZE

@@ -148,6 +148,14 @@ def test_another_queue_edits_the_order_while_a_payment_waits(site):
                       ) == {"cap": [1], "mug": [1]}
 
 
+def test_a_payment_does_not_wait_for_a_warehouse_that_serves_nothing(producer, shared_site):
+    north, south = items(producer, 5, 5)
+    order = Order(producer)
+    order.set({"a": line(north, south)})
+    with shared_site.locked(south.name):
+        expect(order.confirm(), "confirmed")
+
+
 def test_the_cost_grows_neither_with_other_orders_nor_with_earlier_edits(site):
     site.start()
     producer = site.producer
