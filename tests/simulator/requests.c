@@ -15,6 +15,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #define OPTIONS "<['red']|['blue']|['red','blue']|['gold']|['gold','red']|[]>"
 #define OVERRIDE                                                                                   \
@@ -222,7 +223,7 @@ static const char *lone_pattern(Requests *requests, int event)
     }
     if (roll == 1 && requests->has_endings)
         return "'op':'cancel_event'";
-    if (roll >= 196)
+    if (roll >= 195 && requests->has_archives)
         return "'op':'archive','before':$O(5:,'sales':true)";
     return roll < 10   ? SUPPLIES[*kind]
            : roll < 16 ? OWN_CHANGES[*kind]
@@ -291,13 +292,26 @@ static void add_order_request(Requests *requests, const char *id)
     buffer_add_char(&requests->json, '}');
 }
 
+/* Now and then an earlier one. An archive forgets a cart in all of its events, and requests for
+ * other events are decided before or after that as it happens. So a run with archives gives a
+ * cart's id to no other request. */
+static const char *choose_id(Requests *requests)
+{
+    int made = (int)requests->made.count;
+    int number = made && !below(requests, 100) ? below(requests, made) : made;
+    const char *cart = arena_format(requests->arena, "{\"id\":\"r%d\",\"op\":\"a", number);
+    EACH (const char, json, number < made && requests->has_archives ? requests->made : (List){0})
+        if (text_starts_with(json, cart))
+            number = made;
+    return arena_format(requests->arena, "r%d", number);
+}
+
 const char *requests_next(Requests *requests, int64_t now_ms)
 {
     int made = (int)requests->made.count;
     if (made && random_percent(&requests->random, 6))
         return requests->made.items[made - 1 - below(requests, MIN_OF(made, 60))];
-    bool reuses_id = made && !below(requests, 100);
-    const char *id = arena_format(requests->arena, "r%d", reuses_id ? below(requests, made) : made);
+    const char *id = choose_id(requests);
     int event = below(requests, EVENT_COUNT);
     requests->now_seconds = now_ms / 1000;
     buffer_clear(&requests->json);
@@ -324,6 +338,7 @@ void requests_init(Requests *requests, Arena *arena, uint64_t seed)
     *requests = (Requests){{seed}, arena};
     requests->user_count = USER_COUNTS[below(requests, COUNT_OF(USER_COUNTS))];
     requests->has_endings = !below(requests, 3);
+    requests->has_archives = below(requests, 3);
     for (int event = 0; event < EVENT_COUNT; event++)
         requests->events[event].setup_left = -1;
 }

@@ -19,7 +19,7 @@ typedef struct {
     Arena *arena;
     int64_t now_seconds;
     int user_count;
-    bool has_endings;
+    bool has_endings, has_archives;
     struct {
         EventKind kind;
         int setup_left; /* Requests that it needs before it is worth asking. */
