@@ -409,7 +409,7 @@ bool scheduler_has_jobs_behind(const BatchSelection *selection, size_t count)
 {
     EACH (const ScheduledEvent, event, selection->events)
         for (const JobEntry *entry = event->untaken; entry; entry = entry->next)
-            if (is_first_in(entry, selection) && --count == 0)
+            if (!entry->job->prev_awaiting && is_first_in(entry, selection) && --count == 0)
                 return true;
     return false;
 }

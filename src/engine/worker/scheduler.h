@@ -141,7 +141,8 @@ void scheduler_remove_decided(Scheduler *scheduler, Job *job);
 /* Busy events get a batch of their own, and quiet ones share. Returns false if nothing can go. */
 bool scheduler_select(Scheduler *scheduler, BatchSelection *selection);
 
-/* Whether at least that many jobs wait behind those of a batch, for its events. */
+/* Whether at least that many jobs wait behind those of a batch, for its events. Those that await
+ * their orders' events do not count. */
 bool scheduler_has_jobs_behind(const BatchSelection *selection, size_t count);
 
 /* After a failure that any of them may have caused: its jobs and events go on in batches of half
