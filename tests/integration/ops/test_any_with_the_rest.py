@@ -103,7 +103,10 @@ def test_the_steps_that_are_not_kept_cost_no_look_up(quiet_site):
         return rows_read(quiet_site, lambda: ask_in_batches(producer, requests))
 
     plain = rows_for(lambda: cart(events[0].step()))
-    assert rows_for(lambda: cart(as_step(split(1, events)))) < plain + 150
+    # The cart's own id is sought among the records of two more events, at two reads each. Seeking
+    # the names of their steps would cost as much again.
+    own_id = 300 * 2 * 2
+    assert rows_for(lambda: cart(as_step(split(1, events)))) < plain + own_id + 150
 
 
 def test_the_refusal_of_a_nested_step_shows_and_keeps_nobody(site):
