@@ -151,6 +151,8 @@ def test_a_consumer_misses_no_change_after_a_real_restore(connect, site):
     daemon, producer = site.start(feed_enabled=True), site.producer
     feed, event = Stream(producer, "changes"), producer.new_event(capacity=9)
     feed.wait_for(1)
+    # A change that the backup still has to deliver would come again after the gap.
+    wait_until(lambda: not site.value("SELECT COUNT(*) FROM headcount_feed"), "the delivery's end")
     backup, client = Backup(site), connect(site)
     producer.ask_many({"event": event, "user": user} for user in ("ann", "bob"))
     feed.wait_for(3)
