@@ -12,6 +12,7 @@
 
 #include "rules/limits.h"
 #include "worker/busy.h"
+#include "worker/selection.h"
 
 typedef struct {
     Scheduler scheduler;
@@ -74,7 +75,7 @@ static BatchSelection *select_as(Scene *scene, BatchSelection wanted)
     BatchSelection *selection = ARENA_NEW(&scene->arena, BatchSelection);
     *selection = wanted;
     selection->arena = &scene->arena;
-    bool has_selected = scheduler_select(&scene->scheduler, selection);
+    bool has_selected = selection_make(&scene->scheduler, selection);
     assert_int_equal(has_selected, selection->events.count > 0);
     return selection;
 }
@@ -119,7 +120,7 @@ static void commit(Scene *scene, const BatchSelection *selection)
         job_free(job);
     }
     EACH (ScheduledEvent, event, selection->events)
-        scheduler_note_commit(event, false, 0);
+        selection_note_commit(event, false, 0);
     give_back(scene, selection, HINDRANCE_NONE);
 }
 
@@ -269,7 +270,7 @@ static void unfinished_events_go_on_in_halves_until_each_is_alone(void **state)
         assert_int_equal(selection->events.count, COUNTS[i]);
         assert_int_equal(selection->is_shared, COUNTS[i] > 1);
         EACH (ScheduledEvent, event, selection->events)
-            scheduler_note_commit(event, true, selection->events.count);
+            selection_note_commit(event, true, selection->events.count);
         give_back(scene, selection, HINDRANCE_UNFINISHED);
     }
 }
@@ -308,7 +309,7 @@ static void halving_singles_out_any_job_in_few_batches(void **state)
         for (; scene->scheduler.job_count; batches++) {
             const BatchSelection *selection = select_next(scene);
             if (selection->jobs.count > 1 && holds_job(selection, guilty)) {
-                scheduler_halve(selection);
+                selection_halve(selection);
                 give_back(scene, selection, HINDRANCE_NONE);
             } else {
                 commit(scene, selection);
@@ -422,7 +423,7 @@ static void end_at_random(Scene *scene, Open *open, uint64_t *decided)
     open->has_ended = true;
     open->has_committed = ending >= 2 && may_commit;
     if (ending == 0)
-        scheduler_halve(open->selection);
+        selection_halve(open->selection);
     if (open->has_committed)
         commit_in_order(scene, open->selection, decided);
     else

@@ -41,7 +41,7 @@ static int most_length(const Worker *worker)
 static bool has_enough_behind(const RunningBatch *last)
 {
     size_t count = last->jobs.count;
-    return scheduler_has_jobs_behind(&last->selection,
+    return selection_has_jobs_behind(&last->selection,
                                      last->selection.weight > BATCH_WEIGHT / 2
                                          ? count * (BATCH_WEIGHT / 2) / last->selection.weight
                                          : count);

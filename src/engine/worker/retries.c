@@ -65,7 +65,7 @@ static void end_committed(Retries *retries, RunningBatch *running)
 
 static void halve(const Retries *retries, const BatchSelection *selection)
 {
-    scheduler_halve(selection);
+    selection_halve(selection);
     EACH (Job, job, selection->jobs)
         job->effects_seen = retries->effects[job->parsed.request.op];
 }

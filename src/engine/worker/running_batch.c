@@ -44,7 +44,7 @@ RunningBatch *running_batch_select(Worker *worker, BatchSelection wanted)
     transaction_init(transaction, worker->config->redis.prefix);
     running->selection = (BatchSelection){&transaction->batch.context.arena, wanted.waits,
                                           wanted.spares_quiet, wanted.takes_due, wanted.follows};
-    if (!scheduler_select(&worker->scheduler, &running->selection)) {
+    if (!selection_make(&worker->scheduler, &running->selection)) {
         running_batch_free(running);
         return NULL;
     }
@@ -165,7 +165,7 @@ void running_batch_end_committed(RunningBatch *running, Worker *worker)
             outcome.has_changes && running->transaction.writes_feed;
         if (hindrance == HINDRANCE_UNFINISHED)
             worker->progress_ms = uv_now(worker->loop);
-        scheduler_note_commit(event, outcome.is_unfinished, unfinished_count);
+        selection_note_commit(event, outcome.is_unfinished, unfinished_count);
         give_back(worker, event, hindrance, outcome.was_locked);
     }
     add_missing_events(running, worker);

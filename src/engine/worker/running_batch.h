@@ -3,6 +3,7 @@
 #pragma once
 
 #include "store/transaction.h"
+#include "worker/selection.h"
 #include "worker/worker.h"
 
 typedef struct {

@@ -1,11 +1,10 @@
-/* First come, first served: a list of jobs for each event, and the choosing of batches from them.
+/* First come, first served: a list of jobs for each event. selection.h chooses batches from them.
  * It does no I/O and reads no clock.
  *
  * An event is in one batch at a time, or in a chain of batches that follow each other, and what
- * arrives meanwhile is its next. A job that
- * names several events stands in each of their lists, and goes when it is next in all of them; so
- * it is neither overtaken nor starved. Events that are due and have no jobs wait apart, so that no
- * number of them stands before a request.
+ * arrives meanwhile is its next. A job that names several events stands in each of their lists, and
+ * goes when it is next in all of them; so it is neither overtaken nor starved. Events that are due
+ * and have no jobs wait apart, so that no number of them stands before a request.
  *
  * An order has a list like an event's, under its key, and that is the first list of each of its
  * jobs. Such a job cannot go until order_lookup.h has added the order's events to it. All lists are
@@ -86,35 +85,6 @@ typedef struct {
     uint64_t last_batch;
 } Scheduler;
 
-/* What one transaction takes. Set the first five fields, and zero the rest. */
-typedef struct BatchSelection {
-    Arena *arena;      /* For its lists. */
-    bool waits;        /* It starts from a parked event, and will wait for the lock. */
-    bool spares_quiet; /* It takes only an event that gets a batch of its own. */
-    bool takes_due;    /* It takes the events that have no jobs, in place of those that have. */
-    const struct BatchSelection *follows; /* The last of a chain. Only used for selecting. */
-
-    uint64_t number;
-    uint64_t chain; /* The number of the first batch in it. */
-    List jobs;
-    List events;
-    uint32_t event_rows; /* How many of those are no order's key. */
-    bool is_shared;
-    uint32_t joining_jobs; /* How many of its jobs stand in several lists. */
-    bool has_repeat;
-    uint32_t job_limit; /* The least of its jobs' limits, or 0 if none has failed before. */
-    uint32_t event_limit;
-    size_t weight;
-    size_t bytes;
-    bool is_full;
-} BatchSelection;
-
-/* Whether it has so many carts or orders that its events are likely to be tied to most others. */
-static inline bool selection_is_crowd(const BatchSelection *selection)
-{
-    return selection->is_shared && selection->joining_jobs >= 64;
-}
-
 void scheduler_add(Scheduler *scheduler, Job *job);
 void scheduler_mark_due(Scheduler *scheduler, const char *name);
 
@@ -138,21 +108,8 @@ void scheduler_remove(Scheduler *scheduler, Job *job);
 /* The same for a job that its batch has decided, which shows that its events are moving. */
 void scheduler_remove_decided(Scheduler *scheduler, Job *job);
 
-/* Busy events get a batch of their own, and quiet ones share. Returns false if nothing can go. */
-bool scheduler_select(Scheduler *scheduler, BatchSelection *selection);
-
-/* Whether at least that many jobs wait behind those of a batch, for its events. Those that await
- * their orders' events do not count. */
-bool scheduler_has_jobs_behind(const BatchSelection *selection, size_t count);
-
-/* After a failure that any of them may have caused: its jobs and events go on in batches of half
- * the size, until each has been in one that commits. */
-void scheduler_halve(const BatchSelection *selection);
-
-/* After a commit: says whether a taken event is still due, as `unfinished_count` of that
- * batch's events are. Those go on in batches of half that many, so that many small pieces of work
- * keep sharing commits, and a long one is soon alone. */
-void scheduler_note_commit(ScheduledEvent *event, bool is_unfinished, uint32_t unfinished_count);
+/* For selection.c. It moves the event to the list of that state. */
+void scheduler_set_state(Scheduler *scheduler, ScheduledEvent *event, ScheduledState state);
 
 /* Records how a taken event's transaction went. */
 void scheduler_note_try(Scheduler *scheduler, ScheduledEvent *event, Hindrance hindrance,
