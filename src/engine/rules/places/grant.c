@@ -22,7 +22,8 @@ static Result check_times_and_limits(Context *context, Event *event, const Grant
     if (grant->waivers & WAIVE_TIMES_AND_LIMITS)
         return passed();
     PASS_OR_RETURN(sale_times_check(context, event, grant->row, &grant->next, grant->waivers));
-    bool needs_items = registration_grows(grant->row, &grant->next) || grant->replaced;
+    bool needs_items = registration_grows(grant->row, &grant->next) ||
+                       grant->next.quantity > grant->row->quantity - grant->replaced;
     if (needs_items && kind_why_closed(context, event))
         return refuse(event, STATUS_CLOSED, kind_why_closed(context, event));
     return user_limits_check(context, event, grant->row, &grant->next, grant->waivers);
