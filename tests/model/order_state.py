@@ -25,6 +25,7 @@ class Order:
     outcome: str = None  # "confirmed" or "cancelled".
     expires: int = 0
     hold_seconds: int = None
+    restarts: int = 0  # The edits that found it emptied or erased.
     lines: dict = field(default_factory=dict)
     refunded: frozenset = frozenset()  # Its cancelled parts, as of the last removal of any rows.
 

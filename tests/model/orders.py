@@ -122,6 +122,7 @@ def set_order(model, order, request):
     wanted = {name: Line(dict(asked)) for name, asked in request["lines"].items()
               if quantity_of(asked)}
     check_editable(model, order, request, wanted)
+    order.restarts += order.version > 0 and all(r.was_erased for _, r in all_parts(model, order))
     set_time(model, order, request, wanted)
     user = request.get("user") or user_of(model, order)
     before = [what_is_bought(model, order, name) for name in named]
@@ -282,20 +283,32 @@ def meaning(request):
                        if name not in ("deadline", "dry_run")}, sort_keys=True)
 
 
+def replayed_fields(model, request, restarts):
+    """An order that has been filled anew may be another person's."""
+    order = order_of(model, request)
+    reply = order_fields(model, order)
+    names_user = "user" in request and request["user"].strip() == (user_of(model, order) or "")
+    if restarts != order.restarts and not names_user:
+        for line in reply["lines"].values():
+            line["parts"] = [{name: value for name, value in part.items()
+                              if name not in ("user", "data", "codes")} for part in line["parts"]]
+    return reply
+
+
 def decide(model, request):
     """The reply, or the Refusal that it raises, still lacks `id` and `order`."""
     key = request["order"], request["id"]
     if request["op"] == "get_order":
         return run(model, request)
     if key in model.order_records:
-        first_meaning, refusal = model.order_records[key]
+        first_meaning, refusal, restarts = model.order_records[key]
         refuse_if(first_meaning != meaning(request), "id_conflict")
-        return (refusal or order_fields(model, model.orders[key[0]])) | {"replayed": True}
+        return (refusal or replayed_fields(model, request, restarts)) | {"replayed": True}
     try:
         reply = run(model, request)
     except Refusal as refusal:
         if refusal.reply["status"] not in NOT_REMEMBERED:
-            model.order_records[key] = meaning(request), refusal.reply
+            model.order_records[key] = meaning(request), refusal.reply, None
         raise
-    model.order_records[key] = meaning(request), None
+    model.order_records[key] = meaning(request), None, order_of(model, request).restarts
     return reply
