@@ -339,6 +339,11 @@ void world_decide(World *world, List messages)
     EACH (const Message, message, messages)
         if (!message->parsed.refusal)
             list_append(pending, &world->store.arena, message);
+    EACH (const StoredEvent, event, world->store.events) {
+        const EventRow *row = stored_event_row(event);
+        if (row)
+            world->finishes_burst[event_number(row)] = earliest_push_ms(world, row) < world->now_ms;
+    }
     for (int idle = 0; !world->fault && (pending->count || has_work(world));) {
         uint32_t count = pending->count;
         run_chain(world, pending);

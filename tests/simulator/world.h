@@ -21,8 +21,9 @@ typedef struct {
     Random random;
     int64_t now_ms;
     int64_t pushed_ms[EVENT_COUNT]; /* When each event's part of the current burst was pushed. */
-    /* Its last request has left it work, such as promotions. Until that is done it keeps the
-     * burst's time, or a batch's size would decide whether an expiry comes first. */
+    /* It may have work by the clock, or from its last request, such as promotions. Until that is
+     * done it keeps the burst's time, or a batch's size would decide whether an expiry comes first.
+     */
     bool finishes_burst[EVENT_COUNT];
     List pending; /* Message: those that have no reply yet, in order. */
 
