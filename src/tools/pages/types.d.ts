@@ -177,6 +177,7 @@ interface Change extends Record<string, unknown> {
 
 /** A reply of the daemon. */
 interface Reply {
+  version?: number;
   status: string;
   message?: string;
   field?: string;
