@@ -52,7 +52,7 @@ FILLING = """
 def steps_since(release):
     """The changelog's commands for the later releases, the oldest first."""
     later, _ = (ROOT / "docs/changelog.md").read_text().split(f"\n## {release}\n")
-    upgrading = re.findall(r"^### Upgrading\n(.*?)(?=^#)", later, re.M | re.S)
+    upgrading = re.findall(r"^### Upgrading\n(.*?)(?=^#|\Z)", later, re.M | re.S)
     return "".join(re.findall(r"^```sh\n(.*?)^```", "".join(reversed(upgrading)), re.M | re.S))
 
 
