@@ -23,7 +23,7 @@
 
 /* Each of those basic rows adds this much to the budget for searching. Otherwise an event would
  * load many lanes, and walk them only once. */
-#define SEARCHING_PER_BASIC_ROW 64
+#define SEARCHING_PER_BASIC_ROW 128
 
 void batch_init(Batch *batch, const char *queue)
 {
